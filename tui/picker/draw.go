@@ -1,0 +1,94 @@
+package picker
+
+import (
+	"fmt"
+	"slices"
+
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/sahilm/fuzzy"
+
+	"pullcept/tui/theme"
+)
+
+// Height returns the rows that the picker would like, frame included, and at
+// most limit.
+func (m *Model) Height(limit int) int {
+	rows := 2 + max(len(m.matches), 1)
+	if !m.Inline {
+		rows++
+	}
+	return min(rows, limit)
+}
+
+// Draw draws the picker in a frame that fills area, and returns where the
+// terminal's cursor belongs in the query row.
+func (m *Model) Draw(scr uv.Screen, area uv.Rectangle) uv.Position {
+	t := m.theme
+	in := theme.Box(scr, area, m.Title, t.Focus)
+	cursor := in.Min
+	if in.Empty() {
+		return area.Min
+	}
+	if !m.Inline {
+		cursor = m.drawQuery(scr, in)
+		in.Min.Y++
+	}
+	m.page, m.listY = max(in.Dy(), 1), in.Min.Y
+	m.top = max(min(m.top, m.selected), m.selected-m.page+1)
+	if len(m.matches) == 0 && !in.Empty() {
+		theme.Put(scr, in.Min.X+2, in.Min.Y, in.Max.X, theme.Truncate(m.Empty, in.Dx()-2), t.Muted)
+	}
+	for i := m.top; i < len(m.matches) && i-m.top < in.Dy(); i++ {
+		m.drawRow(scr, uv.Rect(in.Min.X, in.Min.Y+i-m.top, in.Dx(), 1), m.matches[i], i == m.selected)
+	}
+	if count := fmt.Sprintf(" %d/%d ", m.selected+1, len(m.matches)); len(m.matches) > m.page && len(count) < in.Dx() {
+		theme.Put(scr, in.Max.X-1-len(count), area.Max.Y-1, in.Max.X, count, t.Muted)
+	}
+	return cursor
+}
+
+// drawQuery shows the end of a query that is too long for the row.
+func (m *Model) drawQuery(scr uv.Screen, in uv.Rectangle) uv.Position {
+	y := in.Min.Y
+	x := theme.Put(scr, in.Min.X, y, in.Max.X, "› ", m.theme.Key)
+	if m.query == "" {
+		theme.Put(scr, x, y, in.Max.X, theme.Truncate(m.Placeholder, in.Max.X-x), m.theme.Faint)
+	}
+	hidden := theme.Width(m.query) - (in.Max.X - x - 1)
+	for g, w := range theme.Graphemes(m.query) {
+		if hidden > 0 {
+			hidden -= w
+			continue
+		}
+		x = theme.Put(scr, x, y, in.Max.X, g, m.theme.Text)
+	}
+	return uv.Pos(x, y)
+}
+
+func (m *Model) drawRow(scr uv.Screen, row uv.Rectangle, match fuzzy.Match, selected bool) {
+	t, item := m.theme, m.items[match.Index]
+	surface, style, line := uv.Style{}, t.Text, theme.Line{{Text: "  "}}
+	if selected {
+		surface, line[0] = t.Selected, theme.Span{Text: "▸ ", Style: t.Accent}
+	}
+	if item.Dim {
+		style = t.Muted
+	}
+	if item.Icon.Text != "" {
+		line = append(line, item.Icon, theme.Span{Text: " "})
+	}
+	at := 0
+	for g := range theme.Graphemes(item.Label) {
+		span := theme.Span{Text: g, Style: style}
+		if slices.Contains(match.MatchedIndexes, at) {
+			span.Style = t.Key
+		}
+		line, at = append(line, span), at+len(g)
+	}
+	theme.Fill(scr, row, surface)
+	x := line.Truncate(row.Dx()-1).DrawOn(scr, row.Min.X, row.Min.Y, row.Max.X, surface)
+	if room := row.Max.X - x - 3; room >= min(theme.Width(item.Detail), 6) {
+		detail := theme.Line{{Text: item.Detail, Style: t.Muted}}.Truncate(room)
+		detail.DrawOn(scr, row.Max.X-1-detail.Width(), row.Min.Y, row.Max.X, surface)
+	}
+}

@@ -1,0 +1,66 @@
+package theme
+
+import (
+	"hash/fnv"
+	"math"
+	"strings"
+
+	"github.com/charmbracelet/colorprofile"
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/lucasb-eyer/go-colorful"
+)
+
+// Hue returns a speaker's OKLCH hue in degrees: the chosen one, or else one
+// that depends on the name alone, so that it is the same on every screen.
+func Hue(name string, chosen *float64) float64 {
+	if chosen != nil && !math.IsNaN(*chosen) && !math.IsInf(*chosen, 0) {
+		return math.Mod(math.Mod(*chosen, 360)+360, 360)
+	}
+	h := fnv.New32a()
+	_, _ = h.Write([]byte(strings.ToLower(name)))
+	return float64(h.Sum32() % 360)
+}
+
+// Speaker returns the colour of a speaker's name; hue may be nil. All hues
+// have one lightness, so that none stands out or fades.
+func (t *Theme) Speaker(name string, hue *float64) uv.Style {
+	h := Hue(name, hue)
+	switch {
+	case t.Profile < colorprofile.ANSI:
+		return uv.Style{}
+	case t.Profile == colorprofile.ANSI:
+		wheel := [...]ansi.BasicColor{ansi.Red, ansi.Yellow, ansi.Green, ansi.Cyan, ansi.Blue, ansi.Magenta}
+		return uv.Style{Fg: wheel[int(h/60)%len(wheel)]}
+	case t.Dark:
+		return uv.Style{Fg: t.reduce(colorful.OkLch(0.78, 0.12, h))}
+	}
+	return uv.Style{Fg: t.reduce(colorful.OkLch(0.50, 0.13, h))}
+}
+
+// Badge returns a speaker's mark, three or four cells wide, on their colour:
+// the avatar if that is a single character such as an emoji, else their
+// initial.
+func (t *Theme) Badge(name, avatar string, hue *float64) Span {
+	mark, width := firstGrapheme(avatar)
+	if mark != avatar || width == 0 {
+		mark, width = firstGrapheme(strings.ToUpper(strings.TrimSpace(Clean(name))))
+	}
+	if width == 0 {
+		mark, width = "?", 1
+	}
+	style := Bold(t.Speaker(name, hue))
+	if t.Profile >= colorprofile.ANSI256 {
+		style.Fg, style.Bg = t.Pill.Fg, style.Fg
+	} else {
+		style.Attrs |= uv.AttrReverse
+	}
+	return Span{Text: " " + mark + " ", Style: style}
+}
+
+func firstGrapheme(s string) (string, int) {
+	for g, w := range Graphemes(s) {
+		return g, w
+	}
+	return "", 0
+}

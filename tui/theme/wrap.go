@@ -1,0 +1,88 @@
+package theme
+
+import (
+	"strings"
+
+	"github.com/clipperhouse/displaywidth"
+	"github.com/rivo/uniseg"
+)
+
+// Breaks returns the byte offsets at which the rows of s start, the first
+// being 0, when s is wrapped to width cells. It follows Unicode's rules, so
+// Japanese breaks between characters but not before closing punctuation. A
+// word wider than a row is cut. Spaces at a break stay at the end of their
+// row, past the width if need be. s must be free of control characters.
+func Breaks(s string, width int) []int {
+	starts := []int{0}
+	if len(s) <= width {
+		return starts
+	}
+	used, at, state := 0, 0, -1
+	for rest := s; rest != ""; {
+		var word string
+		word, rest, _, state = uniseg.FirstLineSegmentInString(rest, state)
+		ink := strings.TrimRight(word, " ")
+		w := displaywidth.String(ink)
+		switch {
+		case w > width:
+			for g := displaywidth.StringGraphemes(ink); g.Next(); at += len(g.Value()) {
+				if used > 0 && used+g.Width() > width {
+					starts, used = append(starts, at), 0
+				}
+				used += g.Width()
+			}
+		case w > 0 && used+w > width:
+			starts, used = append(starts, at), 0
+			fallthrough
+		default:
+			used, at = used+w, at+len(ink)
+		}
+		used, at = used+len(word)-len(ink), at+len(word)-len(ink)
+	}
+	return starts
+}
+
+// Wrap breaks the line into rows of at most width cells, by [Breaks]. It
+// returns at least one row.
+func (l Line) Wrap(width int) []Line {
+	clean := make(Line, len(l))
+	for i, s := range l {
+		s.Text = Clean(s.Text)
+		clean[i] = s
+	}
+	text := clean.String()
+	starts := append(Breaks(text, width), len(text))
+	rows := make([]Line, len(starts)-1)
+	for i := range rows {
+		row := text[starts[i]:starts[i+1]]
+		ink := len(strings.TrimRight(row, " "))
+		rows[i], clean = clean.Cut(ink)
+		_, clean = clean.Cut(len(row) - ink)
+	}
+	return rows
+}
+
+// Cut splits the line after n bytes of its text. The tail reuses l's memory,
+// so l must not be used afterwards.
+func (l Line) Cut(n int) (head, tail Line) {
+	for ; n > 0 && len(l) > 0; l = l[1:] {
+		s := l[0]
+		if len(s.Text) > n {
+			s.Text, l[0].Text = s.Text[:n], s.Text[n:]
+			return append(head, s), l
+		}
+		head, n = append(head, s), n-len(s.Text)
+	}
+	return head, l
+}
+
+// Wrap breaks text into rows of at most width cells, and at its line breaks.
+func Wrap(text string, width int) []string {
+	var rows []string
+	for line := range strings.SplitSeq(text, "\n") {
+		for _, row := range (Line{{Text: line}}).Wrap(width) {
+			rows = append(rows, row.String())
+		}
+	}
+	return rows
+}
