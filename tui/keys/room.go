@@ -1,0 +1,104 @@
+package keys
+
+import "pullcept/internal/i18n"
+
+// The actions of the whole screen.
+const (
+	Help            Action = "help"
+	Palette         Action = "palette"
+	FocusNext       Action = "focus-next"
+	FocusPrevious   Action = "focus-previous"
+	FocusLeft       Action = "focus-left"
+	FocusRight      Action = "focus-right"
+	FocusUp         Action = "focus-up"
+	FocusDown       Action = "focus-down"
+	FocusComposer   Action = "focus-composer"
+	FocusTranscript Action = "focus-transcript"
+	Jump            Action = "jump"
+	SeatAccount     Action = "seat"
+	ResumeSeats     Action = "resume-seats"
+	ShowTopics      Action = "topics"
+	ShowPeople      Action = "participants"
+	NewTopic        Action = "new-topic"
+	FindTopic       Action = "find-topic"
+	NextTopic       Action = "next-topic"
+	PreviousTopic   Action = "previous-topic"
+	Zoom            Action = "zoom"
+	HidePanes       Action = "hide-panes"
+	CycleLayout     Action = "layout"
+	StartResize     Action = "resize"
+	CopyMode        Action = "copy-mode"
+	PasteCopied     Action = "paste"
+	SeatMenu        Action = "seat-menu"
+	StopSeat        Action = "stop-seat"
+	MarkSafe        Action = "safe-to-type"
+	Unlock          Action = "unlock"
+	StartFresh      Action = "start-fresh"
+	CancelResume    Action = "cancel-resume"
+	NewAccount      Action = "new-account"
+	EditProfile     Action = "edit-profile"
+	Settings        Action = "settings"
+	Import          Action = "import"
+	Redraw          Action = "redraw"
+	Detach          Action = "detach"
+	Quit            Action = "quit"
+	Pane1           Action = "pane-1"
+	Pane2           Action = "pane-2"
+	Pane3           Action = "pane-3"
+	Pane4           Action = "pane-4"
+	Pane5           Action = "pane-5"
+	Pane6           Action = "pane-6"
+	Pane7           Action = "pane-7"
+	Pane8           Action = "pane-8"
+	Pane9           Action = "pane-9"
+)
+
+var roomBindings = []Binding{
+	{Help, []string{"prefix ?", "f1", "?"}, i18n.Msg("show the keys"), i18n.Msg("help")},
+	{Palette, []string{"prefix space", "prefix :", "f2", ":"}, i18n.Msg("find and run any command"), i18n.Msg("commands")},
+	{FocusNext, []string{"prefix o", "prefix tab", "f6", "tab"}, i18n.Msg("go to the next part or pane"), i18n.Msg("next pane")},
+	{FocusPrevious, []string{"prefix O", "prefix shift+tab", "shift+tab"}, i18n.Msg("go to the previous part or pane"), ""},
+	{FocusLeft, []string{"prefix left"}, i18n.Msg("go to the part on the left"), ""},
+	{FocusRight, []string{"prefix right"}, i18n.Msg("go to the part on the right"), ""},
+	{FocusUp, []string{"prefix up"}, i18n.Msg("go to the part above"), ""},
+	{FocusDown, []string{"prefix down"}, i18n.Msg("go to the part below"), ""},
+	{FocusComposer, []string{"prefix i", "prefix 0", "prefix enter", "i"}, i18n.Msg("go to the composer"), i18n.Msg("room")},
+	{FocusTranscript, []string{"prefix v"}, i18n.Msg("go to the transcript, to select a post"), ""},
+	{Jump, []string{"prefix a", "f3"}, i18n.Msg("jump to whoever needs you"), i18n.Msg("who needs you")},
+	{SeatAccount, []string{"prefix s"}, i18n.Msg("seat an account in this topic"), i18n.Msg("seat")},
+	{ResumeSeats, []string{"prefix R"}, i18n.Msg("resume the seats that were running"), ""},
+	{ShowTopics, []string{"prefix t"}, i18n.Msg("go to the topics, or fold them"), i18n.Msg("topics")},
+	{ShowPeople, []string{"prefix p"}, i18n.Msg("go to the participants, or fold them"), i18n.Msg("people")},
+	{NewTopic, []string{"prefix c"}, i18n.Msg("start a new topic"), i18n.Msg("new topic")},
+	{FindTopic, []string{"prefix w"}, i18n.Msg("find a topic by its title"), ""},
+	{NextTopic, []string{"prefix )"}, i18n.Msg("open the next topic"), ""},
+	{PreviousTopic, []string{"prefix ("}, i18n.Msg("open the previous topic"), ""},
+	{Zoom, []string{"prefix z"}, i18n.Msg("zoom the focused pane, or the room"), i18n.Msg("zoom")},
+	{HidePanes, []string{"prefix h"}, i18n.Msg("hide or show all panes"), i18n.Msg("hide panes")},
+	{CycleLayout, []string{"prefix l"}, i18n.Msg("cycle the layout"), i18n.Msg("layout")},
+	{StartResize, []string{"prefix r"}, i18n.Msg("resize with the arrow keys"), i18n.Msg("resize")},
+	{CopyMode, []string{"prefix [", "prefix pgup"}, i18n.Msg("scroll, search and copy in the pane"), i18n.Msg("scroll")},
+	{PasteCopied, []string{"prefix ]"}, i18n.Msg("paste what you last copied"), ""},
+	{SeatMenu, []string{"prefix m"}, i18n.Msg("open the menu of the pane's seat"), i18n.Msg("menu")},
+	{StopSeat, []string{"prefix x"}, i18n.Msg("stop the pane's seat, or dismiss an ended one"), ""},
+	{MarkSafe, []string{"prefix g"}, i18n.Msg("say that a screen we do not recognise is safe to type in"), ""},
+	{Unlock, []string{"prefix u"}, i18n.Msg("let cold or paused seats go on"), ""},
+	{StartFresh, []string{"prefix F"}, i18n.Msg("restart a cold seat with a fresh conversation"), ""},
+	{CancelResume, []string{"prefix C"}, i18n.Msg("cancel the resume after a usage limit"), ""},
+	{NewAccount, []string{"prefix A"}, i18n.Msg("add an account"), ""},
+	{EditProfile, nil, i18n.Msg("change your name and colour"), ""},
+	{Settings, []string{"prefix ,"}, i18n.Msg("open the settings"), ""},
+	{Import, nil, i18n.Msg("bring in the desktop app's data"), ""},
+	{Redraw, []string{"prefix L"}, i18n.Msg("draw the screen again"), ""},
+	{Detach, []string{"prefix d"}, i18n.Msg("leave; the seats keep working"), i18n.Msg("detach")},
+	{Quit, []string{"prefix q", "ctrl+c"}, i18n.Msg("quit"), i18n.Msg("quit")},
+	{Pane1, []string{"prefix 1"}, i18n.Msg("go to the pane with this number"), ""},
+	{Pane2, []string{"prefix 2"}, i18n.Msg("go to the pane with this number"), ""},
+	{Pane3, []string{"prefix 3"}, i18n.Msg("go to the pane with this number"), ""},
+	{Pane4, []string{"prefix 4"}, i18n.Msg("go to the pane with this number"), ""},
+	{Pane5, []string{"prefix 5"}, i18n.Msg("go to the pane with this number"), ""},
+	{Pane6, []string{"prefix 6"}, i18n.Msg("go to the pane with this number"), ""},
+	{Pane7, []string{"prefix 7"}, i18n.Msg("go to the pane with this number"), ""},
+	{Pane8, []string{"prefix 8"}, i18n.Msg("go to the pane with this number"), ""},
+	{Pane9, []string{"prefix 9"}, i18n.Msg("go to the pane with this number"), ""},
+}
