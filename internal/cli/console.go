@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+)
+
+var errNoTerminal = errors.New("input or output is not a terminal")
+
+// abandonScreen undoes what the host's screen asks of a terminal, for when the
+// host cannot. It begins with CAN, in case the output broke off inside a sequence.
+const abandonScreen = "\x18" + ansi.ResetModeSynchronizedOutput + ansi.ResetStyle +
+	"\x1b]8;;\x1b\\" + // hyperlink
+	"\x1b[<u\x1b[>4m" + // kitty keyboard flags, modifyOtherKeys
+	"\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l" + // mouse
+	"\x1b[?1004l\x1b[?2004l\x1b[?2027l\x1b[?2031l" + // focus, paste, graphemes, colour scheme
+	"\x1b[r\x1b[?7h\x1b[0 q" + // margins, wrapping, cursor shape
+	ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
+
+// console is the user's terminal in raw mode. It reads and writes UTF-8 and VT
+// sequences on every system.
+type console struct {
+	io.Reader
+	// resized gets a value after the size may have changed. On Windows that is
+	// noticed only while someone is in Read.
+	resized chan struct{}
+	// restore gives the terminal back as it was found. Defer it; it also runs
+	// when a signal ends the process, and does its work once.
+	restore func()
+
+	out       *os.File
+	altScreen atomic.Bool // the host has taken the screen and not given it back
+}
+
+// isTerminal reports whether f is a terminal.
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// openConsole puts the terminal into raw mode, or returns errNoTerminal.
+func openConsole(in, out *os.File) (*console, error) {
+	if !isTerminal(in) || !isTerminal(out) {
+		return nil, errNoTerminal
+	}
+	// Signals are caught first, so that none can end us between raw mode and its undoing.
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	c := &console{out: out, resized: make(chan struct{}, 1)}
+	undo, err := c.makeRaw(in)
+	if err != nil {
+		signal.Stop(signals)
+		return nil, err
+	}
+	c.restore = sync.OnceFunc(func() {
+		if c.altScreen.Load() {
+			_, _ = out.WriteString(abandonScreen)
+		}
+		undo()
+		signal.Stop(signals)
+		close(signals)
+	})
+	go func() {
+		if s, ok := (<-signals).(syscall.Signal); ok {
+			exit := func() { os.Exit(128 + int(s)) }
+			time.AfterFunc(time.Second, exit) // a frozen terminal must not make us unkillable
+			c.restore()
+			exit()
+		}
+	}()
+	return c, nil
+}
+
+// Write shows the host's output.
+func (c *console) Write(p []byte) (int, error) {
+	const prefix = "\x1b[?1049"
+	if i := bytes.LastIndex(p, []byte(prefix)); i >= 0 && i+len(prefix) < len(p) {
+		c.altScreen.Store(p[i+len(prefix)] == 'h')
+	}
+	return c.out.Write(p)
+}
+
+// size returns the terminal's size, or 80 by 24 if it has none.
+func (c *console) size() (cols, rows int) {
+	cols, rows, err := term.GetSize(int(c.out.Fd()))
+	if err != nil || cols <= 0 || rows <= 0 {
+		return 80, 24
+	}
+	return cols, rows
+}
+
+func (c *console) noteResize() {
+	select {
+	case c.resized <- struct{}{}:
+	default:
+	}
+}

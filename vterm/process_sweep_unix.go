@@ -1,0 +1,106 @@
+//go:build unix
+
+package vterm
+
+import (
+	"os"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// Unix has no job objects, so a tree is found again in the process table. A
+// process belongs to it if it is in the tree's session, carries the tree's mark,
+// or descends from one that belongs. The mark is inherited and survives setsid
+// and the death of a parent; each system keeps it in its own way.
+
+// killLimit bounds the wait for a process that the kernel will not let go, such
+// as one stuck on a dead network disk.
+const killLimit = 10 * time.Second
+
+// family identifies one tree.
+type family struct {
+	mark    uint64
+	session int // the leader's process id, or 0 before it has one
+}
+
+// processInfo is a row of the process table.
+type processInfo struct {
+	pid, parent, session int
+	started              uint64 // tells a process from a later one with its id
+}
+
+// sweep finds and ends the processes of some trees.
+type sweep struct {
+	families []family
+	// found remembers members from one look to the next, because ending a
+	// parent cuts the only link to a child that has shed its mark.
+	found map[int]uint64
+}
+
+func newSweep(families ...family) *sweep {
+	return &sweep{families: families, found: map[int]uint64{}}
+}
+
+// alive returns the members that still run and that we are allowed to signal.
+func (s *sweep) alive() []int {
+	var members []processInfo
+	others := map[int][]processInfo{} // by parent
+	self := os.Getpid()
+	for _, p := range listProcesses() {
+		switch {
+		case p.pid == self:
+		case s.owns(p):
+			members = append(members, p)
+		default:
+			others[p.parent] = append(others[p.parent], p)
+		}
+	}
+	var pids []int
+	for i := 0; i < len(members); i++ {
+		p := members[i]
+		members = append(members, others[p.pid]...)
+		s.found[p.pid] = p.started
+		if syscall.Kill(p.pid, 0) == nil {
+			pids = append(pids, p.pid)
+		}
+	}
+	return pids
+}
+
+func (s *sweep) owns(p processInfo) bool {
+	if started, ok := s.found[p.pid]; ok && started == p.started {
+		return true
+	}
+	mark := markOf(p.pid)
+	return slices.ContainsFunc(s.families, func(f family) bool {
+		return f.mark == mark || f.session != 0 && f.session == p.session
+	})
+}
+
+// until sends signal to the members until none is left or limit has passed, and
+// reports whether none is left. Signal 0 only waits. It has to look repeatedly,
+// since only a parent is told of a death.
+func (s *sweep) until(limit time.Duration, signal syscall.Signal) bool {
+	deadline := time.Now().Add(limit)
+	// One empty look is not proof: a member may fork and exit while the table is read.
+	for pause, empty := time.Millisecond, 0; empty < 2; {
+		pids := s.alive()
+		if len(pids) == 0 {
+			empty++
+			continue
+		}
+		empty = 0
+		for _, pid := range pids {
+			_ = syscall.Kill(pid, signal)
+		}
+		if time.Now().After(deadline) {
+			return false
+		}
+		time.Sleep(pause)
+		pause = min(2*pause, 50*time.Millisecond)
+	}
+	return true
+}
+
+func (s *sweep) kill() { s.until(killLimit, syscall.SIGKILL) }

@@ -1,0 +1,62 @@
+//go:build unix
+
+package vterm
+
+import (
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+// stopGrace is how long a tree may take to save its work and leave by itself.
+const stopGrace = 2 * time.Second
+
+func executable(path string) (string, error) { return exec.LookPath(path) }
+
+func startPiped(c Command, stdin, stdout, stderr *os.File) (*tree, error) {
+	return startTree(c, stdin, stdout, stderr, false)
+}
+
+// startTree starts c in a session of its own, with stdin as its controlling
+// terminal if terminal is set.
+func startTree(c Command, stdin, stdout, stderr *os.File, terminal bool) (*tree, error) {
+	cmd := &exec.Cmd{
+		Path: c.Path, Args: append([]string{c.Path}, c.Args...), Env: c.Env, Dir: c.Dir,
+		Stdin: stdin, Stdout: stdout, Stderr: stderr,
+		SysProcAttr: &syscall.SysProcAttr{Setsid: true, Setctty: terminal},
+	}
+	// Bit 61 keeps a mark clear of any value that someone would set by hand.
+	kin, err := watchdog.start(cmd, 1<<61|rand.Uint64()>>3)
+	if err != nil {
+		return nil, err
+	}
+	wait := func() int {
+		_ = cmd.Wait() // the state says more than the error
+		if cmd.ProcessState == nil {
+			return -1
+		}
+		if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+			return 128 + int(status.Signal())
+		}
+		return cmd.ProcessState.ExitCode()
+	}
+	end := func() {
+		s := newSweep(kin)
+		for _, pid := range s.alive() {
+			// A program on a terminal expects a hang-up, and shells ignore SIGTERM.
+			signal := syscall.SIGTERM
+			if terminal && pid == kin.session {
+				signal = syscall.SIGHUP
+			}
+			_ = syscall.Kill(pid, signal)
+			_ = syscall.Kill(pid, syscall.SIGCONT)
+		}
+		if !s.until(stopGrace, 0) {
+			s.kill()
+		}
+		watchdog.forget(kin)
+	}
+	return newTree(kin.session, wait, end), nil
+}

@@ -1,0 +1,121 @@
+//go:build unix
+
+package vterm
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"syscall"
+)
+
+// A killed process cannot clean up, so while any tree runs, one shell waits on a
+// pipe from us. Each line on it lists the running trees. When the pipe closes
+// with trees still listed we have died, and the shell becomes this program
+// again, which ends them in init. A waiting shell costs about 100 kB and never
+// wakes, where a second copy of the program would cost megabytes.
+const (
+	sweepVariable  = "VTERM_SWEEP"
+	watchdogScript = `trap '' HUP INT TERM
+while read -r line; do trees=$line; done
+[ -z "$trees" ] || { export ` + sweepVariable + `="$trees"; exec "$0"; }`
+)
+
+func init() {
+	list := os.Getenv(sweepVariable)
+	if list == "" {
+		return
+	}
+	var families []family
+	for item := range strings.FieldsSeq(list) {
+		var f family
+		if _, err := fmt.Sscanf(item, "%d:%d", &f.mark, &f.session); err == nil && f.mark != 0 {
+			families = append(families, f)
+		}
+	}
+	newSweep(families...).kill()
+	os.Exit(0)
+}
+
+var watchdog = watchdogShell{sessions: map[uint64]int{}}
+
+type watchdogShell struct {
+	mu       sync.Mutex
+	sessions map[uint64]int // of the running trees, by mark
+	shell    *exec.Cmd      // nil while there is no tree
+	pipe     io.WriteCloser
+}
+
+// start starts cmd under mark. The shell learns the mark first, so there is no
+// moment at which our death would leave the program behind.
+func (w *watchdogShell) start(cmd *exec.Cmd, mark uint64) (family, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.sessions[mark] = 0
+	err := w.tell()
+	if err == nil {
+		err = startMarked(cmd, mark)
+	}
+	if err != nil {
+		delete(w.sessions, mark)
+	} else {
+		w.sessions[mark] = cmd.Process.Pid
+	}
+	_ = w.tell() // the next change tries again
+	return family{mark, w.sessions[mark]}, err
+}
+
+func (w *watchdogShell) forget(f family) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	delete(w.sessions, f.mark)
+	_ = w.tell() // the next change tries again
+}
+
+// tell brings the shell up to date. It starts one for the first tree or in
+// place of one that was killed, and dismisses it after the last tree.
+func (w *watchdogShell) tell() error {
+	var line []byte
+	for mark, session := range w.sessions {
+		line = fmt.Appendf(line, "%d:%d ", mark, session)
+	}
+	line = append(line, '\n')
+	if w.shell != nil {
+		if _, err := w.pipe.Write(line); err == nil && len(w.sessions) > 0 {
+			return nil
+		}
+		_ = w.pipe.Close()
+		_ = w.shell.Wait()
+		w.shell = nil
+	}
+	if len(w.sessions) == 0 {
+		return nil
+	}
+	if err := w.startShell(); err != nil {
+		return fmt.Errorf("start the process watchdog: %w", err)
+	}
+	_, err := w.pipe.Write(line)
+	return err
+}
+
+func (w *watchdogShell) startShell() error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	shell := exec.Command("/bin/sh", "-c", watchdogScript, self)
+	shell.Dir = "/"
+	shell.Env = []string{}
+	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if w.pipe, err = shell.StdinPipe(); err != nil {
+		return err
+	}
+	if err := shell.Start(); err != nil {
+		return err
+	}
+	w.shell = shell
+	return nil
+}
