@@ -1,0 +1,202 @@
+package tty
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
+)
+
+const (
+	// MaxPaste is the largest paste, in bytes. A larger one is dropped whole.
+	MaxPaste = 64 << 20
+	// maxSequence is the longest reply that is waited for, in bytes.
+	maxSequence = 4096
+
+	// answerTime is how long after a query its answers are still expected.
+	answerTime = 3 * time.Second
+	// splitWait is how long the rest of a sequence may take on a bad link.
+	splitWait = time.Second
+	// altWait tells Alt+[ from the start of a sequence, and Alt+x from Esc, then x.
+	altWait = 50 * time.Millisecond
+)
+
+// PasteTooLarge is the event for a paste of more than MaxPaste bytes.
+type PasteTooLarge struct{}
+
+// Decoder turns a terminal's bytes into events, wherever they are cut.
+//
+// An escape byte with nothing after it is the Esc key, at once, unless it is
+// known to be something else: an answer is due, or the terminal has said that it
+// spells that key differently. If the rest of a report follows an escape that
+// was passed on, the rest at least is not typed.
+type Decoder struct {
+	events  uv.EventDecoder
+	windows unwrapper
+	buf     []byte
+	fed     time.Time // when bytes last came
+	escaped bool      // the last bytes ended in an escape that was taken for the key
+
+	pasting  bool
+	paste    []byte
+	overflow bool
+
+	asked                time.Time
+	colourDue, deviceDue bool
+	kitty                bool
+}
+
+// Asked says that Query has been sent.
+func (d *Decoder) Asked(now time.Time) { d.asked, d.colourDue, d.deviceDue = now, true, true }
+
+// reportTail is how a report goes on after its escape byte. Nobody types these
+// within one read.
+var reportTail = regexp.MustCompile(`^(\]1[01];|\[\?\d|\[<\d+;|\[20[01]~)`)
+
+// Feed takes the bytes of one read. If wait is not zero, some of them are held
+// back, and Expire is due after that time unless Feed is called first.
+func (d *Decoder) Feed(p []byte, now time.Time) (events []uv.Event, wait time.Duration) {
+	p = d.windows.unwrap(p)
+	switch {
+	case len(p) == 0:
+	case d.escaped && reportTail.Match(p):
+		d.buf = append(d.buf, ansi.ESC)
+	case !d.pasting && string(d.buf) == "\x1b" && now.Sub(d.fed) > altWait && !strings.ContainsRune("[]P", rune(p[0])):
+		events, d.buf = append(events, uv.KeyPressEvent{Code: uv.KeyEscape}), d.buf[:0]
+	}
+	d.buf, d.fed, d.escaped = append(d.buf, p...), now, false
+	return d.decode(events, false)
+}
+
+// Expire gives up waiting for the rest of a sequence.
+func (d *Decoder) Expire() []uv.Event {
+	events, _ := d.decode(nil, true)
+	return events
+}
+
+func (d *Decoder) decode(events []uv.Event, expired bool) (_ []uv.Event, wait time.Duration) {
+	rest := d.buf
+	for len(rest) > 0 {
+		if d.pasting {
+			if rest, events = d.collect(rest, events); d.pasting {
+				break
+			}
+			continue
+		}
+		if rest[0] >= utf8.RuneSelf && rest[0] < 0xc0 {
+			rest = rest[1:] // no character starts so, and terminals in UTF-8 send no 8-bit controls
+			continue
+		}
+		// The library measures a cluster by looking at all that follows; the cap keeps a long read linear.
+		head := rest[:min(len(rest), maxSequence)]
+		n, event := d.events.Decode(head)
+		if wait = d.patience(rest, n, event); wait > 0 && !expired {
+			break
+		}
+		d.escaped = string(rest) == "\x1b"
+		rest, wait = rest[max(n, 1):], 0
+		events = d.emit(events, event)
+	}
+	d.buf = append(d.buf[:0], rest...)
+	return events, wait
+}
+
+// patience returns how long to wait for more of rest, whose first n bytes were
+// decoded as event.
+func (d *Decoder) patience(rest []byte, n int, event uv.Event) time.Duration {
+	due := (d.colourDue || d.deviceDue) && d.fed.Sub(d.asked) < answerTime
+	_, unknown := event.(uv.UnknownEvent)
+	switch {
+	case len(rest) >= maxSequence:
+	case !utf8.FullRune(rest):
+		return splitWait
+	case rest[0] != ansi.ESC:
+	case len(rest) == 1:
+		if due || d.kitty || d.windows.seen {
+			return splitWait
+		}
+	case len(rest) == 2 && strings.ContainsRune("[]OP", rune(rest[1])):
+		if due {
+			return splitWait
+		}
+		return altWait
+	case rest[1] == '[' && n >= len(rest) && unknown, rest[1] == 'O' && n >= len(rest) && unknown:
+		return splitWait
+	case rest[1] == ']' || rest[1] == 'P':
+		if !bytes.ContainsRune(rest, ansi.BEL) && !bytes.Contains(rest, []byte("\x1b\\")) {
+			return splitWait
+		}
+	}
+	return 0
+}
+
+func (d *Decoder) emit(events []uv.Event, event uv.Event) []uv.Event {
+	switch e := event.(type) {
+	case uv.MultiEvent:
+		for _, one := range e {
+			events = d.emit(events, one)
+		}
+		return events
+	case uv.KeyPressEvent:
+		if key, ok := plain(uv.Key(e)); ok {
+			return append(events, uv.KeyPressEvent(key))
+		}
+	case uv.PasteStartEvent:
+		d.pasting = true
+	case uv.PrimaryDeviceAttributesEvent:
+		d.deviceDue = false
+	case uv.KeyboardEnhancementsEvent:
+		d.kitty = e.SupportsKeyDisambiguation()
+	case uv.BackgroundColorEvent:
+		d.colourDue = false
+		if e.Color != nil {
+			return append(events, e)
+		}
+	case uv.ForegroundColorEvent, uv.MouseEvent, uv.FocusEvent, uv.BlurEvent, uv.DarkColorSchemeEvent, uv.LightColorSchemeEvent:
+		return append(events, e)
+	}
+	return events
+}
+
+// plain drops what no part of the screen wants to know of a key: the lock
+// keys, and presses of a modifier alone.
+func plain(k uv.Key) (uv.Key, bool) {
+	k.Mod &^= uv.ModCapsLock | uv.ModNumLock | uv.ModScrollLock
+	modifier := k.Code >= uv.KeyLeftShift && k.Code <= uv.KeyIsoLevel5Shift
+	lock := k.Code == uv.KeyCapsLock || k.Code == uv.KeyNumLock || k.Code == uv.KeyScrollLock
+	return k, k.Code != 0 && !modifier && !lock
+}
+
+// collect adds to the paste, and returns what lies past its end or may be the
+// start of its end mark. A paste has no time limit: giving up on a slow one
+// would turn its next line break into Enter.
+func (d *Decoder) collect(rest []byte, events []uv.Event) ([]byte, []uv.Event) {
+	const end = ansi.BracketedPasteEnd
+	text, after, ended := bytes.Cut(rest, []byte(end))
+	if !ended {
+		keep := min(len(rest), len(end)-1)
+		text, after = rest[:len(rest)-keep], rest[len(rest)-keep:]
+	}
+	if d.overflow = d.overflow || len(d.paste)+len(text) > MaxPaste; d.overflow {
+		d.paste = nil
+	} else {
+		d.paste = append(d.paste, text...)
+	}
+	if !ended {
+		return after, events
+	}
+	var event uv.Event = PasteTooLarge{}
+	if !d.overflow {
+		event = uv.PasteEvent{Content: pastedBreaks.Replace(strings.ToValidUTF8(string(d.paste), "\ufffd"))}
+	}
+	d.pasting, d.paste, d.overflow = false, nil, false
+	return after, append(events, event)
+}
+
+// pastedBreaks makes each line break of a paste a line feed. Terminals send a
+// carriage return, and tmux with extended keys on may spell it as a key.
+var pastedBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x1b[27;5;106~", "\n", "\x1b[106;5u", "\n")

@@ -1,0 +1,86 @@
+// Package tty speaks to the terminal that a person sits at: it turns the
+// bytes that come from it into events, and cells into the bytes that draw them.
+// It does no I/O and has no clock.
+package tty
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/colorprofile"
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
+)
+
+const (
+	pushTitle = "\x1b[22;2t"
+	popTitle  = "\x1b[23;2t"
+)
+
+// Enter puts a terminal into the modes that the screen needs. It asks for all
+// three ways of telling Shift+Enter from Enter, since a terminal ignores those
+// that it lacks: kitty's, xterm's (which tmux speaks) and Windows Terminal's.
+// Without wrapping, a character of disputed width cannot push a row onto the next.
+const Enter = pushTitle + ansi.SetModeAltScreenSaveCursor + ansi.ResetModeAutoWrap + ansi.SetModeUnicodeCore +
+	ansi.SetModeBracketedPaste + ansi.SetModeFocusEvent + ansi.SetModeLightDark +
+	"\x1b[>1u" + ansi.SetModifyOtherKeys2 + ansi.SetModeWin32Input +
+	"\x1b[?1003l" + ansi.SetModeMouseButtonEvent + ansi.SetModeMouseExtSgr
+
+// Leave undoes Enter and whatever a Canvas has set.
+const Leave = ansi.ResetModeSynchronizedOutput + ansi.ResetModeMouseExtSgr + ansi.ResetModeMouseButtonEvent +
+	ansi.ResetModeWin32Input + ansi.ResetModifyOtherKeys + "\x1b[<u" +
+	ansi.ResetModeLightDark + ansi.ResetModeFocusEvent + ansi.ResetModeBracketedPaste +
+	ansi.ResetModeUnicodeCore + ansi.SetModeAutoWrap + "\x1b]8;;\a" + ansi.ResetStyle + "\x1b[0 q" + ansi.ShowCursor +
+	ansi.ResetModeAltScreenSaveCursor + popTitle
+
+// Query asks for the terminal's colours and keyboard protocol. Whoever sends it
+// calls [Decoder.Asked].
+const Query = ansi.RequestForegroundColor + ansi.RequestBackgroundColor + ansi.RequestKittyKeyboard +
+	ansi.RequestPrimaryDeviceAttributes
+
+// Profile returns the colours of the terminal that has this environment.
+func Profile(env []string) colorprofile.Profile {
+	// By convention any value turns colour off; the library knows only "1" and "true".
+	if uv.Environ(env).Getenv("NO_COLOR") != "" {
+		return colorprofile.ASCII
+	}
+	if p := colorprofile.Env(env); p > colorprofile.NoTTY {
+		return p
+	}
+	return colorprofile.ASCII
+}
+
+// Title returns the sequence that names the window.
+func Title(text string) string { return ansi.SetWindowTitle(printable(text)) }
+
+// Notification returns the sequence that raises a desktop notification in the
+// terminal that has this environment, or the bell where none is known to work.
+func Notification(env []string, title, body string) string {
+	e := uv.Environ(env)
+	name := strings.ToLower(e.Getenv("TERM") + " " + e.Getenv("TERM_PROGRAM"))
+	is := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(n string) bool { return strings.Contains(name, n) })
+	}
+	title, body = printable(title), printable(body)
+	switch {
+	case is("tmux", "screen"):
+	case is("kitty"):
+		return ansi.DesktopNotification(title + ": " + body)
+	case is("iterm", "ghostty", "wezterm"):
+		return ansi.Notify(title + ": " + body)
+	case is("foot", "rxvt", "contour"):
+		return "\x1b]777;notify;" + strings.ReplaceAll(title, ";", ",") + ";" + body + "\a"
+	}
+	return "\a"
+}
+
+// printable keeps text from ending the sequence that carries it.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return -1
+		}
+		return r
+	}, text)
+}
