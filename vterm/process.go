@@ -7,6 +7,15 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
+)
+
+const (
+	// stopGrace is how long a tree may take to save its work and leave by itself.
+	stopGrace = 2 * time.Second
+	// killLimit bounds the wait for a process that the kernel will not let go,
+	// such as one stuck on a dead network disk.
+	killLimit = 10 * time.Second
 )
 
 // Command says which program to start, and where.

@@ -14,10 +14,6 @@ import (
 // or descends from one that belongs. The mark is inherited and survives setsid
 // and the death of a parent; each system keeps it in its own way.
 
-// killLimit bounds the wait for a process that the kernel will not let go, such
-// as one stuck on a dead network disk.
-const killLimit = 10 * time.Second
-
 // family identifies one tree.
 type family struct {
 	mark    uint64

@@ -7,11 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
-	"time"
 )
-
-// stopGrace is how long a tree may take to save its work and leave by itself.
-const stopGrace = 2 * time.Second
 
 func executable(path string) (string, error) { return exec.LookPath(path) }
 

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -16,6 +17,12 @@ func (c *console) makeRaw(in *os.File) (undo func(), err error) {
 		return nil, err
 	}
 	c.Reader = in
+	// Linux lets us open the terminal anew, and so wait for keys in Go's poller
+	// without making the shell's own descriptor non-blocking. That saves a
+	// change of thread on each key.
+	if again, err := os.OpenFile(fmt.Sprint("/proc/self/fd/", in.Fd()), os.O_RDONLY|syscall.O_NOCTTY, 0); err == nil {
+		c.Reader = again
+	}
 	changes := make(chan os.Signal, 1)
 	signal.Notify(changes, syscall.SIGWINCH)
 	go func() {

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/charmbracelet/x/ansi"
+	xwindows "github.com/charmbracelet/x/windows"
+	"golang.org/x/sys/windows"
+
+	"pullcept/internal/i18n"
+)
+
+const (
+	// No line editing, echo or Ctrl+C handling. The extended flag, given without
+	// quick edit, stops a click from freezing the classic console.
+	rawInput = windows.ENABLE_VIRTUAL_TERMINAL_INPUT | windows.ENABLE_WINDOW_INPUT |
+		windows.ENABLE_MOUSE_INPUT | windows.ENABLE_EXTENDED_FLAGS
+	// A line feed only moves down, as on a raw Unix terminal.
+	rawOutput = windows.ENABLE_PROCESSED_OUTPUT | windows.ENABLE_WRAP_AT_EOL_OUTPUT |
+		windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING | windows.DISABLE_NEWLINE_AUTO_RETURN
+)
+
+// makeRaw leaves the code pages alone: both directions use the UTF-16 calls.
+func (c *console) makeRaw(inFile *os.File) (undo func(), err error) {
+	in, out := windows.Handle(inFile.Fd()), windows.Handle(c.out.Fd())
+	var inMode, outMode uint32
+	if err := errors.Join(windows.GetConsoleMode(in, &inMode), windows.GetConsoleMode(out, &outMode)); err != nil {
+		return nil, err
+	}
+	restoreModes := func() {
+		_ = windows.SetConsoleMode(in, inMode)
+		_ = windows.SetConsoleMode(out, outMode)
+	}
+	if err := errors.Join(windows.SetConsoleMode(in, rawInput), windows.SetConsoleMode(out, rawOutput)); err != nil {
+		restoreModes()
+		return nil, fmt.Errorf("this console has no VT mode; use Windows Terminal: %w", err)
+	}
+	c.Reader = &consoleReader{handle: in, resized: c.noteResize}
+	_, _ = c.out.WriteString(ansi.SetModeWin32Input)
+	return func() {
+		_, _ = c.out.WriteString(ansi.ResetModeWin32Input)
+		// The release of the last key would reach the shell as text.
+		_ = windows.FlushConsoleInputBuffer(in)
+		restoreModes()
+	}, nil
+}
+
+// consoleReader reads input records, which unlike text also tell of a new size.
+type consoleReader struct {
+	handle  windows.Handle
+	resized func()
+	keys    keyTranslator
+	ready   bytes.Buffer
+	records [4096]xwindows.InputRecord
+}
+
+func (r *consoleReader) Read(p []byte) (int, error) {
+	for r.ready.Len() == 0 {
+		var n uint32
+		if err := xwindows.ReadConsoleInput(r.handle, &r.records[0], uint32(len(r.records)), &n); err != nil {
+			return 0, err
+		}
+		var units []uint16
+		for _, record := range r.records[:n] {
+			switch record.EventType {
+			case xwindows.WINDOW_BUFFER_SIZE_EVENT:
+				r.resized()
+			case xwindows.KEY_EVENT:
+				key := record.KeyEvent()
+				// A record with no character is a bare modifier, unless it has no key either.
+				if key.KeyDown && (key.Char != 0 || key.VirtualKeyCode == 0) {
+					for range max(key.RepeatCount, 1) {
+						units = append(units, uint16(key.Char))
+					}
+				}
+			}
+		}
+		r.ready.Write(r.keys.translate(units, int(n) == len(r.records)))
+	}
+	return r.ready.Read(p)
+}
+
+// consoleEnv is our environment, from which the host learns the terminal's
+// abilities and the user's language. Windows keeps neither in a variable; every
+// console that has ConPTY also has xterm's sequences and true colour.
+func consoleEnv() []string {
+	env := os.Environ()
+	if os.Getenv("TERM") == "" {
+		env = append(env, "TERM=xterm-256color", "COLORTERM=truecolor")
+	}
+	if names, _ := windows.GetUserPreferredUILanguages(windows.MUI_LANGUAGE_NAME); len(names) > 0 {
+		env = append(env, i18n.SystemLanguage+"="+names[0])
+	}
+	return env
+}
