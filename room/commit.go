@@ -1,0 +1,192 @@
+package room
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+)
+
+// request is a draft on its way to the log.
+type request struct {
+	post      Post
+	line      []byte
+	chosenID  bool // the speaker chose the id, so it may be a repeat
+	floor     bool
+	checkedTo Pos // the floor has been checked up to here
+
+	result Result
+	err    error
+	// turn receives false when the request is answered, or true when its goroutine
+	// is to commit the queue.
+	turn chan bool
+}
+
+// Post checks a draft against the floor, appends it, and returns once it is on disk.
+// A refusal is a Result, not an error. After an error the post is not in the log.
+func (t *Topic) Post(s Speaker, d Draft) (Result, error) {
+	p, err := t.stamp(s, d)
+	if err != nil {
+		return Result{}, err
+	}
+	r := &request{post: p, chosenID: d.ID != "", floor: d.Floor.checked && !p.Notice(), turn: make(chan bool, 1)}
+	if r.floor {
+		// The long part of the check is done here, where it holds up no other speaker.
+		if r.checkedTo, r.post.LastSeen, err = t.watermark(d.Floor); err != nil {
+			return Result{}, err
+		}
+		if err := t.checkFloor(r); err != nil {
+			return Result{}, err
+		}
+	}
+	if len(d.Attachments) > 0 && !r.result.Refused() {
+		// A retry must succeed even if its files have gone since the first try.
+		if _, err := t.Locate(d.ID); err != nil {
+			if r.post.Attachments, err = t.attachAll(d.Attachments); err != nil {
+				return Result{}, err
+			}
+		}
+	}
+	if r.line, r.err = encode(r.post); r.err == nil {
+		t.submit(r)
+	}
+	if r.err != nil || r.result.Refused() || r.result.Repeat {
+		removeFiles(r.post.Attachments)
+	}
+	if r.err != nil {
+		return Result{}, r.err
+	}
+	return r.result, nil
+}
+
+// submit queues a request and waits for its answer. Speakers take turns to commit
+// all that is queued, so a lone one pays for no hand-over, and those that arrive
+// during a sync share the next.
+func (t *Topic) submit(r *request) {
+	t.mu.Lock()
+	t.queue = append(t.queue, r)
+	first := len(t.queue) == 1
+	t.mu.Unlock()
+	if !first && !<-r.turn {
+		return
+	}
+
+	t.writing.Lock()
+	t.mu.Lock()
+	batch := t.queue
+	t.mu.Unlock()
+	t.commit(batch)
+	t.writing.Unlock()
+
+	for _, other := range batch[1:] {
+		other.turn <- false
+	}
+	t.mu.Lock()
+	t.queue = append([]*request(nil), t.queue[len(batch):]...)
+	if len(t.queue) > 0 {
+		t.queue[0].turn <- true
+	}
+	t.mu.Unlock()
+}
+
+// commit decides each request in order and writes those admitted with one sync.
+func (t *Topic) commit(batch []*request) {
+	var (
+		admitted []Post
+		lines    bytes.Buffer
+	)
+	end, unwritable := t.prepare()
+	for _, r := range batch {
+		if r.err = t.decide(r, admitted); r.err != nil || r.result.Repeat || r.result.Refused() {
+			continue
+		}
+		if r.err = unwritable; r.err != nil {
+			continue
+		}
+		r.post.Start = end + Pos(lines.Len())
+		lines.Write(r.line)
+		r.post.Pos = end + Pos(lines.Len())
+		r.result.Post = r.post
+		admitted = append(admitted, r.post)
+	}
+	if err := t.write(admitted, lines.Bytes()); err != nil {
+		// Refusals and repeats fail too: they may name posts that now never were.
+		for _, r := range batch {
+			r.err = err
+		}
+	}
+}
+
+// decide finds whether a request repeats or misses a post, in the log or ahead of
+// it in its batch. A repeat comes first, so a retry gets the answer it got before.
+func (t *Topic) decide(r *request, ahead []Post) error {
+	if r.chosenID {
+		old, err := t.locateAlso(r.post.ID, ahead)
+		switch {
+		case err == nil && (old.Content != r.post.Content || old.Account != r.post.Account):
+			return ErrIDTaken
+		case err == nil:
+			r.result = Result{Post: old, Repeat: true}
+			return nil
+		case !errors.Is(err, ErrNoPost):
+			return err
+		}
+	}
+	if !r.floor {
+		return nil
+	}
+	if err := t.checkFloor(r); err != nil {
+		return err
+	}
+	for _, p := range ahead {
+		if stales(p, r.post.Origin) {
+			r.result.miss(1, p)
+		}
+	}
+	return nil
+}
+
+func (t *Topic) locateAlso(id string, unwritten []Post) (Post, error) {
+	for i := range unwritten {
+		if unwritten[i].ID == id {
+			return unwritten[i], nil
+		}
+	}
+	return t.Locate(id)
+}
+
+// prepare readies the log for write, and returns where the next post will start.
+// The caller holds t.writing through both.
+func (t *Topic) prepare() (Pos, error) {
+	if t.closed.Load() {
+		return 0, ErrClosed
+	}
+	err := notSaved(t.log.prepare())
+	return t.log.end, err
+}
+
+func notSaved(cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return fmt.Errorf("the post was not saved: %w; free some disk space or make the folder writable, then send it again", cause)
+}
+
+// write makes posts durable, and only then visible.
+func (t *Topic) write(posts []Post, lines []byte) error {
+	if len(posts) == 0 {
+		return nil
+	}
+	if err := t.log.append(lines); err != nil {
+		return notSaved(err)
+	}
+	t.mu.Lock()
+	for _, p := range posts {
+		t.ids.add(p)
+		t.note(p)
+	}
+	t.info.End = t.log.end
+	t.mu.Unlock()
+	t.ids.saveSoon()
+	t.changed()
+	return nil
+}

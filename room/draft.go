@@ -1,0 +1,92 @@
+package room
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+)
+
+// Limits on a draft. Past any of them it fails with ErrTooLarge.
+const (
+	MaxContent        = 1 << 20   // bytes of text
+	MaxName           = 128       // characters in a speaker's or an addressee's name
+	MaxAddressees     = 64        // names in To
+	MaxID             = 128       // bytes in a message id
+	MaxAttachments    = 32        // files on one post
+	MaxAttachmentSize = 256 << 20 // bytes in each
+)
+
+// Ids are shown to models and typed in shells, so they hold nothing to quote.
+var idPattern = regexp.MustCompile(`^[\pL\pN_.:+=/~-]+$`)
+
+// stamp checks a draft and makes the post that it would become.
+func (t *Topic) stamp(s Speaker, d Draft) (Post, error) {
+	if err := d.check(s); err != nil {
+		return Post{}, err
+	}
+	p := Post{
+		Role: s.Role, ID: d.ID, Speaker: s.Name, Account: s.Account, FromApp: s.Role == RoleApp,
+		Content: strings.ToValidUTF8(d.Content, "\uFFFD"),
+		TS:      cmp.Or(d.TS, timestamp(time.Now())), Hue: s.Hue, Origin: s.Origin,
+	}
+	if p.ID == "" {
+		p.ID = uuid.NewString()
+	}
+	if s.FullName != s.Name {
+		p.FullName = s.FullName
+	}
+	to, rest := d.To, p.Content
+	if !p.Notice() && strings.ContainsAny(p.Content, atSigns) {
+		var mentioned []string
+		mentioned, rest = splitMentions(p.Content, append(t.names(), d.Known...))
+		to = slices.Concat(to, mentioned)
+	}
+	if strings.TrimSpace(rest) == "" && len(d.Attachments) == 0 {
+		return Post{}, ErrEmpty
+	}
+	for _, name := range to {
+		if name = strings.TrimSpace(name); name != "" && !containsFold(p.To, name) {
+			p.To = append(p.To, name)
+		}
+	}
+	return p, nil
+}
+
+func (d Draft) check(s Speaker) error {
+	switch {
+	case len(d.Content) > MaxContent:
+		return fmt.Errorf("a post of %d bytes is %w of %d; attach it as a file, or give its path", len(d.Content), ErrTooLarge, MaxContent)
+	case len(d.To) > MaxAddressees:
+		return fmt.Errorf("%d addressees are %w of %d; name nobody to address everyone", len(d.To), ErrTooLarge, MaxAddressees)
+	case len(d.Attachments) > MaxAttachments:
+		return fmt.Errorf("%d attachments are %w of %d; send them in several posts", len(d.Attachments), ErrTooLarge, MaxAttachments)
+	case len(d.ID) > MaxID:
+		return fmt.Errorf("a message_id of %d bytes is %w of %d; use a UUID", len(d.ID), ErrTooLarge, MaxID)
+	case d.ID != "" && !idPattern.MatchString(d.ID):
+		return fmt.Errorf("message_id %q may hold only letters, digits and _.:+=/~-; use a UUID", d.ID)
+	}
+	if d.TS != "" {
+		if _, err := time.Parse(time.RFC3339, d.TS); err != nil || len(d.TS) > len(time.RFC3339Nano) {
+			return fmt.Errorf("ts %.40q is not an RFC 3339 time; leave it out to mean now", d.TS)
+		}
+	}
+	for _, name := range append([]string{s.Name}, d.To...) {
+		if n := utf8.RuneCountInString(name); n > MaxName {
+			return fmt.Errorf("a name of %d characters is %w of %d; use a shorter one", n, ErrTooLarge, MaxName)
+		}
+	}
+	return nil
+}
+
+func containsFold(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+}
+
+// Addresses reports whether name is one of the post's addressees, in any letter case.
+func (p Post) Addresses(name string) bool { return containsFold(p.To, name) }

@@ -1,0 +1,79 @@
+package room
+
+import (
+	"errors"
+	"slices"
+	"strings"
+)
+
+// How much a refusal reports.
+const (
+	MaxMissed      = 20     // posts returned
+	MaxMissedCount = 10_000 // posts counted, so a refusal is quick in a topic of any size
+)
+
+// Floor says how much of the topic a speaker had seen. A draft is refused if a post
+// lies past that point which is neither the speaker's own nor a notice. The zero
+// Floor asks for no check.
+type Floor struct {
+	checked bool
+	id      string
+	pos     Pos
+}
+
+// SeenID is the floor of a speaker whose newest seen post has this id. An id that is
+// not in the log means that it has seen nothing; a blank one asks for no check.
+func SeenID(id string) Floor {
+	id = strings.TrimSpace(id)
+	return Floor{checked: id != "", id: id}
+}
+
+// SeenUpTo is the floor of a speaker who has seen all before pos.
+func SeenUpTo(pos Pos) Floor { return Floor{checked: true, pos: pos} }
+
+// watermark resolves a floor to a position and the id of the post that ends there.
+func (t *Topic) watermark(f Floor) (Pos, string, error) {
+	if f.id != "" {
+		p, err := t.Locate(f.id)
+		if errors.Is(err, ErrNoPost) {
+			return 0, "", nil
+		}
+		return p.Pos, p.ID, err
+	}
+	last, err := t.Before(f.pos, 1)
+	if len(last) == 0 {
+		return 0, "", err
+	}
+	return last[0].Pos, last[0].ID, err
+}
+
+// stales is the floor's one rule: whether not having seen p stops origin from posting.
+func stales(p Post, origin string) bool {
+	return !p.Notice() && (origin == "" || p.Origin != origin)
+}
+
+// miss adds later misses to a result.
+func (r *Result) miss(count int, posts ...Post) {
+	r.MissedCount = min(r.MissedCount+count, MaxMissedCount)
+	r.Missed = append(r.Missed, posts...)
+	r.Missed = r.Missed[max(0, len(r.Missed)-MaxMissed):]
+}
+
+// checkFloor brings a request's misses up to the present end of the log.
+func (t *Topic) checkFloor(r *request) error {
+	end := t.End()
+	var newest []Post
+	count := 0
+	err := t.backward(r.checkedTo, end, func(p Post) bool {
+		if stales(p, r.post.Origin) {
+			if count++; count <= MaxMissed {
+				newest = append(newest, p)
+			}
+		}
+		return count < MaxMissedCount
+	})
+	slices.Reverse(newest)
+	r.result.miss(count, newest...)
+	r.checkedTo = end
+	return err
+}

@@ -1,0 +1,94 @@
+package room
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// Import appends posts as they are, with one sync: no floor, no mentions, and none
+// of a draft's limits. It returns how many were new, so it can be run again. Call it
+// with some thousands at a time.
+//
+// A post is skipped if the log has one with its id, speaker, time and text. One that
+// shares only its id with another gets "~2" added to it. Of each attachment only the
+// name is kept: bring the file with ImportAttachment.
+func (t *Topic) Import(posts []Post) (added int, err error) {
+	t.writing.Lock()
+	defer t.writing.Unlock()
+	end, err := t.prepare()
+	if err != nil {
+		return 0, err
+	}
+	var (
+		fresh []Post
+		lines bytes.Buffer
+		byID  = make(map[string]*Post, len(posts))
+	)
+	for _, p := range posts {
+		if p.ID == "" {
+			return 0, errors.New("a post to import has no message_id")
+		}
+		known, err := t.settleID(&p, byID)
+		if err != nil {
+			return 0, err
+		}
+		if known {
+			continue
+		}
+		line, err := encode(p)
+		if err != nil {
+			return 0, err
+		}
+		p.Start = end + Pos(lines.Len())
+		lines.Write(line)
+		p.Pos = end + Pos(lines.Len())
+		fresh, byID[p.ID] = append(fresh, p), &p
+	}
+	if err := t.write(fresh, lines.Bytes()); err != nil {
+		return 0, err
+	}
+	return len(fresh), nil
+}
+
+// settleID gives p an id that no other post has, or reports that p is there already.
+func (t *Topic) settleID(p *Post, unwritten map[string]*Post) (known bool, err error) {
+	for id, n := p.ID, 2; ; n++ {
+		old := unwritten[p.ID]
+		if old == nil {
+			logged, err := t.Locate(p.ID)
+			if errors.Is(err, ErrNoPost) {
+				return false, nil
+			}
+			if err != nil {
+				return false, err
+			}
+			old = &logged
+		}
+		if old.Speaker == p.Speaker && old.TS == p.TS && old.Content == p.Content {
+			return true, nil
+		}
+		p.ID = fmt.Sprintf("%s~%d", id, n)
+	}
+}
+
+// ImportAttachment copies a file under the topic by its own name, unless that name
+// is there already, and returns the copy's path.
+func (t *Topic) ImportAttachment(path string) (string, error) {
+	saved := filepath.Join(t.AttachmentsDir(), safeName(filepath.Base(path)))
+	if _, err := os.Stat(saved); err == nil {
+		return saved, nil
+	}
+	partial, err := t.attach(path, func(string) (*os.File, error) { return os.CreateTemp(t.AttachmentsDir(), ".new-*") })
+	if err != nil {
+		return "", err
+	}
+	if err := rename(partial, saved); err != nil {
+		_ = os.Remove(partial)
+		return "", err
+	}
+	syncDir(t.AttachmentsDir())
+	return saved, nil
+}

@@ -1,0 +1,126 @@
+package room
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// trashPrefix marks the folder of a deleted topic until it is removed.
+const trashPrefix = ".deleted-"
+
+// indexFile is index.json. It saves opening every log at start-up, and stands in
+// for a lost topic.json. Nothing is only there.
+type indexFile struct {
+	Version int    `json:"version"`
+	Topics  []Info `json:"topics"`
+}
+
+// metaFile is topic.json: the part of Info that a log cannot tell.
+type metaFile struct {
+	Version int `json:"version"`
+	Info
+}
+
+// scan finds the topics by their folders.
+func (s *Store) scan() error {
+	var index indexFile
+	found, err := readJSON(filepath.Join(s.dir, indexName), &index)
+	if err != nil {
+		return err
+	}
+	cached := map[string]Info{}
+	for _, info := range index.Topics {
+		cached[info.ID] = info
+	}
+	entries, err := os.ReadDir(s.dir)
+	if err != nil {
+		return err
+	}
+	stale := !found
+	for _, e := range entries {
+		id := e.Name()
+		if strings.HasPrefix(id, trashPrefix) {
+			_ = os.RemoveAll(filepath.Join(s.dir, id))
+		}
+		if !validTopicID(id) || !holdsTopic(filepath.Join(s.dir, id)) {
+			continue
+		}
+		t, err := s.readTopic(id, cached[id])
+		if err != nil {
+			s.refused[id] = fmt.Errorf("topic %s: %w", id, err)
+			continue
+		}
+		s.topics[id] = t
+		stale = stale || t.loaded.Load()
+	}
+	if stale || len(cached) != len(s.topics) {
+		s.saveIndex()
+	}
+	return nil
+}
+
+func holdsTopic(dir string) bool {
+	_, noLog := os.Stat(filepath.Join(dir, logName))
+	_, noMeta := os.Stat(filepath.Join(dir, metaName))
+	return noLog == nil || noMeta == nil || os.IsPermission(noLog)
+}
+
+func (s *Store) readTopic(id string, cached Info) (*Topic, error) {
+	var meta metaFile
+	found, err := readJSON(filepath.Join(s.dir, id, metaName), &meta)
+	if err != nil {
+		return nil, err
+	}
+	info := cached
+	if found {
+		info = meta.Info
+		info.Posts, info.LastPost, info.End = cached.Posts, cached.LastPost, cached.End
+		if info.Title == "" {
+			info.Title = cached.Title
+		}
+		if info.Created.IsZero() {
+			info.Created = cached.Created
+		}
+	}
+	info.ID, info.Title = id, OneLine(info.Title)
+	t := s.newTopic(info)
+	if log, err := os.Stat(filepath.Join(t.dir, logName)); err != nil || log.Size() != cached.End {
+		if err := t.load(); err != nil {
+			return nil, err
+		}
+	}
+	if !found {
+		_ = t.saveMeta(t.Info()) // a home that cannot be written can still be read
+	}
+	return t, nil
+}
+
+// saveIndex writes the index if it can; Open copes with one that is stale.
+func (s *Store) saveIndex() {
+	_ = writeJSON(filepath.Join(s.dir, indexName), indexFile{formatVersion, s.Topics()})
+}
+
+func (t *Topic) saveMeta(info Info) error {
+	meta := Info{ID: info.ID, Title: info.Title, Created: info.Created, Pinned: info.Pinned, Archived: info.Archived, Unarchived: info.Unarchived}
+	return writeJSON(filepath.Join(t.dir, metaName), metaFile{formatVersion, meta})
+}
+
+// describe changes Info on disk, and then in memory.
+func (t *Topic) describe(change func(*Info)) error {
+	t.writing.Lock()
+	defer t.writing.Unlock()
+	if t.closed.Load() {
+		return ErrClosed
+	}
+	info := t.Info()
+	change(&info)
+	if err := t.saveMeta(info); err != nil {
+		return fmt.Errorf("the change was not saved: %w", err)
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.info = info
+	return nil
+}

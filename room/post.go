@@ -1,0 +1,133 @@
+// Package room keeps topics: their posts, who is present, and the floor.
+//
+// A topic's log is the only authority. A post exists once its line is synced to
+// disk; until then no reader sees it and its speaker has no answer. Readers keep
+// their own position in the log and are woken through Watch, so none of them can
+// hold up a writer.
+//
+// All methods are safe for concurrent use. One process at a time may open a folder.
+package room
+
+import (
+	"errors"
+	"time"
+)
+
+// Pos is a byte offset in a topic's log, between two posts. Zero is the start.
+type Pos = int64
+
+// The roles that the room itself knows. Each kind of seat adds its own.
+const (
+	RoleAdmin   = "admin"
+	RoleMember  = "member"
+	RoleUnknown = "unknown"
+	RoleMCP     = "mcp"
+	RoleApp     = "app"
+)
+
+// Post is one line of a log.
+type Post struct {
+	Role     string   `json:"role,omitempty"`
+	ID       string   `json:"message_id"`
+	Speaker  string   `json:"speaker"`
+	FullName string   `json:"full_name,omitempty"`
+	Account  string   `json:"account,omitempty"`
+	FromApp  bool     `json:"from_app,omitempty"`
+	Content  string   `json:"content"`
+	To       []string `json:"to,omitempty"`
+	// TS is RFC 3339 as its sender gave it. It never decides order.
+	TS string `json:"ts"`
+	// Hue is the speaker's colour in OKLCH degrees; nil derives it from the name.
+	Hue *float64 `json:"hue,omitempty"`
+	// Origin is the Origin of the Speaker. A post is not delivered to its origin.
+	Origin string `json:"origin,omitempty"`
+	// LastSeen is the id of the newest post that the speaker had seen, if it said.
+	LastSeen string `json:"last_seen,omitempty"`
+	// Attachments are absolute paths. The log holds only their names, so a home
+	// folder can be moved.
+	Attachments []string `json:"attachments,omitempty"`
+
+	// Start is the position just before the post, and Pos the one just past it.
+	Start Pos `json:"-"`
+	Pos   Pos `json:"-"`
+}
+
+// Notice reports whether the post comes from the program or a local MCP server.
+// A notice is never refused and never causes a refusal.
+func (p Post) Notice() bool {
+	importedWebhook := p.Role == "" && p.Account == "" && p.Speaker == "webhook"
+	return p.FromApp || p.Role == RoleApp || p.Role == RoleMCP || importedWebhook
+}
+
+// Time returns TS, or the zero time if it cannot be read.
+func (p Post) Time() time.Time {
+	t, _ := time.Parse(time.RFC3339, p.TS)
+	return t
+}
+
+func timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
+
+// Speaker is who a post is from. The host fills it in from how the caller signed in.
+type Speaker struct {
+	// Origin is the identity for the floor and for delivery: "seat:<account id>",
+	// "person:<account id>" or "conn:<uuid>". Names may repeat; origins do not.
+	Origin   string
+	Account  string
+	Name     string
+	FullName string
+	Role     string
+	Hue      *float64
+}
+
+// SeatOrigin is the Origin of an account's seat.
+func SeatOrigin(account string) string { return "seat:" + account }
+
+// PersonOrigin is the Origin of a person, at however many terminals.
+func PersonOrigin(account string) string { return "person:" + account }
+
+// App is the speaker of the program's own notices. Set its Origin to a seat's to
+// keep a notice from that seat.
+func App() Speaker { return Speaker{Name: "Pullcept", Role: RoleApp} }
+
+// Draft is what a speaker wants to post.
+type Draft struct {
+	// ID makes a retry safe: a draft whose id is in the log is answered with that
+	// post. An empty one is made up.
+	ID      string
+	Content string
+	// To are the addressees. Those mentioned in Content are added.
+	To []string
+	// Known are names that can be mentioned besides those on the roster.
+	Known []string
+	// Attachments are paths of files to copy under the topic.
+	Attachments []string
+	// TS is the sender's own RFC 3339 time; empty is now.
+	TS    string
+	Floor Floor
+}
+
+// Result is the room's answer to a draft: the post, or what its speaker missed.
+type Result struct {
+	Post Post
+	// Repeat says that Post was already in the log under the draft's id.
+	Repeat bool
+	// Missed are the newest MaxMissed posts that caused a refusal, oldest first.
+	Missed []Post
+	// MissedCount counts all of them, stopping at MaxMissedCount.
+	MissedCount int
+}
+
+// Refused reports whether the floor turned the draft down. Nothing was logged.
+func (r Result) Refused() bool { return r.MissedCount > 0 }
+
+// Errors that callers tell apart with errors.Is.
+var (
+	ErrNoTopic   = errors.New("no such topic")
+	ErrAmbiguous = errors.New("more than one topic fits")
+	ErrNoPost    = errors.New("no such post")
+	ErrClosed    = errors.New("the topic is closed or was deleted")
+	ErrEmpty     = errors.New("the post is empty; write something besides mentions")
+	ErrTooLarge  = errors.New("over the limit")
+	ErrIDTaken   = errors.New("this message_id belongs to a different post; use a new one")
+	ErrNewer     = errors.New("written by a newer pullcept; upgrade to read it")
+)

@@ -1,0 +1,266 @@
+package room
+
+import (
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// Info describes a topic at one moment.
+type Info struct {
+	ID string `json:"id"`
+	// Title is the one given, else the start of the first post, else empty.
+	Title    string    `json:"title"`
+	Created  time.Time `json:"created_at"`
+	Pinned   bool      `json:"pinned,omitempty"`
+	Archived bool      `json:"archived,omitempty"`
+	// Unarchived is when it was last taken out of the archive.
+	Unarchived time.Time `json:"unarchived_at,omitzero"`
+
+	// Posts, LastPost (the time of the last one) and End come from the log.
+	Posts    int       `json:"posts,omitempty"`
+	LastPost time.Time `json:"last_post_at,omitzero"`
+	End      Pos       `json:"end,omitempty"`
+}
+
+// Topic is one room: a log and those present.
+type Topic struct {
+	id, dir  string
+	store    *Store
+	watchers watchers
+
+	// Lock order: writing, then mu, then the locks of ids.
+	// writing is held to load, append to, describe on disk or close the topic.
+	writing sync.Mutex
+	loaded  atomic.Bool // log and ids are set, and stay so
+	closed  atomic.Bool
+	log     *logFile
+	ids     *idIndex
+
+	mu      sync.Mutex
+	info    Info
+	queue   []*request // the head's goroutine is the one that commits
+	present []*Participant
+	damaged map[Pos]bool // the starts of unreadable lines met so far
+}
+
+// ID returns the topic's id, which is also the name of its folder.
+func (t *Topic) ID() string { return t.id }
+
+// Dir returns the topic's folder. Other packages may keep files of their own in it.
+func (t *Topic) Dir() string { return t.dir }
+
+// Info returns the topic's present description.
+func (t *Topic) Info() Info {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.info
+}
+
+// End returns the position past the last post that is on disk.
+func (t *Topic) End() Pos {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.info.End
+}
+
+// Closed reports whether the topic was deleted or its store closed.
+func (t *Topic) Closed() bool { return t.closed.Load() }
+
+// Watch sends on wake, without blocking, after each post, each change of the roster
+// or of Info, and when the topic closes. Give wake a buffer of one.
+func (t *Topic) Watch(wake chan<- struct{}) (stop func()) { return t.watchers.add(wake) }
+
+func (t *Topic) changed() {
+	t.watchers.wake()
+	t.store.watchers.wake()
+}
+
+// After returns the first limit posts that end past pos, oldest first.
+// A limit of zero returns all.
+func (t *Topic) After(pos Pos, limit int) (posts []Post, err error) {
+	end := t.End()
+	if pos, err = t.boundary(pos, end); err != nil {
+		return nil, err
+	}
+	err = t.forward(pos, end, func(p Post) bool {
+		posts = append(posts, p)
+		return len(posts) != limit
+	})
+	return posts, err
+}
+
+// Before returns the last limit posts that end at or before pos, oldest first.
+// A limit of zero returns all. To page back, pass the Start of the first.
+func (t *Topic) Before(pos Pos, limit int) (posts []Post, err error) {
+	if pos, err = t.boundary(pos, t.End()); err != nil {
+		return nil, err
+	}
+	err = t.backward(0, pos, func(p Post) bool {
+		posts = append(posts, p)
+		return len(posts) != limit
+	})
+	slices.Reverse(posts)
+	return posts, err
+}
+
+// Locate returns the post with an id, or ErrNoPost.
+func (t *Topic) Locate(id string) (Post, error) {
+	if t.closed.Load() {
+		return Post{}, ErrClosed
+	}
+	starts, err := t.ids.candidates(id)
+	if err != nil {
+		return Post{}, err
+	}
+	for _, start := range starts {
+		posts, err := t.After(start, 1)
+		if err != nil {
+			return Post{}, err
+		}
+		if len(posts) == 1 && posts[0].ID == id {
+			return posts[0], nil
+		}
+	}
+	return Post{}, ErrNoPost
+}
+
+// boundary moves a position back to the start of its line, so that a cursor saved
+// before the log was edited by hand skips nothing.
+func (t *Topic) boundary(pos, end Pos) (Pos, error) {
+	switch {
+	case t.closed.Load():
+		return 0, ErrClosed
+	case pos >= end:
+		return end, nil
+	}
+	return lineStart(t.log, pos)
+}
+
+func (t *Topic) forward(from, to Pos, yield func(Post) bool) error {
+	return linesForward(t.log, from, to, t.posts(yield))
+}
+
+func (t *Topic) backward(from, to Pos, yield func(Post) bool) error {
+	return linesBackward(t.log, from, to, t.posts(yield))
+}
+
+// posts turns a reader of posts into a reader of lines.
+func (t *Topic) posts(yield func(Post) bool) func(Pos, []byte) bool {
+	return func(start Pos, line []byte) bool {
+		p, ok := decode(line)
+		if !ok {
+			t.metDamage(start, line)
+			return true
+		}
+		p.Start, p.Pos = start, start+Pos(len(line))
+		for i, name := range p.Attachments {
+			p.Attachments[i] = filepath.Join(t.dir, attachmentsName, safeName(name))
+		}
+		return yield(p)
+	}
+}
+
+// load opens the log, and reads only the part that the id index does not cover.
+func (t *Topic) load() error {
+	if t.loaded.Load() {
+		return nil
+	}
+	t.writing.Lock()
+	defer t.writing.Unlock()
+	if t.loaded.Load() {
+		return nil
+	}
+	if t.closed.Load() {
+		return ErrClosed
+	}
+	log, err := openLog(filepath.Join(t.dir, logName))
+	if err != nil {
+		return err
+	}
+	t.log, t.ids = log, openIDs(filepath.Join(t.dir, idsName), log)
+	if err := t.catchUp(); err != nil {
+		t.ids.close()
+		_ = log.close()
+		return err
+	}
+	t.loaded.Store(true)
+	return nil
+}
+
+// rebuildEvery is how many ids are saved at once while a long log is read or imported.
+const rebuildEvery = 64 * saveEvery
+
+func (t *Topic) catchUp() error {
+	count, end := int(t.ids.head.Posts), t.log.end
+	var first, last Post
+	err := t.forward(t.ids.head.Covered, end, func(p Post) bool {
+		t.ids.add(p)
+		if count++; count%rebuildEvery == 0 {
+			t.ids.save()
+		}
+		return true
+	})
+	if err == nil {
+		err = t.forward(0, end, func(p Post) bool { first = p; return false })
+	}
+	if err == nil {
+		err = t.backward(0, end, func(p Post) bool { last = p; return false })
+	}
+	if err != nil {
+		return err
+	}
+	t.ids.saveSoon()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.info.Posts = 0
+	if count > 0 {
+		t.note(first)
+	}
+	t.info.Posts, t.info.LastPost, t.info.End = count, last.Time(), end
+	return nil
+}
+
+// note brings Info up to date with the next post. The caller holds t.mu.
+func (t *Topic) note(p Post) {
+	t.info.Posts++
+	t.info.LastPost = p.Time()
+	if t.info.Posts > 1 {
+		return
+	}
+	if t.info.Title == "" {
+		t.info.Title = autoTitle(p)
+	}
+	if t.info.Created.IsZero() {
+		t.info.Created = p.Time()
+	}
+}
+
+// autoTitleLength is how many characters of its first post name a topic.
+const autoTitleLength = 40
+
+func autoTitle(p Post) string {
+	text := OneLine(p.Content)
+	if text == "" && len(p.Attachments) > 0 {
+		text = filepath.Base(p.Attachments[0])
+	}
+	if runes := []rune(text); len(runes) > autoTitleLength {
+		return string(runes[:autoTitleLength]) + "…"
+	}
+	return text
+}
+
+// close waits for the commit under way; later ones fail with ErrClosed.
+func (t *Topic) close() error {
+	t.writing.Lock()
+	defer t.writing.Unlock()
+	defer t.changed()
+	if t.closed.Swap(true) || !t.loaded.Load() {
+		return nil
+	}
+	t.ids.save()
+	t.ids.close()
+	return t.log.close()
+}
