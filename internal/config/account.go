@@ -1,0 +1,186 @@
+package config
+
+import (
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
+	"golang.org/x/text/unicode/norm"
+
+	"pullcept/internal/i18n"
+)
+
+// The kinds of account that are not seats.
+const (
+	KindPerson = "person"
+	KindMCP    = "mcp"
+)
+
+// The values of Account.Wake, Account.Mode and Account.Avatar that mean something.
+const (
+	WakeAll     = "all"
+	WakeMention = "mention"
+	ModeHooks   = "hooks"
+	AvatarImage = "image" // the picture at Home.Avatar
+)
+
+// Limits on accounts.
+const (
+	MaxNameLength = 64 // characters
+	MaxAccounts   = 1000
+)
+
+// An Account is a participant's lasting identity: a person, a seat's CLI with
+// its launch line, or a local MCP server.
+type Account struct {
+	ID       string   `toml:"id"`                  // never changes, and is safe as a file name
+	Name     string   `toml:"name"`                // for speaking and addressing; may repeat
+	FullName string   `toml:"full_name,omitempty"` // empty if the same as Name
+	Kind     string   `toml:"kind"`
+	Hue      *float64 `toml:"hue,omitempty"`    // OKLCH degrees; nil derives it from the name
+	Avatar   string   `toml:"avatar,omitempty"` // an emoji, AvatarImage or empty
+
+	Dir       string   `toml:"dir,omitempty"`
+	Command   string   `toml:"command,omitempty"` // empty for the kind's own
+	Args      []string `toml:"args,omitempty"`
+	Character string   `toml:"character,omitempty"`
+	Worktree  bool     `toml:"worktree,omitempty"`
+	Wake      string   `toml:"wake,omitempty"` // WakeMention, or empty for every post
+	Mode      string   `toml:"mode,omitempty"` // ModeHooks, or empty for the kind's best way
+
+	// For a CLI that has no adapter: the arguments that replace Args on a
+	// resume, and regular expressions that recognise its screens.
+	ResumeArgs []string `toml:"resume_args,omitempty"`
+	Ready      string   `toml:"ready,omitempty"`
+	Busy       string   `toml:"busy,omitempty"`
+	Dialog     string   `toml:"dialog,omitempty"`
+
+	NoAutoResume bool `toml:"no_auto_resume,omitempty"` // stay stopped when a usage limit lifts
+	ControlSeats bool `toml:"control_seats,omitempty"`  // may start and stop other seats
+
+	Server string `toml:"server,omitempty"` // for KindMCP, the key in mcp-servers.json
+	Env    Env    `toml:"env,omitempty"`
+}
+
+// IsSeat reports whether the account runs in a pane.
+func (a Account) IsSeat() bool { return a.Kind != KindPerson && a.Kind != KindMCP }
+
+func (a Account) clone() Account {
+	if a.Hue != nil {
+		a.Hue = new(*a.Hue)
+	}
+	a.Args, a.ResumeArgs, a.Env = slices.Clone(a.Args), slices.Clone(a.ResumeArgs), maps.Clone(a.Env)
+	return a
+}
+
+// SameName reports whether two names are one, apart from letter case and the
+// way that their accents are composed.
+func SameName(a, b string) bool {
+	return strings.EqualFold(norm.NFC.String(a), norm.NFC.String(b))
+}
+
+var (
+	idPattern  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_%-]{0,199}$`)
+	deviceName = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com[0-9]|lpt[0-9])(\.|$)`)
+)
+
+// ValidID reports whether id can name a file on every system.
+func ValidID(id string) bool { return idPattern.MatchString(id) && !deviceName.MatchString(id) }
+
+// check puts values into their one spelling, and returns the first that is wrong.
+func (a *Account) check(seatKinds []string) error {
+	a.Name, a.FullName = norm.NFC.String(strings.TrimSpace(a.Name)), norm.NFC.String(strings.TrimSpace(a.FullName))
+	a.Avatar, a.Character = strings.TrimSpace(a.Avatar), strings.TrimSpace(a.Character)
+	if a.FullName == a.Name {
+		a.FullName = ""
+	}
+	found := []error{
+		at("name", CheckName(a.Name)),
+		at("kind", checkKind(&a.Kind, seatKinds)),
+		at("hue", checkHue(a.Hue)),
+		at("avatar", checkAvatar(a.Avatar)),
+		at("wake", oneOf(&a.Wake, WakeAll, WakeMention)),
+		at("mode", oneOf(&a.Mode, "", ModeHooks)),
+		at("ready", CheckPattern(a.Ready)),
+		at("busy", CheckPattern(a.Busy)),
+		at("dialog", CheckPattern(a.Dialog)),
+		a.Env.check(),
+	}
+	if a.Wake == WakeAll {
+		a.Wake = ""
+	}
+	if a.ID != "" && !ValidID(a.ID) {
+		found = append(found, at("id", i18n.Errorf("%q cannot be an id; use letters, digits, - and _, or leave the line out", a.ID)))
+	}
+	if a.FullName != "" {
+		found = append(found, at("full_name", CheckName(a.FullName)))
+	}
+	if a.Character != "" {
+		found = append(found, at("character", CheckCharacterName(a.Character)))
+	}
+	if a.Kind == KindMCP && a.Server == "" {
+		found = append(found, at("server", i18n.Errorf("name an entry of mcp-servers.json")))
+	}
+	return firstMistake(found...)
+}
+
+// CheckName refuses a name that is empty, too long, or could disturb a terminal.
+func CheckName(name string) error {
+	switch {
+	case strings.TrimSpace(name) == "":
+		return i18n.Errorf("a name is needed")
+	case utf8.RuneCountInString(name) > MaxNameLength:
+		return i18n.Errorf("a name has at most %d characters", MaxNameLength)
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, isControl):
+		return i18n.Errorf("a name cannot hold line breaks, control or direction characters")
+	}
+	return nil
+}
+
+func isControl(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+func checkKind(kind *string, seatKinds []string) error {
+	*kind = strings.ToLower(strings.TrimSpace(*kind))
+	if *kind == "" {
+		return i18n.Errorf("a kind is needed")
+	}
+	if seatKinds == nil {
+		return nil
+	}
+	return oneOf(kind, append(slices.Clone(seatKinds), KindPerson, KindMCP)...)
+}
+
+func checkHue(hue *float64) error {
+	if hue != nil && (math.IsNaN(*hue) || *hue < 0 || *hue > 360) {
+		return i18n.Errorf("a colour is a number from 0 to 360")
+	}
+	return nil
+}
+
+func checkAvatar(avatar string) error {
+	if avatar != AvatarImage && !IsEmoji(avatar) && avatar != "" {
+		return i18n.Errorf("an avatar is one emoji or letter, or a picture")
+	}
+	return nil
+}
+
+// IsEmoji reports whether text is drawn as one character, as an avatar must be.
+func IsEmoji(text string) bool {
+	return len(text) <= MaxNameLength && utf8.ValidString(text) &&
+		uniseg.GraphemeClusterCount(text) == 1 && !strings.ContainsFunc(text, isControl)
+}
+
+// CheckPattern refuses a screen pattern that is not a regular expression.
+func CheckPattern(pattern string) error {
+	if _, err := regexp.Compile(pattern); err != nil {
+		return i18n.Errorf("this is not a regular expression: %w", err)
+	}
+	return nil
+}

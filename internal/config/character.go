@@ -1,0 +1,279 @@
+package config
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"pullcept/internal/i18n"
+)
+
+// Limits on a character.
+const (
+	MaxCharacterSize = 128 << 10
+	MaxCharacterName = 128 // characters
+)
+
+const byteOrderMark = "\ufeff"
+
+// Styles is a folder of output styles, the Markdown files that characters are.
+// Nothing is read or written through a link that leaves Dir.
+type Styles struct {
+	Dir    string // a working folder, or the user's home for styles of all projects
+	Folder string // within Dir; each kind of seat has its own
+}
+
+// A Character is one output style as it was read, or a template for a new one.
+type Character struct {
+	Name   string
+	Path   string
+	Text   string // the whole file, with LF line ends and no byte order mark
+	Exists bool
+
+	file string // within Styles.Dir
+	raw  []byte
+}
+
+// CheckCharacterName refuses a name that is empty, too long or not one line.
+func CheckCharacterName(name string) error {
+	if name == "" || utf8.RuneCountInString(name) > MaxCharacterName || !utf8.ValidString(name) || strings.ContainsFunc(name, isControl) {
+		return i18n.Errorf("a character's name is one line of 1 to %d characters", MaxCharacterName)
+	}
+	return nil
+}
+
+var unsafeInFileName = regexp.MustCompile(`[<>:"/\\|?*]|^\.`)
+
+// styleFileName makes a file name that every system takes. The front matter
+// holds the true name.
+func styleFileName(name string) string {
+	stem := unsafeInFileName.ReplaceAllString(name, "_")
+	if deviceName.MatchString(stem) {
+		stem = "_" + stem
+	}
+	const room = 200 // of the 255 bytes that a file name may have
+	return strings.ToValidUTF8(stem[:min(len(stem), room)], "") + ".md"
+}
+
+// List returns the names of the characters in the folder, in order.
+func (s Styles) List() []string {
+	root, err := os.OpenRoot(s.Dir)
+	if err != nil {
+		return nil
+	}
+	defer root.Close()
+	var names []string
+	for _, c := range s.readAll(root) {
+		names = append(names, c.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// readAll leaves out files that cannot be read; Read reports on the one asked for.
+func (s Styles) readAll(root *os.Root) []Character {
+	entries, _ := fs.ReadDir(root.FS(), filepath.ToSlash(s.Folder))
+	var all []Character
+	for _, entry := range entries {
+		if strings.EqualFold(filepath.Ext(entry.Name()), ".md") {
+			if c, err := s.readFile(root, entry.Name()); err == nil && c.Exists && CheckCharacterName(c.Name) == nil {
+				all = append(all, c)
+			}
+		}
+	}
+	return all
+}
+
+// Read returns the character whose front matter or file has this name. If there
+// is none, it returns a template with Exists false.
+func (s Styles) Read(name string) (Character, error) {
+	if err := CheckCharacterName(name); err != nil {
+		return Character{}, err
+	}
+	root, err := os.OpenRoot(s.Dir)
+	if err != nil {
+		return Character{}, i18n.Errorf("cannot open the working folder: %w", err)
+	}
+	defer root.Close()
+	for _, c := range s.readAll(root) {
+		if SameName(c.Name, name) {
+			return c, nil
+		}
+	}
+	c, err := s.readFile(root, styleFileName(name))
+	if err == nil && !c.Exists {
+		c.Name, c.Text = name, "---\nname: "+yamlText(name)+"\ndescription: "+yamlText(name)+"\n---\n\n"
+	}
+	return c, err
+}
+
+func (s Styles) readFile(root *os.Root, base string) (Character, error) {
+	c := Character{file: filepath.Join(s.Folder, base), Path: filepath.Join(s.Dir, s.Folder, base)}
+	info, err := root.Stat(c.file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return c, nil
+	}
+	if err != nil {
+		return c, errStyleAccess(c.Path, err)
+	}
+	if !info.Mode().IsRegular() {
+		return c, &Mistake{File: c.Path, Err: i18n.Errorf("this is not a regular file; move it away")}
+	}
+	f, err := root.Open(c.file)
+	if err != nil {
+		return c, errStyleAccess(c.Path, err)
+	}
+	defer f.Close()
+	if c.raw, err = io.ReadAll(io.LimitReader(f, MaxCharacterSize+1)); err != nil {
+		return c, err
+	}
+	if err := checkStyleText(c.Path, c.raw); err != nil {
+		return c, err
+	}
+	c.Exists = true
+	c.Text = strings.ReplaceAll(strings.TrimPrefix(string(c.raw), byteOrderMark), "\r\n", "\n")
+	if c.Name, _ = splitFrontMatter(c.Text); c.Name == "" {
+		c.Name = strings.TrimSuffix(base, filepath.Ext(base))
+	}
+	return c, nil
+}
+
+func errStyleAccess(path string, err error) error {
+	return i18n.Errorf("cannot reach %s: %w; a link that leaves the working folder is not followed", path, err)
+}
+
+func checkStyleText(path string, raw []byte) error {
+	switch {
+	case len(raw) > MaxCharacterSize:
+		return &Mistake{File: path, Err: i18n.Errorf("the file is larger than %d KiB; shorten it", MaxCharacterSize>>10)}
+	case !utf8.Valid(raw) || bytes.ContainsRune(raw, 0):
+		return &Mistake{File: path, Err: i18n.Errorf("the text is not UTF-8; save the file as UTF-8")}
+	}
+	return nil
+}
+
+// Body returns the character's instructions, without the front matter.
+func (c Character) Body() string {
+	_, body := splitFrontMatter(c.Text)
+	return strings.TrimSpace(body)
+}
+
+// CharacterBody returns the instructions of the named character, from the first
+// of dirs that has it under folder. It is for a CLI with no output styles of its own.
+func CharacterBody(name, folder string, dirs ...string) (string, error) {
+	for _, dir := range dirs {
+		if _, err := os.Stat(dir); err != nil {
+			continue
+		}
+		c, err := Styles{Dir: dir, Folder: folder}.Read(name)
+		if err != nil || c.Exists {
+			return c.Body(), err
+		}
+	}
+	return "", i18n.Errorf("there is no character %q in %s; create it in the account's form, or clear the account's character", name, folder)
+}
+
+// savingStyle keeps two terminals from both finding a file unchanged.
+var savingStyle sync.Mutex
+
+// Save writes text as the file of c, which came from Read, with the byte order
+// mark and line ends that it had. It refuses if the file has changed since.
+func (s Styles) Save(c Character, text string) error {
+	raw := c.encode(text)
+	if err := checkStyleText(c.Path, raw); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(s.Dir)
+	if err != nil {
+		return i18n.Errorf("cannot open the working folder: %w", err)
+	}
+	defer root.Close()
+	savingStyle.Lock()
+	defer savingStyle.Unlock()
+	now, err := s.readFile(root, filepath.Base(c.file))
+	if err != nil {
+		return err
+	}
+	if now.Exists != c.Exists || !bytes.Equal(now.raw, c.raw) {
+		return i18n.Errorf("%s has changed since it was opened, and was not overwritten; open it again", c.Path)
+	}
+	if err := s.replace(root, now.file, raw); err != nil {
+		return errStyleAccess(c.Path, err)
+	}
+	return nil
+}
+
+func (c Character) encode(text string) []byte {
+	text = strings.ReplaceAll(strings.TrimPrefix(text, byteOrderMark), "\r\n", "\n")
+	if text == c.Text && c.Exists {
+		return c.raw
+	}
+	if 2*bytes.Count(c.raw, []byte("\r\n")) > bytes.Count(c.raw, []byte("\n")) {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	if bytes.HasPrefix(c.raw, []byte(byteOrderMark)) {
+		text = byteOrderMark + text
+	}
+	return []byte(text)
+}
+
+// replace is WriteFile within a root, for a file that belongs to a project.
+func (s Styles) replace(root *os.Root, file string, data []byte) error {
+	if err := root.MkdirAll(s.Folder, 0o755); err != nil {
+		return err
+	}
+	mode := fs.FileMode(0o644)
+	if info, err := root.Stat(file); err == nil {
+		mode = info.Mode().Perm()
+	}
+	if target, err := root.Readlink(file); err == nil { // it stays within the root, or Stat had refused it
+		file = filepath.Join(filepath.Dir(file), target)
+	}
+	tmp := filepath.Join(filepath.Dir(file), "."+rand.Text())
+	f, err := root.OpenFile(tmp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	if err = fill(f, data); err == nil {
+		err = root.Rename(tmp, file)
+	}
+	if err != nil {
+		_ = root.Remove(tmp)
+	}
+	return err
+}
+
+var (
+	frontMatter = regexp.MustCompile(`(?s)^\s*---[ \t]*\n(?:(.*?)\n)??---[ \t]*(?:\n|$)`)
+	nameLine    = regexp.MustCompile(`(?mi)^name:[ \t]*(?:"((?:[^"\\]|\\.)*)"|'((?:[^']|'')*)'|(.*?))(?:[ \t]+#.*)?[ \t]*$`)
+	plainYAML   = regexp.MustCompile(`^\pL[\pL\pN\pM_-]*$`)
+)
+
+func splitFrontMatter(text string) (name, body string) {
+	head := frontMatter.FindStringSubmatch(text)
+	if head == nil {
+		return "", text
+	}
+	if m := nameLine.FindStringSubmatch(head[1]); m != nil {
+		quoted, _ := strconv.Unquote(`"` + m[1] + `"`)
+		name = quoted + strings.ReplaceAll(m[2], "''", "'") + m[3]
+	}
+	return name, text[len(head[0]):]
+}
+
+func yamlText(text string) string {
+	if plainYAML.MatchString(text) {
+		return text
+	}
+	return strconv.Quote(text)
+}

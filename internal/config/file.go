@@ -1,0 +1,116 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/robustio"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"pullcept/internal/i18n"
+)
+
+// MaxFileSize bounds a file of settings, accounts or servers.
+const MaxFileSize = 4 << 20
+
+// WriteFile replaces path with data, readable by the owner alone, and creates
+// its folder if need be. A reader or a crash finds the old contents or the new.
+// On Windows it waits up to two seconds for a scanner to let go of the file.
+func WriteFile(path string, data []byte) error {
+	// People link their settings into a repository of dotfiles; keep the link.
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	tmp, err := os.CreateTemp(dir, "."+filepath.Base(path)+".*")
+	if err != nil {
+		return err
+	}
+	err = fill(tmp, data)
+	if err == nil {
+		err = robustio.Rename(tmp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(tmp.Name())
+		return err
+	}
+	return syncDir(dir)
+}
+
+// fill writes data to the disk and closes f.
+func fill(f *os.File, data []byte) error {
+	_, err := f.Write(data)
+	if err == nil {
+		err = f.Sync()
+	}
+	return errors.Join(err, f.Close())
+}
+
+// ReadText reads a file that a person may have saved, as UTF-8 with no byte
+// order mark. It refuses one larger than MaxFileSize.
+func ReadText(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, &Mistake{File: path, Err: i18n.Errorf("this is not a regular file; move it away")}
+	}
+	if info.Size() > MaxFileSize {
+		return nil, &Mistake{File: path, Err: i18n.Errorf("the file is larger than %d KiB; shorten it", MaxFileSize>>10)}
+	}
+	raw, err := robustio.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), raw)
+	if err != nil {
+		return nil, &Mistake{File: path, Line: lineAt(text, len(text)), Err: i18n.Errorf("the text is not UTF-8; save the file as UTF-8")}
+	}
+	return text, nil
+}
+
+// readOptional is ReadText for a file whose absence means the same as empty.
+func readOptional(path string) ([]byte, error) {
+	text, err := ReadText(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return text, err
+}
+
+// A Mistake says where a file is wrong, and what to do about it.
+type Mistake struct {
+	File string
+	Line int    // from 1; 0 if the whole file is at fault
+	Key  string // dotted, such as "guards.cold_after"; may be empty
+	Err  error
+}
+
+// explain is the mistake as an error that i18n can translate.
+func (m *Mistake) explain() error {
+	where := m.File
+	if m.Line > 0 {
+		where = fmt.Sprintf("%s:%d", where, m.Line)
+	}
+	switch {
+	case where == "":
+		where = m.Key
+	case m.Key != "":
+		where += ": " + m.Key
+	}
+	return i18n.Errorf("%s: %w", where, m.Err)
+}
+
+func (m *Mistake) Error() string { return m.explain().Error() }
+
+// Unwrap returns the whole message in a form that can be translated.
+func (m *Mistake) Unwrap() error { return m.explain() }

@@ -1,0 +1,247 @@
+package config
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"pullcept/internal/i18n"
+)
+
+// MaxServers bounds the entries of mcp-servers.json.
+const MaxServers = 64
+
+// A Server is an entry of mcp-servers.json: a local MCP server that the host runs.
+type Server struct {
+	Key     string   `json:"-"`
+	Command string   `json:"command"` // empty in an entry for a remote server, which cannot be run
+	Args    []string `json:"args"`
+	Env     Env      `json:"env"` // in the clear if written by hand
+}
+
+// object is a JSON object whose values are carried along unread.
+type object = map[string]json.RawMessage
+
+const serversKey = "mcpServers"
+
+// ReadServers reads a file in the form of mcp-servers.json, in order of key.
+func ReadServers(path string) ([]Server, error) {
+	text, err := readOptional(path)
+	if err != nil {
+		return nil, err
+	}
+	return parseServers(path, text)
+}
+
+func (s *Store) readServers() ([]Server, error) { return ReadServers(s.home.Servers()) }
+
+func parseServers(path string, text []byte) ([]Server, error) {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, nil
+	}
+	var file struct {
+		Version any               `json:"version"`
+		Servers map[string]Server `json:"mcpServers"`
+	}
+	err := DecodeJSON(path, text, &file)
+	if version, _ := file.Version.(float64); version > formatVersion {
+		return nil, &Mistake{File: path, Key: "version", Err: errNewer(int(version))}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(file.Servers) > MaxServers {
+		return nil, &Mistake{File: path, Key: serversKey, Err: errTooManyServers}
+	}
+	var servers []Server
+	for _, key := range slices.Sorted(maps.Keys(file.Servers)) {
+		server := file.Servers[key]
+		server.Key = key
+		if err := CheckName(key); err != nil {
+			quoted, _ := json.Marshal(key)
+			return nil, &Mistake{File: path, Line: lineAt(text, bytes.Index(text, quoted)), Key: serversKey, Err: err}
+		}
+		servers = append(servers, server)
+	}
+	return servers, nil
+}
+
+var errTooManyServers = i18n.Errorf("there can be at most %d servers; remove some", MaxServers)
+
+// DecodeJSON is json.Unmarshal with a Mistake for its error.
+func DecodeJSON(path string, text []byte, v any) error {
+	err := json.Unmarshal(text, v)
+	var syntax *json.SyntaxError
+	var wrongType *json.UnmarshalTypeError
+	switch {
+	case errors.As(err, &syntax):
+		return &Mistake{File: path, Line: lineAt(text, int(syntax.Offset)-1),
+			Err: i18n.Errorf("%w; JSON allows no comments and no comma after the last item, and a backslash is written twice", err)}
+	case errors.As(err, &wrongType):
+		found, _, _ := strings.Cut(wrongType.Value, " ")
+		return &Mistake{File: path, Line: lineAt(text, int(wrongType.Offset)), Key: wrongType.Field,
+			Err: i18n.Errorf("a JSON %s does not belong here; text goes in double quotes, and a list in [ ]", found)}
+	}
+	return err
+}
+
+// Servers returns the local MCP servers in order of key.
+func (s *Store) Servers() []Server {
+	servers := slices.Clone(s.now.Load().servers)
+	for i, server := range servers {
+		servers[i].Args, servers[i].Env = slices.Clone(server.Args), maps.Clone(server.Env)
+	}
+	return servers
+}
+
+// Server returns the entry with this key.
+func (s *Store) Server(key string) (Server, bool) {
+	for _, server := range s.Servers() {
+		if server.Key == key {
+			return server, true
+		}
+	}
+	return Server{}, false
+}
+
+// ServerAccount returns the account that a server speaks as.
+func (s *Store) ServerAccount(key string) (Account, bool) {
+	for _, a := range s.now.Load().everyone {
+		if a.Kind == KindMCP && a.Server == key {
+			return a.clone(), true
+		}
+	}
+	return Account{}, false
+}
+
+// ServerAccountID is the id of the account that a server gets by itself.
+func ServerAccountID(key string) string {
+	if id := "mcp-" + EscapeID(key); ValidID(id) {
+		return id
+	}
+	return fmt.Sprintf("mcp-%.16x", sha256.Sum256([]byte(key)))
+}
+
+// EscapeID writes each byte that is not a letter, a digit, - or _ as %XX.
+func EscapeID(id string) string {
+	var b strings.Builder
+	for _, c := range []byte(id) {
+		if c == '-' || c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' {
+			b.WriteByte(c)
+		} else {
+			fmt.Fprintf(&b, "%%%02X", c)
+		}
+	}
+	return b.String()
+}
+
+func withServerAccounts(accounts []Account, servers []Server) []Account {
+	all := slices.Clone(accounts)
+	for _, server := range servers {
+		id := ServerAccountID(server.Key)
+		if !slices.ContainsFunc(accounts, func(a Account) bool { return a.ID == id || a.Kind == KindMCP && a.Server == server.Key }) {
+			all = append(all, Account{ID: id, Name: server.Key, Kind: KindMCP, Server: server.Key})
+		}
+	}
+	return all
+}
+
+// SaveServer adds or replaces an entry and seals its environment. Fields that
+// pullcept does not know stay as they are, or for a new entry come from extra,
+// a JSON object that may be nil.
+func (s *Store) SaveServer(server Server, extra json.RawMessage) error {
+	if err := firstMistake(at("name", CheckName(server.Key)), server.Env.check()); err != nil {
+		return err
+	}
+	if strings.TrimSpace(server.Command) == "" {
+		return at("command", i18n.Errorf("a server needs a command"))
+	}
+	sealed, err := s.vault.seal(server.Env)
+	if err != nil {
+		return err
+	}
+	env := map[string]string{}
+	for name, value := range sealed {
+		env[name] = string(value)
+	}
+	return s.changeServers(func(entries object) error {
+		if old, ok := entries[server.Key]; ok {
+			extra = old
+		} else if len(entries) >= MaxServers {
+			return errTooManyServers
+		}
+		entry := asObject(extra)
+		setField(entry, "command", server.Command)
+		setField(entry, "args", append([]string{}, server.Args...))
+		setField(entry, "env", env)
+		entries[server.Key] = encodeJSON(entry)
+		return nil
+	})
+}
+
+func (s *Store) removeServer(key string) error {
+	return s.changeServers(func(entries object) error {
+		delete(entries, key)
+		return nil
+	})
+}
+
+// changeServers edits the file as it is on disk now; see changeAccounts.
+func (s *Store) changeServers(edit func(entries object) error) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	defer s.load()
+	path := s.home.Servers()
+	text, err := readOptional(path)
+	if err != nil {
+		return err
+	}
+	if _, err := parseServers(path, text); err != nil {
+		return err
+	}
+	file, entries := asObject(text), object{}
+	for key, value := range file {
+		if strings.EqualFold(key, serversKey) {
+			maps.Copy(entries, asObject(value))
+		}
+	}
+	if err := edit(entries); err != nil {
+		return err
+	}
+	setField(file, serversKey, entries)
+	if file["version"] == nil {
+		setField(file, "version", formatVersion)
+	}
+	return writeText(path, encodeJSON(file))
+}
+
+// asObject returns an empty object for anything that is not one.
+func asObject(text []byte) object {
+	var o object
+	if json.Unmarshal(text, &o) != nil || o == nil {
+		return object{}
+	}
+	return o
+}
+
+// setField replaces a field in whatever letter case it was written, since the
+// reader takes any.
+func setField(o object, key string, value any) {
+	maps.DeleteFunc(o, func(k string, _ json.RawMessage) bool { return strings.EqualFold(k, key) })
+	o[key] = encodeJSON(value)
+}
+
+// encodeJSON is for strings, numbers and objects that were parsed, which cannot fail.
+func encodeJSON(v any) []byte {
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	_ = enc.Encode(v)
+	return b.Bytes()
+}

@@ -1,0 +1,242 @@
+package config
+
+import (
+	"path/filepath"
+	"reflect"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"pullcept/internal/i18n"
+)
+
+// settle is how long the files must be quiet before they are read again.
+// Editors save in several steps, with an empty or missing file in between.
+const settle = 100 * time.Millisecond
+
+// Options tell a Store what only the packages above it know.
+type Options struct {
+	// Keyring holds the key for secrets. With nil, an owner-only file does.
+	// Windows needs neither.
+	Keyring Keyring
+	// Kinds are the kinds of seat. With nil, any kind is accepted.
+	Kinds []string
+	// CheckKeys judges the key bindings. With nil, any are accepted.
+	CheckKeys func(prefix string, bind map[string][]string) error
+}
+
+// A Store holds the settings, accounts and servers of one home folder. It is
+// safe for concurrent use, and its readers never wait for the disk.
+type Store struct {
+	home  Home
+	opts  Options
+	vault *vault
+	now   atomic.Pointer[state]
+
+	writing sync.Mutex // held while the files are read or replaced
+
+	mu    sync.Mutex // guards wakes
+	wakes map[*chan<- struct{}]bool
+
+	watcher  *fsnotify.Watcher // nil if the system would give none
+	followed sync.WaitGroup
+}
+
+// state is what is in force. It is replaced whole and never changed.
+type state struct {
+	settings Settings
+	accounts []Account // those of the file
+	servers  []Server
+	everyone []Account // accounts, and those that servers imply
+	problem  error
+}
+
+// Open is OpenWith with no options.
+func Open(home Home) (*Store, error) { return OpenWith(home, Options{}) }
+
+// OpenWith creates the home folder if need be, reads its files and follows them
+// until Close. It fails on a mistake, since there is nothing good to fall back on.
+func OpenWith(home Home, opts Options) (*Store, error) {
+	if err := home.Ensure(); err != nil {
+		return nil, err
+	}
+	s := &Store{home: home, opts: opts, vault: &vault{home: home, keyring: opts.Keyring}, wakes: map[*chan<- struct{}]bool{}}
+	s.now.Store(&state{settings: Defaults()})
+	// Watch first, so that no edit falls between the reading and the watching.
+	// A system that is out of watches still gets a host, and Reload.
+	if watcher, err := fsnotify.NewWatcher(); err == nil {
+		s.watcher = watcher
+		names := s.watchFolders()
+		s.followed.Go(func() { s.follow(names) })
+	}
+	if err := s.Reload(); err != nil {
+		_ = s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Inspect returns the first mistake in the files of home, and changes nothing.
+func Inspect(home Home, opts Options) error {
+	s := &Store{home: home, opts: opts}
+	_, settingsErr := s.readSettings()
+	text, accountsErr := readOptional(home.Accounts())
+	if accountsErr == nil {
+		_, accountsErr = parseAccounts(home.Accounts(), text, opts)
+	}
+	_, serversErr := s.readServers()
+	return firstMistake(settingsErr, accountsErr, serversErr)
+}
+
+// Close stops following the files.
+func (s *Store) Close() error {
+	if s.watcher == nil {
+		return nil
+	}
+	defer s.followed.Wait()
+	return s.watcher.Close()
+}
+
+// Home returns the folder that the store was opened on.
+func (s *Store) Home() Home { return s.home }
+
+// Settings returns the last good settings.
+func (s *Store) Settings() Settings { return s.now.Load().settings.clone() }
+
+// Problem returns what is wrong with a file now, or nil.
+func (s *Store) Problem() error { return s.now.Load().problem }
+
+// Watch sends on wake, without blocking, whenever anything that the store
+// returns has changed.
+func (s *Store) Watch(wake chan<- struct{}) (stop func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.wakes[&wake] = true
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.wakes, &wake)
+	}
+}
+
+// Reload reads the files at once and returns Problem. A script that edits a
+// file and then runs a command is quicker than the watch on the folder.
+func (s *Store) Reload() error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.load()
+	return s.Problem()
+}
+
+// SaveSettings replaces config.toml and keeps its comments. It does not write
+// over a file that holds a mistake, which is someone's unfinished edit.
+func (s *Store) SaveSettings(settings Settings) error {
+	if err := settings.check(s.opts); err != nil {
+		return err
+	}
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	defer s.load()
+	path := s.home.Settings()
+	text, err := readOptional(path)
+	if err != nil {
+		return err
+	}
+	if _, err := parseSettings(path, text, s.opts); err != nil {
+		return err
+	}
+	if text, err = encodeTOML(settings, text, func(path string) string { return path }); err != nil {
+		return err
+	}
+	return writeText(path, text)
+}
+
+// writeText refuses to write a file that could not be read back.
+func writeText(path string, text []byte) error {
+	if len(text) > MaxFileSize {
+		return &Mistake{File: path, Err: i18n.Errorf("the file is larger than %d KiB; shorten it", MaxFileSize>>10)}
+	}
+	return WriteFile(path, text)
+}
+
+func (s *Store) readSettings() (Settings, error) {
+	text, err := readOptional(s.home.Settings())
+	if err != nil {
+		return Settings{}, err
+	}
+	return parseSettings(s.home.Settings(), text, s.opts)
+}
+
+// load puts each good file in force. The caller holds s.writing.
+func (s *Store) load() {
+	last := s.now.Load()
+	next := *last
+	settings, settingsErr := s.readSettings()
+	if settingsErr == nil {
+		next.settings = settings
+	}
+	accounts, accountsErr := s.readAccounts()
+	if accountsErr == nil {
+		next.accounts = accounts
+	}
+	servers, serversErr := s.readServers()
+	if serversErr == nil {
+		next.servers = servers
+	}
+	next.everyone = withServerAccounts(next.accounts, next.servers)
+	next.problem = firstMistake(settingsErr, accountsErr, serversErr)
+	if reflect.DeepEqual(last, &next) {
+		return
+	}
+	s.now.Store(&next)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for wake := range s.wakes {
+		select {
+		case *wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// watchFolders watches the folders that hold the files, since editors replace a
+// file and do not write to it, and returns the files' names.
+func (s *Store) watchFolders() (names []string) {
+	for _, path := range []string{s.home.Settings(), s.home.Accounts(), s.home.Servers()} {
+		paths := []string{path}
+		if target, err := filepath.EvalSymlinks(path); err == nil && target != path {
+			paths = append(paths, target)
+		}
+		for _, path := range paths {
+			_ = s.watcher.Add(filepath.Dir(path)) // without it, Reload still works
+			names = append(names, filepath.Base(path))
+		}
+	}
+	return names
+}
+
+func (s *Store) follow(names []string) {
+	var quiet <-chan time.Time
+	for {
+		select {
+		case event, open := <-s.watcher.Events:
+			if !open {
+				return
+			}
+			changed := filepath.Base(event.Name)
+			if slices.ContainsFunc(names, func(name string) bool { return SameName(name, changed) }) {
+				quiet = time.After(settle)
+			}
+		case _, open := <-s.watcher.Errors: // events were lost
+			if !open {
+				return
+			}
+			quiet = time.After(settle)
+		case <-quiet:
+			_ = s.Reload() // a mistake is shown through Problem
+		}
+	}
+}
