@@ -1,0 +1,130 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"pullcept/internal/e2e/agent"
+	"pullcept/internal/e2e/model"
+)
+
+// Agent is a real, pinned CLI's account, with a scripted model of its own.
+type Agent struct {
+	*Seat
+	Model *model.Server
+	// Home is the CLI's own home folder, with its settings and transcripts.
+	Home string
+}
+
+// Setup says how an agent differs from the usual.
+type Setup struct {
+	// Flags are further flags of "account add", such as "--wake", "mention".
+	Flags []string
+	// Args go to the CLI, after those that it needs to run unattended.
+	Args []string
+	// Dir is the working folder, if not Work.
+	Dir string
+	// Subscription and Untrusted are as in agent.Options.
+	Subscription, Untrusted bool
+}
+
+// Claude adds an account for Claude Code.
+func (h *Home) Claude(name string) *Agent { return h.Agent("claude", name, Setup{}) }
+
+// Codex adds an account for Codex.
+func (h *Home) Codex(name string) *Agent { return h.Agent("codex", name, Setup{}) }
+
+// Gemini adds an account for Gemini CLI.
+func (h *Home) Gemini(name string) *Agent { return h.Agent("gemini", name, Setup{}) }
+
+// Agent adds an account for the CLI of a kind. It does not start a seat.
+func (h *Home) Agent(kind, name string, setup Setup) *Agent {
+	h.t.Helper()
+	home, err := os.MkdirTemp(h.Root, kind)
+	check(h.t, err)
+	a := &Agent{Seat: h.Seat(name), Model: model.Start(), Home: home}
+	h.track(func() string { return fmt.Sprintf("%s's model saw:\n%s", name, tail(a.Model.String(), 30)) }, a.Model.Close)
+	account, err := agent.Prepare(agent.Options{
+		Kind: kind, Home: home, Dir: h.path(setup.Dir), Model: a.Model.URL,
+		Subscription: setup.Subscription, Untrusted: setup.Untrusted,
+	})
+	check(h.t, err)
+	account.Args = append(account.Args, setup.Args...)
+	h.Run(account.AddCommand(name, setup.Flags...)...)
+	return a
+}
+
+// Start starts or resumes the seat, and waits until it can take a post.
+func (a *Agent) Start(flags ...string) *Agent {
+	a.home.t.Helper()
+	a.Seat.Start(flags...)
+	return a
+}
+
+// ExpectRequest waits for a request that ok accepts, and returns the first.
+func (a *Agent) ExpectRequest(what string, ok func(model.Request) bool) model.Request {
+	a.home.t.Helper()
+	timeout := time.After(Patience)
+	for {
+		changed := a.Model.Changed()
+		requests := a.Model.Requests()
+		if at := slices.IndexFunc(requests, ok); at >= 0 {
+			return requests[at]
+		}
+		select {
+		case <-changed:
+		case <-timeout:
+			a.home.t.Fatalf("waited %v for %s's model to see %s", Patience, a.Name, what)
+		}
+	}
+}
+
+// ExpectSeen waits for the model to be shown text, by whatever way.
+func (a *Agent) ExpectSeen(text string) model.Request {
+	a.home.t.Helper()
+	return a.ExpectRequest(fmt.Sprintf("%q", text), func(r model.Request) bool { return strings.Contains(r.News, text) })
+}
+
+// ExpectResult waits for a tool result that holds text, and returns it.
+func (a *Agent) ExpectResult(text string) string {
+	a.home.t.Helper()
+	r := a.ExpectRequest(fmt.Sprintf("a tool result with %q", text), func(r model.Request) bool {
+		return strings.Contains(strings.Join(r.Results, "\n"), text)
+	})
+	return strings.Join(r.Results, "\n")
+}
+
+// ExpectTurns waits for the seat to settle after the last text, and checks that
+// it has had one turn for each text, in this order, and no other.
+func (a *Agent) ExpectTurns(texts ...string) {
+	a.home.t.Helper()
+	if len(texts) > 0 {
+		a.ExpectSeen(texts[len(texts)-1])
+	}
+	a.ExpectSettled()
+	if prompts := a.Model.Prompts(); !slices.EqualFunc(prompts, texts, strings.Contains) {
+		a.home.t.Fatalf("%s's turns were %q, want one for each of %q", a.Name, prompts, texts)
+	}
+}
+
+// ExpectOnce waits for the seat to settle after the last text, and checks that
+// the model's conversation holds each text once, in this order.
+func (a *Agent) ExpectOnce(texts ...string) {
+	a.home.t.Helper()
+	a.ExpectSeen(texts[len(texts)-1])
+	a.ExpectSettled()
+	conversation, before := a.Model.Last().Conversation, -1
+	for _, text := range texts {
+		if n := strings.Count(conversation, text); n != 1 {
+			a.home.t.Fatalf("%s's model was shown %q %d times", a.Name, text, n)
+		}
+		at := strings.Index(conversation, text)
+		if at < before {
+			a.home.t.Fatalf("%s's model was shown %q out of order", a.Name, text)
+		}
+		before = at
+	}
+}
