@@ -3,6 +3,7 @@ package config
 import (
 	"bytes"
 	"errors"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -31,6 +32,14 @@ func decodeTOML(path string, text []byte, v any) error {
 	m := &Mistake{File: path, Err: err}
 	var at *toml.DecodeError
 	if !errors.As(err, &at) {
+		// The decoder gives no position for a number that a type of ours refused.
+		// The line at fault is the last of the shortest start that fails alike.
+		lines := bytes.SplitAfter(text, []byte("\n"))
+		m.Line = sort.Search(len(lines), func(n int) bool {
+			partial := toml.Unmarshal(bytes.Join(lines[:n], nil), v)
+			return partial != nil && partial.Error() == err.Error()
+		})
+		m.Key = keyOn(text, m.Line)
 		return m
 	}
 	m.Line, _ = at.Position()

@@ -1,0 +1,223 @@
+// Package worktree gives a seat a git worktree and a branch of its own for one
+// topic, and takes them away only when they hold nothing that would be lost.
+package worktree
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+)
+
+const recordVersion = 1
+
+// A Tree is one seat's worktree.
+type Tree struct {
+	// Dir is where the seat works: the account's folder, within the worktree.
+	Dir string
+
+	root string
+	record
+}
+
+// record lies beside the worktree, and says where it came from.
+type record struct {
+	Version int    `json:"version"`
+	Repo    string `json:"repo"`
+	Branch  string `json:"branch"`
+	Base    string `json:"base"`           // the commit that it started at
+	From    string `json:"from,omitempty"` // the branch that was checked out then
+}
+
+// changing keeps seats that start together from racing for git's locks.
+var changing sync.Mutex
+
+// Ensure returns the account's worktree for a topic. The first time, it branches
+// from what is checked out in dir, the account's working folder. The path stays
+// the same from then on, so that a CLI finds its conversation again.
+func Ensure(ctx context.Context, home config.Home, topicID string, account config.Account, dir string) (*Tree, error) {
+	changing.Lock()
+	defer changing.Unlock()
+	where, err := git(ctx, dir, "rev-parse", "--show-toplevel", "--show-prefix")
+	if err != nil {
+		return nil, i18n.Errorf("a worktree needs %s to be in a git repository: %w; run `git init` there, or turn the account's worktree off", dir, err)
+	}
+	repo, within, _ := strings.Cut(where, "\n")
+	repo = filepath.Clean(repo)
+	// Tags in place of ids keep the path well below Windows' 260 characters.
+	root := filepath.Join(topicDir(home, topicID), slug(filepath.Base(repo))+"-"+tag(account.ID, repo))
+	t, err := load(root)
+	if errors.Is(err, fs.ErrNotExist) {
+		t, err = plan(ctx, root, repo, "pullcept/"+slug(account.Name)+"-"+tag(topicID, account.ID, root))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := t.checkOut(ctx); err != nil {
+		return nil, i18n.Errorf("cannot make a worktree of %s: %w", repo, err)
+	}
+	t.Dir = filepath.Join(root, within)
+	return t, os.MkdirAll(t.Dir, 0o755) // git does not know a folder with no tracked file
+}
+
+func topicDir(home config.Home, topicID string) string {
+	return filepath.Join(home.Worktrees(), tag(topicID))
+}
+
+func tag(parts ...string) string {
+	return fmt.Sprintf("%.4x", sha256.Sum256([]byte(strings.Join(parts, "\x00"))))
+}
+
+var notInSlug = regexp.MustCompile(`[^\pL\pN]+`)
+
+// slug makes of a name what both a branch and a folder may be called.
+func slug(name string) string {
+	letters := []rune(strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(name), "-"), "-"))
+	if len(letters) == 0 {
+		return "seat"
+	}
+	return string(letters[:min(len(letters), 24)])
+}
+
+func load(root string) (*Tree, error) {
+	path := root + ".json"
+	text, err := config.ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	t := &Tree{Dir: root, root: root}
+	if err := config.DecodeJSON(path, text, &t.record); err != nil {
+		return nil, err
+	}
+	if t.Version > recordVersion {
+		return nil, i18n.Errorf("%s was written by a newer pullcept; upgrade to read it", path)
+	}
+	return t, nil
+}
+
+// plan writes the record before git does anything, so a crash leaves no worktree without one.
+func plan(ctx context.Context, root, repo, branch string) (*Tree, error) {
+	base, err := git(ctx, repo, "rev-parse", "--verify", "HEAD")
+	if err != nil {
+		return nil, i18n.Errorf("%s has no commit to branch from; make a first commit", repo)
+	}
+	from, _ := git(ctx, repo, "symbolic-ref", "--quiet", "HEAD") // none on a detached HEAD
+	t := &Tree{root: root, record: record{recordVersion, repo, branch, base, from}}
+	text, err := json.Marshal(t.record)
+	if err != nil {
+		return nil, err
+	}
+	return t, config.WriteFile(root+".json", text)
+}
+
+func (t *Tree) exists() bool {
+	_, err := os.Stat(filepath.Join(t.root, ".git"))
+	return err == nil
+}
+
+func (t *Tree) ref() string { return "refs/heads/" + t.Branch }
+
+// checkOut also brings back a worktree whose folder was deleted by hand.
+func (t *Tree) checkOut(ctx context.Context) error {
+	if t.exists() {
+		return nil
+	}
+	// --force lets git reuse the path and the branch of the deleted one.
+	args := []string{"worktree", "add", "--quiet", "--force", t.root, t.Branch}
+	if _, err := git(ctx, t.Repo, "rev-parse", "--verify", t.ref()); err != nil {
+		args = []string{"worktree", "add", "--quiet", "--force", "-b", t.Branch, t.root, t.Base}
+	}
+	_, err := git(ctx, t.Repo, args...)
+	return err
+}
+
+// Remove deletes the worktree and its branch. If they hold uncommitted or
+// unmerged work, or git cannot tell, it leaves them and says why. Stop the seat first.
+func (t *Tree) Remove(ctx context.Context) error {
+	changing.Lock()
+	defer changing.Unlock()
+	if err := t.remove(ctx); err != nil {
+		return i18n.Errorf("the worktree %s (branch %s) was kept: %w", t.root, t.Branch, err)
+	}
+	return nil
+}
+
+func (t *Tree) remove(ctx context.Context) error {
+	branch, _ := git(ctx, t.Repo, "rev-parse", "--quiet", "--verify", t.ref()) // empty if deleted by hand
+	tips := strings.Fields(branch)
+	if _, err := os.Stat(t.root); err == nil {
+		head, err := t.cleanHead(ctx)
+		if err != nil {
+			return err
+		}
+		tips = append(tips, head)
+	}
+	unmerged, err := git(ctx, t.Repo, append(append([]string{"rev-list", "--max-count=1", "--ignore-missing"}, tips...),
+		"--not", "HEAD", t.Base, cmp.Or(t.From, "HEAD"), "--")...)
+	if err != nil {
+		return err
+	}
+	if unmerged != "" {
+		return i18n.Errorf("it has commits that are not merged")
+	}
+	if _, err := git(ctx, t.Repo, "worktree", "remove", t.root); err != nil && t.exists() {
+		return err
+	}
+	if branch != "" {
+		if _, err := git(ctx, t.Repo, "branch", "-D", t.Branch); err != nil {
+			return err
+		}
+	}
+	if err := os.Remove(t.root + ".json"); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	_ = os.Remove(filepath.Dir(t.root)) // fails while the topic has others
+	return nil
+}
+
+// cleanHead returns the commit that is checked out, if nothing differs from it.
+func (t *Tree) cleanHead(ctx context.Context) (string, error) {
+	if !t.exists() {
+		return "", i18n.Errorf("git no longer knows this folder")
+	}
+	status, err := git(ctx, t.root, "status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none")
+	if err != nil {
+		return "", err
+	}
+	if status != "" {
+		return "", i18n.Errorf("it has changes that are not committed")
+	}
+	return git(ctx, t.root, "rev-parse", "--verify", "HEAD")
+}
+
+// RemoveTopic calls Remove on each worktree of a topic, and joins the reasons
+// for those that were kept.
+func RemoveTopic(ctx context.Context, home config.Home, topicID string) error {
+	dir := topicDir(home, topicID)
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	kept := []error{err}
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
+			t, err := load(filepath.Join(dir, name))
+			if err == nil {
+				err = t.Remove(ctx)
+			}
+			kept = append(kept, err)
+		}
+	}
+	return errors.Join(kept...)
+}

@@ -1,0 +1,126 @@
+//go:build !windows
+
+package worktree
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pullcept/internal/config"
+)
+
+type fixture struct {
+	*testing.T
+	home config.Home
+	repo string
+}
+
+func newFixture(t *testing.T) fixture {
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	f := fixture{t, config.Home(t.TempDir()), t.TempDir()}
+	f.git(f.repo, "init", "-q", "-b", "main")
+	f.write(f.repo, "app/a.txt", "1\n2\n3\n")
+	f.commit(f.repo)
+	return f
+}
+
+func (f fixture) ok(err error) {
+	f.Helper()
+	if err != nil {
+		f.Fatal(err)
+	}
+}
+
+func (f fixture) git(dir string, args ...string) string {
+	f.Helper()
+	out, err := git(f.Context(), dir, append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
+	f.ok(err)
+	return out
+}
+
+func (f fixture) write(dir, name, text string) {
+	f.ok(config.WriteFile(filepath.Join(dir, name), []byte(text)))
+}
+
+func (f fixture) commit(dir string) {
+	f.git(dir, "add", "-A")
+	f.git(dir, "commit", "-qm", "work")
+}
+
+func (f fixture) ensure(topic, name string) *Tree {
+	f.Helper()
+	tree, err := Ensure(f.Context(), f.home, topic, config.Account{ID: "id", Name: name}, filepath.Join(f.repo, "app"))
+	f.ok(err)
+	return tree
+}
+
+func (f fixture) kept(tree *Tree, why string) {
+	f.Helper()
+	if err := RemoveTopic(f.Context(), f.home, "t"); err == nil || !strings.Contains(err.Error(), why) || !tree.exists() {
+		f.Fatalf("got %v, want it kept as %s", err, why)
+	}
+}
+
+func TestWorkIsCountedAndKeptUntilMerged(t *testing.T) {
+	f := newFixture(t)
+	tree := f.ensure("t", "レビュー ~係")
+	f.write(tree.Dir, "a.txt", "1\nzwei\n3\n")
+	f.write(tree.Dir, "新.txt", "x\ny")
+	f.write(f.repo, "elsewhere.txt", "main moves on\n")
+	f.commit(f.repo)
+	want := Changes{Branch: tree.Branch, Added: 3, Removed: 1}
+	for _, why := range []string{"not committed", "not merged"} {
+		if got, err := tree.Changes(t.Context()); got != want {
+			t.Errorf("%s: got %+v (%v), want %+v", why, got, err, want)
+		}
+		f.kept(tree, why)
+		f.git(tree.Dir, "add", "-A")
+		f.git(tree.Dir, "commit", "--allow-empty", "-qm", "work")
+	}
+	f.git(f.repo, "merge", "-q", "--no-edit", tree.Branch)
+	f.ok(RemoveTopic(t.Context(), f.home, "t"))
+	if left, _ := os.ReadDir(f.home.Worktrees()); len(left) > 0 || f.git(f.repo, "branch", "--list", "pullcept/*") != "" {
+		t.Errorf("left behind: %v", left)
+	}
+}
+
+func TestCommitsOffTheBranchAreWorkToo(t *testing.T) {
+	f := newFixture(t)
+	tree := f.ensure("t", "Ada")
+	f.git(tree.Dir, "checkout", "-q", "--detach")
+	f.write(tree.Dir, "b.txt", "b\n")
+	f.commit(tree.Dir)
+	f.kept(tree, "not merged")
+}
+
+func TestEachTopicHasItsOwnAndFindsItAgain(t *testing.T) {
+	f := newFixture(t)
+	first, other := f.ensure("t", "Ada"), f.ensure("u", "Ada")
+	if first.Dir == other.Dir || first.Branch == other.Branch || filepath.Base(first.Dir) != "app" {
+		t.Fatalf("%+v and %+v", first, other)
+	}
+	f.write(first.Dir, "b.txt", "b\n")
+	f.commit(first.Dir)
+	f.ok(os.RemoveAll(first.root))
+	if err := first.Remove(t.Context()); err == nil {
+		t.Fatal("an unmerged branch was removed")
+	}
+	again := f.ensure("t", "Renamed")
+	if _, err := os.Stat(filepath.Join(again.Dir, "b.txt")); err != nil || again.Dir != first.Dir {
+		t.Errorf("after a rename and a deleted folder: %s, %v", again.Dir, err)
+	}
+}
+
+func TestAFolderWithNoRepositoryOrCommitSaysSo(t *testing.T) {
+	f, dir := newFixture(t), t.TempDir()
+	t.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(dir))
+	for _, cure := range []string{"git init", "first commit"} {
+		if _, err := Ensure(t.Context(), f.home, "t", config.Account{ID: "id"}, dir); err == nil || !strings.Contains(err.Error(), cure) {
+			t.Errorf("got %v, want %q", err, cure)
+		}
+		f.git(dir, "init", "-q")
+	}
+}
