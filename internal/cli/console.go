@@ -11,21 +11,12 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
+
+	"pullcept/tui/tty"
 )
 
 var errNoTerminal = errors.New("input or output is not a terminal")
-
-// abandonScreen undoes what the host's screen asks of a terminal, for when the
-// host cannot. It begins with CAN, in case the output broke off inside a sequence.
-const abandonScreen = "\x18" + ansi.ResetModeSynchronizedOutput + ansi.ResetStyle +
-	"\x1b]8;;\x1b\\" + // hyperlink
-	"\x1b[<u\x1b[>4m" + // kitty keyboard flags, modifyOtherKeys
-	"\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l" + // mouse
-	"\x1b[?1004l\x1b[?2004l\x1b[?2027l\x1b[?2031l" + // focus, paste, graphemes, colour scheme
-	"\x1b[r\x1b[?7h\x1b[0 q" + // margins, wrapping, cursor shape
-	ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
 
 // console is the user's terminal in raw mode. It reads and writes UTF-8 and VT
 // sequences on every system.
@@ -61,7 +52,8 @@ func openConsole(in, out *os.File) (*console, error) {
 	}
 	c.restore = sync.OnceFunc(func() {
 		if c.altScreen.Load() {
-			_, _ = out.WriteString(abandonScreen)
+			// CAN comes first, in case the output broke off inside a sequence.
+			_, _ = out.WriteString("\x18" + tty.Leave)
 		}
 		undo()
 		signal.Stop(signals)

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"unicode/utf16"
 
-	"github.com/charmbracelet/x/ansi"
 	xwindows "github.com/charmbracelet/x/windows"
 	"golang.org/x/sys/windows"
 
@@ -39,9 +39,7 @@ func (c *console) makeRaw(inFile *os.File) (undo func(), err error) {
 		return nil, fmt.Errorf("this console has no VT mode; use Windows Terminal: %w", err)
 	}
 	c.Reader = &consoleReader{handle: in, resized: c.noteResize}
-	_, _ = c.out.WriteString(ansi.SetModeWin32Input)
 	return func() {
-		_, _ = c.out.WriteString(ansi.ResetModeWin32Input)
 		// The release of the last key would reach the shell as text.
 		_ = windows.FlushConsoleInputBuffer(in)
 		restoreModes()
@@ -49,10 +47,11 @@ func (c *console) makeRaw(inFile *os.File) (undo func(), err error) {
 }
 
 // consoleReader reads input records, which unlike text also tell of a new size.
+// In VT mode the console spells every key, paste and click as characters.
 type consoleReader struct {
 	handle  windows.Handle
 	resized func()
-	keys    keyTranslator
+	units   []uint16 // between reads, at most the first half of a surrogate pair
 	ready   bytes.Buffer
 	records [4096]xwindows.InputRecord
 }
@@ -63,24 +62,32 @@ func (r *consoleReader) Read(p []byte) (int, error) {
 		if err := xwindows.ReadConsoleInput(r.handle, &r.records[0], uint32(len(r.records)), &n); err != nil {
 			return 0, err
 		}
-		var units []uint16
-		for _, record := range r.records[:n] {
-			switch record.EventType {
-			case xwindows.WINDOW_BUFFER_SIZE_EVENT:
-				r.resized()
-			case xwindows.KEY_EVENT:
-				key := record.KeyEvent()
-				// A record with no character is a bare modifier, unless it has no key either.
-				if key.KeyDown && (key.Char != 0 || key.VirtualKeyCode == 0) {
-					for range max(key.RepeatCount, 1) {
-						units = append(units, uint16(key.Char))
-					}
+		r.take(r.records[:n])
+	}
+	return r.ready.Read(p)
+}
+
+func (r *consoleReader) take(records []xwindows.InputRecord) {
+	for _, record := range records {
+		switch record.EventType {
+		case xwindows.WINDOW_BUFFER_SIZE_EVENT:
+			r.resized()
+		case xwindows.KEY_EVENT:
+			// A key with no character is a bare modifier. A character that is
+			// entered by its number comes with the release of Alt.
+			if key := record.KeyEvent(); key.Char != 0 && key.KeyDown != (key.VirtualKeyCode == xwindows.VK_MENU) {
+				for range max(key.RepeatCount, 1) {
+					r.units = append(r.units, uint16(key.Char))
 				}
 			}
 		}
-		r.ready.Write(r.keys.translate(units, int(n) == len(r.records)))
 	}
-	return r.ready.Read(p)
+	whole := len(r.units)
+	if whole > 0 && r.units[whole-1]&0xfc00 == 0xd800 {
+		whole--
+	}
+	r.ready.WriteString(string(utf16.Decode(r.units[:whole])))
+	r.units = append(r.units[:0], r.units[whole:]...)
 }
 
 // consoleEnv is our environment, from which the host learns the terminal's

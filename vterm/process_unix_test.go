@@ -1,0 +1,54 @@
+//go:build unix
+
+package vterm
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"syscall"
+	"testing"
+)
+
+// detachFromTree makes cmd as hard to find as the system lets us follow.
+func detachFromTree(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if runtime.GOOS == "linux" {
+		cmd.Env = cmd.Env[len(cmd.Env)-1:] // only its role
+	}
+}
+
+func ignoreRequestsToEnd() { signal.Ignore(syscall.SIGHUP, syscall.SIGTERM) }
+
+func underWine() bool { return false }
+
+func TestAStoppedProgramMaySaveItsWork(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	p := startOnTerminal(t, Command{
+		Path: "sh", Args: []string{"-c", `trap 'echo saved >work; exit 5' HUP; echo ready; read -r line`},
+		Dir: dir, Cols: 80, Rows: 24,
+	})
+	readUntil(t, p, "ready")
+	go func() { _, _ = io.Copy(io.Discard, p) }()
+	p.kill()
+	if work, _ := os.ReadFile(filepath.Join(dir, "work")); string(work) != "saved\n" || p.wait() != 5 {
+		t.Errorf("work %q, exit code %d", work, p.wait())
+	}
+}
+
+func TestCtrlCInterruptsTheProgram(t *testing.T) {
+	t.Parallel()
+	p := startOnTerminal(t, roleCommand("terminal", ""))
+	fmt.Fprint(p, "ready\r")
+	readUntil(t, p, "<ready:")
+	fmt.Fprint(p, "\x03")
+	_, _ = io.Copy(io.Discard, p)
+	if code := p.wait(); code != 128+int(syscall.SIGINT) {
+		t.Errorf("exit code %d", code)
+	}
+}
