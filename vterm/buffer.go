@@ -1,0 +1,231 @@
+package vterm
+
+import (
+	"slices"
+	"unicode/utf8"
+)
+
+// buffer is the visible screen: a grid, and what the grid does not know of
+// each row.
+//
+// vt10x allocates for every character, which would make it the limit on a
+// flood. So a row that scrolls in at the bottom is held back from it: text that
+// is only appended stays packed, and goes to the scrollback as it is. The row
+// is loaded into the grid when the program first edits it in place.
+type buffer struct {
+	grid   grid
+	cols   int
+	rows   []*row
+	loaded int // rows that are not held
+}
+
+type row struct {
+	packer         // the row itself if held, else a copy that is good unless dirty
+	shown   string // data as readers last got it
+	held    bool
+	dirty   bool // changed since shown was made
+	wrapped bool
+	wide    bool // may have wide characters in the grid
+}
+
+func newBuffer(cols, rows int) *buffer {
+	b := &buffer{grid: newGrid(cols, rows), cols: cols, rows: make([]*row, rows), loaded: rows}
+	for y := range b.rows {
+		b.rows[y] = new(row)
+	}
+	return b
+}
+
+// packed returns row y with its packed form up to date.
+func (b *buffer) packed(y int) *row {
+	r := b.rows[y]
+	if r.held || !r.dirty {
+		return r
+	}
+	r.reset()
+	text, size, last := 0, 0, style{}
+	for x := range b.cols {
+		c := b.grid.cell(x, y)
+		if c.width == 0 {
+			continue
+		}
+		r.addCell(c)
+		if c.r != 0 {
+			text = r.width
+		}
+		if c.r != 0 || c.style.bg != 0 {
+			size, last = len(r.data), c.style
+		}
+	}
+	r.packer = packer{data: r.data[:size], style: last, width: text}
+	return r
+}
+
+func (b *buffer) line(y int) Line {
+	r := b.packed(y)
+	if r.dirty && r.shown != string(r.data) {
+		r.shown = string(r.data)
+	}
+	r.dirty = false
+	return Line{r.shown, r.width, r.wrapped}
+}
+
+func (b *buffer) lines() []Line {
+	lines := make([]Line, len(b.rows))
+	for y := range lines {
+		lines[y] = b.line(y)
+	}
+	return lines
+}
+
+// setLine replaces row y with as much of l as fits.
+func (b *buffer) setLine(y int, l Line) {
+	b.hold(b.rows[y], false)
+	b.erase(0, y, b.cols, style{})
+	for x, c := range l.cells() {
+		if x+c.width <= b.cols {
+			b.set(x, y, c)
+		}
+	}
+	b.rows[y].wrapped = l.Wrapped
+}
+
+func (b *buffer) hold(r *row, held bool) {
+	switch {
+	case held && !r.held:
+		b.loaded--
+	case !held && r.held:
+		b.loaded++
+	}
+	r.held = held
+}
+
+// edit readies row y for a change in the grid.
+func (b *buffer) edit(y int) *row {
+	r := b.rows[y]
+	if r.held {
+		b.setLine(y, b.line(y))
+	}
+	r.dirty = true
+	return r
+}
+
+func (b *buffer) cell(x, y int) cell {
+	b.edit(y)
+	return b.grid.cell(x, y)
+}
+
+// cut erases a wide character that lies across the left edge of column x.
+func (b *buffer) cut(x, y int) {
+	if b.rows[y].wide && x > 0 && x < b.cols {
+		if c := b.grid.cell(x, y); c.width == 0 {
+			b.grid.erase(x-1, y, 2, c.style.erased())
+		}
+	}
+}
+
+// appendable reports whether row y is held and nothing lies at or after x. If
+// so it pads the row up to x.
+func (b *buffer) appendable(x, y int) bool {
+	r := b.rows[y]
+	if !r.held || x < r.width {
+		return false
+	}
+	for r.width < x {
+		r.addCell(cell{width: 1})
+	}
+	r.dirty = true
+	return true
+}
+
+// write puts text, in which each code point is a cell, at x.
+func (b *buffer) write(x, y int, text []byte, width int, s *style) {
+	if b.appendable(x, y) {
+		b.rows[y].addText(text, width, s)
+		return
+	}
+	r := b.edit(y)
+	b.cut(x, y)
+	b.cut(x+width, y)
+	for len(text) > 0 {
+		first, size := utf8.DecodeRune(text)
+		c := cell{r: first, width: runeWidth(first), style: *s}
+		b.grid.set(x, y, c)
+		r.wide = r.wide || c.width == 2
+		x, text = x+c.width, text[size:]
+	}
+}
+
+func (b *buffer) set(x, y int, c cell) {
+	if b.appendable(x, y) {
+		b.rows[y].addCell(c)
+		return
+	}
+	r := b.edit(y)
+	b.cut(x, y)
+	b.cut(x+c.width, y)
+	b.grid.set(x, y, c)
+	r.wide = r.wide || c.width == 2
+}
+
+// erase empties up to n cells from x.
+func (b *buffer) erase(x, y, n int, fill style) {
+	r := b.rows[y]
+	if n = min(n, b.cols-x); n <= 0 {
+		return
+	}
+	if x+n == b.cols {
+		r.wrapped = false
+	}
+	if r.held && x >= r.width && fill.bg == 0 {
+		return
+	}
+	if n == b.cols {
+		b.hold(r, false)
+		r.wide = false
+	}
+	b.edit(y)
+	b.cut(x, y)
+	b.cut(x+n, y)
+	b.grid.erase(x, y, n, fill)
+}
+
+// shift inserts n cells at x, or deletes -n.
+func (b *buffer) shift(x, y, n int, fill style) {
+	if max(n, -n) >= b.cols-x {
+		b.erase(x, y, b.cols, fill)
+		return
+	}
+	b.edit(y)
+	b.cut(x, y)
+	if n > 0 {
+		b.cut(b.cols-n, y)
+	} else {
+		b.cut(x-n, y)
+	}
+	b.grid.shift(x, y, n, fill)
+}
+
+// scroll moves the rows top to bottom up by n, or down by -n, at most by their
+// number.
+func (b *buffer) scroll(top, bottom, n int, fill style) {
+	region := b.rows[top : bottom+1]
+	inGrid := fill.bg != 0 || b.loaded > 0 && slices.ContainsFunc(region, func(r *row) bool { return !r.held })
+	if inGrid {
+		b.grid.scroll(top, bottom, n, fill)
+	}
+	for range max(n, -n) {
+		var r *row
+		if n > 0 {
+			r = region[0]
+			region[copy(region, region[1:])] = r
+		} else {
+			r = region[len(region)-1]
+			copy(region[1:], region)
+			region[0] = r
+		}
+		b.hold(r, fill.bg == 0)
+		r.reset()
+		r.dirty, r.wrapped, r.wide = true, false, false
+	}
+}

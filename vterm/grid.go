@@ -1,0 +1,187 @@
+package vterm
+
+import (
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/hinshun/vt10x"
+)
+
+// grid stores the cells of a screen and edits them. It is all that the front
+// end needs of an emulator library. Callers keep positions in range and wide
+// characters whole.
+type grid interface {
+	cell(x, y int) cell
+	// set writes c, and its right half if it is wide.
+	set(x, y int, c cell)
+	erase(x, y, n int, fill style)
+	// shift inserts n cells at x, or deletes -n.
+	shift(x, y, n int, fill style)
+	// scroll moves the rows top to bottom up by n, or down by -n.
+	scroll(top, bottom, n int, fill style)
+}
+
+// vt10x has one rune per cell and erases with a space, so two noncharacters
+// stand in for what it cannot tell apart.
+const (
+	typedSpace = '\ufffe'
+	rightHalf  = '\uffff'
+)
+
+// flushAt bounds the commands that wait for vt10x.
+const flushAt = 4096
+
+// look is what vt10x cannot store of a cell. A cell's 24-bit foreground holds
+// the index of its look instead of a colour.
+type look struct {
+	style style
+	more  string
+}
+
+// vtGrid is a grid on vt10x, driven by the few sequences that it reads right.
+type vtGrid struct {
+	vt         vt10x.Terminal
+	cols, rows int
+
+	pending []byte // commands not yet given to vt
+	x, y    int    // vt's cursor after them
+	pen     look   // and its pen
+
+	looks []look
+	ids   map[look]int
+}
+
+func newGrid(cols, rows int) grid {
+	return &vtGrid{
+		vt:      vt10x.New(vt10x.WithSize(cols, rows)),
+		cols:    cols,
+		rows:    rows,
+		pending: []byte("\x1b[?7l"), // wrapping is the front end's job
+		ids:     map[look]int{},
+	}
+}
+
+func (g *vtGrid) flush() {
+	_, _ = g.vt.Write(g.pending) // it fails only if reading a byte slice does
+	g.pending = g.pending[:0]
+}
+
+func (g *vtGrid) command(final byte, args ...int) {
+	g.pending = append(g.pending, "\x1b["...)
+	for _, arg := range args {
+		g.pending = append(strconv.AppendInt(g.pending, int64(arg), 10), ';')
+	}
+	g.pending[len(g.pending)-1] = final
+}
+
+// prepare puts vt's cursor at x, y with the pen l.
+func (g *vtGrid) prepare(x, y int, l look) {
+	if len(g.pending) > flushAt {
+		g.flush()
+	}
+	if l != g.pen {
+		g.setPen(l)
+	}
+	if x != g.x || y != g.y {
+		g.command('H', y+1, x+1)
+		g.x, g.y = x, y
+	}
+}
+
+func (g *vtGrid) setPen(l look) {
+	if l == (look{}) {
+		g.command('m', 0)
+		g.pen = l
+		return
+	}
+	if len(g.looks) > 2*g.cols*g.rows {
+		g.compact()
+	}
+	id, known := g.ids[l]
+	if !known {
+		id = len(g.looks)
+		g.looks, g.ids[l] = append(g.looks, l), id
+	}
+	g.command('m', 38, 2, id>>16, id>>8&0xff, id&0xff)
+	g.pen = l
+}
+
+// compact forgets the looks that no cell has any more. At least half are such
+// by now, so the copy costs a constant for each look ever added.
+func (g *vtGrid) compact() {
+	old := *g
+	*g = *newGrid(g.cols, g.rows).(*vtGrid)
+	for y := range g.rows {
+		for x := range g.cols {
+			if c := old.cell(x, y); c.width > 0 {
+				g.set(x, y, c)
+			}
+		}
+	}
+}
+
+func (g *vtGrid) cell(x, y int) cell {
+	if len(g.pending) > 0 {
+		g.flush()
+	}
+	glyph := g.vt.Cell(x, y)
+	c := cell{r: glyph.Char, width: 1}
+	if glyph.FG != vt10x.DefaultFG {
+		l := &g.looks[glyph.FG]
+		c.style, c.more = l.style, l.more
+	}
+	switch c.r {
+	case ' ':
+		c.r = 0
+	case typedSpace:
+		c.r = ' '
+	case rightHalf:
+		return cell{style: c.style}
+	}
+	if (c.r >= utf8.RuneSelf || c.more != "") && x+1 < g.cols && g.vt.Cell(x+1, y).Char == rightHalf {
+		c.width = 2
+	}
+	return c
+}
+
+func (g *vtGrid) set(x, y int, c cell) {
+	g.prepare(x, y, look{c.style, c.more})
+	switch c.r {
+	case 0:
+		c.r = ' '
+	case ' ':
+		c.r = typedSpace
+	case typedSpace, rightHalf:
+		c.r = utf8.RuneError
+	}
+	g.pending = utf8.AppendRune(g.pending, c.r)
+	if c.width == 2 {
+		g.pending = utf8.AppendRune(g.pending, rightHalf)
+	}
+	g.x += c.width
+}
+
+func (g *vtGrid) erase(x, y, n int, fill style) {
+	g.prepare(x, y, look{style: fill})
+	g.command('X', n)
+}
+
+func (g *vtGrid) shift(x, y, n int, fill style) {
+	g.prepare(x, y, look{style: fill})
+	if n > 0 {
+		g.command('@', n)
+	} else {
+		g.command('P', -n)
+	}
+}
+
+func (g *vtGrid) scroll(top, bottom, n int, fill style) {
+	g.prepare(g.x, g.y, look{style: fill})
+	g.command('r', top+1, bottom+1)
+	g.x, g.y = 0, 0 // setting the region sends the cursor home
+	if n > 0 {
+		g.command('S', n)
+	} else {
+		g.command('T', -n)
+	}
+}
