@@ -30,10 +30,19 @@ func runeWidth(r rune) int {
 func measurePage(r rune) *[256]uint8 {
 	page := new([256]uint8)
 	for i := range page {
-		page[i] = uint8(min(2, ansi.StringWidthWc(string(r&^0xff|rune(i)))))
+		if r := r&^0xff | rune(i); !hangulTail(r) {
+			page[i] = uint8(min(2, ansi.StringWidthWc(string(r))))
+		}
 	}
 	widthPages[r>>8].Store(page)
 	return page
+}
+
+// hangulTail reports whether r is the vowel or final consonant of a syllable
+// written in parts, as in file names on macOS. ansi gives those a column;
+// wcwidth and terminals do not.
+func hangulTail(r rune) bool {
+	return r >= 0x1160 && r <= 0x11ff || r >= 0xd7b0 && r <= 0xd7ff
 }
 
 // mayJoin reports whether r, though it has a width, can be part of the
