@@ -1,0 +1,157 @@
+// Package bridge runs the local MCP servers of mcp-servers.json, and turns
+// their channel notifications into notices in the rooms.
+//
+// Each server has two goroutines: one keeps its process running, and one posts
+// its events. A queue lies between them, so a slow room never stalls a server
+// and a restart loses no event that had arrived.
+package bridge
+
+import (
+	"context"
+	"sync"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+	"pullcept/room"
+)
+
+// GitHubPreset is the entry for the bridge that relays GitHub's webhooks.
+func GitHubPreset() config.Server {
+	return config.Server{Key: "github-webhook-mcp", Command: "npx", Args: []string{"-y", "github-webhook-mcp"}}
+}
+
+// Options are what the host lends to the servers.
+type Options struct {
+	// Topics returns the topics that have a seat now.
+	Topics func() []*room.Topic
+	// Env is the environment that an entry's own is added to. Nil means the host's.
+	Env []string
+}
+
+// A Manager keeps one process for each entry, as entries come and go.
+type Manager struct {
+	config  *config.Store
+	opts    Options
+	ctx     context.Context
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+
+	mu      sync.Mutex // taken before a server's own
+	servers map[string]*server
+
+	watchMu sync.Mutex
+	wakes   map[*chan<- struct{}]bool
+}
+
+// Start starts every server, and follows the store until Close.
+func Start(store *config.Store, opts Options) *Manager {
+	m := &Manager{config: store, opts: opts, servers: map[string]*server{}, wakes: map[*chan<- struct{}]bool{}}
+	m.ctx, m.cancel = context.WithCancel(context.Background())
+	changed := make(chan struct{}, 1)
+	stop := store.Watch(changed)
+	m.follow()
+	m.running.Go(func() {
+		defer stop()
+		for {
+			select {
+			case <-changed:
+				m.follow()
+			case <-m.ctx.Done():
+				return
+			}
+		}
+	})
+	return m
+}
+
+// Close ends every server's process tree, and returns when they are gone.
+// Events that were waiting are posted first, so close the rooms afterwards.
+func (m *Manager) Close() {
+	m.mu.Lock()
+	m.cancel()
+	m.mu.Unlock()
+	m.running.Wait()
+}
+
+// follow starts the entries that are new and stops those that are gone.
+func (m *Manager) follow() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	defer m.changed()
+	if m.ctx.Err() != nil {
+		return
+	}
+	for key, s := range m.servers {
+		if _, ok := m.config.Server(key); !ok {
+			s.stop()
+			delete(m.servers, key)
+		}
+	}
+	for _, entry := range m.config.Servers() {
+		if s, ok := m.servers[entry.Key]; !ok {
+			m.servers[entry.Key] = m.start(entry)
+		} else if status := s.status(); status.Edited && (status.State == Ended || status.State == Failed) {
+			signal(s.restart) // the edit may be the cure, so do not wait out the back-off
+		}
+	}
+}
+
+func (m *Manager) server(key string) *server {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.servers[key]
+}
+
+// Status returns the state of the server with this key.
+func (m *Manager) Status(key string) Status {
+	if s := m.server(key); s != nil {
+		return s.status()
+	}
+	return Status{State: Stopped}
+}
+
+// Log returns a server's last MaxLogLines lines, oldest first. It spans restarts.
+func (m *Manager) Log(key string) []Line {
+	if s := m.server(key); s != nil {
+		return s.log.all()
+	}
+	return nil
+}
+
+// Restart ends a server's process and starts it as its entry now stands.
+func (m *Manager) Restart(key string) error {
+	s := m.server(key)
+	if s != nil {
+		signal(s.restart)
+	} else if m.follow(); m.server(key) == nil {
+		return i18n.Errorf("mcp-servers.json has no entry %q", key)
+	}
+	return nil
+}
+
+// Watch sends on wake, without blocking, when a state or a log has changed.
+func (m *Manager) Watch(wake chan<- struct{}) (stop func()) {
+	m.watchMu.Lock()
+	defer m.watchMu.Unlock()
+	m.wakes[&wake] = true
+	return func() {
+		m.watchMu.Lock()
+		defer m.watchMu.Unlock()
+		delete(m.wakes, &wake)
+	}
+}
+
+func (m *Manager) changed() {
+	m.watchMu.Lock()
+	defer m.watchMu.Unlock()
+	for wake := range m.wakes {
+		signal(*wake)
+	}
+}
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

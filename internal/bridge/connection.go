@@ -1,0 +1,191 @@
+package bridge
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/client/transport"
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+	"pullcept/internal/version"
+	"pullcept/vterm"
+)
+
+const (
+	// MaxFrame bounds one line from a server. A longer one is skipped.
+	MaxFrame = 8 << 20
+
+	protocolVersion = "2025-06-18"
+	channelMethod   = "notifications/claude/channel"
+
+	initializeWait = 2 * time.Minute // npx may have to download the server first
+	signerWait     = 5 * time.Second
+	lastWords      = time.Second // for the pipes of a process that has ended
+)
+
+// A connection is one run of a server's process, with an MCP client on its pipes.
+type connection struct {
+	process *vterm.Process
+	client  *client.Client
+	frames  *io.PipeReader
+	read    chan struct{} // closed when both pipes have been read to their end
+	calls   chan struct{} // bounds the calls stuck on a server that does not read
+}
+
+func (s *server) connect(ctx context.Context, entry config.Server) (*connection, error) {
+	if entry.Command == "" {
+		return nil, i18n.Errorf("the entry has no command; only servers that speak over stdio can be run")
+	}
+	own, err := s.m.config.Reveal(entry.Env)
+	if err != nil {
+		return nil, err
+	}
+	s.log.hide(own)
+	base := s.m.opts.Env
+	if base == nil {
+		base = os.Environ()
+	}
+	process, err := vterm.StartProcess(vterm.Command{
+		Path: entry.Command, Args: entry.Args, Env: slices.Concat(base, own), Dir: string(s.m.config.Home()),
+	})
+	if err != nil {
+		return nil, i18n.Errorf("cannot start %s: %w", entry.Command, err)
+	}
+	// The library would buffer a line of any length, so it reads through a filter.
+	frames, toClient := io.Pipe()
+	stdio := transport.NewIO(frames, process.Stdin, nil)
+	c := &connection{process: process, client: client.NewClient(stdio), frames: frames, read: make(chan struct{}), calls: make(chan struct{}, maxShown)}
+	c.client.OnNotification(func(n mcp.JSONRPCNotification) {
+		if n.Method != channelMethod {
+			return
+		}
+		if e, ok := readEvent(n.Params.AdditionalFields); ok {
+			s.queue.add(e)
+		} else {
+			s.log.remark("dropped a notification with no id or no content")
+		}
+	})
+	if err := c.client.Start(ctx); err != nil {
+		process.Close()
+		return nil, err
+	}
+	var readers sync.WaitGroup
+	readers.Go(func() {
+		eachLine(process.Stderr, maxLogLine, func(line []byte, _ bool) { s.log.add(string(line)) })
+	})
+	readers.Go(func() {
+		defer toClient.Close()
+		eachLine(process.Stdout, MaxFrame, func(line []byte, whole bool) {
+			if whole {
+				_, _ = toClient.Write(append(line, '\n')) // fails only once the connection is closed
+			} else {
+				s.log.remark("skipped a line of more than %d MiB", MaxFrame>>20)
+			}
+		})
+	})
+	go func() {
+		readers.Wait()
+		close(c.read)
+	}()
+	return c, nil
+}
+
+// eachLine calls do with each line of r, or with the start of one past limit.
+func eachLine(r io.Reader, limit int, do func(line []byte, whole bool)) {
+	lines := bufio.NewReader(r)
+	var line []byte
+	for {
+		part, more, err := lines.ReadLine()
+		if err != nil {
+			return
+		}
+		if len(line) <= limit {
+			line = append(line, part...)
+		}
+		if !more {
+			do(line[:min(len(line), limit)], len(line) <= limit)
+			line = nil
+		}
+	}
+}
+
+func (c *connection) initialize(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, initializeWait)
+	defer cancel()
+	_, err := c.client.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{
+		ProtocolVersion: protocolVersion,
+		ClientInfo:      mcp.Implementation{Name: "pullcept", Version: version.String()},
+	}})
+	return err
+}
+
+// whyNotStarted prefers the exit code, since a broken pipe is only its symptom.
+func (c *connection) whyNotStarted(err error) error {
+	select {
+	case <-c.process.Done():
+		return c.exitError()
+	case <-time.After(lastWords):
+		return i18n.Errorf("it did not answer as an MCP server: %w", err)
+	}
+}
+
+func (c *connection) exitError() error {
+	return i18n.Errorf("it exited with code %d", c.process.ExitCode())
+}
+
+func (c *connection) close() {
+	select {
+	case <-c.process.Done(): // its last events, and the reason that it ended, are still in the pipes
+		select {
+		case <-c.read:
+		case <-time.After(lastWords):
+		}
+	default:
+	}
+	c.process.Close()
+	_ = c.frames.Close()
+	_ = c.client.Close()
+	<-c.read
+}
+
+// getEvent returns the JSON of an event, and gives up when ctx ends.
+func (c *connection) getEvent(ctx context.Context, id string) (string, error) {
+	select {
+	case c.calls <- struct{}{}:
+	default:
+		return "", errors.New("the server is not reading its input")
+	}
+	type answer struct {
+		result *mcp.CallToolResult
+		err    error
+	}
+	answered := make(chan answer, 1)
+	go func() { // a write to a full pipe does not heed ctx
+		result, err := c.client.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{
+			Name: "get_event", Arguments: map[string]string{"event_id": id},
+		}})
+		<-c.calls
+		answered <- answer{result, err}
+	}()
+	select {
+	case <-ctx.Done():
+		return "", ctx.Err()
+	case a := <-answered:
+		if a.err != nil {
+			return "", a.err
+		}
+		if a.result.IsError || len(a.result.Content) == 0 {
+			return "", errors.New("the server does not know the event")
+		}
+		return mcp.GetTextFromContent(a.result.Content[0]), nil
+	}
+}
