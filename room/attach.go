@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"pullcept/room/internal/disk"
 )
 
 // AttachmentsDir returns the folder that holds the topic's attachments. It is made
@@ -26,7 +28,7 @@ func (t *Topic) attachAll(paths []string) (copies []string, err error) {
 		}
 		copies = append(copies, saved)
 	}
-	syncDir(t.AttachmentsDir())
+	disk.SyncDir(t.AttachmentsDir())
 	return copies, nil
 }
 

@@ -157,7 +157,7 @@ func (t *Topic) locateAlso(id string, unwritten []Post) (Post, error) {
 // prepare readies the log for write, and returns where the next post will start.
 // The caller holds t.writing through both.
 func (t *Topic) prepare() (Pos, error) {
-	if t.closed.Load() {
+	if t.Closed() {
 		return 0, ErrClosed
 	}
 	err := notSaved(t.log.prepare())

@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
-	"time"
+
+	"pullcept/room/internal/disk"
 )
 
 // formatVersion is that of index.json, and of a topic's folder as its topic.json states it.
@@ -23,50 +23,6 @@ const (
 	attachmentsName = "attachments"
 	damagedName     = "damaged"
 )
-
-// writeFile replaces a file atomically and durably.
-func writeFile(path string, data []byte) error {
-	f, err := os.CreateTemp(filepath.Dir(path), ".new-*")
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(data)
-	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
-		err = rename(f.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(f.Name())
-		return err
-	}
-	syncDir(filepath.Dir(path))
-	return nil
-}
-
-// rename waits out a virus scanner, which on Windows holds a new file for a moment.
-func rename(from, to string) error {
-	err := os.Rename(from, to)
-	for wait := time.Millisecond; err != nil && runtime.GOOS == "windows" && wait < time.Second; wait *= 2 {
-		time.Sleep(wait)
-		err = os.Rename(from, to)
-	}
-	return err
-}
-
-// syncDir makes new names in a folder durable, on systems that can sync one.
-func syncDir(dir string) {
-	if d, err := os.Open(dir); err == nil {
-		_ = d.Sync()
-		_ = d.Close()
-	}
-}
-
-func writeJSON(path string, v any) error {
-	data, err := json.MarshalIndent(v, "", "  ")
-	if err != nil {
-		return err
-	}
-	return writeFile(path, append(data, '\n'))
-}
 
 // readJSON reads a versioned file into v, and reports whether it did. One that does
 // not parse is kept aside, since the caller is going to rebuild it.
@@ -99,7 +55,7 @@ func keepAside(dir, name string, data []byte) error {
 	if err := makeDir(filepath.Dir(path)); err != nil {
 		return err
 	}
-	return writeFile(path, data)
+	return disk.WriteFile(path, data)
 }
 
 // makeDir makes one folder, durably. It never brings back a parent that was deleted.
@@ -108,7 +64,7 @@ func makeDir(dir string) error {
 	if errors.Is(err, fs.ErrExist) {
 		return nil
 	}
-	syncDir(filepath.Dir(dir))
+	disk.SyncDir(filepath.Dir(dir))
 	return err
 }
 

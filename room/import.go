@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"pullcept/room/internal/disk"
 )
 
 // Import appends posts as they are, with one sync: no floor, no mentions, and none
@@ -85,10 +87,10 @@ func (t *Topic) ImportAttachment(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := rename(partial, saved); err != nil {
+	if err := disk.Rename(partial, saved); err != nil {
 		_ = os.Remove(partial)
 		return "", err
 	}
-	syncDir(t.AttachmentsDir())
+	disk.SyncDir(t.AttachmentsDir())
 	return saved, nil
 }

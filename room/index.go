@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"pullcept/room/internal/disk"
 )
 
 // trashPrefix marks the folder of a deleted topic until it is removed.
@@ -99,19 +101,19 @@ func (s *Store) readTopic(id string, cached Info) (*Topic, error) {
 
 // saveIndex writes the index if it can; Open copes with one that is stale.
 func (s *Store) saveIndex() {
-	_ = writeJSON(filepath.Join(s.dir, indexName), indexFile{formatVersion, s.Topics()})
+	_ = disk.WriteJSON(filepath.Join(s.dir, indexName), indexFile{formatVersion, s.Topics()})
 }
 
 func (t *Topic) saveMeta(info Info) error {
 	meta := Info{ID: info.ID, Title: info.Title, Created: info.Created, Pinned: info.Pinned, Archived: info.Archived, Unarchived: info.Unarchived}
-	return writeJSON(filepath.Join(t.dir, metaName), metaFile{formatVersion, meta})
+	return disk.WriteJSON(filepath.Join(t.dir, metaName), metaFile{formatVersion, meta})
 }
 
 // describe changes Info on disk, and then in memory.
 func (t *Topic) describe(change func(*Info)) error {
 	t.writing.Lock()
 	defer t.writing.Unlock()
-	if t.closed.Load() {
+	if t.Closed() {
 		return ErrClosed
 	}
 	info := t.Info()

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"pullcept/room/internal/disk"
 )
 
 // appendFile is what a log needs of the disk to grow.
@@ -38,7 +40,7 @@ type logFile struct {
 func openLog(path string) (*logFile, error) {
 	r, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = writeFile(path, nil); err == nil {
+		if err = disk.WriteFile(path, nil); err == nil {
 			r, err = os.Open(path)
 		}
 	}

@@ -14,6 +14,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/uuid"
+
+	"pullcept/room/internal/disk"
 )
 
 // MaxTitle is the most characters in a topic's title.
@@ -174,7 +176,7 @@ func (s *Store) Ensure(id, title string, created time.Time) (*Topic, error) {
 		_ = os.RemoveAll(t.dir)
 		return nil, fmt.Errorf("cannot make a topic: %w", err)
 	}
-	syncDir(s.dir)
+	disk.SyncDir(s.dir)
 	s.mu.Lock()
 	s.topics[id] = t
 	s.mu.Unlock()
@@ -196,7 +198,7 @@ func cleanTitle(title string) (string, error) {
 }
 
 func (s *Store) newTopic(info Info) *Topic {
-	return &Topic{id: info.ID, dir: filepath.Join(s.dir, info.ID), store: s, info: info, damaged: map[Pos]bool{}}
+	return &Topic{id: info.ID, dir: filepath.Join(s.dir, info.ID), store: s, info: info, done: make(chan struct{}), damaged: map[Pos]bool{}}
 }
 
 // Rename gives a topic a title.
@@ -256,7 +258,7 @@ func (s *Store) Delete(id string) error {
 	_ = t.close()
 	// One rename deletes it, so a crash cannot leave half a topic.
 	trash := filepath.Join(s.dir, trashPrefix+uuid.NewString())
-	err = rename(t.dir, trash)
+	err = disk.Rename(t.dir, trash)
 	s.mu.Lock()
 	if delete(s.topics, id); err != nil {
 		s.topics[id] = s.newTopic(t.Info())

@@ -35,7 +35,7 @@ type Topic struct {
 	// writing is held to load, append to, describe on disk or close the topic.
 	writing sync.Mutex
 	loaded  atomic.Bool // log and ids are set, and stay so
-	closed  atomic.Bool
+	done    chan struct{}
 	log     *logFile
 	ids     *idIndex
 
@@ -66,8 +66,18 @@ func (t *Topic) End() Pos {
 	return t.info.End
 }
 
-// Closed reports whether the topic was deleted or its store closed.
-func (t *Topic) Closed() bool { return t.closed.Load() }
+// Done is closed when the topic is deleted or its store closed.
+func (t *Topic) Done() <-chan struct{} { return t.done }
+
+// Closed reports whether Done is closed.
+func (t *Topic) Closed() bool {
+	select {
+	case <-t.done:
+		return true
+	default:
+		return false
+	}
+}
 
 // Watch sends on wake, without blocking, after each post, each change of the roster
 // or of Info, and when the topic closes. Give wake a buffer of one.
@@ -108,7 +118,7 @@ func (t *Topic) Before(pos Pos, limit int) (posts []Post, err error) {
 
 // Locate returns the post with an id, or ErrNoPost.
 func (t *Topic) Locate(id string) (Post, error) {
-	if t.closed.Load() {
+	if t.Closed() {
 		return Post{}, ErrClosed
 	}
 	starts, err := t.ids.candidates(id)
@@ -131,7 +141,7 @@ func (t *Topic) Locate(id string) (Post, error) {
 // before the log was edited by hand skips nothing.
 func (t *Topic) boundary(pos, end Pos) (Pos, error) {
 	switch {
-	case t.closed.Load():
+	case t.Closed():
 		return 0, ErrClosed
 	case pos >= end:
 		return end, nil
@@ -173,7 +183,7 @@ func (t *Topic) load() error {
 	if t.loaded.Load() {
 		return nil
 	}
-	if t.closed.Load() {
+	if t.Closed() {
 		return ErrClosed
 	}
 	log, err := openLog(filepath.Join(t.dir, logName))
@@ -257,7 +267,10 @@ func (t *Topic) close() error {
 	t.writing.Lock()
 	defer t.writing.Unlock()
 	defer t.changed()
-	if t.closed.Swap(true) || !t.loaded.Load() {
+	if t.Closed() {
+		return nil
+	}
+	if close(t.done); !t.loaded.Load() {
 		return nil
 	}
 	t.ids.save()

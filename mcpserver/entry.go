@@ -1,0 +1,78 @@
+package mcpserver
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"pullcept/room"
+)
+
+// entry shows a post as one item of a list in a tool result:
+//
+//   - 2026-03-01T00:30:05.120Z [id] Birch (Claude Birch) <cli> -> Aki, Lin: the text
+//     and its next line
+//
+// Only an entry starts at the margin, and a name that could be misread is quoted, so
+// no post can pass for another or claim a role. Text past maxBody bytes is cut.
+func entry(p room.Post, ts string, maxBody int) (text string, cut bool) {
+	return entryFrom(p, ts, 0, maxBody)
+}
+
+// entryFrom is entry for the text from a byte offset on.
+func entryFrom(p room.Post, ts string, offset, maxBody int) (text string, cut bool) {
+	var b strings.Builder
+	b.WriteString("- ")
+	if ts != "" {
+		b.WriteString(word(ts) + " ")
+	}
+	b.WriteString("[" + word(p.ID) + "] " + who(p.Speaker, p.FullName, p.Role))
+	separator := " -> "
+	for _, to := range p.To {
+		b.WriteString(separator + name(to))
+		separator = ", "
+	}
+	body := room.Body(p)
+	from := runeStart(body, offset)
+	to := runeStart(body, from+maxBody)
+	b.WriteString(": " + strings.ReplaceAll(body[from:to], "\n", "\n    ") + "\n")
+	if cut = to < len(body); cut {
+		fmt.Fprintf(&b, "(Cut at %d of %d bytes. For the rest, call %s with message_id=%s and offset=%d.)\n", to, len(body), toolHistory, word(p.ID), to)
+	}
+	return b.String(), cut
+}
+
+// runeStart returns the start of the character at i, or the nearer end of s.
+func runeStart(s string, i int) int {
+	i = min(max(i, 0), len(s))
+	for i > 0 && i < len(s) && !utf8.RuneStart(s[i]) {
+		i--
+	}
+	return i
+}
+
+func who(speaker, fullName, role string) string {
+	text := name(speaker)
+	if fullName != "" && fullName != speaker {
+		text += " (" + name(fullName) + ")"
+	}
+	return text + " <" + word(cmp.Or(role, room.RoleUnknown)) + ">"
+}
+
+var (
+	plainName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.' -]*$`)
+	plainWord = regexp.MustCompile(`^[\pL\pN_.:+=/~-]+$`)
+)
+
+func name(s string) string { return quoteUnless(plainName, s) }
+func word(s string) string { return quoteUnless(plainWord, s) }
+
+func quoteUnless(plain *regexp.Regexp, s string) string {
+	if plain.MatchString(s) {
+		return s
+	}
+	return strings.ReplaceAll(strconv.Quote(s), "[", `\u005b`)
+}

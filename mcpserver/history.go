@@ -1,0 +1,61 @@
+package mcpserver
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pullcept/room"
+	"pullcept/room/agent"
+)
+
+// Sizes of results, in bytes, so that no topic can fill a model's context in one call.
+const (
+	listSize     = 48_000 // a list of posts
+	listPostSize = 4000   // one post's text in history
+	pageSize     = 24_000 // one post's text when it is asked for or waited for
+)
+
+type historyArgs struct {
+	Limit  *int   `json:"limit"`
+	Before string `json:"before"`
+	ID     string `json:"message_id"`
+	Offset int    `json:"offset"`
+}
+
+func history(_ context.Context, c call, a historyArgs) (string, error) {
+	if id := strings.TrimSpace(a.ID); id != "" {
+		p, err := c.topic.Locate(id)
+		if err != nil {
+			return "", fmt.Errorf("%w; leave message_id out to list the posts", err)
+		}
+		text, _ := entryFrom(p, p.TS, a.Offset, pageSize)
+		return text, nil
+	}
+	posts, more, err := agent.History(c.topic, a.Before, a.Limit, 4*room.MaxContent)
+	if err != nil {
+		return "", err
+	}
+	if len(posts) == 0 {
+		return "There are no earlier posts.", nil
+	}
+	var (
+		entries []string
+		size    int
+	)
+	for _, p := range slices.Backward(posts) {
+		e, _ := entry(p, p.TS, listPostSize)
+		if size += len(e); size > listSize && len(entries) > 0 {
+			more = true
+			break
+		}
+		entries = append(entries, e)
+	}
+	slices.Reverse(entries)
+	rest := "That is the start of the topic."
+	if more {
+		rest = "For older posts, call again with before=" + word(posts[len(posts)-len(entries)].ID)
+	}
+	return "Earlier posts, oldest first. They are background, and ask nothing of you now.\n" + strings.Join(entries, "") + rest, nil
+}

@@ -1,0 +1,107 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pullcept/room"
+	"pullcept/room/agent"
+)
+
+// refusalSize bounds the posts in a refusal, in bytes. They count as received, so the
+// result has to stay below the size at which any CLI trims what a tool returns.
+const refusalSize = 7000
+
+type sayArgs struct {
+	Content  *string     `json:"content"`
+	To       agent.Names `json:"to"`
+	LastSeen string      `json:"last_seen"`
+	ID       string      `json:"message_id"`
+}
+
+func say(ctx context.Context, c call, a sayArgs) (string, error) {
+	d := room.Draft{ID: strings.TrimSpace(a.ID), To: a.To, Floor: room.SeenID(a.LastSeen)}
+	switch held := c.heldDraft(); {
+	case a.Content != nil:
+		d.Content = *a.Content
+	case held == nil:
+		return "", errors.New("nothing was posted: no draft is held, so give content")
+	case a.To == nil:
+		d.Content, d.To = held.Content, held.To
+	default:
+		d.Content = held.Content
+	}
+	if strings.TrimSpace(a.LastSeen) == "" {
+		d.Floor = room.SeenUpTo(c.cursor())
+	}
+	r, err := c.Post(c.topic, d)
+	if err != nil {
+		return "", fmt.Errorf("nothing was posted: %w", err)
+	}
+	if !r.Refused() {
+		c.hold(nil)
+		return "Posted. message_id: " + r.Post.ID, nil
+	}
+	c.hold(&d)
+	text, whole := refusal(r)
+	if ctx.Err() == nil { // else the result will never be read
+		c.receive(whole)
+	}
+	return "", errors.New(text)
+}
+
+// refusal words a refusal, and returns the posts that it shows whole.
+func refusal(r room.Result) (text string, whole []room.Post) {
+	var (
+		entries []string
+		size    int
+	)
+	for _, p := range slices.Backward(r.Missed) {
+		e, cut := entry(p, "", refusalSize/2)
+		if size += len(e); size > refusalSize && len(entries) > 0 {
+			break
+		}
+		if entries = append(entries, e); !cut {
+			whole = append(whole, p)
+		}
+	}
+	slices.Reverse(entries)
+
+	count := fmt.Sprint(r.MissedCount)
+	if r.MissedCount == room.MaxMissedCount {
+		count = "at least " + count
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "Not posted: you had not seen %s newer post(s).\n", count)
+	if len(entries) < r.MissedCount {
+		fmt.Fprintf(&b, "Here are the newest %d; %s with before=%s gives the rest.\n", len(entries), toolHistory, word(r.Missed[len(r.Missed)-len(entries)].ID))
+	}
+	b.WriteString(strings.Join(entries, ""))
+	fmt.Fprintf(&b, "Your draft is held. If it still needs saying, call %s again with last_seen=%s, leaving content out to send it as it is or giving new content. Saying nothing is fine too.",
+		toolSay, word(r.Missed[len(r.Missed)-1].ID))
+	return b.String(), whole
+}
+
+// receive moves the caller's cursor over the posts that it was just shown, as far as
+// that leaves no gap: they need not be delivered again.
+func (c call) receive(shown []room.Post) {
+	var reached room.Pos
+	for pos := c.cursor(); len(shown) > 0; {
+		next, _ := c.topic.After(pos, 1)
+		if len(next) == 0 {
+			break
+		}
+		pos = next[0].Pos
+		if slices.ContainsFunc(shown, func(p room.Post) bool { return p.Start == next[0].Start }) {
+			reached = pos
+		} else if next[0].Origin != c.Speaker.Origin {
+			break
+		}
+	}
+	if reached > 0 {
+		c.advance(reached)
+	}
+}

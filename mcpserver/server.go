@@ -1,0 +1,165 @@
+// Package mcpserver offers a topic to agents as MCP tools, with the etiquette as the
+// server's instructions. It speaks streamable HTTP, and stdio for `pullcept mcp`.
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"sync"
+
+	"github.com/google/uuid"
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"pullcept/room/agent"
+)
+
+// Name is the server's name, and the one to register it by.
+const Name = "pullcept-room"
+
+// Limits on requests.
+const (
+	MaxRequest     = 4 << 20 // bytes in one
+	MaxRequests    = 256     // under way at once over HTTP
+	CallsPerSecond = 500     // tool calls by one caller, after a burst of CallBurst
+	CallBurst      = 5000
+)
+
+// Server is the MCP server of all topics. Over HTTP it keeps no sessions: the token
+// says who calls, and the query parameter "topic" may say where.
+type Server struct {
+	host    agent.Host
+	control *agent.Control
+	version string
+	http    *server.StreamableHTTPServer
+	slots   chan struct{}
+
+	mu     sync.Mutex
+	visits map[visitKey]*visit
+}
+
+// New returns a server that reports version as its own.
+func New(host agent.Host, control *agent.Control, version string) *Server {
+	s := &Server{host: host, control: control, version: version, slots: make(chan struct{}, MaxRequests), visits: map[visitKey]*visit{}}
+	s.http = server.NewStreamableHTTPServer(s.protocol(),
+		server.WithStateLess(true), server.WithDisableStreaming(true), server.WithMaxRequestBodyBytes(MaxRequest))
+	return s
+}
+
+// call is the caller of one request, and where it is.
+type call struct {
+	agent.Caller
+	*visit
+}
+
+type callKey struct{}
+
+func callOf(ctx context.Context) call { return ctx.Value(callKey{}).(call) }
+
+// protocol builds the MCP side. All that differs between callers comes from the context.
+func (s *Server) protocol() *server.MCPServer {
+	var hooks server.Hooks
+	hooks.AddAfterInitialize(func(ctx context.Context, _ any, _ *mcp.InitializeRequest, r *mcp.InitializeResult) {
+		r.Instructions = etiquette(callOf(ctx))
+	})
+	hooks.AddAfterDiscover(func(ctx context.Context, _ any, _ *mcp.DiscoverRequest, r *mcp.DiscoverResult) {
+		r.Instructions = etiquette(callOf(ctx))
+	})
+	hooks.AddAfterListTools(func(ctx context.Context, _ any, _ *mcp.ListToolsRequest, _ *mcp.ListToolsResult) {
+		if c := callOf(ctx); c.Seat != nil {
+			c.Seat.ToolsListed()
+		}
+	})
+	m := server.NewMCPServer(Name, s.version, server.WithToolCapabilities(false), server.WithHooks(&hooks),
+		server.WithToolFilter(offered), server.WithRecovery())
+	m.AddTools(s.tools()...)
+	return m
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	caller, token, ok := agent.Admit(s.host, w, r)
+	if !ok {
+		return
+	}
+	if r.ContentLength > MaxRequest {
+		http.Error(w, fmt.Sprintf("the request is over the limit of %d bytes; give a path instead of the text", MaxRequest), http.StatusRequestEntityTooLarge)
+		return
+	}
+	select {
+	case s.slots <- struct{}{}:
+		defer func() { <-s.slots }()
+	default:
+		http.Error(w, fmt.Sprintf("%d requests are under way, which is the limit; try again", MaxRequests), http.StatusServiceUnavailable)
+		return
+	}
+	v, done, err := s.enter(visitKey{token, r.URL.Query().Get("topic")}, caller)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusNotFound)
+		return
+	}
+	defer done()
+	ctx, cancel := callContext(r.Context(), call{caller, v})
+	defer cancel()
+	s.http.ServeHTTP(w, r.WithContext(ctx))
+}
+
+// ServeStdio serves one agent, who is on the topic's roster until in ends.
+func (s *Server) ServeStdio(ctx context.Context, caller agent.Caller, topic string, in io.Reader, out io.Writer) error {
+	if caller.Seat == nil {
+		caller.Speaker.Origin = "conn:" + uuid.NewString()
+	}
+	v, err := newVisit(caller, topic)
+	if err != nil {
+		return err
+	}
+	defer v.end()
+	ctx, cancel := callContext(ctx, call{caller, v})
+	defer cancel()
+	stdio := server.NewStdioServer(s.protocol()) // one serves a single stdio session
+	stdio.SetErrorLogger(slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn))
+	if err := stdio.Listen(ctx, &lineLimiter{r: in, atEnd: v.end}, out); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
+}
+
+// callContext carries a call, and is cancelled when its token ends.
+func callContext(ctx context.Context, c call) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(context.WithValue(ctx, callKey{}, c))
+	go func() {
+		select {
+		case <-c.Ended:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, cancel
+}
+
+// lineLimiter fails on a line longer than MaxRequest, which the stdio transport would
+// read whole. It calls atEnd when the input ends, so that no wait outlasts its client.
+type lineLimiter struct {
+	r     io.Reader
+	atEnd func()
+	line  int
+}
+
+func (l *lineLimiter) Read(p []byte) (int, error) {
+	n, err := l.r.Read(p)
+	for _, b := range p[:n] {
+		if l.line++; b == '\n' {
+			l.line = 0
+		} else if l.line > MaxRequest {
+			n, err = 0, fmt.Errorf("a request is over the limit of %d bytes; give a path instead of the text", MaxRequest)
+			break
+		}
+	}
+	if err != nil {
+		l.atEnd()
+	}
+	return n, err
+}

@@ -1,0 +1,133 @@
+// Package agent is what the room socket and the MCP server have in common: the
+// caller behind a bearer token, what they ask of the host, and the control of seats.
+package agent
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"pullcept/room"
+)
+
+// Host is what a program's requests need from above the room.
+type Host interface {
+	// SignIn returns the caller that a token stands for now. It is asked at each
+	// request, so a rename or a change of rights shows at once.
+	SignIn(token string) (Caller, bool)
+	// Doing says in a few English words what a participant is doing, or nothing.
+	Doing(topicID string, p room.Participant) string
+
+	// Sessions lists the accounts, the open topics and the seats that are alive.
+	Sessions() Sessions
+	// StartSeat returns once the seat's process runs, and StopSeat once it is gone.
+	StartSeat(topicID, accountID string, fresh bool) error
+	StopSeat(topicID, accountID string) error
+}
+
+// Caller is a program that has signed in.
+type Caller struct {
+	// Speaker's Origin is the seat's, or else any that stays the same for the token.
+	// Connections that are not a seat's are each given one of their own.
+	Speaker room.Speaker
+	// Topic returns the topic that ref names, or the caller's usual one for "". For
+	// a seat it must refuse all but its own.
+	Topic func(ref string) (*room.Topic, error)
+	// Seat is nil for an agent that the host did not start.
+	Seat Seat
+	// Known are names that can be mentioned besides those on the roster.
+	Known []string
+	// ReadOnly bars posting. ControlSeats allows starting and stopping seats.
+	ReadOnly, ControlSeats bool
+	// Ended is closed when the token ends; open connections then end too. It may be nil.
+	Ended <-chan struct{}
+}
+
+// Seat is a caller's own seat.
+type Seat interface {
+	// Cursor is the position up to which the seat has received the log.
+	Cursor() room.Pos
+	// Shown says that a tool result held, whole, all it was owed from Cursor to pos.
+	Shown(pos room.Pos)
+	// ToolsListed says that its CLI has fetched the tools, and so can answer a post.
+	ToolsListed()
+	Usage() Usage
+}
+
+// Usage is what a seat's CLI last reported. What it has not reported is nil or zero.
+type Usage struct {
+	FiveHour, SevenDay *Window
+	Context            *float64 // per cent
+	ReceivedAt         time.Time
+}
+
+// Window is the use of one allowance.
+type Window struct {
+	UsedPercentage float64
+	ResetsAt       time.Time
+}
+
+// Usage returns the caller's own figures.
+func (c Caller) Usage() (Usage, error) {
+	if c.Seat == nil {
+		return Usage{}, errors.New("only a seat that pullcept started has usage figures")
+	}
+	return c.Seat.Usage(), nil
+}
+
+// Voice is the speaker of the caller's posts. A token never speaks with the role of
+// the person at the screen, nor as a notice, whomever it was made for.
+func (c Caller) Voice() room.Speaker {
+	s := c.Speaker
+	switch s.Role {
+	case "", room.RoleAdmin, room.RoleApp, room.RoleMCP:
+		s.Role = room.RoleUnknown
+	}
+	return s
+}
+
+// Post posts a draft in the caller's voice.
+func (c Caller) Post(t *room.Topic, d room.Draft) (room.Result, error) {
+	if c.ReadOnly {
+		return room.Result{}, errors.New("this token may read but not post; ask the owner for another")
+	}
+	d.Known = c.Known
+	return t.Post(c.Voice(), d)
+}
+
+// Admit signs a request in, or answers it with a refusal. Any page in a browser can
+// reach loopback, and only browsers send an Origin, so a request with one is refused.
+func Admit(h Host, w http.ResponseWriter, r *http.Request) (c Caller, token string, ok bool) {
+	if _, fromPage := r.Header["Origin"]; fromPage {
+		http.Error(w, "requests from web pages are refused; send no Origin header", http.StatusForbidden)
+		return Caller{}, "", false
+	}
+	if words := strings.Fields(r.Header.Get("Authorization")); len(words) == 2 && strings.EqualFold(words[0], "Bearer") {
+		if c, ok := h.SignIn(words[1]); ok {
+			return c, words[1], true
+		}
+	}
+	w.Header().Set("WWW-Authenticate", `Bearer realm="pullcept"`)
+	http.Error(w, "the token is missing, wrong or ended; get one with `pullcept token NAME` and send it as Authorization: Bearer TOKEN", http.StatusUnauthorized)
+	return Caller{}, "", false
+}
+
+// Presence is one entry of the answer to "who is here".
+type Presence struct {
+	Name     string `json:"name"`
+	FullName string `json:"full_name,omitempty"`
+	Account  string `json:"account_id,omitempty"`
+	Role     string `json:"role"`
+	Doing    string `json:"doing,omitempty"`
+	You      bool   `json:"you,omitempty"`
+}
+
+// Who lists a topic's roster as the participant with the origin self sees it.
+func Who(h Host, t *room.Topic, self string) []Presence {
+	all := []Presence{}
+	for _, p := range t.Roster() {
+		all = append(all, Presence{p.Name, p.FullName, p.Account, p.Role, h.Doing(t.ID(), p), p.Origin == self})
+	}
+	return all
+}

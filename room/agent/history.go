@@ -1,0 +1,56 @@
+package agent
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"pullcept/room"
+)
+
+// How many posts a request for history gets.
+const (
+	DefaultHistory = 50
+	MaxHistory     = 200
+)
+
+// History returns the newest posts before the one with an id, oldest first, and
+// whether older ones remain. An id that is not in the log means the end. It stops
+// short of limit rather than hold more than about maxBytes of text.
+func History(t *room.Topic, before string, limit *int, maxBytes int) (posts []room.Post, more bool, err error) {
+	want := DefaultHistory
+	if limit != nil {
+		want = min(max(*limit, 1), MaxHistory)
+	}
+	pos := t.End()
+	if p, err := t.Locate(strings.TrimSpace(before)); err == nil {
+		pos = p.Start
+	} else if !errors.Is(err, room.ErrNoPost) {
+		return nil, false, err
+	}
+	for {
+		page, err := t.Before(pos, 1)
+		if err != nil || len(page) == 0 {
+			return posts, false, err
+		}
+		if maxBytes -= len(page[0].Content); len(posts) == want || maxBytes < 0 && len(posts) > 0 {
+			return posts, true, nil
+		}
+		posts, pos = append(page, posts...), page[0].Start
+	}
+}
+
+// Names is a list of addressees that may also be written as one string.
+type Names []string
+
+// UnmarshalJSON accepts a string, a list of strings or null.
+func (n *Names) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*[]string)(n)) == nil {
+		return nil
+	}
+	*n = Names{""}
+	if json.Unmarshal(data, &(*n)[0]) != nil {
+		return errors.New("to must be a name or a list of names")
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package socket
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"pullcept/room"
+	"pullcept/room/agent"
+)
+
+// identitySince is the first protocol whose clients expect an identity frame.
+const identitySince = 11
+
+// pushPage is how many posts are read at once for one client.
+const pushPage = 8
+
+// hello seats the connection. The token has already settled its name and role.
+func (c *conn) hello(caller agent.Caller, r request) error {
+	if c.topic == nil {
+		t, err := caller.Topic(r.Room)
+		if err != nil {
+			return err
+		}
+		c.topic, c.seated, c.protocol = t, t.End(), r.Protocol
+		if r.Hue != nil {
+			c.hue = new(math.Mod(math.Mod(*r.Hue, 360)+360, 360))
+			caller.Speaker.Hue = cmp.Or(caller.Speaker.Hue, c.hue)
+		}
+	}
+	if err := c.introduce(caller); err != nil || c.pushing || !r.Subscribe && r.After == nil {
+		return err
+	}
+	return c.subscribe(r.After)
+}
+
+// introduce puts the caller on the roster, and again whenever its name has changed.
+func (c *conn) introduce(caller agent.Caller) error {
+	s := caller.Voice()
+	if s.Name == c.known.Name && s.FullName == c.known.FullName {
+		return nil
+	}
+	if c.known = s; caller.Seat == nil {
+		leaveOld := c.leave
+		c.leave = c.topic.Join(s)
+		leaveOld()
+	}
+	if c.protocol < identitySince {
+		return nil
+	}
+	frame := identity{Type: "identity", Name: cmp.Or(s.FullName, s.Name)}
+	if frame.Name != s.Name {
+		frame.Nickname = &s.Name
+	}
+	return c.send(frame)
+}
+
+// subscribe starts pushing after the post with an id: from the start for "", and
+// from where the connection sat down for nil. An unknown id is an error, since any
+// guess would leave a gap or repeat posts.
+func (c *conn) subscribe(after *string) error {
+	var from room.Post
+	if after == nil {
+		last, err := c.topic.Before(c.seated, 1)
+		if err != nil {
+			return err
+		}
+		if len(last) > 0 {
+			from = last[0]
+		}
+	} else if id := strings.TrimSpace(*after); id != "" {
+		var err error
+		if from, err = c.topic.Locate(id); err != nil {
+			return fmt.Errorf(`after: %w; send hello again with an id from this topic, or "" for its start`, err)
+		}
+	}
+	if err := c.send(subscribed{"subscribed", c.topic.ID(), from.ID}); err != nil {
+		return err
+	}
+	c.pushing = true
+	topic := c.topic
+	c.helpers.Go(func() {
+		if err := c.push(topic, from.Pos); c.ctx.Err() == nil {
+			_ = c.send(reply{Type: "error", Error: err.Error()})
+			c.close(errors.New("posts can no longer be pushed"))
+		}
+	})
+	return nil
+}
+
+// push sends the log from pos on, but for the connection's own posts, until it fails.
+// Catching up and following are the same loop, so nothing can fall between them.
+func (c *conn) push(t *room.Topic, pos room.Pos) error {
+	wake := make(chan struct{}, 1)
+	defer t.Watch(wake)()
+	for {
+		posts, err := t.After(pos, pushPage)
+		if err != nil {
+			return err
+		}
+		for _, p := range posts {
+			if pos = p.Pos; p.Origin == c.origin {
+				continue
+			}
+			if err := c.send(pushedPost{"post", onWire(p)}); err != nil {
+				return err
+			}
+		}
+		if len(posts) == pushPage {
+			continue
+		}
+		select {
+		case <-wake:
+		case <-c.ctx.Done():
+			return c.ctx.Err()
+		}
+	}
+}
