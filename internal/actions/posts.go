@@ -1,0 +1,98 @@
+package actions
+
+import (
+	"context"
+	"slices"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+	"pullcept/room"
+)
+
+// page is how many posts are read from a log at a time.
+const page = 256
+
+// Post posts a draft as the caller. Any account can be mentioned, present or
+// not, and an addressee may be given by an account's id.
+func (s *Session) Post(topic *room.Topic, draft room.Draft) (room.Result, error) {
+	if err := s.mayPost(topic, draft); err != nil {
+		return room.Result{}, err
+	}
+	draft.To, draft.Known = slices.Clone(draft.To), slices.Clone(draft.Known)
+	for _, account := range s.svc.Config.Accounts() {
+		if account.Kind != config.KindMCP {
+			draft.Known = append(draft.Known, account.Name)
+		}
+		for i, name := range draft.To {
+			if name == account.ID || config.SameName(name, account.Name) {
+				draft.To[i] = account.Name
+			}
+		}
+	}
+	return topic.Post(s.Speaker(), draft)
+}
+
+func (s *Session) mayPost(topic *room.Topic, draft room.Draft) error {
+	if err := s.need(Post); err != nil {
+		return err
+	}
+	if !s.reaches(topic.ID()) {
+		return errOtherTopic()
+	}
+	if s.grant != nil && !s.grant.posts.Allow() {
+		return i18n.Errorf("more than %d posts a second; wait a moment and send it again", postsPerSecond)
+	}
+	if len(draft.Attachments) > 0 {
+		return s.need(AttachFiles)
+	}
+	return nil
+}
+
+// Search returns the newest limit posts that hold text, from all the topics that
+// the caller may read. A limit of zero returns all.
+func (s *Session) Search(ctx context.Context, text string, limit int) ([]room.Hit, error) {
+	if err := s.need(Read); err != nil {
+		return nil, err
+	}
+	if s.only == "" {
+		return s.svc.Rooms.Search(ctx, text, limit)
+	}
+	topic, err := s.Topic(s.only)
+	if err != nil {
+		return nil, err
+	}
+	posts, err := topic.Search(ctx, text, limit)
+	hits := make([]room.Hit, len(posts))
+	for i, post := range posts {
+		hits[i] = room.Hit{Topic: topic.Info(), Post: post}
+	}
+	return hits, err
+}
+
+// ReadPosts hands each the posts past pos, a page at a time, so that a topic of
+// any length is read in little memory. It returns the position that it reached.
+func ReadPosts(topic *room.Topic, pos room.Pos, each func([]room.Post) error) (room.Pos, error) {
+	for end := topic.End(); pos < end; {
+		posts, err := topic.After(pos, page)
+		if err != nil || len(posts) == 0 {
+			return pos, err
+		}
+		if err := each(posts); err != nil {
+			return pos, err
+		}
+		pos = posts[len(posts)-1].Pos
+	}
+	return pos, nil
+}
+
+// FollowPosts is ReadPosts that then waits for more, until each fails, the topic
+// is deleted or ctx ends.
+func FollowPosts(ctx context.Context, topic *room.Topic, pos room.Pos, each func([]room.Post) error) error {
+	return await(ctx, topic.Watch, func() (_ bool, err error) {
+		if topic.Closed() {
+			return false, room.ErrClosed
+		}
+		pos, err = ReadPosts(topic, pos, each)
+		return false, err
+	})
+}

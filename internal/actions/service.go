@@ -1,0 +1,153 @@
+// Package actions is all that a signed-in caller can do. Keys, commands, ssh
+// and the listeners go through a Session, which checks the caller's role, so
+// no way in can offer more than another.
+package actions
+
+import (
+	"context"
+	"errors"
+	"os/user"
+	"slices"
+	"strings"
+	"sync"
+
+	"pullcept/internal/config"
+	"pullcept/room"
+)
+
+// Service holds the stores of one host. Fill in its fields, then call Open.
+type Service struct {
+	Home   config.Home
+	Config *config.Store
+	Rooms  *room.Store
+	// Stop ends the host, and returns once its seats are gone.
+	Stop func()
+
+	access  access
+	present presence
+	places  places
+
+	cancel context.CancelFunc
+	loops  sync.WaitGroup
+}
+
+// Open reads who may sign in, makes the owner's account on a first run, and
+// starts what the service does unasked. Close ends that.
+func (svc *Service) Open() error {
+	if err := svc.access.load(svc.Home.Access()); err != nil {
+		return err
+	}
+	if err := svc.ensureOwner(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	svc.cancel = cancel
+	svc.loops.Go(func() { svc.followAccounts(ctx) })
+	return nil
+}
+
+// Close ends what Open started. The stores stay open.
+func (svc *Service) Close() {
+	svc.cancel()
+	svc.loops.Wait()
+}
+
+// OwnerID returns the account of the person whose machine this is.
+func (svc *Service) OwnerID() string { return svc.access.read().Owner }
+
+// SetOwner makes another person's account the owner's.
+func (svc *Service) SetOwner(id string) error {
+	return svc.access.change(func(file *accessFile) error {
+		file.Owner = id
+		return nil
+	})
+}
+
+// ensureOwner finds the owner an account: theirs, else a person's who was not
+// invited (as in an accounts file written by hand), else a new one.
+func (svc *Service) ensureOwner() error {
+	if _, ok := svc.Config.Account(svc.OwnerID()); ok {
+		return nil
+	}
+	accounts := svc.Config.Accounts()
+	if i := slices.IndexFunc(accounts, func(a config.Account) bool {
+		return a.Kind == config.KindPerson && !svc.access.read().invited(a.ID)
+	}); i >= 0 {
+		return svc.SetOwner(accounts[i].ID)
+	}
+	owner, err := svc.Config.Save(config.Account{Name: userName(), Kind: config.KindPerson})
+	if err != nil {
+		return err
+	}
+	return svc.SetOwner(owner.ID)
+}
+
+// userName is the system's name for our user, without a Windows domain.
+func userName() string {
+	if current, err := user.Current(); err == nil {
+		name := current.Username[strings.LastIndex(current.Username, `\`)+1:]
+		if config.CheckName(name) == nil {
+			return name
+		}
+	}
+	return "me"
+}
+
+// followAccounts keeps rosters and sign-ins in step with the accounts.
+func (svc *Service) followAccounts(ctx context.Context) {
+	_ = await(ctx, svc.Config.Watch, func() (bool, error) {
+		svc.access.endOrphans(svc.Config)
+		svc.present.refresh()
+		return false, nil
+	})
+}
+
+// await calls check now and after each change that watch reports, until it is
+// done or fails, or ctx ends.
+func await(ctx context.Context, watch func(chan<- struct{}) func(), check func() (done bool, err error)) error {
+	wake := make(chan struct{}, 1)
+	defer watch(wake)()
+	for {
+		if done, err := check(); done || err != nil {
+			return err
+		}
+		select {
+		case <-wake:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// watchAll makes one Watch of several.
+func watchAll(watches ...func(chan<- struct{}) func()) func(chan<- struct{}) func() {
+	return func(wake chan<- struct{}) func() {
+		stops := make([]func(), len(watches))
+		for i, watch := range watches {
+			stops[i] = watch(wake)
+		}
+		return func() {
+			for _, stop := range stops {
+				stop()
+			}
+		}
+	}
+}
+
+// Problem returns what is wrong in the home folder now, or nil. Its text names
+// the host's files, so only those who may reach them are told.
+func (s *Session) Problem() error {
+	if !s.Can(HostFiles) {
+		return nil
+	}
+	return errors.Join(append(s.svc.Rooms.Problems(), s.svc.Config.Problem())...)
+}
+
+// StopHost ends every seat and the host, and returns once the seats are gone.
+func (s *Session) StopHost() error {
+	if err := s.need(StopHost); err != nil {
+		return err
+	}
+	s.svc.Stop()
+	return nil
+}

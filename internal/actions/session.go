@@ -1,0 +1,80 @@
+package actions
+
+import (
+	"pullcept/internal/config"
+	"pullcept/room"
+)
+
+// Session is one signed-in caller. It is safe for concurrent use.
+type Session struct {
+	svc   *Service
+	role  Role
+	grant *grant
+
+	account string // empty for a token whose name is no account's
+	name    string // what such a token speaks as
+	origin  string
+	only    string // the one topic that the caller may reach, or empty for all
+}
+
+// Owner signs in the person whose machine this is.
+func (svc *Service) Owner() *Session { return svc.person(svc.OwnerID(), Admin, nil) }
+
+func (svc *Service) person(account string, role Role, g *grant) *Session {
+	return &Session{svc: svc, role: role, grant: g, account: account, origin: room.PersonOrigin(account)}
+}
+
+// ReadOnly returns the same caller with no more than a viewer's rights.
+func (s *Session) ReadOnly() *Session {
+	limited := *s
+	if s.Can(WatchPanes) {
+		limited.role = Viewer
+	}
+	return &limited
+}
+
+// Role returns the caller's role.
+func (s *Session) Role() Role { return s.role }
+
+// Done is closed when the key or token that signed the caller in is withdrawn.
+// Whoever holds a connection for the session must then end it.
+func (s *Session) Done() <-chan struct{} {
+	if s.grant == nil {
+		return nil
+	}
+	return s.grant.done
+}
+
+// Account returns the caller's account as it is now.
+func (s *Session) Account() config.Account {
+	if account, ok := s.svc.Config.Account(s.account); ok {
+		return account
+	}
+	return config.Account{ID: s.account, Name: s.name}
+}
+
+// Speaker returns who the caller's posts are from. Nobody chooses their role:
+// only a person who signed in with an admin's key speaks as an admin.
+func (s *Session) Speaker() room.Speaker {
+	account := s.Account()
+	speaker := room.Speaker{
+		Origin: s.origin, Account: account.ID, Name: account.Name, FullName: account.FullName, Hue: account.Hue,
+		Role: room.RoleUnknown,
+	}
+	switch {
+	case s.role == Admin:
+		speaker.Role = room.RoleAdmin
+	case s.role == Member, s.role == Viewer, s.svc.access.read().invited(account.ID):
+		speaker.Role = room.RoleMember
+	}
+	return speaker
+}
+
+// Config returns the settings and accounts, to be read. Changes go through the session.
+func (s *Session) Config() *config.Store { return s.svc.Config }
+
+// Watch sends on wake, without blocking, when a topic, a seat's status, an
+// approval, an account or a setting changes.
+func (s *Session) Watch(wake chan<- struct{}) (stop func()) {
+	return watchAll(s.svc.Rooms.Watch, s.svc.Config.Watch)(wake)
+}

@@ -1,0 +1,103 @@
+package actions
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+)
+
+func digest(token string) string {
+	sum := sha256.Sum256([]byte(token))
+	return hex.EncodeToString(sum[:])
+}
+
+// SignInToken signs in a running seat, or the holder of an issued token.
+func (svc *Service) SignInToken(token string) (*Session, error) {
+	sum := digest(token)
+	c, g, err := svc.access.signIn(svc.Config, func(c credential) bool { return c.SHA256 == sum })
+	if err != nil {
+		return nil, err
+	}
+	return svc.visitor(c, g), nil
+}
+
+func (svc *Service) visitor(c credential, g *grant) *Session {
+	return &Session{svc: svc, role: Visitor, grant: g, account: c.Account, name: c.Name, origin: "conn:" + c.ID, only: c.Topic}
+}
+
+// identity returns a new identity in the room under a name, which may be an account's.
+func (svc *Service) identity(name string) (credential, error) {
+	account, err := svc.Config.Find(name)
+	if errors.Is(err, config.ErrNoAccount) {
+		account, err = config.Account{Name: name}, config.CheckName(name)
+	}
+	return credential{ID: uuid.NewString(), Account: account.ID, Name: account.Name}, err
+}
+
+// IssueToken returns a new bearer token that speaks as name: in the topic with
+// this id, or with none in any. It cannot be shown again, since only its hash is kept.
+func (s *Session) IssueToken(name, topicID string) (string, error) {
+	if err := s.need(ManageAccess); err != nil {
+		return "", err
+	}
+	c, err := s.svc.identity(name)
+	if err != nil {
+		return "", err
+	}
+	token := rand.Text()
+	c.SHA256, c.Topic = digest(token), topicID
+	return token, s.svc.access.change(func(file *accessFile) error {
+		file.Tokens = append(file.Tokens, c)
+		return nil
+	})
+}
+
+// RevokeTokens withdraws every token that speaks as name.
+func (s *Session) RevokeTokens(name string) error {
+	if err := s.need(ManageAccess); err != nil {
+		return err
+	}
+	who, err := s.svc.identity(name)
+	if err != nil {
+		return err
+	}
+	theirs := func(c credential) bool {
+		if c.Account != "" {
+			return c.Account == who.Account
+		}
+		return config.SameName(c.Name, name)
+	}
+	return s.svc.access.change(func(file *accessFile) error {
+		if !slices.ContainsFunc(file.Tokens, theirs) {
+			return i18n.Errorf("%s has no token; `pullcept guests` lists those who do", name)
+		}
+		file.Tokens = slices.DeleteFunc(file.Tokens, theirs)
+		return nil
+	})
+}
+
+// Visit returns the session of an agent that the caller brings along. An admin
+// may give it any name; anyone else's agent speaks as they do.
+func (s *Session) Visit(name string) (*Session, error) {
+	if err := s.need(Post); err != nil {
+		return nil, err
+	}
+	if account := s.Account(); !s.Can(ManageAccess) && (config.SameName(name, account.Name) || name == account.ID) {
+		return s, nil
+	}
+	if err := s.need(ManageAccess); err != nil {
+		return nil, err
+	}
+	c, err := s.svc.identity(name)
+	if err != nil {
+		return nil, err
+	}
+	return s.svc.visitor(c, s.grant), nil
+}

@@ -1,0 +1,120 @@
+package actions
+
+import (
+	"slices"
+
+	"pullcept/internal/i18n"
+	"pullcept/room"
+)
+
+// reaches reports whether the caller may know of a topic at all.
+func (s *Session) reaches(topicID string) bool { return s.only == "" || s.only == topicID }
+
+func errOtherTopic() error {
+	return i18n.Errorf("%w: this token holds in its own topic only; leave out --topic", ErrDenied)
+}
+
+// Topics describes the topics that the caller may read, archived ones too, newest first.
+func (s *Session) Topics() []room.Info {
+	if !s.Can(Read) {
+		return nil
+	}
+	return slices.DeleteFunc(s.svc.Rooms.Topics(), func(info room.Info) bool { return !s.reaches(info.ID) })
+}
+
+// Topic returns the topic with exactly this id, to be read.
+func (s *Session) Topic(id string) (*room.Topic, error) {
+	if err := s.need(Read); err != nil {
+		return nil, err
+	}
+	if !s.reaches(id) {
+		return nil, errOtherTopic()
+	}
+	return s.svc.Rooms.Topic(id)
+}
+
+// FindTopic returns the topic that ref names by its id, the start of its id or its title.
+func (s *Session) FindTopic(ref string) (*room.Topic, error) {
+	if err := s.need(Read); err != nil {
+		return nil, err
+	}
+	topic, err := s.svc.Rooms.Find(ref)
+	if s.only != "" && (err != nil || topic.ID() != s.only) {
+		return nil, errOtherTopic() // the same whether or not it exists
+	}
+	return topic, err
+}
+
+// DefaultTopic returns the topic that is meant when none is named: a seat's own,
+// else the one that the caller last created or opened. A guest who has opened
+// none gets the owner's. It is nil if a new topic is due.
+func (s *Session) DefaultTopic() *room.Topic {
+	for _, id := range []string{s.only, s.svc.lastTopic(s.account), s.svc.lastTopic(s.svc.OwnerID())} {
+		if topic, err := s.Topic(id); err == nil {
+			return topic
+		}
+	}
+	return nil
+}
+
+// EnsureTopic is DefaultTopic for a caller who is about to use it, and so makes
+// the new one that is due. Callers who come at once get the same.
+func (s *Session) EnsureTopic() (*room.Topic, error) {
+	s.svc.places.making.Lock()
+	defer s.svc.places.making.Unlock()
+	if topic := s.DefaultTopic(); topic != nil {
+		return topic, nil
+	}
+	if s.only != "" {
+		return s.Topic(s.only)
+	}
+	if s.role == Visitor && s.Can(Post) {
+		return s.svc.Owner().NewTopic("") // nobody has used the room yet; the owner will open this
+	}
+	return s.NewTopic("")
+}
+
+// NewTopic makes a topic, which becomes the caller's default. With no title it
+// takes one from its first post.
+func (s *Session) NewTopic(title string) (*room.Topic, error) {
+	if err := s.need(CreateTopics); err != nil {
+		return nil, err
+	}
+	topic, err := s.svc.Rooms.Create(title)
+	if err != nil {
+		return nil, err
+	}
+	return topic, s.svc.rememberTopic(s.account, topic.ID())
+}
+
+// RenameTopic gives a topic a title.
+func (s *Session) RenameTopic(id, title string) error {
+	if err := s.need(ManageTopics); err != nil {
+		return err
+	}
+	return s.svc.Rooms.Rename(id, title)
+}
+
+// PinTopic pins or unpins a topic.
+func (s *Session) PinTopic(id string, pinned bool) error {
+	if err := s.need(ManageTopics); err != nil {
+		return err
+	}
+	return s.svc.Rooms.Pin(id, pinned)
+}
+
+// ArchiveTopic puts a topic in the archive or takes it out.
+func (s *Session) ArchiveTopic(id string, archived bool) error {
+	if err := s.need(ManageTopics); err != nil {
+		return err
+	}
+	return s.svc.Rooms.Archive(id, archived)
+}
+
+// DeleteTopic ends a topic's seats and removes its files.
+func (s *Session) DeleteTopic(id string) error {
+	if err := s.need(ManageTopics); err != nil {
+		return err
+	}
+	return s.svc.Rooms.Delete(id)
+}
