@@ -1,0 +1,303 @@
+package desktop
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"math"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+	"pullcept/room"
+)
+
+// account is an entry of the desktop app's config.json.
+type account struct {
+	ID        string   `json:"id"`
+	Name      string   `json:"name"`
+	Nickname  string   `json:"nickname"`
+	Kind      string   `json:"kind"`
+	Hue       *float64 `json:"hue"`
+	Avatar    bool     `json:"avatar"`
+	Command   string   `json:"command"`
+	Args      []string `json:"args"`
+	Cwd       string   `json:"cwd"`
+	Character string   `json:"character"`
+	Resume    string   `json:"resume_command"`
+	Server    string   `json:"server"`
+	Env       []struct {
+		Name   string `json:"name"`
+		Sealed string `json:"sealed"`
+	} `json:"env"`
+	AppServer     *bool `json:"codex_app_server"`
+	OutputStyle   *bool `json:"codex_output_style"`
+	RemoteControl bool  `json:"codex_remote_control"`
+	ResumeNotice  *bool `json:"resume_notice"`
+}
+
+const claude, codex, generic = "claude", "codex", "generic"
+
+var (
+	kinds = map[string]string{
+		"admin": config.KindPerson, "user": config.KindPerson, "mcp": config.KindMCP,
+		"claude_code": claude, "codex_cli": codex, "cli": generic,
+	}
+	ownResume = map[string]string{claude: "claude --resume {session_id}", codex: "codex resume {session_id}"}
+)
+
+func readAccounts(path string) ([]account, error) {
+	var file struct {
+		Accounts []account `json:"accounts"`
+		Tabs     []account `json:"tabs"` // their name in old versions
+	}
+	found, err := readJSON(path, &file)
+	switch {
+	case err != nil:
+		return nil, err
+	case !found:
+		return []account{{ID: "account-1", Name: "Claude Code", Command: claude, Kind: "claude_code"}}, nil
+	case file.Accounts != nil:
+		return file.Accounts, nil
+	case file.Tabs != nil:
+		return file.Tabs, nil
+	}
+	return nil, i18n.Errorf("%s has no list of accounts, so it is not the desktop app's", path)
+}
+
+// kind is empty for one that is not known.
+func (a account) kind() string {
+	if written := strings.ToLower(strings.TrimSpace(a.Kind)); written != "" && written != "ai" {
+		return kinds[written]
+	}
+	program := stem(a.Command)
+	if own, known := ownResume[program]; known && cmp.Or(strings.TrimSpace(a.Resume), own) == own {
+		return program
+	}
+	return generic
+}
+
+// stem is the bare name of a program, whichever system its path is from.
+func stem(command string) string {
+	base := path.Base(strings.ToLower(strings.ReplaceAll(strings.TrimSpace(command), `\`, "/")))
+	return strings.TrimSuffix(base, path.Ext(base))
+}
+
+// accountID keeps an id unless it could not name a file.
+func accountID(id string) string {
+	if key, ok := strings.CutPrefix(id, "mcp-"); ok {
+		return config.ServerAccountID(key)
+	}
+	if id == "" || config.ValidID(id) {
+		return id
+	}
+	return derivedID(id)
+}
+
+// derivedID is the same on every run, which is what keeps a second from doubling anything.
+func derivedID(seed string) string {
+	return uuid.NewSHA1(uuid.NameSpaceOID, []byte(seed)).String()
+}
+
+func oneLine(text string, limit int) string {
+	letters := []rune(room.OneLine(text))
+	return string(letters[:min(len(letters), limit)])
+}
+
+// identity is who the account is, without how it is launched.
+func (a account) identity() config.Account {
+	full := oneLine(a.Name, config.MaxNameLength)
+	who := config.Account{ID: accountID(a.ID), Name: cmp.Or(oneLine(a.Nickname, config.MaxNameLength), full), FullName: full, Kind: a.kind()}
+	if a.Hue != nil {
+		who.Hue = new(math.Mod(math.Mod(*a.Hue, 360)+360, 360))
+	}
+	if who.Kind == config.KindMCP {
+		who.Server = cmp.Or(a.Server, strings.TrimPrefix(a.ID, "mcp-"))
+	}
+	return who
+}
+
+func (r *run) bringAccounts(ctx context.Context) error {
+	seen := map[string]bool{}
+	for _, a := range r.accounts {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		who := a.identity()
+		note := func(err error) { r.leave(i18n.Errorf("account %s: %w", cmp.Or(who.Name, who.ID), err)) }
+		switch {
+		case who.ID == "" || seen[who.ID]:
+			note(i18n.Errorf("not brought, because it has no id of its own"))
+		case who.Kind == "":
+			note(i18n.Errorf("not brought, because its kind %q is not known", a.Kind))
+		default:
+			seen[who.ID] = true
+			if err := r.bringAccount(a, who, note); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *run) bringAccount(a account, who config.Account, note func(error)) error {
+	if who.IsSeat() {
+		a.addLaunch(&who, note)
+		a.addEnv(&who, note)
+		if a.RemoteControl {
+			note(i18n.Errorf("Codex's remote control was not brought, because pullcept has none; attach over ssh in its place"))
+		}
+	}
+	saved, known := r.Config.Account(who.ID)
+	if !known {
+		if _, err := r.Config.Check(who); err != nil {
+			note(i18n.Errorf("not brought: %w", err))
+			return nil
+		}
+		if a.Avatar {
+			r.bringAvatar(a, &who, note)
+		}
+		var err error
+		if saved, err = r.Config.Save(who); errors.As(err, new(*config.Mistake)) {
+			note(i18n.Errorf("not brought: %w", err))
+			return nil
+		} else if err != nil {
+			return err
+		}
+		r.Accounts++
+	}
+	r.checkUsable(saved, note)
+	return nil
+}
+
+func (a account) addLaunch(who *config.Account, note func(error)) {
+	who.Dir, who.Command, who.Args = a.Cwd, strings.TrimSpace(a.Command), slices.Clone(a.Args)
+	who.Character = strings.TrimSpace(a.Character)
+	who.NoAutoResume = a.ResumeNotice != nil && !*a.ResumeNotice
+	switch who.Kind {
+	case claude:
+		who.Args = withoutSessionID(who.Args)
+	case codex:
+		if a.AppServer != nil && !*a.AppServer {
+			who.Mode = config.ModeHooks
+		}
+		if a.OutputStyle != nil {
+			note(i18n.Errorf("the switch for Codex's output style was not brought; a character applies whenever the account names one"))
+		}
+	case generic:
+		who.Character = ""
+		words, err := config.SplitArgs(a.Resume)
+		if err != nil || len(words) > 0 && stem(words[0]) != stem(a.Command) {
+			note(i18n.Errorf("its resume command was not brought, because it does not run the account's own command"))
+		} else if len(words) > 0 {
+			who.ResumeArgs = words[1:]
+		}
+	}
+}
+
+// withoutSessionID drops the option that old versions kept among the user's own.
+func withoutSessionID(args []string) []string {
+	var kept []string
+	for i := 0; i < len(args); i++ {
+		if args[i] == "--session-id" {
+			i++
+		} else if !strings.HasPrefix(args[i], "--session-id=") {
+			kept = append(kept, args[i])
+		}
+	}
+	return kept
+}
+
+var dpapiValue = regexp.MustCompile(`^dpapi:[0-9a-f]*$`)
+
+// addEnv carries values over still sealed. One that will not open here stops
+// the launch with its name, which is safer than launching without it.
+func (a account) addEnv(who *config.Account, note func(error)) {
+	who.Env = config.Env{}
+	for _, variable := range a.Env {
+		value := config.Secret(cmp.Or(dpapiValue.FindString(strings.ToLower(variable.Sealed)), "dpapi:"))
+		if err := config.CheckEnv(variable.Name, value); err != nil {
+			note(i18n.Errorf("a variable was not brought: %w", err))
+			continue
+		}
+		who.Env[variable.Name] = value
+	}
+}
+
+func (r *run) bringAvatar(a account, who *config.Account, note func(error)) {
+	picture, err := config.ReadAvatar(r.path("avatars", config.EscapeID(a.ID)+".png"))
+	if err == nil {
+		err = r.Config.Home().SaveAvatar(who.ID, picture)
+	}
+	if err != nil {
+		note(i18n.Errorf("its avatar was not brought: %w", err))
+		return
+	}
+	who.Avatar = config.AvatarImage
+	r.Avatars++
+}
+
+// checkUsable says what in an account, as it is stored now, needs a person's hand.
+func (r *run) checkUsable(a config.Account, note func(error)) {
+	for _, name := range a.Env.Names() {
+		if _, err := r.Config.Reveal(config.Env{name: a.Env[name]}); err != nil {
+			note(err)
+		}
+	}
+	for _, path := range []string{a.Dir, a.Command} {
+		if isMissing(path) {
+			note(errMissing(path))
+		}
+	}
+	if _, err := r.Config.Find(a.Name); err != nil {
+		note(err)
+	}
+}
+
+var windowsPath = regexp.MustCompile(`^([A-Za-z]:[\\/]|\\\\)`)
+
+// isMissing reports whether text is an absolute path that leads nowhere here.
+func isMissing(text string) bool {
+	if !filepath.IsAbs(text) || strings.HasPrefix(text, `\\`) { // asking after a share could hang
+		return !filepath.IsAbs(text) && windowsPath.MatchString(text)
+	}
+	_, err := os.Stat(text)
+	return err != nil
+}
+
+func errMissing(path string) error {
+	return i18n.Errorf("%s is not on this machine; edit the account to change it", path)
+}
+
+func (r *run) bringServers() {
+	var file struct {
+		Entries map[string]json.RawMessage `json:"mcpServers"`
+	}
+	_, _ = readJSON(r.path("mcp-servers.json"), &file) // Open has judged it; this is for the unknown fields
+	for _, server := range r.servers {
+		note := func(err error) { r.leave(i18n.Errorf("server %s: %w", server.Key, err)) }
+		if saved, known := r.Config.Server(server.Key); known {
+			server = saved
+		} else if err := r.Config.SaveServer(server, file.Entries[server.Key]); err != nil {
+			note(i18n.Errorf("not brought: %w", err))
+			continue
+		} else {
+			r.Servers++
+		}
+		for _, word := range append([]string{server.Command}, server.Args...) {
+			if isMissing(word) {
+				note(errMissing(word))
+			} else if strings.HasSuffix(word, "webhook-bridge.mjs") {
+				note(i18n.Errorf("it runs a file of the desktop app; before you uninstall that, change it to `npx -y github-webhook-mcp`"))
+			}
+		}
+	}
+}

@@ -1,0 +1,169 @@
+package desktop
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+	"pullcept/room"
+)
+
+// topic is an entry of the index, a log, or both.
+type topic struct {
+	ID       string            `json:"topic_id"` // empty for the one log from before topics
+	Title    string            `json:"title"`
+	Created  string            `json:"created_at"`
+	Sessions map[string]string `json:"sessions"`
+
+	log  string // empty if it has none
+	size int64
+}
+
+func (s *Source) readTopics() ([]topic, error) {
+	var index struct {
+		Topics []topic `json:"topics"`
+	}
+	indexPath := s.path("logs", "main", "index.json")
+	if _, err := readJSON(indexPath, &index); err != nil {
+		return nil, i18n.Errorf("%w; or import a copy of the folder without this file, which loses only titles and session ids", err)
+	}
+	byID := map[string]topic{}
+	for _, t := range index.Topics {
+		if t.ID == "" {
+			return nil, &config.Mistake{File: indexPath, Key: "topic_id", Err: i18n.Errorf("a topic has no id; give it one or remove it")}
+		}
+		byID[t.ID] = t
+	}
+	addLog := func(id, path string) {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			t := byID[id]
+			t.ID, t.log, t.size = id, path, info.Size()
+			byID[id] = t
+		}
+	}
+	addLog("", s.path("logs", "main.jsonl"))
+	files, err := os.ReadDir(s.path("logs", "main"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	for _, file := range files {
+		if ext := filepath.Ext(file.Name()); strings.EqualFold(ext, ".jsonl") && ext != file.Name() {
+			addLog(strings.TrimSuffix(file.Name(), ext), s.path("logs", "main", file.Name()))
+		}
+	}
+	return slices.SortedFunc(maps.Values(byID), func(a, b topic) int {
+		return cmp.Or(cmp.Compare(a.Created, b.Created), cmp.Compare(a.ID, b.ID))
+	}), nil
+}
+
+func (r *run) bringTopics(ctx context.Context) error {
+	r.progress.Topics = len(r.topics)
+	for _, t := range r.topics {
+		r.progress.Total += t.size
+	}
+	lines := bufio.NewReaderSize(nil, MaxLine)
+	for _, t := range r.topics {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		r.progress.Topic++
+		done := r.progress.Bytes + t.size
+		if err := (&topicRun{run: r, from: t, attached: map[string]string{}}).bring(ctx, lines); err != nil {
+			return err
+		}
+		r.progress.Bytes = done
+		r.report()
+	}
+	return nil
+}
+
+func (r *run) report() {
+	if r.Progress != nil {
+		r.Progress(r.progress)
+	}
+}
+
+// topicRun is the import of one topic.
+type topicRun struct {
+	*run
+	from     topic
+	to       *room.Topic       // nil until open
+	attached map[string]string // by path below the attachments folder, the copy
+}
+
+func (t *topicRun) note(err error) {
+	t.leave(i18n.Errorf("topic %s: %w", oneLine(cmp.Or(t.from.Title, t.from.ID, "main.jsonl"), room.MaxTitle), err))
+}
+
+var topicID = regexp.MustCompile(`^[A-Za-z0-9_-]{8,64}$`)
+
+// open makes the topic. firstPost names the old log, which has no id.
+func (t *topicRun) open(firstPost string) error {
+	if t.to != nil {
+		return nil
+	}
+	id := t.from.ID
+	if !topicID.MatchString(id) {
+		id = derivedID(cmp.Or(id, "main.jsonl\x00"+firstPost))
+	}
+	_, missing := t.Rooms.Topic(id)
+	created, _ := time.Parse(time.RFC3339, t.from.Created) // zero takes the first post's
+	var err error
+	if t.to, err = t.Rooms.Ensure(id, oneLine(t.from.Title, room.MaxTitle), created); err == nil && missing != nil {
+		t.Topics++
+	}
+	return err
+}
+
+func (t *topicRun) bring(ctx context.Context, lines *bufio.Reader) error {
+	if t.from.log != "" {
+		if err := t.bringLog(ctx, lines); err != nil {
+			return err
+		}
+	}
+	if t.to == nil && t.from.ID == "" {
+		return nil
+	}
+	if err := t.open(""); err != nil {
+		return err
+	}
+	if filepath.IsLocal(t.from.ID) { // files that only a post's free text names come too
+		files, _ := os.ReadDir(t.path("logs", "main", "attachments", t.from.ID))
+		for _, file := range files {
+			t.attach(filepath.Join(t.from.ID, file.Name()))
+		}
+	}
+	return t.bringSessions()
+}
+
+// sessionID is strict because the id goes on a command line and into a path.
+var sessionID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,127}$`)
+
+func (t *topicRun) bringSessions() error {
+	for _, id := range slices.Sorted(maps.Keys(t.from.Sessions)) {
+		session := t.from.Sessions[id]
+		switch a, known := t.Config.Account(accountID(id)); {
+		case !known || !a.IsSeat():
+			t.note(i18n.Errorf("the conversation of %q was not brought, because that account is gone", id))
+		case !sessionID.MatchString(session):
+			t.note(i18n.Errorf("the conversation of %q was not brought, because %q is no session id", a.Name, session))
+		default:
+			if err := t.AdoptSession(t.to, a.ID, session); err != nil {
+				return err
+			}
+			t.Sessions++
+		}
+	}
+	return nil
+}
