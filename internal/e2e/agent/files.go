@@ -51,7 +51,8 @@ func (a *Account) codex() map[string]string {
 	files := map[string]string{".codex/config.toml": config}
 	if a.Subscription {
 		part := func(s string) string { return base64.RawURLEncoding.EncodeToString([]byte(s)) }
-		token := part(`{"alg":"none"}`) + "." + part(`{"email":"seat@example.invalid"}`) + "." + part("unsigned")
+		claims := `{"https://api.openai.com/auth":{"chatgpt_account_id":"made-up","chatgpt_user_id":"made-up"}}`
+		token := part(`{"alg":"none"}`) + "." + part(claims) + "." + part("unsigned")
 		files[".codex/auth.json"] = fmt.Sprintf(`{"auth_mode":"chatgpt","last_refresh":%q,`+
 			`"tokens":{"id_token":%[2]q,"access_token":%[2]q,"refresh_token":"made-up","account_id":"made-up"}}`,
 			time.Now().UTC().Format(time.RFC3339), token)

@@ -42,6 +42,8 @@ func (openAI) read(_ string, body []byte) (r Request, aside string, err error) {
 			}
 		case strings.HasSuffix(item.Type, "_call_output"):
 			pieces = append(pieces, piece{byTool, item.Output.text()})
+		case strings.HasPrefix(text, "<turn_aborted>"):
+			pieces = append(pieces, piece{by: byModel})
 		case item.Role == "developer":
 			r.System += "\n" + text
 		case item.Role != "user":
@@ -118,5 +120,9 @@ func (s *Server) reportUsage(w http.ResponseWriter, _ *http.Request) {
 			"reset_after_seconds": max(0, int(time.Until(w.Resets).Seconds())), "reset_at": w.Resets.Unix(),
 		}
 	})
-	sendJSON(w, http.StatusOK, object{"plan_type": "plus", "rate_limit": limit})
+	sendJSON(w, http.StatusOK, object{
+		"plan_type": "plus", "rate_limit": limit,
+		// Codex believes "allowed" only if these match its login.
+		"account_id": "made-up", "user_id": "made-up",
+	})
 }
