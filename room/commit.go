@@ -182,6 +182,7 @@ func (t *Topic) write(posts []Post, lines []byte) error {
 	t.mu.Lock()
 	for _, p := range posts {
 		t.ids.add(p)
+		t.turns.add(p)
 		t.note(p)
 	}
 	t.info.End = t.log.end

@@ -55,10 +55,14 @@ func (t *Topic) Problem() error {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if len(t.damaged) == 0 {
+	found := len(t.damaged)
+	if t.loaded.Load() && t.log.stranded.Load() {
+		found++
+	}
+	if found == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s has unreadable lines (%d found); they are skipped and left in place", filepath.Join(t.dir, logName), len(t.damaged))
+	return fmt.Errorf("%s has unreadable lines (%d found); they are skipped and left in place", filepath.Join(t.dir, logName), found)
 }
 
 func keptAside(dir string) error {

@@ -52,6 +52,32 @@ func stales(p Post, origin string) bool {
 	return !p.Notice() && (origin == "" || p.Origin != origin)
 }
 
+// turns remembers where the floor last changed hands. It spares a speaker who is
+// alone from reading all its own posts again for each new one.
+type turns struct {
+	origin string // of the last post that is no notice
+	end    Pos    // of that post
+	before Pos    // past here, only origin has posted
+}
+
+func (t *turns) add(p Post) {
+	if p.Notice() {
+		return
+	}
+	if p.Origin != t.origin {
+		t.origin, t.before = p.Origin, t.end
+	}
+	t.end = p.Pos
+}
+
+// endOfOthers returns a position past which no post stales origin.
+func (t turns) endOfOthers(origin string) Pos {
+	if origin != "" && origin == t.origin {
+		return t.before
+	}
+	return t.end
+}
+
 // miss adds later misses to a result.
 func (r *Result) miss(count int, posts ...Post) {
 	r.MissedCount = min(r.MissedCount+count, MaxMissedCount)
@@ -61,10 +87,12 @@ func (r *Result) miss(count int, posts ...Post) {
 
 // checkFloor brings a request's misses up to the present end of the log.
 func (t *Topic) checkFloor(r *request) error {
-	end := t.End()
+	t.mu.Lock()
+	end, others := t.info.End, t.turns.endOfOthers(r.post.Origin)
+	t.mu.Unlock()
 	var newest []Post
 	count := 0
-	err := t.backward(r.checkedTo, end, func(p Post) bool {
+	err := t.backward(r.checkedTo, others, func(p Post) bool {
 		if stales(p, r.post.Origin) {
 			if count++; count <= MaxMissed {
 				newest = append(newest, p)

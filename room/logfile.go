@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 
 	"pullcept/room/internal/disk"
 )
@@ -35,6 +36,8 @@ type logFile struct {
 	torn []byte
 	// overrun says that the file may hold bytes past end.
 	overrun bool
+	// stranded says that torn is still in the log. Anyone may read it.
+	stranded atomic.Bool
 }
 
 func openLog(path string) (*logFile, error) {
@@ -76,6 +79,7 @@ func (l *logFile) findEnd() error {
 		l.end, l.unended = info.Size(), true
 	} else {
 		l.torn, l.overrun = tail, true
+		l.stranded.Store(true)
 	}
 	return nil
 }
@@ -94,6 +98,7 @@ func (l *logFile) prepare() error {
 			return err
 		}
 		l.torn = nil
+		l.stranded.Store(false)
 	}
 	if l.overrun {
 		if err := errors.Join(l.w.Truncate(l.end), l.w.Sync()); err != nil {

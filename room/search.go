@@ -125,7 +125,7 @@ func needlesFor(text string) [][]byte {
 		}
 	}
 	if best == nil {
-		best = []string{`\`} // all of text is escaped in the log
+		best = []string{string(blur(nil, []byte(`\`)))} // all of text is escaped in the log
 	}
 	needles := make([][]byte, len(best))
 	for i, s := range best {

@@ -41,6 +41,7 @@ type Topic struct {
 
 	mu      sync.Mutex
 	info    Info
+	turns   turns
 	queue   []*request // the head's goroutine is the one that commits
 	present []*Participant
 	damaged map[Pos]bool // the starts of unreadable lines met so far
@@ -225,7 +226,7 @@ func (t *Topic) catchUp() error {
 	t.ids.saveSoon()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.info.Posts = 0
+	t.info.Posts, t.turns = 0, turns{end: end}
 	if count > 0 {
 		t.note(first)
 	}
