@@ -117,10 +117,8 @@ func (b *buffer) cell(x, y int) cell {
 
 // cut erases a wide character that lies across the left edge of column x.
 func (b *buffer) cut(x, y int) {
-	if b.rows[y].wide && x > 0 && x < b.cols {
-		if c := b.grid.cell(x, y); c.width == 0 {
-			b.grid.erase(x-1, y, 2, c.style.erased())
-		}
+	if b.rows[y].wide && x > 0 && x < b.cols && b.grid.cell(x, y).width == 0 {
+		b.grid.erase(x-1, y, 2, style{})
 	}
 }
 

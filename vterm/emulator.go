@@ -31,7 +31,8 @@ type Emulator struct {
 	parser
 	cols, rows  int
 	screen      *buffer
-	main        *mainScreen // not nil while the alternate screen shows
+	main        []Line  // the main screen, put away; not nil while the alternate one shows
+	mainCur     *cursor // its cursor, when that last happened
 	history     history
 	epoch       uint64
 	cur, saved  cursor

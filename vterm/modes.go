@@ -32,12 +32,6 @@ const (
 	modeGraphemes      = 2027
 )
 
-// mainScreen is the main screen, put away while the alternate one shows.
-type mainScreen struct {
-	lines []Line
-	cur   cursor
-}
-
 // modeSwitch returns the switch for a mode of the current sequence, or nil.
 func (e *Emulator) modeSwitch(mode int) *bool {
 	m := &e.modes
@@ -102,7 +96,7 @@ func (e *Emulator) enterMode(mode int) {
 		e.saved = e.cur
 	case modeAltScreenOld, modeAltScreen, modeAltScreenSaved:
 		if e.main == nil {
-			e.main = &mainScreen{e.screen.lines(), e.cur}
+			e.main, e.mainCur = e.screen.lines(), new(e.cur)
 			e.show(nil)
 		}
 	case modeSynchronized:
@@ -119,8 +113,8 @@ func (e *Emulator) leaveMode(mode int) {
 	case modeSaveCursor:
 		e.restore(e.saved)
 	case modeAltScreenSaved:
-		if e.main != nil {
-			e.restore(e.main.cur)
+		if e.mainCur != nil {
+			e.restore(*e.mainCur)
 		}
 		e.leaveAltScreen()
 	case modeAltScreenOld, modeAltScreen:
@@ -131,8 +125,9 @@ func (e *Emulator) leaveMode(mode int) {
 }
 
 func (e *Emulator) leaveAltScreen() {
+	e.cur.x = min(e.cur.x, e.cols-1)
 	if e.main != nil {
-		e.show(e.main.lines)
+		e.show(e.main)
 		e.main, e.modes.altKeys = nil, keyFlagStack{}
 	}
 }

@@ -34,7 +34,7 @@ func (e *Emulator) resize(cols, rows int) {
 	if e.main == nil {
 		lines = e.reflow(lines, &e.cur, cols, rows)
 	} else {
-		e.main.lines = e.reflow(e.main.lines, &e.main.cur, cols, rows)
+		e.main = e.reflow(e.main, e.mainCur, cols, rows)
 		lost := max(e.cur.y+1-rows, 0)
 		lines, e.cur.x, e.cur.y = lines[lost:], min(e.cur.x, cols-1), e.cur.y-lost
 	}

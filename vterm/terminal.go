@@ -79,8 +79,10 @@ func Start(o Options) (*Terminal, error) {
 		}
 		process.close()
 		<-drained
-		close(t.done)
-		t.change(t.endUpdate) // which also tells watchers of the end
+		t.change(func() { // so that watchers wake to the last screen and to Done
+			t.endUpdate()
+			close(t.done)
+		})
 	}()
 	return t, nil
 }
