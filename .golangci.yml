@@ -134,6 +134,7 @@ linters:
           allow:
             - pullcept/internal/doctor
             - pullcept/vterm
+            - pullcept/tui/tty
             - pullcept/seats$
             - pullcept/internal/config
             - pullcept/internal/i18n

@@ -63,6 +63,32 @@ static void *replace_export(const char *module, const char *name, void *ours)
 	return NULL;
 }
 
+/* Wine adds the parent folder's rights to an access list, even when told not
+ * to. Its older call sets the list as given, which is all that we ask for. */
+static DWORD WINAPI set_named_security(WCHAR *path, int type, DWORD parts, void *owner, void *group, ACL *list, ACL *audit)
+{
+	SECURITY_DESCRIPTOR descriptor;
+
+	if (parts != (DACL_SECURITY_INFORMATION | PROTECTED_DACL_SECURITY_INFORMATION))
+		return ERROR_CALL_NOT_IMPLEMENTED;
+	InitializeSecurityDescriptor(&descriptor, SECURITY_DESCRIPTOR_REVISION);
+	SetSecurityDescriptorDacl(&descriptor, TRUE, list, FALSE);
+	return SetFileSecurityW(path, DACL_SECURITY_INFORMATION, &descriptor) ? 0 : GetLastError();
+}
+
+/* Overwrites the start of a function with a jump to ours. */
+static void replace_code(const char *module, const char *name, void *ours)
+{
+	unsigned char jump[12] = {0x48, 0xb8, [10] = 0xff, 0xe0}; /* mov rax, ours; jmp rax */
+	void *theirs = GetProcAddress(GetModuleHandleA(module), name);
+	DWORD access;
+
+	memcpy(jump + 2, &ours, sizeof ours);
+	VirtualProtect(theirs, sizeof jump, PAGE_EXECUTE_READWRITE, &access);
+	memcpy(theirs, jump, sizeof jump);
+	VirtualProtect(theirs, sizeof jump, access, &access);
+}
+
 BOOL WINAPI DllMain(HINSTANCE self, DWORD reason, void *reserved)
 {
 	if (reason == DLL_PROCESS_ATTACH) {
@@ -70,6 +96,7 @@ BOOL WINAPI DllMain(HINSTANCE self, DWORD reason, void *reserved)
 		use_console(STD_OUTPUT_HANDLE, "CONOUT$");
 		use_console(STD_ERROR_HANDLE, "CONOUT$");
 		wine_set_information = replace_export("ntdll.dll", "NtSetInformationFile", set_information);
+		replace_code("advapi32.dll", "SetNamedSecurityInfoW", set_named_security);
 	}
 	return TRUE;
 }

@@ -27,7 +27,7 @@ func LookPath(name string, env []string) (string, error) {
 	if env == nil {
 		env = os.Environ()
 	}
-	for _, dir := range filepath.SplitList(lookupEnv(env, "PATH")) {
+	for _, dir := range filepath.SplitList(Getenv(env, "PATH")) {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
@@ -40,8 +40,9 @@ func LookPath(name string, env []string) (string, error) {
 
 func isPath(name string) bool { return name != "" && filepath.Base(name) != name }
 
-// lookupEnv returns the last value of name in env.
-func lookupEnv(env []string, name string) string {
+// Getenv returns the value that a program started with env would see: the last
+// of that name, in any letter case on Windows.
+func Getenv(env []string, name string) string {
 	for _, entry := range slices.Backward(env) {
 		key, value, _ := strings.Cut(entry, "=")
 		if key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
