@@ -10,6 +10,9 @@ import (
 	"pullcept/tui/theme"
 )
 
+// minDetailRow is the narrowest row in which a label makes way for a detail.
+const minDetailRow = 50
+
 // Height returns the rows that the picker would like, frame included, and at
 // most limit.
 func (m *Model) Height(limit int) int {
@@ -77,18 +80,32 @@ func (m *Model) drawRow(scr uv.Screen, row uv.Rectangle, match fuzzy.Match, sele
 	if item.Icon.Text != "" {
 		line = append(line, item.Icon, theme.Span{Text: " "})
 	}
-	at := 0
-	for g := range theme.Graphemes(item.Label) {
-		span := theme.Span{Text: g, Style: style}
-		if slices.Contains(match.MatchedIndexes, at) {
-			span.Style = t.Key
-		}
-		line, at = append(line, span), at+len(g)
+	label := theme.Clean(item.Label)
+	line = append(line, theme.Line{{Text: label, Style: style}}.Restyle(m.marks(label, match), func(s *theme.Span) { s.Style = t.Key })...)
+	// The detail may take up to a third of the row from a long label.
+	keep := 0
+	if item.Detail != "" && row.Dx() >= minDetailRow {
+		keep = min(theme.Width(item.Detail), row.Dx()/3) + 2
 	}
 	theme.Fill(scr, row, surface)
-	x := line.Truncate(row.Dx()-1).DrawOn(scr, row.Min.X, row.Min.Y, row.Max.X, surface)
+	x := line.Truncate(row.Dx()-1-keep).DrawOn(scr, row.Min.X, row.Min.Y, row.Max.X, surface)
 	if room := row.Max.X - x - 3; room >= min(theme.Width(item.Detail), 6) {
 		detail := theme.Line{{Text: item.Detail, Style: t.Muted}}.Truncate(room)
 		detail.DrawOn(scr, row.Max.X-1-detail.Width(), row.Min.Y, row.Max.X, surface)
 	}
+}
+
+// marks returns the ranges of a label that the query matched.
+func (m *Model) marks(label string, match fuzzy.Match) (ranges [][]int) {
+	if m.Mark != nil {
+		return m.Mark(label)
+	}
+	at := 0
+	for g := range theme.Graphemes(label) {
+		if slices.Contains(match.MatchedIndexes, at) {
+			ranges = append(ranges, []int{at, at + len(g)})
+		}
+		at += len(g)
+	}
+	return ranges
 }

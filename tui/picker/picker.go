@@ -4,10 +4,13 @@ package picker
 
 import (
 	"strings"
+	"sync"
 
 	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/sahilm/fuzzy"
 
+	"pullcept/tui/keys"
 	"pullcept/tui/theme"
 )
 
@@ -36,18 +39,21 @@ const (
 	Cancelled               // the person backed out
 )
 
-// Model is a picker. Its keys are those of every fuzzy finder and cannot be
-// rebound.
+// Model is a picker.
 type Model struct {
-	Title       string // in the frame
-	Placeholder string // in the empty query row
-	Empty       string // in place of the rows when none matches
+	Keys        *keys.Map // for Update; the defaults unless set
+	Title       string    // in the frame
+	Placeholder string    // in the empty query row
+	Empty       string    // in place of the rows when none matches
 	// Inline leaves the query row out: the caller types elsewhere and calls
 	// SetQuery.
 	Inline bool
 	// Filter gives the part of the query that items are matched against; nil
 	// means all of it.
 	Filter func(query string) string
+	// Mark gives the byte ranges to light up in a label, for a caller that
+	// matches by itself.
+	Mark func(label string) [][]int
 
 	theme    *theme.Theme
 	items    []Item
@@ -62,7 +68,7 @@ type Model struct {
 // New returns a picker over items, which are shown in their order until
 // something is typed.
 func New(t *theme.Theme, title string, items []Item) *Model {
-	m := &Model{Title: title, theme: t, page: 1}
+	m := &Model{Keys: defaultKeys(), Title: title, theme: t, page: 1}
 	m.SetItems(items)
 	return m
 }
@@ -148,23 +154,34 @@ func (m *Model) Update(msg tea.Msg) Result {
 	return Ignored
 }
 
-func (m *Model) press(key tea.KeyPressMsg) Result {
-	switch key.String() {
-	case "esc", "ctrl+c", "ctrl+g":
+// Do takes an action of the [keys.Picker] context.
+func (m *Model) Do(action keys.Action) Result {
+	switch action {
+	case keys.PickCancel:
 		return Cancelled
-	case "enter", "tab":
-		if len(m.matches) == 0 {
-			return Ignored
+	case keys.PickChoose, keys.PickComplete:
+		if len(m.matches) > 0 {
+			return Chosen
 		}
-		return Chosen
-	case "up", "ctrl+p", "shift+tab":
+	case keys.PickUp:
 		return m.move(-1)
-	case "down", "ctrl+n":
+	case keys.PickDown:
 		return m.move(1)
-	case "pgup":
+	case keys.PickPageUp:
 		return m.move(-min(m.page, m.selected))
-	case "pgdown":
+	case keys.PickPageDown:
 		return m.move(min(m.page, len(m.matches)-1-m.selected))
+	}
+	return Ignored
+}
+
+var defaultKeys = sync.OnceValue(keys.Default)
+
+func (m *Model) press(key tea.KeyPressMsg) Result {
+	if action, ok := m.Keys.Lookup(uv.Key(key), keys.Picker); ok {
+		return m.Do(action)
+	}
+	switch key.String() {
 	case "backspace", "ctrl+h":
 		last := ""
 		for g := range theme.Graphemes(m.query) {
@@ -177,7 +194,7 @@ func (m *Model) press(key tea.KeyPressMsg) Result {
 	case "ctrl+u":
 		return m.edit("")
 	}
-	if key.Text == "" {
+	if !keys.Types(uv.Key(key)) {
 		return Ignored
 	}
 	return m.edit(m.query + theme.Clean(key.Text))

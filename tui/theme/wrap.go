@@ -1,6 +1,7 @@
 package theme
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/clipperhouse/displaywidth"
@@ -56,15 +57,15 @@ func (l Line) Wrap(width int) []Line {
 	for i := range rows {
 		row := text[starts[i]:starts[i+1]]
 		ink := len(strings.TrimRight(row, " "))
-		rows[i], clean = clean.Cut(ink)
-		_, clean = clean.Cut(len(row) - ink)
+		rows[i], clean = clean.cut(ink)
+		_, clean = clean.cut(len(row) - ink)
 	}
 	return rows
 }
 
-// Cut splits the line after n bytes of its text. The tail reuses l's memory,
+// cut splits the line after n bytes of its text. The tail reuses l's memory,
 // so l must not be used afterwards.
-func (l Line) Cut(n int) (head, tail Line) {
+func (l Line) cut(n int) (head, tail Line) {
 	for ; n > 0 && len(l) > 0; l = l[1:] {
 		s := l[0]
 		if len(s.Text) > n {
@@ -85,4 +86,54 @@ func Wrap(text string, width int) []string {
 		}
 	}
 	return rows
+}
+
+// Slice returns the part of the line between two byte offsets of its text.
+func (l Line) Slice(from, to int) Line {
+	var part Line
+	for _, s := range l {
+		n := len(s.Text)
+		if from < n && to > 0 {
+			s.Text = s.Text[max(from, 0):min(to, n)]
+			part = append(part, s)
+		}
+		from, to = from-n, to-n
+	}
+	return part
+}
+
+// Restyle returns the line with change applied to the spans within each of
+// the byte ranges, which are in order and do not overlap.
+func (l Line) Restyle(ranges [][]int, change func(*Span)) Line {
+	if len(ranges) == 0 {
+		return l
+	}
+	var out, part Line
+	rest, at := slices.Clone(l), 0
+	for _, r := range ranges {
+		part, rest = rest.cut(r[0] - at)
+		out = append(out, part...)
+		part, rest = rest.cut(r[1] - r[0])
+		for i := range part {
+			change(&part[i])
+		}
+		out, at = append(out, part...), r[1]
+	}
+	return append(out, rest...)
+}
+
+// HardBreaks is [Breaks] for code: each row is filled, whatever the words.
+func HardBreaks(s string, width int) []int {
+	starts := []int{0}
+	if len(s) <= width {
+		return starts
+	}
+	used, at := 0, 0
+	for g := displaywidth.StringGraphemes(s); g.Next(); at += len(g.Value()) {
+		if used > 0 && used+g.Width() > width {
+			starts, used = append(starts, at), 0
+		}
+		used += g.Width()
+	}
+	return starts
 }

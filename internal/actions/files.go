@@ -1,0 +1,128 @@
+package actions
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/anmitsu/go-shlex"
+)
+
+const (
+	// maxListed is how many names of one folder the path picker gets.
+	maxListed = 20_000
+	// maxDrop is the longest paste, in bytes, that may be a drop of files.
+	maxDrop = 16 << 10
+)
+
+// File is an entry of a folder on the host.
+type File struct {
+	Name, Path string
+	Folder     bool
+	Size       int64
+}
+
+// ListFolder lists a folder of the host for the path picker, hidden names last.
+// A relative folder starts at base, or at the user's home if base is empty.
+func (s *Session) ListFolder(base, folder string) ([]File, error) {
+	if err := s.need(HostFiles); err != nil {
+		return nil, err
+	}
+	if folder = expandHome(folder); !filepath.IsAbs(folder) {
+		folder = filepath.Join(expandHome(cmp.Or(base, "~/")), folder)
+	}
+	// Stat comes first because opening a named pipe would wait for ever.
+	if _, err := os.Stat(folder + string(filepath.Separator)); err != nil {
+		return nil, err
+	}
+	dir, err := os.Open(folder)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	names, err := dir.Readdirnames(maxListed)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	var files []File
+	for _, name := range names {
+		path := filepath.Join(folder, name)
+		if info, err := os.Stat(path); err == nil && (info.IsDir() || info.Mode().IsRegular()) {
+			files = append(files, File{name, path, info.IsDir(), info.Size()})
+		}
+	}
+	order := func(f File) string {
+		if f.Name[0] == '.' {
+			return "1" + strings.ToLower(f.Name)
+		}
+		return "0" + strings.ToLower(f.Name)
+	}
+	slices.SortFunc(files, func(a, b File) int { return strings.Compare(order(a), order(b)) })
+	return files, nil
+}
+
+func expandHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && len(path) > 1 && path[0] == '~' && os.IsPathSeparator(path[1]) {
+		return filepath.Join(home, path[2:])
+	}
+	return path
+}
+
+// DroppedPaths returns the ways in which pasted text can be read as nothing
+// but absolute paths: terminals write a drop as it is, quoted or escaped for a
+// shell, or as file URLs. It does not look at the disk.
+func DroppedPaths(text string) (readings [][]string) {
+	if text = strings.TrimSpace(text); text == "" || len(text) > maxDrop {
+		return nil
+	}
+	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\r' || r == '\n' })
+	words, err := shlex.Split(text, filepath.Separator == '/')
+	if err != nil {
+		words = nil
+	}
+	for _, paths := range [][]string{lines, words} {
+		for i, path := range paths {
+			paths[i] = localPath(strings.Trim(path, `"`))
+		}
+		if len(paths) > 0 && !slices.Contains(paths, "") {
+			readings = append(readings, paths)
+		}
+	}
+	return readings
+}
+
+// localPath returns "" for what is no absolute path on this machine. That
+// includes a Windows share, where a mere look sends the user's credentials.
+func localPath(path string) string {
+	if u, err := url.Parse(path); err == nil && u.Scheme == "file" {
+		if path = u.Path; filepath.VolumeName(strings.TrimPrefix(path, "/")) != "" {
+			path = strings.TrimPrefix(path, "/")
+		}
+	}
+	if path = expandHome(path); !filepath.IsAbs(path) || len(filepath.VolumeName(path)) > len("C:") {
+		return ""
+	}
+	return filepath.Clean(path)
+}
+
+// DroppedFiles returns the host's files that pasted text names, if it is
+// nothing but their paths. To one who may not reach them, no text does.
+func (s *Session) DroppedFiles(text string) []string {
+	if !s.Can(HostFiles) {
+		return nil
+	}
+	for _, paths := range DroppedPaths(text) {
+		if !slices.ContainsFunc(paths, func(path string) bool {
+			info, err := os.Stat(path)
+			return err != nil || !info.Mode().IsRegular()
+		}) {
+			return paths
+		}
+	}
+	return nil
+}

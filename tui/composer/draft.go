@@ -1,0 +1,270 @@
+package composer
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"pullcept/internal/actions"
+	"pullcept/internal/i18n"
+	"pullcept/room"
+)
+
+const (
+	// saveEvery is the most typing that a crash of the host can lose.
+	saveEvery = 400 * time.Millisecond
+	// Up recalls the person's posts among the last recallWindow of the topic.
+	recallWindow = 200
+	maxRecall    = 50
+)
+
+// draft is all that the composer holds for one topic.
+type draft struct {
+	layout
+	topic  *room.Topic // nil until the first post makes it
+	opened room.Pos    // the log's end when the topic was opened
+	files  []string
+	note   note
+	outbox []*post // sent with Enter and not yet answered, oldest first
+	drop   drop
+
+	sent     []string // oldest first
+	recalled struct{ index, version int }
+
+	saved  int // the version that is on disk or on its way there
+	saving bool
+	disk   *disk
+}
+
+// note is a sentence shown above the text, until the next key unless it stays.
+type note struct {
+	text  string
+	level level
+	stays bool
+}
+
+type level uint8
+
+const (
+	informs level = iota
+	warns
+	fails
+)
+
+func newDraft(topic *room.Topic) *draft {
+	d := &draft{topic: topic, disk: &disk{}}
+	d.buffer = newBuffer()
+	d.resize(80)
+	d.recalled.version = -1
+	return d
+}
+
+func idOf(topic *room.Topic) string {
+	if topic == nil {
+		return ""
+	}
+	return topic.ID()
+}
+
+func (m *Model) fail(err error) { m.note = note{text: m.tr.Error(err), level: fails} }
+
+// Open shows the draft of a topic. With nil, the first post makes a topic.
+func (m *Model) Open(topic *room.Topic) tea.Cmd {
+	id := idOf(topic)
+	if m.drafts[id] == m.draft {
+		return nil
+	}
+	m.popup, m.mention, m.dismissed = nil, nil, nil
+	left := m.draft
+	switch {
+	case m.drafts[id] != nil:
+		m.draft = m.drafts[id]
+	case left.topic == nil && topic != nil && (topic.End() == 0 || len(left.outbox) > 0 && left.outbox[0].made(topic)):
+		// The topic was just made for what is being written.
+		m.adopt(left, topic)
+	default:
+		m.draft = newDraft(topic)
+	}
+	d := m.draft
+	if m.drafts[id] = d; topic != nil {
+		d.opened = topic.End()
+	}
+	return tea.Batch(m.saveSoon(left), m.load(d))
+}
+
+// adopt gives the draft that had no topic to the one made for it.
+func (m *Model) adopt(d *draft, topic *room.Topic) {
+	if m.drafts[""] == d {
+		delete(m.drafts, "")
+		d.version++
+	}
+	d.topic, m.drafts[topic.ID()] = topic, d
+}
+
+// load reads the saved draft, which the same person may have changed at
+// another terminal, and the posts to recall.
+func (m *Model) load(d *draft) tea.Cmd {
+	topic, version, current := d.topic, d.version, d.saved == d.version && len(d.outbox) == 0
+	return m.wait(func() done {
+		saved, written, err := d.disk.read(m.session, idOf(topic))
+		sent := sentBy(topic, room.PersonOrigin(m.session.Account().ID))
+		return func() tea.Cmd {
+			d.sent, d.recalled.version = sent, -1
+			switch {
+			case err != nil:
+				d.note = note{text: m.tr.Error(err), level: fails}
+			case current && written == version && d.version == version:
+				if d.files = saved.Attachments; saved.Text != d.source() {
+					d.replace(saved.Text)
+					d.disk.holds(d.version)
+					d.saved = d.version
+				}
+			}
+			return nil
+		}
+	})
+}
+
+func sentBy(topic *room.Topic, origin string) (sent []string) {
+	if topic == nil {
+		return nil
+	}
+	posts, _ := topic.Before(topic.End(), recallWindow) // the transcript reports a log that cannot be read
+	for _, p := range posts {
+		if p.Origin == origin && !p.Notice() {
+			sent = remember(sent, p.Content)
+		}
+	}
+	return sent
+}
+
+func remember(sent []string, text string) []string {
+	if text != "" && (len(sent) == 0 || sent[len(sent)-1] != text) {
+		sent = append(sent, text)
+	}
+	return slices.Delete(sent, 0, max(len(sent)-maxRecall, 0))
+}
+
+// recall steps through the sent posts, and reports whether the key meant
+// that. It does only in an empty composer or an untouched recalled post, so
+// it never replaces what was written.
+func (d *draft) recall(older bool) bool {
+	at := len(d.sent)
+	if d.recalled.version == d.version && d.last == single {
+		at = d.recalled.index
+	} else if !d.empty() || !older {
+		return false
+	}
+	switch {
+	case older && at > 0:
+		at--
+		d.set(d.sent[at])
+	case !older && at+1 < len(d.sent):
+		at++
+		d.set(d.sent[at])
+	case !older:
+		at = len(d.sent)
+		d.set("")
+	default:
+		return false
+	}
+	d.recalled.index, d.recalled.version = at, d.version
+	return true
+}
+
+// snapshot returns what to save. A post counts as a draft until the room has
+// it.
+func (d *draft) snapshot() actions.Draft {
+	var texts, files []string
+	for _, p := range d.outbox {
+		texts, files = append(texts, p.text), append(files, p.files...)
+	}
+	if text := d.source(); text != "" {
+		texts = append(texts, text)
+	}
+	return actions.Draft{Text: strings.Join(texts, "\n"), Attachments: append(files, d.files...)}
+}
+
+func (m *Model) saveSoon(d *draft) tea.Cmd {
+	if d.saved == d.version || d.saving {
+		return nil
+	}
+	d.saving = true
+	return tea.Tick(saveEvery, func(time.Time) tea.Msg {
+		return done(func() tea.Cmd {
+			d.saving = false
+			return m.save(d)
+		})
+	})
+}
+
+func (m *Model) save(d *draft) tea.Cmd {
+	id, version, snapshot := idOf(d.topic), d.version, d.snapshot()
+	d.saved = version
+	return func() tea.Msg {
+		err := d.disk.write(m.session, id, version, snapshot)
+		if err == nil {
+			return nil
+		}
+		return done(func() tea.Cmd {
+			d.note = note{text: m.tr.Error(i18n.Errorf("The draft could not be saved: %w", err)), level: fails}
+			return nil
+		})
+	}
+}
+
+// Flush sends what was sent with Enter and saves every draft, and returns
+// when that is done. Call it once the screen has stopped.
+func (m *Model) Flush() {
+	for _, d := range m.drafts {
+		for len(d.outbox) > 0 {
+			d.outbox[0].deliver(m.session)
+			m.settle(d)
+		}
+		_ = d.disk.write(m.session, idOf(d.topic), d.version, d.snapshot()) // nobody is left to tell
+	}
+}
+
+// disk orders the saves of one draft, which run as separate commands.
+type disk struct {
+	mu      sync.Mutex
+	version int
+	// homeless says that the draft may lie under no topic, from where it has
+	// to go once it has one.
+	homeless bool
+}
+
+func (k *disk) read(s *actions.Session, topicID string) (actions.Draft, int, error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.homeless = k.homeless || topicID == ""
+	saved, err := s.Draft(topicID)
+	return saved, k.version, err
+}
+
+// holds records that what is on disk is this version.
+func (k *disk) holds(version int) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.version = version
+}
+
+func (k *disk) write(s *actions.Session, topicID string, version int, d actions.Draft) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if version <= k.version {
+		return nil
+	}
+	if err := s.SaveDraft(topicID, d); err != nil {
+		return err
+	}
+	k.version = version
+	if k.homeless && topicID != "" {
+		k.homeless = false
+		return s.SaveDraft("", actions.Draft{})
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+package composer
+
+import (
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	tea "charm.land/bubbletea/v2"
+
+	"pullcept/internal/actions"
+	"pullcept/room"
+	"pullcept/tui/keys"
+)
+
+const unlockCommand = "/unlock"
+
+// post is a draft on its way to the room. The composer is cleared at Enter, so
+// that the next one can be typed at once, and gets the text back if the room
+// does not take it.
+type post struct {
+	text  string
+	files []string
+	floor room.Pos
+	topic atomic.Pointer[room.Topic]
+
+	once   sync.Once
+	result room.Result
+	err    error
+}
+
+func (p *post) made(topic *room.Topic) bool { return p.topic.Load() == topic }
+
+// deliver posts at most once, and returns when the room has answered.
+func (p *post) deliver(s *actions.Session) {
+	p.once.Do(func() {
+		topic := p.topic.Load()
+		if topic == nil {
+			if topic, p.err = s.NewTopic(""); p.err != nil {
+				return
+			}
+			p.topic.Store(topic)
+		}
+		p.result, p.err = s.Post(topic, room.Draft{Content: p.text, Attachments: p.files, Floor: room.SeenUpTo(p.floor)})
+	})
+}
+
+func (m *Model) send() tea.Cmd {
+	if m.line().kind == fence {
+		m.newline()
+		return nil
+	}
+	m.closeTyped()
+	d, text := m.draft, m.markdown()
+	if text == "" && len(d.files) == 0 {
+		return nil
+	}
+	if name, ok := strings.CutPrefix(text+" ", unlockCommand+" "); ok && !strings.Contains(text, "\n") {
+		d.set("")
+		return func() tea.Msg { return UnlockMsg{strings.TrimLeft(strings.TrimSpace(name), "@＠")} }
+	}
+	d.outbox = append(d.outbox, &post{text: text, files: d.files, floor: max(m.seen(), d.opened)})
+	d.files, d.note, m.dismissed = nil, note{}, nil
+	if d.replace(""); len(d.outbox) > 1 {
+		return nil
+	}
+	return m.deliver(d)
+}
+
+// deliver sends the oldest post of the outbox, and then the next.
+func (m *Model) deliver(d *draft) tea.Cmd {
+	if len(d.outbox) == 0 {
+		return nil
+	}
+	p := d.outbox[0]
+	p.topic.Store(d.topic)
+	return func() tea.Msg {
+		p.deliver(m.session)
+		return done(func() tea.Cmd {
+			m.settle(d)
+			cmds := []tea.Cmd{m.save(d), m.deliver(d)}
+			if sent := (SentMsg{d.topic, p.result.Refused(), p.floor, p.err}); d == m.draft {
+				cmds = append(cmds, func() tea.Msg { return sent })
+			}
+			return tea.Batch(cmds...)
+		})
+	}
+}
+
+// settle acts on the room's answer to the oldest post of the outbox.
+func (m *Model) settle(d *draft) {
+	p := d.outbox[0]
+	if topic := p.topic.Load(); d.topic == nil && topic != nil {
+		m.adopt(d, topic)
+	}
+	if p.err == nil && !p.result.Refused() {
+		d.outbox, d.sent = d.outbox[1:], remember(d.sent, p.text)
+		d.version++
+		if len(d.outbox) > 0 {
+			d.outbox[0].topic.Store(d.topic)
+		}
+		return
+	}
+	// The posts behind it come back too: they were written to follow it.
+	back := d.snapshot()
+	d.outbox, d.files = nil, back.Attachments
+	d.replace(back.Text)
+	if n := p.result.MissedCount; p.err == nil {
+		d.note = note{level: warns, stays: true, text: m.tr.N(n,
+			"Not sent: %d post came first. Read it, then press %s.",
+			"Not sent: %d posts came first. Read them, then press %s.", n, m.keys.Label(keys.Send))}
+	} else {
+		d.note = note{level: fails, text: m.tr.T("Not sent: %s", m.tr.Error(p.err))}
+	}
+}

@@ -1,0 +1,170 @@
+package markdown
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/yuin/goldmark/ast"
+	east "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/util"
+
+	"pullcept/tui/theme"
+)
+
+// inliner collects the lines of one paragraph, heading or table cell.
+type inliner struct {
+	layout
+	lines []theme.Line
+	// Text is gathered until its style changes, because goldmark cuts it at
+	// every mark that turned out to be none, even inside an address.
+	text []byte
+	look theme.Span
+}
+
+func (l layout) inline(n ast.Node, style uv.Style) []theme.Line {
+	in := &inliner{layout: l, lines: []theme.Line{nil}}
+	in.walk(n, theme.Span{Style: style})
+	in.flush()
+	return in.lines
+}
+
+func (in *inliner) walk(parent ast.Node, look theme.Span) {
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		in.node(n, look)
+	}
+}
+
+func (in *inliner) node(node ast.Node, look theme.Span) {
+	t := in.theme
+	switch n := node.(type) {
+	case *ast.Text:
+		if look != in.look {
+			in.flush()
+		}
+		in.text, in.look = append(in.text, n.Value(in.source)...), look
+		if n.SoftLineBreak() || n.HardLineBreak() {
+			in.flush()
+			in.lines = append(in.lines, nil)
+		}
+	case *ast.CodeSpan:
+		var code []byte
+		for part := n.FirstChild(); part != nil; part = part.NextSibling() {
+			if text, ok := part.(*ast.Text); ok {
+				code = append(code, text.Value(in.source)...)
+			}
+		}
+		look.Text, look.Style = string(code), theme.Over(theme.Over(t.Warn, t.Code), look.Style)
+		if n.Parent().Kind() == east.KindTableCell {
+			look.Text = strings.ReplaceAll(look.Text, `\|`, "|")
+		}
+		in.add(look)
+	case *ast.Emphasis:
+		if n.Level == 1 {
+			look.Style.Attrs |= uv.AttrItalic
+		} else {
+			look.Style.Attrs |= uv.AttrBold
+		}
+		in.walk(n, look)
+	case *east.Strikethrough:
+		look.Style.Attrs |= uv.AttrStrikethrough
+		in.walk(n, look)
+	case *east.TaskCheckBox:
+		if n.IsChecked {
+			in.add(theme.Span{Text: "[✓] ", Style: t.Good})
+		} else {
+			in.add(theme.Span{Text: "[ ] ", Style: t.Muted})
+		}
+	case *ast.AutoLink:
+		in.add(theme.Span{Text: string(n.Label(in.source)), Style: t.Link, URL: theme.URL(string(n.URL(in.source)))})
+	case *ast.Link:
+		in.link(n, unescape(n.Destination), look)
+	case *ast.Image:
+		in.link(n, unescape(n.Destination), look)
+	default:
+		in.walk(n, look)
+	}
+}
+
+// link shows the address after the label: not every terminal has hyperlinks,
+// and a label must not be able to hide where a click leads.
+func (in *inliner) link(n ast.Node, address string, look theme.Span) {
+	if look.URL = theme.URL(address); look.URL != "" {
+		look.Style = theme.Over(in.theme.Link, look.Style)
+	}
+	in.flush()
+	in.walk(n, look)
+	if address != "" && unescape(in.text) != address {
+		in.add(theme.Span{Text: " (" + address + ")", Style: in.theme.Muted, URL: look.URL})
+	}
+}
+
+func (in *inliner) add(spans ...theme.Span) {
+	in.flush()
+	last := len(in.lines) - 1
+	in.lines[last] = append(in.lines[last], spans...)
+}
+
+func (in *inliner) flush() {
+	if len(in.text) == 0 {
+		return
+	}
+	span := in.look
+	span.Text, in.text = unescape(in.text), in.text[:0]
+	line := theme.Line{span}
+	if span.URL == "" {
+		line = line.Restyle(addresses(span.Text), func(s *theme.Span) {
+			s.Style, s.URL = theme.Over(in.theme.Link, s.Style), theme.URL(s.Text)
+		})
+	}
+	in.add(line.Restyle(Mentions(span.Text, in.names), func(s *theme.Span) { s.Style = theme.Over(in.theme.Key, s.Style) })...)
+}
+
+func unescape(text []byte) string {
+	return string(util.UnescapePunctuations(util.ResolveEntityNames(util.ResolveNumericReferences(text))))
+}
+
+// address needs no space before it, unlike goldmark's, which so misses most
+// links in Japanese.
+var address = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`https?://[\w\-.~:/?#@!$&()*+,;=%]+`) })
+
+// addresses finds the bare web addresses in text, less the punctuation of the
+// sentence around them.
+func addresses(text string) [][]int {
+	if !strings.Contains(text, "://") {
+		return nil
+	}
+	found := address().FindAllStringIndex(text, -1)
+	for _, at := range found {
+		url, tail := text[at[0]:at[1]], ".,:;!?*"
+		if !strings.Contains(url, "(") {
+			tail += ")"
+		}
+		at[1] = at[0] + len(strings.TrimRight(url, tail))
+	}
+	return found
+}
+
+// Mentions returns the byte ranges of text in which one of the names follows
+// an @, for marking them. Whom a post addresses is for the room to say.
+func Mentions(text string, names []string) [][]int {
+	var found [][]int
+	end := 0
+	for at, r := range text {
+		if r != '@' && r != '＠' || at < end || at > 0 && util.IsAlphaNumeric(text[at-1]) {
+			continue
+		}
+		start := at + len(string(r))
+		for _, name := range names {
+			stop := start + len(name)
+			if stop <= len(text) && strings.EqualFold(text[start:stop], name) && (stop == len(text) || !util.IsAlphaNumeric(text[stop])) {
+				end = max(end, stop)
+			}
+		}
+		if end > at {
+			found = append(found, []int{at, end})
+		}
+	}
+	return found
+}

@@ -1,0 +1,154 @@
+// Package markdown lays a post out as rows of styled text.
+//
+// It reads Markdown as chats do: a line break is a line break, HTML is text,
+// and a bare web address is a link.
+package markdown
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	east "github.com/yuin/goldmark/extension/ast"
+
+	"pullcept/tui/syntax"
+	"pullcept/tui/theme"
+)
+
+// minWidth is the room for text that indenting never takes.
+const minWidth = 12
+
+// Row is one row of the screen.
+type Row struct {
+	line theme.Line
+	// A row of code follows line. It is coloured only when it is drawn.
+	code             *codeBlock
+	number, from, to int
+}
+
+// Line returns the row's text and styles.
+func (r Row) Line() theme.Line {
+	if r.code == nil {
+		return r.line
+	}
+	return slices.Concat(r.line, r.code.row(r.number, r.from, r.to))
+}
+
+// Text returns the row's text, without the cost of colouring it.
+func (r Row) Text() string {
+	if r.code == nil {
+		return r.line.String()
+	}
+	return r.line.String() + r.code.lines[r.number][r.from:r.to]
+}
+
+// Plain returns rows that show lines as they are.
+func Plain(lines ...theme.Line) []Row {
+	rows := make([]Row, len(lines))
+	for i, line := range lines {
+		rows[i].line = line
+	}
+	return rows
+}
+
+// Renderer lays out posts for one terminal, on one goroutine.
+type Renderer struct {
+	theme  *theme.Theme
+	syntax *syntax.Highlighter
+}
+
+// New returns a renderer.
+func New(t *theme.Theme) *Renderer { return &Renderer{t, syntax.New(t)} }
+
+// Render lays source out in rows of at most width cells. Where one of the
+// names follows an @, it is marked as a mention.
+func (r *Renderer) Render(source string, width int, names []string) []Row {
+	l := layout{Renderer: r, source: []byte(source), names: names}
+	return l.children(parse(l.source), max(width, 2))
+}
+
+// layout is the work on one post.
+type layout struct {
+	*Renderer
+	source []byte
+	names  []string
+}
+
+func (l layout) children(parent ast.Node, width int) []Row {
+	var rows []Row
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		if len(rows) > 0 && n.HasBlankPreviousLines() || len(rows) > 0 && n.Kind() == east.KindTable {
+			rows = append(rows, Row{})
+		}
+		rows = append(rows, l.block(n, width)...)
+	}
+	return rows
+}
+
+func (l layout) block(node ast.Node, width int) []Row {
+	t := l.theme
+	switch n := node.(type) {
+	case *ast.Heading:
+		style := t.Title
+		if n.Level <= 2 {
+			style = theme.Bold(t.Accent)
+		}
+		return Plain(wrap(l.inline(n, style), width)...)
+	case *ast.ThematicBreak:
+		return Plain(theme.Line{{Text: strings.Repeat("─", width), Style: t.Faint}})
+	case *ast.CodeBlock, *ast.FencedCodeBlock:
+		return l.codeRows(codeOf(n, l.source), width)
+	case *ast.Blockquote:
+		bar := theme.Span{Text: "▎ ", Style: t.Muted}
+		return l.indented(n, width, bar, bar)
+	case *ast.List:
+		return l.list(n, width)
+	case *east.Table:
+		return Plain(l.table(n, width)...)
+	}
+	return Plain(wrap(l.inline(node, t.Text), width)...)
+}
+
+func (l layout) list(list *ast.List, width int) []Row {
+	var rows []Row
+	number, digits := list.Start, len(fmt.Sprint(list.Start+list.ChildCount()-1))
+	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
+		mark := "• "
+		if list.IsOrdered() {
+			mark = fmt.Sprintf("%*d. ", digits, number)
+		}
+		if len(rows) > 0 && item.HasBlankPreviousLines() {
+			rows = append(rows, Row{})
+		}
+		first, rest := theme.Span{Text: mark, Style: l.theme.Accent}, theme.Span{Text: strings.Repeat(" ", theme.Width(mark))}
+		rows = append(rows, l.indented(item, width, first, rest)...)
+		number++
+	}
+	return rows
+}
+
+// indented lays out a container's children behind a mark.
+func (l layout) indented(n ast.Node, width int, first, rest theme.Span) []Row {
+	inner := width - theme.Width(first.Text)
+	if inner < minWidth {
+		return l.children(n, width)
+	}
+	rows := l.children(n, inner)
+	if len(rows) == 0 {
+		rows = []Row{{}}
+	}
+	for i := range rows {
+		rows[i].line = append(theme.Line{first}, rows[i].line...)
+		first = rest
+	}
+	return rows
+}
+
+func wrap(lines []theme.Line, width int) []theme.Line {
+	var rows []theme.Line
+	for _, line := range lines {
+		rows = append(rows, line.Wrap(width)...)
+	}
+	return rows
+}

@@ -1,0 +1,197 @@
+package transcript
+
+import (
+	"context"
+	"regexp"
+	"strconv"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"pullcept/internal/actions"
+	"pullcept/room"
+	"pullcept/tui/keys"
+	"pullcept/tui/picker"
+	"pullcept/tui/theme"
+)
+
+const (
+	// maxHits is how many of the newest hits are listed.
+	maxHits = 200
+	// leadBytes is how much of a post is listed before the hit.
+	leadBytes = 24
+)
+
+// hit is where a search found its text.
+type hit struct {
+	topic string
+	start room.Pos
+}
+
+// search is the open search, or what is left of the last one.
+type search struct {
+	picker      *picker.Model
+	all         bool
+	running     bool
+	chooseFirst bool // Enter came before the hits did
+	cancel      context.CancelFunc
+
+	pattern *regexp.Regexp // lights the text up; nil when there is none
+	hits    []hit
+	current int
+	waiting *hit // in a topic that the screen was asked to open
+}
+
+func (s *search) close() {
+	if s.cancel != nil {
+		s.cancel()
+	}
+	s.picker, s.running, s.chooseFirst = nil, false, false
+}
+
+func (s *search) forget() {
+	s.close()
+	*s = search{}
+}
+
+func (s *search) light(line theme.Line, t *theme.Theme) theme.Line {
+	if s.pattern == nil {
+		return line
+	}
+	return line.Restyle(s.pattern.FindAllStringIndex(line.String(), -1), func(span *theme.Span) { span.Style = t.Match })
+}
+
+// Search opens a search of this topic or of all. It looks as the person types.
+func (m *Model) Search(all bool) tea.Cmd {
+	s := &m.search
+	if s.picker == nil {
+		s.picker = picker.New(m.theme, "", nil)
+		s.picker.Keys = m.keys
+		s.picker.Filter = func(string) string { return "" }
+		s.picker.Mark = func(label string) [][]int {
+			if s.pattern == nil {
+				return nil
+			}
+			return s.pattern.FindAllStringIndex(label, -1)
+		}
+	}
+	other := m.keys.Label(keys.PickComplete)
+	s.all, s.picker.Title, s.picker.Placeholder = all, m.tr.T("Search this topic"), m.tr.T("%s searches all topics", other)
+	if all {
+		s.picker.Title, s.picker.Placeholder = m.tr.T("Search all topics"), m.tr.T("%s searches this topic", other)
+	}
+	return m.look()
+}
+
+// look starts a search for the query, and stops the one before.
+func (m *Model) look() tea.Cmd {
+	s := &m.search
+	if s.cancel != nil {
+		s.cancel()
+	}
+	query := strings.TrimSpace(s.picker.Query())
+	if s.chooseFirst = false; query == "" {
+		s.pattern, s.hits, s.running, s.picker.Empty = nil, nil, false, ""
+		s.picker.SetItems(nil)
+		return nil
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	s.pattern = regexp.MustCompile("(?i)" + regexp.QuoteMeta(query))
+	s.cancel, s.running, s.picker.Empty = cancel, true, m.tr.T("Searching…")
+	topic, all := m.topic, s.all
+	return func() tea.Msg {
+		found, err := find(ctx, m.session, topic, all, query)
+		return done(func() tea.Cmd {
+			if ctx.Err() != nil {
+				return nil
+			}
+			return m.list(found, err)
+		})
+	}
+}
+
+func find(ctx context.Context, session *actions.Session, topic *room.Topic, all bool, text string) ([]room.Hit, error) {
+	if all {
+		return session.Search(ctx, text, maxHits)
+	}
+	if topic == nil {
+		return nil, nil
+	}
+	posts, err := topic.Search(ctx, text, maxHits)
+	hits, info := make([]room.Hit, len(posts)), topic.Info()
+	for i, p := range posts {
+		hits[i] = room.Hit{Topic: info, Post: p}
+	}
+	return hits, err
+}
+
+func (m *Model) list(found []room.Hit, err error) tea.Cmd {
+	s := &m.search
+	s.running, s.hits, s.picker.Empty = false, make([]hit, len(found)), m.tr.T("No post has this text")
+	if err != nil {
+		s.picker.Empty = m.tr.Error(err)
+	}
+	items := make([]picker.Item, len(found))
+	for i, h := range found {
+		p := h.Post
+		s.hits[i] = hit{h.Topic.ID, p.Start}
+		items[i] = picker.Item{
+			Label: around(p.Content, s.pattern), Value: strconv.Itoa(i), Detail: p.Time().Local().Format("2006-01-02 15:04"),
+			Icon: theme.Span{Text: theme.Truncate(p.Speaker, 12), Style: theme.Bold(m.theme.Speaker(p.Speaker, p.Hue))},
+		}
+		if s.all {
+			items[i].Detail = h.Topic.Title
+		}
+	}
+	s.picker.SetItems(items)
+	if s.chooseFirst {
+		return m.searched(s.picker.Do(keys.PickChoose))
+	}
+	return nil
+}
+
+// around returns a row's worth of text, from a little before the hit.
+func around(content string, pattern *regexp.Regexp) string {
+	if at := pattern.FindStringIndex(content); at != nil && at[0] > leadBytes {
+		content = "…" + content[at[0]-leadBytes:min(at[0]+snippetBytes, len(content))]
+	}
+	return strings.Clone(snippet(room.Post{Content: content}))
+}
+
+func (m *Model) searched(result picker.Result) tea.Cmd {
+	s := &m.search
+	switch result {
+	case picker.Typed:
+		return m.look()
+	case picker.Cancelled:
+		s.forget()
+		if m.following {
+			return emit(LeaveMsg{})
+		}
+	case picker.Chosen:
+		item, _ := s.picker.Selected()
+		s.current, _ = strconv.Atoi(item.Value)
+		s.close()
+		return m.nextHit(0)
+	case picker.Ignored, picker.Moved:
+	}
+	return nil
+}
+
+// nextHit goes to the hit that is so many further down the list.
+func (m *Model) nextHit(by int) tea.Cmd {
+	s := &m.search
+	if s.current+by < 0 || s.current+by >= len(s.hits) {
+		m.note = m.tr.T("No more hits")
+		return nil
+	}
+	s.current += by
+	h := s.hits[s.current]
+	if m.topic == nil || h.topic != m.topic.ID() {
+		s.waiting = &h
+		return emit(JumpMsg{h.topic})
+	}
+	m.note = m.tr.T("hit %d of %d · %s older · %s newer", s.current+1, len(s.hits), m.keys.Label(keys.OlderHit), m.keys.Label(keys.NewerHit))
+	m.goTo(h.start)
+	return nil
+}

@@ -1,0 +1,147 @@
+package transcript
+
+import (
+	"strings"
+
+	"pullcept/room"
+)
+
+// anchor is a row of the transcript that stays put when posts are read or
+// dropped around it.
+type anchor struct {
+	start room.Pos // of its block
+	row   int      // from the block's first row of text; its headings are negative
+}
+
+// spot is a row of the blocks as they are now.
+type spot struct{ block, row int }
+
+func (s spot) before(o spot) bool { return s.block < o.block || s.block == o.block && s.row < o.row }
+
+// step returns the row n below s, or above it if n is negative, as far as
+// there are rows.
+func (m *Model) step(s spot, n int) spot {
+	for s.row += n; s.row < 0; s.row += m.rows(s.block).len() {
+		if s.block == 0 {
+			return spot{}
+		}
+		s.block--
+	}
+	for rows := m.rows(s.block).len(); s.row >= rows; rows = m.rows(s.block).len() {
+		if s.block == len(m.blocks)-1 {
+			return spot{s.block, rows - 1}
+		}
+		s = spot{s.block + 1, s.row - rows}
+	}
+	return s
+}
+
+func (m *Model) lastRow(block int) spot { return spot{block, m.rows(block).len() - 1} }
+
+// first returns the first row in view. There must be a block.
+func (m *Model) first() spot {
+	bottom := m.lastRow(len(m.blocks) - 1)
+	if !m.following {
+		i := m.find(m.top.start)
+		rows := m.rows(i)
+		top := spot{i, min(max(len(rows.head)+m.top.row, 0), rows.len()-1)}
+		bottom = m.step(top, m.height-1)
+	}
+	return m.step(bottom, 1-m.height)
+}
+
+// visible returns the first and the last block in view.
+func (m *Model) visible() (first, last int, ok bool) {
+	if len(m.blocks) == 0 {
+		return 0, 0, false
+	}
+	top := m.first()
+	return top.block, m.step(top, m.height-1).block, true
+}
+
+// setTop moves the view, and follows again if that shows the end of the log.
+func (m *Model) setTop(top spot) {
+	m.top = anchor{m.blocks[top.block].Start, top.row - len(m.rows(top.block).head)}
+	bottom := m.step(top, m.height-1)
+	m.following = bottom.block == len(m.blocks)-1 && bottom == m.lastRow(bottom.block) && m.to >= m.topic.End()
+}
+
+func (m *Model) follow() { m.following, m.target, m.selected = true, none, none }
+
+func (m *Model) scroll(rows int) {
+	if len(m.blocks) == 0 {
+		return
+	}
+	m.setTop(m.step(m.first(), rows))
+	if first, last, _ := m.visible(); m.selected != none && !m.selectedWithin(first, last) {
+		m.selected = m.blocks[max(min(m.find(m.selected), last), first)].Start
+	}
+}
+
+func (m *Model) selectedWithin(first, last int) bool {
+	return m.selected >= m.blocks[first].Start && m.selected <= m.blocks[last].Start
+}
+
+// selectNext selects the block above or below. Through one that is taller than
+// the view it scrolls first, so that these keys alone read everything.
+func (m *Model) selectNext(up bool) {
+	first, last, ok := m.visible()
+	if !ok || !m.selectedWithin(first, last) {
+		m.Select()
+		return
+	}
+	i, top, stride := m.find(m.selected), m.first(), max(m.height/3, 1)
+	bottom := m.step(top, m.height-1)
+	switch {
+	case up && top.block == i && top.row > 0:
+		m.scroll(-min(top.row, stride))
+	case !up && bottom.block == i && bottom != m.lastRow(i):
+		m.scroll(min(m.lastRow(i).row-bottom.row, stride))
+	case up && i > 0:
+		m.selected = m.blocks[i-1].Start
+		if head := (spot{i - 1, max(m.rows(i-1).len()-m.height, 0)}); head.before(top) {
+			m.setTop(head)
+		}
+	case !up && i+1 < len(m.blocks):
+		m.selected = m.blocks[i+1].Start
+		if foot := m.step(spot{i + 1, min(m.lastRow(i+1).row, m.height-1)}, 1-m.height); top.before(foot) {
+			m.setTop(foot)
+		}
+	}
+}
+
+// goTo selects the post that starts at a position, once it is read.
+func (m *Model) goTo(start room.Pos) {
+	if m.target = start; m.loaded && start >= m.from && start < m.to {
+		m.target = none
+		m.show(start)
+	}
+}
+
+// show selects a post of the window, unfolded, and puts it, or the search hit
+// in it, in the upper part of the view.
+func (m *Model) show(start room.Pos) {
+	if len(m.blocks) == 0 {
+		return
+	}
+	if b := m.blocks[m.find(start)]; b.folded != nil {
+		m.unfold(b)
+	}
+	at := spot{block: m.find(start)}
+	b := m.blocks[at.block]
+	m.selected = b.Start
+	if pattern := m.search.pattern; pattern != nil && pattern.MatchString(b.Content) {
+		shown, _ := fold(b.Content)
+		b.whole = b.whole || !pattern.MatchString(shown)
+		rows := m.rows(at.block)
+		for i, row := range rows.body {
+			if pattern.MatchString(strings.TrimSpace(row.Text())) {
+				if i > m.height/2 {
+					at.row = len(rows.head) + i
+				}
+				break
+			}
+		}
+	}
+	m.setTop(m.step(at, -m.height/4))
+}
