@@ -30,6 +30,9 @@ type Command struct {
 	Dir string
 	// Cols and Rows size the terminal, where there is one.
 	Cols, Rows int
+	// MayDetach spares the processes that detach from the terminal, as an
+	// ordinary terminal does: the window or the server that an editor opens.
+	MayDetach bool
 }
 
 // resolved returns c with nothing left to look up. The folder is checked here

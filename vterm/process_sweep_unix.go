@@ -18,6 +18,8 @@ import (
 type family struct {
 	mark    uint64
 	session int // the leader's process id, or 0 before it has one
+	// mayDetach makes the session the whole tree. Its mark is then on no process.
+	mayDetach bool
 }
 
 // processInfo is a row of the process table.
@@ -40,6 +42,7 @@ func newSweep(families ...family) *sweep {
 
 // alive returns the members that still run and that we are allowed to signal.
 func (s *sweep) alive() []int {
+	var pids []int
 	var members []processInfo
 	others := map[int][]processInfo{} // by parent
 	self := os.Getpid()
@@ -48,29 +51,32 @@ func (s *sweep) alive() []int {
 		case p.pid == self:
 		case s.owns(p):
 			members = append(members, p)
+		case slices.ContainsFunc(s.families, func(f family) bool { return f.holds(p) }):
+			pids = append(pids, p.pid) // without its children, which may have detached
 		default:
 			others[p.parent] = append(others[p.parent], p)
 		}
 	}
-	var pids []int
 	for i := 0; i < len(members); i++ {
 		p := members[i]
 		members = append(members, others[p.pid]...)
 		s.found[p.pid] = p.started
-		if syscall.Kill(p.pid, 0) == nil {
-			pids = append(pids, p.pid)
-		}
+		pids = append(pids, p.pid)
 	}
-	return pids
+	return slices.DeleteFunc(pids, func(pid int) bool { return syscall.Kill(pid, 0) != nil })
 }
 
+// holds reports whether p is in the family's session.
+func (f family) holds(p processInfo) bool { return f.session != 0 && f.session == p.session }
+
+// owns reports whether p and all that descend from it are members.
 func (s *sweep) owns(p processInfo) bool {
 	if started, ok := s.found[p.pid]; ok && started == p.started {
 		return true
 	}
 	mark := markOf(p.pid)
 	return slices.ContainsFunc(s.families, func(f family) bool {
-		return f.mark == mark || f.session != 0 && f.session == p.session
+		return f.mark == mark || !f.mayDetach && f.holds(p)
 	})
 }
 

@@ -83,6 +83,9 @@ func playRole(role, addr string) {
 		start("stubborn", true)
 		_ = start("daemon", true).Wait()
 		linger(addr, "leader")
+	case "editor":
+		start("stubborn", true)
+		linger(addr, "leader")
 	case "daemon":
 		start("stubborn", true)
 	case "stubborn":
@@ -144,16 +147,21 @@ func (c *census) expect(n int) {
 	}
 }
 
-// living counts the processes that are still there after at most wait.
+// living counts the processes that are still there after wait.
 func (c *census) living(wait time.Duration) (n int) {
-	deadline := time.Now().Add(wait)
 	for _, conn := range append(c.others, c.leader) {
-		_ = conn.SetReadDeadline(deadline)
-		if _, err := conn.Read(make([]byte, 1)); errors.Is(err, os.ErrDeadlineExceeded) {
+		if lives(conn, wait) {
 			n++
+			wait = min(wait, time.Second) // the rest have had their time too
 		}
 	}
 	return n
+}
+
+func lives(conn net.Conn, wait time.Duration) bool {
+	_ = conn.SetReadDeadline(time.Now().Add(wait))
+	_, err := conn.Read(make([]byte, 1))
+	return errors.Is(err, os.ErrDeadlineExceeded)
 }
 
 func (c *census) expectNone() {
@@ -211,6 +219,20 @@ func TestATreeEndsWithItsLeader(t *testing.T) {
 		t.Errorf("exit code %d", code)
 	}
 	c.expectNone()
+}
+
+func TestOnlyDetachedProcessesOutliveATreeThatAllowsIt(t *testing.T) {
+	t.Parallel()
+	c := newCensus(t)
+	command := c.command("editor")
+	command.MayDetach = true
+	p := startOnTerminal(t, command)
+	go func() { _, _ = io.Copy(io.Discard, p) }()
+	c.expect(2)
+	p.kill()
+	if lives(c.leader, processPatience) || !lives(c.others[0], 300*time.Millisecond) {
+		t.Error("want the editor gone and its window left")
+	}
 }
 
 func TestNoProcessOutlivesAKilledOwner(t *testing.T) {

@@ -24,7 +24,7 @@ func startTree(c Command, stdin, stdout, stderr *os.File, terminal bool) (*tree,
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true, Setctty: terminal},
 	}
 	// Bit 61 keeps a mark clear of any value that someone would set by hand.
-	kin, err := watchdog.start(cmd, 1<<61|rand.Uint64()>>3)
+	kin, err := watchdog.start(cmd, family{mark: 1<<61 | rand.Uint64()>>3, mayDetach: c.MayDetach})
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ func init() {
 	var families []family
 	for item := range strings.FieldsSeq(list) {
 		var f family
-		if _, err := fmt.Sscanf(item, "%d:%d", &f.mark, &f.session); err == nil && f.mark != 0 {
+		if _, err := fmt.Sscanf(item, "%d:%d:%t", &f.mark, &f.session, &f.mayDetach); err == nil && f.mark != 0 {
 			families = append(families, f)
 		}
 	}
@@ -40,38 +40,41 @@ func init() {
 	os.Exit(0)
 }
 
-var watchdog = watchdogShell{sessions: map[uint64]int{}}
+var watchdog = watchdogShell{families: map[uint64]family{}}
 
 type watchdogShell struct {
 	mu       sync.Mutex
-	sessions map[uint64]int // of the running trees, by mark
-	shell    *exec.Cmd      // nil while there is no tree
+	families map[uint64]family // of the running trees, by mark
+	shell    *exec.Cmd         // nil while there is no tree
 	pipe     io.WriteCloser
 }
 
-// start starts cmd under mark. The shell learns the mark first, so there is no
+// start starts cmd as the leader of f. The shell learns the mark first, so there is no
 // moment at which our death would leave the program behind.
-func (w *watchdogShell) start(cmd *exec.Cmd, mark uint64) (family, error) {
+func (w *watchdogShell) start(cmd *exec.Cmd, f family) (family, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.sessions[mark] = 0
+	w.families[f.mark] = f
 	err := w.tell()
-	if err == nil {
-		err = startMarked(cmd, mark)
+	if err == nil && f.mayDetach {
+		err = cmd.Start()
+	} else if err == nil {
+		err = startMarked(cmd, f.mark)
 	}
 	if err != nil {
-		delete(w.sessions, mark)
+		delete(w.families, f.mark)
 	} else {
-		w.sessions[mark] = cmd.Process.Pid
+		f.session = cmd.Process.Pid
+		w.families[f.mark] = f
 	}
 	_ = w.tell() // the next change tries again
-	return family{mark, w.sessions[mark]}, err
+	return f, err
 }
 
 func (w *watchdogShell) forget(f family) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	delete(w.sessions, f.mark)
+	delete(w.families, f.mark)
 	_ = w.tell() // the next change tries again
 }
 
@@ -79,19 +82,19 @@ func (w *watchdogShell) forget(f family) {
 // place of one that was killed, and dismisses it after the last tree.
 func (w *watchdogShell) tell() error {
 	var line []byte
-	for mark, session := range w.sessions {
-		line = fmt.Appendf(line, "%d:%d ", mark, session)
+	for _, f := range w.families {
+		line = fmt.Appendf(line, "%d:%d:%t ", f.mark, f.session, f.mayDetach)
 	}
 	line = append(line, '\n')
 	if w.shell != nil {
-		if _, err := w.pipe.Write(line); err == nil && len(w.sessions) > 0 {
+		if _, err := w.pipe.Write(line); err == nil && len(w.families) > 0 {
 			return nil
 		}
 		_ = w.pipe.Close()
 		_ = w.shell.Wait()
 		w.shell = nil
 	}
-	if len(w.sessions) == 0 {
+	if len(w.families) == 0 {
 		return nil
 	}
 	if err := w.startShell(); err != nil {

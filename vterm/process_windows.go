@@ -31,7 +31,7 @@ type attachment struct {
 	value     unsafe.Pointer
 	size      uintptr
 	pipes     *[3]windows.Handle // input, output and error; nil on a pseudo-console
-	// hangUp asks the processes to leave, without waiting. Nil if there is no way to ask.
+	// hangUp asks the processes to leave, without waiting, and may be repeated. Nil if there is no way to ask.
 	hangUp func()
 }
 
@@ -53,7 +53,7 @@ func startPiped(c Command, stdin, stdout, stderr *os.File) (*tree, error) {
 // startTree starts c in a job object of its own. We hold the job's only handle,
 // so Windows ends its processes when we die.
 func startTree(c Command, a attachment) (*tree, error) {
-	job, err := newJob()
+	job, err := newJob(c.MayDetach)
 	if err != nil {
 		return nil, fmt.Errorf("create a job object: %w", err)
 	}
@@ -71,10 +71,16 @@ func startTree(c Command, a attachment) (*tree, error) {
 		_ = windows.CloseHandle(process.Process)
 		return int(code)
 	}
+	started := time.Now()
 	end := func() {
 		if a.hangUp != nil {
-			a.hangUp()
-			waitUntilEmpty(job, stopGrace)
+			defer a.hangUp()
+			// A program whose console closes while it is still connecting shows an
+			// error box, and one so young has nothing to save.
+			if time.Since(started) > time.Second {
+				a.hangUp()
+				waitUntilEmpty(job, stopGrace)
+			}
 		}
 		_ = windows.TerminateJobObject(job, killedCode) // closing the handle does the same
 		waitUntilEmpty(job, killLimit)
@@ -83,7 +89,7 @@ func startTree(c Command, a attachment) (*tree, error) {
 	return newTree(int(process.ProcessId), wait, end), nil
 }
 
-func newJob() (windows.Handle, error) {
+func newJob(mayDetach bool) (windows.Handle, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return 0, err
@@ -93,6 +99,9 @@ func newJob() (windows.Handle, error) {
 	pin.Pin(&limits)
 	defer pin.Unpin()
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	if mayDetach { // children stay out of the job, and those on the console end with it
+		limits.BasicLimitInformation.LimitFlags |= windows.JOB_OBJECT_LIMIT_BREAKAWAY_OK | windows.JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK
+	}
 	if _, err := windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
 		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits))); err != nil {
 		_ = windows.CloseHandle(job)
