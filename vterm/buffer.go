@@ -110,9 +110,21 @@ func (b *buffer) edit(y int) *row {
 	return r
 }
 
-func (b *buffer) cell(x, y int) cell {
+// take removes and returns the character that ends at column x, or covers it.
+// The caller puts it back, changed or not.
+func (b *buffer) take(x, y int) (c cell, at int) {
+	if r := b.rows[y]; r.held && x == r.width-1 && !r.popped {
+		r.dirty = true
+		c = r.pop()
+		return c, r.width
+	}
 	b.edit(y)
-	return b.grid.cell(x, y)
+	if c = b.grid.cell(x, y); c.width == 0 {
+		x--
+		c = b.grid.cell(x, y)
+	}
+	b.grid.erase(x, y, c.width, style{})
+	return c, x
 }
 
 // cut erases a wide character that lies across the left edge of column x.

@@ -34,9 +34,11 @@ const (
 
 // packer builds a packed row from left to right.
 type packer struct {
-	data  []byte
-	style style // in force at the end of data
-	width int   // columns of text; erased cells that only carry a colour may follow
+	data   []byte
+	style  style // in force at the end of data
+	width  int   // columns of text; erased cells that only carry a colour may follow
+	last   cell  // the last cell, if addCell added it
+	popped bool  // nothing has been added since the last pop
 }
 
 func (p *packer) reset() {
@@ -69,6 +71,7 @@ func (p *packer) addText(text []byte, width int, s *style) {
 	p.setStyle(s)
 	p.data = append(p.data, text...)
 	p.width += width
+	p.last.width, p.popped = 0, false
 }
 
 func (p *packer) addCell(c cell) {
@@ -78,6 +81,22 @@ func (p *packer) addCell(c cell) {
 	}
 	p.data = append(utf8.AppendRune(p.data, max(c.r, ' ')), c.more...)
 	p.width += c.width
+	p.last, p.popped = c, false
+}
+
+// pop takes back the cell that was added last. It cannot go further back.
+func (p *packer) pop() cell {
+	c := p.last
+	if c.width == 0 {
+		r, _ := utf8.DecodeLastRune(p.data)
+		c = cell{r: r, width: runeWidth(r), style: p.style}
+	}
+	size := utf8.RuneLen(c.r) + len(c.more)
+	if c.more != "" {
+		size += 3
+	}
+	p.data, p.width, p.popped = p.data[:len(p.data)-size], p.width-c.width, true
+	return c
 }
 
 // run is a stretch of a row in one style.

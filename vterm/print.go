@@ -99,28 +99,19 @@ func (e *Emulator) put(c cell) {
 
 // join adds r to the character before the cursor, if it belongs there.
 func (e *Emulator) join(r rune) bool {
-	x, y := e.cur.x-1, e.cur.y
-	if x < 0 {
+	if e.cur.x == 0 {
 		return false
 	}
-	before := e.screen.cell(x, y)
-	if before.width == 0 {
-		x--
-		before = e.screen.cell(x, y)
-	}
-	before.r = max(before.r, ' ')
+	before, x := e.screen.take(e.cur.x-1, e.cur.y)
 	after, ok := joined(before, r)
-	switch {
-	case !ok:
-		return false
-	case after.width == before.width:
-		e.screen.set(x, y, after)
-	default: // it has become wide, and may no longer fit in this row
-		e.screen.erase(x, y, 1, before.style.erased())
+	if after.width == before.width || x+after.width > e.cols && !e.modes.wrap {
+		after.width = before.width
+		e.screen.set(x, e.cur.y, after)
+	} else { // it has become wide, and may no longer fit in this row
 		e.cur.x = x
 		e.put(after)
 	}
-	return true
+	return ok
 }
 
 // repeat prints the last character up to n more times, within the row.
