@@ -1,0 +1,68 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"time"
+
+	"pullcept/room"
+)
+
+// roomSize is how much there is in a room. The second is ten times the first.
+type roomSize struct{ seats, posts int }
+
+var roomSizes = []roomSize{{2, 1_000}, {20, 10_000}}
+
+func (s roomSize) String() string { return fmt.Sprintf("%d seats, %d posts", s.seats, s.posts) }
+
+// fillTopic makes a topic with so many posts and returns its id. It must be
+// called before the host has started.
+func (h *host) fillTopic(posts int) string {
+	l := h.lab
+	store, err := room.Open(filepath.Join(h.home, "topics"))
+	l.check(err)
+	topic, err := store.Create("benchmark")
+	l.check(err)
+	all, r := make([]room.Post, posts), rand.New(rand.NewPCG(1, 1))
+	for i := range all {
+		var text bytes.Buffer
+		asciiLine(&text, r)
+		all[i] = room.Post{ID: fmt.Sprint("post-", i), Speaker: fmt.Sprint("speaker", i%4), Content: text.String(), TS: time.Now().UTC().Format(time.RFC3339)}
+	}
+	_, err = topic.Import(all)
+	l.check(err)
+	l.check(store.Close())
+	return topic.ID()
+}
+
+// benchAttach times from the start of the client until it has drawn the text of
+// a pane, with the panes tiled and, in pullcept, the room beside them.
+func benchAttach(l *lab) {
+	const rounds = 30
+	for _, size := range roomSizes {
+		ours, theirs := onBoth(l, func(l *lab, m mux) (t timings) {
+			attach := m.attach
+			if h, ok := m.(*host); ok {
+				h.topic = h.fillTopic(size.posts)
+				attach = h.attachRoom
+			}
+			for range size.seats {
+				m.addPane("printf " + ready + "; exec cat")
+			}
+			if tm, ok := m.(*tmux); ok {
+				tm.tile(nil)
+			}
+			for range rounds {
+				l.sleep(100 * time.Millisecond)
+				l.check(l.try(func(l *lab) {
+					_, took := l.startClient(attach(), ready)
+					t = append(t, took)
+				}))
+			}
+			return t
+		})
+		l.report(figure{what: "attach to first frame, " + size.String(), unit: "ms", ours: ours.percentile(50), base: theirs.percentile(50), against: "tmux", atMost: 3})
+	}
+}
