@@ -262,7 +262,9 @@ func (e *Emulator) reverseIndex() {
 // the whole screen, since that is how a CLI prints above a fixed input box.
 func (e *Emulator) scrollUp(n int, fill style) {
 	n = min(n, e.bottom-e.top+1)
-	e.keep(e.top, n)
+	if e.main == nil {
+		e.keep(e.top, n)
+	}
 	e.screen.scroll(e.top, e.bottom, n, fill)
 }
 
@@ -273,9 +275,6 @@ func (e *Emulator) scrollDown(top, bottom, n int) {
 
 // keep copies n rows of the main screen to the scrollback.
 func (e *Emulator) keep(top, n int) {
-	if e.main != nil {
-		return
-	}
 	for y := top; y < top+n; y++ {
 		r := e.screen.packed(y)
 		e.history.push(r.data, r.width, r.wrapped)
@@ -318,7 +317,9 @@ func (e *Emulator) eraseInDisplay(which int) {
 		e.eraseRows(0, e.cur.y)
 		e.eraseInLine(1)
 	case 2:
-		e.keep(0, usedRows(e.screen.lines()))
+		if e.main == nil {
+			e.keep(0, usedRows(e.screen.lines()))
+		}
 		e.eraseRows(0, e.rows)
 	case 3:
 		e.history.clear()

@@ -64,6 +64,8 @@ func (m inputModes) kittyKey(k uv.Key) string {
 		return f.sequence(k.Mod, false)
 	case k.Code > unicode.MaxRune || k.Code == 0:
 		return k.Text // from an input method, with no key behind it
+	case k.Text != "" && k.Text != string(shifted(k)) && m.keyFlags&kittyText == 0:
+		return k.Text // with Caps Lock or AltGr the key alone would not tell it
 	case k.Mod == 0 && m.keyFlags&kittyAllKeys == 0 && k.Code != uv.KeyEscape:
 		return string(k.Code) // Enter, Tab and Backspace stay usable after a crash
 	}

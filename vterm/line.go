@@ -84,6 +84,29 @@ func (p *packer) addCell(c cell) {
 	p.last, p.popped = c, false
 }
 
+// addRun moves as much of r as fits in room columns, and returns its width.
+func (p *packer) addRun(r *run, room int) (width int) {
+	text := r.text
+	for r.text != "" {
+		rest := r.text
+		_, w := r.next()
+		if width+w > room {
+			r.text = rest
+			break
+		}
+		width += w
+	}
+	switch text = text[:len(text)-len(r.text)]; {
+	case width == 0:
+	case r.cluster != 0:
+		first, size := utf8.DecodeRuneInString(text)
+		p.addCell(cell{first, text[size:], width, r.style})
+	default:
+		p.addText([]byte(text), width, &r.style)
+	}
+	return width
+}
+
 // pop takes back the cell that was added last. It cannot go further back.
 func (p *packer) pop() cell {
 	c := p.last

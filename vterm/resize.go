@@ -72,6 +72,9 @@ func (e *Emulator) reflow(lines []Line, cur *cursor, cols, rows int) []Line {
 		lines[y] = h.pop()
 	}
 	cur.x, cur.y = min(at.col, cols), int(max(at.row-first, 0))
+	if lines[cur.y].width < cols { // only a full row leaves a wrap pending
+		cur.x = min(cur.x, cols-1)
+	}
 	return lines
 }
 
@@ -102,16 +105,17 @@ func rewrap(old *history, cols int, marks ...*position) history {
 			out.push(data, int(stored.width), false)
 			continue
 		}
-		for x, c := range old.line(n).cells() {
-			if c.r == 0 {
-				break
-			}
-			if row.width+c.width > cols {
+		x, end := 0, int(stored.width)
+		for r := range old.line(n).runs() {
+			for r.text != "" && x < end {
+				if width := row.addRun(&r, min(cols-row.width, end-x)); width > 0 {
+					x += width
+					continue
+				}
 				out.push(row.data, row.width, true)
 				row.reset()
 				place(n, x)
 			}
-			row.addCell(c)
 		}
 		if !stored.wrapped {
 			out.push(row.data, row.width, false)

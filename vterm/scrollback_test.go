@@ -133,3 +133,10 @@ func TestAFullScrollbackSurvivesANarrowPane(t *testing.T) {
 		t.Errorf("the scrollback changed, or its epoch did not: %+v", e.Extent())
 	}
 }
+
+func BenchmarkRewrap(b *testing.B) {
+	e := play(120, 40, strings.Repeat(strings.Repeat("\x1b[1mword\x1b[m and 日本 ", 7)+"\r\n", vterm.ScrollbackLines))
+	for cols := 60; b.Loop(); cols ^= 1 {
+		e.Resize(cols, 40)
+	}
+}
