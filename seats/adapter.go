@@ -1,0 +1,118 @@
+package seats
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"pullcept/hooks"
+	"pullcept/vterm"
+)
+
+// Base gives an Adapter the methods that its CLI has no use for.
+type Base struct{}
+
+// Prepare has nothing to do.
+func (Base) Prepare(context.Context, *Plan) error { return nil }
+
+// Landed cannot tell.
+func (Base) Landed(context.Context, Session, string) (bool, error) {
+	return false, errors.ErrUnsupported
+}
+
+// Hook has no opinion.
+func (Base) Hook(context.Context, hooks.Event) hooks.Reply { return hooks.Reply{} }
+
+// Status ignores the report.
+func (Base) Status(vterm.Status) {}
+
+// Keys ignores the keys.
+func (Base) Keys([]byte) {}
+
+// Close has nothing to end.
+func (Base) Close() {}
+
+// Bracketed returns text as one bracketed paste.
+func Bracketed(text string) string { return "\x1b[200~" + text + "\x1b[201~" }
+
+var fileMention = regexp.MustCompile(`(^|[^A-Za-z0-9\\])@`)
+
+// EscapeMentions puts a backslash before each @ that starts a word, where an
+// agent CLI would attach the file of that name.
+func EscapeMentions(text string) string {
+	for fileMention.MatchString(text) { // twice at most: the matches in "@@" overlap
+		text = fileMention.ReplaceAllString(text, `$1\@`)
+	}
+	return text
+}
+
+// FindLine reports whether a line of a transcript holds mark and, if accept is
+// not nil, is accepted by it. It serves an adapter's Landed.
+func FindLine(ctx context.Context, path, mark string, accept func(line []byte) bool) (bool, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	lines := bufio.NewReaderSize(file, 256<<10)
+	for ctx.Err() == nil {
+		line, err := lines.ReadBytes('\n')
+		if bytes.Contains(line, []byte(mark)) && (accept == nil || accept(line)) {
+			return true, nil
+		}
+		if errors.Is(err, io.EOF) {
+			return false, nil
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	return false, ctx.Err()
+}
+
+// RoomSentence is for a CLI's system prompt. sayTool is the name under which
+// its model sees say_to_room.
+func RoomSentence(sayTool string) string {
+	return "You sit in a shared room with people and other agents. Input that starts with [pullcept] is posts from that room. " +
+		"Nobody there sees what you write in this terminal: to be heard, call " + sayTool + ". " +
+		"The instructions of that tool's server say how to behave in the room."
+}
+
+var plainWord = regexp.MustCompile(`^[A-Za-z0-9_./:=+-]+$`)
+
+// ShellWord quotes a program's path for a POSIX shell. A path that needs no
+// quotes gets none, and so works in PowerShell too.
+func ShellWord(path string) string {
+	if path = filepath.ToSlash(path); plainWord.MatchString(path) {
+		return path
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+}
+
+// ServerName is what a CLI's settings call the room's MCP server.
+const ServerName = "pullcept-room"
+
+// MCPServers is the file in which most CLIs take their MCP servers.
+type MCPServers struct {
+	Servers map[string]MCPServer `json:"mcpServers"`
+}
+
+// MCPServer is an entry of MCPServers.
+type MCPServer struct {
+	Type    string            `json:"type"`
+	URL     string            `json:"url"`
+	Headers map[string]string `json:"headers"`
+	// AlwaysLoad keeps a CLI from hiding the tools behind a search.
+	AlwaysLoad bool `json:"alwaysLoad,omitempty"`
+}
+
+// MCPConfig returns the file that names the room's server alone.
+func MCPConfig(url, token string) MCPServers {
+	return MCPServers{map[string]MCPServer{ServerName: {"http", url, map[string]string{"Authorization": "Bearer " + token}, true}}}
+}

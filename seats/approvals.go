@@ -1,0 +1,122 @@
+package seats
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"pullcept/internal/i18n"
+)
+
+// ApprovalWait is how long a request stays in the room before it is left to the
+// dialog in the pane. A hook's own time limit has to be longer.
+const ApprovalWait = 570 * time.Second
+
+// Request is a CLI's question whether it may use a tool.
+type Request struct {
+	Tool string
+	// Detail is all that the tool would be given, such as its command.
+	Detail string
+	// Always says what Always would allow for the rest of the conversation. If it
+	// is empty, Always allows this once.
+	Always string
+}
+
+// Approval is an open Request.
+type Approval struct {
+	Request
+	ID            string
+	Topic         string // the topic's id
+	Account, Name string // the account's id and name
+	Asked         time.Time
+}
+
+// Decision answers a Request.
+type Decision string
+
+// Nothing but a person's answer is ever Once or Always.
+const (
+	Unanswered Decision = ""
+	Deny       Decision = "deny"
+	Once       Decision = "once"
+	Always     Decision = "always"
+)
+
+// ErrNoApproval is the error for a request that is not open.
+var ErrNoApproval = i18n.Errorf("no such request is open; it may have been answered already")
+
+type openApproval struct {
+	Approval
+	answers chan answer // has room for the one answer
+}
+
+type answer struct {
+	decision Decision
+	by, how  string
+}
+
+func (l link) Ask(ctx context.Context, request Request) Decision {
+	m := l.manager
+	open := &openApproval{
+		Approval{request, newID(4), l.topic.ID(), l.account.ID, l.Speaker().Name, time.Now()},
+		make(chan answer, 1),
+	}
+	m.change(func() { m.approvals = append(m.approvals, open) })
+	timeout := time.NewTimer(ApprovalWait)
+	defer timeout.Stop()
+
+	var outcome answer
+	select {
+	case outcome = <-open.answers:
+	case <-ctx.Done():
+		l.mu.Lock()
+		outcome = answer{by: l.typist, how: "in the pane"}
+		l.mu.Unlock()
+	case <-timeout.C:
+		outcome = answer{how: "not in time; left to the pane"}
+	case <-l.ctx.Done():
+	}
+	if l.ctx.Err() != nil && outcome.decision == Unanswered {
+		outcome = answer{how: "the seat ended"}
+	}
+	if outcome.decision == Unanswered && m.answer(open.ID, outcome) != nil {
+		outcome = <-open.answers // someone was just in time
+	}
+	l.log.Info("approval", "id", open.ID, "tool", request.Tool, "detail", request.Detail,
+		"decision", cmp.Or(string(outcome.decision), "none here"), "by", outcome.by, "how", outcome.how)
+	return outcome.decision
+}
+
+// Approvals returns the open requests, oldest first.
+func (m *Manager) Approvals() []Approval {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	approvals := make([]Approval, len(m.approvals))
+	for i, open := range m.approvals {
+		approvals[i] = open.Approval
+	}
+	return approvals
+}
+
+// Answer decides a request, if it is still open: the first answer wins. by names
+// the person and how their means, such as "card" or "command", for the log.
+func (m *Manager) Answer(id string, decision Decision, by, how string) error {
+	if decision != Deny && decision != Once && decision != Always {
+		return i18n.Errorf("%q is no answer to a request", decision)
+	}
+	return m.answer(id, answer{decision, by, how})
+}
+
+func (m *Manager) answer(id string, a answer) (err error) {
+	m.change(func() {
+		i := slices.IndexFunc(m.approvals, func(open *openApproval) bool { return open.ID == id })
+		if i < 0 {
+			err = ErrNoApproval
+			return
+		}
+		m.approvals[i].answers <- a
+		m.approvals = slices.Delete(m.approvals, i, i+1)
+	})
+	return err
+}

@@ -1,0 +1,150 @@
+package claude
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pullcept/hooks"
+	"pullcept/seats"
+)
+
+// request is a permission request that is open in the room. Its dialog is in the
+// pane at the same time, and approving it there does not close the hook. So it is
+// closed when its dialog goes, when its tool has run, or when the turn ends.
+type request struct {
+	agent, tool string
+	input       json.RawMessage
+	shown       bool // its dialog has been reported
+	close       context.CancelFunc
+}
+
+func (r *request) isFor(e hooks.Event) bool {
+	return r.agent == e.Agent && r.tool == e.Tool && bytes.Equal(r.input, e.ToolInput)
+}
+
+// followDialog takes a report of whether a dialog is up. The caller holds mu.
+func (a *adapter) followDialog(up bool) {
+	if !up {
+		a.closeRequests(func(r *request) bool { return r.shown })
+	}
+	a.dialogFree = up
+	for _, r := range a.requests {
+		r.shown = up
+	}
+}
+
+// closeRequests ends the requests that match. The caller holds mu. Reports come by
+// the terminal and requests by HTTP, in no common order, so a report of a dialog
+// is not taken to cover a request that comes after this.
+func (a *adapter) closeRequests(match func(*request) bool) {
+	a.requests = slices.DeleteFunc(a.requests, func(r *request) bool {
+		if !match(r) {
+			return false
+		}
+		r.close()
+		a.dialogFree = false
+		return true
+	})
+}
+
+type rule struct {
+	Tool    string `json:"toolName"`
+	Content string `json:"ruleContent,omitempty"`
+}
+
+type update struct {
+	Type        string `json:"type"`
+	Behavior    string `json:"behavior"`
+	Destination string `json:"destination"`
+	Rules       []rule `json:"rules"`
+}
+
+type decision struct {
+	Behavior string   `json:"behavior"`
+	Message  string   `json:"message,omitempty"`
+	Updates  []update `json:"updatedPermissions,omitempty"`
+}
+
+// questions arrive as permission requests, but want more than a yes or a no.
+var questions = []string{"AskUserQuestion", "ExitPlanMode"}
+
+func (a *adapter) ask(ctx context.Context, e hooks.Event) hooks.Reply {
+	if slices.Contains(questions, e.Tool) {
+		return hooks.Reply{}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	open := &request{agent: e.Agent, tool: e.Tool, input: e.ToolInput, close: cancel}
+	a.locked(func() { open.shown, a.requests = a.dialogFree, append(a.requests, open) })
+	a.link.Changed()
+	card, rules := describe(e)
+	answer := a.link.Ask(ctx, card)
+	a.locked(func() { a.closeRequests(func(r *request) bool { return r == open }) })
+
+	reply := decision{Behavior: "allow"}
+	switch answer {
+	case seats.Unanswered:
+		return hooks.Reply{}
+	case seats.Deny:
+		reply = decision{Behavior: "deny", Message: "A person in the room denied this."}
+	case seats.Always:
+		if len(rules) > 0 { // for the conversation, since other destinations are the user's files
+			reply.Updates = []update{{Type: "addRules", Behavior: "allow", Destination: "session", Rules: rules}}
+		}
+	case seats.Once:
+	}
+	data, err := json.Marshal(reply)
+	if err != nil {
+		return hooks.Reply{}
+	}
+	return hooks.Reply{Output: &hooks.Output{Event: e.Name, Decision: data}}
+}
+
+// describe returns the card for a request, and the rules that "always" would add.
+// Of Claude Code's suggestions only rules are taken: the others switch its whole
+// permission mode.
+func describe(e hooks.Event) (seats.Request, []rule) {
+	var input struct {
+		Command   string
+		File      string `json:"file_path"`
+		NoSandbox bool   `json:"dangerouslyDisableSandbox"`
+	}
+	var payload struct {
+		Suggestions []update `json:"permission_suggestions"`
+	}
+	_ = json.Unmarshal(e.ToolInput, &input) // other tools have other shapes, and are shown whole
+	_ = json.Unmarshal(e.Raw, &payload)     // and without suggestions the rule is ours
+
+	shell := e.Tool == "Bash" || e.Tool == "PowerShell"
+	card := seats.Request{Tool: e.Tool, Detail: input.Command}
+	if !shell || input.NoSandbox {
+		var indented bytes.Buffer
+		_ = json.Indent(&indented, e.ToolInput, "", "  ") // it was parsed as JSON already
+		card.Detail = indented.String()
+	}
+
+	var rules []rule
+	for _, suggestion := range payload.Suggestions {
+		if suggestion.Type == "addRules" && suggestion.Behavior == "allow" {
+			rules = append(rules, suggestion.Rules...)
+		}
+	}
+	switch subject := cmp.Or(input.Command, input.File); {
+	case len(rules) > 0, strings.ContainsAny(subject, "*?["): // in a rule these would be patterns
+	case shell && input.Command != "":
+		rules = []rule{{e.Tool, input.Command}}
+	case (e.Tool == "Write" || e.Tool == "Edit") && strings.HasPrefix(filepath.ToSlash(input.File), "/"):
+		rules = []rule{{"Edit", "/" + input.File}} // two slashes start an absolute path
+	}
+	var texts []string
+	for _, r := range rules {
+		texts = append(texts, strings.TrimSuffix(r.Tool+"("+r.Content+")", "()"))
+	}
+	card.Always = strings.Join(texts, ", ")
+	return card, rules
+}

@@ -1,0 +1,140 @@
+package claude
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"pullcept/hooks"
+	"pullcept/seats"
+)
+
+const (
+	// maxContext keeps a hook's text under the 10,000 characters past which the
+	// model gets a file's path in its place.
+	maxContext = 9500
+	// flushWait is given to the transcript, which is written in batches.
+	flushWait = time.Second
+	flushStep = 25 * time.Millisecond
+)
+
+func (a *adapter) locked(do func()) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	do()
+}
+
+func (a *adapter) Hook(ctx context.Context, e hooks.Event) hooks.Reply {
+	defer a.link.Changed()
+	switch e.Name {
+	case "SessionStart":
+		a.sessionStarted(e)
+	case statusEvent:
+		a.statusReported(e)
+	case "UserPromptSubmit":
+		a.locked(func() { a.turn, a.limited, a.continues = true, false, false })
+		a.link.Receipt(e.Prompt)
+	case "PreToolUse":
+		a.toolStarts(ctx, e)
+	case "PermissionRequest":
+		return a.ask(ctx, e)
+	case "PostToolUse", "PostToolUseFailure":
+		return a.toolEnded(ctx, e)
+	case "SubagentStart", "SubagentStop":
+		a.locked(func() {
+			if delete(a.subagents, e.Agent); e.Name == "SubagentStart" {
+				a.subagents[e.Agent] = true
+			}
+		})
+	case "Stop", "StopFailure":
+		a.turnEnded(ctx, e)
+	}
+	return hooks.Reply{}
+}
+
+func (a *adapter) sessionStarted(e hooks.Event) {
+	session := seats.Session{ID: e.Session, Transcript: e.Transcript}
+	a.link.Session(session)
+	var resumed struct {
+		Idle   *float64 `json:"seconds_since_last_response"`
+		Tokens int      `json:"context_tokens"`
+	}
+	if json.Unmarshal(e.Raw, &resumed) == nil && resumed.Idle != nil {
+		a.link.Usage(func(u *seats.Usage) {
+			u.RespondedAt, u.Tokens = time.Now().Round(0).Add(-time.Duration(*resumed.Idle*float64(time.Second))), resumed.Tokens
+		})
+	}
+	if e.Source == "compact" {
+		a.link.Usage(func(u *seats.Usage) { u.Context, u.Tokens = nil, 0 })
+	}
+	a.locked(func() { a.session, a.greeted = session, true })
+}
+
+func (a *adapter) toolStarts(ctx context.Context, e hooks.Event) {
+	if e.Agent != "" {
+		return
+	}
+	a.locked(func() { a.tools = append(a.tools, toolCall{e.ToolUse, e.Tool}) })
+	a.link.Answered()
+	a.confirm(ctx, e.Tool == toolPrefix+"say_to_room") // the floor is about to ask what it has received
+}
+
+// toolEnded hands a working seat the posts that name it, as context beside the
+// tool's result. Nothing is typed, so no dialog can catch them.
+func (a *adapter) toolEnded(ctx context.Context, e hooks.Event) hooks.Reply {
+	a.locked(func() {
+		a.tools = slices.DeleteFunc(a.tools, func(call toolCall) bool { return call.id == e.ToolUse })
+		a.closeRequests(func(r *request) bool { return r.isFor(e) })
+	})
+	if e.Agent != "" {
+		return hooks.Reply{}
+	}
+	a.confirm(ctx, false)
+	input, ok := a.link.Interject(maxContext)
+	if !ok {
+		return hooks.Reply{}
+	}
+	a.locked(func() { a.interjected = input.ID })
+	return hooks.Reply{Output: &hooks.Output{Event: e.Name, Context: input.Text}}
+}
+
+// confirm gives the receipt for an interjection. No hook says that a reply was
+// taken, so the receipt is the text's entry in the transcript. If that never
+// comes, the seat finds out by itself and types the posts after the turn.
+func (a *adapter) confirm(ctx context.Context, patient bool) {
+	var id string
+	var session seats.Session
+	a.locked(func() { id, session = a.interjected, a.session })
+	for deadline := time.Now().Add(flushWait); id != "" && ctx.Err() == nil; time.Sleep(flushStep) {
+		if found, _ := a.Landed(ctx, session, id); found {
+			a.locked(func() { a.interjected = "" })
+			a.link.Receipt(id)
+			return
+		}
+		if !patient || time.Now().After(deadline) {
+			return
+		}
+	}
+}
+
+func (a *adapter) turnEnded(ctx context.Context, e hooks.Event) {
+	if e.Agent != "" {
+		return
+	}
+	a.confirm(ctx, true)
+	var failure struct{ Error string }
+	limited := json.Unmarshal(e.Raw, &failure) == nil && failure.Error == "rate_limit"
+	var resets time.Time
+	a.locked(func() {
+		a.turn, a.tools, a.interjected, a.limited, resets = false, nil, "", limited, a.resets
+		a.closeRequests(func(r *request) bool { return r.agent == "" })
+	})
+	switch {
+	case limited:
+		a.link.Limited(resets, false)
+	case e.Name == "Stop":
+		a.link.Answered()
+	}
+	a.link.TurnEnded()
+}

@@ -1,0 +1,145 @@
+// Package claude seats Claude Code. Everything reaches it by flags and by files in
+// our home folder. The quirks named here were measured on the version in Kind.
+package claude
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"pullcept/internal/config"
+	"pullcept/seats"
+	"pullcept/vterm"
+)
+
+const stylesFolder = ".claude/output-styles"
+
+// Kind is the kind of seat that runs Claude Code.
+var Kind = seats.Kind{
+	Name: "claude", Title: "Claude Code", Role: "claude_code", Command: "claude", Tested: "2.1.358",
+	Install: "npm install -g @anthropic-ai/claude-code", Styles: stylesFolder,
+	Traces: []string{
+		"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_EXECPATH", "CLAUDE_CODE_SESSION_*", "CLAUDE_CODE_CHILD_SESSION",
+		"CLAUDE_CODE_MESSAGING_*", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "AI_AGENT",
+	},
+	New: func(launch seats.Launch) (seats.Adapter, error) {
+		return &adapter{launch: launch, link: launch.Link, subagents: map[string]bool{}}, nil
+	},
+}
+
+// take removes a flag from args, and returns its last value, as the CLI would.
+// A flag with no value to follow it, such as a bare --resume, has the empty one.
+func take(args []string, names ...string) (rest []string, value string, found bool) {
+	for i := 0; i < len(args); i++ {
+		name, joined, isJoined := strings.Cut(args[i], "=")
+		switch {
+		case args[i] == "--":
+			return append(rest, args[i:]...), value, found
+		case !slices.Contains(names, name):
+			rest = append(rest, args[i])
+		case isJoined:
+			value, found = joined, true
+		case i+1 < len(args) && !strings.HasPrefix(args[i+1], "--"):
+			i++
+			value, found = args[i], true
+		default:
+			value, found = "", true
+		}
+	}
+	return rest, value, found
+}
+
+func (a *adapter) file(name string) string { return filepath.Join(a.launch.Files, name) }
+
+// inDir makes a path from the account's arguments absolute.
+func (a *adapter) inDir(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(a.launch.Dir, path)
+}
+
+// userFolder is where Claude Code keeps the user's settings and conversations.
+func (a *adapter) userFolder() string {
+	env := a.launch.Env
+	home, _ := os.UserHomeDir() // without one, no file of the user's is found
+	if os.PathSeparator == '/' {
+		home = cmp.Or(vterm.Getenv(env, "HOME"), home)
+	} else {
+		home = cmp.Or(vterm.Getenv(env, "USERPROFILE"), home)
+	}
+	return a.inDir(cmp.Or(vterm.Getenv(env, "CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")))
+}
+
+// Plan takes over the flags that Claude Code accepts only once, and merges the
+// user's values with ours.
+func (a *adapter) Plan() (seats.Plan, error) {
+	args, ownSettings, _ := take(a.launch.Account.Args, "--settings")
+	args, prompt, _ := take(args, "--append-system-prompt")
+	args, promptFile, _ := take(args, "--append-system-prompt-file")
+	if promptFile != "" {
+		text, err := config.ReadText(a.inDir(promptFile))
+		if err != nil {
+			return seats.Plan{}, err
+		}
+		prompt += string(text)
+	}
+	style, character := a.character()
+	settings, err := a.settings(ownSettings, style)
+	if err != nil {
+		return seats.Plan{}, err
+	}
+	servers, err := json.Marshal(seats.MCPConfig(a.launch.MCPURL, "${PULLCEPT_TOKEN}"))
+	if err != nil {
+		return seats.Plan{}, err
+	}
+	prompt = strings.TrimSpace(prompt + "\n\n" + character + "\n\n" + seats.RoomSentence(toolPrefix+"say_to_room"))
+	a.files = map[string][]byte{"mcp.json": servers, "settings.json": settings, "prompt.md": []byte(prompt)}
+
+	plan := seats.Plan{Typing: typing}
+	// --mcp-config takes any number of values, so a flag of ours has to follow it.
+	plan.Args = []string{"--mcp-config", a.file("mcp.json"), "--settings", a.file("settings.json"), "--append-system-prompt-file", a.file("prompt.md")}
+	others, _, picks := take(args, "--resume", "-r", "--session-id")
+	continues := func(arg string) bool { return arg == "--continue" || arg == "-c" }
+	switch path := a.transcript(a.launch.Session); {
+	case !a.launch.Fresh && resumable(path):
+		plan.Session, plan.Resumed = seats.Session{ID: a.launch.Session.ID, Transcript: path}, true
+		plan.Args, args = append(plan.Args, "--resume", plan.Session.ID), slices.DeleteFunc(others, continues)
+	case !picks && !slices.ContainsFunc(args, continues):
+		plan.Session.ID = uuid.NewString()
+		plan.Args = append(plan.Args, "--session-id", plan.Session.ID)
+	}
+	plan.Args = append(plan.Args, args...)
+	return plan, nil
+}
+
+// character returns the output style to select. A worktree lacks a style that was
+// never committed, and then it returns that style's text for the system prompt.
+func (a *adapter) character() (style, text string) {
+	name := a.launch.Account.Character
+	if name == "" || a.launch.Dir == a.launch.Base {
+		return name, ""
+	}
+	if _, err := config.CharacterBody(name, stylesFolder, a.launch.Dir); err == nil {
+		return name, ""
+	}
+	if text, err := config.CharacterBody(name, stylesFolder, a.launch.Base); err == nil {
+		return "", text
+	}
+	return name, ""
+}
+
+func (a *adapter) Prepare(context.Context, *seats.Plan) error {
+	for name, data := range a.files {
+		if err := os.WriteFile(a.file(name), data, 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}

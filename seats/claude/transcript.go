@@ -1,0 +1,62 @@
+package claude
+
+import (
+	"context"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/uuid"
+
+	"pullcept/seats"
+)
+
+// transcript returns the file of a conversation, or nothing if it has none. The
+// path that a hook names is not always the real one, and the folder's name is
+// Claude Code's own affair, so every folder is tried.
+func (a *adapter) transcript(session seats.Session) string {
+	if uuid.Validate(session.ID) != nil {
+		return ""
+	}
+	projects := filepath.Join(a.userFolder(), "projects")
+	paths := []string{session.Transcript}
+	folders, _ := os.ReadDir(projects) // there is none before the first conversation
+	for _, folder := range folders {
+		paths = append(paths, filepath.Join(projects, folder.Name(), session.ID+".jsonl"))
+	}
+	for _, path := range paths {
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+// forModel accepts the lines that are part of the conversation, and not those
+// that only note what was queued or last typed.
+func forModel(line []byte) bool {
+	var entry struct {
+		Type       string
+		Attachment struct{ Type string }
+	}
+	if json.Unmarshal(line, &entry) != nil {
+		return false
+	}
+	return entry.Type == "user" || entry.Attachment.Type == "hook_additional_context" || entry.Attachment.Type == "queued_command"
+}
+
+// resumable reports whether --resume would find a conversation in a file. One
+// that holds only a title or a setting is none.
+func resumable(path string) bool {
+	found, _ := seats.FindLine(context.Background(), path, `"user"`, forModel)
+	return found
+}
+
+func (a *adapter) Landed(ctx context.Context, session seats.Session, mark string) (bool, error) {
+	path := a.transcript(session)
+	if path == "" {
+		return false, fs.ErrNotExist
+	}
+	return seats.FindLine(ctx, path, mark, forModel)
+}

@@ -1,0 +1,70 @@
+package claude
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+
+	"pullcept/seats"
+	"pullcept/vterm"
+)
+
+var typing = &seats.Typing{
+	Escape: func(text string, _ vterm.Screen) string { return escape(text) },
+	Paste:  func(text string, _ vterm.Screen) string { return paste(text) },
+	// A lone Enter approves a permission dialog that opened in the instant after
+	// our last look. After a paste it does not: the paste takes the focus to the
+	// input box under the dialog.
+	Submit: seats.Bracketed(" ") + "\r",
+}
+
+// escape also drops the invisible characters, for which Claude Code stops to warn
+// and wants a second Enter. It would drop them itself. Emoji keep their joiners.
+func escape(text string) string {
+	return seats.EscapeMentions(strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Cf, r) && r != '\u200d' {
+			return -1
+		}
+		return r
+	}, text))
+}
+
+// A larger paste is folded, and reaches the model in a wrapper that marks it as
+// something other than its user's words.
+const (
+	maxPasteUnits  = 780 // UTF-16 units, under the 800 that fold
+	maxPasteBreaks = 2
+)
+
+var imageEnding = regexp.MustCompile(`(?i)^\.(png|jpe?g|gif|webp)\b`)
+
+// paste cuts text into pastes that are each taken as plain text. A cut also falls
+// inside the ending of an image's path, which would else become an attachment.
+func paste(text string) string {
+	var out strings.Builder
+	start, units, breaks := 0, 0, 0
+	cut := func(at int) {
+		out.WriteString(seats.Bracketed(text[start:at]))
+		start, units, breaks = at, 0, 0
+	}
+	for i, r := range text {
+		size := utf16.RuneLen(r)
+		switch r {
+		case '\t':
+			size = 4 // it becomes four spaces
+		case '\n':
+			if breaks == maxPasteBreaks {
+				cut(i)
+			}
+		}
+		if units+size > maxPasteUnits || i > start && text[i-1] == '.' && imageEnding.MatchString(text[i-1:min(len(text), i+5)]) {
+			cut(i)
+		}
+		if units += size; r == '\n' {
+			breaks++
+		}
+	}
+	cut(len(text))
+	return out.String()
+}

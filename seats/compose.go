@@ -1,0 +1,113 @@
+package seats
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"fmt"
+	"strings"
+	"time"
+
+	"pullcept/room"
+)
+
+const (
+	// maxInput bounds an input unless its CLI takes less. It is some 16,000
+	// tokens, and a burst of a few hundred posts.
+	maxInput = 64 << 10
+	// probeText is how every input starts, so that none starts a command.
+	probeText = room.LabelPrefix + " {"
+
+	resumeText = "Your usage limit should have lifted. Go on with what you were doing; " +
+		"if you were answering the room, answer now."
+	unreadText = "(This topic has posts from while you were not seated. read_room_history shows them.)"
+)
+
+// flight is the input on its way to the CLI.
+type flight struct {
+	Input
+	span
+	resume bool // it carries the instruction to resume
+	told   bool // the room has been told that it is stuck
+}
+
+// lastLine ends an input. Its id makes a receipt, a transcript and the input box
+// recognisable whatever a CLI does to the text before it, and no post can know it.
+func lastLine(id string) string { return "(end of delivery " + id + ")" }
+
+func newID(bytes int) string {
+	id := make([]byte, bytes)
+	rand.Read(id)
+	return hex.EncodeToString(id)
+}
+
+// form is how an input is to be written.
+type form struct {
+	limit  int
+	escape func(string) string
+	marked bool // it ends in lastLine
+}
+
+func plainForm(limit int) form {
+	return form{limit: limit, escape: func(text string) string { return text }, marked: true}
+}
+
+// compose makes the flight from what is owed, and saves that it is going out. An
+// input that the CLI may have taken keeps its id and its posts, so that a late
+// receipt still means the same. The caller holds mu.
+func (s *Seat) compose(f form, again bool) error {
+	next := flight{Input: Input{ID: newID(6)}, span: span{s.record.Cursor, s.record.Cursor}, told: s.flight.told}
+	upTo := s.scanned
+	if again && s.flight.ID != "" {
+		next.ID, upTo = s.flight.ID, s.flight.To
+	}
+	var parts, tail []string
+	if next.resume = s.record.Limit.Owed; next.resume {
+		note := room.Post{Role: room.RoleApp, ID: newID(6), Speaker: room.App().Name, TS: time.Now().Format(time.RFC3339)}
+		parts = append(parts, room.Label(note, s.speaker)+"\n"+resumeText)
+	}
+	if s.record.Unread {
+		tail = append(tail, unreadText)
+	}
+	if f.marked {
+		tail = append(tail, lastLine(next.ID))
+	}
+	size := func(texts ...string) int { return len(f.escape(strings.Join(texts, "\n") + "\n\n")) }
+	left := f.limit - size(parts...) - size(tail...)
+	for i, owed := range s.owed {
+		if owed.To > upTo {
+			break
+		}
+		posts, err := s.topic.After(owed.From, 1)
+		if err != nil || len(posts) == 0 {
+			return fmt.Errorf("reading the post at %d: %w", owed.From, err)
+		}
+		label, body := room.Label(posts[0], s.speaker), room.Body(posts[0])
+		if size(label, body) > left {
+			if i > 0 {
+				break // it goes with the next input, whole if it can
+			}
+			body = shorten(posts[0].ID, body, func(start string) bool { return size(label, start) <= left }, left)
+		}
+		parts, left, next.To = append(parts, label+"\n"+body), left-size(label, body), owed.To
+	}
+	next.Text = f.escape(strings.Join(append([]string{strings.Join(parts, "\n\n")}, tail...), "\n"))
+	s.flight = next
+	if f.marked {
+		s.record.hand(handover{Mark: next.ID, span: next.span})
+		s.save()
+	}
+	return nil
+}
+
+// shorten returns the start of a body that is too large to type, and where to
+// read the rest.
+func shorten(id, body string, fits func(string) bool, most int) string {
+	for n := max(0, min(len(body), most)); ; n = n * 7 / 8 {
+		start := strings.ToValidUTF8(body[:n], "")
+		start += fmt.Sprintf("\n(Cut at %d of %d bytes. For the rest, call read_room_history with message_id=%q and offset=%[1]d, or run `pullcept log`.)",
+			len(start), len(body), strings.ReplaceAll(id, room.LabelPrefix, ""))
+		if n == 0 || fits(start) {
+			return start
+		}
+	}
+}

@@ -1,0 +1,308 @@
+package seats
+
+import "time"
+
+// Typing an input takes three steps, each seen on the screen before the next:
+//
+//  1. The probe: only the label's fixed prefix is pasted. A box that shows it and
+//     nothing else proves that the CLI reads its input, and that no key of a
+//     person's is still on its way, since a terminal keeps order.
+//  2. The rest, which ends in the input's id. A box that ends in that id is whole.
+//  3. The submit key, after which only a receipt or the CLI's transcript counts.
+//
+// A person's keys are held back from the first step until the box is clear again.
+type phase int
+
+const (
+	resting phase = iota
+	probing
+	pasting
+	erasing // our text is being taken back
+	entered // it is out of our hands, and a receipt is awaited
+	stuck   // the tries are spent
+)
+
+const (
+	// patience is how long a step may take. It is generous, because trying again
+	// on a machine that is merely slow is the greater risk.
+	patience = 5 * time.Second
+	// keyQuiet lets a person's last key show on the screen before we type.
+	keyQuiet = 250 * time.Millisecond
+	// retryAfter is when a stuck input that was never submitted is tried again.
+	retryAfter = time.Minute
+	maxTries   = 3
+)
+
+// content is what the input box holds, as it concerns the input in flight.
+type content int
+
+const (
+	hidden content = iota
+	empty
+	probe   // the probe alone
+	mixed   // the probe and more: a part of ours, or a person's keys
+	whole   // our whole input
+	foreign // a person's text
+)
+
+// verdict is the transcript's word on whether an input landed.
+type verdict int
+
+const (
+	unasked verdict = iota
+	landed
+	absent
+	untold
+)
+
+// route is the way that an input takes.
+type route int
+
+const (
+	checked route = iota // typed, and read back from the box
+	blind                // typed without reading back
+	sent                 // by the CLI's protocol or a hook's reply
+)
+
+// scene is all that one step of a delivery knows.
+type scene struct {
+	now     time.Time
+	owed    bool // there is an input, and no guard holds it
+	ready   bool // the CLI is idle
+	dialog  bool
+	box     content
+	lastKey time.Time // when a person's keys last reached the CLI
+	verdict verdict
+	route   route // for an input that starts now
+	settle  time.Duration
+	// unconfirmed is set if no receipt will come.
+	unconfirmed bool
+}
+
+type action int
+
+const (
+	wait action = iota
+	pasteProbe
+	pasteProbeAgain // erase it first, in case the CLI only stalled
+	eraseProbe
+	pasteRest
+	pasteAll
+	eraseAll
+	submit
+	submitAndCount // submit, and count it as typed
+	send
+	count // the transcript has it
+	giveUp
+)
+
+// delivery is the way of one input to a CLI.
+type delivery struct {
+	phase phase
+	route route
+	// pasted is when our text went in, and due when the step runs out of time.
+	pasted, due time.Time
+	tries       int
+	submits     int
+	// exposed is set once the CLI may have taken the input. From then on it is
+	// only repeated on the transcript's word, given twice, or a person's.
+	exposed bool
+	doubted bool
+	// stuckBox is what the box held when the tries ran out.
+	stuckBox content
+}
+
+// holdsKeys reports whether a person's keys would be mixed into our text now.
+func (d delivery) holdsKeys(s scene) bool {
+	if s.dialog || d.route == sent {
+		return false
+	}
+	if d.phase == entered {
+		return d.route == checked && s.box == whole && !s.lastKey.After(d.pasted)
+	}
+	return d.phase == probing || d.phase == pasting || d.phase == erasing
+}
+
+// needsVerdict reports whether the next step depends on the transcript.
+func (d delivery) needsVerdict(now time.Time) bool {
+	return d.phase == entered && !now.Before(d.due)
+}
+
+// next returns when to step again if nothing else happens, or the zero time.
+func (d delivery) next(s scene) time.Time {
+	quiet, settled := s.lastKey.Add(keyQuiet), d.pasted.Add(s.settle)
+	switch {
+	case d.phase == resting && quiet.After(s.now) && (s.owed || s.box == probe):
+		return quiet
+	case d.phase == resting, d.phase == stuck && d.exposed:
+		return time.Time{}
+	case d.phase == pasting && settled.After(s.now):
+		return settled
+	}
+	return d.due
+}
+
+func (d delivery) to(p phase, s scene) delivery {
+	d.phase, d.due = p, s.now.Add(patience)
+	return d
+}
+
+// step decides what to do next. A receipt is no step: it ends the delivery.
+func (d delivery) step(s scene) (delivery, action) {
+	if s.dialog && d.phase != entered && d.phase != stuck {
+		if d.phase == pasting {
+			return d.to(pasting, s), wait // it can be submitted once the dialog has gone
+		}
+		return d.to(resting, s), wait
+	}
+	late := !s.now.Before(d.due)
+	switch d.phase {
+	case resting:
+		return d.begin(s)
+	case probing:
+		return d.probed(s, late)
+	case pasting:
+		return d.filled(s, late)
+	case erasing:
+		if late {
+			return d.retry(s)
+		}
+		if s.box == empty || s.box == foreign {
+			return d.rest(s)
+		}
+	case entered:
+		return d.awaited(s)
+	case stuck:
+		return d.unstick(s, late)
+	}
+	return d, wait
+}
+
+func (d delivery) begin(s scene) (delivery, action) {
+	wanted := s.owed && s.ready
+	if s.route == sent {
+		if !wanted {
+			return d, wait
+		}
+		d.route, d.exposed = sent, true
+		return d.to(entered, s), send
+	}
+	if s.now.Before(s.lastKey.Add(keyQuiet)) {
+		return d, wait
+	}
+	next := d
+	next.route, next.pasted, next.submits = s.route, s.now, 0
+	switch {
+	case wanted && s.box == empty && s.route == blind:
+		return next.to(pasting, s), pasteAll
+	case wanted && s.box == empty:
+		return next.to(probing, s), pasteProbe
+	case s.box == probe: // left behind when a dialog came between
+		return next.to(erasing, s), eraseProbe
+	}
+	return d, wait
+}
+
+func (d delivery) probed(s scene, late bool) (delivery, action) {
+	switch {
+	case s.box == probe:
+		d.pasted = s.now
+		return d.to(pasting, s), pasteRest
+	case s.box == mixed: // a person's key came first; the caret is after our text
+		return d.to(erasing, s), eraseProbe
+	case !late:
+		return d, wait
+	case s.box == empty && d.tries+1 < maxTries:
+		d.tries++
+		return d.to(probing, s), pasteProbeAgain
+	}
+	return d.retry(s)
+}
+
+func (d delivery) filled(s scene, late bool) (delivery, action) {
+	touched := s.lastKey.After(d.pasted)
+	there := s.box == whole
+	if d.route == blind {
+		there = s.box != foreign && (s.ready || late)
+	}
+	switch {
+	case there && !s.now.Before(d.pasted.Add(s.settle)):
+		d.exposed, d.submits, d.doubted = true, 1, false
+		if s.unconfirmed {
+			return delivery{}, submitAndCount
+		}
+		return d.to(entered, s), submit
+	case !late:
+		return d, wait
+	case touched || s.box == hidden || d.route == blind:
+		// The box is no longer ours to clear. Whoever has it may submit our text.
+		d.exposed = true
+		return d.to(entered, s), wait
+	}
+	d.tries++
+	return d.to(erasing, s), eraseAll
+}
+
+func (d delivery) awaited(s scene) (delivery, action) {
+	if s.verdict == unasked {
+		return d, wait
+	}
+	d = d.to(entered, s)
+	vacant := s.ready && (s.box == empty || d.route == sent)
+	switch {
+	case s.verdict == landed:
+		return delivery{}, count
+	case s.dialog:
+	case d.route == checked && s.box == whole && !s.lastKey.After(d.pasted):
+		if d.submits >= maxTries {
+			return d.stick(s)
+		}
+		d.submits++
+		return d, submit
+	case vacant && !d.doubted:
+		d.doubted = true
+		return d, wait
+	case vacant && s.verdict == absent:
+		d.doubted = false
+		return d.retry(s)
+	case vacant:
+		return d.stick(s)
+	}
+	d.doubted = false
+	return d, wait
+}
+
+// unstick takes up a stuck input again when something has happened that may have
+// freed it, so the tries stay bounded by what others do.
+func (d delivery) unstick(s scene, late bool) (delivery, action) {
+	cleared := s.box == empty && d.stuckBox != empty
+	if s.box != empty {
+		d.stuckBox = s.box
+	}
+	switch {
+	case d.exposed && cleared:
+		d.tries, d.doubted = maxTries-2, false
+		return d.to(entered, s), wait
+	case !d.exposed && (cleared || late || s.box == probe):
+		d.tries = 0
+		return d.to(resting, s), wait
+	}
+	return d, wait
+}
+
+func (d delivery) retry(s scene) (delivery, action) {
+	d.tries++
+	return d.rest(s)
+}
+
+func (d delivery) rest(s scene) (delivery, action) {
+	if d.tries >= maxTries {
+		return d.stick(s)
+	}
+	return d.to(resting, s), wait
+}
+
+func (d delivery) stick(s scene) (delivery, action) {
+	d.phase, d.due, d.stuckBox = stuck, s.now.Add(retryAfter), s.box
+	return d, giveUp
+}

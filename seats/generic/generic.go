@@ -1,0 +1,112 @@
+// Package generic seats any command. It knows a program only by what its account
+// says: placeholders in its arguments, and patterns for its screens.
+package generic
+
+import (
+	"context"
+	"encoding/json"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+	"pullcept/seats"
+	"pullcept/vterm"
+)
+
+// Kind is the kind of seat that runs any command.
+var Kind = seats.Kind{Name: "generic", Title: "Any CLI", Role: "cli", New: newAdapter}
+
+func newAdapter(launch seats.Launch) (seats.Adapter, error) {
+	a := &adapter{launch: launch}
+	for _, p := range []struct {
+		text string
+		into **regexp.Regexp
+	}{{launch.Account.Ready, &a.ready}, {launch.Account.Busy, &a.busy}, {launch.Account.Dialog, &a.dialog}} {
+		if p.text == "" {
+			continue
+		}
+		var err error
+		if *p.into, err = regexp.Compile("(?m)" + p.text); err != nil {
+			return nil, i18n.Errorf("the pattern %q is not a regular expression: %w", p.text, err)
+		}
+	}
+	return a, nil
+}
+
+func (a *adapter) configPath() string { return filepath.Join(a.launch.Files, "mcp.json") }
+
+func (a *adapter) Plan() (seats.Plan, error) {
+	account := a.launch.Account
+	plan := seats.Plan{Args: slices.Clone(account.Args), Typing: &seats.Typing{
+		Escape: escape, Paste: paste, Limit: limit, Submit: "\r", Settle: settle, Blind: true, Unconfirmed: true,
+	}}
+	switch {
+	case len(account.ResumeArgs) > 0 && a.launch.Session.ID != "" && !a.launch.Fresh:
+		plan.Args, plan.Session, plan.Resumed = slices.Clone(account.ResumeArgs), a.launch.Session, true
+	case len(account.ResumeArgs) > 0, strings.Contains(strings.Join(account.Args, " "), "{session_id}"):
+		plan.Session.ID = uuid.NewString()
+	}
+	fill := strings.NewReplacer("{mcp_url}", a.launch.MCPURL, "{mcp_config}", a.configPath(), "{session_id}", plan.Session.ID)
+	for i, arg := range plan.Args {
+		plan.Args[i] = fill.Replace(arg)
+	}
+	return plan, nil
+}
+
+// Prepare writes {mcp_config}. It holds the token itself, since not every CLI
+// expands variables there.
+func (a *adapter) Prepare(_ context.Context, plan *seats.Plan) error {
+	if !strings.Contains(strings.Join(plan.Args, " "), a.configPath()) {
+		return nil
+	}
+	data, err := json.Marshal(seats.MCPConfig(a.launch.MCPURL, vterm.Getenv(a.launch.Env, "PULLCEPT_TOKEN")))
+	if err != nil {
+		return err
+	}
+	return config.WriteFile(a.configPath(), data)
+}
+
+// settle outlasts the 200 ms in which CLIs take an Enter for part of a paste.
+const settle = 250 * time.Millisecond
+
+// oneLine writes out the characters that would be keys outside a paste.
+var oneLine = strings.NewReplacer("\n", `\n`, "\t", `\t`)
+
+// escape ends the text in a space, because after a backslash or a half-typed
+// completion an Enter would not submit.
+func escape(text string, screen vterm.Screen) string {
+	text = seats.EscapeMentions(text)
+	if !screen.Modes.BracketedPaste {
+		text = oneLine.Replace(text)
+	}
+	if words := strings.Fields(text); len(words) > 0 && strings.ContainsAny(words[len(words)-1], `\@$/`) {
+		text += " "
+	}
+	return text
+}
+
+func paste(text string, screen vterm.Screen) string {
+	if screen.Modes.BracketedPaste {
+		return seats.Bracketed(text)
+	}
+	return text
+}
+
+// limit keeps a line within what the kernel's line editing holds, past which it
+// drops the rest in silence.
+func limit(screen vterm.Screen) int {
+	switch {
+	case screen.Modes.BracketedPaste:
+		return 0
+	case runtime.GOOS == "darwin":
+		return 1000
+	}
+	return 4000
+}

@@ -1,0 +1,75 @@
+package generic
+
+import (
+	"unicode/utf8"
+
+	uv "github.com/charmbracelet/ultraviolet"
+
+	"pullcept/vterm"
+)
+
+// line follows whether a person is in the middle of a line. A program's screen
+// does not say where its input is, so the keys are counted; the screen settles
+// what they cannot, such as a recalled line or a word deleted.
+type line struct {
+	typed   int  // characters since the last Enter
+	unsure  bool // a key may have changed the line in a way that we cannot count
+	pasting bool
+	// prompt is the cursor's row before the first key. echoed is set once it differed.
+	prompt place
+	echoed bool
+}
+
+type place struct {
+	row string
+	x   int
+}
+
+func (l *line) open() bool { return l.typed > 0 || l.unsure }
+
+func (l *line) close() { l.typed, l.unsure, l.echoed = 0, false, false }
+
+func (l *line) see(screen vterm.Screen) {
+	now := place{screen.Row(screen.Cursor.Y), screen.Cursor.X}
+	switch {
+	case !l.open():
+		l.prompt = now
+	case now != l.prompt:
+		l.echoed = true
+	case l.echoed:
+		l.close()
+	}
+}
+
+func (l *line) keys(data []byte) {
+	var decoder uv.EventDecoder
+	for len(data) > 0 {
+		n, event := decoder.Decode(data)
+		data = data[max(n, 1):]
+		switch event := event.(type) {
+		case uv.PasteStartEvent:
+			l.pasting = true
+		case uv.PasteEndEvent:
+			l.pasting = false
+		case uv.KeyPressEvent:
+			l.key(event)
+		}
+	}
+}
+
+func (l *line) key(key uv.KeyPressEvent) {
+	switch {
+	case l.pasting:
+		l.typed++
+	case key.Text != "":
+		l.typed += utf8.RuneCountInString(key.Text)
+	case key.MatchString("enter", "ctrl+c", "ctrl+u"):
+		l.close()
+	case key.MatchString("backspace", "ctrl+h"):
+		l.typed = max(0, l.typed-1)
+	case key.MatchString("up", "ctrl+p", "ctrl+r", "ctrl+y"):
+		l.unsure = true
+	case l.open():
+		l.unsure = true
+	}
+}

@@ -1,0 +1,89 @@
+package generic
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"pullcept/seats"
+	"pullcept/vterm"
+)
+
+const (
+	// quiet is how long output has to pause before a program counts as waiting.
+	quiet = 250 * time.Millisecond
+	// A start takes a longer pause, since many CLIs draw a prompt, discard input
+	// for a moment and draw it again. One that never pauses is past it all the same.
+	startQuiet = time.Second
+	startLimit = 3 * time.Second
+)
+
+// question matches the cursor's row at the prompts that every kind of program has.
+var question = regexp.MustCompile(`(?i)([\[(]y(es)?/no?(/\S+)?[\])]|pass(word|phrase)[^:]*:)\W*$`)
+
+type adapter struct {
+	seats.Base
+	launch              seats.Launch
+	ready, busy, dialog *regexp.Regexp
+
+	mu       sync.Mutex
+	started  bool
+	asking   bool
+	reported string // the last state by OSC 7501
+	line     line
+}
+
+func (a *adapter) Status(status vterm.Status) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.reported = status.State
+}
+
+func (a *adapter) Keys(data []byte) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if !a.asking {
+		a.line.keys(data)
+	}
+}
+
+func (a *adapter) Look(sight seats.Sight) seats.View {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	view := seats.View{Box: seats.BoxEmpty}
+	if a.line.see(sight.Screen); a.line.open() {
+		view.Box = seats.BoxFilled
+	}
+	view.State, view.Again = a.state(sight)
+	a.asking = view.State == seats.Asking
+	return view
+}
+
+// state returns what the program is doing, and when time alone may change that.
+func (a *adapter) state(sight seats.Sight) (seats.State, time.Duration) {
+	var text string
+	if a.ready != nil || a.busy != nil || a.dialog != nil {
+		text = strings.TrimRight(sight.Screen.String(), "\n")
+	}
+	shows := func(pattern *regexp.Regexp) bool { return pattern != nil && pattern.MatchString(text) }
+	row, still := sight.Screen.Row(sight.Screen.Cursor.Y), min(sight.Quiet, sight.Wrote)
+	a.started = a.started || sight.Quiet >= startQuiet || sight.Age >= startLimit
+	switch {
+	case a.reported == "blocked", shows(a.dialog), !sight.Typing && !a.line.open() && question.MatchString(row):
+		return seats.Asking, 0
+	case !a.started:
+		return seats.Starting, min(startQuiet-sight.Quiet, startLimit-sight.Age)
+	case a.reported == "working", !sight.Typing && shows(a.busy):
+		return seats.Working, 0
+	case a.line.open() && !sight.Typing:
+		return seats.Idle, 0 // the output is an echo
+	case shows(a.ready) && sight.Wrote >= quiet:
+		return seats.Idle, 0
+	case still < quiet:
+		return seats.Working, quiet - still
+	case a.ready != nil && !sight.Typing:
+		return seats.Unknown, 0
+	}
+	return seats.Idle, 0
+}

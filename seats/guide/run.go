@@ -1,0 +1,166 @@
+package guide
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/client/transport"
+	"github.com/mark3labs/mcp-go/mcp"
+	"golang.org/x/term"
+
+	"pullcept/hooks"
+	"pullcept/internal/i18n"
+	"pullcept/room"
+)
+
+const (
+	prompt = "guide> "
+	// maxRefusals bounds the tries of one answer in a room that never stops talking.
+	maxRefusals = 8
+	maxRecent   = 1000
+)
+
+type guide struct {
+	script
+	room   *client.Client
+	out    io.Writer
+	getenv func(string) string
+	// recent are the last posts heard: one that a refusal showed may be typed too.
+	recent []string
+}
+
+// Run is the command `pullcept guide LANGUAGE PREFIX`, which a guide's seat runs.
+func Run(ctx context.Context, args []string, stdin *os.File, stdout io.Writer, getenv func(string) string) error {
+	if len(args) != 2 || getenv("PULLCEPT_MCP_URL") == "" {
+		return errors.New("pullcept guide only works inside a seat: add one with `pullcept account add Guide --kind guide`")
+	}
+	restore, err := term.MakeRaw(int(stdin.Fd()))
+	if err != nil {
+		return err
+	}
+	defer term.Restore(int(stdin.Fd()), restore) //nolint:errcheck // the pane ends with us
+
+	g := &guide{script: script{language: args[0], prefix: args[1]}, out: stdout, getenv: getenv}
+	if g.room, err = connect(ctx, getenv); err != nil {
+		return err
+	}
+	defer g.room.Close()
+	g.print(i18n.New(g.language).T("The guide is a scripted program, not an AI. Write in the room's composer, and it answers there."))
+	fmt.Fprint(stdout, ansi.SetModeBracketedPaste+"\r\n"+prompt+ansi.SetWindowTitle(Kind.Title))
+	return g.listen(ctx, stdin)
+}
+
+func connect(ctx context.Context, getenv func(string) string) (*client.Client, error) {
+	c, err := client.NewStreamableHttpClient(getenv("PULLCEPT_MCP_URL"),
+		transport.WithHTTPHeaders(map[string]string{"Authorization": "Bearer " + getenv("PULLCEPT_TOKEN")}))
+	if err != nil {
+		return nil, err
+	}
+	if err = c.Start(ctx); err == nil {
+		_, err = c.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "pullcept-guide", Version: "1"}}})
+	}
+	if err == nil {
+		_, err = c.ListTools(ctx, mcp.ListToolsRequest{})
+	}
+	return c, err
+}
+
+func (g *guide) print(line string) {
+	fmt.Fprint(g.out, "\r"+ansi.EraseEntireLine+room.OneLine(line)+"\r\n")
+}
+
+// listen takes lines until Ctrl+C or Ctrl+D.
+func (g *guide) listen(ctx context.Context, in io.Reader) error {
+	var line editor
+	buffer := make([]byte, 32<<10)
+	for {
+		n, err := in.Read(buffer)
+		for _, b := range buffer[:n] {
+			switch text, key := line.take(b); key {
+			case quit:
+				return nil
+			case enter:
+				if err := g.take(ctx, text); err != nil {
+					g.print(err.Error())
+				}
+			case other:
+			}
+		}
+		if err != nil {
+			return err
+		}
+		fmt.Fprint(g.out, "\r"+prompt+line.shown()+ansi.EraseLineRight)
+	}
+}
+
+// take gives the receipt for an input, and answers its posts.
+func (g *guide) take(ctx context.Context, input string) error {
+	posts := parse(input)
+	if len(posts) == 0 {
+		g.print(prompt + input)
+		g.print(i18n.New(g.language).T("Only you see what you type here. Press %s and then i to write to the room.", g.prefix))
+		return nil
+	}
+	fmt.Fprint(g.out, "\r"+ansi.EraseEntireLine) // no prompt says that it is working
+	report, err := json.Marshal(hooks.Event{Name: "UserPromptSubmit", Prompt: input})
+	if err != nil {
+		return err
+	}
+	if err := hooks.Relay(ctx, nil, bytes.NewReader(report), io.Discard, g.getenv); err != nil {
+		return err
+	}
+	for ; len(posts) > 0; posts = posts[1:] {
+		if slices.Contains(g.recent, posts[0].ID) {
+			continue
+		}
+		g.recent = append(g.recent[max(0, len(g.recent)-maxRecent):], posts[0].ID)
+		g.print("← " + posts[0].From + ": " + ansi.Truncate(posts[0].text, 200, "…"))
+		if posts[0].wantsAnswer() {
+			missed, err := g.say(ctx, g.answer(posts[0]), posts[0].From)
+			if posts = append(posts, missed...); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+type sayArguments struct {
+	Content  string `json:"content"`
+	To       string `json:"to"`
+	LastSeen string `json:"last_seen,omitempty"`
+}
+
+// say posts, and returns the posts that the floor made it read first.
+func (g *guide) say(ctx context.Context, text, to string) (missed []heard, err error) {
+	arguments := sayArguments{Content: text, To: to}
+	for range maxRefusals {
+		result, err := g.room.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: "say_to_room", Arguments: arguments}})
+		if err != nil {
+			return missed, err
+		}
+		if !result.IsError {
+			g.print("→ say_to_room: " + text)
+			return missed, nil
+		}
+		var said strings.Builder
+		for _, content := range result.Content {
+			said.WriteString(mcp.GetTextFromContent(content))
+		}
+		posts, newest := parseRefusal(said.String())
+		if newest == "" {
+			return missed, errors.New(said.String())
+		}
+		missed, arguments.LastSeen = append(missed, posts...), newest
+	}
+	return missed, errors.New("the room kept talking, so this answer was not sent")
+}

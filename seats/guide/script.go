@@ -1,0 +1,91 @@
+package guide
+
+import (
+	"encoding/json"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"pullcept/internal/i18n"
+	"pullcept/room"
+)
+
+// lessons are told one with each answer. %[1]s is the prefix key.
+var lessons = []string{
+	i18n.Msg("Every post reaches everyone in the room. Start a word with `@` to say who should answer. Enter sends, and Ctrl+J breaks the line."),
+	i18n.Msg("Each agent runs in a pane of its own, like mine. Press `%[1]s` and then `o` to go to the next pane, `%[1]s` `z` to zoom it, and `%[1]s` `i` to come back."),
+	i18n.Msg("`%[1]s` `s` seats an agent. Agent CLIs on your PATH are offered there, and `pullcept account add` takes any other command."),
+	i18n.Msg("A topic is a room of its own. `%[1]s` `c` starts one, and `%[1]s` `t` lists them."),
+	i18n.Msg("`%[1]s` `d` detaches. The seats keep working, and `pullcept` brings this screen back. `pullcept stop` ends them all."),
+	i18n.Msg("`%[1]s` `?` shows every key, and `%[1]s` `Space` finds any command. That is all that I know, so I will start over."),
+}
+
+// heard is a post as its label and text give it.
+type heard struct {
+	Role, From string
+	ID         string `json:"message_id"`
+	text       string
+}
+
+// parse splits an input into its posts. Only a label starts a line with the prefix.
+func parse(input string) (posts []heard) {
+	for line := range strings.Lines(input) {
+		var post heard
+		if label, ok := strings.CutPrefix(line, room.LabelPrefix); ok && json.Unmarshal([]byte(label), &post) == nil {
+			posts = append(posts, post)
+		} else if len(posts) > 0 && posts[len(posts)-1].text == "" {
+			posts[len(posts)-1].text = strings.TrimSpace(line)
+		}
+	}
+	return posts
+}
+
+var (
+	refusalEntry  = regexp.MustCompile(`(?m)^- \[(\S+)\] (.+?)(?: \(.*?\))? <(\w+)>.*?: (.*)$`)
+	refusalNewest = regexp.MustCompile(`(?m)^Your draft.* last_seen=(\S+),`)
+)
+
+// parseRefusal reads the posts that a refusal lists, and the id to try again with.
+func parseRefusal(text string) (posts []heard, newest string) {
+	for _, m := range refusalEntry.FindAllStringSubmatch(text, -1) {
+		posts = append(posts, heard{ID: unquote(m[1]), From: unquote(m[2]), Role: m[3], text: m[4]})
+	}
+	if m := refusalNewest.FindStringSubmatch(text); m != nil {
+		newest = unquote(m[1])
+	}
+	return posts, newest
+}
+
+func unquote(word string) string {
+	if plain, err := strconv.Unquote(word); err == nil {
+		return plain
+	}
+	return word
+}
+
+// wantsAnswer leaves out notices, and other guides, with whom it would never end.
+func (h heard) wantsAnswer() bool {
+	return h.Role != room.RoleApp && h.Role != room.RoleMCP && h.Role != role
+}
+
+// script is where the guide is in its lessons.
+type script struct {
+	language, prefix string
+	told             int
+}
+
+// answer returns the next lesson, in Japanese if the post is.
+func (s *script) answer(post heard) string {
+	tr := i18n.New(s.language)
+	if strings.ContainsFunc(post.text, func(r rune) bool { return unicode.In(r, unicode.Hiragana, unicode.Katakana) }) {
+		tr = i18n.New(i18n.Japanese)
+	}
+	opening := tr.T("(A scripted answer, %d of %d.)", s.told%len(lessons)+1, len(lessons))
+	if s.told == 0 {
+		opening = tr.T("Hello. I am the guide: a scripted program, not an AI. I answer each post with the next step of a short tour.")
+	}
+	lesson := strings.ReplaceAll(tr.T(lessons[s.told%len(lessons)]), "%[1]s", s.prefix)
+	s.told++
+	return opening + "\n\n" + lesson
+}

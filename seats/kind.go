@@ -1,0 +1,204 @@
+// Package seats puts accounts to work in topics: it launches their CLIs, hands
+// each the posts that it is owed, and tracks their state, approvals and guards.
+//
+// What is known of one CLI lives in its own subpackage, behind Kind and Adapter.
+// Decisions are pure state machines (delivery, limit, talk); one goroutine per
+// seat looks at the screen, steps them, and does what they say.
+//
+// Lock order: Seat.mu, then Manager.mu or a topic's talk. An adapter is called
+// with none of them held, so it may use its Link, except in Keys and in the
+// functions of Typing.
+package seats
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"pullcept/hooks"
+	"pullcept/internal/config"
+	"pullcept/vterm"
+)
+
+// Kind is one kind of CLI.
+type Kind struct {
+	Name    string // as in `account add --kind`
+	Title   string // for people
+	Role    string // on its posts
+	Command string // the program to look for on PATH, if it has a usual one
+	Tested  string // the version that the tests run against
+	Install string // a command that installs it
+	Styles  string // its folder of characters within a working folder, if it wears them
+	// Traces are the variables that it leaves in the environment of what it runs.
+	// No seat inherits them from a host that was started there.
+	Traces []string
+	// BuiltIn is set if the program is pullcept itself.
+	BuiltIn bool
+	// New makes the adapter for one launch. It starts and writes nothing, since
+	// a preview calls it too.
+	New func(Launch) (Adapter, error)
+}
+
+// Launch is what an adapter is given.
+type Launch struct {
+	Account config.Account
+	Path    string   // the program
+	Dir     string   // the working folder
+	Base    string   // the account's own folder, which Dir is unless that is in a worktree
+	Env     []string // the whole environment, with the token in PULLCEPT_TOKEN
+	// Files is a private, empty folder for this launch. Keep is one that lasts
+	// as long as the topic, which the adapter creates if it needs it.
+	Files, Keep string
+	// Session is the conversation that this account last had in this topic, which
+	// may no longer exist. With Fresh it is not to be resumed.
+	Session Session
+	Fresh   bool
+	// Self is the pullcept program, whose `hook` command relays a report.
+	Self            string
+	MCPURL, HookURL string
+	// Language is the host's, and Prefix the key that starts a command on its screen.
+	Language, Prefix string
+	Link             Link
+	Log              *slog.Logger
+}
+
+// Session names a CLI's conversation.
+type Session struct {
+	ID         string `json:"id,omitempty"`
+	Transcript string `json:"transcript,omitempty"` // its file, if known
+}
+
+// Plan is how an adapter starts its CLI.
+type Plan struct {
+	Args []string
+	Env  []string // added to Launch.Env
+	// Session is the conversation, if it is known before the CLI starts.
+	Session Session
+	Resumed bool
+	// Exactly one of Typing and Send is set. Send hands over an input by the
+	// CLI's own protocol. It is only called while Look says that the CLI is
+	// ready, and again for the same input only after Landed has said no.
+	Typing *Typing
+	Send   func(context.Context, Input) error
+	// Allowed, if set, asks the provider whether a usage limit has lifted. The
+	// seat then resumes on its word alone, and never by the clock.
+	Allowed func(context.Context) (bool, error)
+}
+
+// Typing is how text gets into a CLI through its terminal.
+type Typing struct {
+	// Escape makes text harmless to this CLI. Control characters are gone already.
+	Escape func(text string, screen vterm.Screen) string
+	// Paste returns the bytes that put text in the input box.
+	Paste func(text string, screen vterm.Screen) string
+	// Submit is sent once the text is there, and no sooner than Settle after it.
+	Submit string
+	Settle time.Duration
+	// Limit is the most bytes that one input may have. Nil allows 64 KiB.
+	Limit func(screen vterm.Screen) int
+	// Blind is set if View.Text cannot show what was pasted, so that nothing is
+	// checked but the state. Unconfirmed is set if the CLI sends no receipt.
+	Blind, Unconfirmed bool
+}
+
+// Input is all that a seat is owed, as one text.
+type Input struct {
+	// ID is unguessable, and stands on the last line of Text.
+	ID   string
+	Text string
+}
+
+// Adapter is all that is known of one running CLI. Its methods are called from
+// several goroutines. A panic in one stops that seat alone. Embed Base for the
+// methods that a CLI has no use for.
+type Adapter interface {
+	// Plan decides the launch line. It may read files, and changes nothing.
+	Plan() (Plan, error)
+	// Prepare writes the files and starts the servers that the plan needs. It
+	// may add to the plan's Args and Env what a preview could not know.
+	Prepare(ctx context.Context, plan *Plan) error
+	// Look says what the CLI is doing. It is called after the screen changes and
+	// after Link.Changed, and must be quick.
+	Look(Sight) View
+	// Landed reports whether a conversation holds text with this mark in it: an
+	// input's or a post's id. It is called with Launch.Session before Prepare, to
+	// settle what a crash left open, and with the current session when a receipt
+	// is overdue. The error is fs.ErrNotExist if there is no such conversation;
+	// any other means that it cannot tell.
+	Landed(ctx context.Context, session Session, mark string) (bool, error)
+	hooks.Receiver
+	// Status takes an OSC 7501 report, and Keys what a person typed.
+	Status(vterm.Status)
+	Keys(data []byte)
+	// Close ends what Prepare started, also after it failed. The CLI is gone.
+	Close()
+}
+
+// Sight is what an adapter is shown.
+type Sight struct {
+	Screen vterm.Screen
+	// Age is the time since the launch, Quiet that since the last output, and
+	// Wrote that since we last typed.
+	Age, Quiet, Wrote time.Duration
+	// ToolsListed is set once the CLI has fetched the room's tools.
+	ToolsListed bool
+	// Typing is set while the input box holds our text.
+	Typing bool
+}
+
+// View is what an adapter sees.
+type View struct {
+	// State is Starting, Idle, Working, Asking (any dialog or menu) or Unknown.
+	State    State
+	Activity Activity
+	Box      Box
+	// Text is what a filled box shows; white space in it does not matter. Folded
+	// is set if the box stands for some of its text by a placeholder at its end.
+	Text   string
+	Folded bool
+	// Escape, if set, is a key known to close the usage-limit menu that is up,
+	// and to choose nothing.
+	Escape string
+	// Press is written to the CLI at once. It is for a person's answer to the very
+	// dialog that is on this screen, where only a key can give it.
+	Press string
+	// Again asks for another look after this long, though nothing changes.
+	Again time.Duration
+}
+
+// Box is the state of a CLI's input box.
+type Box int
+
+// A box that cannot be found is never taken for an empty one.
+const (
+	BoxHidden Box = iota
+	BoxEmpty
+	BoxFilled
+)
+
+// Link is how an adapter tells its seat what the CLI reported.
+type Link interface {
+	// Changed asks for a new Look.
+	Changed()
+	// Session reports the conversation that the CLI is now in.
+	Session(Session)
+	// Receipt reports text that the CLI has taken: a prompt, or an input's id.
+	Receipt(text string)
+	// Answered reports that the model has responded, which ends a usage limit
+	// and warms the cache. TurnEnded reports the end of a turn, however it went.
+	Answered()
+	TurnEnded()
+	// Usage lets change update the figures.
+	Usage(change func(*Usage))
+	// Limited reports a turn that a usage limit refused. resets is zero if it is
+	// not known; continues is set if the CLI says that it will go on by itself.
+	// Calling it again for the same turn adds what has been learned since.
+	Limited(resets time.Time, continues bool)
+	// Ask shows a permission request in the room and waits for its answer. It
+	// returns Unanswered if ctx ends, which is how an adapter says that the
+	// request was answered in the pane, or if the wait is over.
+	Ask(ctx context.Context, request Request) Decision
+	// Interject returns all that a working seat is owed, if any of it names the
+	// seat, as an input of at most limit bytes. The caller then owes a Receipt.
+	Interject(limit int) (Input, bool)
+}

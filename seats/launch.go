@@ -1,0 +1,338 @@
+package seats
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+	"pullcept/room"
+	"pullcept/vterm"
+)
+
+const (
+	// MaxSeats bounds the seats that run at once.
+	MaxSeats = 256
+	// prepareWait bounds what an adapter does before its CLI starts.
+	prepareWait = time.Minute
+)
+
+// ErrRunning is wrapped by the error for a seat that is running already.
+var ErrRunning = i18n.Errorf("is already seated in this topic")
+
+// StartOptions are the choices for one launch.
+type StartOptions struct {
+	// Fresh starts a new conversation though there is one to resume.
+	Fresh bool
+	// Cols and Rows hold until a terminal shows the pane. Zero is 120x40.
+	Cols, Rows int
+	// Dir is the working folder if the account names none. Empty is the user's home.
+	Dir string
+}
+
+// claim reserves a place, and so its record, until unclaim.
+func (m *Manager) claim(place Place) (err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch {
+	case m.closed:
+		return i18n.Errorf("cannot start while the host is stopping")
+	case m.running(place):
+		return ErrRunning
+	}
+	m.starting[place] = true
+	m.launches.Add(1)
+	return nil
+}
+
+func (m *Manager) unclaim(place Place) {
+	m.change(func() { delete(m.starting, place) })
+	m.launches.Done()
+}
+
+// Start launches an account's CLI in a topic, resuming its conversation there if
+// that still exists. It takes the place of an ended seat of that account.
+func (m *Manager) Start(topic *room.Topic, account config.Account, options StartOptions) (*Seat, error) {
+	place := Place{topic.ID(), account.ID}
+	if err := m.claim(place); err != nil {
+		return nil, i18n.Errorf("%s %w", account.Name, err)
+	}
+	defer m.unclaim(place)
+	s, err := m.launch(topic, account, options)
+	if err != nil {
+		return nil, i18n.Errorf("%s cannot start: %w", account.Name, err)
+	}
+	m.change(func() {
+		m.known[place] = true
+		if i := m.index(place); i >= 0 {
+			m.seats[i] = s
+		} else {
+			m.seats = append(m.seats, s)
+		}
+	})
+	go s.run()
+	return s, nil
+}
+
+func (m *Manager) launch(topic *room.Topic, account config.Account, options StartOptions) (_ *Seat, err error) {
+	id := newID(8)
+	s := &Seat{
+		manager: m, topic: topic, talk: m.talkOf(topic), account: account,
+		token: rand.Text(), files: filepath.Join(m.launchFiles(), id),
+		log:  m.options.Log.With("seat", account.Name, "topic", topic.ID()),
+		done: make(chan struct{}), wake: make(chan struct{}, 1), view: View{State: Starting},
+	}
+	s.ctx, s.cancel = context.WithCancel(context.Background())
+	defer func() {
+		if err == nil && s.terminal == nil {
+			err = i18n.Errorf("a fault in pullcept stopped it; see %s", m.home().HostLog())
+		}
+		if err != nil {
+			s.cancel()
+			if s.adapter != nil {
+				s.release()
+			}
+		}
+	}()
+	defer s.contain()
+
+	notices, err := s.loadRecord()
+	if err != nil {
+		return nil, err
+	}
+	launch, err := s.describe(options)
+	if err != nil {
+		return nil, err
+	}
+	s.status = Status{Account: account.ID, Kind: account.Kind, Topic: topic.ID(), Launch: id, Dir: launch.Dir}
+	if s.tree != nil {
+		s.countChanges()
+	}
+	more, err := s.prepare(launch)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.begin(launch, options); err != nil {
+		return nil, err
+	}
+	for _, text := range append(notices, more...) {
+		s.notice(text)()
+	}
+	return s, nil
+}
+
+// loadRecord reads the record. A damaged one is kept aside, and the notice says so.
+func (s *Seat) loadRecord() (notices []string, err error) {
+	path := recordPath(s.topic.Dir(), s.account.ID)
+	if err = load(path, &s.record); !damaged(err) {
+		return nil, err
+	}
+	s.record = record{}
+	aside := path + ".damaged-" + newID(4)
+	return []string{s.manager.translator().T("The saved state of %s was damaged and is kept as %s. It starts fresh, and can read the history.", s.account.Name, aside)},
+		os.Rename(path, aside)
+}
+
+// describe finds the program, the folder and the environment of a launch.
+func (s *Seat) describe(options StartOptions) (Launch, error) {
+	m := s.manager
+	own, err := m.options.Config.Environ(s.account)
+	if err != nil {
+		return Launch{}, err
+	}
+	// A conversation can only be resumed in the folder that it was held in.
+	if !options.Fresh || options.Dir == "" {
+		options.Dir = cmp.Or(s.record.Dir, options.Dir)
+	}
+	launch, kind, err := m.describe(s.account, own, options.Dir)
+	if err != nil {
+		return Launch{}, err
+	}
+	s.kind, s.base = kind, launch.Dir
+	if s.account.Worktree {
+		if err := s.enterWorktree(&launch); err != nil {
+			return Launch{}, err
+		}
+	}
+	launch.Env = append(launch.Env, "PULLCEPT_ROOM_ID="+s.topic.ID(), "PULLCEPT_TOKEN="+s.token)
+	launch.Files, launch.Keep = s.files, strings.TrimSuffix(recordPath(s.topic.Dir(), s.account.ID), ".json")
+	launch.Session, launch.Fresh, launch.Link, launch.Log = s.record.Session, options.Fresh, link{s}, s.log
+	return launch, nil
+}
+
+// describe works out what a launch and its preview have in common.
+func (m *Manager) describe(account config.Account, own []string, dir string) (Launch, Kind, error) {
+	kind, ok := m.Kind(account.Kind)
+	if !ok {
+		return Launch{}, kind, i18n.Errorf("an account of kind %s has no CLI to seat", account.Kind)
+	}
+	self, err := m.self()
+	if err != nil {
+		return Launch{}, kind, err
+	}
+	launch := Launch{Account: account, Self: self, MCPURL: m.options.MCPURL, HookURL: m.options.HookURL, Log: m.options.Log}
+	launch.Language, launch.Prefix = m.translator().Lang(), m.settings().Keys.Prefix
+	launch.Env = append(m.environment(own, filepath.Dir(self)),
+		"PULLCEPT_HOME="+string(m.home()), "PULLCEPT_ACCOUNT_ID="+account.ID, "PULLCEPT_MCP_URL="+launch.MCPURL)
+	if launch.Dir, err = workingFolder(account, dir); err != nil {
+		return Launch{}, kind, err
+	}
+	launch.Base = launch.Dir
+	if launch.Path = self; !kind.BuiltIn {
+		launch.Path, err = findProgram(account, kind, launch)
+	}
+	return launch, kind, err
+}
+
+func workingFolder(account config.Account, fallback string) (string, error) {
+	dir := cmp.Or(account.Dir, fallback, "~")
+	if dir == "~" || strings.HasPrefix(filepath.ToSlash(dir), "~/") {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", err
+		}
+		dir = filepath.Join(home, dir[1:])
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", i18n.Errorf("its working folder %s is missing or is no folder; create it, or choose another with `pullcept account edit %s --dir DIR`", dir, account.Name)
+	}
+	return filepath.Abs(dir)
+}
+
+func findProgram(account config.Account, kind Kind, launch Launch) (string, error) {
+	command := cmp.Or(account.Command, kind.Command)
+	if command == "" {
+		return "", i18n.Errorf("it has no command; give one with `pullcept account edit %s --command PATH`", account.Name)
+	}
+	if filepath.Base(command) != command && !filepath.IsAbs(command) {
+		command = filepath.Join(launch.Dir, command)
+	}
+	path, err := vterm.LookPath(command, launch.Env)
+	switch {
+	case err == nil:
+		return path, nil
+	case errors.Is(err, exec.ErrNotFound) && kind.Install != "" && account.Command == "":
+		return "", i18n.Errorf("%s was not found on the host's PATH; install it with `%s`, or give its path with `pullcept account edit %s --command PATH`", command, kind.Install, account.Name)
+	case errors.Is(err, exec.ErrNotFound), errors.Is(err, os.ErrNotExist):
+		return "", i18n.Errorf("%s was not found; install it, or give its path with `pullcept account edit %s --command PATH`", command, account.Name)
+	}
+	return "", i18n.Errorf("%s cannot be run: %w", command, err)
+}
+
+// prepare has the adapter plan the launch and get ready for it, and settles the
+// cursor. It returns what the room is to be told.
+func (s *Seat) prepare(launch Launch) (notices []string, err error) {
+	m, tr := s.manager, s.manager.translator()
+	adapter, err := s.kind.New(launch)
+	if err != nil {
+		return nil, err
+	}
+	s.adapter = adapter
+	plan, err := adapter.Plan()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(s.ctx, prepareWait)
+	defer cancel()
+
+	r := &s.record
+	// A CLI saves no conversation before its first turn, and that is no loss. A
+	// record with no folder is that of an adopted conversation.
+	hadTalked := !r.Usage.RespondedAt.IsZero() || r.Dir == ""
+	if !r.settle(func(mark string) (bool, error) { return adapter.Landed(ctx, launch.Session, mark) }) {
+		notices = append(notices, tr.T("Whether the last posts reached %s before it ended is not known, so it gets them again.", s.account.Name))
+	}
+	r.arrive(s.topic.End())
+	if !plan.Resumed {
+		if launch.Session.ID != "" && !launch.Fresh && hadTalked {
+			notices = append(notices, tr.T("%s starts fresh: its last conversation in this topic no longer exists.", s.account.Name))
+		}
+		r.Limit, r.Unread = limit{}, r.Cursor > 0
+		r.Usage.forgetContext()
+	}
+	r.Dir = s.base
+	r.Session, s.scanned, s.speaker = plan.Session, r.Cursor, speakerOf(s.account, s.kind)
+	s.status.Resumed, s.plan = plan.Resumed, plan
+	s.publish(time.Now())
+
+	m.change(func() {
+		if m.tokens[s.token] = s; len(m.tokens) > MaxSeats {
+			err = i18n.Errorf("%d seats are running, which is the limit; stop one first", MaxSeats)
+		}
+	})
+	if err == nil {
+		err = os.MkdirAll(s.files, 0o700)
+	}
+	if err == nil {
+		err = adapter.Prepare(ctx, &plan)
+	}
+	s.update(func() { s.plan.Args, s.plan.Env = plan.Args, plan.Env })
+	return notices, err
+}
+
+// begin starts the CLI. The record is saved first: from then on, posts are owed.
+func (s *Seat) begin(launch Launch, options StartOptions) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.record.Version = formatVersion
+	if err := store(recordPath(s.topic.Dir(), s.account.ID), s.record); err != nil {
+		return err
+	}
+	terminal, err := vterm.Start(vterm.Options{
+		Command: vterm.Command{
+			Path: launch.Path, Args: s.plan.Args, Env: lastWins(slices.Concat(launch.Env, s.plan.Env)), Dir: launch.Dir,
+			Cols: cmp.Or(options.Cols, 120), Rows: cmp.Or(options.Rows, 40),
+		},
+		OnStatus: s.onStatus,
+	})
+	if err != nil {
+		s.record.Running, s.record.Wanted, s.record.Left = false, false, s.topic.End()
+		s.save()
+		return err
+	}
+	s.terminal = terminal
+	s.status.PID, s.status.Started, s.status.Line = terminal.PID(), time.Now(), append([]string{launch.Path}, s.plan.Args...)
+	s.followAccount()
+	s.scan()
+	s.publish(time.Now())
+	s.log.Info("seat started", "pid", s.status.PID, "resumed", s.plan.Resumed, "session", s.record.Session.ID)
+	return nil
+}
+
+func (m *Manager) talkOf(topic *room.Topic) *talk {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.talks[topic.ID()] == nil {
+		m.talks[topic.ID()] = newTalk(topic, m.options.Log.With("topic", topic.ID()), func(guards config.Guards) {
+			m.notice(topic, "", "", m.translator().T("Deliveries are paused: seats made %d posts within %s and no person spoke. Post something, or unlock, to let them go on.",
+				guards.LoopPosts, guards.LoopWindow))
+		})
+	}
+	return m.talks[topic.ID()]
+}
+
+// Preview returns the program and arguments that a first launch of an account
+// would have. It starts nothing and opens no secret but to find the program.
+func (m *Manager) Preview(account config.Account) ([]string, error) {
+	own, _ := m.options.Config.Environ(account) // the launch is what reports a value that will not open
+	launch, kind, err := m.describe(account, own, "")
+	if err != nil {
+		return nil, err
+	}
+	launch.Files = filepath.Join(m.launchFiles(), "LAUNCH")
+	launch.Keep = launch.Files
+	adapter, err := kind.New(launch)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := adapter.Plan()
+	return append([]string{launch.Path}, plan.Args...), err
+}

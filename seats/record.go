@@ -1,0 +1,164 @@
+package seats
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+	"pullcept/room"
+)
+
+const (
+	formatVersion = 1
+	// maxRecent is how many inputs are checked against the transcript after a
+	// crash. A CLI writes its transcript within a second of a receipt.
+	maxRecent = 16
+	maxAway   = 64
+)
+
+// record is what is kept on disk of one account in one topic.
+type record struct {
+	Version int     `json:"version"`
+	Session Session `json:"session,omitzero"`
+	Dir     string  `json:"dir,omitempty"` // the working folder, before any worktree
+	// Cursor is the position up to which nothing is owed.
+	Cursor room.Pos `json:"cursor"`
+	// Recent are the last inputs, oldest first, each saved before it is typed.
+	Recent []handover `json:"recent,omitempty"`
+	// Away are the stretches of the log written while the seat was off, in order.
+	// Unread is set until it has been told of them.
+	Away   []span `json:"away,omitempty"`
+	Unread bool   `json:"unread,omitempty"`
+	// Running is set from the launch until Left, the end of the log when the seat
+	// went off, is known. Wanted lasts until someone ends the seat on purpose.
+	Running bool     `json:"running,omitempty"`
+	Left    room.Pos `json:"left"`
+	Wanted  bool     `json:"wanted,omitempty"`
+
+	Usage    Usage     `json:"usage,omitzero"`
+	Limit    limit     `json:"limit,omitzero"`
+	Unlocked time.Time `json:"unlocked,omitzero"`
+}
+
+// span is the stretch of a log after From, up to and with To.
+type span struct {
+	From room.Pos `json:"from"`
+	To   room.Pos `json:"to"`
+}
+
+func (s span) holds(p room.Pos) bool { return s.From < p && p <= s.To }
+
+// handover is one input, and the mark by which a transcript shows it.
+type handover struct {
+	Mark string `json:"mark"`
+	span
+	Received bool `json:"received,omitempty"`
+	Done     bool `json:"done,omitempty"` // its turn has ended
+}
+
+func (r *record) wasAway(p room.Pos) bool {
+	return slices.ContainsFunc(r.Away, func(s span) bool { return s.holds(p) })
+}
+
+// advance moves the cursor to p, and on past what was written while it was off.
+func (r *record) advance(p room.Pos) {
+	r.Cursor = max(r.Cursor, p)
+	for _, away := range r.Away {
+		if away.holds(r.Cursor + 1) {
+			r.Cursor = away.To
+		}
+	}
+}
+
+// arrive starts a run when the log ends at end.
+func (r *record) arrive(end room.Pos) {
+	r.Cursor, r.Left = min(r.Cursor, end), min(r.Left, end) // a log restored from a backup is shorter
+	r.Away = slices.DeleteFunc(r.Away, func(s span) bool { return s.To > end })
+	if r.Left < end {
+		r.Away, r.Unread = append(r.Away, span{r.Left, end}), true
+	}
+	// Old stretches only serve the marks on old posts, which then show none.
+	for len(r.Away) > maxAway && r.Away[1].To <= r.Cursor {
+		r.Away = r.Away[1:]
+		r.Away[0].From = 0
+	}
+	r.advance(r.Cursor)
+	r.Running, r.Wanted = true, true
+}
+
+// hand notes an input that is about to go out, in place of any that never arrived.
+func (r *record) hand(h handover) {
+	r.Recent = slices.DeleteFunc(r.Recent, func(old handover) bool { return !old.Received })
+	r.Recent = append(r.Recent[max(0, len(r.Recent)-maxRecent+1):], h)
+}
+
+// settle sets the cursor by what the saved conversation really holds: a receipt
+// may have been lost, or have come before the CLI wrote its transcript. It
+// reports false if nothing can tell whether the last input landed.
+func (r *record) settle(landed func(mark string) (bool, error)) (sure bool) {
+	recent := r.Recent
+	r.Recent = nil
+	for _, h := range slices.Backward(recent) {
+		found, err := landed(h.Mark)
+		gone := errors.Is(err, fs.ErrNotExist)
+		switch {
+		case found, gone && h.Done:
+			r.advance(h.To)
+			return true
+		case err != nil && !gone:
+			return h.Received
+		}
+		r.Cursor = min(r.Cursor, h.From)
+	}
+	return true
+}
+
+func recordPath(topicDir, account string) string {
+	return filepath.Join(topicDir, "seats", account+".json")
+}
+
+var errNewer = i18n.Errorf("written by a newer pullcept; upgrade to read it")
+
+// load reads a versioned file into v, which stays as it is if there is none.
+func load(path string, v any) error {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	var head struct{ Version int }
+	if err = json.Unmarshal(data, &head); head.Version > formatVersion {
+		err = errNewer
+	}
+	if err == nil {
+		err = json.Unmarshal(data, v)
+	}
+	if err != nil {
+		return &fs.PathError{Op: "read", Path: path, Err: err}
+	}
+	return nil
+}
+
+func store(path string, v any) error {
+	data, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+	return config.WriteFile(path, append(data, '\n'))
+}
+
+// damaged reports whether load found a file that is not what we wrote.
+func damaged(err error) bool {
+	_, syntax := errors.AsType[*json.SyntaxError](err)
+	_, shape := errors.AsType[*json.UnmarshalTypeError](err)
+	_, clock := errors.AsType[*time.ParseError](err)
+	return syntax || shape || clock
+}

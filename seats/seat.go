@@ -1,0 +1,196 @@
+package seats
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+	"pullcept/room"
+	"pullcept/seats/worktree"
+	"pullcept/vterm"
+)
+
+// Seat is one run of an account's CLI in a topic. It stays readable after the
+// CLI has ended.
+type Seat struct {
+	// These are set by the launch, and never change after it.
+	manager  *Manager
+	topic    *room.Topic
+	talk     *talk
+	account  config.Account
+	kind     Kind
+	adapter  Adapter
+	plan     Plan
+	terminal *vterm.Terminal
+	token    string
+	files    string
+	base     string // the working folder, before any worktree
+	tree     *worktree.Tree
+	log      *slog.Logger
+	// ctx ends when the seat is to stop, and done is closed when all of it is gone.
+	ctx    context.Context
+	cancel context.CancelFunc
+	done   chan struct{}
+	wake   chan struct{}
+
+	toolsListed atomic.Bool
+	counting    atomic.Bool // git is running for countChanges
+	// shown is what readers get, so that drawing never waits for the disk.
+	shown atomic.Pointer[shown]
+
+	mu      sync.Mutex
+	status  Status // the parts that no step works out
+	speaker room.Speaker
+	leave   func() // from the roster
+	record  record
+	unsaved bool
+	ended   bool
+	// wakes and noAutoResume follow edits of the account.
+	wakes        string
+	noAutoResume bool
+
+	scanned room.Pos
+	owed    []debt
+
+	view     View
+	scene    scene
+	delivery delivery
+	flight   flight
+	receipts int
+	safe     bool
+	escaped  time.Time
+	wrote    time.Time
+
+	heldKeys []byte
+	lastKey  time.Time
+	typist   string
+}
+
+type shown struct {
+	status  Status
+	speaker room.Speaker
+	record  record // its cursor, and what goes with that
+}
+
+// Status returns the seat as it is now.
+func (s *Seat) Status() Status { return s.shown.Load().status }
+
+// Account returns the account as it was at the launch.
+func (s *Seat) Account() config.Account { return s.account }
+
+// Topic returns the topic that the seat is in.
+func (s *Seat) Topic() *room.Topic { return s.topic }
+
+// Speaker returns who the seat's posts are from.
+func (s *Seat) Speaker() room.Speaker { return s.shown.Load().speaker }
+
+// Terminal returns the seat's terminal, to read and to resize. Keys go to Input.
+func (s *Seat) Terminal() *vterm.Terminal { return s.terminal }
+
+// Done is closed when the seat has ended and its processes are gone.
+func (s *Seat) Done() <-chan struct{} { return s.done }
+
+// Stop ends the seat's processes and returns when they are gone. Its pane stays.
+func (s *Seat) Stop() {
+	s.cancel()
+	<-s.done
+	s.manager.unwant(s.topic, s.account.ID)
+}
+
+// Dismiss stops the seat and takes its pane away.
+func (s *Seat) Dismiss() {
+	s.Stop()
+	m := s.manager
+	m.change(func() { m.seats = slices.DeleteFunc(m.seats, func(other *Seat) bool { return other == s }) })
+	s.leaveWorktree()
+}
+
+// WaitReady returns once the seat is past its start and any dialog there.
+func (s *Seat) WaitReady(ctx context.Context) error {
+	wake := make(chan struct{}, 1)
+	defer s.manager.Watch(wake)()
+	for {
+		switch status := s.Status(); status.State {
+		case Idle, Working, Limited, Cold:
+			return nil
+		case Exited:
+			said := strings.Split(strings.TrimSpace(s.terminal.Capture(false, false)), "\n")
+			return i18n.Errorf("%s ended with exit code %d before it was ready. Its screen says:\n%s",
+				status.Name, status.ExitCode, strings.Join(said[max(0, len(said)-10):], "\n"))
+		case Starting, Asking, Unknown:
+		}
+		select {
+		case <-wake:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (s *Seat) poke() {
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
+}
+
+// contain is deferred around calls into the adapter: a panic ends this seat alone.
+func (s *Seat) contain() {
+	if cause := recover(); cause != nil {
+		s.log.Error("panic in a seat", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+		s.cancel()
+	}
+}
+
+// save writes the record. The caller holds mu. A failure is not fatal: the seat
+// goes on from memory, and each later save tries again.
+func (s *Seat) save() {
+	if s.topic.Closed() {
+		return
+	}
+	s.record.Version = formatVersion
+	if err := store(recordPath(s.topic.Dir(), s.account.ID), s.record); err != nil {
+		s.log.Error("the seat's cursor was not saved", "error", err)
+	}
+}
+
+// notice returns a function that posts text as the program, to all but this seat.
+func (s *Seat) notice(text string) func() {
+	return func() { s.manager.notice(s.topic, room.SeatOrigin(s.account.ID), "", text) }
+}
+
+// publish works out the status, and wakes the watchers if it has changed. The
+// caller holds mu.
+func (s *Seat) publish(now time.Time) {
+	status, r := s.status, &s.record
+	status.Name, status.Session, status.Usage = s.speaker.Name, r.Session.ID, r.Usage
+	status.State, status.Activity, status.Pending = s.view.State, s.view.Activity, len(s.owed)
+	status.ToolsListed = s.toolsListed.Load()
+	switch {
+	case s.ended:
+		status.State, status.Activity = Exited, Activity{}
+	case s.isCold(now):
+		status.State, status.IdleSince = Cold, r.Usage.RespondedAt
+	case r.Limit.active():
+		status.ResetsAt, status.ResumeAt = r.Limit.Resets, r.Limit.resumeAt(s.autoResume())
+		if status.State == Idle || s.view.Escape != "" {
+			status.State = Limited
+		}
+	}
+	if !s.ended && len(s.owed) > 0 {
+		status.Held = s.hold(now)
+	}
+	next := &shown{status, s.speaker, record{Cursor: r.Cursor, Away: r.Away, Left: r.Left, Unread: r.Unread}}
+	if old := s.shown.Swap(next); !reflect.DeepEqual(old, next) {
+		s.manager.change(func() {})
+	}
+}

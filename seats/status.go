@@ -1,0 +1,106 @@
+package seats
+
+import "time"
+
+// State is what a seat is doing.
+type State string
+
+// The states, as `status --json` spells them.
+const (
+	Starting State = "starting"
+	Idle     State = "idle"
+	Working  State = "working"
+	Asking   State = "asking" // a dialog or menu waits for a person
+	Limited  State = "limited"
+	Cold     State = "cold"
+	Unknown  State = "unknown"
+	Exited   State = "exited"
+)
+
+// Hold is why a seat's posts wait.
+type Hold string
+
+// The reasons, as `status --json` spells them.
+const (
+	HeldStarting Hold = "starting"
+	HeldBusy     Hold = "busy"
+	HeldDialog   Hold = "dialog"
+	HeldTyping   Hold = "typing"
+	HeldUnknown  Hold = "unknown" // MarkSafe is the way on
+	HeldCold     Hold = "cold"
+	HeldLoop     Hold = "loop"
+	HeldMention  Hold = "mention"
+)
+
+// Activity says more about a seat that is working or asking. A working seat
+// with no tool is thinking.
+type Activity struct {
+	Tool       string // its name, never its arguments
+	Subagents  int
+	Permission bool // the dialog is a permission request
+}
+
+// Usage is a seat's figures as last reported. What was never reported is nil or
+// empty, which is not the same as 0.
+type Usage struct {
+	Model    string   `json:"model,omitempty"`
+	Effort   string   `json:"effort,omitempty"`
+	Context  *float64 `json:"context,omitempty"` // percent of the window
+	Tokens   int      `json:"tokens,omitempty"`  // in the context
+	FiveHour *Window  `json:"five_hour,omitempty"`
+	Weekly   *Window  `json:"weekly,omitempty"`
+	// ContextAt and WindowsAt are when those figures were reported.
+	ContextAt time.Time `json:"context_at,omitzero"`
+	WindowsAt time.Time `json:"windows_at,omitzero"`
+	// RespondedAt is the time of the model's last response.
+	RespondedAt time.Time `json:"responded_at,omitzero"`
+}
+
+// Window is the use of one allowance.
+type Window struct {
+	Used   float64   `json:"used"` // percent
+	Resets time.Time `json:"resets,omitzero"`
+}
+
+// Status is a seat at one moment.
+type Status struct {
+	Account, Name, Kind string // the account's id, and its name and kind
+	Topic               string // the topic's id
+	// Launch tells this run of the seat from every other.
+	Launch   string
+	PID      int
+	State    State
+	Activity Activity
+	Pending  int  // posts owed
+	Held     Hold // why they wait; empty if none do
+	Usage    Usage
+
+	Session     string
+	Resumed     bool
+	ToolsListed bool // the CLI has fetched the room's tools
+	Line        []string
+	Dir         string
+	Started     time.Time
+	ExitCode    int // once it has exited
+
+	// While it is limited: when the limit lifts and when a resume will be tried.
+	// Each is zero if there is no such time.
+	ResetsAt, ResumeAt time.Time
+	// While it is cold: since when it has been idle. Usage.Tokens are at stake.
+	IdleSince time.Time
+
+	// In a worktree: its branch, and the lines changed as of the last turn.
+	Branch         string
+	Added, Removed int
+}
+
+// Mark is where a post is on its way to one seat.
+type Mark int
+
+// A seat is not owed its own posts, nor those made while it was off.
+const (
+	NotOwed Mark = iota
+	Waiting
+	Typed // into a CLI that sends no receipt
+	Received
+)
