@@ -95,6 +95,10 @@ func (b *buffer) set(markdown string) {
 	b.begin(single)
 	b.state = state{lines: []line{{}}}
 	b.splice(markdown)
+	if last := len(b.lines) - 1; b.is(last-1, code) && strings.HasSuffix(markdown, ticks) && b.lines[last].text == "" {
+		b.lines = b.lines[:last] // it ends in the block, as it did when it was written
+		b.toEnd()
+	}
 }
 
 // replace is set for text that has no past to go back to.

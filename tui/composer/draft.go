@@ -14,12 +14,14 @@ import (
 )
 
 const (
-	// saveEvery is the most typing that a crash of the host can lose.
-	saveEvery = 400 * time.Millisecond
+
 	// Up recalls the person's posts among the last recallWindow of the topic.
 	recallWindow = 200
 	maxRecall    = 50
 )
+
+// saveEvery is the most typing that a crash of the host can lose.
+var saveEvery = 400 * time.Millisecond
 
 // draft is all that the composer holds for one topic.
 type draft struct {

@@ -2,6 +2,7 @@ package composer
 
 import (
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -37,7 +38,7 @@ const (
 	kanji
 	hiragana
 	katakana
-	joining // takes the script of its neighbour
+	joining // takes the script of the rune before
 )
 
 func scriptOf(r rune) script {
@@ -73,7 +74,12 @@ func wordStep(next func(n int) (r rune, size int)) int {
 
 func (b *buffer) wordBack() int {
 	text := b.line().text[:b.caret.col]
-	return len(text) - wordStep(func(n int) (rune, int) { return utf8.DecodeLastRuneInString(text[:len(text)-n]) })
+	return len(text) - wordStep(func(n int) (rune, int) {
+		// What joins belongs to the rune before it, so the two are passed as one.
+		base := strings.TrimRightFunc(text[:len(text)-n], func(r rune) bool { return scriptOf(r) == joining })
+		r, size := utf8.DecodeLastRuneInString(base)
+		return r, len(text) - n - len(base) + size
+	})
 }
 
 func (b *buffer) wordAhead() int {

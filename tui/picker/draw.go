@@ -3,6 +3,7 @@ package picker
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/sahilm/fuzzy"
@@ -41,8 +42,12 @@ func (m *Model) Draw(scr uv.Screen, area uv.Rectangle) uv.Position {
 	if len(m.matches) == 0 && !in.Empty() {
 		theme.Put(scr, in.Min.X+2, in.Min.Y, in.Max.X, theme.Truncate(m.Empty, in.Dx()-2), t.Muted)
 	}
-	for i := m.top; i < len(m.matches) && i-m.top < in.Dy(); i++ {
-		m.drawRow(scr, uv.Rect(in.Min.X, in.Min.Y+i-m.top, in.Dx(), 1), m.matches[i], i == m.selected)
+	shown, icons := m.matches[m.top:min(m.top+in.Dy(), len(m.matches))], 0
+	for _, match := range shown {
+		icons = max(icons, theme.Width(m.items[match.Index].Icon.Text))
+	}
+	for i, match := range shown {
+		m.drawRow(scr, uv.Rect(in.Min.X, in.Min.Y+i, in.Dx(), 1), match, icons, m.top+i == m.selected)
 	}
 	if count := fmt.Sprintf(" %d/%d ", m.selected+1, len(m.matches)); len(m.matches) > m.page && len(count) < in.Dx() {
 		theme.Put(scr, in.Max.X-1-len(count), area.Max.Y-1, in.Max.X, count, t.Muted)
@@ -68,7 +73,7 @@ func (m *Model) drawQuery(scr uv.Screen, in uv.Rectangle) uv.Position {
 	return uv.Pos(x, y)
 }
 
-func (m *Model) drawRow(scr uv.Screen, row uv.Rectangle, match fuzzy.Match, selected bool) {
+func (m *Model) drawRow(scr uv.Screen, row uv.Rectangle, match fuzzy.Match, icons int, selected bool) {
 	t, item := m.theme, m.items[match.Index]
 	surface, style, line := uv.Style{}, t.Text, theme.Line{{Text: "  "}}
 	if selected {
@@ -77,8 +82,8 @@ func (m *Model) drawRow(scr uv.Screen, row uv.Rectangle, match fuzzy.Match, sele
 	if item.Dim {
 		style = t.Muted
 	}
-	if item.Icon.Text != "" {
-		line = append(line, item.Icon, theme.Span{Text: " "})
+	if icons > 0 {
+		line = append(line, item.Icon, theme.Span{Text: strings.Repeat(" ", icons+1-theme.Width(item.Icon.Text))})
 	}
 	label := theme.Clean(item.Label)
 	line = append(line, theme.Line{{Text: label, Style: style}}.Restyle(m.marks(label, match), func(s *theme.Span) { s.Style = t.Key })...)

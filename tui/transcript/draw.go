@@ -11,7 +11,7 @@ import (
 	"pullcept/tui/theme"
 )
 
-const searchWidth, searchRows, codesWidth = 110, 20, 70
+const codesWidth = 70
 
 // Draw fills area with the transcript. It returns a cursor only while a
 // picker is open.
@@ -24,6 +24,9 @@ func (m *Model) Draw(scr uv.Screen, area uv.Rectangle, focused bool) (cursor uv.
 		m.selected, m.codes = none, nil
 		m.search.close()
 	}
+	if m.search.picker != nil {
+		return m.search.picker.Draw(scr, area), true
+	}
 	theme.Fill(scr, area, uv.Style{})
 	if len(m.blocks) > 0 {
 		m.drawPosts(scr, area)
@@ -31,11 +34,7 @@ func (m *Model) Draw(scr uv.Screen, area uv.Rectangle, focused bool) (cursor uv.
 		m.drawEmpty(scr, area)
 	}
 	m.drawPill(scr, area)
-	switch {
-	case m.search.picker != nil:
-		width := min(area.Dx(), searchWidth)
-		return m.search.picker.Draw(scr, uv.Rect(area.Min.X+(area.Dx()-width)/2, area.Min.Y, width, min(area.Dy(), searchRows))), true
-	case m.codes != nil:
+	if m.codes != nil {
 		height := m.codes.Height(area.Dy())
 		return m.codes.Draw(scr, uv.Rect(area.Min.X, area.Max.Y-height, min(area.Dx(), codesWidth), height)), true
 	}
@@ -44,11 +43,6 @@ func (m *Model) Draw(scr uv.Screen, area uv.Rectangle, focused bool) (cursor uv.
 
 func (m *Model) drawPosts(scr uv.Screen, area uv.Rectangle) {
 	top := m.first()
-	if m.following && m.selected != none && m.selected < m.blocks[top.block].Start {
-		// New posts must not push away the one that the person is working on.
-		m.setTop(spot{block: m.find(m.selected)})
-		top = m.first()
-	}
 	if m.focused && m.selected == none && m.target == none && (!m.following || m.to >= m.topic.End()) {
 		m.Select()
 	}

@@ -66,6 +66,18 @@ func (m *Model) setTop(top spot) {
 	m.following = bottom.block == len(m.blocks)-1 && bottom == m.lastRow(bottom.block) && m.to >= m.topic.End()
 }
 
+// keepSelection stops following before new posts push away the one that the
+// person is working on.
+func (m *Model) keepSelection() {
+	if !m.following || m.selected == none || len(m.blocks) == 0 {
+		return
+	}
+	m.arrange()
+	if at := (spot{block: m.find(m.selected)}); at.block < m.first().block {
+		m.setTop(at)
+	}
+}
+
 func (m *Model) follow() { m.following, m.target, m.selected = true, none, none }
 
 func (m *Model) scroll(rows int) {
@@ -124,7 +136,7 @@ func (m *Model) show(start room.Pos) {
 	if len(m.blocks) == 0 {
 		return
 	}
-	if b := m.blocks[m.find(start)]; b.folded != nil {
+	if b := m.blocks[m.find(start)]; b.folded != nil && (b.Start != start || m.search.pattern != nil) {
 		m.unfold(b)
 	}
 	at := spot{block: m.find(start)}

@@ -164,6 +164,9 @@ func (m *Model) readEnd(end room.Pos, rows int) reading {
 	return func() (func(), error) {
 		entries, from, err := before(w.topic, end, to, rows)
 		return func() {
+			if w.selected != none && len(w.blocks) > 0 && from != to {
+				m.setTop(m.first())
+			}
 			switch {
 			case from == to:
 				w.entries = append(w.entries, entries...)
@@ -173,6 +176,7 @@ func (m *Model) readEnd(end room.Pos, rows int) reading {
 				return
 			}
 			w.to, w.loaded = end, true
+			m.keepSelection()
 			m.trim(rows)
 		}, err
 	}
