@@ -41,25 +41,31 @@ func (c Command) resolved() (Command, error) {
 	if c.Env == nil {
 		c.Env = os.Environ()
 	}
+	var err error
 	if c.Dir != "" {
-		info, err := os.Stat(c.Dir)
-		if err != nil {
+		if c.Dir, err = workingFolder(c.Dir); err != nil {
 			return c, fmt.Errorf("working folder: %w", err)
 		}
-		if !info.IsDir() {
-			return c, fmt.Errorf("working folder: %s is a file", c.Dir)
-		}
 	}
-	if isPath(c.Path) && !filepath.IsAbs(c.Path) {
-		path, err := filepath.Abs(filepath.Join(c.Dir, c.Path))
-		if err != nil {
+	if isPath(c.Path) && !filepath.IsAbs(c.Path) && !os.IsPathSeparator(c.Path[0]) {
+		if c.Path, err = filepath.Abs(filepath.Join(c.Dir, c.Path)); err != nil {
 			return c, err
 		}
-		c.Path = path
 	}
-	var err error
 	c.Path, err = LookPath(c.Path, c.Env)
 	return c, err
+}
+
+// workingFolder returns the full path of dir, which is the only kind that Windows takes.
+func workingFolder(dir string) (string, error) {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return "", err
+	}
+	if !info.IsDir() {
+		return "", fmt.Errorf("%s is a file", dir)
+	}
+	return filepath.Abs(dir)
 }
 
 // tree is a program and all that it starts. It ends as a whole: when it is

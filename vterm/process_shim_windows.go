@@ -127,13 +127,13 @@ func batchLaunch(c Command) (launch, error) {
 	system, err := windows.GetSystemDirectory()
 	return launch{
 		program: filepath.Join(system, "cmd.exe"),
-		line:    `cmd.exe /d /v:off /s /c "%` + batchVariable + `%"`,
+		line:    `cmd.exe /d /e:on /v:off /s /c "%` + batchVariable + `%"`,
 		env:     append(slices.Clip(c.Env), batchVariable+"="+line),
 	}, err
 }
 
 var (
-	plainWord   = regexp.MustCompile(`^[\w./:@+-]+$`)
+	plainWord   = regexp.MustCompile(`^[\w./:@-]+$`)
 	beforeQuote = regexp.MustCompile(`(\\+)("|$)`)
 )
 

@@ -1,0 +1,135 @@
+// Package doctor checks a machine for what would keep pullcept from working
+// well, and says how to fix it. It needs no host and repairs nothing.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+	"pullcept/internal/version"
+	"pullcept/seats"
+	"pullcept/vterm"
+)
+
+// Options describe what is to be checked.
+type Options struct {
+	Out  io.Writer
+	Tr   i18n.Translator
+	Env  []string
+	Home config.Home
+	// Terminal is set if input and output are a terminal.
+	Terminal bool
+	// Kinds are the kinds of seat. Those with a usual command are looked for.
+	Kinds []seats.Kind
+	// Config is how the host would judge the settings.
+	Config config.Options
+}
+
+// level is how much a finding matters.
+type level int
+
+const (
+	fine    level = iota
+	note          // worth knowing
+	warning       // something will work badly
+	failure       // the host will not start
+)
+
+var levelNames = [...]string{fine: "ok", note: "note", warning: "warn", failure: "FAIL"}
+
+// finding is one line of the report, with the cure if there is one.
+type finding struct {
+	level      level
+	fact, cure string
+}
+
+// exam is one run of the checks.
+type exam struct{ Options }
+
+// Run prints the report, and returns false if the host could not start.
+func Run(ctx context.Context, o Options) (ok bool) {
+	e := exam{o}
+	sections := []struct {
+		title    string
+		check    func(context.Context) []finding
+		findings []finding
+	}{
+		{title: o.Tr.T("Terminal"), check: e.terminal},
+		{title: "tmux", check: e.tmux},
+		{title: o.Tr.T("Home folder"), check: e.home},
+		{title: o.Tr.T("Agent CLIs"), check: e.clis},
+		{title: o.Tr.T("Proxies"), check: e.proxies},
+	}
+	var checks sync.WaitGroup
+	for i := range sections {
+		checks.Go(func() { sections[i].findings = sections[i].check(ctx) })
+	}
+	checks.Wait()
+
+	fmt.Fprintf(o.Out, "pullcept %s, %s/%s\n", version.String(), runtime.GOOS, runtime.GOARCH)
+	ok = true
+	for _, s := range sections {
+		if len(s.findings) > 0 {
+			fmt.Fprintf(o.Out, "\n%s\n", s.title)
+		}
+		for _, f := range s.findings {
+			ok = ok && f.level != failure
+			fmt.Fprintf(o.Out, "  %-4s  %s\n", levelNames[f.level], oneLine(f.fact))
+			if f.cure != "" {
+				fmt.Fprintf(o.Out, "        -> %s\n", oneLine(f.cure))
+			}
+		}
+	}
+	return ok
+}
+
+// oneLine keeps a path or a program's words from driving the terminal.
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
+}
+
+func (e exam) getenv(name string) string { return vterm.Getenv(e.Env, name) }
+
+const (
+	// answerWait allows for a cold start of Node.js under a virus scanner.
+	answerWait = 30 * time.Second
+	maxAnswer  = 4096
+)
+
+// ask runs a program and returns the start of its output.
+func (e exam) ask(ctx context.Context, path string, args ...string) (string, error) {
+	p, err := vterm.StartProcess(vterm.Command{Path: path, Args: args, Env: e.Env})
+	if err != nil {
+		return "", err
+	}
+	defer p.Close()
+	ctx, cancel := context.WithTimeout(ctx, answerWait)
+	defer cancel()
+	context.AfterFunc(ctx, p.Close)
+	_ = p.Stdin.Close()
+
+	read := func(r io.Reader) string {
+		start, _ := io.ReadAll(io.LimitReader(r, maxAnswer))
+		_, _ = io.Copy(io.Discard, r)
+		return strings.TrimSpace(string(start))
+	}
+	complaint := make(chan string, 1)
+	go func() { complaint <- read(p.Stderr) }()
+	answer := read(p.Stdout)
+	switch code := p.ExitCode(); {
+	case ctx.Err() != nil:
+		return "", i18n.Errorf("it did not answer in time")
+	case code != 0:
+		first, _, _ := strings.Cut(<-complaint, "\n")
+		return "", i18n.Errorf("it ended with code %d: %s", code, first)
+	}
+	return answer, nil
+}
