@@ -105,6 +105,7 @@ func TestURL(t *testing.T) {
 
 func FuzzWrap(f *testing.F) {
 	f.Add("ひらがなと English words、そして👩‍👩‍👧。", uint8(7))
+	f.Add("ab \u0301", uint8(0))
 	f.Fuzz(func(t *testing.T, text string, width uint8) {
 		rows := Wrap(text, int(width)+2)
 		for _, row := range rows {

@@ -32,7 +32,7 @@ func Breaks(s string, width int) []int {
 				}
 				used += g.Width()
 			}
-		case w > 0 && used+w > width:
+		case ink != "" && used+w > width:
 			starts, used = append(starts, at), 0
 			fallthrough
 		default:
