@@ -31,6 +31,7 @@ var benchmarks = []benchmark{
 	{"attach", "attach to first frame", benchAttach},
 	{"screen", "post to screen", benchPostToScreen},
 	{"crowd", "key to echo with 20 terminals attached, one frozen", benchCrowd},
+	{"topic", "opening, typing in and searching a topic of 1,000,000 posts", benchTopic},
 }
 
 var (
