@@ -3,6 +3,7 @@ package actions
 import (
 	"bytes"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 
@@ -49,6 +50,18 @@ func parseKeys(text []byte) ([]string, error) {
 		return nil, i18n.Errorf("there is no key in it; use a file such as id_ed25519.pub")
 	}
 	return keys, nil
+}
+
+// ReadKeyFile reads a file on the host that is to hold public keys.
+func (s *Session) ReadKeyFile(path string) ([]byte, error) {
+	if err := s.need(ManageAccess); err != nil {
+		return nil, err
+	}
+	// A pipe or /dev/stdin would be the host's own, not the caller's.
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil, i18n.Errorf("%s is not a file on the host's machine; name a .pub file, or pipe the key to --key -", path)
+	}
+	return config.ReadText(path)
 }
 
 // Invite lets the holder of the public keys in text sign in as the person of

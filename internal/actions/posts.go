@@ -18,11 +18,8 @@ func (s *Session) Post(topic *room.Topic, draft room.Draft) (room.Result, error)
 	if err := s.mayPost(topic, draft); err != nil {
 		return room.Result{}, err
 	}
-	draft.To, draft.Known = slices.Clone(draft.To), slices.Clone(draft.Known)
+	draft.To, draft.Known = slices.Clone(draft.To), s.svc.mentionable()
 	for _, account := range s.svc.Config.Accounts() {
-		if account.Kind != config.KindMCP {
-			draft.Known = append(draft.Known, account.Name)
-		}
 		for i, name := range draft.To {
 			if name == account.ID || config.SameName(name, account.Name) {
 				draft.To[i] = account.Name
@@ -30,6 +27,16 @@ func (s *Session) Post(topic *room.Topic, draft room.Draft) (room.Result, error)
 		}
 	}
 	return topic.Post(s.Speaker(), draft)
+}
+
+// mentionable returns the names of the accounts that can be asked to answer.
+func (svc *Service) mentionable() (names []string) {
+	for _, account := range svc.Config.Accounts() {
+		if account.Kind != config.KindMCP {
+			names = append(names, account.Name)
+		}
+	}
+	return names
 }
 
 func (s *Session) mayPost(topic *room.Topic, draft room.Draft) error {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"pullcept/internal/bridge"
 	"pullcept/internal/config"
 	"pullcept/room"
 )
@@ -20,6 +21,7 @@ type Service struct {
 	Home   config.Home
 	Config *config.Store
 	Rooms  *room.Store
+	Bridge *bridge.Manager // may be nil
 	// Stop ends the host, and returns once its seats are gone.
 	Stop func()
 

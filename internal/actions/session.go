@@ -15,6 +15,7 @@ type Session struct {
 	name    string // what such a token speaks as
 	origin  string
 	only    string // the one topic that the caller may reach, or empty for all
+	dir     string // where the caller is, if on this machine
 }
 
 // Owner signs in the person whose machine this is.
@@ -31,6 +32,14 @@ func (s *Session) ReadOnly() *Session {
 		limited.role = Viewer
 	}
 	return &limited
+}
+
+// In returns the same caller at work in a folder, which is where the seats that
+// they start run unless the account names another.
+func (s *Session) In(dir string) *Session {
+	moved := *s
+	moved.dir = dir
+	return &moved
 }
 
 // Role returns the caller's role.

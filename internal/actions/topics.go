@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"context"
 	"slices"
 
 	"pullcept/internal/i18n"
@@ -85,6 +86,26 @@ func (s *Session) NewTopic(title string) (*room.Topic, error) {
 		return nil, err
 	}
 	return topic, s.svc.rememberTopic(s.account, topic.ID())
+}
+
+// AwaitTopic waits until the caller has a default topic, and makes none.
+func (s *Session) AwaitTopic(ctx context.Context) (topic *room.Topic, err error) {
+	err = await(ctx, s.svc.Rooms.Watch, func() (bool, error) {
+		topic = s.DefaultTopic()
+		return topic != nil, s.need(Read)
+	})
+	return topic, err
+}
+
+// UseTopic makes a topic the caller's default.
+func (s *Session) UseTopic(id string) error {
+	if err := s.need(WatchPanes); err != nil {
+		return err
+	}
+	if _, err := s.Topic(id); err != nil {
+		return err
+	}
+	return s.svc.rememberTopic(s.account, id)
 }
 
 // RenameTopic gives a topic a title.

@@ -1,0 +1,63 @@
+// Package cli is the program that people run: a thin client that finds the host
+// or starts it, and carries one command there over ssh.
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"pullcept/hooks"
+	"pullcept/internal/commands"
+	"pullcept/internal/config"
+	"pullcept/internal/host"
+	"pullcept/internal/i18n"
+)
+
+// Main runs a command line, and returns its exit code.
+func Main(args []string) int {
+	// What a seat's own processes run needs no grammar, home folder or ssh.
+	if len(args) > 0 && args[0] == "hook" {
+		return report(hooks.Relay(context.Background(), args[1:], os.Stdin, os.Stdout, os.Getenv))
+	}
+	command, code := commands.Parse(args, os.Stdout, os.Stderr)
+	if command == nil {
+		return code
+	}
+	home, err := config.FindHome(os.Getenv)
+	if err != nil {
+		return report(err)
+	}
+	if command.Name() == "serve" {
+		return serve(home, command.ServeOptions())
+	}
+	if command.Where() != commands.InClient {
+		code, err := newClient(home, command, args).run()
+		switch {
+		case err == nil:
+			return code
+		case !errors.Is(err, errNoHost):
+			return report(err)
+		}
+	}
+	return command.Run(localCall())
+}
+
+// localCall is for what runs, or fails, with no host. The language setting is
+// the host's to read, so the environment decides.
+func localCall() *commands.Call {
+	env := consoleEnv()
+	language := i18n.Choose("", func(name string) string { return host.Getenv(env, name) })
+	return &commands.Call{Ctx: context.Background(), In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Tr: i18n.New(language)}
+}
+
+// report prints an error if there is one, and returns the exit code for it.
+func report(err error) int {
+	if err == nil {
+		return commands.ExitDone
+	}
+	if !errors.Is(err, errReported) {
+		localCall().Warn(err)
+	}
+	return commands.ExitFailed
+}

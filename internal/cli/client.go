@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"errors"
+	"net"
+	"os"
+	"time"
+
+	"github.com/google/uuid"
+	gossh "golang.org/x/crypto/ssh"
+
+	"pullcept/internal/actions"
+	"pullcept/internal/commands"
+	"pullcept/internal/config"
+	"pullcept/internal/host"
+	"pullcept/internal/i18n"
+	"pullcept/internal/version"
+)
+
+const tokenVariable = "PULLCEPT_TOKEN"
+
+const (
+	// patience bounds the wait for a host that is starting, or is on its way out
+	// and has seats to end first.
+	patience = time.Minute
+	// Nothing announces another process's coming or going, so while that lasts
+	// the client looks again after this long.
+	glance = 10 * time.Millisecond
+	// maxRepeats is how often a post is sent again after a host died under it.
+	maxRepeats = 3
+)
+
+var (
+	errNoHost = errors.New("no host is running")
+	// errNotRun is a try that is sure to have done nothing.
+	errNotRun = errors.New("the command was not run")
+	errLost   = i18n.Errorf("the connection to the host was lost; the next command starts a new host, and crash.log in the home folder may say what happened")
+)
+
+func errNoAnswer(home config.Home) error {
+	return i18n.Errorf("the host of %s (process %d) does not answer; see host.log there, or end that process", string(home), host.ReadAddress(home).PID)
+}
+
+// client carries one command to the host.
+type client struct {
+	home    config.Home
+	command *commands.Command
+	request host.Request
+	address host.Address // of the host last tried
+	input   *input
+}
+
+func newClient(home config.Home, command *commands.Command, args []string) *client {
+	dir, _ := os.Getwd() // a folder that is gone matters only to a relative path, which then fails by name
+	return &client{
+		home: home, command: command, input: newInput(os.Stdin),
+		request: host.Request{
+			Args: args, Env: host.TerminalEnv(consoleEnv()), Dir: dir, MessageID: uuid.NewString(),
+			Terminal: isTerminal(os.Stdin) && isTerminal(os.Stderr),
+		},
+	}
+}
+
+// run returns the command's exit code, or errNoHost if there is no host and the
+// command is not one to start it.
+func (c *client) run() (int, error) {
+	if c.command.Name() == "attach" && (!isTerminal(os.Stdin) || !isTerminal(os.Stdout)) {
+		return 0, host.ErrNoTerminal
+	}
+	deadline := time.Now().Add(patience)
+	for repeats := 0; time.Now().Before(deadline); {
+		code, err := c.try(deadline)
+		switch {
+		case errors.Is(err, errNotRun):
+			time.Sleep(glance)
+		case errors.Is(err, errLost) && c.command.Name() == "say" && repeats < maxRepeats:
+			repeats++ // the same message id makes it one post
+		case c.command.Name() == "stop" && (errors.Is(err, errLost) || err == nil && code == commands.ExitDone):
+			return commands.ExitDone, c.awaitExit()
+		default:
+			if err == nil && code == commands.ExitUsage && c.address.Release != version.String() {
+				localCall().Warn(i18n.Errorf("the host is version %s and this is %s; `pullcept stop` ends the host and its seats, and the next command starts a new one",
+					c.address.Release, version.String()))
+			}
+			return code, err
+		}
+	}
+	return 0, errNoAnswer(c.home)
+}
+
+func (c *client) try(deadline time.Time) (int, error) {
+	if !host.Running(c.home) {
+		if c.command.Where() != commands.InHost {
+			return 0, errNoHost
+		}
+		if err := startHost(c.home, deadline); err != nil {
+			return 0, err
+		}
+	}
+	conn, err := c.dial(deadline)
+	if err != nil {
+		return 0, err
+	}
+	defer conn.Close()
+	return c.exchange(conn)
+}
+
+// dial signs in to the host: by the token if there is one, else as the owner.
+func (c *client) dial(deadline time.Time) (gossh.Conn, error) {
+	c.address = host.ReadAddress(c.home)
+	if c.address.PID != 0 && c.address.Version != host.WireVersion {
+		return nil, i18n.Errorf("the host is version %s, which this one (%s) cannot talk to; stop it with that version, or end process %d, and try again",
+			c.address.Release, version.String(), c.address.PID)
+	}
+	if c.address.Local == "" {
+		return nil, errNotRun
+	}
+	keys, err := host.ReadKeys(c.home)
+	if err != nil {
+		return nil, err
+	}
+	socket, err := (&net.Dialer{Deadline: deadline, KeepAlive: -1}).Dial("tcp", c.address.Local)
+	if err != nil {
+		return nil, errNotRun
+	}
+	settings := &gossh.ClientConfig{
+		Config:          gossh.Config{Ciphers: host.Ciphers, KeyExchanges: []string{gossh.KeyExchangeCurve25519}},
+		User:            "local",
+		HostKeyCallback: gossh.FixedHostKey(keys.Host.PublicKey()),
+		Auth:            []gossh.AuthMethod{gossh.PublicKeys(keys.Owner)},
+	}
+	refused := false
+	if token := os.Getenv(tokenVariable); token != "" {
+		asked := 0 // the host asks a second time only if it has refused the first
+		settings.Auth = []gossh.AuthMethod{gossh.RetryableAuthMethod(gossh.PasswordCallback(func() (string, error) {
+			asked++
+			refused = asked > 1
+			return token, nil
+		}), 2)}
+	}
+	_ = socket.SetDeadline(deadline)
+	conn, channels, requests, err := gossh.NewClientConn(socket, c.address.Local, settings)
+	switch {
+	case err != nil && refused:
+		return nil, i18n.Errorf("%s: %w", tokenVariable, actions.ErrSignedOut)
+	case err != nil:
+		return nil, errNotRun
+	}
+	_ = socket.SetDeadline(time.Time{})
+	return gossh.NewClient(conn, channels, requests), nil
+}
+
+// awaitExit waits until the host that was told to stop has left the home folder.
+func (c *client) awaitExit() error {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(glance) {
+		if pid := host.ReadAddress(c.home).PID; !host.Running(c.home) || pid != 0 && pid != c.address.PID {
+			return nil
+		}
+	}
+	return errNoAnswer(c.home)
+}

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"os"
+	"sync"
+
+	gossh "golang.org/x/crypto/ssh"
+
+	"pullcept/internal/host"
+	"pullcept/internal/i18n"
+)
+
+// maxRequest keeps a command line within one ssh packet.
+const maxRequest = 250 << 10
+
+// The payloads of ssh's channel requests, as RFC 4254 lays them out.
+type (
+	envRequest  struct{ Name, Value string }
+	execRequest struct{ Command string }
+	sizeRequest struct{ Cols, Rows, Width, Height uint32 }
+	ptyRequest  struct {
+		Term                      string
+		Cols, Rows, Width, Height uint32
+		Modes                     string
+	}
+	exitStatus struct{ Status uint32 }
+)
+
+// exchange runs the command on a connection. It works on the bare channel,
+// since ssh.Session would put a pipe and a goroutine in the way of every key.
+func (c *client) exchange(conn gossh.Conn) (int, error) {
+	var request bytes.Buffer
+	encoder := json.NewEncoder(&request)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(c.request); err != nil || request.Len() > maxRequest {
+		return 0, i18n.Errorf("the command line is over the limit of %d bytes; give - in place of the text, and pipe it in", maxRequest)
+	}
+	channel, requests, err := conn.OpenChannel("session", nil)
+	if err != nil {
+		return 0, errNotRun
+	}
+	_, _ = channel.SendRequest("env", false, gossh.Marshal(envRequest{host.RequestVariable, request.String()}))
+	if c.command.Name() == "attach" {
+		return attach(channel, requests)
+	}
+	return converse(channel, requests, os.Stdout, os.Stderr, func() { c.input.sendTo(channel) })
+}
+
+// attach lends the terminal to the host. Messages wait until it has been given
+// back, since the screen would take them with it.
+func attach(channel gossh.Channel, requests <-chan *gossh.Request) (int, error) {
+	terminal, err := openConsole(os.Stdin, os.Stdout)
+	if err != nil {
+		return 0, err
+	}
+	var messages bytes.Buffer
+	defer func() {
+		terminal.restore()
+		_, _ = messages.WriteTo(os.Stderr)
+	}()
+	size := func() (cols, rows uint32) {
+		c, r := terminal.size()
+		return uint32(c), uint32(r)
+	}
+	cols, rows := size()
+	_, _ = channel.SendRequest("pty-req", false, gossh.Marshal(ptyRequest{Cols: cols, Rows: rows, Modes: "\x00"}))
+	return converse(channel, requests, terminal, &messages, func() {
+		go func() {
+			for range terminal.resized {
+				cols, rows := size()
+				_, _ = channel.SendRequest("window-change", false, gossh.Marshal(sizeRequest{Cols: cols, Rows: rows}))
+			}
+		}()
+		_, _ = io.Copy(channel, terminal)
+		_ = channel.Close() // the terminal is gone
+	})
+}
+
+// converse starts the command and carries its output until it ends. sendInput
+// is started if the host asks for input.
+func converse(channel gossh.Channel, requests <-chan *gossh.Request, stdout, stderr io.Writer, sendInput func()) (int, error) {
+	if _, err := channel.SendRequest("exec", false, gossh.Marshal(execRequest{})); err != nil {
+		return 0, errNotRun
+	}
+	var copies sync.WaitGroup
+	var unwritten error
+	copies.Go(func() {
+		if _, unwritten = io.Copy(stdout, channel); unwritten != nil {
+			_ = channel.Close()
+		}
+	})
+	copies.Go(func() { _, _ = io.Copy(stderr, channel.Stderr()) })
+	var exit *exitStatus
+	for request := range requests {
+		switch request.Type {
+		case host.InputRequest:
+			go sendInput()
+		case "exit-status":
+			exit = new(exitStatus)
+			_ = gossh.Unmarshal(request.Payload, exit)
+		}
+	}
+	copies.Wait()
+	switch {
+	case unwritten != nil:
+		return 0, unwritten
+	case exit == nil:
+		return 0, errLost
+	case exit.Status == host.ExitLeaving:
+		return 0, errNotRun
+	}
+	return int(exit.Status), nil
+}

@@ -1,0 +1,116 @@
+package commands
+
+import (
+	"embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"pullcept/room"
+)
+
+// The scripts are thin: each hands the words typed so far to `pullcept
+// __complete`, and falls back on file names when that offers nothing.
+//
+//go:embed shells
+var shells embed.FS
+
+type completionCmd struct {
+	Shell string `arg:"" enum:"bash,zsh,fish,powershell" help:"bash, zsh, fish or powershell."`
+}
+
+func (*completionCmd) Help() string {
+	return `Load it from your shell's start-up file:
+
+	bash        source <(pullcept completion bash)
+	zsh         source <(pullcept completion zsh)
+	fish        pullcept completion fish | source
+	PowerShell  pullcept completion powershell | Out-String | Invoke-Expression`
+}
+
+func (cmd *completionCmd) Run(c *Call) error {
+	script, err := shells.ReadFile("shells/" + cmd.Shell)
+	if err == nil {
+		_, err = c.Out.Write(script)
+	}
+	return err
+}
+
+// completeCmd prints what the last word could become. That word has a colon
+// before it, since Windows PowerShell drops an empty argument.
+type completeCmd struct {
+	Words []string `arg:""`
+}
+
+func (cmd *completeCmd) Run(c *Call) error {
+	last := len(cmd.Words) - 1
+	start := strings.ToLower(strings.TrimPrefix(cmd.Words[last], ":"))
+	for _, word := range c.candidates(cmd.Words[:last], strings.HasPrefix(start, "-")) {
+		if word = room.OneLine(word); word != "" && strings.HasPrefix(strings.ToLower(word), start) {
+			fmt.Fprintln(c.Out, word)
+		}
+	}
+	return nil
+}
+
+// candidates returns the flags, or else the other words, that may follow words.
+func (c *Call) candidates(words []string, wantFlags bool) (found []string) {
+	node, rest := descend(newParser(&grammar{}).Model.Node, words)
+	flags := slices.Concat(node.AllFlags(true)...)
+	if node.DefaultCmd != nil {
+		flags = append(flags, node.DefaultCmd.Flags...)
+	}
+	var open *kong.Flag // the flag that waits for its value
+	position := 0
+	for _, word := range rest {
+		i := slices.IndexFunc(flags, func(f *kong.Flag) bool { return word == "--"+f.Name || word == "-"+string(f.Short) })
+		switch {
+		case open != nil:
+			open = nil
+		case i >= 0 && !flags[i].IsBool():
+			open = flags[i]
+		case !strings.HasPrefix(word, "-"):
+			position++
+		}
+	}
+	switch {
+	case open != nil:
+		return c.values(open.Value)
+	case wantFlags:
+		for _, flag := range flags {
+			found = append(found, "--"+flag.Name)
+		}
+	case position < len(node.Positional):
+		return c.values(node.Positional[position])
+	case len(rest) == 0:
+		for _, child := range node.Children {
+			if !child.Hidden {
+				found = append(found, child.Name)
+			}
+		}
+	}
+	return found
+}
+
+// values returns what a flag or an argument may be. Names come from a running host.
+func (c *Call) values(value *kong.Value) (found []string) {
+	if value.Enum != "" {
+		return value.EnumSlice()
+	}
+	if c.Session == nil {
+		return nil
+	}
+	switch value.Name {
+	case "name", "to", "seat":
+		for _, account := range c.Session.Config().Accounts() {
+			found = append(found, account.Name)
+		}
+	case "topic":
+		for _, info := range c.Session.Topics() {
+			found = append(found, info.Title, info.ID)
+		}
+	}
+	return found
+}

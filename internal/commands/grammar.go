@@ -1,0 +1,142 @@
+// Package commands is the command line: its grammar, what each command does and
+// what it prints. The local client parses a line to catch mistakes and requests
+// for help; the host parses it again and runs it, exactly as for a line that
+// came from any other ssh client.
+package commands
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"pullcept/internal/version"
+	"pullcept/room"
+)
+
+// grammar is every command. Help, completion and docs/commands.md are made from it.
+type grammar struct {
+	Version kong.VersionFlag `help:"Print the version."`
+
+	Attach attachCmd    `cmd:"" group:"Host" default:"withargs" help:"Open the screen. This is what pullcept does with no command."`
+	Serve  ServeOptions `cmd:"" group:"Host" help:"Run the host in the foreground."`
+	Stop   stopCmd      `cmd:"" group:"Host" help:"End every seat and the host, and return when they are gone."`
+	Status statusCmd    `cmd:"" group:"Host" help:"Show the host and its seats. Starts no host."`
+
+	Say    sayCmd    `cmd:"" group:"Posts" help:"Post, and print the post's id once it is on disk."`
+	Log    logCmd    `cmd:"" group:"Posts" help:"Print a topic's posts, oldest first."`
+	Search searchCmd `cmd:"" group:"Posts" help:"Print the posts of all topics that hold some text, newest first."`
+	Export exportCmd `cmd:"" group:"Posts" help:"Print a topic as Markdown."`
+	Topic  topicCmd  `cmd:"" group:"Posts" help:"Create, list and arrange topics."`
+
+	Invite inviteCmd `cmd:"" group:"Guests" help:"Let a person in over ssh, by their public key."`
+	Revoke revokeCmd `cmd:"" group:"Guests" help:"Withdraw a person's keys and tokens, and end their connections."`
+	Token  tokenCmd  `cmd:"" group:"Guests" help:"Print a new bearer token for the room socket, the MCP server and commands."`
+	Guests guestsCmd `cmd:"" group:"Guests" help:"List the invited keys and the issued tokens."`
+	MCP    mcpCmd    `cmd:"" group:"Guests" name:"mcp" help:"Serve the room's tools on standard input and output, for an agent that pullcept did not start."`
+
+	Doctor     doctorCmd     `cmd:"" group:"Set-up" help:"Check the terminal, the home folder and the agent CLIs, and say how to fix what is wrong."`
+	Completion completionCmd `cmd:"" group:"Set-up" help:"Print the script that completes pullcept's commands in a shell."`
+	Complete   completeCmd   `cmd:"" hidden:"" name:"__complete" passthrough:""`
+}
+
+const description = `A terminal multiplexer in which people and AI coding CLIs share one room.
+
+A command starts the host if there is none. PULLCEPT_HOME selects the home folder, and with it the host. With PULLCEPT_TOKEN set, as it is inside a seat, a command has only that token's rights.
+
+Exit codes: 0 done, 1 failed, 2 wrong usage, 3 refused by the floor, 4 timed out.`
+
+// Command is a command line that has been parsed.
+type Command struct {
+	grammar *grammar
+	parsed  *kong.Context
+}
+
+func newParser(g *grammar, options ...kong.Option) *kong.Kong {
+	return kong.Must(g, append(options,
+		kong.Name("pullcept"), kong.Description(description),
+		kong.Vars{"version": "pullcept " + version.String()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, WrapUpperBound: 100}),
+	)...)
+}
+
+// Parse reads a command line. It returns nil and an exit code if there is
+// nothing left to do: it has printed help, the version or what is wrong.
+func Parse(args []string, stdout, stderr io.Writer) (*Command, int) {
+	g, answered := &grammar{}, false
+	parser := newParser(g, kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true }))
+	parsed, err := parser.Parse(respell(args))
+	switch {
+	case answered:
+		return nil, ExitDone
+	case err != nil:
+		meant, _ := descend(parser.Model.Node, args)
+		fmt.Fprintf(stderr, "pullcept: %s\nRun `%s --help` for usage.\n", room.Plain(err.Error()), pathOf(meant))
+		return nil, ExitUsage
+	}
+	return &Command{grammar: g, parsed: parsed}, ExitDone
+}
+
+// respell accepts two things that people type and kong would refuse: "help X",
+// and last text that begins as a Markdown list does.
+func respell(args []string) []string {
+	last := len(args) - 1
+	switch {
+	case last >= 0 && args[0] == "help":
+		return append(slices.Clone(args[1:]), "--help")
+	case last > 0 && strings.HasPrefix(args[last], "- ") && !slices.Contains(args, "--"):
+		return slices.Insert(slices.Clone(args), last, "--")
+	}
+	return args
+}
+
+// descend follows the words that name commands, and returns the rest.
+func descend(node *kong.Node, words []string) (*kong.Node, []string) {
+	for len(words) > 0 {
+		i := slices.IndexFunc(node.Children, func(child *kong.Node) bool {
+			return child.Name == words[0] || slices.Contains(child.Aliases, words[0])
+		})
+		if i < 0 {
+			break
+		}
+		node, words = node.Children[i], words[1:]
+	}
+	return node, words
+}
+
+// pathOf returns the words that lead to a command, as in "pullcept seat start".
+func pathOf(node *kong.Node) string {
+	if node.Parent == nil {
+		return node.Name
+	}
+	return pathOf(node.Parent) + " " + node.Name
+}
+
+// Name returns the first word of the command, such as "attach" or "seat".
+func (c *Command) Name() string { return strings.Fields(pathOf(c.parsed.Selected()))[1] }
+
+// ServeOptions returns the flags of a command whose Name is "serve".
+func (c *Command) ServeOptions() ServeOptions { return c.grammar.Serve }
+
+// Where says where a command runs.
+type Where int
+
+// A command that runs in the client is given a Call with no Session and no Host.
+const (
+	InHost        Where = iota // which is started if need be
+	InRunningHost              // or, if there is none, in the client
+	InClient
+)
+
+// Where says where the command runs.
+func (c *Command) Where() Where {
+	switch c.Name() {
+	case "serve", "doctor", "completion":
+		return InClient
+	case "stop", "status", "__complete":
+		return InRunningHost
+	}
+	return InHost
+}

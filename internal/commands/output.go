@@ -1,0 +1,118 @@
+package commands
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"pullcept/room"
+)
+
+// JSON prints a value on one line.
+func (c *Call) JSON(v any) error { return writeJSON(c.Out, v) }
+
+// writeJSON also escapes the controls that JSON allows to stand as they are,
+// since a terminal obeys C1 controls and changes of direction.
+func writeJSON(w io.Writer, v any) error {
+	var line strings.Builder
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(v); err != nil {
+		return err
+	}
+	text := line.String()
+	for i := strings.IndexFunc(text, isControl); i >= 0; i = strings.IndexFunc(text, isControl) {
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if _, err := fmt.Fprintf(w, `%s\u%04x`, text[:i], r); err != nil {
+			return err
+		}
+		text = text[i+size:]
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+func isControl(r rune) bool {
+	return r >= 0x7f && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+}
+
+// table prints rows in columns, by their width on a terminal, which
+// text/tabwriter gets wrong for wide characters. No cell can break its line.
+func (c *Call) table(rows [][]string) error {
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i := range row {
+			row[i] = room.OneLine(row[i])
+			widths[i] = max(widths[i], ansi.StringWidth(row[i]))
+		}
+	}
+	out := bufio.NewWriter(c.Out)
+	for _, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			line.WriteString(cell + strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)+2))
+		}
+		fmt.Fprintln(out, strings.TrimRight(line.String(), " "))
+	}
+	return out.Flush()
+}
+
+// postJSON is a post as scripts get it.
+type postJSON struct {
+	ID          string   `json:"message_id"`
+	Speaker     string   `json:"speaker"`
+	Content     string   `json:"content"`
+	To          []string `json:"to"`
+	TS          string   `json:"ts"`
+	Role        string   `json:"role"`
+	Account     string   `json:"account,omitempty"`
+	Topic       string   `json:"topic"`
+	LastSeen    string   `json:"last_seen,omitempty"`
+	Attachments []string `json:"attachments,omitempty"`
+}
+
+func newPostJSON(topicID string, p room.Post) postJSON {
+	return postJSON{
+		ID: p.ID, Speaker: p.Speaker, Content: p.Content, To: append([]string{}, p.To...), TS: p.TS, Role: p.Role,
+		Account: p.Account, Topic: topicID, LastSeen: p.LastSeen, Attachments: p.Attachments,
+	}
+}
+
+// writePost prints a post for a person: a heading, and under it the text,
+// indented so that no line of it can pass for a heading. The role comes before
+// all that a speaker chooses, for the same reason.
+func writePost(w io.Writer, p room.Post) error {
+	heading := fmt.Sprintf("%s (%s) %s", p.Time().Local().Format(time.DateTime), p.Role, p.Speaker)
+	if len(p.To) > 0 {
+		heading += " -> " + strings.Join(p.To, ", ")
+	}
+	body := room.Plain(p.Content)
+	for _, path := range p.Attachments {
+		body += "\n+ " + room.OneLine(path)
+	}
+	_, err := fmt.Fprintf(w, "%s\n  %s\n", room.OneLine(heading+" ["+p.ID+"]"), strings.ReplaceAll(body, "\n", "\n  "))
+	return err
+}
+
+// printPosts returns a function that prints a page of a topic's posts in few writes.
+func printPosts(w io.Writer, topicID string, asJSON bool) func([]room.Post) error {
+	out := bufio.NewWriterSize(w, 32<<10)
+	return func(posts []room.Post) error {
+		for _, post := range posts {
+			// A bufio.Writer keeps its first error for Flush.
+			if asJSON {
+				_ = writeJSON(out, newPostJSON(topicID, post))
+			} else {
+				_ = writePost(out, post)
+			}
+		}
+		return out.Flush()
+	}
+}

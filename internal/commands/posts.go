@@ -1,0 +1,138 @@
+package commands
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"strings"
+
+	"pullcept/internal/actions"
+	"pullcept/internal/i18n"
+	"pullcept/room"
+)
+
+type sayCmd struct {
+	topicFlag
+	To       []string `sep:"none" placeholder:"NAME" help:"Who should answer. Everyone is still told. May be repeated."`
+	Attach   []string `sep:"none" placeholder:"FILE" help:"A file to copy under the topic. May be repeated."`
+	LastSeen string   `placeholder:"ID" help:"The newest post that you have read. If others have posted since, print their posts and exit with 3 instead of posting."`
+	ID       string   `placeholder:"ID" help:"The post's id. The same post with the same id is posted once, however often it is sent."`
+	Text     []string `arg:"" help:"The text, or - to read it from standard input."`
+}
+
+func (cmd *sayCmd) Run(c *Call) error {
+	text, err := c.text(cmd.Text)
+	if err != nil {
+		return err
+	}
+	topic, err := c.ensureTopic(cmd.Topic)
+	if err != nil {
+		return err
+	}
+	draft := room.Draft{ID: cmp.Or(cmd.ID, c.MessageID), Content: text, To: cmd.To, Floor: room.SeenID(cmd.LastSeen)}
+	for _, path := range cmd.Attach {
+		draft.Attachments = append(draft.Attachments, c.Path(path))
+	}
+	result, err := c.Session.Post(topic, draft)
+	if err != nil {
+		return err
+	}
+	if result.Refused() {
+		_ = printPosts(c.Err, topic.ID(), false)(result.Missed)
+		return exitError{i18n.Errorf("not posted: you missed %d of the posts, of which the newest are above; to post all the same, use --last-seen %s",
+			result.MissedCount, result.Missed[len(result.Missed)-1].ID), ExitRefused}
+	}
+	_, err = fmt.Fprintln(c.Out, result.Post.ID)
+	return err
+}
+
+// tailPage is how many posts are held at once while --tail counts back.
+const tailPage = 256
+
+type logCmd struct {
+	topicFlag
+	JSON   bool   `help:"Print a JSON object per line."`
+	Tail   *uint  `short:"n" xor:"start" placeholder:"N" help:"Print only the last N posts."`
+	After  string `xor:"start" placeholder:"ID" help:"Print only the posts after this one."`
+	Follow bool   `short:"f" help:"Go on printing posts as they come."`
+}
+
+func (cmd *logCmd) Run(c *Call) error {
+	topic, err := c.findTopic(cmd.Topic)
+	if topic == nil && err == nil && cmd.Follow {
+		topic, err = c.Session.AwaitTopic(c.Ctx)
+	}
+	if topic == nil {
+		return err
+	}
+	start, err := cmd.start(topic)
+	if err != nil {
+		return err
+	}
+	show := printPosts(c.Out, topic.ID(), cmd.JSON)
+	if cmd.Follow {
+		return actions.FollowPosts(c.Ctx, topic, start, show)
+	}
+	_, err = actions.ReadPosts(topic, start, show)
+	return err
+}
+
+// start finds the position from which to print.
+func (cmd *logCmd) start(topic *room.Topic) (room.Pos, error) {
+	if cmd.After != "" {
+		post, err := topic.Locate(cmd.After)
+		return post.Pos, err
+	}
+	if cmd.Tail == nil {
+		return 0, nil
+	}
+	pos := topic.End()
+	for left := *cmd.Tail; left > 0; {
+		posts, err := topic.Before(pos, int(min(left, tailPage)))
+		if err != nil || len(posts) == 0 {
+			return 0, err
+		}
+		pos, left = posts[0].Start, left-uint(len(posts))
+	}
+	return pos, nil
+}
+
+type searchCmd struct {
+	JSON  bool     `help:"Print a JSON object per line."`
+	Limit uint32   `placeholder:"N" help:"Print only the newest N."`
+	Text  []string `arg:"" help:"The text to look for, in any letter case."`
+}
+
+func (cmd *searchCmd) Run(c *Call) error {
+	text := strings.Join(cmd.Text, " ")
+	if strings.TrimSpace(text) == "" {
+		return exitError{i18n.Errorf("the text to look for is empty"), ExitUsage}
+	}
+	hits, err := c.Session.Search(c.Ctx, text, int(cmd.Limit))
+	if err != nil {
+		return err
+	}
+	out, heading := bufio.NewWriter(c.Out), ""
+	for _, hit := range hits {
+		if cmd.JSON {
+			_ = writeJSON(out, newPostJSON(hit.Topic.ID, hit.Post))
+			continue
+		}
+		if heading != hit.Topic.ID {
+			heading = hit.Topic.ID
+			fmt.Fprintf(out, "# %s [%s]\n", room.OneLine(hit.Topic.Title), hit.Topic.ID)
+		}
+		_ = writePost(out, hit.Post)
+	}
+	return out.Flush()
+}
+
+type exportCmd struct{ topicFlag }
+
+func (cmd *exportCmd) Run(c *Call) error {
+	topic, err := c.existingTopic(cmd.Topic)
+	if err != nil {
+		return err
+	}
+	return topic.Export(c.Out)
+}

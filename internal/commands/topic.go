@@ -1,0 +1,162 @@
+package commands
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"pullcept/internal/actions"
+	"pullcept/internal/i18n"
+)
+
+type topicCmd struct {
+	New       topicNewCmd       `cmd:"" help:"Create a topic, make it your current one, and print its id."`
+	List      topicListCmd      `cmd:"" help:"List topics, newest first."`
+	Use       topicUseCmd       `cmd:"" help:"Make a topic your current one."`
+	Rename    topicRenameCmd    `cmd:"" help:"Give a topic a title."`
+	Pin       topicPinCmd       `cmd:"" help:"Pin a topic, so that it is never archived by itself."`
+	Unpin     topicUnpinCmd     `cmd:"" help:"Unpin a topic."`
+	Archive   topicArchiveCmd   `cmd:"" help:"Put a topic in the archive."`
+	Unarchive topicUnarchiveCmd `cmd:"" help:"Take a topic out of the archive."`
+	Rm        topicRmCmd        `cmd:"" help:"Delete a topic: end its seats and remove its files."`
+}
+
+type topicNewCmd struct {
+	Title []string `arg:"" optional:"" help:"Its title. Default: the start of its first post."`
+}
+
+func (cmd *topicNewCmd) Run(c *Call) error {
+	topic, err := c.Session.NewTopic(strings.Join(cmd.Title, " "))
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(c.Out, topic.ID())
+	return err
+}
+
+type topicListCmd struct {
+	JSON bool `help:"Print a JSON array."`
+	All  bool `short:"a" help:"List archived topics too."`
+}
+
+type topicJSON struct {
+	ID       string    `json:"id"`
+	Title    string    `json:"title"`
+	Posts    int       `json:"posts"`
+	Pinned   bool      `json:"pinned"`
+	Archived bool      `json:"archived"`
+	Current  bool      `json:"current"`
+	Created  time.Time `json:"created_at"`
+}
+
+func (cmd *topicListCmd) Run(c *Call) error {
+	current := c.Session.DefaultTopic()
+	topics := []topicJSON{}
+	for _, info := range c.Session.Topics() {
+		if cmd.All || !info.Archived {
+			topics = append(topics, topicJSON{
+				ID: info.ID, Title: info.Title, Posts: info.Posts, Pinned: info.Pinned, Archived: info.Archived,
+				Current: current != nil && current.ID() == info.ID, Created: info.Created,
+			})
+		}
+	}
+	if cmd.JSON {
+		return c.JSON(topics)
+	}
+	rows := [][]string{{"ID", "POSTS", "TITLE", ""}}
+	for _, t := range topics {
+		marks := mark(t.Current, "current ") + mark(t.Pinned, "pinned ") + mark(t.Archived, "archived")
+		rows = append(rows, []string{t.ID, strconv.Itoa(t.Posts), t.Title, marks})
+	}
+	return c.table(rows)
+}
+
+func mark(set bool, text string) string {
+	if set {
+		return text
+	}
+	return ""
+}
+
+// topicArg names a topic in either of the ways that people try.
+type topicArg struct {
+	topicFlag
+	Ref string `arg:"" optional:"" name:"topic" help:"The same as --topic."`
+}
+
+// with calls do with the id of the topic.
+func (arg *topicArg) with(c *Call, do func(id string) error) error {
+	if arg.Ref != "" && arg.Topic != "" {
+		return exitError{i18n.Errorf("name the topic once, with --topic or without"), ExitUsage}
+	}
+	topic, err := c.existingTopic(cmp.Or(arg.Ref, arg.Topic))
+	if err != nil {
+		return err
+	}
+	return do(topic.ID())
+}
+
+type (
+	topicUseCmd       struct{ topicArg }
+	topicPinCmd       struct{ topicArg }
+	topicUnpinCmd     struct{ topicArg }
+	topicArchiveCmd   struct{ topicArg }
+	topicUnarchiveCmd struct{ topicArg }
+)
+
+func (cmd *topicUseCmd) Run(c *Call) error { return cmd.with(c, c.Session.UseTopic) }
+
+func (cmd *topicPinCmd) Run(c *Call) error {
+	return cmd.with(c, func(id string) error { return c.Session.PinTopic(id, true) })
+}
+
+func (cmd *topicUnpinCmd) Run(c *Call) error {
+	return cmd.with(c, func(id string) error { return c.Session.PinTopic(id, false) })
+}
+
+func (cmd *topicArchiveCmd) Run(c *Call) error {
+	return cmd.with(c, func(id string) error { return c.Session.ArchiveTopic(id, true) })
+}
+
+func (cmd *topicUnarchiveCmd) Run(c *Call) error {
+	return cmd.with(c, func(id string) error { return c.Session.ArchiveTopic(id, false) })
+}
+
+type topicRenameCmd struct {
+	topicFlag
+	First  string  `arg:"" name:"topic" help:"The topic. With no title after it, this is the title, for the topic of --topic."`
+	Second *string `arg:"" optional:"" name:"title" help:"The new title."`
+}
+
+func (cmd *topicRenameCmd) Run(c *Call) error {
+	arg, title := topicArg{topicFlag: cmd.topicFlag}, cmd.First
+	if cmd.Second != nil {
+		arg.Ref, title = cmd.First, *cmd.Second
+	}
+	return arg.with(c, func(id string) error { return c.Session.RenameTopic(id, title) })
+}
+
+type topicRmCmd struct {
+	topicArg
+	Yes bool `short:"y" help:"Do not ask. Without a terminal nothing is asked."`
+}
+
+func (cmd *topicRmCmd) Run(c *Call) error {
+	if cmd.Ref == "" && cmd.Topic == "" {
+		return exitError{i18n.Errorf("name the topic to delete; `pullcept topic list` shows them"), ExitUsage}
+	}
+	return cmd.with(c, func(id string) error {
+		topic, err := c.Session.Topic(id)
+		if err != nil {
+			return err
+		}
+		info := topic.Info()
+		ask := !cmd.Yes && c.Session.Can(actions.ManageTopics)
+		if ask && !c.confirm(c.Tr.T("Delete %q and its %d posts for good?", cmp.Or(info.Title, id), info.Posts)) {
+			return i18n.Errorf("nothing was deleted")
+		}
+		return c.Session.DeleteTopic(id)
+	})
+}

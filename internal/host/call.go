@@ -1,0 +1,138 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"charm.land/ssh"
+	"github.com/anmitsu/go-shlex"
+
+	"pullcept/internal/actions"
+	"pullcept/internal/commands"
+	"pullcept/internal/i18n"
+	"pullcept/room"
+)
+
+// call is one command that came over ssh. It is the command's commands.Host.
+type call struct {
+	*host
+	commands.Call
+	ssh     ssh.Session
+	request Request
+	pty     *ssh.Pty // nil unless the caller has a terminal in raw mode
+	resizes <-chan ssh.Window
+}
+
+// serve runs the command of an ssh session, and returns its exit status.
+func (h *host) serve(s ssh.Session, who signIn, local bool) (status int) {
+	if h.ctx.Err() != nil {
+		fmt.Fprint(s.Stderr(), "pullcept: the host is stopping; try again\r\n")
+		return ExitLeaving
+	}
+	channel := s.Context().(*channelContext)
+	ctx, cancel := context.WithCancelCause(h.ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(channel.open, func() { cancel(nil) })()
+
+	c := &call{host: h, ssh: s, pty: channel.pty}
+	c.Call = commands.Call{Ctx: ctx, Host: c, In: s, Out: s, Err: s.Stderr()}
+	if c.pty != nil {
+		c.Out, c.Err, c.resizes = ssh.NewPtyWriter(c.Out), ssh.NewPtyWriter(c.Err), latestSizes(s)
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("a command panicked", "panic", cause, "stack", string(debug.Stack()))
+			c.Warn(i18n.Errorf("this command met a bug, which is described in host.log; the host and its seats go on"))
+			status = commands.ExitFailed
+		}
+	}()
+
+	session, err := who(channel)
+	if err != nil {
+		c.Warn(err)
+		return commands.ExitFailed
+	}
+	go func() {
+		select {
+		case <-session.Done():
+			cancel(actions.ErrSignedOut)
+		case <-ctx.Done():
+		}
+	}()
+	if c.request, err = readRequest(s, c.pty, local); err != nil {
+		c.Warn(err)
+		return commands.ExitUsage
+	}
+	command, status := commands.Parse(c.request.Args, c.Out, c.Err)
+	if command == nil {
+		return status
+	}
+	switch {
+	case command.Name() == "attach":
+	case local:
+		c.In = &askedInput{session: s}
+	case c.pty != nil:
+		c.In = lineInput(s, func() { cancel(errInterrupted) })
+	}
+	c.prepare(session, command)
+	return command.Run(&c.Call)
+}
+
+var errInterrupted = i18n.Errorf("interrupted")
+
+// prepare brings in the edits that were made by hand just before the command,
+// and tells an admin of a mistake in them. A screen shows that itself.
+func (c *call) prepare(session *actions.Session, command *commands.Command) {
+	mistake := c.svc.Config.Reload()
+	c.followSetting()
+	_, doorProblem := c.guests.state()
+
+	c.Session = session.In(c.request.Dir)
+	c.Dir, c.MessageID, c.Terminal = c.request.Dir, c.request.MessageID, c.request.Terminal
+	c.Tr = i18n.New(i18n.Choose(c.svc.Config.Settings().Language, func(name string) string { return Getenv(c.request.Env, name) }))
+	if problem := errors.Join(mistake, doorProblem); problem != nil && session.Can(actions.HostFiles) && command.Name() != "attach" {
+		c.Warn(problem)
+	}
+}
+
+// readRequest takes the local client's Request, or makes one from what any ssh
+// client sends. A guest has no folder here, so theirs is the host's.
+func readRequest(s ssh.Session, pty *ssh.Pty, local bool) (request Request, err error) {
+	if text := Getenv(s.Environ(), RequestVariable); local && text != "" {
+		err = json.Unmarshal([]byte(text), &request)
+		return request, err
+	}
+	if request.Args, err = shlex.Split(s.RawCommand(), true); err != nil {
+		return request, i18n.Errorf("the command has a quote that is not closed; ssh joins its arguments, so quote text twice, as in \"'it is done'\"")
+	}
+	// The same line then works whether it reaches us or the machine's own sshd.
+	if len(request.Args) > 0 && request.Args[0] == "pullcept" {
+		request.Args = request.Args[1:]
+	}
+	request.Env = slices.DeleteFunc(TerminalEnv(s.Environ()), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(desktopVariables, name)
+	})
+	request.Env = append(request.Env, "SSH_CONNECTION="+s.RemoteAddr().String())
+	if request.Terminal = pty != nil; request.Terminal {
+		request.Env = append(request.Env, "TERM="+pty.Term)
+	}
+	request.Dir, _ = os.Getwd()
+	return request, nil
+}
+
+// Tools serves the room's MCP tools on the caller's input and output.
+func (c *call) Tools(session *actions.Session, topic *room.Topic) error {
+	if err := c.mcp.ServeStdio(c.Ctx, session.Caller(), topic.ID(), c.In, c.Out); err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	return context.Cause(c.Ctx)
+}

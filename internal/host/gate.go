@@ -1,0 +1,54 @@
+package host
+
+import (
+	"io"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// gate is a listener that turns away the connections past its limit at once,
+// and tells them why, where leaving them in the backlog would look like a hang.
+type gate struct {
+	net.Listener
+	limit   int32
+	refusal string
+	open    atomic.Int32
+}
+
+func (g *gate) Accept() (net.Conn, error) {
+	for {
+		conn, err := g.Listener.Accept()
+		if err != nil {
+			return nil, err
+		}
+		if g.open.Load() < g.limit {
+			g.open.Add(1)
+			return closing(conn, func() { g.open.Add(-1) }), nil
+		}
+		turnAway(conn, g.refusal)
+	}
+}
+
+// turnAway does not block: the text fits in the send buffer of a new connection.
+func turnAway(conn net.Conn, text string) {
+	_ = conn.SetWriteDeadline(time.Now().Add(time.Second))
+	_, _ = io.WriteString(conn, text)
+	_ = conn.Close()
+}
+
+// closing returns conn with something to do when it is first closed.
+func closing(conn net.Conn, closed func()) net.Conn {
+	return &closingConn{Conn: conn, closed: sync.OnceFunc(closed)}
+}
+
+type closingConn struct {
+	net.Conn
+	closed func()
+}
+
+func (c *closingConn) Close() error {
+	defer c.closed()
+	return c.Conn.Close()
+}

@@ -1,0 +1,181 @@
+// Package host is the one process that owns a home folder. It opens the stores,
+// listens, signs callers in, and ends it all in order.
+//
+// It has three listeners: ssh on loopback for the local client, HTTP on loopback
+// for seats and tokens, and, only where the owner names an address, ssh for
+// invited people.
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"pullcept/internal/actions"
+	"pullcept/internal/bridge"
+	"pullcept/internal/commands"
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+	"pullcept/internal/version"
+	"pullcept/mcpserver"
+	"pullcept/room"
+	"pullcept/tui/keys"
+)
+
+// farewell is how long a stopping host waits for clients to take their last
+// output and hang up. A stalled one is then cut off.
+const farewell = 2 * time.Second
+
+var errStopped = i18n.Errorf("the host has stopped")
+
+// Options say how a host runs.
+type Options struct {
+	// SSH is where invited people connect. If empty, the setting says.
+	SSH string
+	// OnDemand makes the host end once it has had no seat and no connection for a minute.
+	OnDemand bool
+	// Ready is called once the host serves.
+	Ready func(commands.Endpoints)
+}
+
+type host struct {
+	home config.Home
+	keys Keys
+	svc  *actions.Service
+	mcp  *mcpserver.Server
+
+	ctx       context.Context // ends when the host begins to stop
+	stop      context.CancelCauseFunc
+	endSeats  func()
+	seatsGone chan struct{} // closed by endSeats
+	users     users
+	web       net.Listener
+	guests    guestDoor
+	closers   []func() // run last to first
+}
+
+// Run serves a home folder, whose Lock the caller holds, until ctx ends or the
+// host is told to stop. It returns when the seats are gone and the logs are closed.
+func Run(ctx context.Context, home config.Home, options Options) error {
+	h := &host{home: home, seatsGone: make(chan struct{}), users: users{changed: make(chan struct{}, 1)}}
+	h.ctx, h.stop = context.WithCancelCause(context.Background())
+	defer context.AfterFunc(ctx, func() { h.stop(errStopped) })()
+	defer h.close()
+
+	if err := h.open(options); err != nil {
+		slog.Error("cannot start", "error", err)
+		return err
+	}
+	slog.Info("started", "version", version.String(), "pid", os.Getpid())
+	options.Ready(h.Endpoints())
+	if options.OnDemand {
+		h.users.awaitIdle(h.ctx, h.svc.Owner().Watch, func() bool { return false })
+		h.stop(errStopped)
+	}
+	<-h.ctx.Done()
+	slog.Info("stopping")
+	return nil
+}
+
+// onClose adds a step to the shutdown, which undoes the start in reverse.
+func (h *host) onClose(step func()) { h.closers = append(h.closers, step) }
+
+func (h *host) close() {
+	h.stop(errStopped)
+	h.users.refuse()
+	for _, step := range slices.Backward(h.closers) {
+		step()
+	}
+}
+
+func (h *host) open(options Options) (err error) {
+	// Until the new address is written, clients must not try that of a host that crashed.
+	address := Address{HTTPPort: ReadAddress(h.home).HTTPPort}
+	if err := writeAddress(h.home, address); err != nil {
+		return unusableHome(h.home, err)
+	}
+	h.onClose(openLog(h.home))
+	if h.keys, err = ensureKeys(h.home); err != nil {
+		return err
+	}
+	if h.web, err = listenWeb(address.HTTPPort); err != nil {
+		return err
+	}
+	h.onClose(func() { _ = h.web.Close() })
+	address.HTTPPort = h.web.Addr().(*net.TCPAddr).Port
+
+	if err := h.openService(); err != nil {
+		return err
+	}
+	h.serveWeb()
+	if err := h.serveGuests(options.SSH); err != nil {
+		return err
+	}
+	local, err := h.serveLocal()
+	if err != nil {
+		return err
+	}
+	h.onClose(func() {
+		_ = writeAddress(h.home, address)
+		h.endSeats()
+		h.users.awaitNone(farewell)
+	})
+	return writeAddress(h.home, Address{Release: version.String(), PID: os.Getpid(), Local: local, HTTPPort: address.HTTPPort})
+}
+
+// ConfigOptions are what the settings and accounts of a home folder are judged by.
+func ConfigOptions() config.Options {
+	return config.Options{
+		Keyring: config.SystemKeyring(os.Getenv),
+		CheckKeys: func(prefix string, bind map[string][]string) error {
+			_, err := keys.New(prefix, bind)
+			return err
+		},
+	}
+}
+
+func (h *host) openService() (err error) {
+	svc := &actions.Service{Home: h.home}
+	svc.Stop = func() {
+		h.stop(errStopped)
+		<-h.seatsGone
+	}
+	if svc.Config, err = config.OpenWith(h.home, ConfigOptions()); err != nil {
+		return err
+	}
+	h.onClose(func() { logFailure("close the settings", svc.Config.Close()) })
+	if svc.Rooms, err = room.Open(h.home.Topics()); err != nil {
+		return err
+	}
+	h.onClose(func() { logFailure("close the topics", svc.Rooms.Close()) })
+	logFailure("read all topics", errors.Join(svc.Rooms.Problems()...))
+
+	svc.Bridge = bridge.Start(svc.Config, bridge.Options{Topics: func() []*room.Topic { return nil }})
+	h.svc = svc
+	h.endSeats = sync.OnceFunc(func() {
+		svc.Bridge.Close()
+		close(h.seatsGone)
+	})
+	h.onClose(h.endSeats)
+	if err := svc.Open(); err != nil {
+		return err
+	}
+	h.onClose(svc.Close)
+	return nil
+}
+
+// Endpoints says where the host listens.
+func (h *host) Endpoints() commands.Endpoints {
+	addr, _ := h.guests.state()
+	return commands.Endpoints{
+		SocketURL: fmt.Sprintf("ws://%s", h.web.Addr()),
+		MCPURL:    fmt.Sprintf("http://%s%s", h.web.Addr(), mcpPath),
+		SSHAddr:   addr,
+	}
+}

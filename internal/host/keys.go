@@ -1,0 +1,73 @@
+package host
+
+import (
+	"crypto/ed25519"
+	"encoding/pem"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	gossh "golang.org/x/crypto/ssh"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+)
+
+// Keys are the two private keys in the home folder. Whoever can read Owner is
+// the owner; Host is how clients know the host, and stays the same for good.
+type Keys struct {
+	Host, Owner gossh.Signer
+}
+
+func keyPaths(home config.Home) (host, owner string) {
+	return filepath.Join(home.SSH(), "host_ed25519"), filepath.Join(home.SSH(), "owner_ed25519")
+}
+
+// ReadKeys reads the keys that the first host made.
+func ReadKeys(home config.Home) (Keys, error) {
+	hostPath, ownerPath := keyPaths(home)
+	host, err := readKey(hostPath)
+	if err != nil {
+		return Keys{}, err
+	}
+	owner, err := readKey(ownerPath)
+	return Keys{Host: host, Owner: owner}, err
+}
+
+func readKey(path string) (gossh.Signer, error) {
+	var key gossh.Signer
+	data, err := os.ReadFile(path)
+	if err == nil {
+		key, err = gossh.ParsePrivateKey(data)
+	}
+	if err != nil {
+		return nil, i18n.Errorf("cannot read the key %s: %w; delete it, and the next host makes a new one", path, err)
+	}
+	return key, nil
+}
+
+// ensureKeys makes whichever key is missing.
+func ensureKeys(home config.Home) (Keys, error) {
+	hostPath, ownerPath := keyPaths(home)
+	for _, path := range []string{hostPath, ownerPath} {
+		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+			if err := makeKey(path); err != nil {
+				return Keys{}, unusableHome(home, err)
+			}
+		}
+	}
+	return ReadKeys(home)
+}
+
+func makeKey(path string) error {
+	_, key, err := ed25519.GenerateKey(nil)
+	if err != nil {
+		return err
+	}
+	block, err := gossh.MarshalPrivateKey(key, "pullcept")
+	if err != nil {
+		return err
+	}
+	return config.WriteFile(path, pem.EncodeToMemory(block))
+}

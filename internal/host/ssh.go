@@ -1,0 +1,117 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"charm.land/ssh"
+	"charm.land/wish/v2"
+	gossh "golang.org/x/crypto/ssh"
+
+	"pullcept/internal/actions"
+)
+
+// Limits of each ssh listener.
+const (
+	maxSSHConnections = 512
+	maxSessions       = 32 // at once on one connection
+	signInTimeout     = 20 * time.Second
+)
+
+// Keys of the values in a connection's context.
+type (
+	tokenKey    struct{} // the token that it signed in with
+	sessionsKey struct{} // *atomic.Int32, its open sessions
+)
+
+// signIn returns who is behind a connection that has proved its key or token.
+type signIn func(ssh.Context) (*actions.Session, error)
+
+// serveLocal opens the listener of the local client, and returns its address.
+// It takes the owner's key, or in the password's place a token.
+func (h *host) serveLocal() (string, error) {
+	listener, err := listenLoopback()
+	if err != nil {
+		return "", err
+	}
+	who := func(ctx ssh.Context) (*actions.Session, error) {
+		if token, ok := ctx.Value(tokenKey{}).(string); ok {
+			return h.svc.SignInToken(token)
+		}
+		return h.svc.Owner(), nil
+	}
+	server := h.serveSSH(listener, who, true,
+		wish.WithPublicKeyAuth(func(_ ssh.Context, key ssh.PublicKey) bool { return ssh.KeysEqual(key, h.keys.Owner.PublicKey()) }),
+		wish.WithPasswordAuth(func(ctx ssh.Context, token string) bool {
+			ctx.SetValue(tokenKey{}, token) // even a wrong one: no way leads from it to the owner
+			_, err := h.svc.SignInToken(token)
+			return err == nil
+		}))
+	h.onClose(func() { _ = server.Close() })
+	return listener.Addr().String(), nil
+}
+
+// serveSSH serves commands and nothing else: no shell, no subsystem and no
+// forwarding, since it is given no handler for any of them.
+func (h *host) serveSSH(listener net.Listener, who signIn, local bool, options ...ssh.Option) *ssh.Server {
+	server, err := wish.NewServer(append(options, func(server *ssh.Server) error {
+		server.AddHostKey(h.keys.Host)
+		server.Version = "pullcept"
+		server.HandshakeTimeout = signInTimeout
+		server.Handler = func(s ssh.Session) { _ = s.Exit(h.serve(s, who, local)) }
+		server.ChannelHandlers = map[string]ssh.ChannelHandler{"session": handleChannel}
+		server.PtyHandler = notePty
+		admit := server.ConnCallback
+		server.ConnCallback = func(ctx ssh.Context, conn net.Conn) net.Conn {
+			if admit != nil {
+				if conn = admit(ctx, conn); conn == nil {
+					return nil
+				}
+			}
+			leave, ok := h.users.enter()
+			if !ok {
+				_ = conn.Close()
+				return nil
+			}
+			ctx.SetValue(sessionsKey{}, new(atomic.Int32))
+			return closing(conn, leave)
+		}
+		return nil
+	})...)
+	if err != nil {
+		panic(err) // none of our options can fail
+	}
+	refusal := fmt.Sprintf("pullcept: %d connections are open, which is the limit; try again\r\n", maxSSHConnections)
+	go func() { _ = server.Serve(&gate{Listener: listener, limit: maxSSHConnections, refusal: refusal}) }()
+	return server
+}
+
+// channelContext is a connection's context narrowed to one of its sessions,
+// which may end while the connection goes on.
+type channelContext struct {
+	ssh.Context
+	open context.Context
+	pty  *ssh.Pty // set before the session's handler starts
+}
+
+func handleChannel(server *ssh.Server, conn *gossh.ServerConn, channel gossh.NewChannel, ctx ssh.Context) {
+	sessions := ctx.Value(sessionsKey{}).(*atomic.Int32)
+	defer sessions.Add(-1)
+	if sessions.Add(1) > maxSessions {
+		_ = channel.Reject(gossh.ResourceShortage, fmt.Sprintf("%d sessions are open on this connection, which is the limit", maxSessions))
+		return
+	}
+	open, closed := context.WithCancel(context.Background())
+	defer closed()
+	ssh.DefaultSessionHandler(server, conn, channel, &channelContext{Context: ctx, open: open})
+}
+
+// notePty takes the place of wish's emulated terminal, which would copy every
+// frame to rewrite its line feeds, and so move the cursor that a screen has placed.
+func notePty(ctx ssh.Context, _ ssh.Session, pty ssh.Pty) (func() error, error) {
+	ctx.(*channelContext).pty = &pty
+	return func() error { return nil }, nil
+}

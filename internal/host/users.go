@@ -1,0 +1,85 @@
+package host
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// idleLife is how long a host that was started on demand outlasts its last use.
+const idleLife = time.Minute
+
+// users counts the connections and requests that keep a host alive.
+type users struct {
+	changed chan struct{} // has a buffer of one, and one reader at a time
+
+	mu      sync.Mutex
+	count   int
+	refused bool
+}
+
+// enter counts one more until leave is called. It fails once the host is on its way out.
+func (u *users) enter() (leave func(), ok bool) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.refused {
+		return nil, false
+	}
+	u.count++
+	return sync.OnceFunc(func() {
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		if u.count--; u.count == 0 {
+			select {
+			case u.changed <- struct{}{}:
+			default:
+			}
+		}
+	}), true
+}
+
+func (u *users) refuse() {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.refused = true
+}
+
+// refuseIfNone decides and refuses in one step, so nobody comes in between.
+func (u *users) refuseIfNone() bool {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.refused = u.refused || u.count == 0
+	return u.count == 0
+}
+
+// awaitIdle returns when ctx ends, or once there has been no user for idleLife
+// and busy, of which watch reports the changes, has been false for as long.
+func (u *users) awaitIdle(ctx context.Context, watch func(chan<- struct{}) func(), busy func() bool) {
+	defer watch(u.changed)()
+	timer := time.NewTimer(idleLife)
+	defer timer.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-u.changed:
+			timer.Reset(idleLife)
+		case <-timer.C:
+			if !busy() && u.refuseIfNone() {
+				return
+			}
+		}
+	}
+}
+
+// awaitNone waits for the last user to leave, for at most patience.
+func (u *users) awaitNone(patience time.Duration) {
+	timeout := time.After(patience)
+	for !u.refuseIfNone() {
+		select {
+		case <-u.changed:
+		case <-timeout:
+			return
+		}
+	}
+}
