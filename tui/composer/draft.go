@@ -219,7 +219,7 @@ func (m *Model) save(d *draft) tea.Cmd {
 }
 
 // Flush sends what was sent with Enter and saves every draft, and returns
-// when that is done. Call it once the screen has stopped.
+// when that is done. It is for a screen that is about to end.
 func (m *Model) Flush() {
 	for _, d := range m.drafts {
 		for len(d.outbox) > 0 {

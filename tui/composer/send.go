@@ -76,6 +76,9 @@ func (m *Model) deliver(d *draft) tea.Cmd {
 	return func() tea.Msg {
 		p.deliver(m.session)
 		return done(func() tea.Cmd {
+			if len(d.outbox) == 0 || d.outbox[0] != p {
+				return nil // Flush came first
+			}
 			m.settle(d)
 			cmds := []tea.Cmd{m.save(d), m.deliver(d)}
 			if sent := (SentMsg{d.topic, p.result.Refused(), p.floor, p.err}); d == m.draft {

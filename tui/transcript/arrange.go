@@ -35,6 +35,7 @@ type entry struct {
 type bodyKey struct {
 	width int
 	look  theme.ID
+	lang  string
 	whole bool
 }
 

@@ -133,7 +133,7 @@ func fold(content string) (shown string, more bool) {
 }
 
 func (m *Model) body(e *entry) []markdown.Row {
-	key := bodyKey{m.textWidth(), m.theme.ID(), e.whole}
+	key := bodyKey{m.textWidth(), m.theme.ID(), m.tr.Lang(), e.whole}
 	if e.bodyFor == key {
 		return e.body
 	}

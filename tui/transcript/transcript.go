@@ -65,6 +65,9 @@ func New(session *actions.Session, t *theme.Theme, tr i18n.Translator) *Model {
 	}
 }
 
+// Configure takes the person's language and keys, whenever they change.
+func (m *Model) Configure(tr i18n.Translator, bindings *keys.Map) { m.tr, m.keys = tr, bindings }
+
 // SetKeys takes the person's bindings, which hints name.
 func (m *Model) SetKeys(bindings *keys.Map) { m.keys = bindings }
 
