@@ -74,7 +74,7 @@ func startHost(home config.Home, deadline time.Time) error {
 	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
 		dir = ""
 	}
-	_, err = spawnHost([]string{"serve", "--on-demand"}, append(env, "PULLCEPT_HOME="+string(home)), dir, output)
+	err = spawnHost([]string{"serve", "--on-demand"}, append(env, "PULLCEPT_HOME="+string(home)), dir, output)
 	_ = output.Close()
 	if err != nil {
 		return i18n.Errorf("cannot start the host: %w; try `pullcept serve`", err)

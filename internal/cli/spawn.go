@@ -7,13 +7,11 @@ import (
 
 // spawnHost starts this program again with args, cut loose from our terminal so
 // that it outlives a closed tab or ssh connection. It runs in dir with env (nil
-// for ours), and writes to output (nil for nowhere). That must be a real file,
-// since a pipe would break when we exit. The channel gets the result if the
-// host ends while we still run.
-func spawnHost(args, env []string, dir string, output *os.File) (exited <-chan error, err error) {
+// for ours), and writes to output (nil for nowhere).
+func spawnHost(args, env []string, dir string, output *os.File) error {
 	self, err := os.Executable()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	cmd, err := startDetached(func() *exec.Cmd {
 		cmd := exec.Command(self, args...)
@@ -24,9 +22,8 @@ func spawnHost(args, env []string, dir string, output *os.File) (exited <-chan e
 		return cmd
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	result := make(chan error, 1)
-	go func() { result <- cmd.Wait() }()
-	return result, nil
+	go func() { _ = cmd.Wait() }() // leaves no zombie if the host ends first
+	return nil
 }

@@ -34,7 +34,7 @@ func init() {
 			uintptr(unsafe.Pointer(&loginLimits)), uint32(unsafe.Sizeof(loginLimits)))
 		check(err)
 		check(windows.AssignProcessToJobObject(job, windows.CurrentProcess()))
-		_, err = spawnHost(os.Args[1:], append(os.Environ(), spawnVariable+"=host"), "", nil)
+		err = spawnHost(os.Args[1:], append(os.Environ(), spawnVariable+"=host"), "", nil)
 		check(err)
 		os.Exit(0)
 	case "host":
