@@ -25,6 +25,10 @@ type Setup struct {
 	Flags []string
 	// Args go to the CLI, after those that it needs to run unattended.
 	Args []string
+	// TOML is lines to add to the account by hand, such as `mode = "hooks"`.
+	TOML string
+	// Generic seats the CLI as if pullcept had no adapter for it.
+	Generic bool
 	// Dir is the working folder, if not Work.
 	Dir string
 	// Subscription and Untrusted are as in agent.Options.
@@ -53,7 +57,13 @@ func (h *Home) Agent(kind, name string, setup Setup) *Agent {
 	})
 	check(h.t, err)
 	account.Args = append(account.Args, setup.Args...)
+	if setup.Generic {
+		account.Kind = "generic"
+	}
 	h.Run(account.AddCommand(name, setup.Flags...)...)
+	if setup.TOML != "" {
+		h.EditAccount(name, setup.TOML)
+	}
 	return a
 }
 

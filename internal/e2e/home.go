@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -101,6 +102,19 @@ func lookup(env []string, name string) string {
 func (h *Home) Settings(toml string) {
 	h.t.Helper()
 	h.WriteFile(filepath.Join(h.Dir, "config.toml"), toml)
+}
+
+// EditAccount adds lines to an account in accounts.toml, as an editor would.
+func (h *Home) EditAccount(name, lines string) {
+	h.t.Helper()
+	path := filepath.Join(h.Dir, "accounts.toml")
+	text, err := os.ReadFile(path)
+	check(h.t, err)
+	at := regexp.MustCompile(`(?m)^name = ['"]` + regexp.QuoteMeta(name) + `['"]\n`).FindIndex(text)
+	if at == nil {
+		h.t.Fatalf("no account is named %s in\n%s", name, text)
+	}
+	check(h.t, os.Rename(h.WriteFile(path+".new", string(text[:at[1]])+lines+"\n"+string(text[at[1]:])), path))
 }
 
 // WriteFile writes a file and any missing folders, and returns its full path. A
