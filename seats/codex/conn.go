@@ -1,0 +1,150 @@
+package codex
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+
+	"pullcept/internal/version"
+)
+
+const (
+	// maxMessage bounds a message from the server. The largest carry a whole
+	// command's output or an image.
+	maxMessage = 64 << 20
+	// callWait bounds a call. Loading a long thread is the slowest.
+	callWait = time.Minute
+)
+
+var errLost = errors.New("the connection to Codex's app-server is lost")
+
+// message is a JSON-RPC request, notification or response.
+type message struct {
+	ID     json.RawMessage `json:"id,omitempty"`
+	Method string          `json:"method,omitempty"`
+	Params json.RawMessage `json:"params,omitempty"`
+	Result json.RawMessage `json:"result,omitempty"`
+	Error  *struct {
+		Message string `json:"message"`
+	} `json:"error,omitempty"`
+}
+
+// conn is a connection to an app-server.
+type conn struct {
+	ws *websocket.Conn
+	// ctx ends when the connection does, with the reason as its cause.
+	ctx  context.Context
+	lose context.CancelCauseFunc
+
+	mu      sync.Mutex
+	lastID  int
+	waiting map[string]chan message
+}
+
+// dial connects and shakes hands. take gets the server's notifications and
+// requests in order, on the goroutine that reads, so it must not make a call.
+func dial(ctx context.Context, srv *server, take func(*conn, message)) (*conn, error) {
+	header := http.Header{"Authorization": {"Bearer " + srv.token}}
+	ws, _, err := websocket.Dial(ctx, srv.url, &websocket.DialOptions{HTTPHeader: header}) //nolint:bodyclose // Dial does
+	if err != nil {
+		return nil, err
+	}
+	ws.SetReadLimit(maxMessage)
+	c := &conn{ws: ws, waiting: map[string]chan message{}}
+	c.ctx, c.lose = context.WithCancelCause(context.Background())
+	go c.read(take)
+
+	hello := fmt.Sprintf(`{"clientInfo":{"name":"pullcept","version":%s},"capabilities":{"experimentalApi":true}}`, quote(version.String()))
+	if err = c.call(ctx, "initialize", json.RawMessage(hello), nil); err == nil {
+		err = c.write(message{Method: "initialized"})
+	}
+	if err != nil {
+		c.close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *conn) close() { c.lose(errLost) }
+
+func (c *conn) read(take func(*conn, message)) {
+	defer c.ws.CloseNow()
+	defer c.contain()
+	for {
+		var m message
+		if err := wsjson.Read(c.ctx, c.ws, &m); err != nil {
+			c.lose(err)
+			return
+		}
+		if m.Method != "" {
+			take(c, m)
+			continue
+		}
+		c.mu.Lock()
+		answer := c.waiting[string(m.ID)]
+		c.mu.Unlock()
+		select {
+		case answer <- m:
+		default: // nobody waits any more
+		}
+	}
+}
+
+// contain, deferred, makes a panic cost this connection and no more.
+func (c *conn) contain() {
+	if fault := recover(); fault != nil {
+		c.lose(fmt.Errorf("panic: %v", fault))
+	}
+}
+
+func (c *conn) write(m message) error {
+	ctx, cancel := context.WithTimeout(c.ctx, callWait)
+	defer cancel()
+	return wsjson.Write(ctx, c.ws, m)
+}
+
+// call sends a request and decodes its result, unless result is nil.
+func (c *conn) call(ctx context.Context, method string, params, result any) error {
+	body, err := json.Marshal(params)
+	if err != nil {
+		return err
+	}
+	answer := make(chan message, 1)
+	c.mu.Lock()
+	c.lastID++
+	id := strconv.Itoa(c.lastID)
+	c.waiting[id] = answer
+	c.mu.Unlock()
+	defer func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.waiting, id)
+	}()
+	if err := c.write(message{ID: json.RawMessage(id), Method: method, Params: body}); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, callWait)
+	defer cancel()
+	select {
+	case m := <-answer:
+		if m.Error != nil {
+			return fmt.Errorf("%s: %s", method, m.Error.Message)
+		}
+		if result == nil {
+			return nil
+		}
+		return json.Unmarshal(m.Result, result)
+	case <-c.ctx.Done():
+		return errLost
+	case <-ctx.Done():
+		return fmt.Errorf("%s: %w", method, ctx.Err())
+	}
+}

@@ -1,0 +1,170 @@
+package codex
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"pullcept/seats"
+)
+
+// notice holds the fields that we read, of all the server's notifications.
+type notice struct {
+	ThreadID   string
+	Thread     threadInfo
+	Status     threadStatus
+	Item       item
+	RequestID  json.RawMessage
+	RateLimits rateLimits
+	TokenUsage struct {
+		Last               struct{ TotalTokens int }
+		ModelContextWindow int
+	}
+	ThreadSettings struct{ Model, Effort string }
+	Turn           struct {
+		Error struct{ CodexErrorInfo json.RawMessage }
+	}
+}
+
+// item is a step of a turn.
+type item struct {
+	Type, ID string
+	ClientID string
+	Tool     string
+	Changes  []struct{ Path, Diff string }
+}
+
+// itemTools names the items that are work other than thinking.
+var itemTools = map[string]string{
+	"commandExecution": "shell", "fileChange": "apply_patch", "webSearch": "web_search", "imageView": "view_image",
+	"imageGeneration": "image_gen", "sleep": "sleep", "contextCompaction": "compact",
+}
+
+func (i item) tool() string {
+	if name, ok := itemTools[i.Type]; ok {
+		return name
+	}
+	return i.Tool
+}
+
+// byModel reports whether the item shows that the model has responded. Figures
+// do not: a refused turn sends them too.
+func (i item) byModel() bool {
+	return i.Type == "agentMessage" || i.Type == "reasoning" || i.Type == "mcpToolCall"
+}
+
+// take handles what the server sends unasked.
+func (r *remote) take(c *conn, m message) {
+	if m.ID != nil {
+		r.ask(c, m)
+		return
+	}
+	if strings.HasSuffix(m.Method, "elta") { // the bulk of them: text as it streams
+		return
+	}
+	// A field of another notification may share a name with one of ours, and not
+	// its type. All that fits is still read.
+	var n notice
+	_ = json.Unmarshal(m.Params, &n)
+	var joined bool
+	var limits rateLimits
+	r.change(func() {
+		r.note(m.Method, n)
+		joined, limits = n.ThreadID == r.joined, r.limits
+	})
+	switch {
+	case m.Method == "account/rateLimits/updated":
+		r.Link.Usage(func(u *seats.Usage) { limits.report(u, time.Now()) })
+	case m.Method == "item/completed" && n.Item.Type == "userMessage":
+		r.Link.Receipt(n.Item.ClientID)
+	case joined:
+		r.relay(m.Method, n, limits)
+	}
+}
+
+// note keeps the state of the threads. The caller holds mu.
+func (r *remote) note(method string, n notice) {
+	switch method {
+	case "thread/started":
+		t := r.thread(n.Thread.ID)
+		t.helper = n.Thread.ParentThreadID != ""
+		t.side = t.helper || n.Thread.Ephemeral
+		r.show(n.Thread.ID)
+	case "thread/goal/cleared", "thread/goal/updated":
+		// The only sign that the TUI has gone back to a thread that we have joined.
+		if r.thread(n.ThreadID).status.Type != "active" {
+			r.show(n.ThreadID)
+		}
+	case "thread/status/changed":
+		t := r.thread(n.ThreadID)
+		loaded := t.status.Type == "" || t.status.Type == "notLoaded"
+		if t.status = n.Status; loaded && n.Status.Type == "idle" {
+			r.inspect(n.ThreadID)
+		}
+	case "item/started":
+		if t := r.thread(n.ThreadID); n.Item.tool() != "" {
+			t.tools = append(t.tools, n.Item)
+		}
+	case "item/completed":
+		t := r.thread(n.ThreadID)
+		t.tools = slices.DeleteFunc(t.tools, func(i item) bool { return i.ID == n.Item.ID })
+		if n.Item.Type == "contextCompaction" {
+			t.briefed = false
+			r.remind()
+		}
+	case "turn/completed":
+		r.thread(n.ThreadID).tools = nil
+	case "serverRequest/resolved":
+		if closeCard := r.asks[string(n.RequestID)]; closeCard != nil {
+			closeCard()
+		}
+	case "account/rateLimits/updated":
+		r.limits.update(n.RateLimits)
+	}
+}
+
+// show notes that the TUI is in a thread. The caller holds mu.
+func (r *remote) show(id string) {
+	if !r.thread(id).side {
+		r.shown = id
+		r.remind()
+	}
+}
+
+// inspect finds out whose a thread is that was loaded with no announcement, as a
+// resumed one is. The caller holds mu.
+func (r *remote) inspect(id string) {
+	c := r.conn
+	if c == nil || id == r.shown {
+		return
+	}
+	go func() {
+		defer c.contain()
+		var read struct{ Thread threadInfo }
+		if err := c.call(c.ctx, "thread/read", map[string]string{"threadId": id}, &read); err == nil {
+			r.change(func() { r.note("thread/started", notice{Thread: read.Thread}) })
+		}
+	}()
+}
+
+// relay tells the seat what happened in its own thread.
+func (r *remote) relay(method string, n notice, limits rateLimits) {
+	switch method {
+	case "item/started":
+		if n.Item.byModel() {
+			r.Link.Answered()
+		}
+	case "thread/tokenUsage/updated":
+		r.Link.Usage(func(u *seats.Usage) {
+			reportContext(u, n.TokenUsage.Last.TotalTokens, n.TokenUsage.ModelContextWindow, time.Now())
+		})
+	case "thread/settings/updated":
+		r.Link.Usage(func(u *seats.Usage) { u.Model, u.Effort = n.ThreadSettings.Model, n.ThreadSettings.Effort })
+	case "turn/completed":
+		if string(n.Turn.Error.CodexErrorInfo) == `"usageLimitExceeded"` {
+			r.Link.Limited(limits.lifts(), false)
+		}
+		r.Link.TurnEnded()
+	}
+}

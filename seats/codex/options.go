@@ -1,0 +1,155 @@
+package codex
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"pullcept/internal/i18n"
+)
+
+// options are an account's launch options, sorted by where they belong.
+type options struct {
+	server []string
+	tui    []string
+	// opening are for a new conversation's TUI alone. A prompt is not said twice,
+	// and a TUI that resumes on a server refuses to set permissions.
+	opening []string
+	// permits is set if an option chose the permissions. A resumed thread keeps
+	// its old ones, so the thread is told, as it is of the further folders.
+	permits bool
+	folders []string
+	// screenChosen is set if the user has said which screen the TUI is to use.
+	screenChosen bool
+}
+
+// place is where an option goes when there is a server.
+type place int
+
+const (
+	toTUI     place = iota
+	toBoth          // the TUI hands some settings to the thread, and the server reads the rest
+	toOpening       // see options.opening
+	toFolders
+	localOnly // it has no place beside a server
+	nowhere   // it would take the seat out of our hands
+)
+
+type flag struct {
+	names string
+	value bool
+	place place
+	// settings say the same to a server, with $ for the value.
+	settings []string
+}
+
+var flags = []flag{
+	{names: "-c --config --enable --disable", value: true, place: toBoth},
+	{names: "--strict-config", place: toBoth},
+	{names: "-m --model -p --profile -C --cd", value: true},
+	{names: "--search --no-alt-screen --dangerously-bypass-hook-trust"},
+	{names: "-i --image", value: true, place: toOpening},
+	{names: "-s --sandbox", value: true, place: toOpening, settings: []string{"sandbox_mode=$"}},
+	{names: "-a --ask-for-approval", value: true, place: toOpening, settings: []string{"approval_policy=$"}},
+	{
+		names: "--approve-for-me", place: toOpening,
+		settings: []string{"sandbox_mode=workspace-write", "approval_policy=on-request", "approvals_reviewer=auto_review"},
+	},
+	{
+		names: "--dangerously-bypass-approvals-and-sandbox --yolo", place: toOpening,
+		settings: []string{"sandbox_mode=danger-full-access", "approval_policy=never"},
+	},
+	{names: "--add-dir", value: true, place: toFolders},
+	{names: "--oss --worktree --no-daemon", place: localOnly},
+	{names: "--local-provider", value: true, place: localOnly},
+	{names: "--remote --remote-auth-token-env --cloud --env --last resume fork exec app-server -h --help -V --version", place: nowhere},
+}
+
+// permissionKeys start the settings that count as permissions.
+var permissionKeys = []string{"approval_policy", "approvals_reviewer", "sandbox_mode", "sandbox_workspace_write", "default_permissions", "permissions"}
+
+// readOptions sorts args. With hooked there is no server, so all go to the TUI.
+func readOptions(args []string, hooked bool) (options, error) {
+	var o options
+	for len(args) > 0 {
+		if args[0] == "--" {
+			o.opening = append(o.opening, args...)
+			break
+		}
+		name, value, joined := splitFlag(args[0])
+		f := flag{place: toOpening} // a prompt
+		if at := slices.IndexFunc(flags, func(f flag) bool { return slices.Contains(strings.Fields(f.names), name) }); at >= 0 {
+			f = flags[at]
+		} else if strings.HasPrefix(name, "-") {
+			// Its value, if it has one, cannot be told from a prompt.
+			f = flag{place: localOnly, value: len(args) > 1 && !strings.HasPrefix(args[1], "-")}
+		}
+		n := 1
+		if f.value && !joined {
+			if len(args) < 2 {
+				return o, i18n.Errorf("the option %s needs a value", name)
+			}
+			value, n = args[1], 2
+		}
+		if err := o.add(f, name, value, args[:n], hooked); err != nil {
+			return o, err
+		}
+		args = args[n:]
+	}
+	return o, nil
+}
+
+// splitFlag takes apart --name=value, -n=value and -nvalue.
+func splitFlag(arg string) (name, value string, joined bool) {
+	switch {
+	case strings.HasPrefix(arg, "--"):
+		return strings.Cut(arg, "=")
+	case strings.HasPrefix(arg, "-") && len(arg) > 2:
+		return arg[:2], strings.TrimPrefix(arg[2:], "="), true
+	}
+	return arg, "", false
+}
+
+func (o *options) add(f flag, name, value string, words []string, hooked bool) error {
+	setting := ""
+	if name == "-c" || name == "--config" {
+		setting = strings.TrimSpace(value)
+	}
+	o.screenChosen = o.screenChosen || name == "--no-alt-screen" || strings.HasPrefix(setting, "tui.alternate_screen")
+	switch {
+	case f.place == nowhere:
+		return i18n.Errorf("%s has no place in a seat, where pullcept chooses how Codex is started; take it out of the account's options", name)
+	case hooked && (f.place != toOpening || f.settings != nil), f.place == toTUI:
+		o.tui = append(o.tui, words...)
+		if f.place == toBoth {
+			o.server = append(o.server, words...)
+		}
+	case f.place == localOnly:
+		return i18n.Errorf("%s has no place beside Codex's app-server; take it out of the account's options, or set the account's mode to hooks", name)
+	case f.place == toFolders:
+		o.folders, o.permits = append(o.folders, value), true
+	case slices.ContainsFunc(permissionKeys, func(key string) bool { return strings.HasPrefix(setting, key) }):
+		o.server, o.permits = append(o.server, words...), true
+	case f.place == toBoth:
+		o.server, o.tui = append(o.server, words...), append(o.tui, words...)
+	default:
+		o.opening = append(o.opening, words...)
+		for _, s := range f.settings {
+			o.server, o.permits = append(o.server, "-c", strings.Replace(s, "$", value, 1)), true
+		}
+	}
+	return nil
+}
+
+func (o options) forTUI(resumed bool) []string {
+	if resumed {
+		return o.tui
+	}
+	return slices.Concat(o.tui, o.opening)
+}
+
+// quote returns s as a TOML string. JSON's escapes are all TOML's too.
+func quote(s string) string {
+	quoted, _ := json.Marshal(s) // a string always marshals
+	return string(quoted)
+}

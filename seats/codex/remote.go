@@ -1,0 +1,221 @@
+package codex
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"pullcept/seats"
+	"pullcept/vterm"
+)
+
+// A lost connection is tried again after these times, doubling.
+const (
+	firstRetry = 250 * time.Millisecond
+	lastRetry  = 30 * time.Second
+)
+
+// remote is a seat with an app-server. Its keeper goroutine owns the server and
+// makes the calls that follow the TUI from thread to thread; the connection's
+// reader keeps the state below.
+type remote struct {
+	seat
+	// chores wakes the keeper.
+	chores chan struct{}
+	stop   context.CancelFunc
+	keeper sync.WaitGroup
+
+	mu   sync.Mutex
+	conn *conn // nil while it is lost
+	// shown is the thread that the TUI is in, and joined the one that we are
+	// subscribed to and deliver to. It takes a moment to catch up.
+	shown, joined string
+	threads       map[string]*thread
+	limits        rateLimits
+	// asks closes the room's card for a request, by the request's id.
+	asks map[string]context.CancelFunc
+	// blocked is set while the TUI says that a dialog waits.
+	blocked bool
+}
+
+func newRemote(s seat) *remote {
+	return &remote{
+		seat: s, chores: make(chan struct{}, 1), stop: func() {},
+		threads: map[string]*thread{}, asks: map[string]context.CancelFunc{},
+	}
+}
+
+func (r *remote) Plan() (seats.Plan, error) { return r.planAt("ws://127.0.0.1:PORT"), nil }
+
+func (r *remote) planAt(url string) seats.Plan {
+	plan := r.plan(append([]string{"--remote", url, "--remote-auth-token-env", tokenVariable}, r.screenFlags()...)...)
+	plan.Send, plan.Allowed = r.send, r.allowed
+	return plan
+}
+
+func (r *remote) Prepare(ctx context.Context, plan *seats.Plan) error {
+	past, err := r.recall()
+	if err != nil {
+		return err
+	}
+	if r.resumed.ID != "" {
+		r.thread(r.resumed.ID).briefed = past.briefed
+	}
+	srv, err := r.startServer(ctx, r.roomFlags(), nil)
+	if err != nil {
+		return err
+	}
+	c, err := dial(ctx, srv, r.take)
+	if err == nil && r.Session.ID != "" {
+		// What a crash left there is owed again from the log. An old thread that
+		// is gone has no queue, and that is no failure.
+		if err = c.withdraw(ctx, r.Session.ID); r.resumed.ID == "" {
+			err = nil
+		}
+	}
+	if err != nil {
+		srv.Close()
+		return err
+	}
+	plan.Args, plan.Env = r.planAt(srv.url).Args, []string{tokenVariable + "=" + srv.token}
+	r.change(func() { r.conn = c })
+	life, stop := context.WithCancel(context.Background())
+	r.stop = stop
+	r.keeper.Go(func() { r.keep(life, srv, c) })
+	return nil
+}
+
+func (r *remote) Close() {
+	r.stop()
+	r.keeper.Wait()
+}
+
+// keep holds a connection until ctx ends, and then ends the server. A server that
+// dies is started again where the TUI is looking for it.
+func (r *remote) keep(ctx context.Context, srv *server, c *conn) {
+	defer func() { srv.Close() }()
+	for pause := firstRetry; ; pause = min(2*pause, lastRetry) {
+		if c != nil {
+			since := time.Now()
+			r.serve(ctx, c)
+			r.change(r.forget)
+			if time.Since(since) > lastRetry {
+				pause = firstRetry
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+		var err error
+		if srv, c, err = r.reconnect(ctx, srv); err != nil {
+			r.Log.Warn("Codex's app-server cannot be reached", "error", err)
+		}
+	}
+}
+
+func (r *remote) reconnect(ctx context.Context, srv *server) (*server, *conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, callWait)
+	defer cancel()
+	if srv.ended() {
+		srv.Close()
+		next, err := r.startServer(ctx, r.roomFlags(), srv)
+		if err != nil {
+			return srv, nil, err
+		}
+		srv = next
+	}
+	c, err := dial(ctx, srv, r.take)
+	r.change(func() { r.conn = c })
+	return srv, c, err
+}
+
+// serve does the chores until the connection or ctx ends.
+func (r *remote) serve(ctx context.Context, c *conn) {
+	defer c.close()
+	defer c.contain()
+	for {
+		if err := r.follow(ctx, c); err != nil {
+			c.lose(err)
+		}
+		select {
+		case <-r.chores:
+		case <-ctx.Done():
+			return
+		case <-c.ctx.Done():
+			r.Log.Warn("the connection to Codex's app-server is lost", "error", context.Cause(c.ctx))
+			return
+		}
+	}
+}
+
+// forget drops what only a connection keeps true. The caller holds mu.
+func (r *remote) forget() {
+	r.conn, r.joined = nil, ""
+	for _, t := range r.threads {
+		t.status, t.tools = threadStatus{}, nil
+	}
+}
+
+// change runs f under the lock, and has the seat look again.
+func (r *remote) change(f func()) {
+	defer r.Link.Changed()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	f()
+}
+
+func (r *remote) Status(status vterm.Status) {
+	r.change(func() { r.blocked = status.State == "blocked" })
+}
+
+// Look goes by the protocol. A draft or a menu in the TUI holds nothing up, since
+// no key is pressed.
+func (r *remote) Look(sight seats.Sight) seats.View {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case r.conn == nil:
+		return seats.View{State: seats.Unknown}
+	case r.shown == "" && (r.blocked || showsMenu(sight.Screen)):
+		return seats.View{State: seats.Asking}
+	case r.shown == "" || r.shown != r.joined:
+		return starting(sight)
+	}
+	view := r.thread(r.joined).view()
+	for _, t := range r.threads {
+		if t.helper && t.status.Type == "active" {
+			view.Activity.Subagents++
+		}
+	}
+	if len(r.asks) > 0 {
+		view.State, view.Activity.Permission = seats.Asking, true
+	}
+	return view
+}
+
+func (r *remote) current() (*conn, string, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.conn == nil || r.joined == "" {
+		return nil, "", errLost
+	}
+	return r.conn, r.joined, nil
+}
+
+func (r *remote) send(ctx context.Context, input seats.Input) error {
+	c, thread, err := r.current()
+	if err != nil {
+		return err
+	}
+	return c.enqueue(ctx, thread, input)
+}
+
+func (r *remote) allowed(ctx context.Context) (bool, error) {
+	c, _, err := r.current()
+	if err != nil {
+		return false, err
+	}
+	return c.allowed(ctx, r.Link)
+}

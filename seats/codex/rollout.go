@@ -1,0 +1,135 @@
+package codex
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/google/uuid"
+
+	"pullcept/seats"
+)
+
+// findRollout returns the file in which Codex keeps a conversation, or nothing.
+func findRollout(env []string, session seats.Session) string {
+	if uuid.Validate(session.ID) != nil {
+		return ""
+	}
+	// Only one in this home can be resumed, wherever it was when we saw it last.
+	sessions := filepath.Join(home(env), "sessions")
+	found, _ := fs.Glob(os.DirFS(sessions), "*/*/*/rollout-*"+session.ID+"*.jsonl") // the pattern is sound
+	if len(found) == 0 {
+		return ""
+	}
+	return filepath.Join(sessions, found[len(found)-1])
+}
+
+// Landed reads the rollout, which has a prompt from the moment of its receipt.
+func (s *seat) Landed(ctx context.Context, session seats.Session, mark string) (bool, error) {
+	path := findRollout(s.Env, session)
+	if path == "" {
+		return false, fs.ErrNotExist
+	}
+	return seats.FindLine(ctx, path, mark, func(line []byte) bool {
+		var r record
+		_ = json.Unmarshal(line, &r) // see rollout.take
+		return r.Type == "response_item"
+	})
+}
+
+// rollout is what a conversation's file has said so far.
+type rollout struct {
+	seats.Tail
+	// brief is looked for among the instructions.
+	brief   string
+	briefed bool
+
+	model, effort string
+	tokens, size  int
+	limits        rateLimits
+	// counted, responded and refused are the times of the last figures, of the
+	// model's last response, and of the last turn that met a usage limit.
+	counted, responded, refused time.Time
+}
+
+// record holds the fields that we read, of all the rollout's lines.
+type record struct {
+	Timestamp time.Time
+	Type      string
+	Payload   struct {
+		Type, Role    string
+		Content       []text
+		Model, Effort string
+		Error         struct {
+			Info string `json:"codex_error_info"`
+		}
+		Info *struct {
+			Last struct {
+				Tokens int `json:"total_tokens"`
+			} `json:"last_token_usage"`
+			Size int `json:"model_context_window"`
+		}
+		Limits struct {
+			ID                 string `json:"limit_id"`
+			Primary, Secondary *savedWindow
+		} `json:"rate_limits"`
+	}
+}
+
+// savedWindow is a window in the rollout's spelling.
+type savedWindow struct {
+	UsedPercent        float64 `json:"used_percent"`
+	WindowDurationMins int     `json:"window_minutes"`
+	ResetsAt           int64   `json:"resets_at"`
+}
+
+// read takes in the whole lines that have been added since the last time.
+func (r *rollout) read() error { return r.Read(r.take) }
+
+func (r *rollout) take(line []byte) {
+	// Tools' output is most of a rollout, and says nothing that we need.
+	if head := line[:min(len(line), 160)]; bytes.Contains(head, []byte(`_call_output"`)) || bytes.Contains(head, []byte(`"item_completed"`)) {
+		return
+	}
+	// The kinds of line share names but not types. All that fits is still read.
+	var rec record
+	_ = json.Unmarshal(line, &rec)
+	switch p := rec.Payload; {
+	case rec.Type == "turn_context":
+		r.model, r.effort = p.Model, p.Effort
+	case rec.Type == "compacted":
+		r.briefed = false
+	case rec.Type == "token_usage_record", p.Role == "assistant":
+		r.responded = rec.Timestamp
+	case p.Role == "developer" && len(p.Content) == 1 && p.Content[0].Text == r.brief:
+		r.briefed = true
+	case p.Error.Info == "usage_limit_exceeded":
+		r.refused = rec.Timestamp
+	case p.Type == "token_count":
+		r.counted = rec.Timestamp
+		r.limits.update(rateLimits{p.Limits.ID, (*window)(p.Limits.Primary), (*window)(p.Limits.Secondary)})
+		if p.Info != nil {
+			r.tokens, r.size = p.Info.Last.Tokens, p.Info.Size
+		}
+	}
+}
+
+// report updates those of a seat's figures that the rollout has newer.
+func (r *rollout) report(u *seats.Usage) {
+	if r.model != "" {
+		u.Model, u.Effort = r.model, r.effort
+	}
+	if r.responded.After(u.RespondedAt) {
+		u.RespondedAt = r.responded
+	}
+	if r.tokens > 0 && r.counted.After(u.ContextAt) {
+		reportContext(u, r.tokens, r.size, r.counted)
+	}
+	if r.counted.After(u.WindowsAt) {
+		r.limits.report(u, r.counted)
+	}
+}

@@ -1,0 +1,119 @@
+package gemini
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"pullcept/hooks"
+	"pullcept/seats"
+)
+
+// Gemini tells a hook of a permission request, but takes the answer only as a key
+// in its dialog. So a request is in the room only while the screen shows a dialog
+// that can be no other's, and the key is pressed only then.
+
+// question is a permission request.
+type question struct {
+	seats.Request
+	// subject is what its dialog must show, with no white space: the whole of a
+	// command, or the name of a file or a tool.
+	subject   string
+	isCommand bool
+
+	closeCard context.CancelFunc
+	decision  seats.Decision
+}
+
+// approvals are the requests of the running turn.
+type approvals struct {
+	// coming have been announced, and open is the one on the screen.
+	coming []*question
+	open   *question
+}
+
+// expect takes the announcement of a request. tools are the calls under way.
+func (a *approvals) expect(event hooks.Event, tools []hooks.Event) {
+	var notice struct {
+		Details struct {
+			Type, Command, RootCommand   string
+			FileName, FilePath, FileDiff string
+			ServerName, ToolName, Prompt string
+			URLs                         []string
+		}
+	}
+	if event.Notice != "ToolPermission" || json.Unmarshal(event.Raw, &notice) != nil {
+		return
+	}
+	// One that we cannot show stays in the list, lest its dialog pass for another's.
+	q := &question{}
+	switch d := notice.Details; d.Type {
+	case "exec":
+		q.Request, q.subject, q.isCommand = seats.Request{Tool: "run_shell_command", Detail: d.Command, Always: d.RootCommand}, d.Command, true
+	case "edit":
+		q.Request, q.subject = seats.Request{Tool: "edit", Detail: d.FilePath + "\n" + d.FileDiff, Always: "edit *"}, d.FileName
+	case "info":
+		q.Request, q.subject = seats.Request{Tool: "web_fetch", Detail: strings.Join(append([]string{d.Prompt}, d.URLs...), "\n"), Always: "web_fetch *"}, strings.Join(d.URLs[:min(1, len(d.URLs))], "")
+	case "mcp":
+		name := "mcp_" + d.ServerName + "_" + d.ToolName
+		if calls := slices.DeleteFunc(slices.Clone(tools), func(e hooks.Event) bool { return e.Tool != name }); len(calls) == 1 {
+			q.Request, q.subject = seats.Request{Tool: name, Detail: string(calls[0].ToolInput), Always: name}, d.ToolName
+		}
+	}
+	q.subject = squeeze(q.subject)
+	a.coming = append(a.coming, q)
+}
+
+// fits reports whether d could be the question's dialog.
+func (q *question) fits(d dialog) bool {
+	if q.subject == "" || d.keys[seats.Once] == "" || d.keys[seats.Deny] == "" {
+		return false
+	}
+	if q.isCommand {
+		return d.command == q.subject
+	}
+	return strings.Contains(d.text, q.subject)
+}
+
+// close takes the open request out of the room.
+func (a *approvals) close() {
+	if a.open != nil {
+		a.open.closeCard()
+		a.open = nil
+	}
+}
+
+// follow keeps the room in step with the dialog on the screen, and returns the key
+// that answers it, once there is an answer. The caller holds mu.
+func (a *adapter) follow(d dialog) (key string) {
+	all := &a.approvals
+	if q := all.open; q != nil {
+		if !q.fits(d) {
+			all.close()
+		} else if key = d.keys[q.decision]; key != "" {
+			all.close()
+			return key
+		}
+	}
+	at := slices.IndexFunc(all.coming, func(q *question) bool { return q.fits(d) && (q.isCommand || len(all.coming) == 1) })
+	if all.open != nil || at < 0 {
+		return ""
+	}
+	q := all.coming[at]
+	ctx, closeCard := context.WithCancel(context.Background())
+	all.open, all.coming, q.closeCard = q, slices.Delete(all.coming, at, at+1), closeCard
+	go func() {
+		decision := a.Link.Ask(ctx, q.Request)
+		a.change(func() { q.decision = decision })
+	}()
+	return ""
+}
+
+// Keys leaves the dialog to a person who may have answered it, since the next one
+// can look the same. Arrows and the like, which start with CSI, answer nothing.
+func (a *adapter) Keys(keys []byte) {
+	if s := string(keys); !strings.HasPrefix(s, "\x1b[") || strings.ContainsAny(s, "u~\r") {
+		a.change(a.approvals.close)
+	}
+}

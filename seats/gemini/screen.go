@@ -1,0 +1,106 @@
+package gemini
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	uv "github.com/charmbracelet/ultraviolet"
+
+	"pullcept/seats"
+	"pullcept/vterm"
+)
+
+// margin is the width of the prompt sign, and so the column where text starts.
+const margin = 3
+
+var (
+	hints       = []string{"Type your message or", "Press 'Esc' for NORMAL mode."}
+	placeholder = regexp.MustCompile(`\[Pasted Text: \d+ (lines|chars)( #\d+)?\]\s*$`)
+	choice      = regexp.MustCompile(`^(●\s*)?(\d)\. (.*)`)
+)
+
+// readBox finds the input box: the rows between the two lowest rules, if they
+// start with a prompt sign and no dialog is below them.
+func readBox(screen vterm.Screen) seats.View {
+	var rules []int
+	for y := screen.Rows - 1; y >= 0 && len(rules) < 2; y-- {
+		if seats.IsRule(screen, y) {
+			rules = append(rules, y)
+		} else if strings.HasPrefix(strings.TrimSpace(screen.Row(y)), "╰") && len(rules) == 0 {
+			return seats.View{}
+		}
+	}
+	if len(rules) < 2 {
+		return seats.View{}
+	}
+	first := rules[1] + 1
+	var rows []string
+	for y := first; y < rules[0]; y++ {
+		rows = append(rows, screen.Row(y))
+	}
+	text := strings.Join(rows, "\n")
+	switch {
+	case strings.HasPrefix(text, " !"), strings.HasPrefix(text, " (r:)"): // a shell command or a search is begun
+		return seats.View{Box: seats.BoxFilled, Text: text}
+	case !strings.HasPrefix(text, " >") && !strings.HasPrefix(text, " *"):
+		return seats.View{}
+	}
+	text = text[2:]
+	// The caret is an inverse cell, and stands before the hint.
+	caretFirst := screen.Cell(margin, first).Style.Attrs&uv.AttrReverse != 0
+	if caretFirst && slices.ContainsFunc(hints, func(hint string) bool { return strings.HasPrefix(text, "   "+hint) }) {
+		return seats.View{Box: seats.BoxEmpty}
+	}
+	return seats.View{Box: seats.BoxFilled, Text: text, Folded: placeholder.MatchString(text)}
+}
+
+// dialog is a frame with numbered choices.
+type dialog struct {
+	// text is all that it shows, and command what its inner frame does, both
+	// without white space.
+	text, command string
+	// keys pick the choices of a permission request.
+	keys map[seats.Decision]string
+}
+
+// readDialog reads the lowest frame on the screen, if it offers a choice. Its
+// choices are its last rows, so a command that looks like one is not mistaken.
+func readDialog(screen vterm.Screen) dialog {
+	var rows []string
+	for y := screen.Rows - 1; y >= 0; y-- {
+		row := strings.TrimSpace(screen.Row(y))
+		if inside, framed := strings.CutPrefix(row, "│"); framed {
+			rows = append(rows, strings.TrimSpace(strings.TrimSuffix(inside, "│")))
+		} else if len(rows) > 0 {
+			break
+		}
+	}
+	slices.Reverse(rows)
+	d, chosen := dialog{keys: map[seats.Decision]string{}}, false
+	for _, row := range rows {
+		d.text += squeeze(row)
+		if inside, framed := strings.CutPrefix(row, "│"); framed {
+			d.command += squeeze(strings.TrimSuffix(inside, "│"))
+		}
+		found := choice.FindStringSubmatch(row)
+		if found == nil {
+			continue
+		}
+		chosen = chosen || found[1] != ""
+		switch label := found[3]; {
+		case label == "Allow once":
+			d.keys = map[seats.Decision]string{seats.Once: found[2], seats.Always: found[2]}
+		case label == "Allow for this session", label == "Allow tool for this session":
+			d.keys[seats.Always] = found[2]
+		case strings.HasPrefix(label, "No, suggest changes"):
+			d.keys[seats.Deny] = found[2]
+		}
+	}
+	if !chosen {
+		return dialog{}
+	}
+	return d
+}
+
+func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
