@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 
 	"pullcept/hooks"
@@ -86,13 +87,17 @@ func RoomSentence(sayTool string) string {
 
 var plainWord = regexp.MustCompile(`^[A-Za-z0-9_./:=+-]+$`)
 
-// ShellWord quotes a program's path for a POSIX shell. A path that needs no
-// quotes gets none, and so works in PowerShell too.
-func ShellWord(path string) string {
-	if path = filepath.ToSlash(path); plainWord.MatchString(path) {
-		return path
+// ShellWord returns Launch.Self as a word for the shell that runs a CLI's hooks.
+// On Windows that may be bash, PowerShell or cmd, which agree on no quoting, so a
+// path that needs it gives way to the bare name: its folder is first on PATH.
+func ShellWord(self string) string {
+	switch self = filepath.ToSlash(self); {
+	case plainWord.MatchString(self):
+		return self
+	case runtime.GOOS == "windows":
+		return filepath.Base(self)
 	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	return "'" + strings.ReplaceAll(self, "'", `'\''`) + "'"
 }
 
 // ServerName is what a CLI's settings call the room's MCP server.

@@ -99,10 +99,13 @@ func (s *Seat) setScene(now time.Time, v verdict) {
 // deliver takes one step of the delivery, and returns what is left to do without
 // the lock.
 func (s *Seat) deliver(screen vterm.Screen) (after func()) {
-	again := s.delivery.exposed
+	again, phase := s.delivery.exposed, s.delivery.phase
 	var act action
 	s.delivery, act = s.delivery.step(s.scene)
 	if act == wait {
+		if s.delivery.phase != phase {
+			s.poke() // the same scene may call for something in the new phase
+		}
 		return nil
 	}
 	s.log.Debug("delivery", "action", act, "input", s.flight.ID, "tries", s.delivery.tries)

@@ -286,7 +286,7 @@ func (s *Seat) begin(launch Launch, options StartOptions) (err error) {
 	if err := store(recordPath(s.topic.Dir(), s.account.ID), s.record); err != nil {
 		return err
 	}
-	terminal, err := vterm.Start(vterm.Options{
+	terminal, err := s.manager.start(vterm.Options{
 		Command: vterm.Command{
 			Path: launch.Path, Args: s.plan.Args, Env: lastWins(slices.Concat(launch.Env, s.plan.Env)), Dir: launch.Dir,
 			Cols: cmp.Or(options.Cols, 120), Rows: cmp.Or(options.Rows, 40),

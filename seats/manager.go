@@ -37,6 +37,7 @@ type Place struct{ Topic, Account string }
 type Manager struct {
 	options  Options
 	self     func() (string, error)
+	start    func(vterm.Options) (console, error)
 	launches sync.WaitGroup
 
 	mu        sync.Mutex
@@ -58,6 +59,7 @@ func NewManager(options Options) *Manager {
 		options: options, starting: map[Place]bool{}, tokens: map[string]*Seat{}, known: map[Place]bool{},
 		talks: map[string]*talk{}, watchers: map[*chan<- struct{}]bool{},
 	}
+	m.start = func(o vterm.Options) (console, error) { return vterm.Start(o) }
 	m.self = keepProgram(options.Self, m.home().Path("bin"))
 	_ = os.RemoveAll(m.launchFiles()) // a launch that cannot make its own folder says so
 	for _, info := range options.Rooms.Topics() {

@@ -3,6 +3,7 @@ package seats
 import (
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
 	"reflect"
 	"runtime/debug"
@@ -30,7 +31,7 @@ type Seat struct {
 	kind     Kind
 	adapter  Adapter
 	plan     Plan
-	terminal *vterm.Terminal
+	terminal console
 	token    string
 	files    string
 	base     string // the working folder, before any worktree
@@ -75,6 +76,17 @@ type Seat struct {
 	typist   string
 }
 
+// console is all that a seat needs of its terminal.
+type console interface {
+	io.Writer
+	Snapshot() vterm.Screen
+	Watch(wake chan<- struct{}) (stop func())
+	PID() int
+	Done() <-chan struct{}
+	ExitCode() int
+	Close()
+}
+
 type shown struct {
 	status  Status
 	speaker room.Speaker
@@ -94,7 +106,10 @@ func (s *Seat) Topic() *room.Topic { return s.topic }
 func (s *Seat) Speaker() room.Speaker { return s.shown.Load().speaker }
 
 // Terminal returns the seat's terminal, to read and to resize. Keys go to Input.
-func (s *Seat) Terminal() *vterm.Terminal { return s.terminal }
+func (s *Seat) Terminal() *vterm.Terminal {
+	terminal, _ := s.terminal.(*vterm.Terminal)
+	return terminal
+}
 
 // Done is closed when the seat has ended and its processes are gone.
 func (s *Seat) Done() <-chan struct{} { return s.done }
@@ -123,7 +138,7 @@ func (s *Seat) WaitReady(ctx context.Context) error {
 		case Idle, Working, Limited, Cold:
 			return nil
 		case Exited:
-			said := strings.Split(strings.TrimSpace(s.terminal.Capture(false, false)), "\n")
+			said := strings.Split(strings.TrimSpace(s.terminal.Snapshot().String()), "\n")
 			return i18n.Errorf("%s ended with exit code %d before it was ready. Its screen says:\n%s",
 				status.Name, status.ExitCode, strings.Join(said[max(0, len(said)-10):], "\n"))
 		case Starting, Asking, Unknown:
