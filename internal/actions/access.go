@@ -56,8 +56,9 @@ func (f *accessFile) invited(account string) bool {
 // grant is shared by all the sessions that one credential signed in. The
 // owner's is nil, and never ends.
 type grant struct {
-	done  chan struct{}
-	posts *rate.Limiter
+	done  <-chan struct{}
+	end   func()
+	posts *rate.Limiter // nil for a seat, which the guard against runaway talk holds back
 }
 
 func (g *grant) ended() bool {
@@ -139,7 +140,7 @@ func (c credential) orphaned(accounts *config.Store) bool {
 func (a *access) end(gone func(credential) bool) {
 	for c, g := range a.grants {
 		if gone(c) {
-			close(g.done)
+			g.end()
 			delete(a.grants, c)
 		}
 	}
@@ -153,7 +154,8 @@ func (a *access) signIn(accounts *config.Store, fits func(credential) bool) (cre
 	for _, c := range slices.Concat(a.read().Keys, a.read().Tokens) {
 		if fits(c) && !c.orphaned(accounts) {
 			if a.grants[c] == nil {
-				a.grants[c] = &grant{done: make(chan struct{}), posts: rate.NewLimiter(postsPerSecond, postBurst)}
+				done := make(chan struct{})
+				a.grants[c] = &grant{done: done, end: func() { close(done) }, posts: rate.NewLimiter(postsPerSecond, postBurst)}
 			}
 			return c, a.grants[c], nil
 		}

@@ -46,7 +46,7 @@ func (s *Session) mayPost(topic *room.Topic, draft room.Draft) error {
 	if !s.reaches(topic.ID()) {
 		return errOtherTopic()
 	}
-	if s.grant != nil && !s.grant.posts.Allow() {
+	if s.grant != nil && s.grant.posts != nil && !s.grant.posts.Allow() {
 		return i18n.Errorf("more than %d posts a second; wait a moment and send it again", postsPerSecond)
 	}
 	if len(draft.Attachments) > 0 {

@@ -1,8 +1,12 @@
 package actions
 
 import (
+	"fmt"
+	"time"
+
 	"pullcept/room"
 	"pullcept/room/agent"
+	"pullcept/seats"
 )
 
 // Programs is the service as the room socket and the MCP server see it.
@@ -22,7 +26,7 @@ func (p Programs) SignIn(token string) (agent.Caller, bool) {
 
 // Caller describes the session to the room socket and the MCP server.
 func (s *Session) Caller() agent.Caller {
-	return agent.Caller{
+	caller := agent.Caller{
 		Speaker: s.Speaker(),
 		Topic: func(ref string) (*room.Topic, error) {
 			if ref == "" {
@@ -35,16 +39,96 @@ func (s *Session) Caller() agent.Caller {
 		ControlSeats: s.role == Seated && s.Account().ControlSeats,
 		Ended:        s.Done(),
 	}
+	if s.seat != nil {
+		caller.Seat = ownSeat{s.seat}
+	}
+	return caller
 }
 
-// Doing says what a participant is doing.
-func (p Programs) Doing(string, room.Participant) string { return "" }
+// ownSeat is a seat as its own tools see it.
+type ownSeat struct{ *seats.Seat }
+
+func (s ownSeat) Usage() agent.Usage {
+	usage := s.Status().Usage
+	window := func(w *seats.Window) *agent.Window {
+		if w == nil {
+			return nil
+		}
+		return &agent.Window{UsedPercentage: w.Used, ResetsAt: w.Resets}
+	}
+	figures := agent.Usage{FiveHour: window(usage.FiveHour), SevenDay: window(usage.Weekly), Context: usage.Context, ReceivedAt: usage.WindowsAt}
+	if figures.ReceivedAt.IsZero() {
+		figures.ReceivedAt = usage.ContextAt
+	}
+	return figures
+}
+
+// Doing says what a seat is doing: its tool's name, and never the arguments.
+func (p Programs) Doing(topicID string, who room.Participant) string {
+	seat := p.svc.Seats.Seat(topicID, who.Account)
+	if seat == nil || who.Origin != room.SeatOrigin(who.Account) {
+		return ""
+	}
+	switch status := seat.Status(); {
+	case status.State == seats.Working && status.Activity.Tool != "":
+		return "working, with " + status.Activity.Tool
+	case status.State == seats.Asking:
+		return "waiting for a person"
+	case status.State == seats.Limited && !status.ResetsAt.IsZero():
+		return "limited until " + status.ResetsAt.Format(time.RFC3339)
+	default:
+		return string(status.State)
+	}
+}
 
 // Sessions lists what there is to control.
-func (p Programs) Sessions() agent.Sessions { return agent.Sessions{} }
+func (p Programs) Sessions() (all agent.Sessions) {
+	for _, account := range p.svc.Config.Accounts() {
+		all.Accounts = append(all.Accounts, agent.Account{ID: account.ID, Name: account.Name, Kind: account.Kind, Launchable: account.IsSeat()})
+	}
+	for _, info := range p.svc.Rooms.Topics() {
+		if !info.Archived {
+			all.Topics = append(all.Topics, agent.Topic{ID: info.ID, CreatedAt: info.Created})
+		}
+	}
+	for _, seat := range p.svc.Seats.Seats() {
+		status := seat.Status()
+		live := agent.LiveSeat{
+			TopicID: status.Topic, AccountID: status.Account, State: "running",
+			PtyID: status.Launch, StartedAt: status.Started, RoomConnected: status.ToolsListed,
+		}
+		if status.State == seats.Starting {
+			live.State = "starting"
+		}
+		if status.Resumed {
+			live.ResumedFrom = &status.Session
+		}
+		if status.State != seats.Exited {
+			all.Seats = append(all.Seats, live)
+		}
+	}
+	return all
+}
 
-// StartSeat starts a seat.
-func (p Programs) StartSeat(string, string, bool) error { return ErrDenied }
+// StartSeat starts a seat for a caller whose Caller has ControlSeats.
+func (p Programs) StartSeat(topicID, accountID string, fresh bool) error {
+	topic, err := p.svc.Rooms.Topic(topicID)
+	if err != nil {
+		return err
+	}
+	account, err := p.svc.Config.Find(accountID)
+	if err == nil {
+		_, err = p.svc.Owner().StartSeat(topic, account, seats.StartOptions{Fresh: fresh})
+	}
+	return err
+}
 
-// StopSeat stops a seat.
-func (p Programs) StopSeat(string, string) error { return ErrDenied }
+// StopSeat stops a seat for a caller whose Caller has ControlSeats.
+func (p Programs) StopSeat(topicID, accountID string) error {
+	seat := p.svc.Seats.Seat(topicID, accountID)
+	if seat == nil {
+		return fmt.Errorf("account %s has no seat in topic %s", accountID, topicID)
+	}
+	seat.Stop()
+	return nil
+}

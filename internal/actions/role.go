@@ -55,6 +55,9 @@ var rights = map[Role][]Right{
 // Can reports whether the caller has a right, so that a screen can say why a key is off.
 func (s *Session) Can(right Right) bool { return s.need(right) == nil }
 
+// Need is Can with the refusal that the action itself would give.
+func (s *Session) Need(right Right) error { return s.need(right) }
+
 // need is the one check of a caller's role.
 func (s *Session) need(right Right) error {
 	switch {

@@ -6,6 +6,7 @@ package actions
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"os/user"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"pullcept/internal/bridge"
 	"pullcept/internal/config"
 	"pullcept/room"
+	"pullcept/seats"
 )
 
 // Service holds the stores of one host. Fill in its fields, then call Open.
@@ -21,6 +23,7 @@ type Service struct {
 	Home   config.Home
 	Config *config.Store
 	Rooms  *room.Store
+	Seats  *seats.Manager  // if nil, one that knows no kind of seat
 	Bridge *bridge.Manager // may be nil
 	// Stop ends the host, and returns once its seats are gone.
 	Stop func()
@@ -28,6 +31,8 @@ type Service struct {
 	access  access
 	present presence
 	places  places
+
+	welcoming sync.Mutex // so that screens that open at once make one guide
 
 	cancel context.CancelFunc
 	loops  sync.WaitGroup
@@ -42,9 +47,13 @@ func (svc *Service) Open() error {
 	if err := svc.ensureOwner(); err != nil {
 		return err
 	}
+	if svc.Seats == nil {
+		svc.Seats = seats.NewManager(seats.Options{Config: svc.Config, Rooms: svc.Rooms, Log: slog.Default()})
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	svc.cancel = cancel
 	svc.loops.Go(func() { svc.followAccounts(ctx) })
+	svc.loops.Go(func() { svc.archiveIdle(ctx) })
 	return nil
 }
 
@@ -142,7 +151,15 @@ func (s *Session) Problem() error {
 	if !s.Can(HostFiles) {
 		return nil
 	}
-	return errors.Join(append(s.svc.Rooms.Problems(), s.svc.Config.Problem())...)
+	return errors.Join(s.svc.Config.Problem(), s.Damage())
+}
+
+// Damage is the part of Problem that says what of the topics could not be read.
+func (s *Session) Damage() error {
+	if !s.Can(HostFiles) {
+		return nil
+	}
+	return errors.Join(s.svc.Rooms.Problems()...)
 }
 
 // StopHost ends every seat and the host, and returns once the seats are gone.

@@ -3,6 +3,7 @@ package actions
 import (
 	"pullcept/internal/config"
 	"pullcept/room"
+	"pullcept/seats"
 )
 
 // Session is one signed-in caller. It is safe for concurrent use.
@@ -10,6 +11,7 @@ type Session struct {
 	svc   *Service
 	role  Role
 	grant *grant
+	seat  *seats.Seat // the caller, if its role is Seated
 
 	account string // empty for a token whose name is no account's
 	name    string // what such a token speaks as
@@ -65,7 +67,11 @@ func (s *Session) Account() config.Account {
 // Speaker returns who the caller's posts are from. Nobody chooses their role:
 // only a person who signed in with an admin's key speaks as an admin.
 func (s *Session) Speaker() room.Speaker {
+	if s.seat != nil {
+		return s.seat.Speaker()
+	}
 	account := s.Account()
+	kind, seatable := s.svc.Seats.Kind(account.Kind)
 	speaker := room.Speaker{
 		Origin: s.origin, Account: account.ID, Name: account.Name, FullName: account.FullName, Hue: account.Hue,
 		Role: room.RoleUnknown,
@@ -75,6 +81,8 @@ func (s *Session) Speaker() room.Speaker {
 		speaker.Role = room.RoleAdmin
 	case s.role == Member, s.role == Viewer, s.svc.access.read().invited(account.ID):
 		speaker.Role = room.RoleMember
+	case seatable:
+		speaker.Role = kind.Role
 	}
 	return speaker
 }
@@ -85,5 +93,5 @@ func (s *Session) Config() *config.Store { return s.svc.Config }
 // Watch sends on wake, without blocking, when a topic, a seat's status, an
 // approval, an account or a setting changes.
 func (s *Session) Watch(wake chan<- struct{}) (stop func()) {
-	return watchAll(s.svc.Rooms.Watch, s.svc.Config.Watch)(wake)
+	return watchAll(s.svc.Rooms.Watch, s.svc.Seats.Watch, s.svc.Config.Watch)(wake)
 }

@@ -11,6 +11,7 @@ import (
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/room"
 )
 
 func digest(token string) string {
@@ -20,6 +21,13 @@ func digest(token string) string {
 
 // SignInToken signs in a running seat, or the holder of an issued token.
 func (svc *Service) SignInToken(token string) (*Session, error) {
+	if seat := svc.Seats.ByToken(token); seat != nil {
+		account := seat.Account().ID
+		return &Session{
+			svc: svc, role: Seated, grant: &grant{done: seat.Done()}, seat: seat,
+			account: account, origin: room.SeatOrigin(account), only: seat.Topic().ID(),
+		}, nil
+	}
 	sum := digest(token)
 	c, g, err := svc.access.signIn(svc.Config, func(c credential) bool { return c.SHA256 == sum })
 	if err != nil {

@@ -2,6 +2,7 @@ package actions
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"pullcept/internal/i18n"
@@ -132,10 +133,21 @@ func (s *Session) ArchiveTopic(id string, archived bool) error {
 	return s.svc.Rooms.Archive(id, archived)
 }
 
-// DeleteTopic ends a topic's seats and removes its files.
+// ErrKept is wrapped by the error of a DeleteTopic that did delete the topic.
+var ErrKept = errors.New("the topic is deleted, but not all of its worktrees")
+
+// DeleteTopic ends a topic's seats and removes its files. A worktree that holds
+// work is kept, and the error then wraps ErrKept.
 func (s *Session) DeleteTopic(id string) error {
 	if err := s.need(ManageTopics); err != nil {
 		return err
 	}
-	return s.svc.Rooms.Delete(id)
+	if _, err := s.Topic(id); err != nil {
+		return err
+	}
+	kept := s.svc.Seats.EndTopic(context.Background(), id)
+	if err := s.svc.Rooms.Delete(id); err != nil || kept == nil {
+		return err
+	}
+	return i18n.Errorf("%w: %w", ErrKept, kept)
 }

@@ -5,20 +5,28 @@ package cli
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 
 	"pullcept/hooks"
 	"pullcept/internal/commands"
 	"pullcept/internal/config"
+	"pullcept/internal/doctor"
 	"pullcept/internal/host"
 	"pullcept/internal/i18n"
+	"pullcept/seats/guide"
 )
+
+// helpers are the commands that a seat's own processes run.
+var helpers = map[string]func(context.Context, []string, io.Reader, io.Writer, func(string) string) error{
+	"hook":  hooks.Relay,
+	"guide": guide.Run,
+}
 
 // Main runs a command line, and returns its exit code.
 func Main(args []string) int {
-	// What a seat's own processes run needs no grammar, home folder or ssh.
-	if len(args) > 0 && args[0] == "hook" {
-		return report(hooks.Relay(context.Background(), args[1:], os.Stdin, os.Stdout, os.Getenv))
+	if len(args) > 0 && helpers[args[0]] != nil {
+		return report(helpers[args[0]](context.Background(), args[1:], os.Stdin, os.Stdout, os.Getenv))
 	}
 	command, code := commands.Parse(args, os.Stdout, os.Stderr)
 	if command == nil {
@@ -28,8 +36,11 @@ func Main(args []string) int {
 	if err != nil {
 		return report(err)
 	}
-	if command.Name() == "serve" {
+	switch command.Name() {
+	case "serve":
 		return serve(home, command.ServeOptions())
+	case "doctor":
+		return examine(home)
 	}
 	if command.Where() != commands.InClient {
 		code, err := newClient(home, command, args).run()
@@ -41,6 +52,16 @@ func Main(args []string) int {
 		}
 	}
 	return command.Run(localCall())
+}
+
+func examine(home config.Home) int {
+	if doctor.Run(context.Background(), doctor.Options{
+		Out: os.Stdout, Tr: localCall().Tr, Env: consoleEnv(), Home: home,
+		Terminal: isTerminal(os.Stdin) && isTerminal(os.Stdout), Kinds: host.Kinds, Config: host.ConfigOptions(),
+	}) {
+		return commands.ExitDone
+	}
+	return commands.ExitFailed
 }
 
 // localCall is for what runs, or fails, with no host. The language setting is

@@ -46,7 +46,11 @@ func (c *client) exchange(conn gossh.Conn) (int, error) {
 	if c.command.Name() == "attach" {
 		return attach(channel, requests)
 	}
-	return converse(channel, requests, os.Stdout, os.Stderr, func() { c.input.sendTo(channel) })
+	code, err := converse(channel, requests, os.Stdout, os.Stderr, func() { c.input.sendTo(channel) })
+	if failure := c.input.failure.Load(); failure != nil {
+		return 0, *failure
+	}
+	return code, err
 }
 
 // attach lends the terminal to the host. Messages wait until it has been given
@@ -101,6 +105,8 @@ func converse(channel gossh.Channel, requests <-chan *gossh.Request, stdout, std
 		case "exit-status":
 			exit = new(exitStatus)
 			_ = gossh.Unmarshal(request.Payload, exit)
+		default:
+			_ = request.Reply(false, nil)
 		}
 	}
 	copies.Wait()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	gossh "golang.org/x/crypto/ssh"
 
@@ -20,6 +21,8 @@ type input struct {
 	source io.Reader
 	kept   []byte
 	ended  bool // a terminal would go on after its Ctrl+D
+
+	failure atomic.Pointer[error] // why the source could not be read
 }
 
 func newInput(source io.Reader) *input { return &input{source: source} }
@@ -33,6 +36,9 @@ func (in *input) Read(p []byte) (int, error) {
 		in.kept = append(in.kept, p[:n]...)
 	}
 	in.ended = err == io.EOF //nolint:errorlint // Read returns io.EOF itself
+	if err != nil && !in.ended {
+		in.failure.Store(&err)
+	}
 	return n, err
 }
 
@@ -41,6 +47,9 @@ func (in *input) Read(p []byte) (int, error) {
 func (in *input) sendTo(channel gossh.Channel) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	_, _ = io.Copy(channel, io.MultiReader(bytes.NewReader(in.kept), in))
+	if _, err := io.Copy(channel, io.MultiReader(bytes.NewReader(in.kept), in)); err != nil && in.failure.Load() != nil {
+		_ = channel.Close()
+		return
+	}
 	_ = channel.CloseWrite()
 }

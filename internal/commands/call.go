@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -91,6 +92,15 @@ func (c *Call) Warn(err error) { c.note(c.Tr.Error(err)) }
 
 func (c *Call) note(message string) { fmt.Fprintln(c.Err, "pullcept:", room.Plain(message)) }
 
+// within returns the call's context with a timeout, unless that is zero. Its
+// cause is then late, with the exit code for a timeout.
+func (c *Call) within(timeout time.Duration, late error) (context.Context, context.CancelFunc) {
+	if timeout == 0 {
+		return context.WithCancel(c.Ctx)
+	}
+	return context.WithTimeoutCause(c.Ctx, timeout, exitError{late, ExitTimedOut})
+}
+
 // Path makes a path that the caller gave absolute.
 func (c *Call) Path(path string) string {
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(path)+"/", "~/"); ok {
@@ -117,13 +127,18 @@ func (c *Call) input() ([]byte, error) {
 	return text, err
 }
 
-// text returns the words of a post, or for a lone "-" the caller's input.
+// text returns the words of a post, and below them, for a last "-", the caller's input.
 func (c *Call) text(words []string) (string, error) {
-	if len(words) != 1 || words[0] != "-" {
+	last := len(words) - 1
+	if words[last] != "-" {
 		return strings.Join(words, " "), nil
 	}
-	text, err := c.input()
-	return strings.TrimRight(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n"), err
+	input, err := c.input()
+	text := strings.TrimRight(strings.ReplaceAll(string(input), "\r\n", "\n"), "\n")
+	if last > 0 {
+		text = strings.Join(words[:last], " ") + "\n\n" + text
+	}
+	return text, err
 }
 
 // confirm asks a person before something is lost for good. A script is not asked.
@@ -147,6 +162,14 @@ type topicFlag struct {
 func (c *Call) findTopic(ref string) (*room.Topic, error) {
 	if ref == "" {
 		return c.Session.DefaultTopic(), nil
+	}
+	return c.Session.FindTopic(ref)
+}
+
+// namedTopic returns the topic that ref names, or nil for no ref.
+func (c *Call) namedTopic(ref string) (*room.Topic, error) {
+	if ref == "" {
+		return nil, nil //nolint:nilnil // the action then chooses
 	}
 	return c.Session.FindTopic(ref)
 }

@@ -26,10 +26,18 @@ type grammar struct {
 	Status statusCmd    `cmd:"" group:"Host" help:"Show the host and its seats. Starts no host."`
 
 	Say    sayCmd    `cmd:"" group:"Posts" help:"Post, and print the post's id once it is on disk."`
+	Ask    askCmd    `cmd:"" group:"Posts" help:"Post to one participant, wait for their answer, and print it."`
 	Log    logCmd    `cmd:"" group:"Posts" help:"Print a topic's posts, oldest first."`
 	Search searchCmd `cmd:"" group:"Posts" help:"Print the posts of all topics that hold some text, newest first."`
 	Export exportCmd `cmd:"" group:"Posts" help:"Print a topic as Markdown."`
+	Events eventsCmd `cmd:"" group:"Posts" help:"Print posts, seats' states and permission requests as they come."`
 	Topic  topicCmd  `cmd:"" group:"Posts" help:"Create, list and arrange topics."`
+
+	Seat      seatCmd      `cmd:"" group:"Seats" help:"Start, stop, watch and type into seats."`
+	Approvals approvalsCmd `cmd:"" group:"Seats" help:"List the open permission requests."`
+	Approve   approveCmd   `cmd:"" group:"Seats" help:"Allow what a permission request asks."`
+	Deny      denyCmd      `cmd:"" group:"Seats" help:"Refuse a permission request."`
+	Unlock    unlockCmd    `cmd:"" group:"Seats" help:"Let a cold, limited or paused seat be woken."`
 
 	Invite inviteCmd `cmd:"" group:"Guests" help:"Let a person in over ssh, by their public key."`
 	Revoke revokeCmd `cmd:"" group:"Guests" help:"Withdraw a person's keys and tokens, and end their connections."`

@@ -1,11 +1,7 @@
 package commands
 
 import (
-	"fmt"
-	"os"
-
 	"pullcept/internal/i18n"
-	"pullcept/internal/version"
 )
 
 type attachCmd struct {
@@ -19,7 +15,13 @@ func (cmd *attachCmd) Run(c *Call) error {
 	if cmd.ReadOnly {
 		session = session.ReadOnly()
 	}
-	if cmd.Topic != "" {
+	if cmd.Seat != "" {
+		seat, err := c.findSeat(cmd.Seat, cmd.Topic)
+		if err != nil {
+			return err
+		}
+		topicID, accountID = seat.Topic().ID(), seat.Account().ID
+	} else if cmd.Topic != "" {
 		topic, err := session.FindTopic(cmd.Topic)
 		if err != nil {
 			return err
@@ -54,31 +56,4 @@ func (*stopCmd) Run(c *Call) error {
 		return nil
 	}
 	return c.Session.StopHost()
-}
-
-type statusCmd struct {
-	JSON bool `help:"Print a JSON object."`
-}
-
-type statusJSON struct {
-	Running bool   `json:"running"`
-	PID     int    `json:"pid"`
-	Version string `json:"version,omitempty"`
-	Endpoints
-	Seats []struct{} `json:"seats"`
-}
-
-func (cmd *statusCmd) Run(c *Call) error {
-	status := statusJSON{Seats: []struct{}{}}
-	if c.Session != nil {
-		status.Running, status.PID, status.Version, status.Endpoints = true, os.Getpid(), version.String(), c.Host.Endpoints()
-	}
-	switch {
-	case cmd.JSON:
-		return c.JSON(status)
-	case !status.Running:
-		_, err := fmt.Fprintln(c.Out, c.Tr.T("No host is running."))
-		return err
-	}
-	return c.table([][]string{{"host", fmt.Sprintf("pid %d, version %s", status.PID, status.Version)}})
 }

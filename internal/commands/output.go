@@ -85,10 +85,10 @@ func newPostJSON(topicID string, p room.Post) postJSON {
 	}
 }
 
-// writePost prints a post for a person: a heading, and under it the text,
+// describePost shows a post to a person: a heading, and under it the text,
 // indented so that no line of it can pass for a heading. The role comes before
 // all that a speaker chooses, for the same reason.
-func writePost(w io.Writer, p room.Post) error {
+func describePost(p room.Post) string {
 	heading := fmt.Sprintf("%s (%s) %s", p.Time().Local().Format(time.DateTime), p.Role, p.Speaker)
 	if len(p.To) > 0 {
 		heading += " -> " + strings.Join(p.To, ", ")
@@ -97,8 +97,7 @@ func writePost(w io.Writer, p room.Post) error {
 	for _, path := range p.Attachments {
 		body += "\n+ " + room.OneLine(path)
 	}
-	_, err := fmt.Fprintf(w, "%s\n  %s\n", room.OneLine(heading+" ["+p.ID+"]"), strings.ReplaceAll(body, "\n", "\n  "))
-	return err
+	return room.OneLine(heading+" ["+p.ID+"]") + "\n  " + strings.ReplaceAll(body, "\n", "\n  ")
 }
 
 // printPosts returns a function that prints a page of a topic's posts in few writes.
@@ -110,7 +109,7 @@ func printPosts(w io.Writer, topicID string, asJSON bool) func([]room.Post) erro
 			if asJSON {
 				_ = writeJSON(out, newPostJSON(topicID, post))
 			} else {
-				_ = writePost(out, post)
+				fmt.Fprintln(out, describePost(post))
 			}
 		}
 		return out.Flush()

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"pullcept/internal/actions"
 	"pullcept/internal/i18n"
@@ -17,7 +18,7 @@ type sayCmd struct {
 	Attach   []string `sep:"none" placeholder:"FILE" help:"A file to copy under the topic. May be repeated."`
 	LastSeen string   `placeholder:"ID" help:"The newest post that you have read. If others have posted since, print their posts and exit with 3 instead of posting."`
 	ID       string   `placeholder:"ID" help:"The post's id. The same post with the same id is posted once, however often it is sent."`
-	Text     []string `arg:"" help:"The text, or - to read it from standard input."`
+	Text     []string `arg:"" help:"The text, or - to read it from standard input. A - after other words puts the input below them."`
 }
 
 func (cmd *sayCmd) Run(c *Call) error {
@@ -43,6 +44,36 @@ func (cmd *sayCmd) Run(c *Call) error {
 			result.MissedCount, result.Missed[len(result.Missed)-1].ID), ExitRefused}
 	}
 	_, err = fmt.Fprintln(c.Out, result.Post.ID)
+	return err
+}
+
+type askCmd struct {
+	topicFlag
+	Timeout time.Duration `default:"10m" placeholder:"TIME" help:"Exit with 4 after this long; 0 waits for good. Default: ${default}."`
+	JSON    bool          `help:"Print the answer as a JSON object."`
+	Name    string        `arg:"" help:"Whom to ask."`
+	Text    []string      `arg:"" help:"The text, or - to read it from standard input. A - after other words puts the input below them."`
+}
+
+func (cmd *askCmd) Run(c *Call) error {
+	text, err := c.text(cmd.Text)
+	if err != nil {
+		return err
+	}
+	topic, err := c.namedTopic(cmd.Topic)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := c.within(cmd.Timeout, i18n.Errorf("%s did not answer within %s; the question stands, and `pullcept status` says whether it waits", cmd.Name, cmd.Timeout))
+	defer cancel()
+	answer, err := c.Session.Ask(ctx, topic, cmd.Name, room.Draft{ID: c.MessageID, Content: text})
+	if err != nil {
+		return err
+	}
+	if cmd.JSON {
+		return c.JSON(newPostJSON(answer.Topic.ID, answer.Post))
+	}
+	_, err = fmt.Fprintln(c.Out, room.Plain(answer.Post.Content))
 	return err
 }
 
@@ -122,7 +153,7 @@ func (cmd *searchCmd) Run(c *Call) error {
 			heading = hit.Topic.ID
 			fmt.Fprintf(out, "# %s [%s]\n", room.OneLine(hit.Topic.Title), hit.Topic.ID)
 		}
-		_ = writePost(out, hit.Post)
+		fmt.Fprintln(out, describePost(hit.Post))
 	}
 	return out.Flush()
 }

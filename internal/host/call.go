@@ -43,7 +43,7 @@ func (h *host) serve(s ssh.Session, who signIn, local bool) (status int) {
 	defer context.AfterFunc(channel.open, func() { cancel(nil) })()
 
 	c := &call{host: h, ssh: s, pty: channel.pty}
-	c.Call = commands.Call{Ctx: ctx, Host: c, In: s, Out: s, Err: s.Stderr()}
+	c.Call = commands.Call{Ctx: ctx, Host: c, In: &input{session: s}, Out: s, Err: s.Stderr()}
 	if c.pty != nil {
 		c.Out, c.Err, c.resizes = ssh.NewPtyWriter(c.Out), ssh.NewPtyWriter(c.Err), latestSizes(s)
 	}
@@ -75,11 +75,7 @@ func (h *host) serve(s ssh.Session, who signIn, local bool) (status int) {
 	if command == nil {
 		return status
 	}
-	switch {
-	case command.Name() == "attach":
-	case local:
-		c.In = &askedInput{session: s}
-	case c.pty != nil:
+	if c.pty != nil && command.Name() != "attach" {
 		c.In = lineInput(s, func() { cancel(errInterrupted) })
 	}
 	c.prepare(session, command)

@@ -17,6 +17,7 @@ import (
 	"sync"
 	"time"
 
+	"pullcept/hooks"
 	"pullcept/internal/actions"
 	"pullcept/internal/bridge"
 	"pullcept/internal/commands"
@@ -25,6 +26,7 @@ import (
 	"pullcept/internal/version"
 	"pullcept/mcpserver"
 	"pullcept/room"
+	"pullcept/seats"
 	"pullcept/tui/keys"
 )
 
@@ -75,7 +77,7 @@ func Run(ctx context.Context, home config.Home, options Options) error {
 	slog.Info("started", "version", version.String(), "pid", os.Getpid())
 	options.Ready(h.Endpoints())
 	if options.OnDemand {
-		h.users.awaitIdle(h.ctx, h.svc.Owner().Watch, func() bool { return false })
+		h.users.awaitIdle(h.ctx, h.svc.Seats.Watch, h.svc.Busy)
 		h.stop(errStopped)
 	}
 	<-h.ctx.Done()
@@ -131,7 +133,12 @@ func (h *host) open(options Options) (err error) {
 
 // ConfigOptions are what the settings and accounts of a home folder are judged by.
 func ConfigOptions() config.Options {
+	var names []string
+	for _, kind := range Kinds {
+		names = append(names, kind.Name)
+	}
 	return config.Options{
+		Kinds:   names,
 		Keyring: config.SystemKeyring(os.Getenv),
 		CheckKeys: func(prefix string, bind map[string][]string) error {
 			_, err := keys.New(prefix, bind)
@@ -156,10 +163,19 @@ func (h *host) openService() (err error) {
 	h.onClose(func() { logFailure("close the topics", svc.Rooms.Close()) })
 	logFailure("read all topics", errors.Join(svc.Rooms.Problems()...))
 
-	svc.Bridge = bridge.Start(svc.Config, bridge.Options{Topics: func() []*room.Topic { return nil }})
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	svc.Seats = seats.NewManager(seats.Options{
+		Config: svc.Config, Rooms: svc.Rooms, Kinds: Kinds, Env: os.Environ(), Self: self, Log: slog.Default(),
+		MCPURL: h.Endpoints().MCPURL, HookURL: fmt.Sprintf("http://%s%s", h.web.Addr(), hooks.Path),
+	})
+	svc.Bridge = bridge.Start(svc.Config, bridge.Options{Topics: svc.SeatedTopics})
 	h.svc = svc
 	h.endSeats = sync.OnceFunc(func() {
 		svc.Bridge.Close()
+		svc.Seats.Close()
 		close(h.seatsGone)
 	})
 	h.onClose(h.endSeats)

@@ -8,17 +8,30 @@ import (
 
 	"charm.land/ssh"
 	"golang.org/x/term"
+
+	"pullcept/internal/i18n"
 )
 
-// askedInput is the local client's standard input, asked for when it is first read.
-type askedInput struct {
+// input is a caller's standard input. The local client is asked for it when it
+// is first read; other clients ignore that.
+type input struct {
 	session ssh.Session
 	ask     sync.Once
 }
 
-func (in *askedInput) Read(p []byte) (int, error) {
+var errInputCut = i18n.Errorf("the input was cut off before its end")
+
+// Read tells the end of the input from the end of the connection, which ssh
+// does not, so that no part of a text is posted as the whole.
+func (in *input) Read(p []byte) (int, error) {
 	in.ask.Do(func() { _, _ = in.session.SendRequest(InputRequest, false, nil) })
-	return in.session.Read(p)
+	n, err := in.session.Read(p)
+	if err != nil {
+		if _, gone := in.session.SendRequest("keepalive@openssh.com", true, nil); gone != nil {
+			return n, errInputCut
+		}
+	}
+	return n, err
 }
 
 // lineInput does for a command under `ssh -t` what a terminal driver would: it

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"pullcept/hooks"
 	"pullcept/internal/i18n"
 	"pullcept/internal/version"
 	"pullcept/mcpserver"
@@ -50,7 +51,8 @@ func (h *host) serveWeb() {
 
 	mux := http.NewServeMux()
 	mux.Handle(mcpPath, h.mcp)
-	mux.Handle("/{$}", sockets)
+	mux.Handle(hooks.Path, hooks.Handler(h.svc.Seats.Receiver))
+	mux.Handle("/", sockets)
 	server := &http.Server{
 		Handler:           h.counted(mux),
 		ReadHeaderTimeout: headerTimeout,

@@ -1,0 +1,194 @@
+package actions
+
+import (
+	"slices"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+	"pullcept/room"
+	"pullcept/seats"
+	"pullcept/vterm"
+)
+
+// Seats returns the seats of all topics, with their panes, ended ones too until
+// they are dismissed. They are to be read: acts go through the session.
+func (s *Session) Seats() []*seats.Seat {
+	if !s.Can(WatchPanes) {
+		return nil
+	}
+	return s.svc.Seats.Seats()
+}
+
+// SeatStatuses says what the seats of the caller's topics are doing. Unlike
+// Seats it is open to a token, which learns no more than a roster shows.
+func (s *Session) SeatStatuses() (statuses []seats.Status) {
+	if !s.Can(Read) {
+		return nil
+	}
+	for _, seat := range s.svc.Seats.Seats() {
+		status := seat.Status()
+		if !s.Can(WatchPanes) {
+			status = seats.Status{
+				Account: status.Account, Name: status.Name, Kind: status.Kind, Topic: status.Topic, PID: status.PID,
+				State: status.State, Pending: status.Pending, Held: status.Held, ExitCode: status.ExitCode,
+			}
+		}
+		if s.reaches(status.Topic) {
+			statuses = append(statuses, status)
+		}
+	}
+	return statuses
+}
+
+// FindSeat returns the seat of the account with a name or id. With no topic, it
+// is the one in the caller's default topic, or else the account's only one.
+func (s *Session) FindSeat(name string, topic *room.Topic) (*seats.Seat, error) {
+	if err := s.need(WatchPanes); err != nil {
+		return nil, err
+	}
+	account, err := s.svc.Config.Find(name)
+	if err != nil {
+		return nil, err
+	}
+	return s.seatOf(account, topic)
+}
+
+func (s *Session) seatOf(account config.Account, topic *room.Topic) (*seats.Seat, error) {
+	theirs := slices.DeleteFunc(s.svc.Seats.Seats(), func(seat *seats.Seat) bool {
+		return seat.Account().ID != account.ID || !s.reaches(seat.Topic().ID()) || topic != nil && seat.Topic() != topic
+	})
+	usual := s.DefaultTopic()
+	if i := slices.IndexFunc(theirs, func(seat *seats.Seat) bool { return seat.Topic() == usual }); i >= 0 {
+		return theirs[i], nil
+	}
+	switch len(theirs) {
+	case 0:
+		return nil, i18n.Errorf("%s has no seat here; start one with `pullcept seat start`", account.Name)
+	case 1:
+		return theirs[0], nil
+	}
+	return nil, i18n.Errorf("%s is seated in several topics; choose one with --topic", account.Name)
+}
+
+func running(seat *seats.Seat) bool { return seat.Status().State != seats.Exited }
+
+// Busy reports whether any seat runs.
+func (svc *Service) Busy() bool { return slices.ContainsFunc(svc.Seats.Seats(), running) }
+
+// SeatedTopics returns the topics in which a seat runs.
+func (svc *Service) SeatedTopics() (topics []*room.Topic) {
+	for _, seat := range svc.Seats.Seats() {
+		if running(seat) && !slices.Contains(topics, seat.Topic()) {
+			topics = append(topics, seat.Topic())
+		}
+	}
+	return topics
+}
+
+// StartSeat starts or resumes an account's CLI in a topic.
+func (s *Session) StartSeat(topic *room.Topic, account config.Account, options seats.StartOptions) (*seats.Seat, error) {
+	if err := s.need(ManageSeats); err != nil {
+		return nil, err
+	}
+	if !account.IsSeat() {
+		return nil, i18n.Errorf("%s is an account of kind %s, which has no seat; `pullcept account list` shows the others", account.Name, account.Kind)
+	}
+	if options.Dir == "" {
+		options.Dir = s.dir
+	}
+	return s.svc.Seats.Start(topic, account, options)
+}
+
+// onSeat does what needs a right and cannot fail.
+func (s *Session) onSeat(right Right, do func()) error {
+	err := s.need(right)
+	if err == nil {
+		do()
+	}
+	return err
+}
+
+// StopSeat ends a seat's processes, and returns when they are gone. Its pane stays.
+func (s *Session) StopSeat(seat *seats.Seat) error { return s.onSeat(ManageSeats, seat.Stop) }
+
+// DismissSeat stops a seat and takes its pane away.
+func (s *Session) DismissSeat(seat *seats.Seat) error { return s.onSeat(ManageSeats, seat.Dismiss) }
+
+// CancelResume keeps a limited seat from being told to resume.
+func (s *Session) CancelResume(seat *seats.Seat) error {
+	return s.onSeat(ManageSeats, seat.CancelResume)
+}
+
+// MarkSafe gives the caller's word that a post may be typed into a screen that
+// we do not recognise.
+func (s *Session) MarkSafe(seat *seats.Seat) error { return s.onSeat(TypeInPanes, seat.MarkSafe) }
+
+// Unlock lets a cold, limited or paused seat go on.
+func (s *Session) Unlock(seat *seats.Seat) error {
+	if err := s.need(ManageSeats); err != nil {
+		return err
+	}
+	return seat.Unlock()
+}
+
+// Type passes the caller's keys to a seat.
+func (s *Session) Type(seat *seats.Seat, keys []byte) error {
+	if err := s.need(TypeInPanes); err != nil {
+		return err
+	}
+	return seat.Input(s.Account().Name, keys)
+}
+
+// Resumable returns the ids of the accounts that have sat in a topic and are
+// not running there, if the caller could start them.
+func (s *Session) Resumable(topicID string) []string {
+	if !s.Can(ManageSeats) {
+		return nil
+	}
+	return s.svc.Seats.Resumable(topicID)
+}
+
+// Interrupted returns the seats that ended with the last host, if the caller
+// could start them.
+func (s *Session) Interrupted() []seats.Place {
+	if !s.Can(ManageSeats) {
+		return nil
+	}
+	return s.svc.Seats.Interrupted()
+}
+
+// ForgetInterrupted declines to resume the Interrupted seats.
+func (s *Session) ForgetInterrupted() error { return s.onSeat(ManageSeats, s.svc.Seats.Forget) }
+
+// Approvals returns the open permission requests, oldest first. Whoever may
+// watch the panes sees them there too.
+func (s *Session) Approvals() []seats.Approval {
+	if !s.Can(WatchPanes) {
+		return nil
+	}
+	return s.svc.Seats.Approvals()
+}
+
+// Answer decides a permission request. how names the means, for the log.
+func (s *Session) Answer(id string, decision seats.Decision, how string) error {
+	if err := s.need(Approve); err != nil {
+		return err
+	}
+	return s.svc.Seats.Answer(id, decision, s.Account().Name, how)
+}
+
+// InstalledKinds returns the kinds of seat whose usual program is on the host's
+// PATH, if the caller could make accounts for them.
+func (s *Session) InstalledKinds() (kinds []seats.Kind) {
+	if !s.Can(ManageAccounts) {
+		return nil
+	}
+	for _, kind := range s.svc.Seats.Kinds() {
+		if kind.Command != "" {
+			if _, err := vterm.LookPath(kind.Command, nil); err == nil {
+				kinds = append(kinds, kind)
+			}
+		}
+	}
+	return kinds
+}

@@ -1,0 +1,34 @@
+package actions
+
+import (
+	"slices"
+
+	"pullcept/internal/config"
+	"pullcept/seats"
+)
+
+// Welcome comes before a screen opens. On a machine with no agent, neither as an
+// account nor on PATH, it seats the built-in one, so that the first post gets an
+// answer. topicID may be empty.
+func (s *Session) Welcome(topicID string) error {
+	s.svc.welcoming.Lock()
+	defer s.svc.welcoming.Unlock()
+	kinds := s.svc.Seats.Kinds()
+	builtIn := slices.IndexFunc(kinds, func(kind seats.Kind) bool { return kind.BuiltIn })
+	if !s.Can(ManageAccounts) || builtIn < 0 ||
+		slices.ContainsFunc(s.svc.Config.Accounts(), config.Account.IsSeat) || len(s.InstalledKinds()) > 0 {
+		return nil
+	}
+	topic, err := s.Topic(topicID)
+	if err != nil {
+		if topic, err = s.EnsureTopic(); err != nil {
+			return err
+		}
+	}
+	account, err := s.svc.Config.Save(config.Account{Name: kinds[builtIn].Title, Kind: kinds[builtIn].Name})
+	if err != nil {
+		return err
+	}
+	_, err = s.StartSeat(topic, account, seats.StartOptions{})
+	return err
+}

@@ -1,0 +1,83 @@
+package commands
+
+import (
+	"fmt"
+	"strings"
+
+	"pullcept/internal/actions"
+	"pullcept/room"
+	"pullcept/seats"
+)
+
+type approvalsCmd struct {
+	JSON bool `help:"Print a JSON array."`
+}
+
+// approvalJSON is a permission request as scripts get it. Account is its seat's name.
+type approvalJSON struct {
+	ID        string `json:"id"`
+	Account   string `json:"account"`
+	AccountID string `json:"account_id"`
+	Topic     string `json:"topic"`
+	Tool      string `json:"tool"`
+	Detail    string `json:"detail"`
+	Always    string `json:"always,omitempty"`
+}
+
+func newApprovalJSON(a seats.Approval) approvalJSON {
+	return approvalJSON{ID: a.ID, Account: a.Name, AccountID: a.Account, Topic: a.Topic, Tool: a.Tool, Detail: a.Detail, Always: a.Always}
+}
+
+// describe shows all of the detail. What a terminal would hide is spelled out,
+// not dropped, since the reader is about to vouch for it.
+func (a approvalJSON) describe() string {
+	var detail strings.Builder
+	for _, r := range a.Detail {
+		switch {
+		case r == '\n':
+			detail.WriteString("\n  ")
+		case r < ' ' && r != '\t', isControl(r):
+			fmt.Fprintf(&detail, `\u%04x`, r)
+		default:
+			detail.WriteRune(r)
+		}
+	}
+	return room.OneLine(fmt.Sprintf("%s %s: %s", a.ID, a.Account, a.Tool)) + "\n  " + detail.String()
+}
+
+func (cmd *approvalsCmd) Run(c *Call) error {
+	if err := c.Session.Need(actions.WatchPanes); err != nil {
+		return err
+	}
+	open := []approvalJSON{}
+	for _, approval := range c.Session.Approvals() {
+		open = append(open, newApprovalJSON(approval))
+	}
+	if cmd.JSON {
+		return c.JSON(open)
+	}
+	for _, approval := range open {
+		if _, err := fmt.Fprintln(c.Out, approval.describe()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type denyCmd struct {
+	ID string `arg:"" name:"id" help:"The request, as approvals lists it."`
+}
+
+func (cmd *denyCmd) Run(c *Call) error { return c.Session.Answer(cmd.ID, seats.Deny, "command") }
+
+type approveCmd struct {
+	ID     string `arg:"" name:"id" help:"The request, as approvals lists it."`
+	Always bool   `help:"Also allow the like of it for the rest of the conversation."`
+}
+
+func (cmd *approveCmd) Run(c *Call) error {
+	if cmd.Always {
+		return c.Session.Answer(cmd.ID, seats.Always, "command")
+	}
+	return c.Session.Answer(cmd.ID, seats.Once, "command")
+}

@@ -1,0 +1,151 @@
+package commands
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"pullcept/internal/actions"
+	"pullcept/room"
+	"pullcept/seats"
+)
+
+type eventsCmd struct {
+	Topic string `short:"t" placeholder:"TOPIC" help:"Only the events of this topic. Default: all."`
+	JSON  bool   `help:"Print a JSON object per line."`
+}
+
+func (*eventsCmd) Help() string {
+	return `It begins with each seat's state and each open request, then "ready". From there on no post is left out. A state that passes before it is printed may be.`
+}
+
+// eventStream is what one reader of events has been told so far.
+type eventStream struct {
+	session *actions.Session
+	only    *room.Topic // nil for all
+	asJSON  bool
+	out     *bufio.Writer // keeps its first error for Flush
+
+	read      map[string]room.Pos // by topic
+	states    map[seats.Place]seatJSON
+	approvals map[string]approvalJSON
+}
+
+func (cmd *eventsCmd) Run(c *Call) error {
+	only, err := c.namedTopic(cmd.Topic)
+	if err != nil {
+		return err
+	}
+	wake := make(chan struct{}, 1)
+	defer c.Session.Watch(wake)()
+	e := &eventStream{session: c.Session, only: only, asJSON: cmd.JSON, out: bufio.NewWriter(c.Out), read: map[string]room.Pos{}}
+	for _, info := range c.Session.Topics() {
+		e.read[info.ID] = info.End
+	}
+	e.tellStates()
+	e.tellApprovals()
+	e.tell(event{"ready"}, "ready")
+	for {
+		if err := e.out.Flush(); err != nil {
+			return err
+		}
+		select {
+		case <-wake:
+		case <-c.Ctx.Done():
+			return context.Cause(c.Ctx)
+		}
+		if err := e.tellPosts(); err != nil {
+			return err
+		}
+		e.tellStates()
+		e.tellApprovals()
+	}
+}
+
+type event struct {
+	Type string `json:"type"`
+}
+
+func (e *eventStream) wants(topicID string) bool { return e.only == nil || e.only.ID() == topicID }
+
+func (e *eventStream) tell(value any, text string) {
+	if e.asJSON {
+		_ = writeJSON(e.out, value)
+	} else {
+		fmt.Fprintln(e.out, text)
+	}
+}
+
+func (e *eventStream) tellPosts() error {
+	for _, info := range e.session.Topics() {
+		if !e.wants(info.ID) || e.read[info.ID] >= info.End {
+			continue
+		}
+		topic, err := e.session.Topic(info.ID)
+		if err == nil {
+			e.read[info.ID], err = actions.ReadPosts(topic, e.read[info.ID], func(posts []room.Post) error {
+				for _, post := range posts {
+					e.tell(struct {
+						event
+						postJSON
+					}{event{"post"}, newPostJSON(info.ID, post)}, "post "+describePost(post))
+				}
+				return e.out.Flush()
+			})
+		}
+		if err != nil && !errors.Is(err, room.ErrNoTopic) && !errors.Is(err, room.ErrClosed) { // deleted meanwhile
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *eventStream) tellStates() {
+	tell := func(seat seatJSON) {
+		e.tell(struct {
+			event
+			seatJSON
+		}{event{"state"}, seat}, room.OneLine("state "+seat.Account+": "+seat.describe()))
+	}
+	now := map[seats.Place]seatJSON{}
+	for _, status := range e.session.SeatStatuses() {
+		if place := (seats.Place{Topic: status.Topic, Account: status.Account}); e.wants(place.Topic) {
+			if now[place] = newSeatJSON(status); now[place] != e.states[place] {
+				tell(now[place])
+			}
+		}
+	}
+	for place, seat := range e.states {
+		if _, there := now[place]; !there && seat.State != seats.Exited { // dismissed before we saw it end
+			seat.State, seat.Tool, seat.Held = seats.Exited, "", ""
+			tell(seat)
+		}
+	}
+	e.states = now
+}
+
+func (e *eventStream) tellApprovals() {
+	type approvalEvent struct {
+		event
+		approvalJSON
+	}
+	now := map[string]approvalJSON{}
+	for _, approval := range e.session.Approvals() {
+		if !e.wants(approval.Topic) {
+			continue
+		}
+		now[approval.ID] = newApprovalJSON(approval)
+		if _, told := e.approvals[approval.ID]; !told {
+			e.tell(approvalEvent{event{"approval"}, now[approval.ID]}, "approval "+now[approval.ID].describe())
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(e.approvals)) {
+		if _, open := now[id]; !open {
+			e.tell(approvalEvent{event{"approval_closed"}, e.approvals[id]}, "approval_closed "+id)
+		}
+	}
+	e.approvals = now
+}

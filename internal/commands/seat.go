@@ -1,0 +1,151 @@
+package commands
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"pullcept/internal/actions"
+	"pullcept/internal/i18n"
+	"pullcept/seats"
+	"pullcept/vterm"
+)
+
+type seatCmd struct {
+	Start   seatStartCmd   `cmd:"" help:"Start an account's CLI in a topic, resuming its conversation there."`
+	Stop    seatStopCmd    `cmd:"" help:"End a seat and its whole process tree. Its pane stays."`
+	Dismiss seatDismissCmd `cmd:"" help:"Stop a seat and take its pane away."`
+	Screen  seatScreenCmd  `cmd:"" help:"Print a seat's screen, a line per row."`
+	Keys    seatKeysCmd    `cmd:"" help:"Press keys in a seat, as a person would."`
+	Safe    seatSafeCmd    `cmd:"" help:"Say that a post may be typed into a screen that pullcept does not recognise."`
+}
+
+// seatArg names a seat.
+type seatArg struct {
+	topicFlag
+	Name string `arg:"" help:"The account, by name or id."`
+}
+
+func (c *Call) findSeat(name, topicRef string) (*seats.Seat, error) {
+	topic, err := c.namedTopic(topicRef)
+	if err != nil {
+		return nil, err
+	}
+	return c.Session.FindSeat(name, topic)
+}
+
+func (arg *seatArg) with(c *Call, do func(*seats.Seat) error) error {
+	seat, err := c.findSeat(arg.Name, arg.Topic)
+	if err != nil {
+		return err
+	}
+	return do(seat)
+}
+
+// The largest pane that --size makes.
+const (
+	maxCols = 1000
+	maxRows = 500
+)
+
+// paneSize is a size written as 120x40.
+type paneSize struct{ cols, rows int }
+
+func (s *paneSize) UnmarshalText(text []byte) error {
+	cols, rows, _ := strings.Cut(strings.ToLower(string(text)), "x")
+	s.cols, _ = strconv.Atoi(cols)
+	s.rows, _ = strconv.Atoi(rows)
+	if s.cols < 2 || s.cols > maxCols || s.rows < 1 || s.rows > maxRows {
+		return fmt.Errorf("%q is not a size; write columns and rows as in 120x40, up to %dx%d", text, maxCols, maxRows)
+	}
+	return nil
+}
+
+type seatStartCmd struct {
+	seatArg
+	Size    paneSize      `placeholder:"COLSxROWS" help:"The pane's size while no terminal shows it. Default: 120x40."`
+	Fresh   bool          `help:"Start a new conversation, though there is one to resume."`
+	Wait    bool          `help:"Return once the seat can take a post."`
+	Timeout time.Duration `default:"2m" placeholder:"TIME" help:"With --wait, exit with 4 after this long; 0 waits for good. Default: ${default}."`
+}
+
+func (cmd *seatStartCmd) Run(c *Call) error {
+	if err := c.Session.Need(actions.ManageSeats); err != nil {
+		return err
+	}
+	account, err := c.Session.Config().Find(cmd.Name)
+	if err != nil {
+		return err
+	}
+	topic, err := c.ensureTopic(cmd.Topic)
+	if err != nil {
+		return err
+	}
+	seat, err := c.Session.StartSeat(topic, account, seats.StartOptions{Fresh: cmd.Fresh, Cols: cmd.Size.cols, Rows: cmd.Size.rows})
+	if errors.Is(err, seats.ErrRunning) && !cmd.Fresh {
+		c.Warn(err)
+		if !cmd.Wait {
+			return nil
+		}
+		seat, err = c.Session.FindSeat(account.ID, topic)
+	}
+	if err != nil || !cmd.Wait {
+		return err
+	}
+	ctx, cancel := c.within(cmd.Timeout, i18n.Errorf("%s is running, but was not ready within %s; `pullcept seat screen` shows what it waits for", account.Name, cmd.Timeout))
+	defer cancel()
+	if err = seat.WaitReady(ctx); ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+type (
+	seatStopCmd    struct{ seatArg }
+	seatDismissCmd struct{ seatArg }
+	seatSafeCmd    struct{ seatArg }
+	unlockCmd      struct{ seatArg }
+)
+
+func (cmd *seatStopCmd) Run(c *Call) error    { return cmd.with(c, c.Session.StopSeat) }
+func (cmd *seatDismissCmd) Run(c *Call) error { return cmd.with(c, c.Session.DismissSeat) }
+func (cmd *seatSafeCmd) Run(c *Call) error    { return cmd.with(c, c.Session.MarkSafe) }
+func (cmd *unlockCmd) Run(c *Call) error      { return cmd.with(c, c.Session.Unlock) }
+
+type seatScreenCmd struct {
+	seatArg
+	Scrollback bool `help:"Print the lines that have scrolled off first."`
+	ANSI       bool `help:"Keep colours and styles, as escape sequences."`
+}
+
+func (cmd *seatScreenCmd) Run(c *Call) error {
+	return cmd.with(c, func(seat *seats.Seat) error {
+		_, err := io.WriteString(c.Out, seat.Terminal().Capture(cmd.Scrollback, cmd.ANSI))
+		return err
+	})
+}
+
+type seatKeysCmd struct {
+	seatArg
+	Literal bool     `short:"l" help:"Type every argument as text, even one that names a key."`
+	Keys    []string `arg:"" name:"key" help:"Keys by tmux's names, such as Enter, Escape, Up, BSpace, C-c or M-x. Anything else is typed as text."`
+}
+
+func (cmd *seatKeysCmd) Run(c *Call) error {
+	return cmd.with(c, func(seat *seats.Seat) error {
+		for _, name := range cmd.Keys {
+			keys := []byte(name)
+			if key, ok := vterm.ParseKey(name); ok && !cmd.Literal {
+				keys = seat.Terminal().EncodeKey(key)
+			}
+			if err := c.Session.Type(seat, keys); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,104 @@
+package commands
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+
+	"pullcept/internal/version"
+	"pullcept/seats"
+)
+
+type statusCmd struct {
+	JSON bool `help:"Print a JSON object."`
+}
+
+type statusJSON struct {
+	Running bool   `json:"running"`
+	PID     int    `json:"pid"`
+	Version string `json:"version,omitempty"`
+	Endpoints
+	Seats []seatJSON `json:"seats"`
+}
+
+// seatJSON is a seat as scripts get it. Account is its name.
+type seatJSON struct {
+	Account   string      `json:"account"`
+	AccountID string      `json:"account_id"`
+	Kind      string      `json:"kind"`
+	Topic     string      `json:"topic"`
+	PID       int         `json:"pid"`
+	State     seats.State `json:"state"`
+	Pending   int         `json:"pending"`
+	Held      seats.Hold  `json:"held,omitempty"`
+	Tool      string      `json:"tool,omitempty"`
+	Session   string      `json:"session_id,omitempty"`
+	ResetsAt  time.Time   `json:"resets_at,omitzero"`
+	ResumeAt  time.Time   `json:"resume_at,omitzero"`
+	ExitCode  exitCode    `json:"exit_code,omitzero"`
+}
+
+func newSeatJSON(s seats.Status) seatJSON {
+	return seatJSON{
+		Account: s.Name, AccountID: s.Account, Kind: s.Kind, Topic: s.Topic, PID: s.PID,
+		State: s.State, Pending: s.Pending, Held: s.Held, Tool: s.Activity.Tool, Session: s.Session,
+		ResetsAt: s.ResetsAt, ResumeAt: s.ResumeAt, ExitCode: exitCode{s.ExitCode, s.State == seats.Exited},
+	}
+}
+
+// exitCode is absent until there is one. A pointer would make equal seats differ.
+type exitCode struct {
+	code   int
+	exited bool
+}
+
+func (e exitCode) IsZero() bool                 { return !e.exited }
+func (e exitCode) MarshalJSON() ([]byte, error) { return []byte(strconv.Itoa(e.code)), nil }
+
+// describe says in a few words what the seat is doing, and why its posts wait.
+func (s seatJSON) describe() string {
+	return string(s.State) +
+		mark(s.ExitCode.exited, fmt.Sprintf(" (%d)", s.ExitCode.code)) +
+		mark(s.Tool != "", " ("+s.Tool+")") +
+		mark(!s.ResetsAt.IsZero(), " until "+s.ResetsAt.Local().Format(time.DateTime)) +
+		mark(s.Pending > 0, fmt.Sprintf(", %d pending", s.Pending)) +
+		mark(s.Held != "", ", held: "+string(s.Held))
+}
+
+func (cmd *statusCmd) Run(c *Call) error {
+	status := statusJSON{Seats: []seatJSON{}}
+	titles := map[string]string{}
+	if c.Session != nil {
+		status.Running, status.PID, status.Version, status.Endpoints = true, os.Getpid(), version.String(), c.Host.Endpoints()
+		for _, seat := range c.Session.SeatStatuses() {
+			status.Seats = append(status.Seats, newSeatJSON(seat))
+		}
+		for _, info := range c.Session.Topics() {
+			titles[info.ID] = info.Title
+		}
+		if problem := c.Session.Damage(); problem != nil {
+			c.Warn(problem)
+		}
+	}
+	switch {
+	case cmd.JSON:
+		return c.JSON(status)
+	case !status.Running:
+		_, err := fmt.Fprintln(c.Out, c.Tr.T("No host is running."))
+		return err
+	}
+	rows := [][]string{
+		{"host", fmt.Sprintf("pid %d, version %s", status.PID, status.Version)},
+		{"socket", status.SocketURL}, {"mcp", status.MCPURL}, {"ssh", cmp.Or(status.SSHAddr, "-")},
+	}
+	if err := c.table(rows); err != nil || len(status.Seats) == 0 {
+		return err
+	}
+	rows = [][]string{{}, {"SEAT", "KIND", "PID", "STATE", "TOPIC"}}
+	for _, seat := range status.Seats {
+		rows = append(rows, []string{seat.Account, seat.Kind, strconv.Itoa(seat.PID), seat.describe(), cmp.Or(titles[seat.Topic], seat.Topic)})
+	}
+	return c.table(rows)
+}

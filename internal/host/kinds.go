@@ -1,0 +1,16 @@
+package host
+
+import (
+	"pullcept/seats"
+	"pullcept/seats/claude"
+	"pullcept/seats/generic"
+	"pullcept/seats/guide"
+)
+
+// Kinds are the CLIs that can be seated, in the order in which they are offered.
+// A new one needs its folder under seats, and a line here.
+var Kinds = []seats.Kind{
+	claude.Kind,
+	generic.Kind,
+	guide.Kind,
+}
