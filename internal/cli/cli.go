@@ -5,7 +5,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 
 	"pullcept/hooks"
@@ -17,16 +16,16 @@ import (
 	"pullcept/seats/guide"
 )
 
-// helpers are the commands that a seat's own processes run.
-var helpers = map[string]func(context.Context, []string, io.Reader, io.Writer, func(string) string) error{
-	"hook":  hooks.Relay,
-	"guide": guide.Run,
-}
-
 // Main runs a command line, and returns its exit code.
 func Main(args []string) int {
-	if len(args) > 0 && helpers[args[0]] != nil {
-		return report(helpers[args[0]](context.Background(), args[1:], os.Stdin, os.Stdout, os.Getenv))
+	// What a seat's own processes run needs no grammar, home folder or ssh.
+	if len(args) > 0 {
+		switch args[0] {
+		case "hook":
+			return report(hooks.Relay(context.Background(), args[1:], os.Stdin, os.Stdout, os.Getenv))
+		case "guide":
+			return report(guide.Run(context.Background(), args[1:], os.Stdin, os.Stdout, os.Getenv))
+		}
 	}
 	command, code := commands.Parse(args, os.Stdout, os.Stderr)
 	if command == nil {

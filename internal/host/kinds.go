@@ -3,6 +3,8 @@ package host
 import (
 	"pullcept/seats"
 	"pullcept/seats/claude"
+	"pullcept/seats/codex"
+	"pullcept/seats/gemini"
 	"pullcept/seats/generic"
 	"pullcept/seats/guide"
 )
@@ -11,6 +13,8 @@ import (
 // A new one needs its folder under seats, and a line here.
 var Kinds = []seats.Kind{
 	claude.Kind,
+	codex.Kind,
+	gemini.Kind,
 	generic.Kind,
 	guide.Kind,
 }
