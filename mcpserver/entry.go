@@ -29,7 +29,11 @@ func entryFrom(p room.Post, ts string, offset, maxBody int) (text string, cut bo
 	if ts != "" {
 		b.WriteString(word(ts) + " ")
 	}
-	b.WriteString("[" + word(p.ID) + "] " + who(p.Speaker, p.FullName, p.Role))
+	id := "[" + word(p.ID) + "]"
+	if strings.EqualFold(id, room.LabelPrefix) {
+		id = "[" + strconv.Quote(p.ID) + "]"
+	}
+	b.WriteString(id + " " + who(p.Speaker, p.FullName, p.Role))
 	separator := " -> "
 	for _, to := range p.To {
 		b.WriteString(separator + name(to))

@@ -45,9 +45,13 @@ type Server struct {
 // New returns a server that reports version as its own.
 func New(host agent.Host, control *agent.Control, version string) *Server {
 	s := &Server{host: host, control: control, version: version, slots: make(chan struct{}, MaxRequests), visits: map[visitKey]*visit{}}
-	s.http = server.NewStreamableHTTPServer(s.protocol(),
-		server.WithStateLess(true), server.WithDisableStreaming(true), server.WithMaxRequestBodyBytes(MaxRequest))
+	s.http = overHTTP(s.protocol(s.tools()))
 	return s
+}
+
+func overHTTP(m *server.MCPServer) *server.StreamableHTTPServer {
+	return server.NewStreamableHTTPServer(m,
+		server.WithStateLess(true), server.WithDisableStreaming(true), server.WithMaxRequestBodyBytes(MaxRequest))
 }
 
 // call is the caller of one request, and where it is.
@@ -61,7 +65,7 @@ type callKey struct{}
 func callOf(ctx context.Context) call { return ctx.Value(callKey{}).(call) }
 
 // protocol builds the MCP side. All that differs between callers comes from the context.
-func (s *Server) protocol() *server.MCPServer {
+func (s *Server) protocol(tools []server.ServerTool) *server.MCPServer {
 	var hooks server.Hooks
 	hooks.AddAfterInitialize(func(ctx context.Context, _ any, _ *mcp.InitializeRequest, r *mcp.InitializeResult) {
 		r.Instructions = etiquette(callOf(ctx))
@@ -76,7 +80,7 @@ func (s *Server) protocol() *server.MCPServer {
 	})
 	m := server.NewMCPServer(Name, s.version, server.WithToolCapabilities(false), server.WithHooks(&hooks),
 		server.WithToolFilter(offered), server.WithRecovery())
-	m.AddTools(s.tools()...)
+	m.AddTools(tools...)
 	return m
 }
 
@@ -119,7 +123,7 @@ func (s *Server) ServeStdio(ctx context.Context, caller agent.Caller, topic stri
 	defer v.end()
 	ctx, cancel := callContext(ctx, call{caller, v})
 	defer cancel()
-	stdio := server.NewStdioServer(s.protocol()) // one serves a single stdio session
+	stdio := server.NewStdioServer(s.protocol(s.tools())) // one serves a single stdio session
 	stdio.SetErrorLogger(slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn))
 	if err := stdio.Listen(ctx, &lineLimiter{r: in, atEnd: v.end}, out); !errors.Is(err, context.Canceled) {
 		return err

@@ -4,7 +4,9 @@ package agent
 
 import (
 	"errors"
+	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -96,10 +98,9 @@ func (c Caller) Post(t *room.Topic, d room.Draft) (room.Result, error) {
 	return t.Post(c.Voice(), d)
 }
 
-// Admit signs a request in, or answers it with a refusal. Any page in a browser can
-// reach loopback, and only browsers send an Origin, so a request with one is refused.
+// Admit signs a request in, or answers it with a refusal.
 func Admit(h Host, w http.ResponseWriter, r *http.Request) (c Caller, token string, ok bool) {
-	if _, fromPage := r.Header["Origin"]; fromPage {
+	if fromWebPage(r) {
 		http.Error(w, "requests from web pages are refused; send no Origin header", http.StatusForbidden)
 		return Caller{}, "", false
 	}
@@ -111,6 +112,15 @@ func Admit(h Host, w http.ResponseWriter, r *http.Request) (c Caller, token stri
 	w.Header().Set("WWW-Authenticate", `Bearer realm="pullcept"`)
 	http.Error(w, "the token is missing, wrong or ended; get one with `pullcept token NAME` and send it as Authorization: Bearer TOKEN", http.StatusUnauthorized)
 	return Caller{}, "", false
+}
+
+// fromWebPage reports whether a request has an Origin other than this listener's own
+// loopback address, which some client libraries send and where no page is served.
+func fromWebPage(r *http.Request) bool {
+	origin, ok := r.Header["Origin"]
+	host := (&url.URL{Host: r.Host}).Hostname()
+	loopback := host == "localhost" || net.ParseIP(host).IsLoopback()
+	return ok && (!loopback || origin[0] != "http://"+r.Host)
 }
 
 // Presence is one entry of the answer to "who is here".

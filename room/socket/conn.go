@@ -62,18 +62,9 @@ func (c *conn) serve() {
 		if caller.Speaker.Origin = c.origin; caller.Speaker.Hue == nil {
 			caller.Speaker.Hue = c.hue
 		}
-		r, err := parse(data)
-		var answer any
-		switch {
-		case kind != websocket.MessageText:
-			r, err = request{}, errors.New("binary frames are not understood; send JSON as text")
-		case !c.frames.Allow():
-			err = fmt.Errorf("over the limit of %d frames a second; slow down and send it again", FramesPerSecond)
-		case err == nil:
-			answer, err = c.answer(caller, r)
-		}
-		if err != nil {
-			answer = failure(r, err)
+		var answer any = reply{Type: "error", Error: "binary frames are not understood; send JSON as text"}
+		if kind == websocket.MessageText {
+			answer = c.respond(caller, data)
 		}
 		if answer != nil && c.send(answer) != nil {
 			return
@@ -81,7 +72,21 @@ func (c *conn) serve() {
 	}
 }
 
-// answer carries out a request. A nil answer sends nothing.
+// respond returns the frame that answers a frame, or nil for none.
+func (c *conn) respond(caller agent.Caller, data []byte) (answer any) {
+	r, err := parse(data)
+	if !c.frames.Allow() {
+		err = fmt.Errorf("over the limit of %d frames a second; slow down and send it again", FramesPerSecond)
+	}
+	if err == nil {
+		answer, err = c.answer(caller, r)
+	}
+	if err != nil {
+		return failure(r, err)
+	}
+	return answer
+}
+
 func (c *conn) answer(caller agent.Caller, r request) (any, error) {
 	if r.Type == "hello" {
 		return nil, c.hello(caller, r)
