@@ -3,6 +3,7 @@ package actions
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"pullcept/internal/i18n"
@@ -149,5 +150,5 @@ func (s *Session) DeleteTopic(id string) error {
 	if err := s.svc.Rooms.Delete(id); err != nil || kept == nil {
 		return err
 	}
-	return i18n.Errorf("%w: %w", ErrKept, kept)
+	return fmt.Errorf("%w: %w", ErrKept, kept)
 }
