@@ -64,9 +64,9 @@ func (s *Settings) check(opts Options) error {
 	s.Keys.Prefix = strings.ToLower(strings.TrimSpace(s.Keys.Prefix))
 	s.SSH = strings.TrimSpace(s.SSH)
 	return firstMistake(
-		at("language", oneOf(&s.Language, "auto", "en", "ja")),
-		at("theme", oneOf(&s.Theme, "auto", "dark", "light")),
-		at("notify", oneOf(&s.Notify, "bell", "desktop", "both", "off")),
+		at("language", oneOf(&s.Language, languages...)),
+		at("theme", oneOf(&s.Theme, themes...)),
+		at("notify", oneOf(&s.Notify, notifications...)),
 		at("ssh", checkAddress(s.SSH)),
 		at("guards.cold_tokens", checkCount(s.Guards.ColdTokens)),
 		at("guards.loop_posts", checkCount(s.Guards.LoopPosts)),
