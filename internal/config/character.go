@@ -168,6 +168,16 @@ func (c Character) Body() string {
 	return strings.TrimSpace(body)
 }
 
+// WithBody returns a new text for the file: text itself if it has front matter,
+// and else text under the front matter that the file has now.
+func (c Character) WithBody(text string) string {
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	if head := frontMatter.FindString(c.Text); head != "" && !frontMatter.MatchString(text) {
+		return strings.TrimSuffix(head, "\n") + "\n\n" + text
+	}
+	return text
+}
+
 // CharacterBody returns the instructions of the named character, from the first
 // of dirs that has it under folder. It is for a CLI with no output styles of its own.
 func CharacterBody(name, folder string, dirs ...string) (string, error) {

@@ -8,6 +8,7 @@ package config
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/adrg/xdg"
 
@@ -87,3 +88,13 @@ func (h Home) Worktrees() string { return h.Path("worktrees") }
 
 // Person is the file of one person's preferences.
 func (h Home) Person(accountID string) string { return h.Path("people", accountID+".json") }
+
+// ExpandHome replaces a leading ~ by the user's own folder, as a shell would.
+func ExpandHome(path string) string {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(path)+"/", "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	return path
+}

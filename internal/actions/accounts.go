@@ -1,0 +1,278 @@
+package actions
+
+import (
+	"cmp"
+	"image"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/google/uuid"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+	"pullcept/seats"
+)
+
+// editing is held from the check of a change to its save, so that two terminals
+// cannot both find a name free or an account unchanged.
+var editing sync.Mutex
+
+// An AccountDraft is an account being made or edited, with all that is saved
+// along with it. Nothing is written before SaveAccount.
+type AccountDraft struct {
+	config.Account
+	// Picture, if set, becomes the avatar.
+	Picture image.Image
+	// Style, if set, is a new text for the character's file.
+	Style *CharacterEdit
+
+	// What the draft was made from. A server's command, arguments and environment
+	// are edited in Account, as a seat's are, and saved in its entry.
+	was      config.Account
+	wasEntry config.Server
+}
+
+// Accounts returns every account. How they are launched is left out for a
+// caller who may not manage them.
+func (s *Session) Accounts() ([]config.Account, error) {
+	if err := s.need(Read); err != nil {
+		return nil, err
+	}
+	all := s.svc.Config.Accounts()
+	for i, a := range all {
+		if s.Can(ManageAccounts) {
+			all[i], _ = s.withEntry(a)
+		} else {
+			all[i] = config.Account{ID: a.ID, Name: a.Name, FullName: a.FullName, Kind: a.Kind, Hue: a.Hue, Avatar: a.Avatar}
+		}
+	}
+	return all, nil
+}
+
+// withEntry puts a server's launch line where a seat has its own.
+func (s *Session) withEntry(a config.Account) (config.Account, config.Server) {
+	entry, ok := s.svc.Config.Server(a.Server)
+	if !ok || a.Kind != config.KindMCP {
+		return a, config.Server{}
+	}
+	a.Command, a.Args, a.Env = entry.Command, slices.Clone(entry.Args), maps.Clone(entry.Env)
+	return a, entry
+}
+
+// Kinds returns the kinds of seat.
+func (s *Session) Kinds() []seats.Kind {
+	if s.svc.Seats == nil {
+		return nil
+	}
+	return s.svc.Seats.Kinds()
+}
+
+// KindOf returns a kind of seat, or the zero Kind for a person or a server.
+func (s *Session) KindOf(a config.Account) seats.Kind {
+	for _, kind := range s.Kinds() {
+		if kind.Name == a.Kind {
+			return kind
+		}
+	}
+	return seats.Kind{}
+}
+
+// mayEdit lets an admin edit anyone, and other people themselves.
+func (s *Session) mayEdit(id string) error {
+	if id != "" && id == s.account {
+		return s.need(EditProfile)
+	}
+	return s.need(ManageAccounts)
+}
+
+// DraftOf starts an edit of the account with this name or id. A zero
+// AccountDraft makes a new account.
+func (s *Session) DraftOf(nameOrID string) (AccountDraft, error) {
+	if err := s.need(Read); err != nil {
+		return AccountDraft{}, err
+	}
+	a, err := s.svc.Config.Find(nameOrID)
+	if err == nil {
+		err = s.mayEdit(a.ID)
+	}
+	if err != nil {
+		return AccountDraft{}, err
+	}
+	var d AccountDraft
+	d.was, _ = s.svc.Config.Account(a.ID)
+	d.Account, d.wasEntry = s.withEntry(a)
+	return d, nil
+}
+
+// CheckAccount returns the account as SaveAccount would store it, or why it
+// would refuse. It touches no file.
+func (s *Session) CheckAccount(d AccountDraft) (config.Account, error) {
+	if err := s.mayEdit(d.was.ID); err != nil {
+		return config.Account{}, err
+	}
+	d.ID = d.was.ID
+	if d.Picture != nil {
+		d.Avatar = config.AvatarImage
+	}
+	if d.Kind == config.KindMCP {
+		d.Server = cmp.Or(d.was.Server, d.Server, d.Name, "-") // with no name, that is the mistake to report
+	}
+	a, err := s.svc.Config.Check(d.Account)
+	if err != nil {
+		return a, err
+	}
+	profile := d.was
+	profile.Name, profile.FullName, profile.Hue, profile.Avatar = a.Name, a.FullName, a.Hue, a.Avatar
+	if !reflect.DeepEqual(a, profile) || d.Picture != nil || d.Style != nil {
+		if err := s.need(ManageAccounts); err != nil {
+			return a, err
+		}
+	}
+	return a, cmp.Or(s.checkNameIsFree(a, d.was), s.checkKindFits(a, d.was))
+}
+
+func mistakeIn(key string, err error) error { return &config.Mistake{Key: key, Err: err} }
+
+// checkNameIsFree keeps anyone from taking a name that addresses someone else.
+// Names that repeat already, as imported ones may, can stay.
+func (s *Session) checkNameIsFree(a, was config.Account) error {
+	for _, other := range s.svc.Config.Accounts() {
+		if other.ID != was.ID && config.SameName(other.Name, a.Name) && !config.SameName(was.Name, a.Name) {
+			return mistakeIn("name", i18n.Errorf("there is already an account named %s; choose another name", other.Name))
+		}
+	}
+	return nil
+}
+
+// checkKindFits refuses what the account's kind has no use for, so that nothing
+// is accepted and then ignored.
+func (s *Session) checkKindFits(a, was config.Account) error {
+	kind := s.KindOf(a)
+	_, entryTaken := s.svc.Config.Server(a.Server)
+	switch {
+	case was.ID != "" && a.Kind != was.Kind && !(a.IsSeat() && was.IsSeat()):
+		return mistakeIn("kind", i18n.Errorf("a person, a server and a seat cannot become one another; add a new account"))
+	case a.Kind == config.KindPerson && (a.Command != "" || len(a.Args)+len(a.Env) > 0):
+		return mistakeIn("command", i18n.Errorf("a person has no command, options or environment"))
+	case !a.IsSeat() && (a.Dir != "" || a.Worktree || a.Wake != ""):
+		return mistakeIn("dir", i18n.Errorf("only a seat has a working folder, a worktree or a rule for waking"))
+	case a.Kind == config.KindMCP && was.ID == "" && entryTaken:
+		return mistakeIn("name", i18n.Errorf("mcp-servers.json already has an entry %q; edit its account", a.Server))
+	case a.Command == "" && (a.Kind == config.KindMCP && was.ID == "" || kind.Name != "" && kind.Command == "" && !kind.BuiltIn):
+		return mistakeIn("command", i18n.Errorf("an account of kind %s needs a command", a.Kind))
+	case a.Character != "" && kind.Styles == "" && (kind.Name != "" || !a.IsSeat()):
+		return mistakeIn("character", i18n.Errorf("an account of kind %s cannot wear a character", a.Kind))
+	}
+	return nil
+}
+
+// AddAccount saves a new account that has no picture or character file.
+func (s *Session) AddAccount(a config.Account) (config.Account, error) {
+	return s.SaveAccount(AccountDraft{Account: a})
+}
+
+// SaveAccount stores a draft, unless the account has changed since the draft was
+// made. A running seat keeps its launch line until it is next started; a server
+// whose entry changed is restarted.
+func (s *Session) SaveAccount(d AccountDraft) (config.Account, error) {
+	editing.Lock()
+	defer editing.Unlock()
+	store := s.svc.Config
+	_ = store.Reload() // a mistake in a file that is about to be written is reported by the write
+	a, err := s.CheckAccount(d)
+	if err != nil {
+		return a, err
+	}
+	now, _ := store.Account(d.was.ID)
+	if _, entry := s.withEntry(now); !reflect.DeepEqual(now, d.was) || !reflect.DeepEqual(entry, d.wasEntry) {
+		return a, i18n.Errorf("%s was changed meanwhile, so nothing was saved; open it again", d.was.Name)
+	}
+	if d.Style != nil {
+		if err := d.Style.save(); err != nil {
+			return a, err
+		}
+	}
+	if a.Kind == config.KindMCP {
+		if a, err = s.saveEntry(a, d.wasEntry); err != nil {
+			return a, err
+		}
+	}
+	a.ID = cmp.Or(a.ID, uuid.NewString())
+	if d.Picture != nil {
+		if err := s.svc.Home.SaveAvatar(a.ID, d.Picture); err != nil {
+			return a, err
+		}
+	}
+	if a, err = store.Save(a); err == nil && a.Avatar != config.AvatarImage {
+		err = s.svc.Home.RemoveAvatar(a.ID)
+	}
+	return a, err
+}
+
+// DeleteAccount ends an account's seats or its server, and deletes it. Its posts stay.
+func (s *Session) DeleteAccount(id string) error {
+	if err := s.need(ManageAccounts); err != nil {
+		return err
+	}
+	if id == s.svc.OwnerID() || id == s.account {
+		return i18n.Errorf("your own account and the owner's cannot be deleted")
+	}
+	if err := s.svc.Config.Remove(id); err != nil || s.svc.Seats == nil {
+		return err
+	}
+	for _, seat := range s.svc.Seats.Seats() {
+		if seat.Status().Account == id {
+			seat.Stop()
+			seat.Dismiss()
+		}
+	}
+	return nil
+}
+
+// Preview returns the line that would launch an account, with no secret in it.
+// Its error says why a launch would fail.
+func (s *Session) Preview(a config.Account) (string, error) {
+	if err := s.need(ManageAccounts); err != nil {
+		return "", err
+	}
+	switch {
+	case a.Kind == config.KindPerson:
+		return "", nil
+	case a.Kind == config.KindMCP || s.svc.Seats == nil:
+		return config.JoinArgs(append([]string{a.Command}, a.Args...)), nil
+	}
+	line, err := s.svc.Seats.Preview(a)
+	if err != nil {
+		return "", err
+	}
+	return config.JoinArgs(line), nil
+}
+
+// ReadPicture reads a file of the host's as an avatar.
+func (s *Session) ReadPicture(path string) (image.Image, error) {
+	if err := s.need(HostFiles); err != nil {
+		return nil, err
+	}
+	return config.ReadAvatar(config.ExpandHome(path))
+}
+
+// ReadText reads a small text file of the host's, such as one of variables.
+func (s *Session) ReadText(path string) ([]byte, error) {
+	if err := s.need(HostFiles); err != nil {
+		return nil, err
+	}
+	return config.ReadText(path)
+}
+
+// Avatar returns an account's picture, or nil if it has none.
+func (s *Session) Avatar(id string) (image.Image, error) {
+	if err := s.need(Read); err != nil {
+		return nil, err
+	}
+	if a, _ := s.svc.Config.Account(id); a.Avatar != config.AvatarImage {
+		return nil, nil
+	}
+	return config.ReadAvatar(s.svc.Home.Avatar(id))
+}

@@ -1,0 +1,78 @@
+package actions
+
+import (
+	"os"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+)
+
+// A CharacterEdit is a character's file, opened to be changed.
+type CharacterEdit struct {
+	// Was is the file as it was read, or a template if there was none.
+	Was config.Character
+	// Text is what SaveAccount writes.
+	Text string
+	// Wearers are the names of the other accounts that the change would reach.
+	Wearers []string
+
+	styles config.Styles
+}
+
+func (e *CharacterEdit) save() error { return e.styles.Save(e.Was, e.Text) }
+
+func (s *Session) stylesOf(a config.Account) (config.Styles, error) {
+	styles := config.Styles{Dir: config.ExpandHome(a.Dir), Folder: s.KindOf(a).Styles}
+	switch {
+	case styles.Folder == "":
+		return styles, i18n.Errorf("an account of kind %s cannot wear a character", a.Kind)
+	case a.Dir == "":
+		return styles, i18n.Errorf("characters are kept in the working folder; give the account one first")
+	}
+	return styles, nil
+}
+
+// Characters returns the names of those in an account's working folder.
+func (s *Session) Characters(a config.Account) ([]string, error) {
+	if err := s.need(ManageAccounts); err != nil {
+		return nil, err
+	}
+	styles, err := s.stylesOf(a)
+	if err != nil {
+		return nil, err
+	}
+	return styles.List(), nil
+}
+
+// OpenCharacter reads the character that an account, which need not be saved yet, wears.
+func (s *Session) OpenCharacter(a config.Account) (*CharacterEdit, error) {
+	if err := s.need(ManageAccounts); err != nil {
+		return nil, err
+	}
+	styles, err := s.stylesOf(a)
+	if err != nil {
+		return nil, err
+	}
+	if a.Character == "" {
+		return nil, i18n.Errorf("name the character first")
+	}
+	character, err := styles.Read(a.Character)
+	if err != nil {
+		return nil, err
+	}
+	edit := &CharacterEdit{Was: character, Text: character.Text, styles: styles}
+	for _, other := range s.svc.Config.Accounts() {
+		theirs, err := s.stylesOf(other)
+		if err == nil && other.ID != a.ID && config.SameName(other.Character, a.Character) &&
+			theirs.Folder == styles.Folder && sameFolder(theirs.Dir, styles.Dir) {
+			edit.Wearers = append(edit.Wearers, other.Name)
+		}
+	}
+	return edit, nil
+}
+
+func sameFolder(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

@@ -1,0 +1,92 @@
+package actions
+
+import (
+	"context"
+	"os"
+	"slices"
+	"sync"
+
+	"pullcept/internal/config"
+	"pullcept/internal/desktop"
+	"pullcept/internal/i18n"
+)
+
+// What an import reports as it goes and when it ends.
+type (
+	ImportProgress = desktop.Progress
+	ImportReport   = desktop.Report
+)
+
+// importing is held while an import runs.
+var importing sync.Mutex
+
+// importOffered is an empty file whose presence ends the first run's offer.
+func (svc *Service) importOffered() string { return svc.Home.Path("import-offered") }
+
+// ImportOffer returns the desktop app's folder. ok is set if it exists, and an
+// import has been neither run nor declined.
+func (s *Session) ImportOffer() (dir string, ok bool) {
+	dir, found := desktop.Folder(os.Getenv)
+	if !found || !s.Can(ManageAccounts) {
+		return "", false
+	}
+	_, err := os.Stat(s.svc.importOffered())
+	return dir, err != nil
+}
+
+// DeclineImport keeps the offer from being made again.
+func (s *Session) DeclineImport() error {
+	if err := s.need(ManageAccounts); err != nil {
+		return err
+	}
+	return config.WriteFile(s.svc.importOffered(), nil)
+}
+
+func (s *Session) openImport(dir string) (*desktop.Source, error) {
+	if err := s.need(ManageAccounts); err != nil {
+		return nil, err
+	}
+	return desktop.Open(config.ExpandHome(dir))
+}
+
+// ImportPeople returns the people in the desktop app's folder, one of whom may be the caller.
+func (s *Session) ImportPeople(dir string) ([]config.Account, error) {
+	source, err := s.openImport(dir)
+	if err != nil {
+		return nil, err
+	}
+	return source.People(), nil
+}
+
+// Import brings in the desktop app's folder. me, unless empty, is the id of the
+// person there whom the owner signs in as from the next connection on.
+func (s *Session) Import(ctx context.Context, dir, me string, progress func(ImportProgress)) (ImportReport, error) {
+	source, err := s.openImport(dir)
+	switch {
+	case err != nil:
+		return ImportReport{}, err
+	case me != "" && s.grant != nil:
+		return ImportReport{}, i18n.Errorf("only the owner can become one of the imported people")
+	case me != "" && !slices.ContainsFunc(source.People(), func(p config.Account) bool { return p.ID == me }):
+		return ImportReport{}, i18n.Errorf("%q is not one of the people in that folder", me)
+	case !importing.TryLock():
+		return ImportReport{}, i18n.Errorf("another import is running; wait for it to end")
+	}
+	defer importing.Unlock()
+	report, err := source.Import(ctx, desktop.Target{
+		Config: s.svc.Config, Rooms: s.svc.Rooms, AdoptSession: s.svc.Seats.AdoptSession, Progress: progress,
+	})
+	if _, came := s.svc.Config.Account(me); err == nil && came {
+		err = s.svc.SetOwner(me)
+	}
+	if err == nil {
+		err = s.DeclineImport()
+	}
+	return report, err
+}
+
+// ImportSummary is a report's counts as one sentence.
+func ImportSummary(tr i18n.Translator, r ImportReport) string {
+	return tr.T("Added: %d accounts, %d avatars, %d servers, %d topics, %d posts, %d attachments. Conversations to resume: %d.",
+		r.Accounts, r.Avatars, r.Servers, r.Topics, r.Posts, r.Attachments, r.Sessions)
+}

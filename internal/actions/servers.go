@@ -1,0 +1,74 @@
+package actions
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"pullcept/internal/bridge"
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+)
+
+// ServerStatus is a local MCP server's state and its log.
+type ServerStatus struct {
+	bridge.Status
+	Log []bridge.Line
+}
+
+// ServerPreset returns the account for GitHub's webhook bridge, ready to be added.
+func ServerPreset() config.Account {
+	entry := bridge.GitHubPreset()
+	return config.Account{Name: entry.Key, Kind: config.KindMCP, Server: entry.Key, Command: entry.Command, Args: entry.Args}
+}
+
+// saveEntry moves a server's launch line from its account to its entry, and
+// returns what is left of the account.
+func (s *Session) saveEntry(a config.Account, was config.Server) (config.Account, error) {
+	entry := config.Server{Key: a.Server, Command: a.Command, Args: a.Args, Env: a.Env}
+	a.ID, a.Command, a.Args, a.Env = cmp.Or(a.ID, config.ServerAccountID(a.Server)), "", nil, nil
+	if entry.Command == was.Command && slices.Equal(entry.Args, was.Args) && maps.Equal(entry.Env, was.Env) {
+		return a, nil
+	}
+	err := s.svc.Config.SaveServer(entry, nil)
+	if err == nil && was.Key != "" && s.svc.Bridge != nil {
+		err = s.svc.Bridge.Restart(entry.Key)
+	}
+	return a, err
+}
+
+func (s *Session) needServer(a config.Account) error {
+	if err := s.need(ManageAccounts); err != nil {
+		return err
+	}
+	if a.Kind != config.KindMCP || s.svc.Bridge == nil {
+		return i18n.Errorf("%s is not a local MCP server", a.Name)
+	}
+	return nil
+}
+
+// ServerStatus returns the state and the log of an account of kind mcp.
+func (s *Session) ServerStatus(a config.Account) (ServerStatus, error) {
+	if err := s.needServer(a); err != nil {
+		return ServerStatus{}, err
+	}
+	return ServerStatus{s.svc.Bridge.Status(a.Server), s.svc.Bridge.Log(a.Server)}, nil
+}
+
+// RestartServer starts a server again, as its entry now stands.
+func (s *Session) RestartServer(a config.Account) error {
+	if err := s.needServer(a); err != nil {
+		return err
+	}
+	return s.svc.Bridge.Restart(a.Server)
+}
+
+// WatchServers sends on wake, without blocking, when a server's state or log
+// changes. It is apart from Watch so that a talkative server redraws no screen
+// that does not show it.
+func (s *Session) WatchServers(wake chan<- struct{}) (stop func()) {
+	if s.svc.Bridge == nil {
+		return func() {}
+	}
+	return s.svc.Bridge.Watch(wake)
+}
