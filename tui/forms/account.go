@@ -1,0 +1,236 @@
+package forms
+
+import (
+	"image"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"pullcept/internal/actions"
+	"pullcept/internal/config"
+	"pullcept/tui/theme"
+)
+
+// avatarCols is the width of a picture in the form.
+const avatarCols = 12
+
+// accountForm makes or edits an account of any kind.
+type accountForm struct {
+	*Form
+	was  actions.AccountDraft
+	main *page
+	// apply has, for each field, what an edit of it does to a draft.
+	apply map[*row]func(d *actions.AccountDraft, text string) error
+
+	kind, avatar *row
+	secrets      config.Env // what the masked lines stand for
+	style        *actions.CharacterEdit
+	styleFor     string // the character, kind and folder that style was opened for
+
+	// What refresh last found. An older answer than asked is dropped.
+	asked   int
+	preview string
+	blocked error
+	picture image.Image
+}
+
+// NewAccount is the form for a new account.
+func NewAccount(env Env) *Form {
+	f := newForm(env)
+	if _, err := env.Session.Settings(); err != nil {
+		return f.refusal(env.Tr.T("New account"), err)
+	}
+	return newAccountForm(f, env.Tr.T("New account"), actions.AccountDraft{}).Form
+}
+
+// Account is the form for the account with this id. People who may not manage
+// accounts get their own, with only the name, colour and emoji.
+func Account(env Env, id string) *Form {
+	f := newForm(env)
+	d, err := env.Session.DraftOf(id)
+	if err != nil {
+		return f.refusal(env.Tr.T("Account"), err)
+	}
+	return newAccountForm(f, env.Tr.T("Account: %s", d.Name), d).Form
+}
+
+// DeleteAccount asks whether to delete the account with this id.
+func DeleteAccount(env Env, id string) *Form {
+	f := newForm(env)
+	d, err := env.Session.DraftOf(id)
+	if err != nil {
+		return f.refusal(env.Tr.T("Account"), err)
+	}
+	f.askToDelete(d.Account)
+	return f
+}
+
+func (f *Form) askToDelete(a config.Account) tea.Cmd {
+	tr := f.env.Tr
+	return f.push(&page{
+		title: tr.T("Account: %s", a.Name),
+		rows:  []*row{f.say(tr.T("Delete the account %s and its secrets? Its posts stay.", a.Name))},
+		buttons: []*row{button(tr.T("Keep it"), f.pop), button(tr.T("Delete"), func() tea.Cmd {
+			return f.await(func() error { return f.env.Session.DeleteAccount(a.ID) },
+				func() tea.Cmd { return f.finish(ClosedMsg{Note: tr.T("Deleted %s.", a.Name)}) })
+		})},
+	})
+}
+
+func newAccountForm(f *Form, title string, d actions.AccountDraft) *accountForm {
+	a := &accountForm{Form: f, was: d, secrets: d.Env, apply: map[*row]func(*actions.AccountDraft, string) error{}}
+	session, tr := f.env.Session, f.env.Tr
+	a.main = &page{title: title, moved: a.refresh, rows: slices.Concat(a.serverRows(), a.identityRows(), a.launchRows(), a.seatRows())}
+	a.main.rows = append(a.main.rows, &row{label: tr.T("Launch line"), text: a.previewLines, shown: a.launches})
+	a.main.back = func() tea.Cmd {
+		if a.style != nil || slices.ContainsFunc(a.main.rows, (*row).edited) {
+			return a.askToDiscard()
+		}
+		return a.pop()
+	}
+	a.main.buttons = []*row{
+		button(tr.T("Save"), a.review),
+		{label: tr.T("Edit character"), press: a.editCharacter, shown: a.wearsCharacter},
+		{label: tr.T("Log"), press: a.showLog, shown: a.isServer},
+		{label: tr.T("Restart"), press: a.restart, shown: a.isServer},
+		{label: tr.T("Delete"), press: func() tea.Cmd { return a.askToDelete(d.Account) }, shown: func() bool {
+			return d.ID != "" && d.ID != session.Account().ID
+		}},
+	}
+	f.start = func() tea.Cmd { return tea.Batch(a.refresh(), a.followServer()) }
+	f.push(a.main)
+	return a
+}
+
+// draft applies the fields that were edited, and no others, so that what a field
+// cannot show, such as an option with a line break, survives untouched.
+func (a *accountForm) draft() (actions.AccountDraft, error) {
+	d := a.was
+	if a.kind.visible() {
+		d.Kind = a.kind.field.value()
+	}
+	if d.Kind == presetKind {
+		d.Account = actions.ServerPreset()
+	}
+	if d.IsSeat() && !a.wearsCharacter() {
+		d.Character = ""
+	}
+	var first error
+	for _, r := range a.main.rows {
+		if apply := a.apply[r]; apply != nil && r.edited() {
+			if err := apply(&d, strings.TrimSpace(r.field.value())); err != nil && first == nil {
+				first = &config.Mistake{Key: r.key, Err: err}
+			}
+		}
+	}
+	if r := a.row("env"); r.visible() && !r.edited() {
+		d.Env = a.secrets // its lines read the same after a value was replaced
+	}
+	if a.styleFor == styleKey(d.Account) {
+		d.Style = a.style
+	}
+	return d, first
+}
+
+func (a *accountForm) row(key string) *row {
+	return a.main.rows[slices.IndexFunc(a.main.rows, func(r *row) bool { return r.key == key })]
+}
+
+// pictureFile is the path in the avatar's field, if it holds one.
+func (a *accountForm) pictureFile() string {
+	text := unquote(a.avatar.field.value())
+	if text == config.AvatarImage || config.IsEmoji(text) {
+		return ""
+	}
+	return text
+}
+
+// unquote drops the quotes that a terminal puts round a path dropped on it.
+func unquote(path string) string { return strings.Trim(strings.TrimSpace(path), `"'`) }
+
+// refresh works out the launch line and the picture, both of which read files.
+func (a *accountForm) refresh() tea.Cmd {
+	d, _ := a.draft()
+	a.asked++
+	asked, file, session, launches := a.asked, a.pictureFile(), a.env.Session, a.launches()
+	return a.later(func() func() tea.Cmd {
+		var (
+			line    string
+			blocked error
+			picture image.Image
+		)
+		if launches {
+			line, blocked = session.Preview(d.Account)
+		}
+		if file != "" {
+			picture, _ = session.ReadPicture(file) // review says what is wrong with it
+		} else if d.Avatar == config.AvatarImage {
+			picture, _ = session.Avatar(d.ID)
+		}
+		return func() tea.Cmd {
+			if asked == a.asked {
+				a.preview, a.blocked, a.picture = line, blocked, picture
+			}
+			return nil
+		}
+	})
+}
+
+func (a *accountForm) previewLines(width int) []theme.Line {
+	env := a.env
+	if a.blocked != nil {
+		return wrap(env.Tr.Error(a.blocked), env.Theme.Warn, width)
+	}
+	return wrap(a.preview, env.Theme.Text, width)
+}
+
+// review checks the draft and asks whether to save it.
+func (a *accountForm) review() tea.Cmd {
+	a.main.moveTo(a.main.focus) // masks what has just been typed
+	d, err := a.draft()
+	if err != nil {
+		return a.fail(err)
+	}
+	var (
+		session, tr, file = a.env.Session, a.env.Tr, a.pictureFile()
+		launches          = a.launches()
+		line              string
+		blocked           error
+	)
+	return a.await(func() (err error) {
+		if file != "" {
+			if d.Picture, err = session.ReadPicture(file); err != nil {
+				return &config.Mistake{Key: a.avatar.key, Err: err}
+			}
+		}
+		if _, err = session.CheckAccount(d); err == nil && launches {
+			line, blocked = session.Preview(d.Account)
+		}
+		return err
+	}, func() tea.Cmd {
+		a.asked++
+		a.preview, a.blocked = line, blocked
+		rows := []*row{a.say(tr.T("Save %s?", d.Name))}
+		if d.Style != nil {
+			rows = append(rows, a.say(tr.T("This also writes %s.", d.Style.Was.Path)), a.wearers(d.Style))
+		}
+		if launches {
+			rows = append(rows, a.say(""), a.say(d.Env.Masked()), &row{text: a.previewLines})
+			rows[len(rows)-2].shown = func() bool { return len(d.Env) > 0 }
+		}
+		return a.push(&page{title: a.main.title, rows: rows, buttons: []*row{
+			button(tr.T("Save"), func() tea.Cmd { return a.save(d) }), button(tr.T("Back"), a.pop),
+		}})
+	})
+}
+
+func (a *accountForm) save(d actions.AccountDraft) tea.Cmd {
+	var saved config.Account
+	return a.await(func() (err error) {
+		saved, err = a.env.Session.SaveAccount(d)
+		return err
+	}, func() tea.Cmd {
+		return a.finish(ClosedMsg{Note: a.env.Tr.T("Saved %s.", saved.Name), Account: saved.ID})
+	})
+}

@@ -1,0 +1,63 @@
+package forms
+
+import (
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"pullcept/internal/actions"
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+	"pullcept/tui/theme"
+)
+
+// styleKey tells whether an edit of a character still belongs to the draft.
+func styleKey(a config.Account) string { return a.Character + "\x00" + a.Kind + "\x00" + a.Dir }
+
+// wearers warns that an edit reaches other accounts.
+func (f *Form) wearers(edit *actions.CharacterEdit) *row {
+	return &row{shown: func() bool { return len(edit.Wearers) > 0 }, text: func(width int) []theme.Line {
+		return wrap(f.env.Tr.T("Also worn by: %s", strings.Join(edit.Wearers, ", ")), f.env.Theme.Warn, width)
+	}}
+}
+
+// editCharacter opens the character's file. It is written when the account is saved.
+func (a *accountForm) editCharacter() tea.Cmd {
+	d, _ := a.draft()
+	if d.Style != nil {
+		return a.showCharacter(*d.Style, styleKey(d.Account))
+	}
+	var edit *actions.CharacterEdit
+	return a.await(func() (err error) {
+		edit, err = a.env.Session.OpenCharacter(d.Account)
+		if names, _ := a.env.Session.Characters(d.Account); err != nil && len(names) > 0 {
+			err = i18n.Errorf("%w; this folder has: %s", err, strings.Join(names, ", "))
+		}
+		return err
+	}, func() tea.Cmd { return a.showCharacter(*edit, styleKey(d.Account)) })
+}
+
+func (a *accountForm) showCharacter(edit actions.CharacterEdit, key string) tea.Cmd {
+	tr, area := a.env.Tr, newTextArea(edit.Text, 0)
+	if area.value() != edit.Text {
+		return a.fail(i18n.Errorf("%s has control characters or over 10,000 lines; change it in your editor", edit.Was.Path))
+	}
+	if edit.Was.Exists {
+		area.area.MoveToBegin()
+	}
+	done := func() tea.Cmd {
+		if edit.Text = area.value(); len(edit.Text) > config.MaxCharacterSize {
+			return a.fail(i18n.Errorf("the file is larger than %d KiB; shorten it", config.MaxCharacterSize>>10))
+		}
+		a.style, a.styleFor = &edit, key
+		if edit.Was.Exists && edit.Text == edit.Was.Text {
+			a.style = nil
+		}
+		return a.pop()
+	}
+	return a.push(&page{
+		title:   tr.T("Character: %s", edit.Was.Name),
+		rows:    []*row{a.wearers(&edit), fieldRow("", "", tr.T("It is written when you save the account."), area)},
+		buttons: []*row{button(tr.T("Done"), done), button(tr.T("Back"), a.back)},
+	})
+}

@@ -1,0 +1,181 @@
+package forms
+
+import (
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	"charm.land/bubbles/v2/textarea"
+	tea "charm.land/bubbletea/v2"
+	"charm.land/huh/v2"
+	"charm.land/lipgloss/v2"
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
+
+	"pullcept/tui/keys"
+	"pullcept/tui/theme"
+)
+
+// A field edits one value. The commands that its library returns are dropped:
+// they blink a cursor, or read the clipboard of the host and not the person's.
+type field interface {
+	value() string
+	update(tea.Msg)
+	focus()
+	blur()
+	// view returns the field's lines, with the cursor's cell in reverse video.
+	view(width, spare int) string
+}
+
+// bare leaves the styling to Draw, which knows the terminal's colours.
+var bare = huh.ThemeFunc(func(bool) *huh.Styles {
+	styles := huh.FieldStyles{
+		Base:          lipgloss.NewStyle().Inline(true),
+		PrevIndicator: lipgloss.NewStyle().SetString("‹ "),
+		NextIndicator: lipgloss.NewStyle().SetString(" ›"),
+	}
+	return &huh.Styles{Focused: styles, Blurred: styles}
+})
+
+// plainInput makes text of a key pressed with AltGr, and one line end of CRLF.
+func plainInput(msg tea.Msg) tea.Msg {
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		if text := keys.Types(uv.Key(msg)); text != "" {
+			return tea.PasteMsg{Content: text}
+		}
+	case tea.PasteMsg:
+		return tea.PasteMsg{Content: strings.ReplaceAll(msg.Content, "\r\n", "\n")}
+	}
+	return msg
+}
+
+// textLine is a field of one line.
+type textLine struct {
+	input   *huh.Input
+	text    string
+	focused bool
+}
+
+func newTextLine(text string) *textLine {
+	l := &textLine{text: text}
+	l.input = huh.NewInput().Prompt("").Value(&l.text)
+	l.input.WithTheme(bare).Blur() // makes text what the field has made of it
+	return l
+}
+
+func (l *textLine) value() string      { return l.text }
+func (l *textLine) update(msg tea.Msg) { l.input.Update(plainInput(msg)) }
+func (l *textLine) focus()             { l.focused = true; l.input.Focus() }
+func (l *textLine) blur()              { l.focused = false; l.input.Blur() }
+
+func (l *textLine) view(width, _ int) string {
+	if !l.focused {
+		return theme.Truncate(l.text, width)
+	}
+	l.input.WithWidth(width - 1).Update(nil) // scrolls to the cursor, at the new width
+	return l.input.View()
+}
+
+// choice is a field that Left, Right and Space turn.
+type choice struct {
+	list   *huh.Select[string]
+	chosen string
+}
+
+func newChoice(chosen string, options ...huh.Option[string]) *choice {
+	c := &choice{chosen: chosen}
+	c.list = huh.NewSelect[string]().Value(&c.chosen).Options(options...).Inline(true)
+	c.list.WithTheme(bare).WithKeyMap(&huh.KeyMap{Select: huh.SelectKeyMap{
+		Left: key.NewBinding(key.WithKeys("left")), Right: key.NewBinding(key.WithKeys("right", "space")),
+	}})
+	return c
+}
+
+func (c *choice) value() string      { return c.chosen }
+func (c *choice) update(msg tea.Msg) { c.list.Update(msg) }
+func (c *choice) focus()             { c.list.Focus() }
+func (c *choice) blur()              { c.list.Blur() }
+
+func (c *choice) view(width, _ int) string {
+	c.list.WithWidth(max(width, 200)).Update(nil) // wide, so that Draw cuts it and huh does not wrap it
+	return strings.TrimSpace(ansi.Strip(c.list.View()))
+}
+
+// textArea is a field of several lines. It is not huh's, which stops at 99.
+type textArea struct {
+	area textarea.Model
+	rows int // the most that it takes; 0 for all that the page can spare
+	// tidy, if set, rewrites the text when the field is left.
+	tidy func(string) string
+}
+
+// shownTab stands in for a tab, which the text area would turn into spaces.
+const shownTab = "␉"
+
+func newTextArea(text string, rows int) *textArea {
+	a := &textArea{area: textarea.New(), rows: rows}
+	a.area.Prompt, a.area.ShowLineNumbers, a.area.MaxHeight = "", false, 0
+	a.area.SetStyles(textarea.Styles{})
+	a.set(text)
+	return a
+}
+
+func (a *textArea) set(text string) { a.area.SetValue(strings.ReplaceAll(text, "\t", shownTab)) }
+func (a *textArea) value() string   { return strings.ReplaceAll(a.area.Value(), shownTab, "\t") }
+func (a *textArea) focus()          { a.area.Focus() }
+
+func (a *textArea) blur() {
+	if a.area.Blur(); a.tidy != nil {
+		a.set(a.tidy(a.value()))
+	}
+}
+
+func (a *textArea) update(msg tea.Msg) {
+	msg = plainInput(msg)
+	if paste, ok := msg.(tea.PasteMsg); ok {
+		msg = tea.PasteMsg{Content: strings.ReplaceAll(paste.Content, "\t", shownTab)}
+	}
+	a.area, _ = a.area.Update(msg)
+}
+
+// move takes the cursor a row up or down, and reports whether there was one.
+func (a *textArea) move(by int) bool {
+	line, row := a.area.Line(), a.area.LineInfo().RowOffset
+	if by < 0 {
+		a.area.CursorUp()
+	} else {
+		a.area.CursorDown()
+	}
+	return line != a.area.Line() || row != a.area.LineInfo().RowOffset
+}
+
+func (a *textArea) view(width, spare int) string {
+	height := spare
+	if a.rows > 0 {
+		height = min(a.rows, spare, len(theme.Wrap(a.area.Value()+" ", width-1)))
+	}
+	if height = max(height, 1); width != a.area.Width() || height != a.area.Height() {
+		a.area.SetWidth(width)
+		a.area.View() // it can only scroll within what it has laid out
+		a.area.SetHeight(height)
+	}
+	return a.area.View()
+}
+
+// cursorIn finds the cursor in a field's view. The terminal's own is put there,
+// so that an input method opens its window in the right place.
+func cursorIn(view string) (uv.Position, bool) {
+	styled := uv.NewStyledString(view)
+	size := styled.Bounds()
+	cells := uv.NewScreenBuffer(size.Dx()+1, size.Dy())
+	cells.Method = ansi.GraphemeWidth
+	styled.Draw(cells, cells.Bounds())
+	for y := range size.Dy() {
+		for x := range size.Dx() {
+			if cell := cells.CellAt(x, y); cell != nil && cell.Style.Attrs&uv.AttrReverse != 0 {
+				return uv.Pos(x, y), true
+			}
+		}
+	}
+	return uv.Position{}, false
+}
