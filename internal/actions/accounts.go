@@ -224,7 +224,6 @@ func (s *Session) DeleteAccount(id string) error {
 	}
 	for _, seat := range s.svc.Seats.Seats() {
 		if seat.Status().Account == id {
-			seat.Stop()
 			seat.Dismiss()
 		}
 	}

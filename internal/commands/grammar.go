@@ -39,6 +39,12 @@ type grammar struct {
 	Deny      denyCmd      `cmd:"" group:"Seats" help:"Refuse a permission request."`
 	Unlock    unlockCmd    `cmd:"" group:"Seats" help:"Let a cold, limited or paused seat be woken."`
 
+	Account   accountCmd   `cmd:"" group:"Accounts" help:"Create, list, change and delete accounts."`
+	Character characterCmd `cmd:"" group:"Accounts" help:"Read and write the output styles that accounts wear."`
+	Server    serverCmd    `cmd:"" group:"Accounts" help:"Watch and restart local MCP servers."`
+	Settings  settingsCmd  `cmd:"" group:"Accounts" help:"Print the settings, or change one."`
+	Import    importCmd    `cmd:"" group:"Accounts" help:"Bring in the desktop app's accounts, topics and servers. Safe to repeat."`
+
 	Invite inviteCmd `cmd:"" group:"Guests" help:"Let a person in over ssh, by their public key."`
 	Revoke revokeCmd `cmd:"" group:"Guests" help:"Withdraw a person's keys and tokens, and end their connections."`
 	Token  tokenCmd  `cmd:"" group:"Guests" help:"Print a new bearer token for the room socket, the MCP server and commands."`

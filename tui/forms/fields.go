@@ -40,8 +40,8 @@ var bare = huh.ThemeFunc(func(bool) *huh.Styles {
 func plainInput(msg tea.Msg) tea.Msg {
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
-		if text := keys.Types(uv.Key(msg)); text != "" {
-			return tea.PasteMsg{Content: text}
+		if keys.Types(uv.Key(msg)) {
+			return tea.PasteMsg{Content: msg.Text}
 		}
 	case tea.PasteMsg:
 		return tea.PasteMsg{Content: strings.ReplaceAll(msg.Content, "\r\n", "\n")}

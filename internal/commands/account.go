@@ -1,0 +1,297 @@
+package commands
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"pullcept/internal/actions"
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+	"pullcept/room"
+)
+
+type accountCmd struct {
+	Add     accountAddCmd     `cmd:"" help:"Create an account, and print its id."`
+	List    accountListCmd    `cmd:"" help:"List accounts: seats, people and local MCP servers."`
+	Preview accountPreviewCmd `cmd:"" help:"Print the line that launches an account."`
+	Edit    accountEditCmd    `cmd:"" help:"Change an account. What you leave out stays, and an empty value clears."`
+	Rm      accountRmCmd      `cmd:"" help:"Delete an account and end its seats. Its posts stay."`
+}
+
+// accountFlags are shared by add and edit. A nil one was not given.
+type accountFlags struct {
+	FullName  *string  `placeholder:"NAME" help:"A longer name, with which a seat signs on GitHub."`
+	Color     *string  `aliases:"colour,hue" placeholder:"COLOR" help:"A name such as blue, #rrggbb, a hue from 0 to 360, or auto."`
+	Avatar    *string  `placeholder:"EMOJI|FILE" help:"An emoji, or a PNG, JPEG, WebP or GIF."`
+	Dir       *string  `placeholder:"DIR" help:"The working folder. Default: the one that the seat is started from."`
+	Command   *string  `placeholder:"PATH" help:"The program. Default: the kind's own."`
+	Env       []string `sep:"none" placeholder:"NAME=VALUE" help:"Set an environment variable. It is stored encrypted."`
+	EnvFile   string   `placeholder:"FILE|-" help:"Read NAME=value lines, which keeps them out of your shell's history."`
+	Character *string  `placeholder:"NAME" help:"The output style to wear."`
+	Worktree  *bool    `negatable:"" help:"Work in a git worktree and branch of its own in each topic."`
+	Wake      *string  `enum:"all,mention" help:"Which posts wake it: all, or with mention only those that name it or nobody."`
+	Mode      *string  `enum:"auto,hooks" help:"With hooks, type posts even into a CLI that has a protocol for them."`
+
+	ResumeArgs *string `placeholder:"LINE" help:"For a generic CLI, the options that resume {session_id}, as in --resume-args='-r {session_id}'."`
+	Ready      *string `placeholder:"REGEXP" help:"For a generic CLI, what its screen shows when it can take a post."`
+	Busy       *string `placeholder:"REGEXP" help:"The same for when it works."`
+	Dialog     *string `placeholder:"REGEXP" help:"The same for when it asks a question."`
+
+	AutoResume   *bool `negatable:"" help:"Go on when a usage limit lifts. On unless turned off."`
+	ControlSeats *bool `negatable:"" help:"Let it start and stop other seats."`
+	DryRun       bool  `help:"Print the launch line, and save nothing."`
+}
+
+func set[T any](field, flag *T) {
+	if flag != nil {
+		*field = *flag
+	}
+}
+
+func (f *accountFlags) apply(c *Call, d *actions.AccountDraft) (err error) {
+	set(&d.FullName, f.FullName)
+	set(&d.Character, f.Character)
+	set(&d.Worktree, f.Worktree)
+	set(&d.Wake, f.Wake)
+	set(&d.Ready, f.Ready)
+	set(&d.Busy, f.Busy)
+	set(&d.Dialog, f.Dialog)
+	set(&d.ControlSeats, f.ControlSeats)
+	if f.Mode != nil {
+		d.Mode = strings.TrimPrefix(*f.Mode, "auto")
+	}
+	if f.AutoResume != nil {
+		d.NoAutoResume = !*f.AutoResume
+	}
+	if f.Dir != nil {
+		d.Dir = c.Path(*f.Dir)
+	}
+	if f.Command != nil {
+		// A bare name is looked for on PATH at each launch.
+		if d.Command = *f.Command; filepath.Base(d.Command) != d.Command {
+			d.Command = c.Path(d.Command)
+		}
+	}
+	if f.Color != nil {
+		if d.Hue, err = config.ParseHue(*f.Color); err != nil {
+			return exitError{err, ExitUsage}
+		}
+	}
+	if f.ResumeArgs != nil {
+		if d.ResumeArgs, err = config.SplitArgs(*f.ResumeArgs); err != nil {
+			return exitError{err, ExitUsage}
+		}
+	}
+	if f.Avatar != nil {
+		if d.Avatar = *f.Avatar; d.Avatar != "" && !config.IsEmoji(d.Avatar) {
+			if d.Picture, err = c.Session.ReadPicture(c.Path(d.Avatar)); err != nil {
+				return err
+			}
+		}
+	}
+	return f.applyEnv(c, d)
+}
+
+// pastedLine fits an --env that still has the dress of a line in a file. Any
+// other has been through a shell, and is taken to the letter.
+var pastedLine = regexp.MustCompile(`(?s)^export\s|^[^=]*=(".*"|'.*')\s*$|\r\n?$`)
+
+func (f *accountFlags) applyEnv(c *Call, d *actions.AccountDraft) error {
+	env := config.Env{}
+	maps.Copy(env, d.Env)
+	if f.EnvFile != "" {
+		text, err := c.readText(f.EnvFile)
+		if err != nil {
+			return err
+		}
+		more, err := config.ParseEnv(string(text), env)
+		if err != nil {
+			return i18n.Errorf("%s: %w", f.EnvFile, err)
+		}
+		maps.Copy(env, more)
+	}
+	for _, entry := range f.Env {
+		name, value, found := strings.Cut(entry, "=")
+		more, err := config.Env{name: config.Secret(value)}, config.CheckEnv(name, config.Secret(value))
+		if !found || value == config.Mask || pastedLine.MatchString(entry) {
+			more, err = config.ParseEnv(entry, env)
+		}
+		if err != nil {
+			return i18n.Errorf("%s: %w", "--env", err)
+		}
+		maps.Copy(env, more)
+	}
+	if len(env) > 0 {
+		d.Env = env
+	}
+	return nil
+}
+
+// readText reads a file of the host's, or for "-" the caller's input.
+func (c *Call) readText(path string) ([]byte, error) {
+	if path == "-" {
+		return c.input()
+	}
+	return c.Session.ReadText(c.Path(path))
+}
+
+// save stores the draft. That it could not be launched now is only a warning,
+// since the folder or the CLI may be made next.
+func (f *accountFlags) save(c *Call, d actions.AccountDraft) (config.Account, error) {
+	if err := f.apply(c, &d); err != nil {
+		return config.Account{}, err
+	}
+	if f.DryRun {
+		a, err := c.Session.CheckAccount(d)
+		if err != nil {
+			return a, err
+		}
+		return a, c.printLaunch(a)
+	}
+	a, err := c.Session.SaveAccount(d)
+	if err == nil && a.IsSeat() {
+		if _, problem := c.Session.Preview(a); problem != nil {
+			c.Warn(i18n.Errorf("%s is saved, but cannot start yet: %w", a.Name, problem))
+		}
+	}
+	return a, err
+}
+
+type accountAddCmd struct {
+	Name   string   `arg:"" help:"The name that it speaks and is addressed by."`
+	Args   []string `arg:"" optional:"" help:"After --, options for the CLI or server, passed as they are."`
+	Kind   string   `xor:"kind" required:"" placeholder:"KIND" help:"claude, codex, gemini, generic, guide, person or mcp."`
+	Preset *string  `xor:"kind" required:"" enum:"github-webhook-mcp" help:"In place of --kind, a ready-made server: github-webhook-mcp."`
+	accountFlags
+}
+
+func (cmd *accountAddCmd) Run(c *Call) error {
+	a := config.Account{Kind: strings.ToLower(cmd.Kind)}
+	if cmd.Preset != nil {
+		a = actions.ServerPreset()
+	}
+	a.Name, a.Args = cmd.Name, append(a.Args, cmd.Args...)
+	if _, err := c.Session.Config().Check(config.Account{Name: "-", Server: "-", Kind: a.Kind}); err != nil {
+		return exitError{err, ExitUsage}
+	}
+	a, err := cmd.save(c, actions.AccountDraft{Account: a})
+	if err == nil && !cmd.DryRun {
+		_, err = fmt.Fprintln(c.Out, a.ID)
+	}
+	return err
+}
+
+type accountEditCmd struct {
+	Account string   `arg:"" name:"name" help:"The account, by name or id."`
+	Args    []string `arg:"" optional:"" help:"After --, options that replace the CLI's or the server's."`
+	Name    *string  `placeholder:"NAME" help:"A new name. The id stays."`
+	Kind    *string  `placeholder:"KIND" help:"Another kind of seat."`
+	accountFlags
+	Unset  []string `placeholder:"NAME" help:"Remove an environment variable."`
+	NoArgs bool     `help:"Remove the CLI's or the server's options."`
+}
+
+func (cmd *accountEditCmd) Run(c *Call) error {
+	d, err := c.Session.DraftOf(cmd.Account)
+	if err != nil {
+		return err
+	}
+	set(&d.Name, cmd.Name)
+	set(&d.Kind, cmd.Kind)
+	if len(cmd.Args) > 0 || cmd.NoArgs {
+		d.Args = cmd.Args
+	}
+	for _, name := range cmd.Unset {
+		if _, ok := d.Env[name]; !ok {
+			return i18n.Errorf("%s has no variable %s", d.Name, name)
+		}
+		delete(d.Env, name)
+	}
+	_, err = cmd.save(c, d)
+	return err
+}
+
+type accountListCmd struct {
+	JSON bool `help:"Print a JSON array."`
+}
+
+// accountJSON has the names of the environment, and never its values.
+type accountJSON struct {
+	Name      string   `json:"name"`
+	Kind      string   `json:"kind"`
+	ID        string   `json:"id"`
+	FullName  string   `json:"full_name,omitempty"`
+	Me        bool     `json:"me,omitempty"`
+	Hue       *float64 `json:"hue,omitempty"`
+	Avatar    string   `json:"avatar,omitempty"`
+	Dir       string   `json:"dir,omitempty"`
+	Command   string   `json:"command,omitempty"`
+	Args      []string `json:"args,omitempty"`
+	Env       []string `json:"env,omitempty"`
+	Character string   `json:"character,omitempty"`
+	Worktree  bool     `json:"worktree,omitempty"`
+	Wake      string   `json:"wake,omitempty"`
+}
+
+func (cmd *accountListCmd) Run(c *Call) error {
+	all, err := c.Session.Accounts()
+	if err != nil {
+		return err
+	}
+	list, rows := []accountJSON{}, [][]string{{"NAME", "KIND", "ID", "FOLDER"}}
+	for _, a := range all {
+		me := a.ID == c.Session.Account().ID
+		list = append(list, accountJSON{
+			Name: a.Name, Kind: a.Kind, ID: a.ID, FullName: a.FullName, Me: me, Hue: a.Hue, Avatar: a.Avatar, Dir: a.Dir,
+			Command: a.Command, Args: a.Args, Env: a.Env.Names(), Character: a.Character, Worktree: a.Worktree, Wake: a.Wake,
+		})
+		rows = append(rows, []string{a.Name, a.Kind + mark(me, " (you)"), a.ID, a.Dir})
+	}
+	if cmd.JSON {
+		return c.JSON(list)
+	}
+	return c.table(rows)
+}
+
+type accountArg struct {
+	Name string `arg:"" help:"The account, by name or id."`
+}
+
+type accountPreviewCmd struct{ accountArg }
+
+func (cmd *accountPreviewCmd) Run(c *Call) error {
+	d, err := c.Session.DraftOf(cmd.Name)
+	if err != nil {
+		return err
+	}
+	return c.printLaunch(d.Account)
+}
+
+func (c *Call) printLaunch(a config.Account) error {
+	line, err := c.Session.Preview(a)
+	if err != nil {
+		return err
+	}
+	words := append(strings.Fields(a.Env.Masked()), line)
+	_, err = fmt.Fprintln(c.Out, room.Plain(strings.Join(words, " ")))
+	return err
+}
+
+type accountRmCmd struct {
+	accountArg
+	Yes bool `short:"y" help:"Do not ask. Without a terminal nothing is asked."`
+}
+
+func (cmd *accountRmCmd) Run(c *Call) error {
+	d, err := c.Session.DraftOf(cmd.Name)
+	if err != nil {
+		return err
+	}
+	if !cmd.Yes && !c.confirm(c.Tr.T("Delete the account %s and its secrets? Its posts stay.", d.Name)) {
+		return i18n.Errorf("nothing was deleted")
+	}
+	return c.Session.DeleteAccount(d.ID)
+}

@@ -1,0 +1,95 @@
+package commands
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"pullcept/internal/actions"
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+	"pullcept/room"
+)
+
+type importCmd struct {
+	Dir string `arg:"" optional:"" help:"The desktop app's data folder. Default: the one on this machine."`
+	Me  string `placeholder:"NAME" help:"Which of its people you are. Without it a terminal is asked, and a script stays who it is."`
+}
+
+func (cmd *importCmd) Run(c *Call) error {
+	dir := c.Path(cmd.Dir)
+	if dir == "" {
+		if dir, _ = c.Session.ImportOffer(); dir == "" {
+			return exitError{i18n.Errorf("name the desktop app's data folder, or a copy of it"), ExitUsage}
+		}
+	}
+	people, err := c.Session.ImportPeople(dir)
+	if err != nil {
+		return err
+	}
+	me, err := cmd.whoAmI(c, people)
+	if err != nil {
+		return err
+	}
+	report, err := c.Session.Import(c.Ctx, dir, me.ID, showProgress(c))
+	fmt.Fprintln(c.Out, actions.ImportSummary(c.Tr, report))
+	if len(report.Left) > 0 {
+		fmt.Fprintln(c.Out, c.Tr.T("Not brought, or in need of your hand:"))
+	}
+	for _, left := range report.Left {
+		fmt.Fprintln(c.Out, "-", room.OneLine(c.Tr.Error(left)))
+	}
+	if err == nil && me.ID != "" {
+		c.note(c.Tr.T("You are %s in each terminal that you attach from now on.", me.Name))
+	}
+	return err
+}
+
+// showProgress rewrites one line on a terminal, and gives a script a line for each tenth.
+func showProgress(c *Call) func(actions.ImportProgress) {
+	shown := -1
+	return func(p actions.ImportProgress) {
+		step, end := p.Percent()/10, "\n"
+		if c.Terminal && p.Percent() < 100 {
+			step, end = p.Percent(), "\r"
+		}
+		if step != shown {
+			shown = step
+			fmt.Fprint(c.Err, c.Tr.T("Importing topic %d of %d: %d%%", p.Topic, p.Topics, p.Percent()), end)
+		}
+	}
+}
+
+// whoAmI returns the zero account for someone who stays who they are.
+func (cmd *importCmd) whoAmI(c *Call, people []config.Account) (config.Account, error) {
+	answer, asked := cmd.Me, false
+	if answer == "" && c.Terminal && len(people) > 0 {
+		fmt.Fprintln(c.Err, c.Tr.T("Which of these people are you? Enter alone keeps you as %s.", c.Session.Account().Name))
+		for i, person := range people {
+			fmt.Fprintf(c.Err, "  %d  %s\n", i+1, person.Name)
+		}
+		fmt.Fprint(c.Err, "> ")
+		line, _ := bufio.NewReader(io.LimitReader(c.In, 1<<10)).ReadString('\n')
+		answer, asked = strings.TrimSpace(line), true
+	}
+	if answer == "" {
+		return config.Account{}, nil
+	}
+	var fitting []config.Account
+	var choices []string
+	for i, person := range people {
+		if person.ID == answer || asked && answer == strconv.Itoa(i+1) {
+			return person, nil
+		}
+		if config.SameName(person.Name, answer) || config.SameName(person.FullName, answer) {
+			fitting = append(fitting, person)
+		}
+		choices = append(choices, person.Name+" ("+person.ID+")")
+	}
+	if len(fitting) != 1 {
+		return config.Account{}, i18n.Errorf("%q does not name exactly one of that folder's people: %s; nothing was imported", answer, strings.Join(choices, ", "))
+	}
+	return fitting[0], nil
+}

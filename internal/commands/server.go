@@ -1,0 +1,81 @@
+package commands
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"pullcept/internal/config"
+)
+
+type serverCmd struct {
+	List    serverListCmd    `cmd:"" help:"List local MCP servers and their states."`
+	Log     serverLogCmd     `cmd:"" help:"Print a server's log."`
+	Restart serverRestartCmd `cmd:"" help:"End a server, and start it as its entry now stands."`
+}
+
+type serverListCmd struct {
+	JSON bool `help:"Print a JSON array."`
+}
+
+type serverJSON struct {
+	Name   string    `json:"name"`
+	Key    string    `json:"key"`
+	State  string    `json:"state"`
+	PID    int       `json:"pid,omitempty"`
+	Error  string    `json:"error,omitempty"`
+	Retry  time.Time `json:"retry_at,omitzero"`
+	Edited bool      `json:"edited,omitempty"`
+}
+
+func (cmd *serverListCmd) Run(c *Call) error {
+	accounts, err := c.Session.Accounts()
+	if err != nil {
+		return err
+	}
+	list, rows := []serverJSON{}, [][]string{{"NAME", "STATE", "PID", ""}}
+	for _, a := range accounts {
+		if a.Kind != config.KindMCP {
+			continue
+		}
+		status, err := c.Session.ServerStatus(a)
+		if err != nil {
+			return err
+		}
+		s := serverJSON{Name: a.Name, Key: a.Server, State: string(status.State), PID: status.PID, Retry: status.Retry, Edited: status.Edited}
+		remark := mark(s.Edited, c.Tr.T("Its entry has changed; a restart applies it."))
+		if status.Err != nil {
+			s.Error, remark = status.Err.Error(), c.Tr.Error(status.Err)
+		}
+		list, rows = append(list, s), append(rows, []string{s.Name, s.State, mark(s.PID != 0, strconv.Itoa(s.PID)), remark})
+	}
+	if cmd.JSON {
+		return c.JSON(list)
+	}
+	return c.table(rows)
+}
+
+type (
+	serverLogCmd     struct{ accountArg }
+	serverRestartCmd struct{ accountArg }
+)
+
+func (cmd *serverLogCmd) Run(c *Call) error {
+	d, err := c.Session.DraftOf(cmd.Name)
+	if err != nil {
+		return err
+	}
+	status, err := c.Session.ServerStatus(d.Account)
+	for _, line := range status.Log {
+		fmt.Fprintln(c.Out, line.Time.Format(time.DateTime), line.Text)
+	}
+	return err
+}
+
+func (cmd *serverRestartCmd) Run(c *Call) error {
+	d, err := c.Session.DraftOf(cmd.Name)
+	if err != nil {
+		return err
+	}
+	return c.Session.RestartServer(d.Account)
+}
