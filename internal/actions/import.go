@@ -87,6 +87,6 @@ func (s *Session) Import(ctx context.Context, dir, me string, progress func(Impo
 
 // ImportSummary is a report's counts as one sentence.
 func ImportSummary(tr i18n.Translator, r ImportReport) string {
-	return tr.T("Added: %d accounts, %d avatars, %d servers, %d topics, %d posts, %d attachments. Conversations to resume: %d.",
+	return tr.T("Added: accounts %d, avatars %d, servers %d, topics %d, posts %d, attachments %d. Conversations to resume: %d.",
 		r.Accounts, r.Avatars, r.Servers, r.Topics, r.Posts, r.Attachments, r.Sessions)
 }

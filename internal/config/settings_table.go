@@ -41,7 +41,7 @@ var SettingTable = []Setting{
 		nil, func(s *Settings) any { return &s.SSH }},
 	{"guards.cold_after", i18n.Msg("Cold after"), i18n.Msg("Lock a seat that has been idle this long. 0 never does."),
 		nil, func(s *Settings) any { return &s.Guards.ColdAfter }},
-	{"guards.cold_tokens", i18n.Msg("Cold from tokens"), i18n.Msg("A conversation with fewer tokens is never locked. 0 locks any."),
+	{"guards.cold_tokens", i18n.Msg("Cold tokens"), i18n.Msg("A conversation with fewer tokens is never locked. 0 locks any."),
 		nil, func(s *Settings) any { return &s.Guards.ColdTokens }},
 	{"guards.loop_posts", i18n.Msg("Loop posts"), i18n.Msg("Pause deliveries after this many posts by seats alone. 0 never does."),
 		nil, func(s *Settings) any { return &s.Guards.LoopPosts }},
@@ -49,7 +49,7 @@ var SettingTable = []Setting{
 		nil, func(s *Settings) any { return &s.Guards.LoopWindow }},
 	{"guards.archive_after", i18n.Msg("Archive after"), i18n.Msg("Archive a topic that has been idle this long. 0 never does."),
 		nil, func(s *Settings) any { return &s.Guards.ArchiveAfter }},
-	{"guards.auto_resume", i18n.Msg("Resume after limit"), i18n.Msg("Tell a seat to go on when its usage limit lifts."),
+	{"guards.auto_resume", i18n.Msg("Auto-resume"), i18n.Msg("Tell a seat to go on when its usage limit lifts."),
 		booleans, func(s *Settings) any { return &s.Guards.AutoResume }},
 }
 

@@ -78,6 +78,9 @@ func (p *page) typed(msg tea.Msg) tea.Cmd {
 	case p.focus.field != nil:
 		p.problem, p.follow = "", true
 		p.focus.field.update(msg)
+		if _, ok := p.focus.field.(*choice); ok && p.moved != nil {
+			return p.moved()
+		}
 	case key.Code == tea.KeyRight:
 		return p.step(1)
 	case key.Code == tea.KeyLeft:

@@ -57,7 +57,8 @@ type page struct {
 	title   string
 	rows    []*row
 	buttons []*row // the first is the one that the save key presses
-	// back replaces going to the page below. moved is called when a field is left.
+	// back replaces going to the page below. moved is called when a field is left
+	// or a choice is turned.
 	back, moved func() tea.Cmd
 
 	focus   *row
