@@ -18,9 +18,9 @@ import (
 // The ways that a value is sealed. A sealed value is "<scheme>:<hex>", so it says
 // where its key is, and a home folder may hold values of several schemes.
 const (
-	SchemeDPAPI   = "dpapi"   // by Windows, for this user
-	SchemeKeyring = "keyring" // AES-256-GCM, with the key in the system's keyring
-	SchemeKeyFile = "keyfile" // the same, with the key in Home.KeyFile
+	schemeDPAPI   = "dpapi"   // by Windows, for this user
+	schemeKeyring = "keyring" // AES-256-GCM, with the key in the system's keyring
+	schemeKeyFile = "keyfile" // the same, with the key in Home.KeyFile
 )
 
 const (
@@ -70,7 +70,7 @@ func (v *vault) open(value Secret) (string, error) {
 	if err != nil {
 		return "", errWrongKey
 	}
-	if scheme == SchemeDPAPI {
+	if scheme == schemeDPAPI {
 		plain, err := unprotect(blob)
 		return string(plain), err
 	}
@@ -90,7 +90,7 @@ var errWrongKey = i18n.Errorf("it is damaged, or was encrypted with another key"
 // encrypt prefers the keyring, and falls back on the key file when the keyring
 // is absent, locked or silent.
 func (v *vault) encrypt(plain []byte) (scheme string, blob []byte, err error) {
-	for _, scheme = range []string{SchemeKeyring, SchemeKeyFile} {
+	for _, scheme = range []string{schemeKeyring, schemeKeyFile} {
 		var aead cipher.AEAD
 		if aead, err = v.cipher(scheme, true); err == nil {
 			return scheme, aead.Seal(nil, nil, plain, nil), nil
@@ -107,7 +107,7 @@ func (v *vault) cipher(scheme string, create bool) (cipher.AEAD, error) {
 		return aead, nil
 	}
 	var keeper Keyring = keyFile(v.home.KeyFile())
-	if scheme == SchemeKeyring {
+	if scheme == schemeKeyring {
 		if keeper = v.keyring; keeper == nil {
 			return nil, i18n.Errorf("its key is in a keyring, and none can be reached from here")
 		}

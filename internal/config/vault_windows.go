@@ -18,7 +18,7 @@ func (v *vault) protect(plain []byte) (scheme string, blob []byte, err error) {
 		// A session that signed in by ssh key has no access to the user's DPAPI key.
 		return v.encrypt(plain)
 	}
-	return SchemeDPAPI, takeBlob(out), nil
+	return schemeDPAPI, takeBlob(out), nil
 }
 
 func unprotect(blob []byte) ([]byte, error) {

@@ -1,0 +1,81 @@
+package actions
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"pullcept/internal/config"
+	"pullcept/room"
+)
+
+func accountsService(t *testing.T) *Service {
+	t.Helper()
+	home := config.Home(t.TempDir())
+	store, storeErr := config.Open(home)
+	rooms, roomsErr := room.Open(home.Topics())
+	svc := &Service{Home: home, Config: store, Rooms: rooms}
+	if err := errors.Join(storeErr, roomsErr, svc.Open()); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		svc.Close()
+		_, _ = rooms.Close(), store.Close()
+	})
+	return svc
+}
+
+func TestAMemberEditsOnlyTheirOwnNameAndColour(t *testing.T) {
+	svc := accountsService(t)
+	mia, err := svc.Owner().AddAccount(config.Account{Name: "Mia", Kind: config.KindPerson})
+	if err != nil {
+		t.Fatal(err)
+	}
+	member := svc.person(mia.ID, Member, nil)
+	edit := func(s *Session, id string, change func(*AccountDraft)) error {
+		d, err := s.DraftOf(id)
+		if err == nil {
+			change(&d)
+			_, err = s.SaveAccount(d)
+		}
+		return err
+	}
+	if err := edit(member, mia.ID, func(d *AccountDraft) { d.Name, d.Hue, d.Avatar = "Mia K", new(20.0), "🦊" }); err != nil || member.Account().Name != "Mia K" {
+		t.Errorf("her own profile: %v", err)
+	}
+	_, add := member.AddAccount(mia)
+	_, preview := member.Preview(config.Account{Kind: config.KindMCP})
+	_, character := member.OpenCharacter(mia)
+	_, picture := member.ReadPicture("x")
+	_, text := member.ReadText("x")
+	_, imported := member.Import(t.Context(), "x", "", nil)
+	for i, err := range []error{
+		edit(member, svc.OwnerID(), func(*AccountDraft) {}),
+		edit(member, mia.ID, func(d *AccountDraft) { d.ControlSeats = true }),
+		edit(member, mia.ID, func(d *AccountDraft) { d.Kind, d.Command = config.KindMCP, "x" }),
+		edit(member.ReadOnly(), mia.ID, func(*AccountDraft) {}),
+		member.DeleteAccount(mia.ID), member.RestartServer(mia), member.ChangeSettings(nil), member.DeclineImport(),
+		add, preview, character, picture, text, imported,
+	} {
+		if !errors.Is(err, ErrDenied) {
+			t.Errorf("action %d gave %v", i, err)
+		}
+	}
+	owner := svc.Owner().Account().Name
+	if err := edit(member, mia.ID, func(d *AccountDraft) { d.Name = strings.ToUpper(owner) }); err == nil {
+		t.Error("she took the owner's name")
+	}
+}
+
+func TestADraftIsNotSavedOverALaterChange(t *testing.T) {
+	owner := accountsService(t).Owner()
+	first, _ := owner.DraftOf(owner.Account().ID)
+	second := first
+	first.Name, second.Avatar = "First", "🦊"
+	if _, err := owner.SaveAccount(first); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := owner.SaveAccount(second); err == nil || owner.Account().Name != "First" {
+		t.Errorf("the stale draft gave %v", err)
+	}
+}
