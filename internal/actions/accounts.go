@@ -62,21 +62,12 @@ func (s *Session) withEntry(a config.Account) (config.Account, config.Server) {
 }
 
 // Kinds returns the kinds of seat.
-func (s *Session) Kinds() []seats.Kind {
-	if s.svc.Seats == nil {
-		return nil
-	}
-	return s.svc.Seats.Kinds()
-}
+func (s *Session) Kinds() []seats.Kind { return s.svc.Seats.Kinds() }
 
 // KindOf returns a kind of seat, or the zero Kind for a person or a server.
 func (s *Session) KindOf(a config.Account) seats.Kind {
-	for _, kind := range s.Kinds() {
-		if kind.Name == a.Kind {
-			return kind
-		}
-	}
-	return seats.Kind{}
+	kind, _ := s.svc.Seats.Kind(a.Kind)
+	return kind
 }
 
 // mayEdit lets an admin edit anyone, and other people themselves.
@@ -219,7 +210,7 @@ func (s *Session) DeleteAccount(id string) error {
 	if id == s.svc.OwnerID() || id == s.account {
 		return i18n.Errorf("your own account and the owner's cannot be deleted")
 	}
-	if err := s.svc.Config.Remove(id); err != nil || s.svc.Seats == nil {
+	if err := s.svc.Config.Remove(id); err != nil {
 		return err
 	}
 	for _, seat := range s.svc.Seats.Seats() {
@@ -239,7 +230,7 @@ func (s *Session) Preview(a config.Account) (string, error) {
 	switch {
 	case a.Kind == config.KindPerson:
 		return "", nil
-	case a.Kind == config.KindMCP || s.svc.Seats == nil:
+	case a.Kind == config.KindMCP:
 		return config.JoinArgs(append([]string{a.Command}, a.Args...)), nil
 	}
 	line, err := s.svc.Seats.Preview(a)

@@ -139,7 +139,7 @@ func TestACharacterInAnyScriptReachesTheModel(t *testing.T) {
 			}
 			ada.Start()
 			h.Say("hello")
-			ada.ExpectRequest("the character", func(r model.Request) bool { return strings.Contains(r.System+r.Text, "Speak only in haiku.") })
+			ada.ExpectRequest("the character", func(r model.Request) bool { return strings.Contains(r.System+r.Conversation, "Speak only in haiku.") })
 		})
 	}
 }
