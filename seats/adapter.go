@@ -7,10 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"regexp"
-	"runtime"
-	"strings"
 
 	"pullcept/hooks"
 	"pullcept/vterm"
@@ -83,21 +80,6 @@ func RoomSentence(sayTool string) string {
 	return "You sit in a shared room with people and other agents. Input that starts with [pullcept] is posts from that room. " +
 		"Nobody there sees what you write in this terminal: to be heard, call " + sayTool + ". " +
 		"The instructions of that tool's server say how to behave in the room."
-}
-
-var plainWord = regexp.MustCompile(`^[A-Za-z0-9_./:=+-]+$`)
-
-// ShellWord returns Launch.Self as a word for the shell that runs a CLI's hooks.
-// On Windows that may be bash, PowerShell or cmd, which agree on no quoting, so a
-// path that needs it gives way to the bare name: its folder is first on PATH.
-func ShellWord(self string) string {
-	switch self = filepath.ToSlash(self); {
-	case plainWord.MatchString(self):
-		return self
-	case runtime.GOOS == "windows":
-		return filepath.Base(self)
-	}
-	return "'" + strings.ReplaceAll(self, "'", `'\''`) + "'"
 }
 
 // ServerName is what a CLI's settings call the room's MCP server.

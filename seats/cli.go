@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"strings"
 
 	"pullcept/vterm"
 )
@@ -25,7 +26,7 @@ func (l Launch) HookCommand() string {
 	if runtime.GOOS == "windows" {
 		return "pullcept hook"
 	}
-	return ShellWord(l.Self) + " hook"
+	return "'" + strings.ReplaceAll(l.Self, "'", `'\''`) + "' hook"
 }
 
 // IsRule reports whether a row is a line across the whole screen, as CLIs draw

@@ -32,6 +32,8 @@ type Kind struct {
 	// Traces are the variables that it leaves in the environment of what it runs.
 	// No seat inherits them from a host that was started there.
 	Traces []string
+	// HookMode is set if an account can choose config.ModeHooks.
+	HookMode bool
 	// BuiltIn is set if the program is pullcept itself.
 	BuiltIn bool
 	// New makes the adapter for one launch. It starts and writes nothing, since

@@ -68,13 +68,7 @@ func (a *adapter) inDir(path string) string {
 // userFolder is where Claude Code keeps the user's settings and conversations.
 func (a *adapter) userFolder() string {
 	env := a.launch.Env
-	home, _ := os.UserHomeDir() // without one, no file of the user's is found
-	if os.PathSeparator == '/' {
-		home = cmp.Or(vterm.Getenv(env, "HOME"), home)
-	} else {
-		home = cmp.Or(vterm.Getenv(env, "USERPROFILE"), home)
-	}
-	return a.inDir(cmp.Or(vterm.Getenv(env, "CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")))
+	return a.inDir(cmp.Or(vterm.Getenv(env, "CLAUDE_CONFIG_DIR"), filepath.Join(seats.UserHome(env), ".claude")))
 }
 
 // Plan takes over the flags that Claude Code accepts only once, and merges the

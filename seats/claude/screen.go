@@ -15,18 +15,13 @@ const textColumn = 2
 
 var placeholder = regexp.MustCompile(`\[Pasted\s*text\s*#\d+[^\]]*\]\s*$`)
 
-// isRule reports whether a row is a border of the input box. The upper one may
-// carry the conversation's name. Text in the box is indented, so it is never one.
-func isRule(screen vterm.Screen, y int) bool {
-	return screen.Cell(0, y).Content == "─" && screen.Cell(screen.Cols-1, y).Content == "─"
-}
-
 // readBox finds the input box: the pair of rules around the cursor, which is
-// hidden but parked on the caret, with no rule below them.
+// hidden but parked on the caret, with no rule below them. Text in the box is
+// indented, so it is never taken for one.
 func readBox(screen vterm.Screen) (box seats.Box, text string) {
 	var rules []int
 	for y := screen.Rows - 1; y >= 0 && len(rules) < 2; y-- {
-		if isRule(screen, y) {
+		if seats.IsRule(screen, y) {
 			rules = append(rules, y)
 		}
 	}

@@ -125,7 +125,7 @@ func (a *adapter) statusLine(own object) object {
 			break
 		}
 	}
-	relay := seats.ShellWord(a.launch.Self) + " hook "
+	relay := a.launch.HookCommand() + " "
 	line.set("type", "command")
 	if command == "" {
 		line.set("command", relay+"--quiet "+statusEvent)

@@ -1,0 +1,112 @@
+package generic
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pullcept/internal/config"
+	"pullcept/seats"
+	"pullcept/vterm"
+)
+
+func start(t *testing.T, launch seats.Launch) seats.Adapter {
+	t.Helper()
+	a, err := Kind.New(launch)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return a
+}
+
+func screenOf(output string) vterm.Screen {
+	terminal := vterm.NewEmulator(40, 10, vterm.EmulatorOptions{})
+	_, _ = terminal.Write([]byte(output))
+	return terminal.Snapshot()
+}
+
+func sightOf(output string, still time.Duration) seats.Sight {
+	return seats.Sight{Screen: screenOf(output), Age: time.Hour, Quiet: still, Wrote: time.Hour}
+}
+
+func TestStates(t *testing.T) {
+	patterns := config.Account{Ready: `^>\s*\z`, Busy: "thinking", Dialog: `^Allow\?`}
+	for _, c := range []struct {
+		account config.Account
+		output  string
+		still   time.Duration
+		want    seats.State
+	}{
+		{config.Account{}, "anything", time.Second, seats.Idle},
+		{config.Account{}, "anything", 0, seats.Working},
+		{config.Account{}, "Overwrite? [y/N] ", time.Second, seats.Asking},
+		{config.Account{}, "Password for aki: ", time.Second, seats.Asking},
+		{patterns, "done\r\n> ", 0, seats.Idle},
+		{patterns, "thinking\r\n> ", time.Second, seats.Working},
+		{patterns, "Allow?\r\n> ", time.Second, seats.Asking},
+		{patterns, "> \r\nsomething else", time.Second, seats.Unknown},
+	} {
+		if got := start(t, seats.Launch{Account: c.account}).Look(sightOf(c.output, c.still)).State; got != c.want {
+			t.Errorf("%q: %s, want %s", c.output, got, c.want)
+		}
+	}
+}
+
+func TestALineIsOpenUntilItIsSentOrCleared(t *testing.T) {
+	for keys, want := range map[string]seats.Box{
+		"日本": seats.BoxFilled, "日本\x7f\x7f": seats.BoxEmpty, "ab\r": seats.BoxEmpty, "ab\x15": seats.BoxEmpty, "ab\rc": seats.BoxFilled,
+		"\x1b[A": seats.BoxFilled, "\x1b[200~a\r\x1b[201~": seats.BoxFilled, "a\x1b[13;2u": seats.BoxFilled, "\x1b[I\x1b[<35;2;2M\x1b": seats.BoxEmpty,
+	} {
+		a := start(t, seats.Launch{})
+		a.Keys([]byte(keys))
+		if got := a.Look(sightOf("", time.Second)).Box; got != want {
+			t.Errorf("%q: box %d, want %d", keys, got, want)
+		}
+	}
+}
+
+func TestTheScreenShowsThatAWordWasDeleted(t *testing.T) {
+	a := start(t, seats.Launch{})
+	var boxes []seats.Box
+	for _, step := range [][2]string{{"", "> "}, {"word", "> word"}, {"\x17", "> "}} {
+		a.Keys([]byte(step[0]))
+		boxes = append(boxes, a.Look(sightOf(step[1], time.Second)).Box)
+	}
+	if !slices.Equal(boxes, []seats.Box{seats.BoxEmpty, seats.BoxFilled, seats.BoxEmpty}) {
+		t.Errorf("boxes %v", boxes)
+	}
+}
+
+func TestTextWithoutBracketedPasteIsOneLine(t *testing.T) {
+	plain, bracketed := screenOf(""), screenOf("\x1b[?2004h")
+	if got := paste(escape("a\n!b\t@c", plain), plain); got != `a\n!b\t\@c ` {
+		t.Errorf("plain: %q", got)
+	}
+	if got := paste(escape("a\nb", bracketed), bracketed); got != "\x1b[200~a\nb\x1b[201~" {
+		t.Errorf("bracketed: %q", got)
+	}
+}
+
+func TestPlaceholders(t *testing.T) {
+	launch := seats.Launch{MCPURL: "http://127.0.0.1:1/mcp", Account: config.Account{
+		Args: []string{"--mcp={mcp_url}", "{session_id}"}, ResumeArgs: []string{"resume", "{session_id}"},
+	}}
+	first, _ := start(t, launch).Plan()
+	launch.Session = first.Session
+	second, _ := start(t, launch).Plan()
+	if got := strings.Join(append(first.Args, second.Args...), " "); first.Session.ID == "" || !second.Resumed ||
+		got != "--mcp="+launch.MCPURL+" "+first.Session.ID+" resume "+first.Session.ID {
+		t.Errorf("launch lines: %s", got)
+	}
+}
+
+func FuzzKeys(f *testing.F) {
+	f.Add([]byte("a\x1b[200~\x1b[13;2u\x1b"))
+	f.Fuzz(func(t *testing.T, keys []byte) {
+		var l line
+		if l.keys(keys); l.typed < 0 {
+			t.Errorf("%d characters", l.typed)
+		}
+	})
+}
