@@ -31,6 +31,7 @@ type Service struct {
 	access  access
 	present presence
 	places  places
+	screens screens
 
 	welcoming sync.Mutex // so that screens that open at once make one guide
 

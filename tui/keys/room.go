@@ -1,11 +1,18 @@
 package keys
 
-import "pullcept/internal/i18n"
+import (
+	"slices"
+	"strconv"
+
+	"pullcept/internal/i18n"
+)
 
 // The actions of the whole screen.
 const (
 	Help            Action = "help"
 	Palette         Action = "palette"
+	NextPane        Action = "next-pane"
+	PreviousPane    Action = "previous-pane"
 	FocusNext       Action = "focus-next"
 	FocusPrevious   Action = "focus-previous"
 	FocusLeft       Action = "focus-left"
@@ -35,6 +42,7 @@ const (
 	Unlock          Action = "unlock"
 	StartFresh      Action = "start-fresh"
 	CancelResume    Action = "cancel-resume"
+	HideOffers      Action = "hide-offers"
 	NewAccount      Action = "new-account"
 	EditProfile     Action = "edit-profile"
 	Settings        Action = "settings"
@@ -42,22 +50,39 @@ const (
 	Redraw          Action = "redraw"
 	Detach          Action = "detach"
 	Quit            Action = "quit"
-	Pane1           Action = "pane-1"
-	Pane2           Action = "pane-2"
-	Pane3           Action = "pane-3"
-	Pane4           Action = "pane-4"
-	Pane5           Action = "pane-5"
-	Pane6           Action = "pane-6"
-	Pane7           Action = "pane-7"
-	Pane8           Action = "pane-8"
-	Pane9           Action = "pane-9"
 )
 
-var roomBindings = []Binding{
+// How many panes and offers have a key of their own.
+const (
+	PaneKeys  = 9
+	OfferKeys = 6
+)
+
+// Pane returns the action that goes to the nth pane, counting from 1.
+func Pane(n int) Action { return Action("pane-" + strconv.Itoa(n)) }
+
+// Offer returns the action that seats the nth account on offer, counting from 1.
+func Offer(n int) Action { return Action("offer-" + strconv.Itoa(n)) }
+
+func numbered(action func(int) Action, count int, key, help string) []Binding {
+	bindings := make([]Binding, count)
+	for i := range bindings {
+		bindings[i] = Binding{action(i + 1), []string{key + strconv.Itoa(i+1)}, help, ""}
+	}
+	return bindings
+}
+
+var roomBindings = slices.Concat(namedBindings,
+	numbered(Pane, PaneKeys, afterPrefix, i18n.Msg("go to the pane with this number")),
+	numbered(Offer, OfferKeys, "alt+", i18n.Msg("seat the account offered under this number")))
+
+var namedBindings = []Binding{
 	{Help, []string{"prefix ?", "f1", "?"}, i18n.Msg("show the keys"), i18n.Msg("help")},
 	{Palette, []string{"prefix space", "prefix :", "f2", ":"}, i18n.Msg("find and run any command"), i18n.Msg("commands")},
-	{FocusNext, []string{"prefix o", "prefix tab", "f6", "tab"}, i18n.Msg("go to the next part or pane"), i18n.Msg("next pane")},
-	{FocusPrevious, []string{"prefix O", "prefix shift+tab", "shift+tab"}, i18n.Msg("go to the previous part or pane"), ""},
+	{NextPane, []string{"prefix o", "prefix n", "f6"}, i18n.Msg("go to the next pane, and after the last to the room"), i18n.Msg("next pane")},
+	{PreviousPane, []string{"prefix O"}, i18n.Msg("go to the previous pane"), ""},
+	{FocusNext, []string{"tab"}, i18n.Msg("go to the next part of the room"), ""},
+	{FocusPrevious, []string{"shift+tab"}, i18n.Msg("go to the previous part of the room"), ""},
 	{FocusLeft, []string{"prefix left"}, i18n.Msg("go to the part on the left"), ""},
 	{FocusRight, []string{"prefix right"}, i18n.Msg("go to the part on the right"), ""},
 	{FocusUp, []string{"prefix up"}, i18n.Msg("go to the part above"), ""},
@@ -66,7 +91,7 @@ var roomBindings = []Binding{
 	{FocusTranscript, []string{"prefix v"}, i18n.Msg("go to the transcript, to select a post"), ""},
 	{Jump, []string{"prefix a", "f3"}, i18n.Msg("jump to whoever needs you"), i18n.Msg("who needs you")},
 	{SeatAccount, []string{"prefix s"}, i18n.Msg("seat an account in this topic"), i18n.Msg("seat")},
-	{ResumeSeats, []string{"prefix R"}, i18n.Msg("resume the seats that were running"), ""},
+	{ResumeSeats, []string{"prefix R", "alt+r"}, i18n.Msg("resume the seats that were running"), ""},
 	{ShowTopics, []string{"prefix t"}, i18n.Msg("go to the topics, or fold them"), i18n.Msg("topics")},
 	{ShowPeople, []string{"prefix p"}, i18n.Msg("go to the participants, or fold them"), i18n.Msg("people")},
 	{NewTopic, []string{"prefix c"}, i18n.Msg("start a new topic"), i18n.Msg("new topic")},
@@ -85,20 +110,12 @@ var roomBindings = []Binding{
 	{Unlock, []string{"prefix u"}, i18n.Msg("let cold or paused seats go on"), ""},
 	{StartFresh, []string{"prefix F"}, i18n.Msg("restart a cold seat with a fresh conversation"), ""},
 	{CancelResume, []string{"prefix C"}, i18n.Msg("cancel the resume after a usage limit"), ""},
+	{HideOffers, []string{"alt+0"}, i18n.Msg("put away the offers above the composer"), ""},
 	{NewAccount, []string{"prefix A"}, i18n.Msg("add an account"), ""},
 	{EditProfile, nil, i18n.Msg("change your name and colour"), ""},
 	{Settings, []string{"prefix ,"}, i18n.Msg("open the settings"), ""},
-	{Import, nil, i18n.Msg("bring in the desktop app's data"), ""},
+	{Import, []string{"alt+i"}, i18n.Msg("bring in the desktop app's data"), ""},
 	{Redraw, []string{"prefix L"}, i18n.Msg("draw the screen again"), ""},
 	{Detach, []string{"prefix d"}, i18n.Msg("leave; the seats keep working"), i18n.Msg("detach")},
 	{Quit, []string{"prefix q", "ctrl+c"}, i18n.Msg("quit"), i18n.Msg("quit")},
-	{Pane1, []string{"prefix 1"}, i18n.Msg("go to the pane with this number"), ""},
-	{Pane2, []string{"prefix 2"}, i18n.Msg("go to the pane with this number"), ""},
-	{Pane3, []string{"prefix 3"}, i18n.Msg("go to the pane with this number"), ""},
-	{Pane4, []string{"prefix 4"}, i18n.Msg("go to the pane with this number"), ""},
-	{Pane5, []string{"prefix 5"}, i18n.Msg("go to the pane with this number"), ""},
-	{Pane6, []string{"prefix 6"}, i18n.Msg("go to the pane with this number"), ""},
-	{Pane7, []string{"prefix 7"}, i18n.Msg("go to the pane with this number"), ""},
-	{Pane8, []string{"prefix 8"}, i18n.Msg("go to the pane with this number"), ""},
-	{Pane9, []string{"prefix 9"}, i18n.Msg("go to the pane with this number"), ""},
 }

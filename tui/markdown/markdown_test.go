@@ -47,9 +47,9 @@ func TestLayout(t *testing.T) {
 func TestStyles(t *testing.T) {
 	link := func(text, url string) theme.Span { return theme.Span{Text: text, Style: look.Link, URL: url} }
 	for source, want := range map[string]theme.Span{
-		"これは**「重要」**です":                         {Text: "「重要」", Style: uv.Style{Attrs: uv.AttrBold}},
-		"~~old~~":                               {Text: "old", Style: uv.Style{Attrs: uv.AttrStrikethrough}},
-		"ねえ＠ada、":                               {Text: "＠ada", Style: look.Key},
+		"これは**「重要」**です": {Text: "「重要」", Style: uv.Style{Attrs: uv.AttrBold}},
+		"~~old~~":       {Text: "old", Style: uv.Style{Attrs: uv.AttrStrikethrough}},
+		"ねえ＠ada、":       {Text: "＠ada", Style: look.Key},
 		"詳細はhttps://example.com/a_b_c?d=1。":     link("https://example.com/a_b_c?d=1", "https://example.com/a_b_c?d=1"),
 		"(see https://example.com/x).":          link("https://example.com/x", "https://example.com/x"),
 		"[notes](https://example.com/日)":        link("notes", "https://example.com/%E6%97%A5"),

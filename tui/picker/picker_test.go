@@ -12,7 +12,9 @@ import (
 	"pullcept/tui/theme"
 )
 
-func newPicker(items ...Item) *Model { return New(theme.New(true, colorprofile.TrueColor), "Pick", items) }
+func newPicker(items ...Item) *Model {
+	return New(theme.New(true, colorprofile.TrueColor), "Pick", items)
+}
 
 func TestTypingNarrows(t *testing.T) {
 	m := newPicker(Item{Label: "Go template"}, Item{Label: "Python", Also: "py3"}, Item{Label: "Go", Also: "golang"}, Item{Label: "日本語"})

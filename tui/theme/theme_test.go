@@ -72,7 +72,7 @@ func TestWrap(t *testing.T) {
 		{"one two three", 7, []string{"one two", "three"}},
 		{"abcdefghij", 4, []string{"abcd", "efgh", "ij"}},
 		{"これは本です。次", 12, []string{"これは本で", "す。次"}}, // no row starts with 。
-		{"あいう「えお」", 8, []string{"あいう", "「えお」"}},   // and none ends with 「
+		{"あいう「えお」", 8, []string{"あいう", "「えお」"}},    // and none ends with 「
 		{"あいう", 5, []string{"あい", "う"}},
 		{"a\n\nb", 5, []string{"a", "", "b"}},
 	} {

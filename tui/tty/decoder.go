@@ -60,15 +60,16 @@ var reportTail = regexp.MustCompile(`^(\]1[01];|\[\?\d|\[<\d+;|\[20[01]~)`)
 // Feed takes the bytes of one read. If wait is not zero, some of them are held
 // back, and Expire is due after that time unless Feed is called first.
 func (d *Decoder) Feed(p []byte, now time.Time) (events []uv.Event, wait time.Duration) {
-	p = d.windows.unwrap(p)
 	switch {
-	case len(p) == 0:
+	case len(p) == 0 || d.pasting || d.windows.seen:
 	case d.escaped && reportTail.Match(p):
-		d.buf = append(d.buf, ansi.ESC)
-	case !d.pasting && string(d.buf) == "\x1b" && now.Sub(d.fed) > altWait && !strings.ContainsRune("[]P", rune(p[0])):
+		p = append([]byte{ansi.ESC}, p...)
+	case string(d.buf) == "\x1b" && now.Sub(d.fed) > altWait && !strings.ContainsRune("[]P", rune(p[0])):
 		events, d.buf = append(events, uv.KeyPressEvent{Code: uv.KeyEscape}), d.buf[:0]
+	case len(d.buf) > 0: // perhaps the start of the first record
+		p, d.buf = append(d.buf, p...), nil
 	}
-	d.buf, d.fed, d.escaped = append(d.buf, p...), now, false
+	d.buf, d.fed, d.escaped = append(d.buf, d.windows.unwrap(p)...), now, false
 	return d.decode(events, false)
 }
 

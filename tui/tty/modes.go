@@ -24,11 +24,21 @@ const (
 // Without wrapping, a character of disputed width cannot push a row onto the next.
 const Enter = pushTitle + ansi.SetModeAltScreenSaveCursor + ansi.ResetModeAutoWrap + ansi.SetModeUnicodeCore +
 	ansi.SetModeBracketedPaste + ansi.SetModeFocusEvent + ansi.SetModeLightDark +
-	"\x1b[>1u" + ansi.SetModifyOtherKeys2 + ansi.SetModeWin32Input +
-	"\x1b[?1003l" + ansi.SetModeMouseButtonEvent + ansi.SetModeMouseExtSgr
+	"\x1b[>1u" + ansi.SetModifyOtherKeys2 + ansi.SetModeWin32Input + "\x1b[?1003l" + mouseOff
+
+const mouseOff = ansi.ResetModeMouseExtSgr + ansi.ResetModeMouseButtonEvent
+
+// Mouse returns the sequence that turns reports of clicks, drags and the wheel
+// on or off. Enter turns them off, in case a dropped link left them on.
+func Mouse(on bool) string {
+	if on {
+		return ansi.SetModeMouseButtonEvent + ansi.SetModeMouseExtSgr
+	}
+	return mouseOff
+}
 
 // Leave undoes Enter and whatever a Canvas has set.
-const Leave = ansi.ResetModeSynchronizedOutput + ansi.ResetModeMouseExtSgr + ansi.ResetModeMouseButtonEvent +
+const Leave = ansi.ResetModeSynchronizedOutput + mouseOff +
 	ansi.ResetModeWin32Input + ansi.ResetModifyOtherKeys + "\x1b[<u" +
 	ansi.ResetModeLightDark + ansi.ResetModeFocusEvent + ansi.ResetModeBracketedPaste +
 	ansi.ResetModeUnicodeCore + ansi.SetModeAutoWrap + "\x1b]8;;\a" + ansi.ResetStyle + "\x1b[0 q" + ansi.ShowCursor +

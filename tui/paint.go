@@ -1,0 +1,145 @@
+package tui
+
+import (
+	"context"
+	"io"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"pullcept/tui/tty"
+)
+
+const (
+	// frameTime is the least time between two frames that no key asked for. A
+	// flooding pane is drawn at that rate, and costs its emulator nothing more.
+	frameTime = 25 * time.Millisecond
+	// A key earns so many frames at once, since a program may echo in several writes.
+	framesPerKey = 4
+	// echoTime is how long other frames stand back for the echo of a key.
+	echoTime = 4 * time.Millisecond
+)
+
+// wakes are the reasons to paint. Each has room for one value.
+type wakes struct {
+	input   chan struct{} // the person did something that shows
+	focused chan struct{} // the pane with the keyboard printed
+	output  chan struct{} // another pane printed
+	result  chan struct{} // a command ended
+	host    chan struct{} // a topic, seat, account or setting changed
+}
+
+func newWakes() wakes {
+	one := func() chan struct{} { return make(chan struct{}, 1) }
+	return wakes{one(), one(), one(), one(), one()}
+}
+
+func signal(wake chan<- struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}
+
+// damage is what a frame has to draw.
+type damage uint8
+
+const (
+	focusedPane damage = 1 << iota
+	allPanes
+	everything
+	hostState // everything, after reading the host's state again
+)
+
+// pace decides when frames are drawn: at once after a quiet spell or a key, and
+// at a steady rate under load.
+type pace struct {
+	last    time.Time // of the last frame that no key asked for
+	key     time.Time
+	credit  int
+	yielded bool
+}
+
+func (p *pace) pressed(now time.Time) { p.key, p.credit = now, framesPerKey }
+
+// due returns the part of pending to draw now, or else how long to wait.
+func (p *pace) due(pending damage, now time.Time) (damage, time.Duration) {
+	if pending == 0 {
+		return 0, 0
+	}
+	if pending&focusedPane != 0 && p.credit > 0 {
+		p.credit--
+		return focusedPane, 0
+	}
+	wait := frameTime - now.Sub(p.last)
+	if p.credit > 0 && !p.yielded { // only once, or a held key would starve the rest
+		if echo := echoTime - now.Sub(p.key); echo > max(wait, 0) {
+			wait, p.yielded = echo, true
+		}
+	}
+	if wait > 0 {
+		return 0, wait
+	}
+	p.last, p.yielded = now, false
+	return pending, 0
+}
+
+// paint draws until ctx ends, and then restores the terminal. A source of
+// changes is not listened to while one of its changes waits, so a flood wakes
+// this goroutine once a frame.
+func (d *driver) paint(ctx context.Context, out io.Writer, w wakes) {
+	defer func() { _, _ = io.WriteString(out, tty.Leave) }() // a terminal that is gone needs no restoring
+	timer := time.NewTimer(time.Hour)
+	timer.Stop()
+	var pending damage
+	unless := func(waiting damage, wake chan struct{}) chan struct{} {
+		if pending&waiting != 0 {
+			return nil
+		}
+		return wake
+	}
+	for {
+		urgent := false
+		select {
+		case <-ctx.Done():
+			return
+		case <-w.input:
+			urgent = true
+		case <-unless(focusedPane, w.focused):
+			pending |= focusedPane
+		case <-unless(allPanes, w.output):
+			pending |= allPanes
+		case <-unless(everything, w.result):
+			pending |= everything
+		case <-unless(hostState, w.host):
+			pending |= hostState
+		case <-timer.C:
+		}
+		var frame []byte
+		cmd := d.with(func(s *screen) (cmd tea.Cmd) {
+			now := time.Now()
+			draw, wait := everything|pending&^hostState, time.Duration(0)
+			if !urgent {
+				draw, wait = s.pace.due(pending, now)
+			}
+			if pending &^= draw; pending != 0 {
+				timer.Reset(max(wait, echoTime/4))
+			}
+			if draw == 0 {
+				return nil
+			}
+			frame, cmd = s.frame(draw)
+			if s.asked {
+				s.asked = false
+				d.decoder.Asked(now)
+			}
+			return cmd
+		})
+		if len(frame) > 0 {
+			if _, err := out.Write(frame); err != nil {
+				d.end(errLeft)
+			}
+		}
+		d.run(cmd)
+	}
+}

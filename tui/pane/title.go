@@ -1,0 +1,149 @@
+package pane
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	uv "github.com/charmbracelet/ultraviolet"
+
+	"pullcept/seats"
+	"pullcept/tui/keys"
+	"pullcept/tui/look"
+	"pullcept/tui/theme"
+)
+
+// Tab is a name in a title row. Number is that of its key, and 0 for the room.
+type Tab struct {
+	Number int
+	Pane   *Pane // nil for the room
+	Shown  bool
+}
+
+// Label is a tab's place in the row, for the mouse.
+type Label struct {
+	Tab
+	Area uv.Rectangle
+}
+
+// DrawTitle draws the first row of a tile: a rule that carries the tabs. The
+// one shown also says what it is doing, as far as there is room.
+func DrawTitle(scr uv.Screen, l *look.Look, tile uv.Rectangle, tabs []Tab, focused bool) []Label {
+	rule, style := "─", l.Border
+	if focused {
+		rule, style = "━", l.Focus
+	}
+	y, end := tile.Min.Y, tile.Max.X
+	theme.Put(scr, tile.Min.X, y, end, strings.Repeat(rule, tile.Dx()), style)
+
+	var lines []theme.Line
+	width, shown := 0, 0
+	for detail := full; detail <= bare; detail++ {
+		lines, width = lines[:0], 0
+		for i, tab := range tabs {
+			lines = append(lines, tab.line(l, focused, detail))
+			if width += lines[i].Width() + 1; tab.Shown {
+				shown = i
+			}
+		}
+		if width < tile.Dx() {
+			break
+		}
+	}
+	first := 0
+	for ; first < shown && width >= tile.Dx(); first++ {
+		width -= lines[first].Width() + 1
+	}
+	var labels []Label
+	x := tile.Min.X
+	for i := first; i < len(tabs) && x+1 < end; i++ {
+		from := x + 1
+		x = lines[i].Truncate(end-from).Draw(scr, from, y, end)
+		labels = append(labels, Label{tabs[i], uv.Rect(from, y, x-from, 1)})
+	}
+	if p := tabs[shown].Pane; p != nil {
+		if note := " " + p.note(tile) + " "; note != "  " && x+theme.Width(note)+2 <= end {
+			theme.Put(scr, end-1-theme.Width(note), y, end, note, l.Muted)
+		}
+	}
+	return labels
+}
+
+// How much a title row says, from most to least.
+const (
+	full  = iota // the state in words, and why posts wait
+	brief        // the state in words
+	signs        // the state as a sign
+	bare         // only the tab shown has a name
+)
+
+func (t Tab) line(l *look.Look, focused bool, detail int) theme.Line {
+	name, style := l.Tr.T("Room"), l.Text
+	if t.Pane != nil {
+		name, style = t.Pane.Status.Name, l.Speaker(t.Pane.Status.Name, t.Pane.Hue)
+	}
+	number := l.Muted
+	switch {
+	case t.Shown && focused:
+		number, style = l.Pill, l.Pill
+	case t.Shown:
+		style = theme.Bold(style)
+	case t.Pane == nil:
+		style = l.Muted
+	}
+	line := theme.Line{{Text: fmt.Sprintf(" %d ", t.Number), Style: number}}
+	if t.Shown || detail < bare {
+		line = append(line, theme.Span{Text: theme.Truncate(name, 20) + " ", Style: style})
+	}
+	if t.Pane == nil || t.Pane.Status.State == "" {
+		return line
+	}
+	space := theme.Span{Text: " "}
+	if t.Shown && focused {
+		line = append(line, space)
+	}
+	sign, words := l.State(t.Pane.Status)
+	line = append(line, sign, space)
+	if t.Shown && detail <= brief {
+		line = append(line, words, space)
+	}
+	if held := l.Held(t.Pane.Status); t.Shown && detail == full && held != "" {
+		line = append(line, theme.Span{Text: "· " + held + " ", Style: l.Warn})
+	}
+	return line
+}
+
+// banner says why the program takes no keys, and what can be done.
+func (p *Pane) banner(width int) []theme.Line {
+	l, s := p.look, p.Status
+	var text theme.Span
+	switch {
+	case width < 1:
+		return nil
+	case s.State == seats.Cold:
+		text.Style = theme.Bold(l.Warn)
+		text.Text = l.Tr.T("Cold: idle for %s. Waking it sends %s tokens again.", l.Span(time.Since(s.IdleSince)), look.Tokens(s.Usage.Tokens))
+	case s.State == seats.Exited:
+		_, state := l.State(s)
+		text = theme.Span{Text: l.Tr.T("%s exited with code %d.", s.Name, s.ExitCode), Style: theme.Bold(state.Style)}
+	default:
+		return nil
+	}
+	return append(theme.Line{text}.Wrap(width), l.HintLine(p.Hints(), width))
+}
+
+// Hints returns the keys that the pane itself has at the moment.
+func (p *Pane) Hints() []look.Hint {
+	l := p.look
+	switch {
+	case p.copy != nil && p.copy.field != nil:
+		return []look.Hint{{Key: "Enter", Text: l.Tr.T("search")}, {Key: "Esc", Text: l.Tr.T("cancel")}}
+	case p.copy != nil:
+		return l.Hints(keys.Copy)
+	case p.Status.State == seats.Cold:
+		return []look.Hint{l.Hint(keys.StoppedUnlock), l.Hint(keys.StoppedFresh)}
+	case p.Status.State == seats.Exited:
+		return []look.Hint{l.Hint(keys.StoppedResume), l.Hint(keys.StoppedDismiss), l.Hint(keys.StoppedFresh)}
+	}
+	return nil
+}

@@ -1,0 +1,284 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
+
+	"pullcept/internal/actions"
+	"pullcept/internal/i18n"
+	"pullcept/seats"
+	"pullcept/tui/composer"
+	"pullcept/tui/keys"
+	"pullcept/tui/pane"
+	"pullcept/vterm"
+)
+
+// panes are the terminals of the open topic: its seats', and the editor's.
+type panes struct {
+	tiles    []*tile
+	current  *tile // has the keyboard, or had it last; nil only if there are none
+	viewport *actions.Viewport
+	claim    actions.Claim // for the next frame
+	aging    bool          // a frame is due for a banner's idle time
+}
+
+// tile is a pane on this screen.
+type tile struct {
+	*pane.Pane
+	seat     *seats.Seat // nil for the editor
+	terminal *vterm.Terminal
+	area     uv.Rectangle // empty while it is not shown
+
+	wake    chan struct{} // where its output is announced while it is shown
+	unwatch func()
+}
+
+func (p *panes) find(account string) *tile {
+	for _, t := range p.tiles {
+		if t.seat != nil && t.Status.Account == account {
+			return t
+		}
+	}
+	return nil
+}
+
+// place returns which of a plan's tiles a pane has, or -1 for none.
+func (p *panes) place(t *tile, plan pane.Plan) int {
+	switch {
+	case t == nil || len(plan.Tiles) == 0 || (plan.Tabbed && t != p.current):
+		return -1
+	case plan.Tabbed:
+		return 0
+	}
+	return slices.Index(p.tiles, t)
+}
+
+func (s *screen) newTile(seat *seats.Seat, terminal *vterm.Terminal, send func([]byte) error) *tile {
+	t := &tile{Pane: pane.New(s.look, terminal.Emulator, send), seat: seat, terminal: terminal}
+	s.tellColours(t)
+	return t
+}
+
+// tellColours lets programs that ask choose colours for this terminal's background.
+func (s *screen) tellColours(tiles ...*tile) {
+	for _, t := range tiles {
+		if s.background != nil && s.session.Can(actions.TypeInPanes) {
+			t.terminal.SetColors(s.foreground, s.background)
+		}
+	}
+}
+
+// syncPanes gives each seat of the open topic a pane. A seat that was started
+// again keeps its place.
+func (s *screen) syncPanes() {
+	here := slices.DeleteFunc(s.session.Seats(), func(seat *seats.Seat) bool {
+		return seat.Topic() != s.topic || seat.Terminal() == nil
+	})
+	for _, seat := range here {
+		status := seat.Status()
+		t := s.panes.find(status.Account)
+		if old := t; old == nil || old.seat != seat {
+			t = s.newTile(seat, seat.Terminal(), func(input []byte) error { return s.session.Type(seat, input) })
+			s.replaceTile(old, t)
+		}
+		account, _ := s.session.Config().Account(status.Account)
+		t.Status, t.Hue = status, account.Hue
+	}
+	for _, t := range slices.Clone(s.panes.tiles) {
+		if t.seat != nil && !slices.Contains(here, t.seat) {
+			s.replaceTile(t, nil)
+		}
+	}
+}
+
+// replaceTile adds a tile if old is nil, and removes one if t is. The keyboard
+// never passes from a pane that goes to another's program.
+func (s *screen) replaceTile(old, t *tile) {
+	p := &s.panes
+	switch i := slices.Index(p.tiles, old); {
+	case i < 0:
+		p.tiles = append(p.tiles, t)
+	case t == nil:
+		if old == s.focused() {
+			s.setFocus(inComposer)
+		}
+		p.tiles = slices.Delete(p.tiles, i, i+1)
+	default:
+		p.tiles[i] = t
+	}
+	if old != nil {
+		s.showTile(old, uv.Rectangle{})
+	}
+	if p.current == old {
+		p.current = t
+	}
+	if p.current == nil && len(p.tiles) > 0 {
+		p.current = p.tiles[0]
+	}
+}
+
+func (s *screen) closePanes() {
+	if t := s.focused(); t != nil {
+		t.SetFocus(false)
+	}
+	for _, t := range s.panes.tiles {
+		if s.showTile(t, uv.Rectangle{}); t.seat == nil {
+			go t.terminal.Close()
+		}
+	}
+}
+
+// placePanes gives each pane its area, and its program that size.
+func (s *screen) placePanes() {
+	for _, t := range s.panes.tiles {
+		var area uv.Rectangle
+		if i := s.panes.place(t, s.areas.plan); i >= 0 && !s.areas.tabbedRoom {
+			area = s.areas.plan.Tiles[i]
+		}
+		s.showTile(t, area)
+	}
+	s.fitPanes(s.panes.claim)
+	s.panes.claim = actions.Shows
+}
+
+// showTile moves a pane, and listens to it only while it is shown.
+func (s *screen) showTile(t *tile, area uv.Rectangle) {
+	var wake chan struct{}
+	switch {
+	case area.Empty():
+		s.panes.viewport.Release(t.terminal)
+	case t == s.focused():
+		wake = s.wakes.focused
+	default:
+		wake = s.wakes.output
+	}
+	if t.area = area; wake == t.wake {
+		return
+	}
+	if t.wake != nil {
+		t.unwatch()
+	} else {
+		t.Signals() // those from while it was hidden are stale
+	}
+	if t.wake = wake; wake != nil {
+		t.unwatch = t.terminal.Watch(wake)
+	}
+}
+
+func (s *screen) fitPanes(claim actions.Claim) {
+	for _, t := range s.panes.tiles {
+		s.fit(t, claim)
+	}
+}
+
+func (s *screen) fit(t *tile, claim actions.Claim) {
+	body := pane.Body(t.area)
+	s.panes.viewport.Fit(t.terminal, body.Dx(), body.Dy(), claim)
+}
+
+// damaged reports whether a frame has to look at a pane.
+func (s *screen) damaged(t *tile, d damage) bool {
+	return !t.area.Empty() && (d != focusedPane || t == s.focused())
+}
+
+// refreshPanes draws the rows that changed, and reports whether that was enough.
+func (s *screen) refreshPanes(d damage) bool {
+	for _, t := range s.panes.tiles {
+		if s.damaged(t, d) && !t.Refresh(s.canvas) {
+			return false
+		}
+	}
+	return true
+}
+
+// relaySignals passes on a program's bell, and what it copied if this person
+// could have asked it to.
+func (s *screen) relaySignals(d damage) {
+	for _, t := range s.panes.tiles {
+		if !s.damaged(t, d) {
+			continue
+		}
+		bell, copied := t.Signals()
+		if bell && s.settings.Notify != "off" {
+			s.raw.WriteByte(ansi.BEL)
+		}
+		if copied != "" && s.session.Can(actions.TypeInPanes) {
+			s.raw.WriteString(ansi.SetSystemClipboard(copied))
+		}
+	}
+}
+
+// ageBanners keeps the idle time of a cold pane true while one is shown.
+func (s *screen) ageBanners() tea.Cmd {
+	cold := func(t *tile) bool { return !t.area.Empty() && t.Status.State == seats.Cold }
+	if s.panes.aging || !slices.ContainsFunc(s.panes.tiles, cold) {
+		return nil
+	}
+	s.panes.aging = true
+	return after(time.Minute, func() tea.Cmd { s.panes.aging = false; return nil })
+}
+
+func (s *screen) doPane(t *tile, action keys.Action) tea.Cmd {
+	switch action {
+	case keys.StoppedResume, keys.StoppedUnlock:
+		if t.Status.State == seats.Cold {
+			return s.unlock(t.seat)
+		}
+		return s.startSeat(t.Status.Account, false)
+	case keys.StoppedFresh:
+		return s.startFresh(t.seat)
+	case keys.StoppedDismiss:
+		return s.stopSeat(t.seat)
+	}
+	return s.copy(t.Do(action))
+}
+
+// copy sends text to the clipboard at the terminal's end. Nothing says whether
+// it arrived, so the message does not claim that.
+func (s *screen) copy(text string) tea.Cmd {
+	if text == "" {
+		return nil
+	}
+	s.copied = text
+	s.raw.WriteString(ansi.SetSystemClipboard(text))
+	n := len([]rune(text))
+	return s.say(s.look.Tr.N(n, "Sent %d character to your terminal's clipboard", "Sent %d characters to your terminal's clipboard", n))
+}
+
+// edit opens the draft in the person's editor, in a zoomed pane.
+func (s *screen) edit(msg composer.EditMsg) tea.Cmd {
+	if i := slices.IndexFunc(s.panes.tiles, func(t *tile) bool { return t.seat == nil }); i >= 0 {
+		s.focusPane(s.panes.tiles[i])
+		return s.fail(i18n.Errorf("the editor is open already; finish there first"))
+	}
+	editor, err := s.session.OpenEditor(cmp.Or(s.env.Getenv("VISUAL"), s.env.Getenv("EDITOR")), msg.Text)
+	if err != nil {
+		return s.fail(err)
+	}
+	t := s.newTile(nil, editor.Terminal, func(input []byte) error {
+		_, err := editor.Terminal.Write(input)
+		return err
+	})
+	t.Status.Name = s.look.Tr.T("Editor")
+	s.replaceTile(nil, t)
+	was := s.view
+	s.focusPane(t)
+	s.view.zoomed = true
+	return func() tea.Msg {
+		text, err := editor.Wait()
+		return then(func() tea.Cmd {
+			if t == s.focused() {
+				defer func() { s.view.hidden, s.view.zoomed = was.hidden, was.zoomed }()
+			}
+			if s.replaceTile(t, nil); err != nil {
+				return s.fail(err)
+			}
+			return s.update(msg.Done(text))
+		})
+	}
+}
