@@ -364,7 +364,7 @@ func (e *Emulator) softReset() {
 func (e *Emulator) reset() {
 	e.leaveAltScreen()
 	e.endUpdate()
-	e.modes, e.cursorStyle = modes{win32Input: e.modes.win32Input}, 0
+	e.modes, e.cursorStyle = modes{alternateScroll: true, win32Input: e.modes.win32Input}, 0
 	e.cur, e.mainCur = cursor{}, nil
 	e.softReset()
 	e.tabs = uv.DefaultTabStops(e.cols)

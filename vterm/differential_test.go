@@ -204,6 +204,9 @@ func readCapture(text string, cols int) (p picture) {
 // those, a row on which tmux and xterm.js agree must still be the same here.
 func compare(t *testing.T, streams []stream) (undecided int) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("starts tmux and Node.js")
+	}
 	var disputed []stream
 	var inTmux []picture
 	for i, p := range startTmux(t).play(streams) {

@@ -73,12 +73,11 @@ func NewEmulator(cols, rows int, options EmulatorOptions) *Emulator {
 		cols:       cols,
 		rows:       rows,
 		screen:     newBuffer(cols, rows),
-		tabs:       uv.DefaultTabStops(cols),
 		foreground: ansi.White,
 		background: ansi.Black,
 		watchers:   map[*chan<- struct{}]struct{}{},
 	}
-	e.softReset()
+	e.reset()
 	return e
 }
 

@@ -59,8 +59,8 @@ func (e *Emulator) EncodeFocus(focused bool) []byte {
 
 // EncodeMouse returns the report of a mouse event at column x and row y of this
 // terminal, or nil if the program does not want it. The event's own position is
-// not used. A program that asked for alternate scrolling gets arrow keys for
-// the wheel.
+// not used. On the alternate screen, a program that takes no mouse events gets
+// arrow keys for the wheel, unless it has turned that off.
 func (e *Emulator) EncodeMouse(event uv.MouseEvent, x, y int) []byte {
 	m, mouse := e.inputModes(), event.Mouse()
 	_, release := event.(uv.MouseReleaseEvent)

@@ -141,7 +141,8 @@ func TestMouse(t *testing.T) {
 		{"\x1b[?1002;1006h", uv.MouseMotionEvent{}, ""},
 		{"\x1b[?1003;1006h", uv.MouseMotionEvent{}, "\x1b[<35;101;3M"},
 		{"\x1b[?1003h\x1b[?1000l", uv.MouseClickEvent(left), ""},
-		{"\x1b[?1049;1007h", uv.MouseWheelEvent{Button: uv.MouseWheelDown}, "\x1b[B\x1b[B\x1b[B"},
+		{"\x1b[?1049h", uv.MouseWheelEvent{Button: uv.MouseWheelDown}, "\x1b[B\x1b[B\x1b[B"},
+		{"\x1b[?1049h\x1b[?1007l", uv.MouseWheelEvent{Button: uv.MouseWheelDown}, ""},
 	} {
 		if got := string(play(120, 5, c.modes).EncodeMouse(c.event, 100, 2)); got != c.want {
 			t.Errorf("%T after %q: got %q, want %q", c.event, c.modes, got, c.want)

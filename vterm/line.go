@@ -223,17 +223,11 @@ func (l Line) cells() iter.Seq2[int, cell] {
 
 // Text returns the line's characters, without trailing spaces.
 func (l Line) Text() string {
-	return strings.TrimRight(l.Joinable(), " ")
-}
-
-// Joinable is Text with the trailing spaces that were printed, which a wrapped
-// line needs to be joined to the next.
-func (l Line) Joinable() string {
 	var b strings.Builder
 	for r := range l.runs() {
 		b.WriteString(r.text)
 	}
-	return b.String()
+	return strings.TrimRight(b.String(), " ")
 }
 
 // ANSI returns the line with SGR and OSC 8 sequences. It starts and ends in the

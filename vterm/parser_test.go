@@ -101,6 +101,9 @@ func FuzzEmulator(f *testing.F) {
 }
 
 func TestEndlessOutputTakesBoundedMemory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes 200 MB of output")
+	}
 	heap := func() int64 {
 		var m runtime.MemStats
 		runtime.GC()

@@ -16,7 +16,9 @@ func logicalLines(e *vterm.Emulator) []string {
 	extent := e.Extent()
 	var b strings.Builder
 	for _, l := range e.Lines(extent.First, int(extent.End-extent.First)) {
-		b.WriteString(l.Joinable())
+		for _, c := range l.Cells() {
+			b.WriteString(c.Content)
+		}
 		if !l.Wrapped {
 			b.WriteByte('\n')
 		}
