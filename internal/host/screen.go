@@ -1,16 +1,43 @@
 package host
 
 import (
-	"errors"
+	"log/slog"
 
 	"pullcept/internal/actions"
 	"pullcept/internal/i18n"
+	"pullcept/tui"
 )
-
-// Screen runs the screen on the caller's terminal until they leave.
-func (c *call) Screen(session *actions.Session, topic, seat string) error {
-	return errors.ErrUnsupported
-}
 
 // ErrNoTerminal is the error for a screen that has no terminal to open on.
 var ErrNoTerminal = i18n.Errorf("the screen needs a terminal; over ssh, add -t, and in a script use the commands that `pullcept --help` lists")
+
+// Screen runs the screen on the caller's terminal until they leave.
+func (c *call) Screen(session *actions.Session, topic, seat string) error {
+	if c.pty == nil {
+		return ErrNoTerminal
+	}
+	if err := session.Need(actions.WatchPanes); err != nil {
+		return err
+	}
+	if err := session.Welcome(topic); err != nil {
+		slog.Warn("cannot seat the guide", "error", err) // the room is of use without it
+	}
+	return tui.Run(c.Ctx, tui.Options{
+		Session: session, In: c.In, Out: c.ssh, Env: c.request.Env, Dir: c.Dir,
+		Cols: c.pty.Window.Width, Rows: c.pty.Window.Height, Resize: c.sizes(),
+		Topic: topic, Seat: seat,
+	})
+}
+
+func (c *call) sizes() <-chan tui.Size {
+	sizes := make(chan tui.Size)
+	go func() {
+		for window := range c.resizes {
+			select {
+			case sizes <- tui.Size{Cols: window.Width, Rows: window.Height}:
+			case <-c.Ctx.Done():
+			}
+		}
+	}()
+	return sizes
+}
