@@ -25,7 +25,7 @@ const (
 func (s *screen) input(events []uv.Event) tea.Cmd {
 	var cmds []tea.Cmd
 	for _, event := range events {
-		if cmd := s.event(event); cmd != nil {
+		if cmd := tea.Batch(s.event(event), s.serve()); cmd != nil {
 			cmds = append(cmds, cmd)
 		}
 	}

@@ -207,7 +207,17 @@ func (s *screen) update(msg tea.Msg) tea.Cmd {
 	case tea.WindowSizeMsg: // Bubble Tea's own, which has no terminal
 		return nil
 	}
-	return tea.Batch(s.transcript.Update(msg), s.composer.Update(msg), s.toDialog(msg))
+	return tea.Batch(s.transcript.Update(msg), s.composer.Update(msg), s.toDialog(msg), s.serve())
+}
+
+// serve does what the composer and the transcript ask, before the next key is read.
+func (s *screen) serve() (cmd tea.Cmd) {
+	for _, part := range []interface{ Request() tea.Msg }{s.composer, s.transcript} {
+		if request := part.Request(); request != nil {
+			cmd = tea.Batch(cmd, s.update(request))
+		}
+	}
+	return cmd
 }
 
 func (s *screen) read(msg composer.ReadMsg) tea.Cmd {

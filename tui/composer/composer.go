@@ -60,6 +60,7 @@ type Model struct {
 	syntax  *syntax.Highlighter
 	seen    func() room.Pos
 	dir     string
+	request tea.Msg
 
 	*draft                   // the one in view
 	drafts map[string]*draft // by topic id; "" for a topic not made yet
@@ -90,8 +91,13 @@ func New(session *actions.Session, t *theme.Theme, tr i18n.Translator) *Model {
 // Configure takes the person's language and keys, whenever they change.
 func (m *Model) Configure(tr i18n.Translator, bindings *keys.Map) { m.tr, m.keys = tr, bindings }
 
-// SetKeys takes the person's bindings, which hints name.
-func (m *Model) SetKeys(bindings *keys.Map) { m.keys = bindings }
+// Request returns, once, what the last call asks of the screen, or nil. It is
+// no command, because the very next key may already be meant for another part.
+func (m *Model) Request() tea.Msg {
+	request := m.request
+	m.request = nil
+	return request
+}
 
 // SetDir names the folder in which the path picker starts; else it is the user's home.
 func (m *Model) SetDir(dir string) { m.dir = dir }
@@ -140,19 +146,20 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 func (m *Model) Do(action keys.Action) tea.Cmd {
 	switch action {
 	case keys.ReadUp:
-		return read(keys.PageUp, false)
+		return m.read(keys.PageUp, false)
 	case keys.ReadDown:
-		return read(keys.PageDown, false)
+		return m.read(keys.PageDown, false)
 	case keys.ReadSelect:
-		return read("", true)
+		return m.read("", true)
 	case keys.ReadSearch:
-		return read(keys.SearchTopic, true)
+		return m.read(keys.SearchTopic, true)
 	}
 	return m.input(func() tea.Cmd { return m.act(action) })
 }
 
-func read(action keys.Action, focus bool) tea.Cmd {
-	return func() tea.Msg { return ReadMsg{action, focus} }
+func (m *Model) read(action keys.Action, focus bool) tea.Cmd {
+	m.request = ReadMsg{action, focus}
+	return nil
 }
 
 // input runs one input in its turn, and then what follows from any change.
@@ -223,14 +230,17 @@ func (m *Model) pasteText(text string) {
 func (m *Model) act(action keys.Action) tea.Cmd {
 	goal := m.goal
 	m.goal = -1
+	if action == keys.Send && m.Context() == keys.Picker {
+		action = keys.PickChoose // it was held, and a picker has opened since
+	}
 	switch {
-	case strings.HasPrefix(string(action), "pick-") && m.popup != nil:
+	case m.popup != nil:
 		return m.picked(m.popup.Do(action))
-	case strings.HasPrefix(string(action), "pick-") && m.mention != nil:
+	case m.mention != nil && strings.HasPrefix(string(action), "pick-"):
 		return m.actOnMention(action)
 	}
 	switch action {
-	case keys.Send:
+	case keys.Send, keys.PickChoose:
 		return m.send()
 	case keys.CaretUp, keys.CaretDown:
 		m.upOrDown(action == keys.CaretUp, goal)
@@ -246,7 +256,7 @@ func (m *Model) act(action keys.Action) tea.Cmd {
 		return m.openEditor()
 	case keys.DraftEnd:
 		m.toEnd()
-		return read(keys.LastPost, false)
+		return m.read(keys.LastPost, false)
 	case keys.Undo:
 		if !m.undoDrop() {
 			m.undo()
@@ -303,5 +313,6 @@ func (m *Model) openEditor() tea.Cmd {
 			return m.saveSoon(d)
 		})
 	}}
-	return func() tea.Msg { return msg }
+	m.request = msg
+	return nil
 }

@@ -43,7 +43,10 @@ func (r *rig) restart(topic *room.Topic) {
 	r.run(r.m.Open(topic))
 }
 
-func (r *rig) run(cmd tea.Cmd) { r.msgs = append(r.msgs, parttest.Run(cmd, r.m)...) }
+func (r *rig) run(cmd tea.Cmd) {
+	r.msgs = append(r.msgs, parttest.Run(cmd, r.m)...)
+	r.msgs = append(r.msgs, r.m.Request())
+}
 
 // start gives the inputs, and returns their commands without running them. A
 // string is typed.

@@ -56,7 +56,8 @@ func (m *Model) send() tea.Cmd {
 	}
 	if name, ok := strings.CutPrefix(text+" ", unlockCommand+" "); ok && !strings.Contains(text, "\n") {
 		d.set("")
-		return func() tea.Msg { return UnlockMsg{strings.TrimLeft(strings.TrimSpace(name), "@＠")} }
+		m.request = UnlockMsg{strings.TrimLeft(strings.TrimSpace(name), "@＠")}
+		return nil
 	}
 	d.outbox = append(d.outbox, &post{text: text, files: d.files, floor: max(m.seen(), d.opened)})
 	d.files, d.note, m.dismissed = nil, note{}, nil

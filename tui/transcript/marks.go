@@ -6,6 +6,7 @@ import (
 
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"pullcept/seats"
 	"pullcept/tui/theme"
 )
 
@@ -13,9 +14,23 @@ import (
 // seat, and which of its addressees are not there.
 func (m *Model) marks(i int) []theme.Line {
 	p, t := m.blocks[i].Post, m.theme
+	by := map[seats.Mark][]string{}
 	absent := slices.Clone(p.To)
 	here := func(name string) {
 		absent = slices.DeleteFunc(absent, func(to string) bool { return strings.EqualFold(to, name) })
+	}
+	for _, seat := range m.session.Seats() {
+		status := seat.Status()
+		if status.Topic != m.topic.ID() {
+			continue
+		}
+		mark, ended := seat.Mark(p), status.State == seats.Exited
+		if mark != seats.NotOwed || !ended && p.Addresses(status.Name) {
+			by[mark] = append(by[mark], status.Name)
+		}
+		if !ended || mark == seats.Received || mark == seats.Typed {
+			here(status.Name)
+		}
 	}
 	if len(absent) > 0 {
 		for _, who := range m.topic.Roster() {
@@ -33,6 +48,11 @@ func (m *Model) marks(i int) []theme.Line {
 		}
 	}
 	list := func(names []string) string { return strings.Join(names, ", ") }
+	received, typed, waiting, late := by[seats.Received], by[seats.Typed], by[seats.Waiting], by[seats.NotOwed]
+	add(received, "✓", t.Muted, m.tr.T("received: %s", list(received)))
+	add(typed, "✓", t.Muted, m.tr.T("typed: %s", list(typed)))
+	add(waiting, "○", t.Warn, m.tr.T("waiting: %s", list(waiting)))
+	add(late, "!", t.Muted, m.tr.N(len(late), "%s was not here", "%s were not here", list(late)))
 	add(absent, "!", t.Warn, m.tr.N(len(absent), "%s is not here", "%s are not here", list(absent)))
 	if line == nil {
 		return nil

@@ -166,7 +166,7 @@ func (m *Model) searched(result picker.Result) tea.Cmd {
 	case picker.Cancelled:
 		s.forget()
 		if m.following {
-			return emit(LeaveMsg{})
+			return m.ask(LeaveMsg{})
 		}
 	case picker.Chosen:
 		item, _ := s.picker.Selected()
@@ -189,7 +189,7 @@ func (m *Model) nextHit(by int) tea.Cmd {
 	h := s.hits[s.current]
 	if m.topic == nil || h.topic != m.topic.ID() {
 		s.waiting = &h
-		return emit(JumpMsg{h.topic})
+		return m.ask(JumpMsg{h.topic})
 	}
 	m.note = m.tr.T("hit %d of %d · %s older · %s newer", s.current+1, len(s.hits), m.keys.Label(keys.OlderHit), m.keys.Label(keys.NewerHit))
 	m.goTo(h.start)

@@ -45,6 +45,7 @@ type Model struct {
 	tr       i18n.Translator
 	keys     *keys.Map
 	markdown *markdown.Renderer
+	request  tea.Msg
 
 	*window
 	width, height int
@@ -68,8 +69,13 @@ func New(session *actions.Session, t *theme.Theme, tr i18n.Translator) *Model {
 // Configure takes the person's language and keys, whenever they change.
 func (m *Model) Configure(tr i18n.Translator, bindings *keys.Map) { m.tr, m.keys = tr, bindings }
 
-// SetKeys takes the person's bindings, which hints name.
-func (m *Model) SetKeys(bindings *keys.Map) { m.keys = bindings }
+// Request returns, once, what the last call asks of the screen, or nil. It is
+// no command, because the very next key may already be meant for another part.
+func (m *Model) Request() tea.Msg {
+	request := m.request
+	m.request = nil
+	return request
+}
 
 // Open shows a topic at its end; nil is one that is not made yet.
 func (m *Model) Open(topic *room.Topic) tea.Cmd {
@@ -201,11 +207,14 @@ func (m *Model) act(action keys.Action) tea.Cmd {
 	case keys.LeaveTranscript:
 		m.search.forget()
 		m.follow()
-		return emit(LeaveMsg{})
+		return m.ask(LeaveMsg{})
 	default:
 		return m.actOnPost(action)
 	}
 	return nil
 }
 
-func emit(msg tea.Msg) tea.Cmd { return func() tea.Msg { return msg } }
+func (m *Model) ask(request tea.Msg) tea.Cmd {
+	m.request = request
+	return nil
+}

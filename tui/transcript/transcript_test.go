@@ -72,6 +72,7 @@ func (r *rig) fill(n int) {
 
 func (r *rig) run(cmd tea.Cmd) {
 	r.msgs = append(r.msgs, parttest.Run(cmd, r.m)...)
+	r.msgs = append(r.msgs, r.m.Request())
 	r.screen()
 }
 
