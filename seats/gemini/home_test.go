@@ -1,0 +1,118 @@
+package gemini
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pullcept/seats"
+)
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// newSeat returns an adapter, and the user's own folder of Gemini's files.
+func newSeat(t *testing.T) (*adapter, string) {
+	users := t.TempDir()
+	launch := seats.Launch{Env: []string{homeVariable + "=" + users}, Keep: t.TempDir(), Dir: t.TempDir(), Self: "pullcept", MCPURL: "http://127.0.0.1:1/mcp"}
+	return &adapter{Launch: launch}, filepath.Join(users, folder)
+}
+
+func TestTheUsersSettingsAreKeptAsTheySaveThem(t *testing.T) {
+	a, users := newSeat(t)
+	const own = "\ufeff{\r\n// mine\r\n\"mcpServers\": {\"x\": {\"timeout\": 12345678901234567890}}, \"mcp\": {\"allowed\": [\"x\"]},\r\n" +
+		`"hooks": {"BeforeAgent": [{"matcher": "mine"}]}, "ui": {"theme": "a//b"}, "security": null} // the end`
+	write(t, filepath.Join(users, settingsFile), own)
+	if err := a.writeSettings(); err != nil {
+		t.Fatal(err)
+	}
+	text, _ := os.ReadFile(filepath.Join(a.Keep, folder, settingsFile))
+	var got struct {
+		MCPServers map[string]json.RawMessage
+		MCP        struct{ Allowed []string }
+		Hooks      map[string][]struct{ Matcher string }
+		UI         struct{ Theme string }
+	}
+	if err := json.Unmarshal(text, &got); err != nil {
+		t.Fatal(err)
+	}
+	if string(got.MCPServers["x"]) != `{"timeout":12345678901234567890}` || got.MCPServers[server] == nil || got.UI.Theme != "a//b" ||
+		!slices.Equal(got.MCP.Allowed, []string{"x", server}) || len(got.Hooks["BeforeAgent"]) != 2 || got.Hooks["BeforeAgent"][0].Matcher != "mine" {
+		t.Errorf("the seat's settings are %s", text)
+	}
+	if after, _ := os.ReadFile(filepath.Join(users, settingsFile)); string(after) != own {
+		t.Errorf("the user's file now reads %s", after)
+	}
+}
+
+func TestSettingsThatCannotServeNameTheirFile(t *testing.T) {
+	for _, text := range []string{`{"ui":`, `[]`, `{"hooksConfig": {"enabled": false}}`} {
+		a, users := newSeat(t)
+		write(t, filepath.Join(users, settingsFile), text)
+		if err := a.writeSettings(); err == nil || !strings.Contains(err.Error(), users) {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
+}
+
+func TestTheMirrorKeepsTheNewerOfTwoLogins(t *testing.T) {
+	a, users := newSeat(t)
+	theirs, ours := filepath.Join(users, "login.json"), filepath.Join(a.Keep, folder, "login.json")
+	expect := func(want string) {
+		t.Helper()
+		err := mirror(a.userHome(), a.Keep)
+		if got, _ := os.ReadFile(ours); err != nil || string(got) != want {
+			t.Fatalf("the seat reads %q, want %q; %v", got, want, err)
+		}
+	}
+	replace := func(path, text string, age time.Duration) {
+		write(t, path+".new", text)
+		if err := errors.Join(os.Chtimes(path+".new", time.Time{}, time.Now().Add(-age)), os.Rename(path+".new", path)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	replace(theirs, "first", 3*time.Hour)
+	expect("first")
+	replace(ours, "renewed in the seat", 2*time.Hour)
+	expect("renewed in the seat")
+	replace(theirs, "renewed outside", time.Hour)
+	expect("renewed outside")
+}
+
+func TestOnlyAConversationWithAPromptInThisFolderIsResumed(t *testing.T) {
+	const opening = `{"type":"user","content":[{"text":"<session_context>x"}]}` + "\n"
+	a, users := newSeat(t)
+	a.Session.ID = "11111111-1111-4111-8111-111111111111"
+	for _, c := range []struct {
+		chat, project string
+		resumed       bool
+	}{
+		{opening, a.Dir, false},
+		{opening + `{"type":"user","content":[{"text":"hi"}]}`, users, false},
+		{opening + `{"type":"user","content":[{"text":"hi"}]}`, a.Dir, true},
+	} {
+		write(t, filepath.Join(users, "tmp", "work", "chats", "session-2026-03-01T09-00-11111111.jsonl"), c.chat)
+		write(t, filepath.Join(users, "tmp", "work", ".project_root"), c.project)
+		if plan, err := a.Plan(); err != nil || plan.Resumed != c.resumed || (plan.Session.ID == a.Session.ID) != c.resumed {
+			t.Errorf("%+v: %q, %v", c, plan.Args, err)
+		}
+	}
+}
+
+func FuzzOverlayStaysJSON(f *testing.F) {
+	f.Add(`{"ui":{"a":[1]},"hooks":null}`, `{"ui":{"a":[2],"b":false},"hooks":{"x":[]}}`)
+	f.Fuzz(func(t *testing.T, base, top string) {
+		if json.Valid([]byte(base)) && json.Valid([]byte(top)) && !json.Valid(overlay([]byte(base), []byte(top))) {
+			t.Errorf("got %s", overlay([]byte(base), []byte(top)))
+		}
+	})
+}
