@@ -18,15 +18,16 @@ import (
 
 // Kind is Codex.
 var Kind = seats.Kind{
-	Name:    "codex",
-	Title:   "Codex",
-	Role:    "codex_cli",
-	Command: "codex",
-	Tested:  "0.177.3",
-	Install: "npm install -g @openai/codex",
-	Styles:  styles,
-	Traces:  []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX*", "CODEX_CI", "CODEX_MANAGED_*", tokenVariable},
-	New:     newAdapter,
+	Name:     "codex",
+	Title:    "Codex",
+	Role:     "codex_cli",
+	Command:  "codex",
+	Tested:   "0.177.3",
+	Install:  "npm install -g @openai/codex",
+	Styles:   styles,
+	HookMode: true,
+	Traces:   []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX*", "CODEX_CI", "CODEX_MANAGED_*", tokenVariable},
+	New:      newAdapter,
 }
 
 const (

@@ -22,7 +22,7 @@ var hookSettings = []struct{ event, more string }{
 	{"UserPromptSubmit", ""},
 	{"PreToolUse", ""},
 	{"PostToolUse", ""},
-	{"PermissionRequest", fmt.Sprintf(",timeout=%d,statusMessage='Asking the room; press Left to answer here'",
+	{"PermissionRequest", fmt.Sprintf(",timeout=%d,statusMessage='Asking the room; press Right to answer here'",
 		(seats.ApprovalWait+30*time.Second)/time.Second)},
 }
 
@@ -138,7 +138,7 @@ func (l *local) ask(ctx context.Context, event hooks.Event) hooks.Reply {
 
 // Keys hands the requests that wait in the room over to the pane.
 func (l *local) Keys(keys []byte) {
-	if s := string(keys); s == "\x1b[I" || s == "\x1b[O" { // focus came or went
+	if s := string(keys); s == "\x1b[I" || s == "\x1b[O" || strings.HasPrefix(s, "\x1b[<") { // focus and the mouse
 		return
 	}
 	l.change(func() {

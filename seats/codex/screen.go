@@ -23,27 +23,30 @@ func showsMenu(screen vterm.Screen) bool {
 	return !screen.Cursor.Visible && menuRow.MatchString(screen.String())
 }
 
-// readBox finds the input box: the rows around the cursor, between two rules.
-// Past prompts start with the same sign, but never hold the cursor.
+// readBox finds the input box: the indented rows around the cursor, of which the
+// first has a sign in its margin. Past prompts have the same sign, but never the
+// cursor. The frame is no guide: it is two rules or a shaded band, by whether the
+// terminal has told its colours.
 func readBox(screen vterm.Screen) seats.View {
-	top, bottom := screen.Cursor.Y, screen.Cursor.Y
-	for top >= 0 && !seats.IsRule(screen, top) {
+	indented := func(y int) bool { return strings.TrimSpace(screen.Cell(0, y).Content) == "" }
+	top, bottom := screen.Cursor.Y, screen.Cursor.Y+1
+	for top > 0 && indented(top) {
 		top--
 	}
-	for bottom < screen.Rows && !seats.IsRule(screen, bottom) {
+	for bottom < screen.Rows && indented(bottom) && screen.Row(bottom) != "" {
 		bottom++
 	}
-	if !screen.Cursor.Visible || top < 0 || bottom == screen.Rows || top == bottom {
+	if sign := screen.Cell(0, top).Content; !screen.Cursor.Visible || sign != "›" && sign != "!" {
 		return seats.View{}
 	}
 	var rows []string
-	for y := top + 1; y < bottom; y++ {
+	for y := top; y < bottom; y++ {
 		rows = append(rows, screen.Row(y))
 	}
 	// In shell mode the sign is "!", which stays in the text: it is a draft.
 	text, prompt := strings.CutPrefix(strings.Join(rows, "\n"), "›")
-	hint := screen.Cell(margin, top+1).Style.Attrs&uv.AttrFaint != 0
-	if prompt && hint && screen.Cursor.X == margin && screen.Cursor.Y == top+1 {
+	hint := screen.Cell(margin, top).Style.Attrs&uv.AttrFaint != 0
+	if prompt && hint && screen.Cursor.X == margin && screen.Cursor.Y == top {
 		return seats.View{Box: seats.BoxEmpty}
 	}
 	return seats.View{Box: seats.BoxFilled, Text: text, Folded: placeholder.MatchString(text)}

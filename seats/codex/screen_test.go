@@ -23,7 +23,8 @@ func TestTheBoxIsEmptyOnlyWithItsHintAndCursor(t *testing.T) {
 		{name: "a draft like a menu", output: box("› 1. first") + "\x1b[3;11H", box: seats.BoxFilled},
 		{name: "folded", output: box("› x[Pasted Content 2000 chars]") + "\x1b[3;31H", box: seats.BoxFilled, folded: true},
 		{name: "a dialog", output: "› 1. Yes, proceed (y)\x1b[?25l", menu: true},
-		{name: "anything else", output: "› \x1b[2mAsk Codex\x1b[1;3H"},
+		{name: "with no rules", output: "\r\n› \x1b[2mAsk Codex\r\n\r\n  footer\x1b[2;3H", box: seats.BoxEmpty},
+		{name: "anything else", output: "› a past prompt\r\n• \x1b[2manswer\x1b[2;3H"},
 	} {
 		term := vterm.NewEmulator(40, 8, vterm.EmulatorOptions{})
 		_, _ = term.Write([]byte(c.output))

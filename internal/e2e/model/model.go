@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -101,11 +102,13 @@ func (s *Server) Changed() <-chan struct{} {
 	return s.changed
 }
 
-// String is the record in a form for a failed test to print.
+var label = regexp.MustCompile(`(?m)^\[pullcept\] \{.*\}$`)
+
+// String is the record in a form for a failed test to print, less the labels.
 func (s *Server) String() string {
 	var b strings.Builder
 	for i, r := range s.Requests() {
-		fmt.Fprintf(&b, "%d %s prompt=%.600q results=%.400q", i+1, r.At.Format("15:04:05.000"), r.Prompt, r.Results)
+		fmt.Fprintf(&b, "%d %s prompt=%.400q results=%.300q", i+1, r.At.Format("15:04:05.000"), label.ReplaceAllString(r.Prompt, "[…]"), r.Results)
 		if r.Refused {
 			b.WriteString(" refused")
 		}
