@@ -63,7 +63,7 @@ func (s *Seat) hold(now time.Time) Hold {
 		return HeldUnknown
 	case guard != "" && s.delivery.phase == resting:
 		return guard
-	case s.delivery.phase != resting && (s.delivery.phase != entered || s.delivery.route == sent || s.scene.box != foreign && s.scene.box != mixed):
+	case s.delivery.underWay(s.scene):
 		return ""
 	case s.view.State == Working:
 		return HeldBusy

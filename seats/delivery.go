@@ -123,6 +123,14 @@ func (d delivery) holdsKeys(s scene) bool {
 	return d.phase == probing || d.phase == pasting || d.phase == erasing
 }
 
+// underWay reports whether the input is moving, and not waiting on anything.
+func (d delivery) underWay(s scene) bool {
+	if d.phase == entered {
+		return d.route != checked || s.box == empty || s.box == whole
+	}
+	return d.phase != resting && d.phase != stuck
+}
+
 // needsVerdict reports whether the next step depends on the transcript.
 func (d delivery) needsVerdict(now time.Time) bool {
 	return d.phase == entered && !now.Before(d.due)

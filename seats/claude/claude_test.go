@@ -129,7 +129,7 @@ func TestTheRecordedSessionIsReadRightly(t *testing.T) {
 	a.greeted = true
 	terminal := vterm.NewEmulator(120, 40, vterm.EmulatorOptions{OnStatus: a.Status})
 	var seen []string
-	for frame := range strings.SplitAfterSeq(string(sample(t, "claude-session.raw")), "\x1b[?2026l") {
+	for frame := range strings.SplitAfterSeq(string(sample(t, "../../../testdata/recordings/claude-session.raw")), "\x1b") {
 		_, _ = terminal.Write([]byte(frame))
 		view := a.Look(seats.Sight{Screen: terminal.Snapshot(), ToolsListed: true})
 		if strings.Contains(terminal.Snapshot().String(), "Do you want to proceed?") && view.State != seats.Asking {

@@ -30,7 +30,8 @@ func readBox(screen vterm.Screen) (box seats.Box, text string) {
 	}
 	first, end := rules[1]+1, rules[0]
 	sign := screen.Cell(0, first).Content
-	if sign != "❯" && sign != "!" { // "!" is the shell mode, which a person has to leave
+	scrolled := strings.Contains(screen.Row(rules[1]), "↑") // as in "↑ 59 more"; the sign is then out of view
+	if sign != "❯" && sign != "!" && !scrolled {            // "!" is the shell mode, which a person has to leave
 		return seats.BoxHidden, ""
 	}
 	if sign == "❯" && screen.Cursor.X == textColumn && screen.Cursor.Y == first && isGhost(screen, first, end) {
