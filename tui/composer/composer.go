@@ -105,9 +105,10 @@ func (m *Model) SetDir(dir string) { m.dir = dir }
 // SetFloor names the source of the end of the newest post that was drawn.
 func (m *Model) SetFloor(seen func() room.Pos) { m.seen = seen }
 
-// Context says which bindings apply now.
+// Context says which bindings apply now. Input that is held may open a picker,
+// so the keys behind it count as a picker's, and Tab stays in the composer.
 func (m *Model) Context() keys.Context {
-	if m.popup != nil || m.mention != nil {
+	if m.popup != nil || m.mention != nil || len(m.held) > 0 {
 		return keys.Picker
 	}
 	return keys.Composer
@@ -205,8 +206,8 @@ func (m *Model) take(msg tea.Msg) tea.Cmd {
 		if keys.Types(uv.Key(msg)) {
 			m.goal = -1
 			m.typeText(msg.Text)
-		} else if action, ok := m.keys.Lookup(uv.Key(msg), keys.Composer); ok && m.mention != nil {
-			return m.Do(action) // the mention picker takes only its own few keys
+		} else if action, ok := m.keys.Lookup(uv.Key(msg), keys.Composer); ok {
+			return m.Do(action) // it came as a picker's key, and is none
 		}
 	case tea.PasteMsg:
 		return m.pasteOrDrop(msg.Content)
@@ -230,17 +231,17 @@ func (m *Model) pasteText(text string) {
 func (m *Model) act(action keys.Action) tea.Cmd {
 	goal := m.goal
 	m.goal = -1
-	if action == keys.Send && m.Context() == keys.Picker {
-		action = keys.PickChoose // it was held, and a picker has opened since
-	}
+	instead, ofPicker := withoutPicker[action]
 	switch {
 	case m.popup != nil:
 		return m.picked(m.popup.Do(action))
-	case m.mention != nil && strings.HasPrefix(string(action), "pick-"):
+	case m.mention != nil && ofPicker:
 		return m.actOnMention(action)
+	case ofPicker:
+		return m.Do(instead)
 	}
 	switch action {
-	case keys.Send, keys.PickChoose:
+	case keys.Send:
 		return m.send()
 	case keys.CaretUp, keys.CaretDown:
 		m.upOrDown(action == keys.CaretUp, goal)
@@ -273,6 +274,12 @@ func (m *Model) act(action keys.Action) tea.Cmd {
 		}
 	}
 	return nil
+}
+
+// withoutPicker is what a picker's key means if no picker opened after all.
+var withoutPicker = map[keys.Action]keys.Action{
+	keys.PickChoose: keys.Send, keys.PickCancel: keys.ReadSelect, keys.PickComplete: "",
+	keys.PickUp: keys.CaretUp, keys.PickDown: keys.CaretDown, keys.PickPageUp: keys.ReadUp, keys.PickPageDown: keys.ReadDown,
 }
 
 // edits are the actions that concern the text alone.

@@ -167,6 +167,19 @@ func TestPostsTypedAheadKeepTheirOrder(t *testing.T) {
 	r.expectText("d")
 }
 
+func TestKeysTypedBeforeTheDraftIsReadKeepTheirMeaning(t *testing.T) {
+	r := newRig(t)
+	r.do("saved ")
+	r.m = New(r.Session, r.Theme, i18n.New(i18n.English))
+	reading := r.m.Open(r.Topic)
+	if r.start("@bi"); r.m.Context() != keys.Picker {
+		t.Fatal("Tab would leave the composer")
+	}
+	r.start(keys.PickComplete, "x", tea.KeyPressMsg{Code: tea.KeyBackspace}, "hi", keys.PickChoose)
+	r.run(reading)
+	r.expectPosts("saved @Birch hi")
+}
+
 func TestRefusalGivesEverythingBack(t *testing.T) {
 	r := newRig(t)
 	seen := room.Pos(0)

@@ -20,5 +20,5 @@ var pickerBindings = []Binding{
 	{PickPageDown, []string{"pgdown"}, i18n.Msg("move a page down"), ""},
 	{PickChoose, []string{"enter"}, i18n.Msg("open or choose the row"), i18n.Msg("choose")},
 	{PickComplete, []string{"tab"}, i18n.Msg("complete a name or path; in a search, switch between this topic and all"), ""},
-	{PickCancel, []string{"esc", "ctrl+c", "ctrl+g"}, i18n.Msg("go back"), i18n.Msg("back")},
+	{PickCancel, []string{"esc", "ctrl+c"}, i18n.Msg("go back"), i18n.Msg("back")},
 }
