@@ -65,7 +65,9 @@ func TestAnImportedSessionIsResumed(t *testing.T) {
 	h.WriteFile("desktop/logs/main/index.json", string(index))
 	h.Run("import", "desktop")
 	h.Run("topic", "use", "Old talk")
-	ada.Start()
+	h.Run("seat", "start", "Ada", "--wait")
 	h.Say("what was it?")
-	ada.ExpectOnce("remember the walrus", "what was it?")
+	if r := ada.ExpectSeen("what was it?"); !strings.Contains(r.Conversation, "remember the walrus") {
+		t.Errorf("it started fresh: %s", r.Conversation)
+	}
 }
