@@ -78,10 +78,14 @@ func (a Account) clone() Account {
 	return a
 }
 
-// SameName reports whether two names are one, apart from letter case and the
-// way that their accents are composed.
-func SameName(a, b string) bool {
-	return strings.EqualFold(norm.NFC.String(a), norm.NFC.String(b))
+// SameName reports whether two names are one, apart from letter case, the kind of
+// their spaces and the way that their accents are composed.
+func SameName(a, b string) bool { return strings.EqualFold(tidyName(a), tidyName(b)) }
+
+// tidyName gives a name the spelling that someone who mentions it would type.
+func tidyName(name string) string {
+	words := strings.FieldsFunc(strings.TrimSpace(name), func(r rune) bool { return unicode.Is(unicode.Zs, r) })
+	return norm.NFC.String(strings.Join(words, " "))
 }
 
 var (
@@ -94,7 +98,7 @@ func ValidID(id string) bool { return idPattern.MatchString(id) && !deviceName.M
 
 // check puts values into their one spelling, and returns the first that is wrong.
 func (a *Account) check(seatKinds []string) error {
-	a.Name, a.FullName = norm.NFC.String(strings.TrimSpace(a.Name)), norm.NFC.String(strings.TrimSpace(a.FullName))
+	a.Name, a.FullName = tidyName(a.Name), tidyName(a.FullName)
 	a.Avatar, a.Character = strings.TrimSpace(a.Avatar), strings.TrimSpace(a.Character)
 	if a.FullName == a.Name {
 		a.FullName = ""
@@ -147,7 +151,7 @@ func isControl(r rune) bool {
 }
 
 func checkKind(kind *string, seatKinds []string) error {
-	*kind = strings.ToLower(strings.TrimSpace(*kind))
+	*kind = keyword(*kind)
 	if *kind == "" {
 		return i18n.Errorf("a kind is needed")
 	}

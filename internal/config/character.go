@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -25,6 +26,8 @@ const (
 )
 
 const byteOrderMark = "\ufeff"
+
+var plainLines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // Styles is a folder of output styles, the Markdown files that characters are.
 // Nothing is read or written through a link that leaves Dir.
@@ -73,25 +76,25 @@ func (s Styles) List() []string {
 	}
 	defer root.Close()
 	var names []string
-	for _, c := range s.readAll(root) {
-		names = append(names, c.Name)
+	for c, err := range s.all(root) {
+		if err == nil && CheckCharacterName(c.Name) == nil {
+			names = append(names, c.Name)
+		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-// readAll leaves out files that cannot be read; Read reports on the one asked for.
-func (s Styles) readAll(root *os.Root) []Character {
-	entries, _ := fs.ReadDir(root.FS(), filepath.ToSlash(s.Folder))
-	var all []Character
-	for _, entry := range entries {
-		if strings.EqualFold(filepath.Ext(entry.Name()), ".md") {
-			if c, err := s.readFile(root, entry.Name()); err == nil && c.Exists && CheckCharacterName(c.Name) == nil {
-				all = append(all, c)
+// all yields each file of the folder, with what is wrong with it.
+func (s Styles) all(root *os.Root) iter.Seq2[Character, error] {
+	return func(yield func(Character, error) bool) {
+		entries, _ := fs.ReadDir(root.FS(), filepath.ToSlash(s.Folder)) // a folder that is not there has none
+		for _, entry := range entries {
+			if strings.EqualFold(filepath.Ext(entry.Name()), ".md") && !yield(s.readFile(root, entry.Name())) {
+				return
 			}
 		}
 	}
-	return all
 }
 
 // Read returns the character whose front matter or file has this name. If there
@@ -105,9 +108,9 @@ func (s Styles) Read(name string) (Character, error) {
 		return Character{}, i18n.Errorf("cannot open the working folder: %w", err)
 	}
 	defer root.Close()
-	for _, c := range s.readAll(root) {
+	for c, err := range s.all(root) {
 		if SameName(c.Name, name) {
-			return c, nil
+			return c, err
 		}
 	}
 	c, err := s.readFile(root, styleFileName(name))
@@ -137,15 +140,11 @@ func (s Styles) readFile(root *os.Root, base string) (Character, error) {
 	if c.raw, err = io.ReadAll(io.LimitReader(f, MaxCharacterSize+1)); err != nil {
 		return c, err
 	}
-	if err := checkStyleText(c.Path, c.raw); err != nil {
-		return c, err
-	}
-	c.Exists = true
-	c.Text = strings.ReplaceAll(strings.TrimPrefix(string(c.raw), byteOrderMark), "\r\n", "\n")
+	c.Exists, c.Text = true, plainLines.Replace(strings.TrimPrefix(string(c.raw), byteOrderMark))
 	if c.Name, _ = splitFrontMatter(c.Text); c.Name == "" {
 		c.Name = strings.TrimSuffix(base, filepath.Ext(base))
 	}
-	return c, nil
+	return c, checkStyleText(c.Path, c.raw)
 }
 
 func errStyleAccess(path string, err error) error {
@@ -171,7 +170,7 @@ func (c Character) Body() string {
 // WithBody returns a new text for the file: text itself if it has front matter,
 // and else text under the front matter that the file has now.
 func (c Character) WithBody(text string) string {
-	text = strings.ReplaceAll(text, "\r\n", "\n")
+	text = plainLines.Replace(text)
 	if head := frontMatter.FindString(c.Text); head != "" && !frontMatter.MatchString(text) {
 		return strings.TrimSuffix(head, "\n") + "\n\n" + text
 	}
@@ -224,12 +223,14 @@ func (s Styles) Save(c Character, text string) error {
 }
 
 func (c Character) encode(text string) []byte {
-	text = strings.ReplaceAll(strings.TrimPrefix(text, byteOrderMark), "\r\n", "\n")
+	text = plainLines.Replace(strings.TrimPrefix(text, byteOrderMark))
 	if text == c.Text && c.Exists {
 		return c.raw
 	}
 	if 2*bytes.Count(c.raw, []byte("\r\n")) > bytes.Count(c.raw, []byte("\n")) {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
+	} else if bytes.Contains(c.raw, []byte("\r")) && !bytes.Contains(c.raw, []byte("\n")) {
+		text = strings.ReplaceAll(text, "\n", "\r")
 	}
 	if bytes.HasPrefix(c.raw, []byte(byteOrderMark)) {
 		text = byteOrderMark + text

@@ -52,6 +52,9 @@ func TestACharacterKeepsItsFormAndOthersChanges(t *testing.T) {
 	write(t, fresh.Path, strings.Repeat("x", MaxCharacterSize+1))
 	_, err := s.Read("fresh")
 	refused(t, err, "128 KiB")
+	write(t, path, "---\rname: Critic\r---\r\x93\xfa")
+	_, err = s.Read("Critic")
+	refused(t, err, "file.md", "not UTF-8")
 }
 
 func TestAnAvatarIsTheMiddleOfAPicture(t *testing.T) {

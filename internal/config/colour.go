@@ -2,7 +2,6 @@ package config
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/lucasb-eyer/go-colorful"
 
@@ -17,7 +16,7 @@ var namedHues = []struct {
 // ParseHue reads a colour as a name, as #rrggbb or as OKLCH degrees. Only its hue
 // is kept, since the theme sets the lightness. Empty text and "auto" give nil.
 func ParseHue(text string) (*float64, error) {
-	text = strings.ToLower(strings.TrimSpace(text))
+	text = keyword(text)
 	if text == "" || text == "auto" {
 		return nil, nil
 	}

@@ -94,7 +94,7 @@ var envPrefix = regexp.MustCompile(`(?i)^(export\s+|set\s+|\$env:)`)
 // what old has under that name. No error quotes a value.
 func ParseEnv(text string, old Env) (Env, error) {
 	env := Env{}
-	rest := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "").Replace(text)
+	rest := plainLines.Replace(strings.TrimPrefix(text, byteOrderMark))
 	for number := 1; rest != ""; number++ {
 		line, after, _ := strings.Cut(rest, "\n")
 		if trimmed := strings.TrimSpace(line); trimmed == "" || trimmed[0] == '#' {

@@ -79,13 +79,14 @@ func DecodeJSON(path string, text []byte, v any) error {
 	var syntax *json.SyntaxError
 	var wrongType *json.UnmarshalTypeError
 	switch {
+	case len(bytes.TrimSpace(text)) == 0:
+		return &Mistake{File: path, Err: i18n.Errorf("the file is empty")}
 	case errors.As(err, &syntax):
 		return &Mistake{File: path, Line: lineAt(text, int(syntax.Offset)-1),
 			Err: i18n.Errorf("%w; JSON allows no comments and no comma after the last item, and a backslash is written twice", err)}
 	case errors.As(err, &wrongType):
-		found, _, _ := strings.Cut(wrongType.Value, " ")
 		return &Mistake{File: path, Line: lineAt(text, int(wrongType.Offset)), Key: wrongType.Field,
-			Err: i18n.Errorf("a JSON %s does not belong here; text goes in double quotes, and a list in [ ]", found)}
+			Err: errWrongType}
 	}
 	return err
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"pullcept/internal/i18n"
 )
 
@@ -61,7 +63,7 @@ func (s Settings) clone() Settings {
 // check puts values into their one spelling, and returns the first that is wrong.
 func (s *Settings) check(opts Options) error {
 	s.Version = formatVersion
-	s.Keys.Prefix = strings.ToLower(strings.TrimSpace(s.Keys.Prefix))
+	s.Keys.Prefix = keyword(s.Keys.Prefix)
 	s.SSH = strings.TrimSpace(s.SSH)
 	return firstMistake(
 		at("language", oneOf(&s.Language, languages...)),
@@ -114,10 +116,14 @@ func firstMistake(errs ...error) error {
 	return nil
 }
 
-// oneOf lowers the case of *value and checks that it is among choices. An empty
+// keyword is the one spelling of a word or number, in whatever case it was typed
+// and even if an input method made its letters full-width.
+func keyword(text string) string { return strings.ToLower(strings.TrimSpace(norm.NFKC.String(text))) }
+
+// oneOf makes *value a keyword and checks that it is among choices. An empty
 // value becomes the first of them.
 func oneOf(value *string, choices ...string) error {
-	word := strings.ToLower(strings.TrimSpace(*value))
+	word := keyword(*value)
 	if word == "" {
 		word = choices[0]
 	}
@@ -156,7 +162,7 @@ const day = 24 * time.Hour
 
 // UnmarshalText refuses a bare number other than 0, whose unit would be a guess.
 func (d *Duration) UnmarshalText(text []byte) error {
-	word := strings.ToLower(strings.Join(strings.Fields(string(text)), ""))
+	word := strings.ReplaceAll(keyword(string(text)), " ", "")
 	scale := time.Duration(1)
 	if days, ok := strings.CutSuffix(word, "d"); ok {
 		word, scale = days+"h", 24

@@ -86,7 +86,7 @@ func (s Setting) Set(in *Settings, text string) (err error) {
 	}
 	switch field := s.field(in).(type) {
 	case *int:
-		if *field, err = strconv.Atoi(text); err != nil {
+		if *field, err = strconv.Atoi(keyword(text)); err != nil {
 			err = checkCount(-1)
 		}
 	case *bool:

@@ -102,7 +102,8 @@ func TestMistakesNameFileLineAndKey(t *testing.T) {
 		{"config.toml", "\nlanguage = 'fr'", `config.toml:2: language: "fr" is not one of: auto, en, ja`},
 		{"config.toml", "[guards]\ncold_aftr = '1m'", "config.toml:2: guards.cold_aftr: there is no such key"},
 		{"config.toml", "[guards]\ncold_after = 60", "config.toml:2: guards.cold_after:"},
-		{"config.toml", "[guards]\n\nloop_posts = 'many'", "config.toml:3: guards.loop_posts:"},
+		{"config.toml", "[guards]\n\nloop_posts = 'many'", "config.toml:3: guards.loop_posts: the value is of the wrong type"},
+		{"config.toml", "theme =　'dark'", "full-width or no-break space"},
 		{"config.toml", "guards = {loop_posts = -1}", "config.toml:1: guards.loop_posts:"},
 		{"config.toml", "[keys.bind]\nzoom = 'z'\nfly = ['f']", "config.toml:3: keys.bind.fly: no such action"},
 		{"config.toml", "# mine\nlanguage = ja", "config.toml:2: language:"},
@@ -137,7 +138,7 @@ func TestMistakesNameFileLineAndKey(t *testing.T) {
 }
 
 func TestFilesSavedByNotepadReadTheSame(t *testing.T) {
-	const text = "Language = 'JA' # 日本語\n\n[keys.bind]\nzoom = 'z'\nhelp = ['f1', '?']\n[Guards]\ncold_after = 0\narchive_after = '30d'\n"
+	const text = "Language = 'ＪA' # 日本語\n\n[keys.bind]\nzoom = 'z'\nhelp = ['f1', '?']\n[Guards]\ncold_after = 0\narchive_after = '30d'\n"
 	want := Defaults()
 	want.Language, want.Guards.ColdAfter.Duration, want.Guards.ArchiveAfter.Duration = "ja", 0, 30*day
 	want.Keys.Bind = map[string][]string{"zoom": {"z"}, "help": {"f1", "?"}}
@@ -192,7 +193,7 @@ func TestTheIDOutlivesTheNameAndTellsTwinsApart(t *testing.T) {
 	s := open(t)
 	ada := must(s.Save(Account{Name: "Ada", Kind: "robot"}))
 	lin := must(s.Save(Account{Name: "Lin", FullName: "Lin Wu", Kind: KindPerson}))
-	if must(s.Find("lin wu")).ID != lin.ID {
+	if must(s.Find("lin\u00a0wu")).ID != lin.ID {
 		t.Error("not found by full name")
 	}
 	ada.Name = "LIN"

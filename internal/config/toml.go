@@ -51,11 +51,17 @@ func decodeTOML(path string, text []byte, v any) error {
 		m.Err = i18n.Errorf("there is no such key; check its spelling and the [table] above it")
 	case strings.Contains(reason, "escape") || strings.Contains(reason, "hex"):
 		m.Err = i18n.Errorf("%s; put a Windows path in single quotes, as in 'C:\\work'", reason)
+	case strings.HasPrefix(reason, "cannot decode TOML"):
+		m.Err = errWrongType
+	case strings.ContainsAny(textOf(text, m.Line), "\u00a0\u3000“”‘’＝"):
+		m.Err = i18n.Errorf("%s; the line has a full-width or no-break space, or a curly quote; type plain ones", reason)
 	default:
 		m.Err = i18n.Errorf("%s; correct this line", reason)
 	}
 	return m
 }
+
+var errWrongType = i18n.Errorf("the value is of the wrong type; text goes in quotes, a number, true and false go without, and a list goes in [ ]")
 
 func errNewer(version int) error {
 	return i18n.Errorf("version %d was written by a newer pullcept; upgrade to read it", version)
@@ -131,12 +137,16 @@ func keyOn(text []byte, line int) string {
 			return withoutIndex(s.path)
 		}
 	}
-	lines := bytes.SplitN(text, []byte("\n"), line+1)
-	key, _, found := strings.Cut(string(lines[min(line, len(lines))-1]), "=")
-	if !found || len(key) > 2*MaxNameLength {
+	key, _, found := strings.Cut(textOf(text, line), "=")
+	if key = strings.TrimSpace(key); !found || CheckName(key) != nil {
 		return ""
 	}
-	return strings.TrimSpace(key)
+	return key
+}
+
+func textOf(text []byte, line int) string {
+	lines := bytes.SplitN(text, []byte("\n"), line+1)
+	return string(lines[max(min(line, len(lines))-1, 0)])
 }
 
 func withoutIndex(path string) string {

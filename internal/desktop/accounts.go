@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/google/uuid"
 
 	"pullcept/internal/config"
@@ -108,7 +109,7 @@ func derivedID(seed string) string {
 }
 
 func oneLine(text string, limit int) string {
-	letters := []rune(room.OneLine(text))
+	letters := []rune(room.OneLine(ansi.Strip(text)))
 	return string(letters[:min(len(letters), limit)])
 }
 

@@ -118,8 +118,10 @@ func (t *topicRun) open(firstPost string) error {
 		id = derivedID(cmp.Or(id, "main.jsonl\x00"+firstPost))
 	}
 	_, missing := t.Rooms.Topic(id)
-	created, _ := time.Parse(time.RFC3339, t.from.Created) // zero takes the first post's
-	var err error
+	created, err := time.Parse(time.RFC3339, t.from.Created)
+	if err != nil && t.from.Created != "" {
+		t.note(i18n.Errorf("its date %q is not RFC 3339, so it has that of its first post", t.from.Created))
+	}
 	if t.to, err = t.Rooms.Ensure(id, oneLine(t.from.Title, room.MaxTitle), created); err == nil && missing != nil {
 		t.Topics++
 	}
