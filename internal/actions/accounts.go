@@ -153,6 +153,8 @@ func (s *Session) checkKindFits(a, was config.Account) error {
 		return mistakeIn("name", i18n.Errorf("mcp-servers.json already has an entry %q; edit its account", a.Server))
 	case a.Command == "" && (a.Kind == config.KindMCP && was.ID == "" || kind.Name != "" && kind.Command == "" && !kind.BuiltIn):
 		return mistakeIn("command", i18n.Errorf("an account of kind %s needs a command", a.Kind))
+	case a.Mode != "" && a.Mode != was.Mode && !kind.HookMode:
+		return mistakeIn("mode", i18n.Errorf("an account of kind %s has only one way to be given posts", a.Kind))
 	case a.Character != "" && kind.Styles == "" && (kind.Name != "" || !a.IsSeat()):
 		return mistakeIn("character", i18n.Errorf("an account of kind %s cannot wear a character", a.Kind))
 	}

@@ -200,7 +200,7 @@ func (d Duration) String() string {
 type keyList []string
 
 func (l *keyList) UnmarshalText(text []byte) error {
-	*l = strings.Fields(string(text))
+	*l = keyList{string(text)}
 	return nil
 }
 

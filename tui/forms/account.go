@@ -116,6 +116,9 @@ func (a *accountForm) draft() (actions.AccountDraft, error) {
 	if d.IsSeat() && !a.wearsCharacter() {
 		d.Character = ""
 	}
+	if !a.seatKind().HookMode {
+		d.Mode = ""
+	}
 	var first error
 	for _, r := range a.main.rows {
 		if apply := a.apply[r]; apply != nil && r.edited() {

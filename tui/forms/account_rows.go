@@ -169,7 +169,7 @@ func (a *accountForm) seatRows() []*row {
 		a.pick(tr.T("Woken by"), tr.T("With mentions, posts for others wait for its next turn."), tr.T("every post"), huh.NewOption(tr.T("mentions"), config.WakeMention),
 			a.isSeat, func(d *draft) *string { return &d.Wake }),
 		a.pick(tr.T("Delivery"), tr.T("Through the CLI's own server, or typed in and confirmed by hooks."), tr.T("its server"), huh.NewOption(tr.T("hooks"), config.ModeHooks),
-			func() bool { return a.seatKind().Command != "" }, func(d *draft) *string { return &d.Mode }),
+			func() bool { return a.seatKind().HookMode }, func(d *draft) *string { return &d.Mode }),
 		a.toggle(tr.T("Auto-resume"), tr.T("Tell a seat to go on when its usage limit lifts."), !a.was.NoAutoResume, func(d *draft) *bool { return &d.NoAutoResume }),
 		a.toggle(tr.T("Runs seats"), tr.T("Let it start and stop other seats."), a.was.ControlSeats, func(d *draft) *bool { return &d.ControlSeats }),
 		a.words("resume_args", tr.T("On resume"), tr.T("The options that resume the conversation {session_id}."), a.hasNoAdapter, func(d *draft) *[]string { return &d.ResumeArgs }),
