@@ -32,6 +32,8 @@ var benchmarks = []benchmark{
 	{"screen", "post to screen", benchPostToScreen},
 	{"crowd", "key to echo with 20 terminals attached, one frozen", benchCrowd},
 	{"topic", "opening, typing in and searching a topic of 1,000,000 posts", benchTopic},
+	{"search", "searching 1,000,000 posts for four kinds of text", benchSearch},
+	{"posts", "durable posts per second from 1 and 16 speakers", benchPosts},
 }
 
 var (
