@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"runtime"
 )
 
 // request is a draft on its way to the log.
 type request struct {
 	post      Post
 	line      []byte
-	chosenID  bool // the speaker chose the id, so it may be a repeat
+	indexed   Pos // what the id index covered when the id was not found
 	floor     bool
 	checkedTo Pos // the floor has been checked up to here
 
@@ -28,9 +29,15 @@ func (t *Topic) Post(s Speaker, d Draft) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	r := &request{post: p, chosenID: d.ID != "", floor: d.Floor.checked && !p.Notice(), turn: make(chan bool, 1)}
+	// The reading that the checks need is done here, where it holds up no other
+	// speaker. The commit then looks only at what has been added since.
+	r := &request{post: p, floor: d.Floor.checked && !p.Notice(), indexed: t.ids.covered(), turn: make(chan bool, 1)}
+	if d.ID != "" {
+		if old, err := t.Locate(d.ID); !errors.Is(err, ErrNoPost) {
+			return repeatOf(old, p, err)
+		}
+	}
 	if r.floor {
-		// The long part of the check is done here, where it holds up no other speaker.
 		if r.checkedTo, r.post.LastSeen, err = t.watermark(d.Floor); err != nil {
 			return Result{}, err
 		}
@@ -39,11 +46,8 @@ func (t *Topic) Post(s Speaker, d Draft) (Result, error) {
 		}
 	}
 	if len(d.Attachments) > 0 && !r.result.Refused() {
-		// A retry must succeed even if its files have gone since the first try.
-		if _, err := t.Locate(d.ID); err != nil {
-			if r.post.Attachments, err = t.attachAll(d.Attachments); err != nil {
-				return Result{}, err
-			}
+		if r.post.Attachments, err = t.attachAll(d.Attachments); err != nil {
+			return Result{}, err
 		}
 	}
 	if r.line, r.err = encode(r.post); r.err == nil {
@@ -66,8 +70,12 @@ func (t *Topic) submit(r *request) {
 	t.queue = append(t.queue, r)
 	first := len(t.queue) == 1
 	t.mu.Unlock()
-	if !first && !<-r.turn {
-		return
+	if !first {
+		if !<-r.turn {
+			return
+		}
+		// The speakers just answered may have more to say; let them into this batch.
+		runtime.Gosched()
 	}
 
 	t.writing.Lock()
@@ -90,10 +98,11 @@ func (t *Topic) submit(r *request) {
 
 // commit decides each request in order and writes those admitted with one sync.
 func (t *Topic) commit(batch []*request) {
-	var (
-		admitted []Post
-		lines    bytes.Buffer
-	)
+	size := 0
+	for _, r := range batch {
+		size += len(r.line)
+	}
+	admitted, lines := make([]Post, 0, len(batch)), bytes.NewBuffer(make([]byte, 0, size))
 	end, unwritable := t.prepare()
 	for _, r := range batch {
 		if r.err = t.decide(r, admitted); r.err != nil || r.result.Repeat || r.result.Refused() {
@@ -119,17 +128,10 @@ func (t *Topic) commit(batch []*request) {
 // decide finds whether a request repeats or misses a post, in the log or ahead of
 // it in its batch. A repeat comes first, so a retry gets the answer it got before.
 func (t *Topic) decide(r *request, ahead []Post) error {
-	if r.chosenID {
-		old, err := t.locateAlso(r.post.ID, ahead)
-		switch {
-		case err == nil && (old.Content != r.post.Content || old.Account != r.post.Account):
-			return ErrIDTaken
-		case err == nil:
-			r.result = Result{Post: old, Repeat: true}
-			return nil
-		case !errors.Is(err, ErrNoPost):
-			return err
-		}
+	old, err := t.locateSince(r, ahead)
+	if !errors.Is(err, ErrNoPost) {
+		r.result, err = repeatOf(old, r.post, err)
+		return err
 	}
 	if !r.floor {
 		return nil
@@ -145,13 +147,29 @@ func (t *Topic) decide(r *request, ahead []Post) error {
 	return nil
 }
 
-func (t *Topic) locateAlso(id string, unwritten []Post) (Post, error) {
-	for i := range unwritten {
-		if unwritten[i].ID == id {
-			return unwritten[i], nil
+// locateSince finds a post that has taken a request's id since Post looked for one.
+func (t *Topic) locateSince(r *request, ahead []Post) (Post, error) {
+	for i := range ahead {
+		if ahead[i].ID == r.post.ID {
+			return ahead[i], nil
 		}
 	}
-	return t.Locate(id)
+	if !t.ids.mayHaveSince(r.post.ID, r.indexed) {
+		return Post{}, ErrNoPost
+	}
+	return t.Locate(r.post.ID)
+}
+
+// repeatOf answers a post whose id was looked up and gave old or err. Confirming a
+// different text as a repeat would lose it in silence.
+func repeatOf(old, p Post, err error) (Result, error) {
+	switch {
+	case err != nil:
+		return Result{}, err
+	case old.Content != p.Content || old.Account != p.Account:
+		return Result{}, ErrIDTaken
+	}
+	return Result{Post: old, Repeat: true}, nil
 }
 
 // prepare readies the log for write, and returns where the next post will start.

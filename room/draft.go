@@ -32,8 +32,10 @@ func (t *Topic) stamp(s Speaker, d Draft) (Post, error) {
 	}
 	p := Post{
 		Role: s.Role, ID: d.ID, Speaker: s.Name, Account: s.Account, FromApp: s.Role == RoleApp,
-		Content: strings.ToValidUTF8(d.Content, "\uFFFD"),
-		TS:      cmp.Or(d.TS, timestamp(time.Now())), Hue: s.Hue, Origin: s.Origin,
+		Content: d.Content, TS: cmp.Or(d.TS, timestamp(time.Now())), Hue: s.Hue, Origin: s.Origin,
+	}
+	if !utf8.ValidString(p.Content) {
+		p.Content = strings.ToValidUTF8(p.Content, "\uFFFD")
 	}
 	if p.ID == "" {
 		p.ID = uuid.NewString()
@@ -42,7 +44,7 @@ func (t *Topic) stamp(s Speaker, d Draft) (Post, error) {
 		p.FullName = s.FullName
 	}
 	to, rest := d.To, p.Content
-	if !p.Notice() && strings.ContainsAny(p.Content, atSigns) {
+	if !p.Notice() && (strings.Contains(p.Content, "@") || strings.Contains(p.Content, "＠")) {
 		var mentioned []string
 		mentioned, rest = splitMentions(p.Content, append(t.names(), d.Known...))
 		to = slices.Concat(to, mentioned)

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"time"
 )
 
 // idIndex finds a post by its id in a few small reads, however long the log is.
@@ -32,8 +33,8 @@ type idIndex struct {
 	recent map[uint64][]Pos // by hash, the starts of the posts in unsaved
 	// unsaved are the posts past head.Covered, in order.
 	unsaved []idEntry
-	due     int  // len(unsaved) at which to save
-	busy    bool // a background save is under way
+	due     int         // len(unsaved) at which a save waits no longer
+	timer   *time.Timer // starts the next save
 	closed  bool
 }
 
@@ -53,8 +54,13 @@ type idHeader struct {
 }
 
 const (
-	saveEvery    = 1024 // posts; also about the most that opening has to read
-	bucketSize   = 512  // bytes: a disk sector, which is written whole or not at all
+	// A save dirties a page for each id, which would slow the log's own syncs. So it
+	// waits for a lull, unless so many ids are unsaved that it cannot.
+	saveEvery  = 512
+	saveLull   = time.Second
+	maxUnsaved = 32 * saveEvery // also about the most that opening reads after a crash
+
+	bucketSize   = 512 // bytes: a disk sector, which is written whole or not at all
 	slotSize     = 8
 	firstBuckets = 256
 	posBits      = 40
@@ -68,7 +74,7 @@ func hashID(id string) uint64 {
 }
 
 func openIDs(path string, log io.ReaderAt) *idIndex {
-	x := &idIndex{path: path, log: log, recent: map[uint64][]Pos{}, due: saveEvery}
+	x := &idIndex{path: path, log: log, recent: map[uint64][]Pos{}, due: maxUnsaved}
 	f, err := os.OpenFile(path, os.O_RDWR, 0)
 	if err != nil {
 		if f, err = os.Open(path); err != nil {
@@ -158,6 +164,21 @@ func (x *idIndex) candidates(id string) (starts []Pos, err error) {
 	return append(starts, recent...), nil
 }
 
+func (x *idIndex) covered() Pos {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.head.Covered
+}
+
+// mayHaveSince reports, with no I/O, whether an id that was absent when the file
+// covered so much may be present now.
+func (x *idIndex) mayHaveSince(id string, covered Pos) bool {
+	hash := hashID(id)
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.head.Covered != covered || len(x.recent[hash]) > 0
+}
+
 func (x *idIndex) add(p Post) {
 	e := idEntry{hashID(p.ID), p.Start, p.Pos}
 	x.mu.Lock()
@@ -166,13 +187,19 @@ func (x *idIndex) add(p Post) {
 	x.recent[e.hash] = append(x.recent[e.hash], e.start)
 }
 
-// saveSoon starts a save if one is due, so that no speaker waits for it.
+// saveSoon arranges for a save in the background, so that no speaker waits for it.
 func (x *idIndex) saveSoon() {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if !x.busy && len(x.unsaved) >= x.due {
-		x.busy = true
+	switch {
+	case len(x.unsaved) >= x.due:
+		x.due = len(x.unsaved) + maxUnsaved
 		go x.save()
+	case len(x.unsaved) < saveEvery:
+	case x.timer == nil:
+		x.timer = time.AfterFunc(saveLull, x.save)
+	default:
+		x.timer.Reset(saveLull)
 	}
 }
 
@@ -196,12 +223,10 @@ func (x *idIndex) save() {
 
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	x.file, x.busy = f, false
-	if err != nil {
-		x.due = len(x.unsaved) + saveEvery
+	if x.file = f; err != nil {
 		return
 	}
-	x.head, x.due = head, saveEvery
+	x.head, x.due = head, maxUnsaved
 	x.unsaved = append([]idEntry(nil), x.unsaved[len(entries):]...)
 	x.recent = make(map[uint64][]Pos, len(x.unsaved))
 	for _, e := range x.unsaved {

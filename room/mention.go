@@ -10,8 +10,6 @@ import (
 	"github.com/yuin/goldmark/text"
 )
 
-const atSigns = "@＠"
-
 // Mentions returns those of names that content mentions, in order and once each.
 // A mention is @name or ＠name at the start of a word and outside Markdown code,
 // followed by a space, punctuation or the end. The longest name wins, in any case.

@@ -125,12 +125,13 @@ func FuzzSiftingMissesNoMatch(f *testing.F) {
 	f.Add("\n", "\n")
 	f.Fuzz(func(t *testing.T, content, text string) {
 		content, text = strings.ToValidUTF8(content, "?"), strings.ToValidUTF8(text, "?")
-		// As with grep, the few letters beyond ASCII that fold into it match only themselves.
-		if text == "" || strings.ContainsAny(content+text, "İıſ\u212a") || !strings.Contains(fold(content), fold(text)) {
+		// The few letters whose other case has another length are not promised.
+		rare := func(r rune) bool { return len(fold(string(r))) != len(string(r)) }
+		if text == "" || strings.ContainsFunc(content+text, rare) || !strings.Contains(fold(content), fold(text)) {
 			return
 		}
 		line := must(encode(Post{ID: "1", Speaker: text, Content: content}))
-		if len(sift(line, blur(nil, line), needlesFor(text))) != 1 {
+		if len(newSieve(text).sift(line)) != 1 {
 			t.Fatalf("%q was not found in %s", text, line)
 		}
 	})

@@ -201,8 +201,8 @@ func (t *Topic) load() error {
 	return nil
 }
 
-// rebuildEvery is how many ids are saved at once while a long log is read or imported.
-const rebuildEvery = 64 * saveEvery
+// rebuildEvery is how many ids are saved at once while a long log is read.
+const rebuildEvery = 4 * maxUnsaved
 
 func (t *Topic) catchUp() error {
 	count, end := int(t.ids.head.Posts), t.log.end

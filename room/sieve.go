@@ -1,0 +1,155 @@
+package room
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// sieve picks out the lines of a log that may hold a text, without decoding them.
+//
+// It sets in every byte the bits by which letter cases differ, and then looks for
+// needles blurred the same way. Other bytes collide too, which costs only a line
+// decoded in vain.
+type sieve struct {
+	mask    byte
+	needles [][]byte // one of them is in the line of any match
+	blurred []byte
+}
+
+const (
+	asciiMask = 0x20
+	// wideMask also merges the cases of Cyrillic, most Greek and extended Latin.
+	wideMask = 0x21
+
+	maxNeedles   = 4  // each is a pass over the log
+	enoughNeedle = 32 // bytes
+)
+
+func newSieve(text string) *sieve {
+	s := &sieve{mask: asciiMask}
+	if strings.ContainsFunc(text, func(r rune) bool { return len(s.spellings(r)) > 1 }) {
+		s.mask = wideMask
+	}
+	for _, needle := range s.stretch(text) {
+		s.needles = append(s.needles, []byte(needle))
+	}
+	return s
+}
+
+// stretch returns the spellings of the longest part of text that has few of them.
+func (s *sieve) stretch(text string) (best []string) {
+	run := []string{""}
+	for _, r := range text {
+		forms := s.spellings(r)
+		if len(run)*len(forms) > maxNeedles || len(forms) == 0 {
+			run = []string{""}
+		}
+		if len(forms) == 0 {
+			continue
+		}
+		var longer []string
+		for _, start := range run {
+			for _, form := range forms {
+				longer = append(longer, start+form)
+			}
+		}
+		if run = longer; best == nil || len(run[0]) > len(best[0]) {
+			best = run
+		}
+		if len(best[0]) >= enoughNeedle {
+			break
+		}
+	}
+	if best == nil {
+		return []string{string(s.blur([]byte(`\`)))} // all of text is escaped in the log
+	}
+	return best
+}
+
+// spellings returns the blurred forms that r has in a log, or none if JSON escapes it.
+// It leaves out rare variants of another length, such as the Kelvin sign for k.
+func (s *sieve) spellings(r rune) (forms []string) {
+	if r < ' ' || strings.ContainsRune("\"\\\u2028\u2029", r) {
+		return nil
+	}
+	cases := []rune{r, unicode.ToLower(r), unicode.ToUpper(r)}
+	for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+		if utf8.RuneLen(other) == utf8.RuneLen(r) {
+			cases = append(cases, other)
+		}
+	}
+	for _, c := range cases {
+		if form := string(s.blur([]byte(string(c)))); !slices.Contains(forms, form) {
+			forms = append(forms, form)
+		}
+	}
+	return forms
+}
+
+// blur returns src with the mask set in each byte. The result lasts until the next call.
+func (s *sieve) blur(src []byte) []byte {
+	s.blurred = slices.Grow(s.blurred[:0], len(src))[:len(src)]
+	le, dst, bits := binary.LittleEndian, s.blurred, uint64(s.mask)*0x0101010101010101
+	for len(src) >= 32 && len(dst) >= 32 {
+		le.PutUint64(dst, le.Uint64(src)|bits)
+		le.PutUint64(dst[8:], le.Uint64(src[8:])|bits)
+		le.PutUint64(dst[16:], le.Uint64(src[16:])|bits)
+		le.PutUint64(dst[24:], le.Uint64(src[24:])|bits)
+		src, dst = src[32:], dst[32:]
+	}
+	for i, b := range src {
+		dst[i] = b | s.mask
+	}
+	return s.blurred
+}
+
+// sift returns, in order, the starts of the lines of block with a needle in their content.
+func (s *sieve) sift(block []byte) (starts []int) {
+	blurred := s.blur(block)
+	for _, needle := range s.needles {
+		for from := 0; ; {
+			i := bytes.Index(blurred[from:], needle)
+			if i < 0 {
+				break
+			}
+			start := bytes.LastIndexByte(block[:from+i], '\n') + 1
+			line := firstLine(block[start:])
+			if lo, hi := contentSpan(line); bytes.Contains(blurred[start+lo:start+hi], needle) {
+				starts = append(starts, start)
+			}
+			from = start + len(line)
+		}
+	}
+	slices.Sort(starts)
+	return slices.Compact(starts)
+}
+
+func firstLine(b []byte) []byte {
+	if i := bytes.IndexByte(b, '\n'); i >= 0 {
+		return b[:i+1]
+	}
+	return b
+}
+
+// contentSpan returns a part of a line that holds its content, so that a search for a
+// speaker's name or for "role" need not decode every post.
+func contentSpan(line []byte) (lo, hi int) {
+	const key = `,"content":"`
+	if lo = bytes.Index(line, []byte(key)); lo < 0 {
+		return 0, len(line)
+	}
+	lo += len(key)
+	for hi = lo; ; hi++ {
+		i := bytes.IndexByte(line[hi:], '"')
+		if i < 0 {
+			return lo, len(line)
+		}
+		if hi += i; line[hi-1] != '\\' {
+			return lo, hi
+		}
+	}
+}
