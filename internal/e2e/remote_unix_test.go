@@ -80,7 +80,7 @@ func TestEachRoleAgainstEachCommand(t *testing.T) {
 		{admin, "topic rename spare other"}, {admin, "topic pin test"}, {admin, "topic archive test"},
 		{admin, "seat keys Ada typed"}, {admin, "seat safe Ada"}, {admin, "unlock Ada"}, {admin, "approve 1"}, {admin, "deny 1"},
 		{admin, "seat stop Ada"}, {admin, "seat dismiss Ada"}, {admin, "seat start Ada"},
-		{admin, "account add Bo --kind guide"}, {admin, "account edit Ada --wake mention"}, {admin, "account rm Bo"},
+		{admin, "account add Bo --kind guide"}, {admin, "account edit Ada --wake mention"}, {admin, "account rm Ada --yes"},
 		{admin, "import " + h.Work}, {admin, "mcp --name Bot"},
 		{admin, "invite Cy --key " + key}, {admin, "guests"}, {admin, "revoke Cy"}, {admin, "token Bot"}, {admin, "token Bot --revoke"},
 		{admin, "topic rm " + h.Topic}, {admin, "stop"},
