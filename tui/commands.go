@@ -161,6 +161,7 @@ func (s *screen) quit() tea.Cmd {
 	return s.show(dialog.Menu(s.look, tr.T("Quit"), tr.N(running, "%d seat is running.", "%d seats are running.", running),
 		dialog.Item{Key: "d", Label: tr.T("detach, and leave them working"), Run: func() tea.Cmd { s.leave(); return nil }},
 		dialog.Item{Key: "s", Label: tr.T("stop all seats and quit"), Danger: true, Run: func() tea.Cmd {
+			s.stopping = true
 			s.composer.Flush()
 			s.session.SavePreferences()
 			return tea.Batch(s.say(tr.T("Stopping…")), s.attempt(func() error {

@@ -57,6 +57,7 @@ type screen struct {
 	problem  string
 	settings config.Settings
 	copied   string
+	stopping bool                    // the person has asked the host to stop, so its end is no error
 	pictures map[string][]theme.Line // avatars, by account
 }
 

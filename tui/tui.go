@@ -96,8 +96,9 @@ func Run(ctx context.Context, o Options) error {
 	}
 	end(errLeft)
 
+	expected := false
 	d.with(func(s *screen) tea.Cmd {
-		d.screen = nil
+		d.screen, expected = nil, s.stopping
 		s.close()
 		return nil
 	})
@@ -105,7 +106,7 @@ func Run(ctx context.Context, o Options) error {
 	case <-painted:
 	case <-time.After(lastWords):
 	}
-	if err := context.Cause(ctx); !errors.Is(err, errLeft) && !errors.Is(err, context.Canceled) {
+	if err := context.Cause(ctx); !expected && !errors.Is(err, errLeft) && !errors.Is(err, context.Canceled) {
 		return err
 	}
 	return nil

@@ -80,6 +80,7 @@ func TestKeysArriveAsTheProgramAskedForThem(t *testing.T) {
 	h := e2e.Start(t)
 	ada := h.StandIn("Ada", "\x1b[?1h\x1b[?2004h\x1b[?1004h\x1b[?1000h\x1b[?1006h\x1b[5 q日本語> ").Start()
 	s := h.Attach(120, 40)
+	s.Expect(emptyComposer)
 	s.Type("入力")
 	expectCursorAfter(s, "入力")
 

@@ -77,7 +77,7 @@ func TestOneKeySeatsAnOfferedAccountAndResumesItAfterACrash(t *testing.T) {
 func TestTopicsAreMadeRenamedArchivedAndDeletedByKeys(t *testing.T) {
 	t.Parallel()
 	h := e2e.Start(t)
-	h.Say("the old subject")
+	h.Run("topic", "rename", h.Topic, "the old subject")
 	h.StandIn("Ada", "ada> ").Start()
 	s := h.Attach(140, 30)
 	s.Expect("ada>", "●1")
@@ -182,7 +182,7 @@ func TestSettingsChangeAnOpenScreen(t *testing.T) {
 	h.StandIn("Ada", "ada> ").Start()
 	s := h.Attach(120, 30)
 	s.Expect("Participants")
-	h.Settings("language = \"ja\"\n[keys]\nprefix = \"Ctrl+A\"\n[keys.bind]\nhelp = \"prefix k\"\n")
+	h.Settings("language = \"ja\"\n[keys]\nprefix = \"Ctrl+A\"\n[keys.bind]\nhelp = [\"prefix k\"]\n")
 	s.Expect("参加者", "Ctrl+A ▸ k ヘルプ")
 	s.Press("C-a", "k")
 	s.Expect("キーの一覧を表示")

@@ -63,12 +63,12 @@ func New(prefix string, bind map[string][]string) (*Map, error) {
 		action := Action(strings.ToLower(name))
 		context, ok := contexts[action]
 		if !ok {
-			problems = append(problems, i18n.Errorf("keys.bind: there is no action %q; the help lists their names", name))
+			problems = append(problems, i18n.Errorf("there is no action %q; the help lists their names", name))
 			continue
 		}
 		list, err := m.claim(context, action, bind[name])
 		if err != nil {
-			problems = append(problems, i18n.Errorf("keys.bind: %s: %w", name, err))
+			problems = append(problems, i18n.Errorf("%s: %w", name, err))
 			continue
 		}
 		chosen[action] = list
@@ -90,10 +90,10 @@ func New(prefix string, bind map[string][]string) (*Map, error) {
 func (m *Map) setPrefix(written string) error {
 	key, err := canonical(strings.TrimSpace(written))
 	if err != nil {
-		return i18n.Errorf("keys.prefix: %w", err)
+		return err
 	}
 	if utf8.RuneCountInString(key) == 1 || key == "space" {
-		return i18n.Errorf("keys.prefix: %q is needed for typing; add a modifier, as in ctrl+a", written)
+		return i18n.Errorf("%q is needed for typing; add a modifier, as in ctrl+a", written)
 	}
 	m.prefix = key
 	return nil

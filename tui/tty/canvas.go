@@ -146,7 +146,7 @@ func (c *Canvas) place(cursor Cursor, hidden bool) {
 		cursor = Cursor{}
 	}
 	if cursor.Visible || cursor.Placed {
-		c.move(cursor.X, cursor.Y)
+		c.skipTo(cursor.X, cursor.Y)
 	}
 	if !cursor.Visible {
 		cursor.Style = c.cursor.Style
