@@ -38,7 +38,7 @@ func TestShiftEnterBreaksTheLineInsideATmuxSplit(t *testing.T) {
 	s.Expect("Ctrl+J")
 }
 
-func TestDraftIsEditedInAPane(t *testing.T) {
+func TestEditorThatFailsChangesNothing(t *testing.T) {
 	t.Parallel()
 	h := e2e.Start(t)
 	editor := h.WriteFile("my editor", "#!/bin/sh\necho \"editing $(cat \"$1\")\"\nread -r more\necho \" $more\" >>\"$1\"\n[ \"$more\" != fail ]\n")

@@ -9,8 +9,6 @@ import (
 	"pullcept/vterm"
 )
 
-const emptyComposer = "Write to everyone"
-
 // afterPrefix presses the prefix before each key.
 func afterPrefix(s *e2e.Screen, keys ...string) {
 	for _, key := range keys {
