@@ -43,7 +43,7 @@ const (
 )
 
 // noticeDelay lets a CLI report its reset time, which can come after the refusal.
-const noticeDelay = 2 * time.Second
+const noticeDelay = 5 * time.Second
 
 func (l limit) active() bool { return !l.Since.IsZero() }
 

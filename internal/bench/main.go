@@ -31,6 +31,8 @@ var benchmarks = []benchmark{
 	{"attach", "attach to first frame", benchAttach},
 	{"screen", "post to screen", benchPostToScreen},
 	{"crowd", "key to echo with 20 terminals attached, one frozen", benchCrowd},
+	{"receipt", "post to receipt on an idle Claude Code seat", benchReceipt},
+	{"turns", "model requests for one talk of 60 posts among four Claude Code seats", benchTurns},
 	{"topic", "opening, typing in and searching a topic of 1,000,000 posts", benchTopic},
 	{"search", "searching 1,000,000 posts for four kinds of text", benchSearch},
 	{"posts", "durable posts per second from 1 and 16 speakers", benchPosts},

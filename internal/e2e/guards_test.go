@@ -18,7 +18,7 @@ func TestClaudeLeavesItsLimitMenuAndResumesOnce(t *testing.T) {
 	t.Parallel()
 	room := e2e.Start(t)
 	ada := room.Agent("claude", "Ada", e2e.Setup{Subscription: true, Args: []string{"--settings", `{"autoContinueAtUsageLimit":false}`}}).Start()
-	reset := time.Now().Add(20 * time.Second).Truncate(time.Second)
+	reset := time.Now().Add(25 * time.Second).Truncate(time.Second)
 	ada.Model.LimitUntil(reset)
 	room.Say("the task")
 	ada.Expect("What do you want to do?")

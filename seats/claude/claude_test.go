@@ -156,7 +156,7 @@ func TestFigures(t *testing.T) {
 		t.Errorf("before any reply: %+v", usage)
 	}
 	limit.apply(&usage, time.Now())
-	if *usage.Context != 5 || usage.Tokens != 20120 || usage.FiveHour.Used != 100 || usage.Weekly.Used != 10 || limit.resets().Unix() != 1798225868 {
+	if *usage.Context != 5 || usage.Tokens != 20120 || usage.FiveHour.Used != 100 || usage.Weekly.Used != 10 || usage.FiveHour.Resets.Unix() != 1798225868 {
 		t.Errorf("at the limit: %+v", usage)
 	}
 }

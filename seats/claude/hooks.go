@@ -10,14 +10,9 @@ import (
 	"pullcept/seats"
 )
 
-const (
-	// maxContext keeps a hook's text under the 10,000 characters past which the
-	// model gets a file's path in its place.
-	maxContext = 9500
-	// flushWait is given to the transcript, which is written in batches.
-	flushWait = time.Second
-	flushStep = 25 * time.Millisecond
-)
+// maxContext keeps a hook's text under the 10,000 characters past which the model
+// gets a file's path in its place.
+const maxContext = 9500
 
 func (a *adapter) locked(do func()) {
 	a.mu.Lock()
@@ -33,7 +28,7 @@ func (a *adapter) Hook(ctx context.Context, e hooks.Event) hooks.Reply {
 	case statusEvent:
 		a.statusReported(e)
 	case "UserPromptSubmit":
-		a.locked(func() { a.turn, a.limited, a.continues = true, false, false })
+		a.locked(func() { a.turn, a.limited, a.continues, a.prompted = true, false, false, time.Now() })
 		a.link.Receipt(e.Prompt)
 	case "PreToolUse":
 		a.toolStarts(ctx, e)
@@ -106,15 +101,13 @@ func (a *adapter) confirm(ctx context.Context, patient bool) {
 	var id string
 	var session seats.Session
 	a.locked(func() { id, session = a.interjected, a.session })
-	for deadline := time.Now().Add(flushWait); id != "" && ctx.Err() == nil; time.Sleep(flushStep) {
-		if found, _ := a.Landed(ctx, session, id); found {
-			a.locked(func() { a.interjected = "" })
-			a.link.Receipt(id)
-			return
-		}
-		if !patient || time.Now().After(deadline) {
-			return
-		}
+	written := func() bool {
+		found, _ := a.Landed(ctx, session, id)
+		return found
+	}
+	if id != "" && (written() || patient && awaitFlush(ctx, written)) {
+		a.locked(func() { a.interjected = "" })
+		a.link.Receipt(id)
 	}
 }
 
@@ -125,16 +118,34 @@ func (a *adapter) turnEnded(ctx context.Context, e hooks.Event) {
 	a.confirm(ctx, true)
 	var failure struct{ Error string }
 	limited := json.Unmarshal(e.Raw, &failure) == nil && failure.Error == "rate_limit"
-	var resets time.Time
 	a.locked(func() {
-		a.turn, a.tools, a.interjected, a.limited, resets = false, nil, "", limited, a.resets
+		a.turn, a.tools, a.interjected, a.limited, a.resets = false, nil, "", limited, time.Time{}
 		a.closeRequests(func(r *request) bool { return r.agent == "" })
 	})
+	a.link.TurnEnded()
 	switch {
 	case limited:
-		a.link.Limited(resets, false)
+		a.refused(ctx)
 	case e.Name == "Stop":
 		a.link.Answered()
 	}
-	a.link.TurnEnded()
+}
+
+// refused reports a usage limit, and then its reset. The hook and the screen give
+// that time in words, and the status line does not run while the limit's menu is
+// up; only the transcript has it exactly.
+func (a *adapter) refused(ctx context.Context) {
+	a.link.Limited(time.Time{}, false)
+	var session seats.Session
+	var prompted, resets time.Time
+	a.locked(func() { session, prompted = a.session, a.prompted })
+	awaitFlush(ctx, func() (found bool) {
+		resets, found = lastRefusal(ctx, a.transcript(session), prompted)
+		return found
+	})
+	var current, continues bool
+	a.locked(func() { a.resets, current, continues = resets, a.limited, a.continues })
+	if current {
+		a.link.Limited(resets, continues)
+	}
 }

@@ -44,7 +44,7 @@ type adapter struct {
 
 	// limited is set from a turn refused by a usage limit until the next prompt.
 	limited, continues bool
-	resets             time.Time
+	prompted, resets   time.Time
 }
 
 type toolCall struct{ id, name string }

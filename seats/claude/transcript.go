@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -59,4 +60,40 @@ func (a *adapter) Landed(ctx context.Context, session seats.Session, mark string
 		return false, fs.ErrNotExist
 	}
 	return seats.FindLine(ctx, path, mark, forModel)
+}
+
+// lastRefusal looks for a turn that a limit has refused since a time, and returns
+// the reset that it names, if any.
+func lastRefusal(ctx context.Context, path string, since time.Time) (resets time.Time, found bool) {
+	found, _ = seats.FindLine(ctx, path, `"rate_limit"`, func(line []byte) bool {
+		var entry struct {
+			Error       string
+			Timestamp   time.Time
+			QuotaLimits struct{ ResetsAt int64 }
+		}
+		if json.Unmarshal(line, &entry) != nil || entry.Error != "rate_limit" || entry.Timestamp.Before(since) {
+			return false
+		}
+		if entry.QuotaLimits.ResetsAt > 0 {
+			resets = time.Unix(entry.QuotaLimits.ResetsAt, 0)
+		}
+		return true
+	})
+	return resets, found
+}
+
+// The transcript is written in batches, a tenth of a second apart.
+const (
+	flushWait = 3 * time.Second
+	flushStep = 50 * time.Millisecond
+)
+
+// awaitFlush gives the transcript time to show something that has just happened.
+func awaitFlush(ctx context.Context, written func() bool) bool {
+	for deadline := time.Now().Add(flushWait); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(flushStep) {
+		if written() {
+			return true
+		}
+	}
+	return false
 }

@@ -59,21 +59,6 @@ func (r statusReport) apply(u *seats.Usage, now time.Time) {
 	}
 }
 
-// resets returns when the last of the spent allowances resets, or the zero time.
-func (r statusReport) resets() (last time.Time) {
-	if r.Limits == nil {
-		return last
-	}
-	for _, w := range []*seats.Window{r.Limits.FiveHour.figure(), r.Limits.Weekly.figure()} {
-		if w != nil && w.Used >= 100 && w.Resets.After(last) {
-			last = w.Resets
-		}
-	}
-	return last
-}
-
-// statusReported takes the figures. They are also the only exact word on when a
-// limit resets, and they come a moment after the refusal.
 func (a *adapter) statusReported(e hooks.Event) {
 	var report statusReport
 	if err := json.Unmarshal(e.Raw, &report); err != nil {
@@ -81,13 +66,4 @@ func (a *adapter) statusReported(e hooks.Event) {
 		return
 	}
 	a.link.Usage(func(u *seats.Usage) { report.apply(u, time.Now().Round(0)) })
-	resets := report.resets()
-	var learned, continues bool
-	a.locked(func() {
-		learned, continues = a.limited && resets.After(a.resets), a.continues
-		a.resets = resets
-	})
-	if learned {
-		a.link.Limited(resets, continues)
-	}
 }
