@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"runtime"
 	"sync"
+	"time"
 
 	gossh "golang.org/x/crypto/ssh"
 
@@ -59,6 +61,11 @@ func attach(channel gossh.Channel, requests <-chan *gossh.Request) (int, error) 
 	terminal, err := openConsole(os.Stdin, os.Stdout)
 	if err != nil {
 		return 0, err
+	}
+	// A key passes through several goroutines, and on one thread none of them has
+	// to be woken. A read that blocks in the system would hold that thread up.
+	if file, ok := terminal.Reader.(*os.File); ok && file.SetReadDeadline(time.Time{}) == nil {
+		runtime.GOMAXPROCS(1)
 	}
 	var messages bytes.Buffer
 	defer func() {
