@@ -54,6 +54,7 @@ type grammar struct {
 	Doctor     doctorCmd     `cmd:"" group:"Set-up" help:"Check the terminal, the home folder and the agent CLIs, and say how to fix what is wrong."`
 	Completion completionCmd `cmd:"" group:"Set-up" help:"Print the script that completes pullcept's commands in a shell."`
 	Complete   completeCmd   `cmd:"" hidden:"" name:"__complete" passthrough:""`
+	Health     healthCmd     `cmd:"" hidden:""`
 }
 
 const description = `A terminal multiplexer in which people and AI coding CLIs share one room.
