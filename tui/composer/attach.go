@@ -14,7 +14,6 @@ import (
 	"pullcept/room"
 	"pullcept/tui/keys"
 	"pullcept/tui/picker"
-	"pullcept/tui/theme"
 )
 
 // drop is the last paste that was taken for files, kept so that undo can
@@ -156,10 +155,9 @@ func (m *Model) list(p *popup, folder string) tea.Cmd {
 		return func() tea.Cmd {
 			items := make([]picker.Item, len(files))
 			for i, f := range files {
-				items[i] = picker.Item{Label: f.Name, Dim: strings.HasPrefix(f.Name, "."), Icon: theme.Span{Text: " "}}
+				items[i] = picker.Item{Label: f.Name, Dim: strings.HasPrefix(f.Name, ".")}
 				if f.Folder {
 					items[i].Label += string(filepath.Separator)
-					items[i].Icon = theme.Span{Text: "›", Style: m.theme.Accent}
 				} else {
 					items[i].Value, items[i].Detail = f.Path, byteCount(f.Size)
 				}

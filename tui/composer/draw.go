@@ -25,7 +25,7 @@ const (
 	// many bytes.
 	maxPreview = 16 << 10
 
-	popupRows, popupWidth, mentionWidth = 12, 64, 36
+	popupRows, popupWidth, mentionWidth = 12, 80, 36
 )
 
 // drawn is where things were last drawn, for the mouse and the pickers.
@@ -104,7 +104,7 @@ func (m *Model) Draw(scr uv.Screen, area uv.Rectangle, focused bool) (cursor uv.
 	if m.empty() {
 		m.placeholder(scr, in, m.tr.T("Write to everyone, or @ someone"), m.tr.T("``` opens a code block"))
 	}
-	if label := m.status(in.Dy()); label != "" && area.Dy() > frame && theme.Width(label)+6 <= area.Dx() {
+	if label := m.status(in.Dy()); label != "" && focused && area.Dy() > frame && theme.Width(label)+6 <= area.Dx() {
 		theme.Put(scr, area.Max.X-4-theme.Width(label), area.Max.Y-1, area.Max.X, " "+label+" ", m.theme.Muted)
 	}
 	return m.drawn.cursor, focused
@@ -256,9 +256,12 @@ func (m *Model) DrawPopup(scr uv.Screen, above uv.Rectangle) (cursor uv.Position
 	switch {
 	case m.popup != nil:
 		// A fixed height keeps the query still while the list narrows.
-		return m.popup.Draw(scr, uv.Rect(above.Min.X, above.Max.Y-rows, min(popupWidth, above.Dx()), rows)), true
+		return m.popup.Draw(scr, uv.Rect(above.Min.X, above.Max.Y-rows, min(max(popupWidth, above.Dx()*2/3), above.Dx()), rows)), true
 	case m.mention != nil:
 		width, height := min(mentionWidth, above.Dx()), m.mention.Height(rows)
+		if above.Dx() < width+width/2 {
+			width = above.Dx() // a sliver of the transcript beside it would be noise
+		}
 		x := max(min(m.drawn.cursor.X-theme.Width(m.mention.Query())-margins, above.Max.X-width), above.Min.X)
 		m.mention.Draw(scr, uv.Rect(x, above.Max.Y-height, width, height))
 	}

@@ -61,7 +61,7 @@ func (l layout) codeRows(code Code, width int) []Row {
 	edge := theme.Line{{Text: "▏", Style: theme.Over(t.Faint, t.Code)}}
 	var rows []Row
 	if code.Lang != "" {
-		rows = Plain(append(edge[:1:1], b.pad(theme.Line{{Text: theme.Truncate(code.Lang, b.width), Style: t.Faint}})...))
+		rows = Plain(append(edge[:1:1], b.pad(theme.Line{{Text: theme.Truncate(code.Lang, b.width), Style: t.Muted}})...))
 	}
 	for i := range b.lines {
 		b.lines[i] = syntax.Expand(b.lines[i])

@@ -63,7 +63,10 @@ func New(dark bool, profile colorprofile.Profile) *Theme {
 	t := &Theme{Dark: dark, Profile: profile}
 	t.Title = uv.Style{Attrs: uv.AttrBold}
 	t.Muted = t.ink("#9399a8", "#5f6675", nil)
-	t.Faint = t.ink("#5c6270", "#9aa0ad", nil)
+	t.Faint = t.ink("#6b7282", "#8b919e", nil)
+	if profile == colorprofile.ANSI256 { // whose nearest colours to these are violet
+		t.Muted.Fg, t.Faint.Fg = t.color(t.pick("#9e9e9e", "#626262")), t.color(t.pick("#6c6c6c", "#949494"))
+	}
 	t.Accent = t.ink("#7aa2f7", "#2457c5", ansi.Cyan)
 	t.Good = t.ink("#8fce7a", "#22763a", ansi.Green)
 	t.Warn = t.ink("#e5b567", "#946200", ansi.Yellow)
@@ -84,7 +87,7 @@ func New(dark bool, profile colorprofile.Profile) *Theme {
 	t.Bar = t.surface("#262935", "#e6e8ee", 235, 254)
 	t.Chip = t.surface("#353a4a", "#dde1ea", 237, 253)
 	t.Code = t.surface("#272a33", "#eef0f3", 235, 255)
-	t.Own = t.surface("#1f2839", "#eaf1fd", 236, 195)
+	t.Own = t.surface("#1c2330", "#edf3fd", 236, 195)
 	t.Match = uv.Style{Fg: t.color("#1a1b26"), Bg: t.color("#f2cc60")}
 	t.Pill = uv.Style{Fg: t.color(t.pick("#14161f", "#ffffff")), Bg: t.Accent.Fg, Attrs: uv.AttrBold}
 	return t

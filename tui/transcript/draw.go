@@ -120,7 +120,7 @@ func (m *Model) drawPill(scr uv.Screen, area uv.Rectangle) {
 	if m.focused {
 		back = m.keys.Label(keys.LastPost)
 	}
-	pill := theme.Span{Text: m.note, Style: m.theme.Chip}
+	pill := theme.Span{Text: m.note, Style: m.theme.Pill}
 	switch n := m.newCount(); {
 	case m.problem != nil:
 		pill = theme.Span{Text: m.tr.T("The log cannot be read: %s", m.tr.Error(m.problem)), Style: theme.Over(m.theme.Bad, m.theme.Chip)}
@@ -134,7 +134,7 @@ func (m *Model) drawPill(scr uv.Screen, area uv.Rectangle) {
 		}
 		pill = theme.Span{Text: "↓ " + m.tr.N(n, "%s new post", "%s new posts", count) + " · " + back, Style: m.theme.Pill}
 	default:
-		pill.Text = "↓ " + m.tr.T("newest") + " · " + back
+		pill = theme.Span{Text: "↓ " + m.tr.T("newest") + " · " + back, Style: theme.Over(m.theme.Key, m.theme.Chip)}
 	}
 	pill.Text = " " + theme.Truncate(pill.Text, area.Dx()-3) + " "
 	theme.Line{pill}.Draw(scr, max(area.Max.X-1-theme.Width(pill.Text), area.Min.X), area.Max.Y-1, area.Max.X)

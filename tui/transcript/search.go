@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -136,7 +137,7 @@ func (m *Model) list(found []room.Hit, err error) tea.Cmd {
 		p := h.Post
 		s.hits[i] = hit{h.Topic.ID, p.Start}
 		items[i] = picker.Item{
-			Label: around(p.Content, s.pattern), Value: strconv.Itoa(i), Detail: p.Time().Local().Format("2006-01-02 15:04"),
+			Label: around(p.Content, s.pattern), Value: strconv.Itoa(i), Detail: p.Time().Local().Format(time.DateOnly),
 			Icon: theme.Span{Text: theme.Truncate(p.Speaker, 12), Style: theme.Bold(m.theme.Speaker(p.Speaker, p.Hue))},
 		}
 		if s.all {

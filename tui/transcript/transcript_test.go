@@ -401,3 +401,20 @@ func TestGoldenScreens(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkDraw draws a full screen again, as every key in the composer does.
+func BenchmarkDraw(b *testing.B) {
+	r := &rig{Room: parttest.NewRoom(b), now: time.Now()}
+	r.m = New(r.Session, r.Theme, i18n.New(i18n.Japanese))
+	var posts []room.Post
+	for i := range 200 {
+		posts = append(posts, r.post([]string{"Aki", "Ada", "Birch"}[i%3], "読み込みが遅い。 The **reader** calls `load` for each frame, so keep what it decoded.\n```go\nx := load()\n```"))
+	}
+	_, err := r.Topic.Import(posts)
+	parttest.Must(b, err)
+	parttest.Run(r.m.Open(r.Topic), r.m)
+	scr := uv.NewScreenBuffer(150, 45)
+	for b.Loop() {
+		r.m.Draw(scr, scr.Bounds(), false)
+	}
+}
