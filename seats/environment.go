@@ -1,17 +1,12 @@
 package seats
 
 import (
-	"io"
 	"os"
 	"os/exec"
 	"path"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
-	"pullcept/internal/i18n"
 	"pullcept/vterm"
 )
 
@@ -50,67 +45,3 @@ func (m *Manager) environment(own []string, bin string) []string {
 
 // lastWins drops the entries that a later one overrides, by the system's rules.
 func lastWins(env []string) []string { return (&exec.Cmd{Env: env}).Environ() }
-
-// keepProgram returns a function that puts the running program in dir, once, and
-// returns its path there. Seats run it for hours, in which time the original may
-// be upgraded, or be deleted as `go run` does; so it is opened now.
-func keepProgram(self, dir string) func() (string, error) {
-	source, err := os.Open(self)
-	var mu sync.Mutex
-	target, kept := filepath.Join(dir, "pullcept"), false
-	if runtime.GOOS == "windows" {
-		target += ".exe"
-	}
-	return func() (string, error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if kept {
-			return target, nil
-		}
-		failure := err
-		if failure == nil {
-			failure = placeProgram(source, target)
-		}
-		if failure != nil {
-			return "", i18n.Errorf("pullcept could not put a copy of itself in %s: %w", dir, failure)
-		}
-		kept = true
-		return target, source.Close()
-	}
-}
-
-func placeProgram(source *os.File, target string) error {
-	info, err := source.Stat()
-	if err != nil {
-		return err
-	}
-	isCurrent := func() bool {
-		placed, err := os.Stat(target)
-		return err == nil && placed.Size() == info.Size() && placed.ModTime().Equal(info.ModTime())
-	}
-	if isCurrent() {
-		return nil
-	}
-	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
-		return err
-	}
-	_ = os.Remove(target) // if it stays, creating it fails below
-	if os.Link(source.Name(), target) == nil {
-		if isCurrent() {
-			return nil
-		}
-		_ = os.Remove(target)
-	}
-	copied, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700) //nolint:gosec // it is a program
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(copied, io.NewSectionReader(source, 0, info.Size()))
-	if closeErr := copied.Close(); err == nil {
-		err = closeErr
-	}
-	if err != nil {
-		return err
-	}
-	return os.Chtimes(target, info.ModTime(), info.ModTime())
-}

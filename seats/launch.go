@@ -174,7 +174,7 @@ func (m *Manager) describe(account config.Account, own []string, dir string) (La
 	if !ok {
 		return Launch{}, kind, i18n.Errorf("an account of kind %s has no CLI to seat", account.Kind)
 	}
-	self, err := m.self()
+	self, err := m.self.path()
 	if err != nil {
 		return Launch{}, kind, err
 	}

@@ -36,7 +36,7 @@ type Place struct{ Topic, Account string }
 // Manager holds all seats of one host.
 type Manager struct {
 	options  Options
-	self     func() (string, error)
+	self     *program
 	start    func(vterm.Options) (console, error)
 	launches sync.WaitGroup
 
@@ -60,7 +60,7 @@ func NewManager(options Options) *Manager {
 		talks: map[string]*talk{}, watchers: map[*chan<- struct{}]bool{},
 	}
 	m.start = func(o vterm.Options) (console, error) { return vterm.Start(o) }
-	m.self = keepProgram(options.Self, m.home().Path("bin"))
+	m.self = openProgram(options.Self, m.home().Path("bin"))
 	_ = os.RemoveAll(m.launchFiles()) // a launch that cannot make its own folder says so
 	for _, info := range options.Rooms.Topics() {
 		dir := filepath.Join(m.home().Topics(), info.ID)
@@ -263,6 +263,7 @@ func (m *Manager) edit(topic *room.Topic, accountID string, change func(*record)
 // Close ends every seat, and returns when they are gone. They count as Interrupted
 // for the next host.
 func (m *Manager) Close() {
+	defer m.self.close()
 	var launching []*Seat
 	m.change(func() { m.closed, launching = true, slices.Collect(maps.Values(m.tokens)) })
 	for _, s := range launching {

@@ -20,7 +20,7 @@ func TestClaudeLeavesItsLimitMenuAndResumesOnce(t *testing.T) {
 	ada := room.Agent("claude", "Ada", e2e.Setup{Subscription: true, Args: []string{"--settings", `{"autoContinueAtUsageLimit":false}`}}).Start()
 	reset := time.Now().Add(25 * time.Second).Truncate(time.Second)
 	ada.Model.LimitUntil(reset)
-	room.Say("the task")
+	room.Say("the big job")
 	ada.Expect("What do you want to do?")
 	ada.ExpectState("limited")
 	room.ExpectPost("", "usage limit, which resets at")
@@ -28,7 +28,7 @@ func TestClaudeLeavesItsLimitMenuAndResumesOnce(t *testing.T) {
 	ada.ExpectHeld("dialog")
 
 	room.ExpectPost("", "Ada is back")
-	ada.ExpectOnce("the task", "usage limit should have lifted", "meanwhile")
+	ada.ExpectOnce("the big job", "usage limit should have lifted", "meanwhile")
 	requests := ada.Model.Requests()
 	if len(requests) != 2 || requests[1].At.Before(reset.Add(30*time.Second)) || strings.Contains(requests[1].Conversation, "has reached its usage limit") {
 		t.Errorf("the model saw:\n%s", ada.Model)
@@ -43,7 +43,7 @@ func TestClaudeIsLeftToContinueByItself(t *testing.T) {
 	room := e2e.Start(t)
 	ada := room.Agent("claude", "Ada", e2e.Setup{Subscription: true}).Start()
 	ada.Model.Limit(time.Now().Add(time.Hour))
-	room.Say("the task")
+	room.Say("the big job")
 	ada.Expect("Continuing automatically")
 	ada.ExpectState("limited")
 	e2e.Wait(t, "the promise to be noted", func() bool { return strings.Contains(room.HostLog(), "continues=true") })

@@ -89,8 +89,8 @@ func TestWrongSettingsStopTheLaunch(t *testing.T) {
 func TestOnlyAConversationThatExistsIsResumed(t *testing.T) {
 	const id = "5b1e3a90-8c8b-4caa-a01f-d9e02efde60d"
 	for transcript, want := range map[string]bool{
-		"": false,
-		`{"type":"last-prompt","text":"user"}`:      false,
+		"":                                     false,
+		`{"type":"last-prompt","text":"user"}`: false,
 		`{"type":"user","message":{"role":"user"}}`: true,
 	} {
 		a := newAdapter(t, "--continue")

@@ -47,7 +47,7 @@ func (e *editor) take(b byte) (string, key) {
 
 func (e *editor) edit(b byte) (string, key) {
 	switch {
-	case e.pasting, b >= ' ' && b != ansi.DEL:
+	case e.pasting, b == '\n', b >= ' ' && b != ansi.DEL: // a Windows console may drop a paste's brackets
 		e.text = append(e.text, b)
 	case b == '\r':
 		text := room.Plain(string(e.text))
