@@ -229,10 +229,10 @@ func (s *Session) Preview(a config.Account) (string, error) {
 	if err := s.need(ManageAccounts); err != nil {
 		return "", err
 	}
-	switch {
-	case a.Kind == config.KindPerson:
+	switch a.Kind {
+	case config.KindPerson:
 		return "", nil
-	case a.Kind == config.KindMCP:
+	case config.KindMCP:
 		return config.JoinArgs(append([]string{a.Command}, a.Args...)), nil
 	}
 	line, err := s.svc.Seats.Preview(a)

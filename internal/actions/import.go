@@ -11,11 +11,11 @@ import (
 	"pullcept/internal/i18n"
 )
 
-// What an import reports as it goes and when it ends.
-type (
-	ImportProgress = desktop.Progress
-	ImportReport   = desktop.Report
-)
+// ImportProgress says how far an import has come.
+type ImportProgress = desktop.Progress
+
+// ImportReport says what an import brought and what it left.
+type ImportReport = desktop.Report
 
 // importing is held while an import runs.
 var importing sync.Mutex

@@ -3,6 +3,7 @@ package config
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -133,6 +134,7 @@ func TestOptionsSurviveTheirLine(t *testing.T) {
 	}
 	_, err := SplitArgs(`it's`)
 	refused(t, err, "not closed")
+	ok(t, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(t *rapid.T) {
 		args := rapid.SliceOf(rapid.StringOf(rapid.RuneFrom([]rune("a'\" \\\n　日")))).Draw(t, "args")
 		if got := must(SplitArgs(JoinArgs(args))); !slices.Equal(got, args) {

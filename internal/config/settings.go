@@ -163,15 +163,15 @@ const day = 24 * time.Hour
 // UnmarshalText refuses a bare number other than 0, whose unit would be a guess.
 func (d *Duration) UnmarshalText(text []byte) error {
 	word := strings.ReplaceAll(keyword(string(text)), " ", "")
-	scale := time.Duration(1)
+	scale := int64(1)
 	if days, ok := strings.CutSuffix(word, "d"); ok {
 		word, scale = days+"h", 24
 	}
 	n, err := time.ParseDuration(word)
-	if err != nil || n < 0 || n > 100*365*day/scale {
+	if err != nil || n < 0 || int64(n) > int64(100*365*day)/scale {
 		return i18n.Errorf("%q is not a length of time such as 90s, 60m, 12h, 30d or 0", string(text))
 	}
-	d.Duration = n * scale
+	d.Duration = time.Duration(int64(n) * scale)
 	return nil
 }
 

@@ -63,7 +63,7 @@ func (f *fixture) equal(got, want any) {
 	}
 }
 
-func folder(t *testing.T, files map[string]string) string {
+func folder(t testing.TB, files map[string]string) string {
 	dir := t.TempDir()
 	for name, text := range files {
 		if err := config.WriteFile(filepath.Join(dir, name), []byte(text)); err != nil {
@@ -215,4 +215,23 @@ func FuzzPost(f *testing.F) {
 			t.Errorf("%+v", p)
 		}
 	})
+}
+
+func BenchmarkImport(b *testing.B) {
+	for _, posts := range []int{20_000, 200_000} {
+		b.Run(fmt.Sprint(posts), func(b *testing.B) {
+			var log strings.Builder
+			for i := range posts {
+				log.WriteString(post(fmt.Sprint(i), `"content":"`+strings.Repeat("word ", 40)+`"`) + "\n")
+			}
+			source := must(Open(folder(b, map[string]string{"logs/main/long-topic.jsonl": log.String()})))
+			for b.Loop() {
+				store := must(config.Open(config.Home(b.TempDir())))
+				rooms := must(room.Open(store.Home().Topics()))
+				must(source.Import(b.Context(), Target{Config: store, Rooms: rooms}))
+				_, _ = store.Close(), rooms.Close()
+			}
+			b.ReportMetric(float64(posts*b.N)/b.Elapsed().Seconds(), "posts/s")
+		})
+	}
 }

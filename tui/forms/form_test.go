@@ -63,6 +63,7 @@ func sitDown(t *testing.T) *person {
 	p := &person{T: t, store: svc.Config, cols: 80, rows: 24, messages: make(chan tea.Msg, 1000)}
 	p.Env = Env{Session: svc.Owner(), Theme: theme.New(true, colorprofile.TrueColor), Keys: keys.Default()}
 	t.Cleanup(func() {
+		_, _ = svc.Seats.Preview(config.Account{Kind: "generic"}) // waits for the program to have been copied
 		svc.Close()
 		svc.Bridge.Close()
 		svc.Seats.Close()
@@ -334,8 +335,8 @@ func TestEveryFieldCanBeReachedAtEverySizeAndHasTheCursor(t *testing.T) {
 			p.equal(p.cursor, start.Add(uv.Pos(4, 0)))
 			p.write(strings.Repeat("長", 60) + "終")
 			p.expect("長終")
-			row := strings.Split(p.screen(), "\n")[p.cursor.Y]
-			p.equal(theme.Width(row[:strings.Index(row, "終")])+2, p.cursor.X)
+			before, _, _ := strings.Cut(strings.Split(p.screen(), "\n")[p.cursor.Y], "終")
+			p.equal(theme.Width(before)+2, p.cursor.X)
 		}
 	}
 	for p.cols = range 20 { // too small to use, but not to survive
