@@ -61,6 +61,8 @@ func TestTheFirstRunOffersToMoveInOnce(t *testing.T) {
 	h := e2e.NewHome(t)
 	h.Setenv("APPDATA", filepath.Dir(desktopSample(t, h)))
 	s := h.Attach(120, 30)
+	s.Expect("bring in the desktop app's data")
+	s.Press("M-i")
 	s.Expect("Import from the desktop app")
 	s.Press("Enter")
 	s.Expect("‹ Aki ›")
@@ -70,7 +72,7 @@ func TestTheFirstRunOffersToMoveInOnce(t *testing.T) {
 	s.Expect("Parser bug")
 	again := h.Attach(120, 30)
 	again.Expect("Parser bug")
-	if strings.Contains(again.Text(), "Import from") || !listAccounts(h)["Aki"].Me {
+	if strings.Contains(again.Text(), "bring in") || !listAccounts(h)["Aki"].Me {
 		t.Errorf("the second terminal shows:\n%s", again.Text())
 	}
 }
