@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -84,6 +85,9 @@ func TestASecretReachesItsSeatAndNothingElse(t *testing.T) {
 		t.Errorf("the seat has %q and %q", ada.Getenv("TOKEN"), ada.Getenv("PASTED"))
 	}
 	shown := h.Run("account", "list", "--json") + h.Run("account", "preview", "Ada") + h.Run("status", "--json")
+	if doctor := h.Try("doctor"); runtime.GOOS != "windows" && !strings.Contains(doctor.Stdout, "secrets.key") {
+		t.Errorf("the key file is not reported: %s", doctor)
+	}
 	h.Run("stop")
 	err := filepath.WalkDir(h.Dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && filepath.Base(filepath.Dir(path)) != "bin" {
@@ -144,9 +148,9 @@ func TestACharacterInAnyScriptReachesTheModel(t *testing.T) {
 	}
 }
 
-func TestAWorktreeWithWorkOutlivesItsTopic(t *testing.T) {
-	t.Parallel()
-	h := e2e.Start(t)
+// startRepository makes the working folder one, and returns a way to run git there.
+func startRepository(t *testing.T, h *e2e.Home) func(args ...string) string {
+	t.Helper()
 	git := func(args ...string) string {
 		t.Helper()
 		out, err := h.Command("git", append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...).CombinedOutput()
@@ -157,6 +161,33 @@ func TestAWorktreeWithWorkOutlivesItsTopic(t *testing.T) {
 	}
 	git("init", "-q")
 	git("commit", "-q", "--allow-empty", "-m", "start")
+	return git
+}
+
+func TestASeatInAWorktreeWearsItsCharacterAndShowsItsLines(t *testing.T) {
+	t.Parallel()
+	h := e2e.Start(t)
+	startRepository(t, h)
+	ada := h.Agent("claude", "Ada", e2e.Setup{Flags: []string{"--worktree", "--character", "poet"}, Args: []string{"--allowedTools", "Bash"}})
+	if r := h.Pipe("Speak only in haiku.\n", "character", "write", "Ada", "-"); r.Code != 0 {
+		t.Fatal(r)
+	}
+	ada.Model.On("write it", model.Shell("seq 3 > poem.txt"))
+	ada.Start()
+	h.Say("write it")
+	if r := ada.ExpectSeen("write it"); !strings.Contains(r.System+r.Conversation, "Speak only in haiku.") {
+		t.Error("a character that is not committed was left behind")
+	}
+	h.Attach(200, 50).Expect("pullcept/ada-", "+3")
+	if h.Exists("poem.txt") {
+		t.Error("it worked in the account's own folder")
+	}
+}
+
+func TestAWorktreeWithWorkOutlivesItsTopic(t *testing.T) {
+	t.Parallel()
+	h := e2e.Start(t)
+	git := startRepository(t, h)
 	h.StandIn("Ada", "> ", "--worktree").Start()
 	h.StandIn("Lin", "> ", "--worktree").Start()
 	var tree string
