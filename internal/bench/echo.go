@@ -15,10 +15,12 @@ func (l *lab) pause() {
 }
 
 // timeKeys types a character that is nowhere else in the output, waits for its
-// echo and erases it, n times.
+// echo and erases it, n times. Two take turns, or an erase and the next key
+// within one frame would change nothing.
 func (c *client) timeKeys(n int) (t timings) {
-	for range n {
-		t = append(t, c.timeUntil("&", func() { c.send("&") }))
+	for i := range n {
+		key := []string{"&", "^"}[i%2]
+		t = append(t, c.timeUntil(key, func() { c.send(key) }))
 		c.lab.pause()
 		c.send("\x7f")
 		c.lab.pause()
