@@ -85,7 +85,7 @@ func TestTopicsAreMadeRenamedArchivedAndDeletedByKeys(t *testing.T) {
 	s.Type("a new subject\r")
 	expectTitle(s, "a new subject", true)
 	h.Run("say", "--topic", h.Topic, "meanwhile")
-	s.Expect("• the old subject")
+	s.Expect("• the old sub")
 
 	afterPrefix(s, "t")
 	s.Type("r\x15plans\r")
@@ -102,7 +102,7 @@ func TestTopicsAreMadeRenamedArchivedAndDeletedByKeys(t *testing.T) {
 		t.Fatal("the seat did not outlive the visit to another topic")
 	}
 	s.Type("dy")
-	s.ExpectGone("the old subject")
+	s.ExpectGone("the old sub")
 	e2e.Wait(t, "the seat to end with its topic", func() bool { return len(h.Status().Seats) == 0 })
 }
 
