@@ -76,7 +76,7 @@ func (s *screen) tile(a *areas, body uv.Rectangle, n int) {
 	width := body.Dx()
 	var left, right int // each with its rule
 	if !s.view.topicsFolded && width >= dockTopicsFrom {
-		left = min(max(width/8, 22), 30)
+		left = min(max(width/7, 22), 32)
 	}
 	if !s.view.peopleFolded && width >= dockPeopleFrom {
 		right = min(max(width/6, 25), 34)

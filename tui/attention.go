@@ -37,13 +37,19 @@ type attention struct {
 
 	lastKey time.Time
 	lastEnd room.Pos // of the open topic, at lastKey
-	summary string
+	away    away
 }
 
 // waiter is a permission request, a seat that needs a person, or a mention.
 type waiter struct {
 	topic, name       string
 	approval, account string
+}
+
+// away is what the open topic took in while the person was not looking.
+type away struct {
+	posts, limits int
+	more          bool // than were counted
 }
 
 // mention is the newest post of a topic that names this person.
@@ -127,6 +133,7 @@ func (s *screen) scan(topics []room.Info) tea.Cmd {
 			pos, ok := from[info.ID]
 			if topic, err := s.session.Topic(info.ID); ok && err == nil {
 				for _, p := range postsBetween(topic, pos, info.End) {
+					// Old posts that arrive now are being imported.
 					if p.Origin != me.Origin && p.Addresses(me.Name) && (!news || time.Since(p.Time()) < 24*time.Hour) {
 						found[info.ID] = p
 					}
@@ -301,18 +308,21 @@ func (s *screen) summarise(from room.Pos) tea.Cmd {
 			}
 		}
 		return then(func() tea.Cmd {
-			if topic == s.topic && posts+limits > 0 {
-				s.attention.summary = s.awayText(posts, limits, len(read) >= mostScanned)
+			if topic == s.topic {
+				s.attention.away = away{posts, limits, len(read) >= mostScanned}
 			}
 			return nil
 		})
 	}
 }
 
-func (s *screen) awayText(posts, limits int, more bool) string {
-	tr := s.look.Tr
+func (s *screen) awayText() string {
+	tr, posts, limits := s.look.Tr, s.attention.away.posts, s.attention.away.limits
+	if posts+limits == 0 {
+		return ""
+	}
 	parts := []string{tr.N(posts, "%d post", "%d posts", posts)}
-	if more {
+	if s.attention.away.more {
 		parts[0] = tr.T("over %d posts", posts)
 	}
 	if limits > 0 {

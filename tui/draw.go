@@ -63,12 +63,25 @@ func (s *screen) draw() (cursor tty.Cursor) {
 	if s.dialog != nil {
 		bounds := scr.Bounds()
 		bounds.Max.Y -= a.hint.Dy()
+		s.dim(bounds)
 		cursor.Position, cursor.Visible = s.dialog.Draw(scr, bounds)
 		a.covered = true
 	}
 	s.drawStatus()
 	s.nameWindow()
 	return cursor
+}
+
+// dim fades what lies behind a dialog.
+func (s *screen) dim(area uv.Rectangle) {
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for x := area.Min.X; x < area.Max.X; x++ {
+			if cell := *s.canvas.CellAt(x, y); cell != uv.EmptyCell && cell.Style.Attrs&uv.AttrConceal == 0 {
+				cell.Style = s.look.Faint
+				s.canvas.SetCell(x, y, &cell)
+			}
+		}
+	}
 }
 
 // rule draws a line down column x, along an area.

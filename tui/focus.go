@@ -118,8 +118,12 @@ func (s *screen) goToPane(n int) {
 }
 
 // cycleParts goes round the parts of the room. It never stops at a pane or a
-// card, where the keys that follow a stray Tab could do harm.
+// card, where the keys that follow a stray Tab could do harm, and does not leave
+// a draft.
 func (s *screen) cycleParts(step int) {
+	if s.focus == inComposer && s.composer.Typing() {
+		return
+	}
 	order := []part{inComposer, inPeople, inTopics, inTranscript}
 	s.setFocus(order[(max(slices.Index(order, s.focus), 0)+step+len(order))%len(order)])
 }

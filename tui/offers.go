@@ -140,7 +140,7 @@ func (s *screen) resumeSeats() tea.Cmd {
 }
 
 func (s *screen) hideOffers() tea.Cmd {
-	s.offers.hidden, s.attention.summary = true, ""
+	s.offers.hidden, s.attention.away = true, away{}
 	var cmds []tea.Cmd
 	if s.offers.desktop {
 		s.offers.desktop = false
@@ -174,7 +174,7 @@ func (s *screen) notes(width int) []note {
 		}
 	}
 	text(s.problem, l.Bad)
-	text(s.attention.summary, l.Accent)
+	text(s.awayText(), l.Accent)
 	used := width
 	for _, p := range s.offerPieces() {
 		if p.Line = p.Truncate(width); used+3+p.Width() > width {

@@ -236,7 +236,7 @@ func (s *screen) sent(msg composer.SentMsg) tea.Cmd {
 	if s.topic == nil && msg.Topic != nil {
 		cmd = s.open(msg.Topic.ID())
 	}
-	s.attention.summary = ""
+	s.attention.away = away{}
 	s.offers.posted = true
 	return tea.Batch(cmd, s.transcript.Answered(msg.Refused, msg.Floor))
 }

@@ -41,7 +41,7 @@ func (s *screen) open(id string) tea.Cmd {
 	if s.topic != nil || topic == nil { // else it is the new topic, now made
 		s.offers.reopen()
 	}
-	s.topic, s.leaveTopic, s.attention.summary = topic, leave, ""
+	s.topic, s.leaveTopic, s.attention.away = topic, leave, away{}
 	s.panes.claim = actions.Arrived
 	s.redraw()
 	opened, read := s.transcript.Open(topic), s.readMark()

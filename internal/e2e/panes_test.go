@@ -66,7 +66,7 @@ func TestPanesZoomResizeHideAndEnd(t *testing.T) {
 	afterPrefix(s, "2")
 	bo.Exit(3)
 	s.Expect("Bo exited with code 3.", "bo>")
-	s.Type("x")
+	s.Press("M-x")
 	s.ExpectGone("bo>")
 	s.Type("safe")
 	expectCursorAfter(s, "safe")

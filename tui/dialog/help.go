@@ -50,13 +50,13 @@ func (h *help) Update(msg tea.Msg) (bool, tea.Cmd) {
 }
 
 func (h *help) Draw(scr uv.Screen, bounds uv.Rectangle) (uv.Position, bool) {
-	area := Centre(bounds, 110, max(bounds.Dy()-4, 24))
+	area := Centre(bounds, 126, max(bounds.Dy()-4, 24))
 	in := padded(theme.Box(scr, area, h.look.Tr.T("Keys"), h.look.Focus))
 	if in.Empty() {
 		return uv.Position{}, false
 	}
-	lines := h.lines(in.Dx())
 	h.page = in.Dy()
+	lines := h.lines(in.Dx())
 	h.top = max(min(h.top, len(lines)-h.page), 0)
 	end := min(h.top+h.page, len(lines))
 	for i, line := range lines[h.top:end] {
@@ -71,7 +71,8 @@ func (h *help) Draw(scr uv.Screen, bounds uv.Rectangle) (uv.Position, bool) {
 func (h *help) lines(width int) []theme.Line {
 	l := h.look
 	intro := l.Tr.T("Press %[1]s, let go, then press the key that follows it. Inside a pane all other keys go to its program, and %[1]s twice sends %[1]s.", l.Keys.Prefix())
-	lines := theme.Line{{Text: intro, Style: l.Muted}}.Wrap(width)
+	about := theme.Line{{Text: intro, Style: l.Muted}}.Wrap(width)
+	var lines []theme.Line
 	groups := slices.Clone(l.Keys.Groups())
 	if i := slices.IndexFunc(groups, func(g keys.Group) bool { return g.Context == h.first }); i > 0 {
 		first := groups[i]
@@ -85,15 +86,18 @@ func (h *help) lines(width int) []theme.Line {
 			lines = append(lines, h.binding(b, width)...)
 		}
 	}
-	return lines
+	if len(about) > h.page/3 { // in a small window the keys come first
+		return slices.Concat(lines[1:], []theme.Line{nil}, about)
+	}
+	return append(about, lines...)
 }
 
 // binding writes the keys and their meaning side by side, and where there is
 // room the action's name, which is what a user rebinds.
 func (h *help) binding(b keys.Binding, width int) []theme.Line {
 	const nameColumn = 26
-	l, keyColumn, name := h.look, min(width*2/5, 30), ""
-	if width >= 100 {
+	l, keyColumn, name := h.look, min(width*2/5, 36), ""
+	if width >= 110 {
 		width, name = width-nameColumn, string(b.Action)
 	}
 	labels := []string{""}
@@ -101,10 +105,11 @@ func (h *help) binding(b keys.Binding, width int) []theme.Line {
 		switch last := &labels[len(labels)-1]; {
 		case *last == "":
 			*last = label
-		case theme.Width(*last+", "+label) < keyColumn:
+		case theme.Width(*last+", "+label) < keyColumn-1:
 			*last += ", " + label
 		default:
-			labels = append(labels, label)
+			*last += ","
+			labels = append(labels, "  "+label)
 		}
 	}
 	text := theme.Wrap(l.Tr.T(b.Help), width-keyColumn)

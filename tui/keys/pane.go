@@ -10,11 +10,12 @@ const (
 	StoppedDismiss Action = "stopped-dismiss"
 )
 
+// None is a letter, which someone who has not noticed the pane stop may be typing.
 var stoppedBindings = []Binding{
-	{StoppedResume, []string{"r"}, i18n.Msg("resume the conversation"), i18n.Msg("resume")},
-	{StoppedUnlock, []string{"u"}, i18n.Msg("let the cold seat go on"), i18n.Msg("unlock")},
-	{StoppedFresh, []string{"f"}, i18n.Msg("start a fresh conversation"), i18n.Msg("start fresh")},
-	{StoppedDismiss, []string{"x"}, i18n.Msg("dismiss the ended pane"), i18n.Msg("dismiss")},
+	{StoppedResume, []string{"alt+r"}, i18n.Msg("resume the conversation"), i18n.Msg("resume")},
+	{StoppedUnlock, []string{"alt+u"}, i18n.Msg("let the cold seat go on"), i18n.Msg("unlock")},
+	{StoppedFresh, []string{"alt+n"}, i18n.Msg("start a fresh conversation"), i18n.Msg("start fresh")},
+	{StoppedDismiss, []string{"alt+x"}, i18n.Msg("dismiss the ended pane"), i18n.Msg("dismiss")},
 }
 
 // The actions while resizing.

@@ -3,6 +3,7 @@ package look
 import (
 	"pullcept/internal/i18n"
 	"pullcept/seats"
+	"pullcept/tui/keys"
 	"pullcept/tui/theme"
 )
 
@@ -71,4 +72,17 @@ func (l *Look) Held(s seats.Status) string {
 // NeedsPerson reports whether a seat cannot go on until someone acts.
 func NeedsPerson(s seats.Status) bool {
 	return s.State == seats.Asking || s.Held == seats.HeldUnknown || s.Held == seats.HeldCold || s.Held == seats.HeldLoop
+}
+
+// WayOn returns the key that a seat is waiting for.
+func (l *Look) WayOn(s seats.Status) (Hint, bool) {
+	switch {
+	case s.State == seats.Limited && !s.ResumeAt.IsZero():
+		return Hint{Key: l.Keys.Label(keys.CancelResume), Text: l.Tr.T("cancel")}, true
+	case s.State == seats.Cold || s.Held == seats.HeldLoop:
+		return Hint{Key: l.Keys.Label(keys.Unlock), Text: l.Tr.T("unlock")}, true
+	case s.Held == seats.HeldUnknown:
+		return Hint{Key: l.Keys.Label(keys.MarkSafe), Text: l.Tr.T("safe to type")}, true
+	}
+	return Hint{}, false
 }

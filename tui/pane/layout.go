@@ -107,9 +107,9 @@ func (t Tiling) roomSize(total, least int, beside bool) int {
 	case t.Layout == Grid && beside:
 		share = 270
 	case beside:
-		share = 440
+		share = 490
 	default:
-		share = 540
+		share = 560
 	}
 	return min(max((total*share+500)/1000, least), total-least/2)
 }

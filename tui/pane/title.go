@@ -26,15 +26,19 @@ type Label struct {
 	Area uv.Rectangle
 }
 
-// DrawTitle draws the first row of a tile: a rule that carries the tabs. The
+// DrawTitle draws the first row of a tile: a bar that carries the tabs. The
 // one shown also says what it is doing, as far as there is room.
 func DrawTitle(scr uv.Screen, l *look.Look, tile uv.Rectangle, tabs []Tab, focused bool) []Label {
-	rule, style := "─", l.Border
-	if focused {
+	// Programs draw rules of their own, so a bar tells the title from them where there is colour for one.
+	rule, style, surface := "─", l.Border, l.Bar
+	switch {
+	case focused:
 		rule, style = "━", l.Focus
+	case surface.Bg != nil:
+		rule = " "
 	}
 	y, end := tile.Min.Y, tile.Max.X
-	theme.Put(scr, tile.Min.X, y, end, strings.Repeat(rule, tile.Dx()), style)
+	theme.Put(scr, tile.Min.X, y, end, strings.Repeat(rule, tile.Dx()), theme.Over(style, surface))
 
 	var lines []theme.Line
 	width, shown := 0, 0
@@ -58,12 +62,12 @@ func DrawTitle(scr uv.Screen, l *look.Look, tile uv.Rectangle, tabs []Tab, focus
 	x := tile.Min.X
 	for i := first; i < len(tabs) && x+1 < end; i++ {
 		from := x + 1
-		x = lines[i].Truncate(end-from).Draw(scr, from, y, end)
+		x = lines[i].Truncate(end-from).DrawOn(scr, from, y, end, surface)
 		labels = append(labels, Label{tabs[i], uv.Rect(from, y, x-from, 1)})
 	}
 	if p := tabs[shown].Pane; p != nil {
 		if note := " " + p.note(tile) + " "; note != "  " && x+theme.Width(note)+2 <= end {
-			theme.Put(scr, end-1-theme.Width(note), y, end, note, l.Muted)
+			theme.Put(scr, end-1-theme.Width(note), y, end, note, theme.Over(l.Muted, surface))
 		}
 	}
 	return labels
@@ -144,6 +148,9 @@ func (p *Pane) Hints() []look.Hint {
 		return []look.Hint{l.Hint(keys.StoppedUnlock), l.Hint(keys.StoppedFresh)}
 	case p.Status.State == seats.Exited:
 		return []look.Hint{l.Hint(keys.StoppedResume), l.Hint(keys.StoppedDismiss), l.Hint(keys.StoppedFresh)}
+	}
+	if way, ok := l.WayOn(p.Status); ok {
+		return []look.Hint{way}
 	}
 	return nil
 }

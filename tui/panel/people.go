@@ -110,6 +110,9 @@ func (p *People) entries(width int, roomy bool) (entries []entry, lines int) {
 			entries, lines = append(entries, entry{lines: heading}), lines+len(heading)
 		}
 		row := p.row(r, width, roomy)
+		if roomy && len(row) > 2 && i+1 < len(p.rows) && p.rows[i+1].Group == r.Group {
+			row = append(row, nil)
+		}
 		entries, lines = append(entries, entry{r.Key, row}), lines+len(row)
 	}
 	return entries, lines
@@ -129,7 +132,7 @@ func (p *People) row(r Person, width int, roomy bool) []theme.Line {
 		if s.State == seats.Limited && !s.ResumeAt.IsZero() {
 			say(l.Tr.T("resumes at %s", look.Clock(s.ResumeAt)), l.Muted)
 		}
-		if way, ok := wayOn(l, *s); ok {
+		if way, ok := l.WayOn(*s); ok {
 			below = append(below, l.HintLine([]look.Hint{way}, 2*inner).Wrap(inner)...)
 		}
 		if s.Branch != "" {
@@ -173,19 +176,6 @@ func (p *People) head(r Person, width int) (theme.Line, []theme.Line) {
 		return look.Spread(left, state, width), nil
 	}
 	return look.Spread(left, theme.Line{sign}, width), theme.Line{words}.Wrap(max(width-3, 1))
-}
-
-// wayOn returns the key that a seat is waiting for.
-func wayOn(l *look.Look, s seats.Status) (look.Hint, bool) {
-	switch {
-	case s.State == seats.Limited && !s.ResumeAt.IsZero():
-		return look.Hint{Key: l.Keys.Label(keys.CancelResume), Text: l.Tr.T("cancel")}, true
-	case s.State == seats.Cold || s.Held == seats.HeldLoop:
-		return look.Hint{Key: l.Keys.Label(keys.Unlock), Text: l.Tr.T("unlock")}, true
-	case s.Held == seats.HeldUnknown:
-		return look.Hint{Key: l.Keys.Label(keys.MarkSafe), Text: l.Tr.T("safe to type")}, true
-	}
-	return look.Hint{}, false
 }
 
 func details(l *look.Look, r Person, width int) []theme.Line {

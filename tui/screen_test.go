@@ -1,0 +1,203 @@
+package tui
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
+
+	"pullcept/internal/config"
+	"pullcept/room"
+	"pullcept/seats"
+	"pullcept/tui/internal/parttest"
+	"pullcept/tui/keys"
+	"pullcept/tui/pane"
+	"pullcept/vterm"
+)
+
+func init() { time.Local = time.UTC }
+
+var past = time.Date(2025, 3, 4, 9, 30, 0, 0, time.UTC)
+
+// stage is a screen without a driver, on a terminal in memory. Its panes show
+// emulators with no process, in whatever state a test gives them.
+type stage struct {
+	*screen
+	room     *parttest.Room
+	terminal *vterm.Emulator
+}
+
+func (st *stage) Update(msg tea.Msg) tea.Cmd { return st.update(msg) }
+
+func newStage(t testing.TB, cols, rows int, lang string) *stage {
+	r := parttest.NewRoom(t)
+	r.Seats = seats.NewManager(seats.Options{Config: r.Config, Rooms: r.Rooms, Kinds: []seats.Kind{{Name: "agent", Title: "Agent", Command: "no-such-agent"}}})
+	t.Cleanup(r.Seats.Close)
+	_, err := r.Topic.Import([]room.Post{
+		{ID: "1", Speaker: "Aki", Origin: r.Session.Speaker().Origin, TS: past.Format(time.RFC3339), Content: "Fix the flaky upload test"},
+		{ID: "2", Speaker: "Ada", TS: past.Format(time.RFC3339), Content: "It races with the cleanup. 後片付けが先に走っています。"},
+	})
+	parttest.Must(t, err)
+	st := &stage{room: r, terminal: vterm.NewEmulator(cols, rows, vterm.EmulatorOptions{})}
+	st.screen = newScreen(Options{Session: r.Session, Env: []string{"TERM=xterm-256color", "LANG=" + lang}, Cols: cols, Rows: rows}, func() {})
+	parttest.Run(st.start("", ""), st)
+	st.stops = append(st.stops, func() { st.panes.tiles, st.focus = nil, inComposer })
+	t.Cleanup(st.close)
+	return st
+}
+
+// seat adds a pane. Call it after the last refresh, which would take it away.
+func (st *stage) seat(t testing.TB, status seats.Status, output string) *tile {
+	account, err := st.room.Config.Save(config.Account{Name: status.Name, Kind: "agent"})
+	parttest.Must(t, err)
+	status.Account = account.ID
+	terminal := &vterm.Terminal{Emulator: vterm.NewEmulator(80, 24, vterm.EmulatorOptions{})}
+	_, _ = io.WriteString(terminal.Emulator, output)
+	tile := st.newTile(new(seats.Seat), terminal, func(p []byte) error { _, err := terminal.Emulator.Write(p); return err })
+	tile.Status = status
+	st.replaceTile(nil, tile)
+	st.listPeople()
+	return tile
+}
+
+// text draws a whole frame and returns the terminal's text.
+func (st *stage) text() string {
+	plan := st.arrange().plan
+	for _, t := range st.panes.tiles { // with no process to tell, only the emulator can be resized
+		if i := st.panes.place(t, plan); i >= 0 {
+			t.terminal.Emulator.Resize(plan.Tiles[i].Dx(), pane.Body(plan.Tiles[i]).Dy())
+		}
+	}
+	frame, _ := st.frame(everything)
+	_, _ = st.terminal.Write(frame)
+	return st.terminal.Capture(false, false)
+}
+
+func busyStage(t testing.TB, cols, rows int, lang string) *stage {
+	st := newStage(t, cols, rows, lang)
+	st.seat(t, seats.Status{
+		Name: "Ada", State: seats.Working, Activity: seats.Activity{Tool: "Bash", Subagents: 2}, Pending: 2, Held: seats.HeldBusy,
+		Branch: "pullcept/ada", Added: 120, Removed: 8, Session: "5f0c2a", Started: past, Dir: "/src/upload", Line: []string{"agent", "--resume"},
+		Usage: seats.Usage{Model: "Large 2", Effort: "high", Context: new(42.0), FiveHour: &seats.Window{Used: 93, Resets: past}},
+	}, "$ go test ./upload\r\nok  \tupload\t0.4s\r\n$ ")
+	st.seat(t, seats.Status{Name: "みどり", State: seats.Limited, ResetsAt: past, ResumeAt: past.Add(time.Minute)}, "利用上限に達しました\r\n> ")
+	st.seat(t, seats.Status{Name: "Cy", State: seats.Exited, ExitCode: 2}, "fatal: no such file\r\n")
+	st.card.Set([]seats.Approval{{ID: "a", Name: "Ada", Request: seats.Request{Tool: "Bash", Detail: "rm -r tmp/upload\x1b[2K"}}}, true)
+	st.attention.needs = []waiter{{name: "Ada", approval: "a"}}
+	return st
+}
+
+func TestGoldenScreens(t *testing.T) {
+	for _, size := range []Size{{200, 50}, {80, 24}, {40, 12}} {
+		for _, lang := range []string{"en", "ja"} {
+			name := fmt.Sprintf("%dx%d-%s", size.Cols, size.Rows, lang)
+			t.Run(name, func(t *testing.T) {
+				st := busyStage(t, size.Cols, size.Rows, lang)
+				screens := []string{st.text()}
+				st.command(keys.Pane(3))
+				screens = append(screens, st.text())
+				st.command(keys.ShowPeople)
+				st.do(keys.ListDown)
+				st.do(keys.PersonDetails)
+				parttest.Golden(t, name, strings.Join(append(screens, st.text()), "\n"))
+			})
+		}
+	}
+}
+
+func TestEveryKeyOfTheRoomDoesSomething(t *testing.T) {
+	st := newStage(t, 80, 24, "en")
+	table := st.commands()
+	for _, b := range st.look.Keys.Bindings(keys.Room) {
+		if table[b.Action] == nil {
+			t.Errorf("%s has no command", b.Action)
+		}
+	}
+}
+
+func TestEveryPartDrawsInAnyWindow(t *testing.T) {
+	st := busyStage(t, 80, 24, "ja")
+	steps := []keys.Action{
+		keys.FocusComposer, keys.FocusTranscript, keys.ShowTopics, keys.ShowPeople, keys.Pane(1), keys.CopyMode, keys.Zoom, keys.Pane(3),
+		keys.CycleLayout, keys.Help, keys.Palette, keys.FindTopic, keys.Settings,
+	}
+	for _, cols := range []int{1, 2, 5, 19, 77, 130} {
+		for _, rows := range []int{1, 2, 4, 6, 19} {
+			st.resize(Size{cols, rows})
+			st.terminal.Resize(cols, rows)
+			for _, action := range steps {
+				st.command(action)
+				if got, want := strings.Fields(st.text()), strings.Fields(st.canvas.String()); strings.Join(got, "") != strings.Join(want, "") {
+					t.Fatalf("%dx%d after %s: the terminal shows %q, not %q", cols, rows, action, got, want)
+				}
+				st.closeForm()
+				st.dialog = nil
+			}
+		}
+	}
+}
+
+func TestKeysTypedAheadCannotAnswerAnUnseenRequest(t *testing.T) {
+	st := busyStage(t, 80, 24, "en")
+	st.setFocus(inCard)
+	if st.press(uv.Key{Code: 'y', Text: "y"}) != nil {
+		t.Fatal("answered before the card was drawn")
+	}
+	if st.text(); st.press(uv.Key{Code: 'y', Text: "y"}) == nil || st.focus != inComposer {
+		t.Error("the card took no answer, or kept the keys for the next request")
+	}
+}
+
+func TestTimeAwayIsSummedUpAtTheNextKey(t *testing.T) {
+	st := newStage(t, 100, 24, "en")
+	st.room.Say("Lin", "one")
+	st.room.Say("Lin", "two")
+	if parttest.Run(st.comeBack(), st); strings.Contains(st.text(), "While you were away") {
+		t.Fatal("a summary for someone who never left")
+	}
+	st.room.Say("Lin", "three")
+	st.attention.lastKey = st.attention.lastKey.Add(-2 * awayAfter)
+	if parttest.Run(st.comeBack(), st); !strings.Contains(st.text(), "While you were away: 1 post · nobody waits on you") {
+		t.Errorf("the screen is\n%s", st.text())
+	}
+}
+
+func echo(st *stage, key uv.Key) []byte {
+	st.event(uv.KeyPressEvent(key))
+	draw, _ := st.pace.due(focusedPane, time.Now())
+	frame, _ := st.frame(draw)
+	return frame
+}
+
+func TestEchoIsDrawnAtOnceAndAlone(t *testing.T) {
+	st := busyStage(t, 200, 50, "ja")
+	st.focusPane(st.panes.tiles[0])
+	st.text()
+	echo(st, uv.Key{Code: 'w', Text: "w"}) // sets the pen
+	st.pace.last = time.Now() // as if another pane were flooding
+	_, _ = io.WriteString(st.panes.tiles[1].terminal.Emulator, "noise")
+	if got := string(echo(st, uv.Key{Code: 'x', Text: "x"})); got != "x" {
+		t.Errorf("sent %q", got)
+	}
+}
+
+func BenchmarkEcho(b *testing.B) {
+	st := busyStage(b, 200, 50, "en")
+	st.focusPane(st.panes.tiles[0])
+	st.text()
+	for i := 0; b.Loop(); i++ {
+		echo(st, uv.Key{Code: 'x', Text: []string{"x\b", "y\b"}[i%2]})
+	}
+}
+
+func BenchmarkWholeFrame(b *testing.B) {
+	st := busyStage(b, 200, 50, "en")
+	st.text()
+	for b.Loop() {
+		st.frame(everything)
+	}
+}
