@@ -100,7 +100,7 @@ func TestKeysArriveAsTheProgramAskedForThem(t *testing.T) {
 	ada.ExpectReceived("\x1b[200~" + strings.Repeat(line+"\r", 5000) + "\x1b[201~\x1b[O")
 }
 
-func TestWindowsTerminalsKeysReachTheRoomAndASeat(t *testing.T) {
+func TestKeyRecordsFromWindowsTerminalAreDecoded(t *testing.T) {
 	t.Parallel()
 	key := func(virtual int, char rune, held int) string {
 		return fmt.Sprintf("\x1b[%d;0;%d;1;%d;1_\x1b[%[1]d;0;%[2]d;0;%[3]d;1_", virtual, char, held)

@@ -21,7 +21,7 @@ import (
 )
 
 // Kind is the kind of seat that runs any command.
-var Kind = seats.Kind{Name: "generic", Title: "Any CLI", Role: "cli", New: newAdapter}
+var Kind = seats.Kind{Name: "generic", Title: i18n.Msg("Any CLI"), Role: "cli", New: newAdapter}
 
 func newAdapter(launch seats.Launch) (seats.Adapter, error) {
 	a := &adapter{launch: launch}
