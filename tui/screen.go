@@ -178,7 +178,7 @@ func (s *screen) refresh() tea.Cmd {
 	if err := s.session.Problem(); err != nil {
 		s.problem = s.look.Tr.Error(err)
 	}
-	return tea.Batch(scan, s.transcript.Refresh())
+	return tea.Batch(scan, s.transcript.Refresh(), s.composer.Refresh())
 }
 
 // update takes the result of a command.

@@ -82,6 +82,7 @@ func (s *Session) SaveDraft(topicID string, draft Draft) error {
 	if _, err := readDraft(path); errors.Is(err, room.ErrNewer) {
 		return err
 	}
+	defer s.noteDraftSaved(topicID)
 	if draft.Text == "" && len(draft.Attachments) == 0 {
 		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -93,4 +94,32 @@ func (s *Session) SaveDraft(topicID string, draft Draft) error {
 		return err
 	}
 	return config.WriteFile(path, data)
+}
+
+type draftKey struct{ account, topic string }
+
+type draftSave struct {
+	count int
+	by    *Session
+}
+
+func (s *Session) noteDraftSaved(topicID string) {
+	sc, key := &s.svc.screens, draftKey{s.account, topicID}
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	if sc.drafts == nil {
+		sc.drafts = map[draftKey]draftSave{}
+	}
+	sc.drafts[key] = draftSave{sc.drafts[key].count + 1, s}
+	sc.notify()
+}
+
+// DraftSaves counts the saves of the caller's draft in a topic, and reports
+// whether the last came from another of their terminals. It does no I/O.
+func (s *Session) DraftSaves(topicID string) (count int, elsewhere bool) {
+	sc := &s.svc.screens
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	last := sc.drafts[draftKey{s.account, topicID}]
+	return last.count, last.by != nil && last.by != s
 }

@@ -14,11 +14,12 @@ type screens struct {
 	mu       sync.Mutex
 	people   map[string]*personState
 	sizers   map[*vterm.Terminal]sizer
+	drafts   map[draftKey]draftSave
 	watchers map[chan<- struct{}]bool
 }
 
-// WatchScreens sends on wake, without blocking, when a read mark moves or a pane
-// is left with no terminal to take its size from.
+// WatchScreens sends on wake, without blocking, when a read mark moves, a draft is
+// saved or a pane is left with no terminal to take its size from.
 func (s *Session) WatchScreens(wake chan<- struct{}) (stop func()) {
 	sc := &s.svc.screens
 	sc.mu.Lock()

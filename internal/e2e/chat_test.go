@@ -122,6 +122,16 @@ func TestDraftSurvivesALostLinkAndARestart(t *testing.T) {
 	expectWritten(t, h, "書きかけの続き")
 }
 
+func TestOnePersonAtTwoTerminalsHasOneDraft(t *testing.T) {
+	h, _, desk := openRoom(t)
+	phone := h.Attach(40, 12)
+	desk.Type("begun at the desk")
+	phone.Expect("begun at the desk")
+	phone.Type(", sent\r")
+	desk.Expect(emptyComposer, "begun at the desk, sent")
+	expectWritten(t, h, "begun at the desk, sent")
+}
+
 func TestRefusedPostKeepsItsTextAndShowsWhatWasMissed(t *testing.T) {
 	h, _, s := openRoom(t)
 	long := strings.Repeat("an earlier line\n", 80) + "its end"

@@ -192,7 +192,7 @@ func (m *Model) wait(work func() done) tea.Cmd {
 			for _, apply := range held {
 				cmds = append(cmds, m.input(apply))
 			}
-			return tea.Batch(cmds...)
+			return tea.Batch(append(cmds, m.Refresh())...)
 		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
@@ -237,12 +238,36 @@ func TestDraftFollowsThePersonToAnotherTerminal(t *testing.T) {
 	r := newRig(t)
 	r.do("begun here")
 	first := r.m
+	r.Session = r.Owner()
 	r.restart(r.Topic)
 	r.do(", ended there")
+	second := r.m
 	r.m = first
-	r.run(r.m.Open(nil))
-	r.run(r.m.Open(r.Topic))
+	r.run(r.m.Refresh())
 	r.expectText("begun here, ended there")
+
+	r.do(keys.Send)
+	r.m = second
+	r.run(r.m.Refresh())
+	r.expectText("")
+}
+
+func TestDraftWithoutATopicGoesOnlyToANewOne(t *testing.T) {
+	r := newRig(t)
+	r.do("in the old one")
+	old, err := r.Rooms.Ensure("older", "", time.Now().Add(-time.Hour))
+	parttest.Must(t, err)
+	r.restart(nil)
+	r.do("homeless")
+	r.run(r.m.Open(old))
+	r.expectText("")
+	r.run(r.m.Open(nil))
+	made, err := r.Session.NewTopic("") // as seating an account does
+	parttest.Must(t, err)
+	r.run(r.m.Open(made))
+	r.expectText("homeless")
+	r.run(r.m.Open(r.Topic))
+	r.expectText("in the old one")
 }
 
 func TestFirstPostMakesOneTopic(t *testing.T) {

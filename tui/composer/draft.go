@@ -28,6 +28,7 @@ type draft struct {
 	layout
 	topic  *room.Topic // nil until the first post makes it
 	opened room.Pos    // the log's end when the topic was opened
+	begun  time.Time
 	files  []string
 	note   note
 	outbox []*post // sent with Enter and not yet answered, oldest first
@@ -38,6 +39,7 @@ type draft struct {
 
 	saved  int // the version that is on disk or on its way there
 	saving bool
+	saves  int // the session's count of them when the draft was last read
 	disk   *disk
 }
 
@@ -57,7 +59,7 @@ const (
 )
 
 func newDraft(topic *room.Topic) *draft {
-	d := &draft{topic: topic, disk: &disk{}}
+	d := &draft{topic: topic, begun: time.Now(), disk: &disk{}}
 	d.buffer = newBuffer()
 	d.resize(80)
 	d.recalled.version = -1
@@ -84,17 +86,32 @@ func (m *Model) Open(topic *room.Topic) tea.Cmd {
 	switch {
 	case m.drafts[id] != nil:
 		m.draft = m.drafts[id]
-	case left.topic == nil && topic != nil && (topic.End() == 0 || len(left.outbox) > 0 && left.outbox[0].made(topic)):
-		// The topic was just made for what is being written.
+	case left.topic == nil && topic != nil && left.isFor(topic):
 		m.adopt(left, topic)
 	default:
 		m.draft = newDraft(topic)
 	}
 	d := m.draft
-	if m.drafts[id] = d; topic != nil {
+	if m.drafts[id], d.begun = d, time.Now(); topic != nil {
 		d.opened = topic.End()
 	}
 	return tea.Batch(m.saveSoon(left), m.load(d))
+}
+
+// isFor reports whether a topic was made while this was being written without one.
+func (d *draft) isFor(topic *room.Topic) bool {
+	written := !d.empty() || len(d.files) > 0 || len(d.outbox) > 0
+	return written && !topic.Info().Created.Before(d.begun.Truncate(time.Millisecond))
+}
+
+// Refresh takes over what the person has written at another terminal, unless
+// they are writing here too. Call it when the session's screens have changed.
+func (m *Model) Refresh() tea.Cmd {
+	d := m.draft
+	if saves, elsewhere := m.session.DraftSaves(idOf(d.topic)); saves == d.saves || !elsewhere || m.waits > 0 {
+		return nil
+	}
+	return m.load(d)
 }
 
 // adopt gives the draft that had no topic to the one made for it.
@@ -109,6 +126,7 @@ func (m *Model) adopt(d *draft, topic *room.Topic) {
 // load reads the saved draft, which the same person may have changed at
 // another terminal, and the posts to recall.
 func (m *Model) load(d *draft) tea.Cmd {
+	d.saves, _ = m.session.DraftSaves(idOf(d.topic))
 	topic, version, current := d.topic, d.version, d.saved == d.version && len(d.outbox) == 0
 	return m.wait(func() done {
 		saved, written, err := d.disk.read(m.session, idOf(topic))

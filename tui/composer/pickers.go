@@ -116,7 +116,10 @@ func (m *Model) offerMention() {
 }
 
 func (m *Model) actOnMention(action keys.Action) tea.Cmd {
-	at, _, _ := m.mentionAt()
+	at, _, ok := m.mentionAt()
+	if !ok {
+		return nil // the text was replaced under the picker
+	}
 	switch m.mention.Do(action) {
 	case picker.Cancelled:
 		m.dismissed = &at

@@ -28,8 +28,6 @@ type post struct {
 	err    error
 }
 
-func (p *post) made(topic *room.Topic) bool { return p.topic.Load() == topic }
-
 // deliver posts at most once, and returns when the room has answered.
 func (p *post) deliver(s *actions.Session) {
 	p.once.Do(func() {

@@ -74,7 +74,7 @@ func TestCodes(t *testing.T) {
 func awkward(size int) map[string]string {
 	all := map[string]string{"wide table": strings.Repeat("|a", size/8) + "\n" + strings.Repeat("|-", size/8) + "\n" + strings.Repeat("a\n", size/4)}
 	for name, unit := range map[string]string{
-		"quotes": ">", "lists": "- ", "brackets": "[", "links": "[a](", "stars": "*a **b ", "backticks": "`a``", "angles": "<a",
+		"quotes": ">", "lists": "- ", "brackets": "[", "links": "[a](", "stars": "*a **b ", "unmatched": "*a_ ", "backticks": "`a``", "angles": "<a",
 		"paragraphs": "a\n\n", "words": "word ", "code": "    x := 1\n", "addresses": "http://a @Ada ", "accents": "\u0301",
 	} {
 		all[name] = strings.Repeat(unit, size/len(unit)) + "end"

@@ -13,7 +13,7 @@ import (
 
 const codesWidth = 70
 
-// Draw fills area with the transcript. It returns a cursor only while a
+// Draw draws the transcript on a blank area. It returns a cursor only while a
 // picker is open.
 func (m *Model) Draw(scr uv.Screen, area uv.Rectangle, focused bool) (cursor uv.Position, ok bool) {
 	if area.Empty() {
@@ -27,7 +27,6 @@ func (m *Model) Draw(scr uv.Screen, area uv.Rectangle, focused bool) (cursor uv.
 	if m.search.picker != nil {
 		return m.search.picker.Draw(scr, area), true
 	}
-	theme.Fill(scr, area, uv.Style{})
 	if len(m.blocks) > 0 {
 		m.drawPosts(scr, area)
 	} else if m.loaded {
