@@ -35,7 +35,7 @@ type Server struct {
 	host    agent.Host
 	control *agent.Control
 	version string
-	http    *server.StreamableHTTPServer
+	tools   []server.ServerTool
 	slots   chan struct{}
 
 	mu     sync.Mutex
@@ -45,12 +45,14 @@ type Server struct {
 // New returns a server that reports version as its own.
 func New(host agent.Host, control *agent.Control, version string) *Server {
 	s := &Server{host: host, control: control, version: version, slots: make(chan struct{}, MaxRequests), visits: map[visitKey]*visit{}}
-	s.http = overHTTP(s.protocol(s.tools()))
+	s.tools = s.declareTools()
 	return s
 }
 
-func overHTTP(m *server.MCPServer) *server.StreamableHTTPServer {
-	return server.NewStreamableHTTPServer(m,
+// overHTTP returns the transport of one visit. With no sessions, callers who shared
+// one could cancel each other's requests by using the same id.
+func (s *Server) overHTTP() http.Handler {
+	return server.NewStreamableHTTPServer(s.protocol(),
 		server.WithStateLess(true), server.WithDisableStreaming(true), server.WithMaxRequestBodyBytes(MaxRequest))
 }
 
@@ -65,7 +67,7 @@ type callKey struct{}
 func callOf(ctx context.Context) call { return ctx.Value(callKey{}).(call) }
 
 // protocol builds the MCP side. All that differs between callers comes from the context.
-func (s *Server) protocol(tools []server.ServerTool) *server.MCPServer {
+func (s *Server) protocol() *server.MCPServer {
 	var hooks server.Hooks
 	hooks.AddAfterInitialize(func(ctx context.Context, _ any, _ *mcp.InitializeRequest, r *mcp.InitializeResult) {
 		r.Instructions = etiquette(callOf(ctx))
@@ -80,7 +82,7 @@ func (s *Server) protocol(tools []server.ServerTool) *server.MCPServer {
 	})
 	m := server.NewMCPServer(Name, s.version, server.WithToolCapabilities(false), server.WithHooks(&hooks),
 		server.WithToolFilter(offered), server.WithRecovery())
-	m.AddTools(tools...)
+	m.AddTools(s.tools...)
 	return m
 }
 
@@ -108,7 +110,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer done()
 	ctx, cancel := callContext(r.Context(), call{caller, v})
 	defer cancel()
-	s.http.ServeHTTP(w, r.WithContext(ctx))
+	v.http.ServeHTTP(w, r.WithContext(ctx))
 }
 
 // ServeStdio serves one agent, who is on the topic's roster until in ends.
@@ -123,7 +125,7 @@ func (s *Server) ServeStdio(ctx context.Context, caller agent.Caller, topic stri
 	defer v.end()
 	ctx, cancel := callContext(ctx, call{caller, v})
 	defer cancel()
-	stdio := server.NewStdioServer(s.protocol(s.tools())) // one serves a single stdio session
+	stdio := server.NewStdioServer(s.protocol())
 	stdio.SetErrorLogger(slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn))
 	if err := stdio.Listen(ctx, &lineLimiter{r: in, atEnd: v.end}, out); !errors.Is(err, context.Canceled) {
 		return err

@@ -283,6 +283,35 @@ func TestAGuestWaitsForPostsAndMissesNoneWhileAway(t *testing.T) {
 	})
 }
 
+func TestOnlyItsCallerCanCancelARequest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h, s := setUp(t)
+		h.Guest("Bot")
+		h.Guest("Other")
+		answer := make(chan string, 1)
+		go func() {
+			answer <- exchange(t, s, "Bot", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"wait_for_post"}}`)
+		}()
+		for _, token := range []string{"Other", "Bot"} {
+			if synctest.Wait(); len(answer) > 0 {
+				t.Fatal(<-answer)
+			}
+			exchange(t, s, token, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`)
+		}
+		if got := <-answer; strings.Contains(got, "No new post") {
+			t.Fatal("the wait ran out instead")
+		}
+	})
+}
+
+// exchange sends one JSON-RPC message as it is written.
+func exchange(t *testing.T, s *Server, token, message string) string {
+	w, r := httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodPost, "http://127.0.0.1/mcp", strings.NewReader(message))
+	r.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	s.ServeHTTP(w, r)
+	return w.Body.String()
+}
+
 func TestCallsPastTheRateAreRefused(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h, s := setUp(t)

@@ -23,7 +23,7 @@ const (
 	toolOperation = "account_session_status"
 )
 
-func (s *Server) tools() []server.ServerTool {
+func (s *Server) declareTools() []server.ServerTool {
 	text := func(name, about string, more ...mcp.PropertyOption) mcp.ToolOption {
 		return mcp.WithString(name, append(more, mcp.Description(about))...)
 	}

@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"net/http"
 	"sync"
 	"time"
 
@@ -22,6 +23,7 @@ type visit struct {
 	calls *rate.Limiter
 	over  chan struct{}
 	end   func()
+	http  http.Handler
 
 	mu    sync.Mutex
 	held  *room.Draft // the last draft that was refused
@@ -70,7 +72,7 @@ func (s *Server) enter(key visitKey, c agent.Caller) (v *visit, done func(), err
 			return nil, nil, err
 		}
 		v.idle = time.AfterFunc(guestStay, func() { s.goIdle(v) })
-		s.visits[key] = v
+		v.http, s.visits[key] = s.overHTTP(), v
 		go s.forget(key, v, c.Ended)
 	}
 	if v.requests++; v.leave == nil {

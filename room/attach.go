@@ -18,6 +18,8 @@ import (
 // with the first of them.
 func (t *Topic) AttachmentsDir() string { return filepath.Join(t.dir, attachmentsName) }
 
+var errAttach = errors.New("cannot attach")
+
 // attachAll copies all of the files, or none.
 func (t *Topic) attachAll(paths []string) (copies []string, err error) {
 	for _, path := range paths {
@@ -35,7 +37,7 @@ func (t *Topic) attachAll(paths []string) (copies []string, err error) {
 func (t *Topic) attach(path string, create func(name string) (*os.File, error)) (saved string, err error) {
 	defer func() {
 		if err != nil {
-			err = fmt.Errorf("cannot attach %s: %w", path, err)
+			err = fmt.Errorf("%w %s: %w", errAttach, path, err)
 		}
 	}()
 	// Looked at before it is opened, since opening a pipe would wait for ever.
@@ -46,7 +48,7 @@ func (t *Topic) attach(path string, create func(name string) (*os.File, error)) 
 	case !info.Mode().IsRegular():
 		return "", errors.New("it is not a file; put a folder in an archive, or give its path")
 	case info.Size() > MaxAttachmentSize:
-		return "", fmt.Errorf("%d bytes are %w of %d; give its path instead", info.Size(), ErrTooLarge, MaxAttachmentSize)
+		return "", tooLarge("it is over the limit of 256 MiB; give its path instead")
 	}
 	src, err := os.Open(path)
 	if err != nil {

@@ -178,15 +178,20 @@ func (t *Topic) prepare() (Pos, error) {
 	if t.Closed() {
 		return 0, ErrClosed
 	}
+	if t.log.tampered() {
+		return 0, fmt.Errorf("%s: %w", t.log.path, errTampered)
+	}
 	err := notSaved(t.log.prepare())
 	return t.log.end, err
 }
+
+var errNotSaved = errors.New("the post was not saved; free some disk space or make the folder writable, then send it again")
 
 func notSaved(cause error) error {
 	if cause == nil {
 		return nil
 	}
-	return fmt.Errorf("the post was not saved: %w; free some disk space or make the folder writable, then send it again", cause)
+	return fmt.Errorf("%w (%w)", errNotSaved, cause)
 }
 
 // write makes posts durable, and only then visible.

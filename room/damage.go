@@ -1,6 +1,7 @@
 package room
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,11 @@ import (
 // maxKeptAside bounds the copies made of one log's unreadable lines. The lines
 // themselves are never removed, so nothing is lost beyond it.
 const maxKeptAside = 100
+
+var (
+	errSkipped   = errors.New("a log has unreadable lines, which are skipped and left in place")
+	errKeptAside = errors.New("unreadable lines or files were kept aside; look them over, then delete this folder")
+)
 
 // metDamage copies aside a line that is no post. The line stays where it is, since
 // taking it out would move every position after it.
@@ -62,7 +68,7 @@ func (t *Topic) Problem() error {
 	if found == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s has unreadable lines (%d found); they are skipped and left in place", filepath.Join(t.dir, logName), found)
+	return fmt.Errorf("%w: %s (%d)", errSkipped, filepath.Join(t.dir, logName), found)
 }
 
 func keptAside(dir string) error {
@@ -71,5 +77,5 @@ func keptAside(dir string) error {
 	if len(kept) == 0 {
 		return nil
 	}
-	return fmt.Errorf("unreadable lines or files (%d found) are kept aside in %s; look them over, then delete that folder", len(kept), dir)
+	return fmt.Errorf("%w: %s (%d)", errKeptAside, dir, len(kept))
 }

@@ -22,6 +22,12 @@ const (
 	MaxAttachmentSize = 256 << 20 // bytes in each
 )
 
+// tooLarge is an ErrTooLarge in a fixed sentence, by which a catalogue can translate it.
+type tooLarge string
+
+func (e tooLarge) Error() string      { return string(e) }
+func (tooLarge) Is(target error) bool { return target == ErrTooLarge }
+
 // Ids are shown to models and typed in shells, so they hold nothing to quote.
 var idPattern = regexp.MustCompile(`^[\pL\pN_.:+=/~-]+$`)
 
@@ -63,13 +69,13 @@ func (t *Topic) stamp(s Speaker, d Draft) (Post, error) {
 func (d Draft) check(s Speaker) error {
 	switch {
 	case len(d.Content) > MaxContent:
-		return fmt.Errorf("a post of %d bytes is %w of %d; attach it as a file, or give its path", len(d.Content), ErrTooLarge, MaxContent)
+		return tooLarge("the post is over the limit of 1 MiB; attach it as a file, or give its path")
 	case len(d.To) > MaxAddressees:
-		return fmt.Errorf("%d addressees are %w of %d; name nobody to address everyone", len(d.To), ErrTooLarge, MaxAddressees)
+		return tooLarge("the addressees are over the limit of 64; name nobody to address everyone")
 	case len(d.Attachments) > MaxAttachments:
-		return fmt.Errorf("%d attachments are %w of %d; send them in several posts", len(d.Attachments), ErrTooLarge, MaxAttachments)
+		return tooLarge("the attachments are over the limit of 32; send them in several posts")
 	case len(d.ID) > MaxID:
-		return fmt.Errorf("a message_id of %d bytes is %w of %d; use a UUID", len(d.ID), ErrTooLarge, MaxID)
+		return tooLarge("the message_id is over the limit of 128 bytes; use a UUID")
 	case d.ID != "" && !idPattern.MatchString(d.ID):
 		return fmt.Errorf("message_id %q may hold only letters, digits and _.:+=/~-; use a UUID", d.ID)
 	}
@@ -79,8 +85,8 @@ func (d Draft) check(s Speaker) error {
 		}
 	}
 	for _, name := range append([]string{s.Name}, d.To...) {
-		if n := utf8.RuneCountInString(name); n > MaxName {
-			return fmt.Errorf("a name of %d characters is %w of %d; use a shorter one", n, ErrTooLarge, MaxName)
+		if utf8.RuneCountInString(name) > MaxName {
+			return tooLarge("a name is over the limit of 128 characters; use a shorter one")
 		}
 	}
 	return nil

@@ -98,6 +98,16 @@ func TestAFailedWriteLeavesNoTraceAndCanBeRetried(t *testing.T) {
 	}
 }
 
+func TestALogChangedWhileOpenIsNotWrittenOver(t *testing.T) {
+	topic := newTopic(t)
+	say(topic, aki, "one")
+	write(t, topic.log.path, string(must(os.ReadFile(topic.log.path)))+string(must(encode(Post{ID: "2", Content: "by hand"}))))
+	if _, err := topic.Post(aki, Draft{Content: "three"}); !errors.Is(err, errTampered) {
+		t.Fatalf("got %v", err)
+	}
+	wantContents(t, must(reopen(t, topic, nil).After(0, 0)), "one", "by hand")
+}
+
 func TestIDsAreFoundWhileTheirIndexCannotBeWritten(t *testing.T) {
 	topic := newTopic(t)
 	check(t, os.Mkdir(topic.ids.path, 0o700))

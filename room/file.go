@@ -36,7 +36,7 @@ func readJSON(path string, v any) (bool, error) {
 	}
 	var head struct{ Version int }
 	if json.Unmarshal(trimLine(data), &head) == nil && head.Version > formatVersion {
-		return false, fmt.Errorf("%s was %w", path, ErrNewer)
+		return false, fmt.Errorf("%s: %w", path, ErrNewer)
 	}
 	if json.Unmarshal(trimLine(data), v) == nil {
 		return true, nil

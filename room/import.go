@@ -83,7 +83,7 @@ func (t *Topic) ImportAttachment(path string) (string, error) {
 	if _, err := os.Stat(saved); err == nil {
 		return saved, nil
 	}
-	partial, err := t.attach(path, func(string) (*os.File, error) { return os.CreateTemp(t.AttachmentsDir(), ".new-*") })
+	partial, err := t.attach(path, func(string) (*os.File, error) { return os.CreateTemp(t.AttachmentsDir(), disk.TempPrefix) })
 	if err != nil {
 		return "", err
 	}

@@ -43,7 +43,7 @@ func (s *Store) scan() error {
 	stale := !found
 	for _, e := range entries {
 		id := e.Name()
-		if strings.HasPrefix(id, trashPrefix) {
+		if strings.HasPrefix(id, trashPrefix) || strings.HasPrefix(id, disk.TempPrefix) { // left by a crash
 			_ = os.RemoveAll(filepath.Join(s.dir, id))
 		}
 		if !validTopicID(id) || !holdsTopic(filepath.Join(s.dir, id)) {
@@ -119,7 +119,7 @@ func (t *Topic) describe(change func(*Info)) error {
 	info := t.Info()
 	change(&info)
 	if err := t.saveMeta(info); err != nil {
-		return fmt.Errorf("the change was not saved: %w", err)
+		return fmt.Errorf("%w: %w", errNotChanged, err)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

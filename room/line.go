@@ -3,7 +3,6 @@ package room
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"io"
 	"path/filepath"
 	"slices"
@@ -120,5 +119,3 @@ func lineStart(f io.ReaderAt, pos Pos) (Pos, error) {
 	})
 	return pos, err
 }
-
-var errShortened = errors.New("the log was shortened by another program; restart pullcept to read it afresh")

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync/atomic"
 
 	"pullcept/room/internal/disk"
@@ -84,6 +85,21 @@ func (l *logFile) findEnd() error {
 	return nil
 }
 
+var errTampered = errors.New("another program changed the log while it was open; run `pullcept stop`, and try again")
+
+// tampered reports whether the file was edited, replaced or removed behind our back.
+// A post written now would overwrite the edit, or go to a file that has no name.
+func (l *logFile) tampered() bool {
+	open, err := l.r.Stat()
+	if err != nil {
+		return false
+	}
+	named, err := os.Stat(l.path)
+	// Windows lets nobody replace a file that we hold open.
+	replaced := errors.Is(err, fs.ErrNotExist) || err == nil && runtime.GOOS != "windows" && !os.SameFile(open, named)
+	return replaced || !l.overrun && open.Size() != l.end
+}
+
 // prepare makes the file end at l.end, with a whole line, and opens it for writing.
 func (l *logFile) prepare() error {
 	if l.w == nil {
@@ -145,7 +161,7 @@ func (l *logFile) ReadAt(p []byte, off int64) (int, error) {
 	case errors.Is(err, os.ErrClosed):
 		err = ErrClosed
 	case errors.Is(err, io.EOF):
-		err = fmt.Errorf("%s: %w", l.path, errShortened)
+		err = fmt.Errorf("%s: %w", l.path, errTampered)
 	}
 	return n, err
 }

@@ -5,8 +5,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 )
 
@@ -76,27 +74,4 @@ func longestName(s string, names []string) (best string) {
 		}
 	}
 	return best
-}
-
-// codeSegments returns, in order, the parts of content that Markdown shows as code.
-func codeSegments(content string) (code []text.Segment) {
-	if !strings.ContainsAny(content, "`~\t") && !strings.Contains(content, "    ") {
-		return nil
-	}
-	doc := goldmark.DefaultParser().Parse(text.NewReader([]byte(content)))
-	_ = ast.Walk(doc, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
-		if !entering {
-			return ast.WalkContinue, nil
-		}
-		switch n := n.(type) {
-		case *ast.FencedCodeBlock, *ast.CodeBlock:
-			code = append(code, n.Lines().Sliced(0, n.Lines().Len())...)
-		case *ast.Text:
-			if n.Parent().Kind() == ast.KindCodeSpan {
-				code = append(code, n.Segment)
-			}
-		}
-		return ast.WalkContinue, nil
-	})
-	return code
 }

@@ -123,7 +123,7 @@ func (r Result) Refused() bool { return r.MissedCount > 0 }
 // Errors that callers tell apart with errors.Is.
 var (
 	ErrNoTopic   = errors.New("no such topic")
-	ErrAmbiguous = errors.New("more than one topic fits")
+	ErrAmbiguous = errors.New("more than one topic fits; give one of these ids")
 	ErrNoPost    = errors.New("no such post")
 	ErrClosed    = errors.New("the topic is closed or was deleted")
 	ErrEmpty     = errors.New("the post is empty; write something besides mentions")

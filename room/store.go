@@ -21,6 +21,11 @@ import (
 // MaxTitle is the most characters in a topic's title.
 const MaxTitle = 256
 
+var (
+	errListTopics = errors.New("`pullcept topic list --all` shows them")
+	errNotChanged = errors.New("the topics' folder cannot be changed; free some disk space or make it writable")
+)
+
 // Store is the folder of all topics.
 type Store struct {
 	dir      string
@@ -110,7 +115,7 @@ func (s *Store) unloaded(id string) (*Topic, error) {
 	if t := s.topics[id]; t != nil {
 		return t, nil
 	}
-	return nil, cmp.Or(s.refused[id], fmt.Errorf("%w: %q; `pullcept topic list --all` shows them", ErrNoTopic, id))
+	return nil, cmp.Or(s.refused[id], fmt.Errorf("%w: %q; %w", ErrNoTopic, id, errListTopics))
 }
 
 // Find returns the topic that ref names: by its id, else its title, else its title
@@ -134,7 +139,7 @@ func (s *Store) Find(ref string) (*Topic, error) {
 			return s.Topic(ids[0])
 		}
 		if len(ids) > 1 {
-			return nil, fmt.Errorf("%w %q; give one of these ids: %s", ErrAmbiguous, ref, strings.Join(ids, ", "))
+			return nil, fmt.Errorf("%q: %w: %s", ref, ErrAmbiguous, strings.Join(ids, ", "))
 		}
 	}
 	return s.Topic(ref)
@@ -167,14 +172,14 @@ func (s *Store) Ensure(id, title string, created time.Time) (*Topic, error) {
 	t := s.newTopic(Info{ID: id, Title: title, Created: created.UTC()})
 	// Mkdir fails on a folder whose name differs only in case, where those are one.
 	if err := os.Mkdir(t.dir, 0o700); err != nil {
-		return nil, fmt.Errorf("cannot make a topic: %w", err)
+		return nil, fmt.Errorf("%w: %w", errNotChanged, err)
 	}
 	if err = t.saveMeta(t.info); err == nil {
 		err = t.load()
 	}
 	if err != nil {
 		_ = os.RemoveAll(t.dir)
-		return nil, fmt.Errorf("cannot make a topic: %w", err)
+		return nil, fmt.Errorf("%w: %w", errNotChanged, err)
 	}
 	disk.SyncDir(s.dir)
 	s.mu.Lock()
@@ -191,8 +196,8 @@ func validTopicID(id string) bool {
 
 func cleanTitle(title string) (string, error) {
 	title = OneLine(title)
-	if n := utf8.RuneCountInString(title); n > MaxTitle {
-		return "", fmt.Errorf("a title of %d characters is %w of %d; use a shorter one", n, ErrTooLarge, MaxTitle)
+	if utf8.RuneCountInString(title) > MaxTitle {
+		return "", tooLarge("the title is over the limit of 256 characters; use a shorter one")
 	}
 	return title, nil
 }
@@ -267,7 +272,7 @@ func (s *Store) Delete(id string) error {
 	s.saveIndex()
 	s.watchers.wake()
 	if err != nil {
-		return fmt.Errorf("cannot delete the topic: %w", err)
+		return fmt.Errorf("%w: %w", errNotChanged, err)
 	}
 	return os.RemoveAll(trash)
 }

@@ -89,7 +89,7 @@ func TestALogAloneIsATopic(t *testing.T) {
 	}
 }
 
-func TestALogEditedByHandIsIndexedAgainAndOldCursorsSkipNothing(t *testing.T) {
+func TestALogEditedByHandIsIndexedAgainAndOldCursorsFindALine(t *testing.T) {
 	topic := newTopic(t)
 	fill(topic, 0, 2000)
 	cursor := must(topic.Locate("m-9")).Pos

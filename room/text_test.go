@@ -13,19 +13,21 @@ var present = []string{"Lin", "Lin Wei", "Birch", "あき"}
 
 func TestMentions(t *testing.T) {
 	for content, want := range map[string][]string{
-		"@birch, and @LIN: look":           {"Birch", "Lin"},
-		"@Lin Wei please":                  {"Lin Wei"},
-		"@Lin Weird":                       {"Lin"},
-		"＠あき、確認して@Birch。":                  {"あき", "Birch"},
-		"(@Lin) @Lin":                      {"Lin"},
-		"@Linda me@Lin.com https://x/@Lin": nil,
-		"`@Lin` ``a ` @Lin`` @Birch":       {"Birch"},
-		"```\n@Lin\n```\n@Birch":           {"Birch"},
-		"~~~~\r\n~~~\r\n@Lin":              nil,
-		"a lone ` then @Lin":               {"Lin"},
+		"@birch, and @LIN: look":                              {"Birch", "Lin"},
+		"@Lin Wei please":                                     {"Lin Wei"},
+		"@Lin Weird":                                          {"Lin"},
+		"＠あき、確認して@Birch。":                                     {"あき", "Birch"},
+		"(@Lin) @Lin":                                         {"Lin"},
+		"@Linda me@Lin.com https://x/@Lin":                    nil,
+		"`@Lin` ``a ` @Lin`` @Birch":                          {"Birch"},
+		"```\n@Lin\n```\n@Birch":                              {"Birch"},
+		"~~~~\r\n~~~\r\n@Lin":                                 nil,
+		"1. x\n   ```\n   @Lin\n   ```\n\n    @Birch":         {"Birch"},
+		strings.Repeat("- [a](*a_ \\``", 50_000) + "\n\n@Lin": {"Lin"},
+		"a lone ` then @Lin":                                  {"Lin"},
 	} {
 		if got := Mentions(content, present); !slices.Equal(got, want) {
-			t.Errorf("%q: got %q, want %q", content, got, want)
+			t.Errorf("%.80q: got %q, want %q", content, got, want)
 		}
 	}
 }

@@ -138,8 +138,8 @@ func (t *Topic) Locate(id string) (Post, error) {
 	return Post{}, ErrNoPost
 }
 
-// boundary moves a position back to the start of its line, so that a cursor saved
-// before the log was edited by hand skips nothing.
+// boundary moves a position back to the start of its line. A cursor saved before the
+// log was edited by hand may point into the middle of one.
 func (t *Topic) boundary(pos, end Pos) (Pos, error) {
 	switch {
 	case t.Closed():

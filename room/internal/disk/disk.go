@@ -10,9 +10,12 @@ import (
 	"time"
 )
 
+// TempPrefix starts the name of a file that is still being written.
+const TempPrefix = ".new-"
+
 // WriteFile replaces a file atomically and durably.
 func WriteFile(path string, data []byte) error {
-	f, err := os.CreateTemp(filepath.Dir(path), ".new-*")
+	f, err := os.CreateTemp(filepath.Dir(path), TempPrefix)
 	if err != nil {
 		return err
 	}

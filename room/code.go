@@ -1,0 +1,85 @@
+package room
+
+import (
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// codeParser knows only the Markdown that decides what is code. Goldmark's whole
+// grammar takes quadratic time on runs of brackets, emphasis marks or list markers.
+var codeParser = parser.NewParser(
+	parser.WithBlockParsers(
+		util.Prioritized(shallow{parser.NewListParser()}, 1),
+		util.Prioritized(parser.NewListItemParser(), 2),
+		util.Prioritized(parser.NewCodeBlockParser(), 3),
+		util.Prioritized(parser.NewFencedCodeBlockParser(), 4),
+		util.Prioritized(shallow{parser.NewBlockquoteParser()}, 5),
+		util.Prioritized(parser.NewParagraphParser(), 6),
+	),
+	parser.WithInlineParsers(util.Prioritized(wary{parser.NewCodeSpanParser()}, 1)),
+)
+
+// Past these, markers of lists and quotes, and backticks, are read as plain text.
+const (
+	maxNesting  = 32
+	maxUnclosed = 64
+)
+
+// shallow opens no block deeper than maxNesting.
+type shallow struct{ parser.BlockParser }
+
+func (s shallow) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	depth := 0
+	for n := parent; n != nil; n = n.Parent() {
+		depth++
+	}
+	if depth > maxNesting {
+		return nil, parser.NoChildren
+	}
+	return s.BlockParser.Open(parent, r, pc)
+}
+
+// wary gives up after maxUnclosed code spans that never close, since each of them
+// costs a search to the end of its paragraph.
+type wary struct{ parser.InlineParser }
+
+var unclosedKey = parser.NewContextKey()
+
+func (w wary) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.Node {
+	unclosed, _ := pc.Get(unclosedKey).(int)
+	if unclosed == maxUnclosed {
+		return nil
+	}
+	n := w.InlineParser.Parse(parent, r, pc)
+	if n.Kind() != ast.KindCodeSpan {
+		pc.Set(unclosedKey, unclosed+1)
+	}
+	return n
+}
+
+// codeSegments returns, in order, the parts of content that Markdown shows as code.
+func codeSegments(content string) (code []text.Segment) {
+	if !strings.ContainsAny(content, "`~\t") && !strings.Contains(content, "    ") {
+		return nil
+	}
+	doc := codeParser.Parse(text.NewReader([]byte(content)))
+	_ = ast.Walk(doc, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		switch n := n.(type) {
+		case *ast.FencedCodeBlock, *ast.CodeBlock:
+			code = append(code, n.Lines().Sliced(0, n.Lines().Len())...)
+		case *ast.Text:
+			if n.Parent().Kind() == ast.KindCodeSpan {
+				code = append(code, n.Segment)
+			}
+		}
+		return ast.WalkContinue, nil
+	})
+	return code
+}
