@@ -304,6 +304,12 @@ func TestOnlyItsCallerCanCancelARequest(t *testing.T) {
 	})
 }
 
+func TestToolsOfTheFirstVersionStillHold(t *testing.T) {
+	h, s := setUp(t)
+	h.SetFirstVersionScene()
+	h.Replay("testdata/v1.txt", func(message string) string { return exchange(t, s, "Birch", message) })
+}
+
 // exchange sends one JSON-RPC message as it is written.
 func exchange(t *testing.T, s *Server, token, message string) string {
 	w, r := httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodPost, "http://127.0.0.1/mcp", strings.NewReader(message))

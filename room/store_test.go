@@ -217,3 +217,16 @@ func FuzzSafeName(f *testing.F) {
 		}
 	})
 }
+
+// testdata/v1 was written by the first version. Never write it again.
+func TestAFolderOfTheFirstVersionStillReads(t *testing.T) {
+	dir := t.TempDir()
+	check(t, os.CopyFS(dir, os.DirFS("testdata/v1")))
+	topic := must(openStore(t, dir).Find("来週の予定"))
+	first, reply := must(topic.Locate("m-1")), must(topic.Locate("m-2"))
+	if info := topic.Info(); !info.Pinned || info.Posts != 3 || *first.Hue != 30 || !first.Addresses("Birch") || first.Role != RoleAdmin ||
+		string(must(os.ReadFile(first.Attachments[0]))) != "items\n" || reply.LastSeen != "m-1" || reply.FullName != birch.FullName {
+		t.Fatalf("%+v\n%+v\n%+v", info, first, reply)
+	}
+	wantContents(t, must(topic.Post(aki, Draft{Content: "x", Floor: SeenUpTo(0)})).Missed, "Read it.")
+}

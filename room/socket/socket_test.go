@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -82,36 +81,13 @@ func (c client) read() ([]byte, error) {
 	return data, err
 }
 
-// expect checks that the next frame has the fields given. "*" is any text but "".
+// expect checks that the next frame has the fields given.
 func (c client) expect(format string, args ...any) {
 	c.t.Helper()
-	var got, want any
 	data, err := c.read()
-	if err != nil || json.Unmarshal(data, &got) != nil || json.Unmarshal(fmt.Appendf(nil, format, args...), &want) != nil || !has(got, want) {
+	if err != nil || !agenttest.Fits(string(data), fmt.Sprintf(format, args...)) {
 		c.t.Fatalf("got %.1000s (%v), want %s", data, err, fmt.Sprintf(format, args...))
 	}
-}
-
-func has(got, want any) bool {
-	switch want := want.(type) {
-	case map[string]any:
-		got, _ := got.(map[string]any)
-		for key, value := range want {
-			if field, ok := got[key]; !ok || !has(field, value) {
-				return false
-			}
-		}
-		return true
-	case []any:
-		got, ok := got.([]any)
-		ok = ok && len(got) == len(want)
-		for i := range want {
-			ok = ok && has(got[i], want[i])
-		}
-		return ok
-	}
-	text, _ := got.(string)
-	return reflect.DeepEqual(got, want) || want == "*" && text != ""
 }
 
 func (c client) expectClose(status websocket.StatusCode) {
@@ -139,6 +115,17 @@ func TestTheFloorTellsConnectionsApartAndARetryPostsOnce(t *testing.T) {
 	two.expect(`{"request_id":"h","has_more":false,"posts":[{"speaker":"Aki"},{"message_id":"a"}]}`)
 	two.send(`{"type":"history","request_id":"h","limit":0,"before":"unknown"}`)
 	two.expect(`{"has_more":true,"posts":[{"content":"new"}]}`)
+}
+
+func TestFramesOfTheFirstVersionStillHold(t *testing.T) {
+	s := setUp(t)
+	s.SetFirstVersionScene()
+	c := s.connect("Birch")
+	s.Replay("testdata/v1.txt", func(frame string) string {
+		c.send("%s", frame)
+		answer, _ := c.read()
+		return string(answer)
+	})
 }
 
 func TestTheTokenDecidesNameAndRole(t *testing.T) {
