@@ -1,0 +1,108 @@
+package commands
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/alecthomas/kong"
+)
+
+var update = flag.Bool("update", false, "write docs/commands.md from the grammar")
+
+const referenceMark = "<!-- The rest is written by: go test ./internal/commands -update -->\n"
+
+func leaves() []*kong.Node { return newParser(&grammar{}).Model.Leaves(true) }
+
+func TestEveryCommandRunsAndExplainsItself(t *testing.T) {
+	for _, node := range leaves() {
+		if _, ok := node.Target.Addr().Interface().(interface{ Run(*Call) error }); !ok || node.Help == "" {
+			t.Errorf("%s lacks its Run or its help", pathOf(node))
+		}
+		for _, value := range node.Values() {
+			if value.Help == "" && !value.Tag.Hidden {
+				t.Errorf("%s: %s has no help", pathOf(node), value.Name)
+			}
+		}
+	}
+}
+
+func TestTheManualFollowsTheGrammar(t *testing.T) {
+	path := filepath.Join("..", "..", "docs", "commands.md")
+	page, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	head, _, _ := strings.Cut(string(page), referenceMark)
+	want := head + referenceMark + reference()
+	if *update {
+		err = os.WriteFile(path, []byte(want), 0o644)
+	} else if string(page) != want {
+		t.Error("docs/commands.md is behind; run go test ./internal/commands -update")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func reference() string {
+	var page strings.Builder
+	group := ""
+	for _, node := range leaves() {
+		if title := node.ClosestGroup().Title; title != group {
+			group = title
+			fmt.Fprintf(&page, "\n## %s\n", title)
+		}
+		usage, rows := strings.TrimPrefix(pathOf(node), "pullcept "), ""
+		row := func(name, help string) { rows += strings.ReplaceAll(fmt.Sprintf("\x00 `%s` \x00 %s \x00\n", name, help), "|", `\|`) }
+		for _, arg := range node.Positional {
+			usage += " " + arg.Summary()
+			row(arg.Summary(), arg.Help)
+		}
+		for _, f := range node.Flags {
+			name := "--" + f.Name + mark(!f.IsBool(), " "+f.FormatPlaceHolder())
+			if !f.Hidden {
+				usage += mark(f.Required, " "+name)
+				row(mark(f.Short != 0, "-"+string(f.Short)+", ")+name, f.Help)
+			}
+		}
+		fmt.Fprintf(&page, "\n### `%s`\n\n%s\n", usage, node.Help)
+		page.WriteString(mark(node.Detail != "", "\n"+node.Detail+"\n"))
+		page.WriteString(mark(rows != "", "\n| | |\n|---|---|\n"+strings.ReplaceAll(rows, "\x00", "|")))
+	}
+	return page.String()
+}
+
+func TestApprovalsShowWhatATerminalWouldHide(t *testing.T) {
+	got := approvalJSON{ID: "1", Account: "Ada", Tool: "Bash", Detail: "rm x\r\x1b[2Kls\u202e\n2 Bo: Read"}.describe()
+	if want := "1 Ada: Bash\n  rm x\\u000d\\u001b[2Kls\\u202e\n  2 Bo: Read"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func FuzzCommandLine(f *testing.F) {
+	for _, seed := range []string{"", "help topic", "say\n--to\nAda\n- item", "seat\nstart\nAda\n--size\n80x24", "__complete\nlog\n-t\n:"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		args := slices.Collect(strings.SplitSeq(line, "\n"))
+		command, code := Parse(args, io.Discard, io.Discard)
+		if command == nil && code != ExitDone && code != ExitUsage {
+			t.Errorf("%q gave %d", args, code)
+		}
+		if command != nil && command.Where() == InRunningHost {
+			command.Run(&Call{Out: io.Discard, Err: io.Discard})
+		}
+	})
+}
+
+func BenchmarkParse(b *testing.B) {
+	for b.Loop() {
+		Parse([]string{"say", "hello"}, io.Discard, io.Discard)
+	}
+}
