@@ -33,7 +33,7 @@ type Service struct {
 	places  places
 	screens screens
 
-	welcoming sync.Mutex // so that screens that open at once make one guide
+	adopting, welcoming sync.Mutex // so that callers who come at once make one owner and one guide
 
 	cancel context.CancelFunc
 	loops  sync.WaitGroup
@@ -75,9 +75,20 @@ func (svc *Service) SetOwner(id string) error {
 	})
 }
 
+// Reload brings in what has been edited by hand, and returns the mistake in it.
+func (svc *Service) Reload() error {
+	if err := svc.Config.Reload(); err != nil {
+		return err
+	}
+	return svc.ensureOwner()
+}
+
 // ensureOwner finds the owner an account: theirs, else a person's who was not
-// invited (as in an accounts file written by hand), else a new one.
+// invited (as in an accounts file written by hand), else a new one, under
+// their old id if they had one.
 func (svc *Service) ensureOwner() error {
+	svc.adopting.Lock()
+	defer svc.adopting.Unlock()
 	if _, ok := svc.Config.Account(svc.OwnerID()); ok {
 		return nil
 	}
@@ -87,7 +98,7 @@ func (svc *Service) ensureOwner() error {
 	}); i >= 0 {
 		return svc.SetOwner(accounts[i].ID)
 	}
-	owner, err := svc.Config.Save(config.Account{Name: userName(), Kind: config.KindPerson})
+	owner, err := svc.Config.Save(config.Account{ID: svc.OwnerID(), Name: userName(), Kind: config.KindPerson})
 	if err != nil {
 		return err
 	}

@@ -104,7 +104,8 @@ func (c *Call) values(value *kong.Value) (found []string) {
 	}
 	switch value.Name {
 	case "name", "to", "seat":
-		for _, account := range c.Session.Config().Accounts() {
+		accounts, _ := c.Session.Accounts() // none for a caller who may not list them
+		for _, account := range accounts {
 			found = append(found, account.Name)
 		}
 	case "topic":

@@ -7,6 +7,7 @@ package commands
 import (
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -64,12 +65,24 @@ A command starts the host if there is none. PULLCEPT_HOME selects the home folde
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 refused by the floor, 4 timed out.`
 
 // Command is a command line that has been parsed.
-type Command struct {
-	grammar *grammar
-	parsed  *kong.Context
+type Command struct{ parsed *kong.Context }
+
+// grammarFor returns the part of the grammar that args can reach. kong takes
+// milliseconds to read all of it, and each line is parsed twice.
+func grammarFor(args []string) any {
+	word := "attach"
+	if len(args) > 0 {
+		word = args[0]
+	}
+	whole := reflect.TypeFor[grammar]()
+	field, ok := whole.FieldByNameFunc(func(name string) bool { return strings.ToLower(name) == word })
+	if _, isCommand := field.Tag.Lookup("cmd"); !ok || !isCommand {
+		return &grammar{}
+	}
+	return reflect.New(reflect.StructOf([]reflect.StructField{{Name: field.Name, Type: field.Type, Tag: field.Tag}})).Interface()
 }
 
-func newParser(g *grammar, options ...kong.Option) *kong.Kong {
+func newParser(g any, options ...kong.Option) *kong.Kong {
 	return kong.Must(g, append(options,
 		kong.Name("pullcept"), kong.Description(description),
 		kong.Vars{"version": "pullcept " + version.String()},
@@ -80,8 +93,8 @@ func newParser(g *grammar, options ...kong.Option) *kong.Kong {
 // Parse reads a command line. It returns nil and an exit code if there is
 // nothing left to do: it has printed help, the version or what is wrong.
 func Parse(args []string, stdout, stderr io.Writer) (*Command, int) {
-	g, answered := &grammar{}, false
-	parser := newParser(g, kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true }))
+	answered := false
+	parser := newParser(grammarFor(args), kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true }))
 	parsed, err := parser.Parse(respell(args))
 	switch {
 	case answered:
@@ -91,7 +104,7 @@ func Parse(args []string, stdout, stderr io.Writer) (*Command, int) {
 		fmt.Fprintf(stderr, "pullcept: %s\nRun `%s --help` for usage.\n", room.Plain(err.Error()), pathOf(meant))
 		return nil, ExitUsage
 	}
-	return &Command{grammar: g, parsed: parsed}, ExitDone
+	return &Command{parsed: parsed}, ExitDone
 }
 
 // respell accepts two things that people type and kong would refuse: "help X",
@@ -133,7 +146,7 @@ func pathOf(node *kong.Node) string {
 func (c *Command) Name() string { return strings.Fields(pathOf(c.parsed.Selected()))[1] }
 
 // ServeOptions returns the flags of a command whose Name is "serve".
-func (c *Command) ServeOptions() ServeOptions { return c.grammar.Serve }
+func (c *Command) ServeOptions() ServeOptions { return c.parsed.Selected().Target.Interface().(ServeOptions) }
 
 // Where says where a command runs.
 type Where int

@@ -55,6 +55,8 @@ func (h *host) serve(s ssh.Session, who signIn, local bool) (status int) {
 		}
 	}()
 
+	mistake := h.svc.Reload() // a script that edits a file is quicker than the watch on it
+	h.followSetting()
 	session, err := who(channel)
 	if err != nil {
 		c.Warn(err)
@@ -78,19 +80,16 @@ func (h *host) serve(s ssh.Session, who signIn, local bool) (status int) {
 	if c.pty != nil && command.Name() != "attach" {
 		c.In = lineInput(s, func() { cancel(errInterrupted) })
 	}
-	c.prepare(session, command)
+	c.prepare(session, command, mistake)
 	return command.Run(&c.Call)
 }
 
 var errInterrupted = i18n.Errorf("interrupted")
 
-// prepare brings in the edits that were made by hand just before the command,
-// and tells an admin of a mistake in them. A screen shows that itself.
-func (c *call) prepare(session *actions.Session, command *commands.Command) {
-	mistake := c.svc.Config.Reload()
-	c.followSetting()
+// prepare fills in the call, and tells an admin of a mistake in the settings. A
+// screen shows that itself.
+func (c *call) prepare(session *actions.Session, command *commands.Command, mistake error) {
 	_, doorProblem := c.guests.state()
-
 	c.Session = session.In(c.request.Dir)
 	c.Dir, c.MessageID, c.Terminal = c.request.Dir, c.request.MessageID, c.request.Terminal
 	c.Tr = i18n.New(i18n.Choose(c.svc.Config.Settings().Language, func(name string) string { return Getenv(c.request.Env, name) }))

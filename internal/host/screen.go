@@ -1,6 +1,7 @@
 package host
 
 import (
+	"errors"
 	"log/slog"
 
 	"pullcept/internal/actions"
@@ -22,11 +23,16 @@ func (c *call) Screen(session *actions.Session, topic, seat string) error {
 	if err := session.Welcome(topic); err != nil {
 		slog.Warn("cannot seat the guide", "error", err) // the room is of use without it
 	}
-	return tui.Run(c.Ctx, tui.Options{
+	err := tui.Run(c.Ctx, tui.Options{
 		Session: session, In: c.In, Out: c.ssh, Env: c.request.Env, Dir: c.Dir,
 		Cols: c.pty.Window.Width, Rows: c.pty.Window.Height, Resize: c.sizes(),
 		Topic: topic, Seat: seat,
 	})
+	if errors.Is(err, errStopped) { // someone asked for that, perhaps on this very screen
+		c.Warn(err)
+		return nil
+	}
+	return err
 }
 
 func (c *call) sizes() <-chan tui.Size {
