@@ -19,8 +19,9 @@ type options struct {
 	// its old ones, so the thread is told, as it is of the further folders.
 	permits bool
 	folders []string
-	// screenChosen is set if the user has said which screen the TUI is to use.
-	screenChosen bool
+	// screenChosen and dirChosen are set if the user has said which screen the TUI
+	// is to use, and which folder.
+	screenChosen, dirChosen bool
 }
 
 // place is where an option goes when there is a server.
@@ -116,6 +117,7 @@ func (o *options) add(f flag, name, value string, words []string, hooked bool) e
 		setting = strings.TrimSpace(value)
 	}
 	o.screenChosen = o.screenChosen || name == "--no-alt-screen" || strings.HasPrefix(setting, "tui.alternate_screen")
+	o.dirChosen = o.dirChosen || name == "-C" || name == "--cd"
 	switch {
 	case f.place == nowhere:
 		return i18n.Errorf("%s has no place in a seat, where pullcept chooses how Codex is started; take it out of the account's options", name)

@@ -48,7 +48,12 @@ func newRemote(s seat) *remote {
 func (r *remote) Plan() (seats.Plan, error) { return r.planAt("ws://127.0.0.1:PORT"), nil }
 
 func (r *remote) planAt(url string) seats.Plan {
-	plan := r.plan(append([]string{"--remote", url, "--remote-auth-token-env", tokenVariable}, r.screenFlags()...)...)
+	own := append([]string{"--remote", url, "--remote-auth-token-env", tokenVariable}, r.screenFlags()...)
+	if !r.options.dirChosen {
+		// A TUI on a server asks whether to trust a folder only if it is told of one.
+		own = append(own, "--cd", r.Dir)
+	}
+	plan := r.plan(own...)
 	plan.Send, plan.Allowed = r.send, r.allowed
 	return plan
 }

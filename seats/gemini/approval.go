@@ -17,11 +17,13 @@ import (
 // question is a permission request.
 type question struct {
 	seats.Request
-	// subject is what its dialog must show, with no white space: the whole of a
+	// subject is what its dialog shows, with no white space: a
 	// command, or the name of a file or a tool.
 	subject   string
 	isCommand bool
 
+	// alone is set if no other had been announced when its dialog came up.
+	alone     bool
 	closeCard context.CancelFunc
 	decision  seats.Decision
 }
@@ -65,15 +67,21 @@ func (a *approvals) expect(event hooks.Event, tools []hooks.Event) {
 	a.coming = append(a.coming, q)
 }
 
-// fits reports whether d could be the question's dialog.
-func (q *question) fits(d dialog) bool {
-	if q.subject == "" || d.keys[seats.Once] == "" || d.keys[seats.Deny] == "" {
+// fits reports whether d is the question's dialog. Only a whole command proves
+// that. For a question with no rival, it is enough that d could be.
+func (q *question) fits(d dialog, alone bool) bool {
+	switch {
+	case q.subject == "" || d.keys[seats.Once] == "" || d.keys[seats.Deny] == "":
 		return false
+	case !q.isCommand:
+		return alone && strings.Contains(d.text, q.subject)
+	case d.command == q.subject:
+		return true
 	}
-	if q.isCommand {
-		return d.command == q.subject
-	}
-	return strings.Contains(d.text, q.subject)
+	// A small pane shows a command in the heading only, as far as there is room.
+	heading, shell := strings.CutPrefix(d.heading, "?Shell")
+	start, cut := strings.CutSuffix(heading, "…")
+	return alone && shell && (heading == q.subject || cut && strings.HasPrefix(q.subject, start))
 }
 
 // close takes the open request out of the room.
@@ -89,20 +97,22 @@ func (a *approvals) close() {
 func (a *adapter) follow(d dialog) (key string) {
 	all := &a.approvals
 	if q := all.open; q != nil {
-		if !q.fits(d) {
+		if !q.fits(d, q.alone) {
 			all.close()
 		} else if key = d.keys[q.decision]; key != "" {
 			all.close()
 			return key
 		}
 	}
-	at := slices.IndexFunc(all.coming, func(q *question) bool { return q.fits(d) && (q.isCommand || len(all.coming) == 1) })
+	alone := len(all.coming) == 1
+	at := slices.IndexFunc(all.coming, func(q *question) bool { return q.fits(d, alone) })
 	if all.open != nil || at < 0 {
 		return ""
 	}
 	q := all.coming[at]
 	ctx, closeCard := context.WithCancel(context.Background())
-	all.open, all.coming, q.closeCard = q, slices.Delete(all.coming, at, at+1), closeCard
+	q.alone, q.closeCard = alone, closeCard
+	all.open, all.coming = q, slices.Delete(all.coming, at, at+1)
 	go func() {
 		decision := a.Link.Ask(ctx, q.Request)
 		a.change(func() { q.decision = decision })

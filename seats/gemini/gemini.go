@@ -116,16 +116,14 @@ func (a *adapter) change(f func()) {
 	f()
 }
 
+// Hook adds nothing to the context. Gemini keeps the room's etiquette in its system
+// prompt, where it outlasts /clear and a resume; what a hook adds does not.
 func (a *adapter) Hook(_ context.Context, event hooks.Event) hooks.Reply {
 	switch event.Name {
 	case "SessionStart":
 		a.Link.Session(seats.Session{ID: event.Session, Transcript: event.Transcript})
 		a.change(func() { a.started = true })
-		if event.Source != "resume" {
-			return hooks.Reply{Output: &hooks.Output{Event: event.Name, Context: seats.RoomSentence("mcp_" + server + "_say_to_room")}}
-		}
 	case "BeforeAgent":
-		// Picking an old conversation in the pane fires no SessionStart.
 		a.Link.Session(seats.Session{ID: event.Session, Transcript: event.Transcript})
 		a.change(func() { a.stepped = time.Now() })
 		a.Link.Receipt(event.Prompt)
@@ -135,7 +133,9 @@ func (a *adapter) Hook(_ context.Context, event hooks.Event) hooks.Reply {
 	case "AfterTool":
 		a.change(func() {
 			same := func(e hooks.Event) bool { return e.Tool == event.Tool && slices.Equal(e.ToolInput, event.ToolInput) }
-			a.stepped, a.tools = time.Now(), slices.DeleteFunc(a.tools, same)
+			if a.stepped, a.tools = time.Now(), slices.DeleteFunc(a.tools, same); len(a.tools) == 0 {
+				a.approvals.coming = nil
+			}
 		})
 	case "Notification":
 		a.change(func() { a.approvals.expect(event, a.tools) })

@@ -1,6 +1,7 @@
 package gemini
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,9 +58,9 @@ func readBox(screen vterm.Screen) seats.View {
 
 // dialog is a frame with numbered choices.
 type dialog struct {
-	// text is all that it shows, and command what its inner frame does, both
-	// without white space.
-	text, command string
+	// text is all that it shows, heading its first row, and command what its inner
+	// frame holds, each without white space.
+	text, heading, command string
 	// keys pick the choices of a permission request.
 	keys map[seats.Decision]string
 }
@@ -80,6 +81,7 @@ func readDialog(screen vterm.Screen) dialog {
 	d, chosen := dialog{keys: map[seats.Decision]string{}}, false
 	for _, row := range rows {
 		d.text += squeeze(row)
+		d.heading = cmp.Or(d.heading, d.text)
 		if inside, framed := strings.CutPrefix(row, "│"); framed {
 			d.command += squeeze(strings.TrimSuffix(inside, "│"))
 		}

@@ -83,6 +83,8 @@ func TestAnAnswerIsPressedOnceAndOnlyInItsOwnDialog(t *testing.T) {
 		{"deny", seats.Deny, "", shellDialog("ls"), "3"},
 		{"not answered in time", seats.Unanswered, "", shellDialog("ls"), ""},
 		{"another command", seats.Once, "", shellDialog("ls; rm x"), ""},
+		{"in a small pane", seats.Once, "", strings.Replace(shellDialog(""), "Shell", "Shell l…", 1), "1"},
+		{"another command in a small pane", seats.Once, "", strings.Replace(shellDialog(""), "Shell", "Shell ls; r…", 1), ""},
 		{"the dialog has gone", seats.Once, "", box(emptyRow), ""},
 		{"a person was first", seats.Once, "\r", shellDialog("ls"), ""},
 	} {
