@@ -185,6 +185,16 @@ func TestCodexOutlivesItsServer(t *testing.T) {
 	room.Say("after")
 	cody.ExpectOnce("before", "after")
 	cody.Expect("after")
+
+	// The new server's requests reach the room too, and a patch is shown whole.
+	cody.Model.Then(model.Shell("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: a.txt\n+the new line\n*** End Patch\nEOF"))
+	room.Say("patch it")
+	if request := room.ExpectApproval("the new line"); request.Tool != "apply_patch" {
+		t.Errorf("the room is asked about %+v", request)
+	} else {
+		room.Run("deny", request.ID)
+	}
+	cody.ExpectResult("rejected")
 }
 
 func TestCodexOptionsReachTheThreadOrAreRefusedByName(t *testing.T) {

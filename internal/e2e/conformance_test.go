@@ -102,7 +102,7 @@ func (c *conformance) roundTrip() {
 	if !strings.Contains(seen.Prompt, "聞こえますか？👋") || !strings.Contains(seen.Prompt, `[pullcept] {"role":"admin"`) {
 		c.t.Errorf("the prompt lacks the post or its label: %q", seen.Prompt)
 	}
-	if !strings.Contains(string(seen.Body), "last_seen") {
+	if !strings.Contains(string(seen.Body), "Only say_to_room is heard") {
 		c.t.Error("the model was not told the room's etiquette")
 	}
 	if answer := c.room.ExpectPost("Ada", "はい、聞こえます"); answer.Role != c.role {

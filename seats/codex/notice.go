@@ -32,6 +32,7 @@ type item struct {
 	Type, ID string
 	ClientID string
 	Tool     string
+	Source   string
 	Changes  []struct{ Path, Diff string }
 }
 
@@ -51,7 +52,7 @@ func (i item) tool() string {
 // byModel reports whether the item shows that the model has responded. Figures
 // do not: a refused turn sends them too.
 func (i item) byModel() bool {
-	return i.Type == "agentMessage" || i.Type == "reasoning" || i.Type == "mcpToolCall"
+	return i.Type == "agentMessage" || i.Type == "reasoning" || i.tool() != "" && i.Type != "contextCompaction" && i.Source != "userShell"
 }
 
 // take handles what the server sends unasked.

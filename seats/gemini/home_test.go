@@ -88,6 +88,23 @@ func TestTheMirrorKeepsTheNewerOfTwoLogins(t *testing.T) {
 	expect("renewed outside")
 }
 
+func TestFoldersAreSharedAndOutliveTheSeatsHome(t *testing.T) {
+	a, users := newSeat(t)
+	write(t, filepath.Join(users, "tmp", "old"), "")
+	for range 2 {
+		if err := mirror(a.userHome(), a.Keep); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write(t, filepath.Join(a.Keep, folder, "tmp", "new"), "")
+	if err := os.RemoveAll(a.Keep); err != nil {
+		t.Fatal(err)
+	}
+	if left, err := os.ReadDir(filepath.Join(users, "tmp")); len(left) != 2 {
+		t.Errorf("the user has %v, %v", left, err)
+	}
+}
+
 func TestOnlyAConversationWithAPromptInThisFolderIsResumed(t *testing.T) {
 	const opening = `{"type":"user","content":[{"text":"<session_context>x"}]}` + "\n"
 	a, users := newSeat(t)
