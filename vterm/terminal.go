@@ -33,6 +33,9 @@ var (
 // Options say what a Terminal runs.
 type Options struct {
 	Command
+	// MinRows is the least height that the program is given, at the start and by
+	// Resize, for one that stops working in a short terminal.
+	MinRows int
 	// OnStatus, if set, receives each OSC 7501 report in order. Output is not
 	// read while it runs, so it must not block or call Close.
 	OnStatus func(Status)
@@ -45,6 +48,7 @@ type Terminal struct {
 	*Emulator
 
 	process *ptyProcess
+	minRows int
 	done    chan struct{}
 
 	resizing sync.Mutex // keeps the sizes of the emulator and the PTY in step
@@ -56,12 +60,13 @@ type Terminal struct {
 
 // Start runs a program in a new terminal.
 func Start(o Options) (*Terminal, error) {
-	o.Cols, o.Rows = fitSize(o.Cols, o.Rows)
+	t := &Terminal{minRows: o.MinRows, done: make(chan struct{})}
+	o.Cols, o.Rows = t.fitSize(o.Cols, o.Rows)
 	process, err := startPTY(o.Command)
 	if err != nil {
 		return nil, err
 	}
-	t := &Terminal{process: process, done: make(chan struct{})}
+	t.process = process
 	t.Emulator = NewEmulator(o.Cols, o.Rows, EmulatorOptions{
 		Reply:    func(p []byte) { _, _ = t.Write(p) }, // lost only on a program that does not read
 		OnStatus: o.OnStatus,
@@ -155,11 +160,16 @@ func (t *Terminal) writeInput() {
 	}
 }
 
+func (t *Terminal) fitSize(cols, rows int) (int, int) {
+	cols, rows = fitSize(cols, rows)
+	return fitSize(cols, max(rows, t.minRows))
+}
+
 // Resize changes the size of the screen and tells the program.
 func (t *Terminal) Resize(cols, rows int) {
 	t.resizing.Lock()
 	defer t.resizing.Unlock()
-	cols, rows = fitSize(cols, rows)
+	cols, rows = t.fitSize(cols, rows)
 	if oldCols, oldRows := t.Size(); cols == oldCols && rows == oldRows {
 		return
 	}

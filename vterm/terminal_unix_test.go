@@ -18,7 +18,7 @@ import (
 func shell(t *testing.T, script string, onStatus func(vterm.Status)) *vterm.Terminal {
 	t.Helper()
 	command := vterm.Command{Path: "sh", Args: []string{"-c", script}, Env: []string{"PATH=/usr/bin:/bin"}, Cols: 80, Rows: 10}
-	term, err := vterm.Start(vterm.Options{Command: command, OnStatus: onStatus})
+	term, err := vterm.Start(vterm.Options{Command: command, MinRows: 7, OnStatus: onStatus})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +53,7 @@ func TestTheLastOutputAndTheExitCodeAreKept(t *testing.T) {
 func TestTheProgramGetsAnswersAndItsSize(t *testing.T) {
 	term := shell(t, `stty raw -echo; printf 'ab\033[6n'; head -c 6 | tr '\033' E; head -c 1; stty size`, nil)
 	expectText(t, term, "abE[1;3R")
-	term.Resize(50, 7)
+	term.Resize(50, 3) // below MinRows
 	fmt.Fprint(term, ":")
 	expectText(t, term, ":7 50")
 }
