@@ -76,7 +76,7 @@ func dial(ctx context.Context, srv *server, take func(*conn, message)) (*conn, e
 func (c *conn) close() { c.lose(errLost) }
 
 func (c *conn) read(take func(*conn, message)) {
-	defer c.ws.CloseNow()
+	defer func() { _ = c.ws.CloseNow() }()
 	defer c.contain()
 	for {
 		var m message

@@ -92,7 +92,9 @@ func TestFoldersAreSharedAndOutliveTheSeatsHome(t *testing.T) {
 	a, users := newSeat(t)
 	write(t, filepath.Join(users, "tmp", "old"), "")
 	for range 2 {
-		if err := mirror(a.userHome(), a.Keep); err != nil {
+		if err := mirror(a.userHome(), a.Keep); errors.Is(err, errors.ErrUnsupported) {
+			t.Skip("no junctions here, as under Wine")
+		} else if err != nil {
 			t.Fatal(err)
 		}
 	}
