@@ -32,6 +32,9 @@ type Kind struct {
 	// Traces are the variables that it leaves in the environment of what it runs.
 	// No seat inherits them from a host that was started there.
 	Traces []string
+	// MinRows is the least height at which posts can be typed into it. A lower pane
+	// shows the bottom of its screen.
+	MinRows int
 	// HookMode is set if an account can choose config.ModeHooks.
 	HookMode bool
 	// BuiltIn is set if the program is pullcept itself.

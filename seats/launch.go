@@ -291,7 +291,7 @@ func (s *Seat) begin(launch Launch, options StartOptions) (err error) {
 			Path: launch.Path, Args: s.plan.Args, Env: lastWins(slices.Concat(launch.Env, s.plan.Env)), Dir: launch.Dir,
 			Cols: cmp.Or(options.Cols, 120), Rows: cmp.Or(options.Rows, 40),
 		},
-		OnStatus: s.onStatus,
+		OnStatus: s.onStatus, MinRows: s.kind.MinRows,
 	})
 	if err != nil {
 		s.record.Running, s.record.Wanted, s.record.Left = false, false, s.topic.End()

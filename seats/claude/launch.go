@@ -24,6 +24,7 @@ const stylesFolder = ".claude/output-styles"
 var Kind = seats.Kind{
 	Name: "claude", Title: "Claude Code", Role: "claude_code", Command: "claude", Tested: "2.1.358",
 	Install: "npm install -g @anthropic-ai/claude-code", Styles: stylesFolder,
+	MinRows: 12, // with fewer it folds a paste of three lines
 	Traces: []string{
 		"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_EXECPATH", "CLAUDE_CODE_SESSION_*", "CLAUDE_CODE_CHILD_SESSION",
 		"CLAUDE_CODE_MESSAGING_*", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "AI_AGENT",

@@ -13,7 +13,10 @@ import (
 // textColumn is where the text of the input box starts, after its prompt sign.
 const textColumn = 2
 
-var placeholder = regexp.MustCompile(`\[Pasted\s*text\s*#\d+[^\]]*\]\s*$`)
+var (
+	placeholder = regexp.MustCompile(`\[Pasted\s*text\s*#\d+[^\]]*\]\s*$`)
+	inputEnd    = regexp.MustCompile(`^  [ -~]*[0-9a-f]{12}\)$`)
+)
 
 // readBox finds the input box: the pair of rules around the cursor, which is
 // hidden but parked on the caret, with no rule below them. Text in the box is
@@ -26,6 +29,11 @@ func readBox(screen vterm.Screen) (box seats.Box, text string) {
 		}
 	}
 	if len(rules) < 2 || screen.Cursor.Y <= rules[1] || screen.Cursor.Y >= rules[0] {
+		// A box taller than the screen has a rule out of view. The caret right after
+		// an input's id shows it all the same.
+		if row := screen.Row(screen.Cursor.Y); inputEnd.MatchString(row) && screen.Cursor.X == len(row) {
+			return seats.BoxFilled, row
+		}
 		return seats.BoxHidden, ""
 	}
 	first, end := rules[1]+1, rules[0]
