@@ -110,12 +110,12 @@ func TestDamagedFilesAreKeptAsideAndReported(t *testing.T) {
 		t.Fatal(r)
 	}
 	copies, _ := filepath.Glob(topicFile(h, filepath.Join("damaged", "*")))
-	var kept string
+	var kept []byte
 	for _, path := range copies {
 		text, _ := os.ReadFile(path)
-		kept += string(text)
+		kept = append(kept, text...)
 	}
-	if !strings.Contains(kept, torn) || !strings.Contains(kept, "\x00two\x00") {
+	if !strings.Contains(string(kept), torn) || !strings.Contains(string(kept), "\x00two\x00") {
 		t.Fatalf("kept aside: %q", kept)
 	}
 }
