@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -135,7 +136,7 @@ func (c *client) dial(deadline time.Time) (gossh.Conn, error) {
 		settings.Auth = []gossh.AuthMethod{gossh.RetryableAuthMethod(gossh.PasswordCallback(func() (string, error) {
 			asked++
 			refused = asked > 1
-			return token, nil
+			return strings.TrimSpace(token), nil
 		}), 2)}
 	}
 	_ = socket.SetDeadline(deadline)

@@ -119,6 +119,9 @@ func (c *Call) Path(path string) string {
 
 // input reads all of the caller's input as text, up to the size of a post.
 func (c *Call) input() ([]byte, error) {
+	if c.Terminal {
+		c.note(c.Tr.T("type the text, and end it with Ctrl+D on a line of its own (on Windows, Ctrl+Z and Enter)"))
+	}
 	decoded := transform.NewReader(c.In, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
 	text, err := io.ReadAll(io.LimitReader(decoded, room.MaxContent+1))
 	if len(text) > room.MaxContent {

@@ -67,7 +67,7 @@ func reference() string {
 		for _, f := range node.Flags {
 			name := "--" + f.Name + mark(!f.IsBool(), " "+f.FormatPlaceHolder())
 			if !f.Hidden {
-				usage += mark(f.Required, " "+name)
+				usage += mark(f.Required && len(f.Xor) == 0, " "+name)
 				row(mark(f.Short != 0, "-"+string(f.Short)+", ")+name, f.Help)
 			}
 		}

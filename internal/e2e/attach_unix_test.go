@@ -170,3 +170,15 @@ func TestAStalledTerminalSlowsNobodyAndIsRedrawn(t *testing.T) {
 	live.Expect("host has stopped")
 	_ = syscall.Kill(frozen.PID(), syscall.SIGCONT)
 }
+
+func TestBashCompletesCommandsAndNames(t *testing.T) {
+	t.Parallel()
+	h := e2e.Start(t)
+	h.Run("topic", "new", "Release $notes")
+	h.Say("found it")
+	h.Run("topic", "use", h.Topic)
+	shell := h.Terminal(100, 20, "bash", "--rcfile", h.WriteFile("rc", "PS1='ready> '\neval \"$(pullcept completion bash)\"\n"))
+	shell.Expect("ready>")
+	shell.Type("pullcept lo\t--to\trel\t\r")
+	shell.Expect(`pullcept log --topic Release\ \$notes`, "found it")
+}

@@ -181,3 +181,23 @@ func TestAKeyFileAsPeopleSaveIt(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandUnderSSHWithATerminalReadsLines(t *testing.T) {
+	t.Parallel()
+	h := serveGuests(t)
+	mio := invited(t, h, "Mio", "admin")
+	for _, c := range []struct {
+		end  string
+		code int
+	}{{"C-c", 1}, {"C-d", 0}} {
+		terminal := mio.terminal(80, 24, "say -")
+		terminal.Expect("Ctrl+D")
+		terminal.Type("ended by " + c.end + "!\x7f\r")
+		terminal.Expect("ended by")
+		terminal.Press(c.end)
+		terminal.ExpectExit(c.code)
+	}
+	if posts := h.Log(); len(posts) != 1 || posts[0].Content != "ended by C-d" {
+		t.Errorf("got %+v", posts)
+	}
+}

@@ -78,13 +78,11 @@ func (h *host) serve(s ssh.Session, who signIn, local bool) (status int) {
 		return status
 	}
 	if c.pty != nil && command.Name() != "attach" {
-		c.In = lineInput(s, func() { cancel(errInterrupted) })
+		c.In = lineInput(s, cancel)
 	}
 	c.prepare(session, command, mistake)
 	return command.Run(&c.Call)
 }
-
-var errInterrupted = i18n.Errorf("interrupted")
 
 // prepare fills in the call, and tells an admin of a mistake in the settings. A
 // screen shows that itself.

@@ -80,7 +80,7 @@ func (h *host) moveDoor(addr string) error {
 	d := &h.guests
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if addr == d.asked {
+	if addr == d.asked && d.problem == nil {
 		return nil
 	}
 	if d.server != nil {

@@ -62,11 +62,16 @@ type host struct {
 	closers   []func() // run last to first
 }
 
+func newHost(home config.Home) *host {
+	h := &host{home: home, seatsGone: make(chan struct{}), users: users{changed: make(chan struct{}, 1)}}
+	h.ctx, h.stop = context.WithCancelCause(context.Background())
+	return h
+}
+
 // Run serves a home folder, whose Lock the caller holds, until ctx ends or the
 // host is told to stop. It returns when the seats are gone and the logs are closed.
 func Run(ctx context.Context, home config.Home, options Options) error {
-	h := &host{home: home, seatsGone: make(chan struct{}), users: users{changed: make(chan struct{}, 1)}}
-	h.ctx, h.stop = context.WithCancelCause(context.Background())
+	h := newHost(home)
 	defer context.AfterFunc(ctx, func() { h.stop(errStopped) })()
 	defer h.close()
 

@@ -34,33 +34,41 @@ func (in *input) Read(p []byte) (int, error) {
 	return n, err
 }
 
+var errInterrupted = i18n.Errorf("interrupted")
+
 // lineInput does for a command under `ssh -t` what a terminal driver would: it
-// echoes and edits a line at a time, ends the input at Ctrl+D, and calls
-// interrupt at Ctrl+C.
-func lineInput(s ssh.Session, interrupt func()) io.Reader {
+// echoes and edits a line at a time, ends the input at Ctrl+D, and cancels the
+// command at Ctrl+C.
+func lineInput(s ssh.Session, cancel context.CancelCauseFunc) io.Reader {
 	lines, typed := io.Pipe()
-	terminal := term.NewTerminal(interruptible{s, interrupt}, "")
+	context.AfterFunc(s.Context().(*channelContext).open, func() { _ = typed.CloseWithError(errInputCut) })
+	keys := interruptible{s, func() {
+		cancel(errInterrupted)
+		_ = typed.CloseWithError(errInterrupted)
+	}}
 	queue := make(chan string, 64) // so that Ctrl+C is seen behind lines that nobody reads
 	go func() {
-		defer close(queue)
-		for {
-			line, err := terminal.ReadLine()
-			if err != nil {
-				return
-			}
-			queue <- line
+		terminal := term.NewTerminal(keys, "")
+		line, err := terminal.ReadLine()
+		for ; err == nil; line, err = terminal.ReadLine() {
+			queue <- line + "\n"
 		}
+		if err != io.EOF { //nolint:errorlint // io.EOF itself is Ctrl+D
+			_ = typed.CloseWithError(err)
+		}
+		close(queue)
+		_, _ = io.Copy(io.Discard, keys)
 	}()
 	go func() {
-		defer typed.Close()
 		for line := range queue {
-			_, _ = io.WriteString(typed, line+"\n")
+			_, _ = io.WriteString(typed, line)
 		}
+		_ = typed.Close()
 	}()
-	context.AfterFunc(s.Context().(*channelContext).open, func() { _ = lines.Close() })
 	return lines
 }
 
+// interruptible is a terminal's keys up to Ctrl+C. They have no proper end.
 type interruptible struct {
 	io.ReadWriter
 	interrupt func()
@@ -68,10 +76,14 @@ type interruptible struct {
 
 func (i interruptible) Read(p []byte) (int, error) {
 	n, err := i.ReadWriter.Read(p)
-	if bytes.IndexByte(p[:n], 'C'-'@') >= 0 {
+	switch {
+	case bytes.IndexByte(p[:n], 'C'-'@') >= 0:
 		i.interrupt()
+		return 0, errInterrupted
+	case err != nil:
+		return n, errInputCut
 	}
-	return n, err
+	return n, nil
 }
 
 // latestSizes always takes a terminal's changes of size, which would otherwise

@@ -1,0 +1,83 @@
+package host
+
+import (
+	"errors"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"charm.land/ssh"
+	gossh "golang.org/x/crypto/ssh"
+
+	"pullcept/internal/actions"
+	"pullcept/internal/config"
+)
+
+// connect starts a host in this process, and connects to a listener of it that signs in by who.
+func connect(t *testing.T, who func(*host) *actions.Session) (*host, *gossh.Client) {
+	t.Helper()
+	t.Setenv("PULLCEPT_KEYRING", "off")
+	h := newHost(config.Home(t.TempDir()))
+	t.Cleanup(h.close)
+	listener, err := listenLoopback()
+	if err = errors.Join(err, h.open(Options{})); err != nil {
+		t.Fatal(err)
+	}
+	server := h.serveSSH(listener, func(ssh.Context) (*actions.Session, error) { return who(h), nil }, false)
+	t.Cleanup(func() { _ = server.Close() })
+	client, err := gossh.Dial("tcp", listener.Addr().String(), &gossh.ClientConfig{HostKeyCallback: gossh.FixedHostKey(h.keys.Host.PublicKey())})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = client.Close() })
+	return h, client
+}
+
+func run(t *testing.T, client *gossh.Client, command string) (output string, status int) {
+	t.Helper()
+	session, err := client.NewSession()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	out, err := session.CombinedOutput(command)
+	if exit, ok := errors.AsType[*gossh.ExitError](err); ok {
+		return string(out), exit.ExitStatus()
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	return string(out), 0
+}
+
+func TestAPanicEndsOneCommandAlone(t *testing.T) {
+	var calls atomic.Int32
+	_, client := connect(t, func(h *host) *actions.Session {
+		if calls.Add(1) == 1 {
+			panic("a bug")
+		}
+		return h.svc.Owner()
+	})
+	if out, status := run(t, client, "say one"); status != 1 || !strings.Contains(out, "host.log") {
+		t.Errorf("the panic gave %d: %s", status, out)
+	}
+	if out, status := run(t, client, "say two"); status != 0 {
+		t.Errorf("the next command gave %d: %s", status, out)
+	}
+}
+
+func TestAStoppingHostRunsNothingNew(t *testing.T) {
+	h, client := connect(t, func(h *host) *actions.Session { return h.svc.Owner() })
+	h.stop(errStopped)
+	if out, status := run(t, client, "topic new"); status != ExitLeaving || len(h.svc.Rooms.Topics()) != 0 {
+		t.Errorf("got %d: %s", status, out)
+	}
+}
+
+func TestSessionsOnOneConnectionAreBounded(t *testing.T) {
+	_, client := connect(t, func(h *host) *actions.Session { return h.svc.Owner() })
+	for i := range maxSessions + 1 {
+		if _, err := client.NewSession(); (err != nil) != (i == maxSessions) {
+			t.Fatalf("session %d: %v", i+1, err)
+		}
+	}
+}
