@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
@@ -185,7 +186,8 @@ func (a *accountForm) previewLines(width int) []theme.Line {
 	if a.blocked != nil {
 		return wrap(env.Tr.Error(a.blocked), env.Theme.Warn, width)
 	}
-	return wrap(a.preview, env.Theme.Text, width)
+	// Not by words, which would part an option from its dashes.
+	return wrap(ansi.Hardwrap(theme.Clean(a.preview), width, true), env.Theme.Text, width)
 }
 
 // review checks the draft and asks whether to save it.

@@ -121,9 +121,11 @@ func (a *accountForm) identityRows() []*row {
 // likeness shows how the account will look in the room, and its picture.
 func (a *accountForm) likeness(width int) []theme.Line {
 	d, _ := a.draft()
-	t, name := a.env.Theme, cmp.Or(d.Name, "?")
-	return append([]theme.Line{{t.Badge(name, d.Avatar, d.Hue), {Text: " " + name, Style: t.Speaker(name, d.Hue)}}},
-		Avatar(t, a.picture, min(avatarCols, width))...)
+	t, lines := a.env.Theme, make([]theme.Line, 1)
+	if d.Name != "" {
+		lines[0] = theme.Line{t.Badge(d.Name, d.Avatar, d.Hue), {Text: " " + d.Name, Style: t.Speaker(d.Name, d.Hue)}}
+	}
+	return append(lines, Avatar(t, a.picture, min(avatarCols, width))...)
 }
 
 func (a *accountForm) launchRows() []*row {

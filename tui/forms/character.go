@@ -43,7 +43,7 @@ func (a *accountForm) showCharacter(edit actions.CharacterEdit, key string) tea.
 		return a.fail(i18n.Errorf("%s has control characters or over 10,000 lines; change it in your editor", edit.Was.Path))
 	}
 	if edit.Was.Exists {
-		area.area.MoveToBegin()
+		area.change().MoveToBegin()
 	}
 	done := func() tea.Cmd {
 		if edit.Text = area.value(); len(edit.Text) > config.MaxCharacterSize {

@@ -107,6 +107,9 @@ type textArea struct {
 	rows int // the most that it takes; 0 for all that the page can spare
 	// tidy, if set, rewrites the text when the field is left.
 	tidy func(string) string
+	// shown is the last view, until something changes. The library lays out the
+	// whole text for each, and a busy pane behind the form asks for many.
+	shown string
 }
 
 // shownTab stands in for a tab, which the text area would turn into spaces.
@@ -120,12 +123,18 @@ func newTextArea(text string, rows int) *textArea {
 	return a
 }
 
-func (a *textArea) set(text string) { a.area.SetValue(strings.ReplaceAll(text, "\t", shownTab)) }
+// change returns the text area, to be changed.
+func (a *textArea) change() *textarea.Model {
+	a.shown = ""
+	return &a.area
+}
+
+func (a *textArea) set(text string) { a.change().SetValue(strings.ReplaceAll(text, "\t", shownTab)) }
 func (a *textArea) value() string   { return strings.ReplaceAll(a.area.Value(), shownTab, "\t") }
-func (a *textArea) focus()          { a.area.Focus() }
+func (a *textArea) focus()          { a.change().Focus() }
 
 func (a *textArea) blur() {
-	if a.area.Blur(); a.tidy != nil {
+	if a.change().Blur(); a.tidy != nil {
 		a.set(a.tidy(a.value()))
 	}
 }
@@ -135,16 +144,16 @@ func (a *textArea) update(msg tea.Msg) {
 	if paste, ok := msg.(tea.PasteMsg); ok {
 		msg = tea.PasteMsg{Content: strings.ReplaceAll(paste.Content, "\t", shownTab)}
 	}
-	a.area, _ = a.area.Update(msg)
+	a.area, _ = a.change().Update(msg)
 }
 
 // move takes the cursor a row up or down, and reports whether there was one.
 func (a *textArea) move(by int) bool {
 	line, row := a.area.Line(), a.area.LineInfo().RowOffset
 	if by < 0 {
-		a.area.CursorUp()
+		a.change().CursorUp()
 	} else {
-		a.area.CursorDown()
+		a.change().CursorDown()
 	}
 	return line != a.area.Line() || row != a.area.LineInfo().RowOffset
 }
@@ -155,11 +164,14 @@ func (a *textArea) view(width, spare int) string {
 		height = min(a.rows, spare, len(theme.Wrap(a.area.Value()+" ", width-1)))
 	}
 	if height = max(height, 1); width != a.area.Width() || height != a.area.Height() {
-		a.area.SetWidth(width)
+		a.change().SetWidth(width)
 		a.area.View() // it can only scroll within what it has laid out
 		a.area.SetHeight(height)
 	}
-	return a.area.View()
+	if a.shown == "" {
+		a.shown = a.area.View()
+	}
+	return a.shown
 }
 
 // cursorIn finds the cursor in a field's view. The terminal's own is put there,

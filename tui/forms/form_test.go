@@ -175,7 +175,6 @@ func TestNothingIsSavedBeforeItIsConfirmed(t *testing.T) {
 	p.paste("export TOKEN='hunter2'\r\nOTHER=2\r\n")
 	p.press("C-s")
 	p.expect("Save 小林?")
-	p.expect(`'a b'`)
 	if _, err := p.store.Find("小林"); err == nil || strings.Contains(p.screen(), "hunter2") {
 		t.Errorf("saved early, or a secret shows:\n%s", p.screen())
 	}
@@ -358,4 +357,32 @@ func TestAPictureBecomesHalfBlocks(t *testing.T) {
 	if got := Avatar(theme.New(true, colorprofile.ASCII), picture, 2); !reflect.DeepEqual(got[0], theme.Line{{Text: "▄"}, {Text: "▄"}}) {
 		t.Errorf("with no colours: %+v", got)
 	}
+}
+
+func TestTheMouseAndTheCursorInAFieldOfSeveralLines(t *testing.T) {
+	p := sitDown(t)
+	click := func(text string) {
+		for y, line := range strings.Split(p.screen(), "\n") {
+			if before, _, found := strings.Cut(line, text); found {
+				p.run(p.form.Update(tea.MouseClickMsg{X: theme.Width(before), Y: y, Button: tea.MouseLeft}))
+				return
+			}
+		}
+		t.Fatalf("no %s in:\n%s", text, p.screen())
+	}
+	p.open(NewAccount(p.Env))
+	click("Environment")
+	p.write("A=1")
+	p.screen()
+	first := p.cursor
+	p.press("Enter")
+	p.write("B=日本")
+	p.expect("B=日本")
+	p.equal(p.cursor.Sub(first).X, 3)
+	rows := strings.Split(p.screen(), "\n")
+	if !strings.Contains(rows[p.cursor.Y], "B=日本") || !strings.Contains(rows[p.cursor.Y-1], "A=1") {
+		t.Errorf("the cursor is at %v in:\n%s", p.cursor, p.screen())
+	}
+	click("[ Save ]")
+	p.expect("a name is needed")
 }
