@@ -15,7 +15,7 @@ const margin = 2
 
 var (
 	menuRow     = regexp.MustCompile(`(?m)^› \d+\. `)
-	placeholder = regexp.MustCompile(`\[Pasted Content \d+ chars\]( #\d+)?\s*$`)
+	placeholder = regexp.MustCompile(`\[Pasted\s+Content\s+\d+\s+chars\](\s+#\d+)?\s*$`) // it may wrap
 )
 
 // showsMenu reports whether a dialog or menu has taken the input box's place.

@@ -28,6 +28,7 @@ var Kind = seats.Kind{
 	Command: "gemini",
 	Tested:  "0.72.0",
 	Install: "npm install -g @google/gemini-cli",
+	MinRows: 16, // its box at its tallest, its frame and its footer
 	Traces:  []string{"GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_CLI_IDE_*", "GEMINI_SESSION_ID"},
 	New:     func(launch seats.Launch) (seats.Adapter, error) { return &adapter{Launch: launch}, nil },
 }

@@ -16,8 +16,8 @@ import (
 const margin = 3
 
 var (
-	hints       = []string{"Type your message or", "Press 'Esc' for NORMAL mode."}
-	placeholder = regexp.MustCompile(`\[Pasted Text: \d+ (lines|chars)( #\d+)?\]\s*$`)
+	hints       = []string{"Type your message or @path/to/file", "Press 'Esc' for NORMAL mode."}
+	placeholder = regexp.MustCompile(`\[PastedText:\d+(lines|chars)(#\d+)?\]$`) // it may wrap
 	choice      = regexp.MustCompile(`^(●\s*)?(\d)\. (.*)`)
 )
 
@@ -50,10 +50,11 @@ func readBox(screen vterm.Screen) seats.View {
 	text = text[2:]
 	// The caret is an inverse cell, and stands before the hint.
 	caretFirst := screen.Cell(margin, first).Style.Attrs&uv.AttrReverse != 0
-	if caretFirst && slices.ContainsFunc(hints, func(hint string) bool { return strings.HasPrefix(text, "   "+hint) }) {
+	isHint := func(hint string) bool { return strings.HasPrefix(text, "   ") && squeeze(text) == squeeze(hint) }
+	if caretFirst && slices.ContainsFunc(hints, isHint) {
 		return seats.View{Box: seats.BoxEmpty}
 	}
-	return seats.View{Box: seats.BoxFilled, Text: text, Folded: placeholder.MatchString(text)}
+	return seats.View{Box: seats.BoxFilled, Text: text, Folded: placeholder.MatchString(squeeze(text))}
 }
 
 // dialog is a frame with numbered choices.
@@ -93,9 +94,9 @@ func readDialog(screen vterm.Screen) dialog {
 		switch label := found[3]; {
 		case label == "Allow once":
 			d.keys = map[seats.Decision]string{seats.Once: found[2], seats.Always: found[2]}
-		case label == "Allow for this session", label == "Allow tool for this session":
+		case strings.HasPrefix(label, "Allow for this s"), strings.HasPrefix(label, "Allow tool for this"): // session
 			d.keys[seats.Always] = found[2]
-		case strings.HasPrefix(label, "No, suggest changes"):
+		case strings.HasPrefix(label, "No, "):
 			d.keys[seats.Deny] = found[2]
 		}
 	}
