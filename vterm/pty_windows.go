@@ -1,23 +1,22 @@
 package vterm
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"sync"
 	"unsafe"
 
+	"github.com/charmbracelet/x/conpty"
 	"golang.org/x/sys/windows"
 )
 
-// ptyProcess is a process tree on a pseudo-console. ConPTY is called directly,
-// because the libraries that wrap it cannot start a process inside a job.
+// ptyProcess is a process tree on a pseudo-console.
 type ptyProcess struct {
 	*tree
 	in, out *os.File
 
 	mu      sync.Mutex
-	console windows.Handle // 0 once hung up
+	console *conpty.ConPty // nil once hung up
 }
 
 // allowInterrupts undoes "ignore Ctrl+C", which we may have inherited and would
@@ -33,23 +32,24 @@ func startPTY(c Command) (*ptyProcess, error) {
 		return nil, err
 	}
 	allowInterrupts()
-	inR, inW, inErr := os.Pipe()
-	outR, outW, outErr := os.Pipe()
-	// ConPTY keeps copies. Ours must go, or its exit would not end our reads.
-	defer closeFiles(inR, outW)
-
-	p := &ptyProcess{in: inW, out: outR}
-	if err = errors.Join(inErr, outErr); err == nil {
-		err = windows.CreatePseudoConsole(coord(c.Cols, c.Rows), windows.Handle(inR.Fd()), windows.Handle(outW.Fd()), 0, &p.console)
-	}
+	inR, inW, outR, outW, err := conpty.CreatePipes()
 	if err != nil {
-		p.close()
 		return nil, fmt.Errorf("open a terminal: %w", err)
 	}
+	// Our two ends are kept from the library. Its Close would shut them before
+	// the program's last frame has been read.
+	p := &ptyProcess{in: os.NewFile(inW, "console input"), out: os.NewFile(outR, "console output")}
+	if p.console, err = conpty.NewWithPipes(inR, 0, 0, outW, c.Cols, c.Rows, 0); err != nil {
+		closeFiles(p.in, p.out, os.NewFile(inR, ""), os.NewFile(outW, ""))
+		return nil, fmt.Errorf("open a terminal: %w", err)
+	}
+	// The library's Spawn cannot create a process inside a job. One that is
+	// suspended until it has joined stays for ever if we are killed meanwhile.
+	handle := p.console.Fd()
 	p.tree, err = startTree(c, attachment{
 		attribute: windows.PROC_THREAD_ATTRIBUTE_PSEUDOCONSOLE,
 		// This attribute takes the handle itself where others take an address.
-		value: *(*unsafe.Pointer)(unsafe.Pointer(&p.console)), size: unsafe.Sizeof(p.console),
+		value: *(*unsafe.Pointer)(unsafe.Pointer(&handle)), size: unsafe.Sizeof(handle),
 		hangUp: p.hangUp,
 	})
 	if err != nil {
@@ -57,10 +57,6 @@ func startPTY(c Command) (*ptyProcess, error) {
 		return nil, err
 	}
 	return p, nil
-}
-
-func coord(cols, rows int) windows.Coord {
-	return windows.Coord{X: int16(max(cols, 1)), Y: int16(max(rows, 1))}
 }
 
 // Read returns the program's output, and io.EOF after the last of it.
@@ -72,10 +68,10 @@ func (p *ptyProcess) Write(b []byte) (int, error) { return p.in.Write(b) }
 func (p *ptyProcess) resize(cols, rows int) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.console == 0 {
+	if p.console == nil {
 		return os.ErrClosed
 	}
-	return windows.ResizePseudoConsole(p.console, coord(cols, rows))
+	return p.console.Resize(cols, rows)
 }
 
 // hangUp closes the console, which sends its programs CTRL_CLOSE_EVENT and ends
@@ -85,10 +81,10 @@ func (p *ptyProcess) hangUp() {
 	go func() {
 		p.mu.Lock()
 		console := p.console
-		p.console = 0
+		p.console = nil
 		p.mu.Unlock()
-		if console != 0 {
-			windows.ClosePseudoConsole(console)
+		if console != nil {
+			_ = console.Close() // reports the two ends that it was not given
 		}
 	}()
 }

@@ -59,7 +59,7 @@ func TestWindowsTerminalsKeysReachTheRoomAndASeat(t *testing.T) {
 	sam := h.StandIn("Sam", "\x1b[?2004h> ").Start()
 
 	pane := h.Attach(100, 30, "attach", "--seat", "Sam")
-	pane.Expect("> ")
+	pane.Expect("help")
 	fmt.Fprint(pane, typed)
 	sam.ExpectReceived("@Sam 日本語🙂\n\x1b[200~one\rtwo\rthree\x1b[201~")
 	pane.Close()
