@@ -26,6 +26,17 @@ type row struct {
 	dirty   bool // changed since shown was made
 	wrapped bool
 	wide    bool // may have wide characters in the grid
+	used    int  // in the grid, the cells from here on are blank and need no reading
+}
+
+// erased notes that the cells from x up to end now hold only fill.
+func (r *row) erased(x, end int, fill style) {
+	switch {
+	case fill.bg != 0:
+		r.used = max(r.used, end)
+	case end >= r.used:
+		r.used = min(r.used, x)
+	}
 }
 
 func newBuffer(cols, rows int) *buffer {
@@ -44,7 +55,7 @@ func (b *buffer) packed(y int) *row {
 	}
 	r.reset()
 	text, size, last := 0, 0, style{}
-	for x := range b.cols {
+	for x := range r.used {
 		c := b.grid.cell(x, y)
 		if c.width == 0 {
 			continue
@@ -164,6 +175,7 @@ func (b *buffer) write(x, y int, text []byte, width int, s *style) {
 		r.wide = r.wide || c.width == 2
 		x, text = x+c.width, text[size:]
 	}
+	r.used = max(r.used, x)
 }
 
 func (b *buffer) set(x, y int, c cell) {
@@ -175,7 +187,7 @@ func (b *buffer) set(x, y int, c cell) {
 	b.cut(x, y)
 	b.cut(x+c.width, y)
 	b.grid.set(x, y, c)
-	r.wide = r.wide || c.width == 2
+	r.wide, r.used = r.wide || c.width == 2, max(r.used, x+c.width)
 }
 
 // erase empties up to n cells from x.
@@ -198,6 +210,7 @@ func (b *buffer) erase(x, y, n int, fill style) {
 	b.cut(x, y)
 	b.cut(x+n, y)
 	b.grid.erase(x, y, n, fill)
+	r.erased(x, x+n, fill)
 }
 
 // shift inserts n cells at x, or deletes -n.
@@ -206,7 +219,7 @@ func (b *buffer) shift(x, y, n int, fill style) {
 		b.erase(x, y, b.cols, fill)
 		return
 	}
-	b.edit(y)
+	b.edit(y).used = b.cols
 	b.cut(x, y)
 	if n > 0 {
 		b.cut(b.cols-n, y)
@@ -237,5 +250,6 @@ func (b *buffer) scroll(top, bottom, n int, fill style) {
 		b.hold(r, fill.bg == 0)
 		r.reset()
 		r.dirty, r.wrapped, r.wide = true, false, false
+		r.erased(0, b.cols, fill)
 	}
 }

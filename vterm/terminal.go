@@ -138,7 +138,11 @@ func (t *Terminal) Write(p []byte) (int, error) {
 	if len(t.input) > maxBacklog {
 		return 0, ErrBacklog
 	}
-	t.input = append(t.input, p...)
+	rest := p
+	if !t.typing { // a key should not have to wait for another goroutine
+		rest = p[t.process.writeAtOnce(p):]
+	}
+	t.input = append(t.input, rest...)
 	if !t.typing && len(t.input) > 0 {
 		t.typing = true
 		go t.writeInput()
