@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"pullcept/internal/e2e"
+	"pullcept/vterm"
 )
 
 // The tests named TestOnAnySystem need only the binary, and also run under Wine.
@@ -97,5 +99,32 @@ func TestOnAnySystemDoctorNeedsNoHostAndNamesTheCure(t *testing.T) {
 	h.Settings("[guards]\ncold_after = 'soon'\n")
 	if r := h.Try("doctor"); r.Code != 1 || !strings.Contains(r.Stdout, "config.toml:2") {
 		t.Error(r)
+	}
+}
+
+func TestOnAnySystemTheHostOutlivesTheTerminalThatStartedIt(t *testing.T) {
+	t.Parallel()
+	h := e2e.NewHome(t)
+	// Like a user's terminal, and unlike the harness's, this one does not hunt down what has left it.
+	terminal, err := vterm.Start(vterm.Options{Command: vterm.Command{
+		Path: e2e.Binary(t), Env: h.Env(), Dir: h.Work, Cols: 120, Rows: 30, MayDetach: true,
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer terminal.Close()
+	e2e.Wait(t, "the first run's guide", func() bool {
+		seats := h.Status().Seats
+		return len(seats) == 1 && seats[0].State == "idle"
+	})
+	before := h.Status()
+	e2e.Wait(t, "the screen", func() bool { return strings.Contains(terminal.Snapshot().String(), before.Seats[0].Account) })
+	fmt.Fprint(terminal, "こんにちは\r")
+	h.ExpectPost("", "こんにちは")
+
+	terminal.Close()
+	h.Run("ask", before.Seats[0].Account, "still there?")
+	if after := h.Status(); after.PID != before.PID || after.Seats[0].PID != before.Seats[0].PID {
+		t.Errorf("before %+v, after %+v", before, after)
 	}
 }
