@@ -31,6 +31,8 @@ linters:
     - wastedassign
   exclusions:
     presets: [std-error-handling] # Close, Flush, Remove and printing
+    rules:
+      - { path: _test\.go, linters: [modernize] } # it is mostly about speed
   settings:
     gocritic:
       disabled-checks: [appendAssign, ifElseChain]
@@ -187,6 +189,8 @@ linters:
           allow:
             - pullcept/internal/cli
             - pullcept/hooks
+            - pullcept/room$
+            - pullcept/internal/actions
             - pullcept/seats/guide
             - pullcept/tui/tty
             - pullcept/internal/commands
