@@ -31,6 +31,7 @@ func (s *screen) frame(d damage) (out []byte, cmd tea.Cmd) {
 		cursor = s.panes.current.Cursor()
 	}
 	s.relaySignals(d)
+	s.askForMouse()
 	out = s.canvas.Frame(cursor)
 	if s.raw.Len() > 0 {
 		out = slices.Concat(s.raw.Bytes(), out)

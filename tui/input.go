@@ -42,6 +42,10 @@ func (s *screen) event(event uv.Event) tea.Cmd {
 	case tty.PasteTooLarge:
 		return s.fail(i18n.Errorf("nothing was pasted: a paste may hold %d MiB; use a file", tty.MaxPaste>>20))
 	case uv.MouseEvent:
+		if move, ok := e.(uv.MouseMotionEvent); ok && move.Button == uv.MouseNone {
+			s.hover(move)
+			return nil
+		}
 		return tea.Batch(s.touched(), s.mouse(e))
 	case uv.FocusEvent, uv.BlurEvent:
 		_, s.blurred = e.(uv.BlurEvent)

@@ -7,6 +7,8 @@ import (
 	"pullcept/internal/actions"
 	"pullcept/tui/keys"
 	"pullcept/tui/look"
+	"pullcept/tui/pane"
+	"pullcept/tui/tty"
 )
 
 // button is a place that does something when it is clicked.
@@ -25,6 +27,27 @@ func mouseMsg(event uv.MouseEvent) tea.Msg {
 		return tea.MouseReleaseMsg(e)
 	}
 	return tea.MouseMotionMsg(event.Mouse())
+}
+
+// askForMouse has the terminal report every move only while a program wants that.
+func (s *screen) askForMouse() {
+	want := uv.MouseModeDrag
+	if t := s.focused(); !s.settings.Mouse {
+		want = uv.MouseModeNone
+	} else if t != nil && t.FollowsPointer() {
+		want = uv.MouseModeMotion
+	}
+	if want != s.reports {
+		s.reports = want
+		s.raw.WriteString(tty.Mouse(want))
+	}
+}
+
+// hover passes on a move with no button down, which changes nothing of ours.
+func (s *screen) hover(event uv.MouseMotionEvent) {
+	if t := s.focused(); t != nil && s.dialog == nil && t.FollowsPointer() && uv.Pos(event.X, event.Y).In(pane.Body(t.area)) {
+		_, _ = t.Mouse(event, s.session.Can(actions.TypeInPanes)) // a lost move is not worth a message
+	}
 }
 
 // mouse gives an event to what lies under it, topmost first.

@@ -14,6 +14,9 @@ const (
 	// frameTime is the least time between two frames that no key asked for. A
 	// flooding pane is drawn at that rate, and costs its emulator nothing more.
 	frameTime = 25 * time.Millisecond
+	// burst is how many such frames may follow a quiet spell at once: a post
+	// takes one to be noticed and one to be shown.
+	burst = 3
 	// A key earns so many frames at once, since a program may echo in several writes.
 	framesPerKey = 4
 	// echoTime is how long other frames stand back for the echo of a key.
@@ -54,7 +57,7 @@ const (
 // pace decides when frames are drawn: at once after a quiet spell or a key, and
 // at a steady rate under load.
 type pace struct {
-	last    time.Time // of the last frame that no key asked for
+	paid    time.Time // until when the frames that no key asked for have used up their time
 	key     time.Time
 	credit  int
 	yielded bool
@@ -71,7 +74,10 @@ func (p *pace) due(pending damage, now time.Time) (damage, time.Duration) {
 		p.credit--
 		return focusedPane, 0
 	}
-	wait := frameTime - now.Sub(p.last)
+	if p.paid.Before(now) {
+		p.paid = now
+	}
+	wait := p.paid.Sub(now) - (burst-1)*frameTime
 	if p.credit > 0 && !p.yielded { // only once, or a held key would starve the rest
 		if echo := echoTime - now.Sub(p.key); echo > max(wait, 0) {
 			wait, p.yielded = echo, true
@@ -80,7 +86,7 @@ func (p *pace) due(pending damage, now time.Time) (damage, time.Duration) {
 	if wait > 0 {
 		return 0, wait
 	}
-	p.last, p.yielded = now, false
+	p.paid, p.yielded = p.paid.Add(frameTime), false
 	return pending, 0
 }
 

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -10,9 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"pullcept/internal/actions"
-	"pullcept/internal/i18n"
 	"pullcept/seats"
-	"pullcept/tui/composer"
 	"pullcept/tui/keys"
 	"pullcept/tui/pane"
 	"pullcept/vterm"
@@ -36,6 +33,7 @@ type tile struct {
 
 	wake    chan struct{} // where its output is announced while it is shown
 	unwatch func()
+	end     func() // set if its program ends with the screen
 }
 
 func (p *panes) find(account string) *tile {
@@ -112,7 +110,7 @@ func (s *screen) replaceTile(old, t *tile) {
 		p.tiles[i] = t
 	}
 	if old != nil {
-		s.showTile(old, uv.Rectangle{})
+		s.dropTile(old)
 	}
 	if p.current == old {
 		p.current = t
@@ -127,10 +125,15 @@ func (s *screen) closePanes() {
 		t.SetFocus(false)
 	}
 	for _, t := range s.panes.tiles {
-		if s.showTile(t, uv.Rectangle{}); t.seat == nil {
-			go t.terminal.Close()
+		if s.dropTile(t); t.end != nil {
+			t.end()
 		}
 	}
+}
+
+func (s *screen) dropTile(t *tile) {
+	s.showTile(t, uv.Rectangle{})
+	s.panes.viewport.Drop(t.terminal)
 }
 
 // placePanes gives each pane its area, and its program that size.
@@ -151,7 +154,7 @@ func (s *screen) showTile(t *tile, area uv.Rectangle) {
 	var wake chan struct{}
 	switch {
 	case area.Empty():
-		s.panes.viewport.Release(t.terminal)
+		s.panes.viewport.Hide(t.terminal)
 	case t == s.focused():
 		wake = s.wakes.focused
 	default:
@@ -163,7 +166,7 @@ func (s *screen) showTile(t *tile, area uv.Rectangle) {
 	if t.wake != nil {
 		t.unwatch()
 	} else {
-		t.Signals() // those from while it was hidden are stale
+		t.SkipSignals() // those from while it was hidden are stale
 	}
 	if t.wake = wake; wake != nil {
 		t.unwatch = t.terminal.Watch(wake)
@@ -248,37 +251,4 @@ func (s *screen) copy(text string) tea.Cmd {
 	s.raw.WriteString(ansi.SetSystemClipboard(text))
 	n := len([]rune(text))
 	return s.say(s.look.Tr.N(n, "Sent %d character to your terminal's clipboard", "Sent %d characters to your terminal's clipboard", n))
-}
-
-// edit opens the draft in the person's editor, in a zoomed pane.
-func (s *screen) edit(msg composer.EditMsg) tea.Cmd {
-	if i := slices.IndexFunc(s.panes.tiles, func(t *tile) bool { return t.seat == nil }); i >= 0 {
-		s.focusPane(s.panes.tiles[i])
-		return s.fail(i18n.Errorf("the editor is open already; finish there first"))
-	}
-	editor, err := s.session.OpenEditor(cmp.Or(s.env.Getenv("VISUAL"), s.env.Getenv("EDITOR")), msg.Text)
-	if err != nil {
-		return s.fail(err)
-	}
-	t := s.newTile(nil, editor.Terminal, func(input []byte) error {
-		_, err := editor.Terminal.Write(input)
-		return err
-	})
-	t.Status.Name = s.look.Tr.T("Editor")
-	s.replaceTile(nil, t)
-	was := s.view
-	s.focusPane(t)
-	s.view.zoomed = true
-	return func() tea.Msg {
-		text, err := editor.Wait()
-		return then(func() tea.Cmd {
-			if t == s.focused() {
-				defer func() { s.view.hidden, s.view.zoomed = was.hidden, was.zoomed }()
-			}
-			if s.replaceTile(t, nil); err != nil {
-				return s.fail(err)
-			}
-			return s.update(msg.Done(text))
-		})
-	}
 }

@@ -63,12 +63,13 @@ type screen struct {
 
 // outer is what is known of the terminal, and what is to be sent to it.
 type outer struct {
-	env    uv.Environ
-	canvas *tty.Canvas
-	raw    bytes.Buffer // goes out with the next frame
-	asked  bool         // raw holds a query
-	title  string
-	cursor tty.Cursor // of the last whole frame
+	env     uv.Environ
+	canvas  *tty.Canvas
+	raw     bytes.Buffer // goes out with the next frame
+	asked   bool         // raw holds a query
+	title   string
+	reports uv.MouseMode
+	cursor  tty.Cursor // of the last whole frame
 
 	foreground, background color.Color
 	light                  bool
@@ -139,8 +140,8 @@ func (s *screen) redraw() { signal(s.wakes.input) }
 
 // configure follows the settings.
 func (s *screen) configure() {
-	now, was := s.session.Config().Settings(), s.settings
-	if reflect.DeepEqual(now, was) {
+	now := s.session.Config().Settings()
+	if reflect.DeepEqual(now, s.settings) {
 		return
 	}
 	s.settings = now
@@ -148,9 +149,6 @@ func (s *screen) configure() {
 	s.look.Keys, _ = keys.New(now.Keys.Prefix, now.Keys.Bind) // the store has reported any mistake
 	s.composer.Configure(s.look.Tr, s.look.Keys)
 	s.transcript.Configure(s.look.Tr, s.look.Keys)
-	if now.Mouse != was.Mouse {
-		s.raw.WriteString(tty.Mouse(now.Mouse))
-	}
 	s.shade()
 }
 

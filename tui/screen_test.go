@@ -177,8 +177,8 @@ func TestEchoIsDrawnAtOnceAndAlone(t *testing.T) {
 	st := busyStage(t, 200, 50, "ja")
 	st.focusPane(st.panes.tiles[0])
 	st.text()
-	echo(st, uv.Key{Code: 'w', Text: "w"}) // sets the pen
-	st.pace.last = time.Now() // as if another pane were flooding
+	echo(st, uv.Key{Code: 'w', Text: "w"})   // sets the pen
+	st.pace.paid = time.Now().Add(time.Hour) // as if another pane were flooding
 	_, _ = io.WriteString(st.panes.tiles[1].terminal.Emulator, "noise")
 	if got := string(echo(st, uv.Key{Code: 'x', Text: "x"})); got != "x" {
 		t.Errorf("sent %q", got)

@@ -136,7 +136,7 @@ func TestFloodIsDrawnAtASteadyRate(t *testing.T) {
 			t.Error("the first frame after a quiet spell waited")
 		}
 	}
-	if want := int(time.Second / frameTime); frames != want {
+	if want := int(time.Second/frameTime) + burst - 1; frames != want {
 		t.Errorf("%d frames in a second, not %d", frames, want)
 	}
 }

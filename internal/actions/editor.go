@@ -68,7 +68,7 @@ func editorLine(command string) ([]string, error) {
 }
 
 // Wait returns the saved text once the editor has ended, and removes the copy.
-// An editor that fails, as vi does for :cq, has changed nothing.
+// An editor that fails, as vi does for :cq, gives an error along with the text.
 func (e *Editor) Wait() (string, error) {
 	<-e.Terminal.Done()
 	e.Terminal.Close()
@@ -78,7 +78,7 @@ func (e *Editor) Wait() (string, error) {
 	}
 	_ = os.RemoveAll(filepath.Dir(e.path)) // what an editor still holds open is left to the system
 	if code := e.Terminal.ExitCode(); code != 0 {
-		return "", i18n.Errorf("the editor ended with code %d, so the draft is as it was", code)
+		return string(text), i18n.Errorf("the editor ended with code %d, so the draft is as it was", code)
 	}
 	return string(text), nil
 }

@@ -13,7 +13,7 @@ type screens struct {
 
 	mu       sync.Mutex
 	people   map[string]*personState
-	sizers   map[*vterm.Terminal]sizer
+	sizers   map[*vterm.Terminal]*sizer
 	drafts   map[draftKey]draftSave
 	watchers map[chan<- struct{}]bool
 }

@@ -78,7 +78,7 @@ func TestPanesZoomResizeHideAndEnd(t *testing.T) {
 func TestKeysArriveAsTheProgramAskedForThem(t *testing.T) {
 	t.Parallel()
 	h := e2e.Start(t)
-	ada := h.StandIn("Ada", "\x1b[?1h\x1b[?2004h\x1b[?1004h\x1b[?1000h\x1b[?1006h\x1b[5 q日本語> ").Start()
+	ada := h.StandIn("Ada", "\x1b[?1h\x1b[?2004h\x1b[?1004h\x1b[?1003h\x1b[?1006h\x1b[5 q日本語> ").Start()
 	s := h.Attach(120, 40)
 	s.Expect(emptyComposer)
 	s.Type("入力")
@@ -86,13 +86,14 @@ func TestKeysArriveAsTheProgramAskedForThem(t *testing.T) {
 
 	afterPrefix(s, "1")
 	expectCursorAfter(s, "日本語> ")
+	s.Until("reports of every move", func(now vterm.Screen) bool { return now.Modes.MouseMotion })
 	if shape := s.Snapshot().Cursor; !shape.Styled || shape.Shape.Encode(shape.Blink) != 5 {
 		t.Errorf("the cursor is %+v", shape)
 	}
 	s.Press("Up", "C-Left", "Escape", "C-c", "C-q", "C-q", "Tab", "F1")
 	x, y := placeOf(s, "日本語>")
-	s.Type(fmt.Sprintf("\x1b[<0;%d;%dM", x+2, y))
-	ada.ExpectReceived("\x1b[I\x1bOA\x1b[1;5D\x1b\x03\x11\t\x1bOP\x1b[<0;3;1M")
+	s.Type(fmt.Sprintf("\x1b[<35;%d;%dM\x1b[<0;%[1]d;%[2]dM", x+2, y))
+	ada.ExpectReceived("\x1b[I\x1bOA\x1b[1;5D\x1b\x03\x11\t\x1bOP\x1b[<35;3;1M\x1b[<0;3;1M")
 
 	line := strings.Repeat("長い貼り付け ", 10)
 	s.Paste(strings.Repeat(line+"\n", 5000))
@@ -148,7 +149,7 @@ func TestCopyModeFindsAndCopiesAfterADetach(t *testing.T) {
 func TestPaneHasTheSizeOfTheTerminalThatLastTyped(t *testing.T) {
 	t.Parallel()
 	h := e2e.Start(t)
-	ada := h.StandIn("Ada", "ada> ").Start()
+	ada := h.StandIn("Ada", "ada> ").Start("--size", "90x33")
 	desk := h.Attach(160, 50, "attach", "--seat", "Ada")
 	desk.Expect("ada>")
 	desk.Type("a")
@@ -162,6 +163,8 @@ func TestPaneHasTheSizeOfTheTerminalThatLastTyped(t *testing.T) {
 	phone.Expect("160×48")
 	desk.Close()
 	expectRows(t, ada, 10)
+	afterPrefix(phone, "d")
+	expectRows(t, ada, 33)
 }
 
 func TestColoursFollowTheTerminal(t *testing.T) {

@@ -61,3 +61,20 @@ func TestEditorThatFailsChangesNothing(t *testing.T) {
 		t.Errorf("posted %q", got)
 	}
 }
+
+func TestDroppedLinkKeepsWhatTheEditorSaved(t *testing.T) {
+	t.Parallel()
+	h := e2e.Start(t)
+	h.Setenv("EDITOR", `/bin/sh -c 'echo saved so far >"$0"; echo editing; read -r _'`)
+	s := h.Attach(100, 30)
+	s.Expect(emptyComposer)
+	s.Press("C-g")
+	s.Expect("editing")
+	s.Close()
+	e2e.Wait(t, "the draft on the next screen", func() bool {
+		s = h.Attach(100, 30)
+		defer s.Close()
+		s.Expect("Ctrl+Q")
+		return strings.Contains(s.Text(), "saved so far")
+	})
+}

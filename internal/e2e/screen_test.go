@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"pullcept/internal/e2e"
 	"pullcept/internal/e2e/model"
@@ -225,4 +226,25 @@ func TestWatcherIsToldWhyKeysDoNothing(t *testing.T) {
 	if got := ada.Received(); got != "" {
 		t.Errorf("the seat got %q", got)
 	}
+}
+
+func TestColdAndLimitedSeatsShowTheirKeys(t *testing.T) {
+	t.Parallel()
+	h := e2e.Start(t)
+	ada := h.Agent("claude", "Ada", e2e.Setup{Subscription: true}).Start()
+	h.Say("warm up")
+	ada.ExpectTurns("warm up")
+	s := h.Attach(200, 50)
+	h.Settings("[guards]\ncold_after = \"1s\"\ncold_tokens = 0\n")
+	s.Expect("Cold: idle for", "tokens again", "Alt+U unlock", "Alt+N start fresh")
+
+	ada.Model.Limit(time.Now().Add(time.Hour))
+	s.Type("are you there\r")
+	s.Expect("1 post waits: it is cold")
+	s.Type("/unlock\r")
+	s.Expect("Unlocked Ada")
+	h.Settings("")
+	s.Expect("limited until", "resumes at", "Ctrl+Q C cancel")
+	afterPrefix(s, "C")
+	s.ExpectGone("resumes at")
 }

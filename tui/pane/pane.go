@@ -37,8 +37,7 @@ type Pane struct {
 
 // New returns a pane of term, whose input goes to send.
 func New(l *look.Look, term *vterm.Emulator, send func([]byte) error) *Pane {
-	now := term.Snapshot()
-	return &Pane{look: l, term: term, send: send, bells: now.Bells, copies: now.Copies}
+	return &Pane{look: l, term: term, send: send}
 }
 
 // Body returns the part of a tile that the program has.
@@ -92,13 +91,26 @@ func (p *Pane) write(input []byte) error {
 	return p.send(input)
 }
 
-// Signals returns whether the program rang the bell, and what it copied, since the last call.
-func (p *Pane) Signals() (bell bool, copied string) {
+// SkipSignals forgets the bells and copies so far.
+func (p *Pane) SkipSignals() {
 	now := p.term.Snapshot()
-	if now.Copies != p.copies {
+	p.bells, p.copies = now.Bells, now.Copies
+}
+
+// FollowsPointer reports whether the program wants the mouse even with no button down.
+func (p *Pane) FollowsPointer() bool { return p.Live() && p.drawn.Modes.MouseMotion }
+
+// Signals returns whether the program rang the bell, and what it copied, between
+// the last call and the last draw.
+func (p *Pane) Signals() (bell bool, copied string) {
+	now := p.drawn
+	if p.copy != nil {
+		now = p.term.Snapshot()
+	}
+	if now.Copies > p.copies {
 		copied, p.copies = p.term.Clipboard()
 	}
-	bell, p.bells = now.Bells != p.bells, now.Bells
+	bell, p.bells = now.Bells > p.bells, max(now.Bells, p.bells)
 	return bell, copied
 }
 

@@ -24,15 +24,18 @@ const (
 // Without wrapping, a character of disputed width cannot push a row onto the next.
 const Enter = pushTitle + ansi.SetModeAltScreenSaveCursor + ansi.ResetModeAutoWrap + ansi.SetModeUnicodeCore +
 	ansi.SetModeBracketedPaste + ansi.SetModeFocusEvent + ansi.SetModeLightDark +
-	"\x1b[>1u" + ansi.SetModifyOtherKeys2 + ansi.SetModeWin32Input + "\x1b[?1003l" + mouseOff
+	"\x1b[>1u" + ansi.SetModifyOtherKeys2 + ansi.SetModeWin32Input + mouseOff
 
-const mouseOff = ansi.ResetModeMouseExtSgr + ansi.ResetModeMouseButtonEvent
+const mouseOff = ansi.ResetModeMouseAnyEvent + ansi.ResetModeMouseExtSgr + ansi.ResetModeMouseButtonEvent
 
-// Mouse returns the sequence that turns reports of clicks, drags and the wheel
-// on or off. Enter turns them off, in case a dropped link left them on.
-func Mouse(on bool) string {
-	if on {
-		return ansi.SetModeMouseButtonEvent + ansi.SetModeMouseExtSgr
+// Mouse returns the sequence that turns reports of the mouse on or off. Enter
+// turns them off, in case a dropped link left them on.
+func Mouse(mode uv.MouseMode) string {
+	switch mode {
+	case uv.MouseModeDrag:
+		return mouseOff + ansi.SetModeMouseButtonEvent + ansi.SetModeMouseExtSgr
+	case uv.MouseModeMotion:
+		return mouseOff + ansi.SetModeMouseAnyEvent + ansi.SetModeMouseExtSgr
 	}
 	return mouseOff
 }
