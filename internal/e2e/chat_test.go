@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"pullcept/internal/e2e"
+	"pullcept/internal/e2e/model"
 	"pullcept/vterm"
 )
 
@@ -66,11 +67,11 @@ func TestLineBreaksAndPastesDoNotSend(t *testing.T) {
 
 func TestCodeBlockIsSentAsMarkdownAndCopiedBack(t *testing.T) {
 	h, _, s := openRoom(t)
-	s.Type("try ```\rif err != nil {\n}")
+	s.Type("try ```\rif err != nil {\n\treturn\n}")
 	s.Expect("go (detected)")
 	s.Press("Down")
 	s.Type("like that\r")
-	expectWritten(t, h, "try\n```go\nif err != nil {\n}\n```\nlike that")
+	expectWritten(t, h, "try\n```go\nif err != nil {\n\treturn\n}\n```\nlike that")
 
 	s.Expect(emptyComposer, "like that")
 	s.Press("Escape")
@@ -78,7 +79,7 @@ func TestCodeBlockIsSentAsMarkdownAndCopiedBack(t *testing.T) {
 	s.Press("c")
 	e2e.Wait(t, "the code on the clipboard", func() bool {
 		text, _ := s.Clipboard()
-		return text == "if err != nil {\n}"
+		return text == "if err != nil {\n\treturn\n}"
 	})
 	s.Type("ragreed\r")
 	if p := h.ExpectPost("", "agreed"); !strings.HasSuffix(p.Content, "> like that\n\nagreed") {
@@ -164,6 +165,21 @@ func TestMyPostShowsWhereItIsOnItsWay(t *testing.T) {
 	birch.ExpectReceived("please look")
 	ada.Press("Enter")
 	s.Expect("received: Ada")
+}
+
+func TestAReplyNamesTheCorrectionThatItAnswers(t *testing.T) {
+	t.Parallel()
+	h := e2e.Start(t)
+	ada, working := h.Claude("Ada"), model.NewGate()
+	ada.Model.On("fix a.go", model.Say("a.go is fixed").After(working), model.Say("done"))
+	ada.Start()
+	s := h.Attach(200, 50)
+	s.Type("fix a.go\r")
+	ada.ExpectSeen("fix a.go")
+	s.Type("no, b.go\r")
+	s.Expect("waiting: Ada")
+	working.Open()
+	s.Expect("after " + h.ExpectPost("", "no, b.go").Speaker + ": no, b.go")
 }
 
 func TestAttachmentsReachASeatAsPathsUnderTheTopic(t *testing.T) {

@@ -117,6 +117,9 @@ func (m *Model) Context() keys.Context {
 // Typing reports whether the person is in the middle of writing.
 func (m *Model) Typing() bool { return !m.empty() || m.popup != nil }
 
+// InCode reports whether the caret is in a code block, where Tab indents.
+func (m *Model) InCode() bool { return m.line().kind == code }
+
 // Insert adds text, such as a quotation, on lines of its own.
 func (m *Model) Insert(text string) tea.Cmd {
 	return m.input(func() tea.Cmd {
@@ -206,6 +209,8 @@ func (m *Model) take(msg tea.Msg) tea.Cmd {
 		if keys.Types(uv.Key(msg)) {
 			m.goal = -1
 			m.typeText(msg.Text)
+		} else if msg.String() == "tab" && m.InCode() {
+			m.typeText("\t")
 		} else if action, ok := m.keys.Lookup(uv.Key(msg), keys.Composer); ok {
 			return m.Do(action) // it came as a picker's key, and is none
 		}

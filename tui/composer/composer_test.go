@@ -135,6 +135,7 @@ func TestWhatIsSent(t *testing.T) {
 		"a language after the fence": {[]any{"```go", keys.Send, "x"}, "```go\nx\n```"},
 		"more than a word is code":   {[]any{"```ls -la"}, "```bash\nls -la\n```"},
 		"a detected language":        {[]any{"```", nl, "def f(x):"}, "```python\ndef f(x):\n```"},
+		"tab indents code":           {[]any{"```sh", nl, tea.KeyPressMsg{Code: tea.KeyTab}, "x"}, "```sh\n\tx\n```"},
 		"a chosen language":          {[]any{"```", nl, "x", keys.ChooseLanguage, "rust", keys.PickChoose}, "```rust\nx\n```"},
 		"down leaves, up returns":    {[]any{"see ```", nl, "a", down, "after", up, "b"}, "see\n```\nab\n```\nafter"},
 		"up makes a line above":      {[]any{"```", nl, "a", up, "before"}, "before\n```\na\n```"},

@@ -23,7 +23,7 @@ const (
 	maxChip     = 28 // cells of a file's name
 	// Addressees are looked for at each key only in a draft of at most this
 	// many bytes.
-	maxPreview = 16 << 10
+	maxPreview = 8 << 10
 
 	popupRows, popupWidth, mentionWidth = 12, 80, 36
 )

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/alecthomas/chroma/v2"
-	"github.com/alecthomas/chroma/v2/lexers"
 )
 
 // maxWord is the longest word that can name a language.
@@ -22,7 +21,7 @@ type Language struct {
 // Languages lists them by name.
 var Languages = sync.OnceValue(func() []Language {
 	var all []Language
-	for _, lexer := range lexers.GlobalLexerRegistry.Lexers {
+	for _, lexer := range registry().Lexers {
 		c := lexer.Config()
 		words := slices.DeleteFunc(append([]string{strings.ToLower(c.Name)}, c.Aliases...), func(w string) bool { return !IsWord(w) })
 		if len(words) > 0 {
@@ -45,15 +44,15 @@ func IsWord(s string) bool {
 // answers each unknown word by trying every file pattern that it has.
 var byWord = sync.OnceValue(func() map[string]chroma.Lexer {
 	index := map[string]chroma.Lexer{}
-	for _, lexer := range lexers.GlobalLexerRegistry.Lexers {
+	for _, lexer := range registry().Lexers {
 		for _, pattern := range lexer.Config().Filenames {
 			if ext, ok := strings.CutPrefix(pattern, "*."); ok && index[ext] == nil {
 				index[ext] = lexer
 			}
 		}
 	}
-	for _, name := range lexers.Names(true) {
-		index[strings.ToLower(name)] = lexers.Get(name)
+	for _, name := range registry().Names(true) {
+		index[strings.ToLower(name)] = registry().Get(name)
 	}
 	return index
 })

@@ -106,16 +106,34 @@ func (h *Highlighter) colour(lang, text string) []theme.Line {
 		}
 		text = text[n:]
 	}
-	if lexer := lexerOf(lang); lexer != nil && len(text) <= maxChunkBytes {
-		if next, err := lexer.Tokenise(nil, text); err == nil {
-			deadline := time.Now().Add(maxChunkTime)
-			for token := next(); token != chroma.EOF && strings.HasPrefix(text, token.Value) && time.Now().Before(deadline); token = next() {
-				take(len(token.Value), h.style(token.Type))
-			}
+	for _, token := range tokens(lang, text) {
+		if !strings.HasPrefix(text, token.Value) {
+			break
 		}
+		take(len(token.Value), h.style(token.Type))
 	}
 	take(len(text), uv.Style{})
 	return lines
+}
+
+// tokens returns as many of the text's tokens as its lexer manages. chroma
+// reports a lexer's fault by a panic, and a post that ended the screen would
+// do so again each time that its topic was opened.
+func tokens(lang, text string) (all []chroma.Token) {
+	lexer := lexerOf(lang)
+	if lexer == nil || len(text) > maxChunkBytes {
+		return nil
+	}
+	defer func() { _ = recover() }()
+	next, err := lexer.Tokenise(nil, text)
+	if err != nil {
+		return nil
+	}
+	deadline := time.Now().Add(maxChunkTime)
+	for token := next(); token != chroma.EOF && time.Now().Before(deadline); token = next() {
+		all = append(all, token)
+	}
+	return all
 }
 
 func (h *Highlighter) style(token chroma.TokenType) uv.Style {

@@ -46,6 +46,21 @@ func TestEveryOfferedLanguageCanBeColoured(t *testing.T) {
 	}
 }
 
+func TestALexerThatLoopsOrPanicsLeavesTheTextWhole(t *testing.T) {
+	h := New(theme.New(true, colorprofile.TrueColor))
+	for lang, code := range map[string]string{
+		"jungle": ";\"\n", "jsonata": "<<{): '\\%\n", "spade": "<<{): '\\%\n", "md": "```jungle\n;\"\n```\n",
+	} {
+		got := ""
+		for _, line := range h.colour(lang, code) {
+			got += line.String() + "\n"
+		}
+		if got != code {
+			t.Errorf("%s: got %q", lang, got)
+		}
+	}
+}
+
 func TestChunksCoverEachLineWithItsText(t *testing.T) {
 	th := theme.New(true, colorprofile.TrueColor)
 	var code []string

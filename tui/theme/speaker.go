@@ -47,7 +47,7 @@ func (t *Theme) Badge(name, avatar string, hue *float64) Span {
 		mark, width = firstGrapheme(strings.ToUpper(strings.TrimSpace(Clean(name))))
 	}
 	if width == 0 {
-		mark, width = "?", 1
+		mark = "?"
 	}
 	style := Bold(t.Speaker(name, hue))
 	if t.Profile >= colorprofile.ANSI256 {

@@ -12,6 +12,7 @@ import (
 	"pullcept/internal/i18n"
 	"pullcept/room"
 	"pullcept/tui/keys"
+	"pullcept/tui/look"
 	"pullcept/tui/markdown"
 	"pullcept/tui/picker"
 	"pullcept/tui/theme"
@@ -35,8 +36,6 @@ type done func() tea.Cmd
 
 // none is no position.
 const none room.Pos = -1
-
-const wheelRows = 3
 
 // Model is the transcript of one terminal.
 type Model struct {
@@ -156,11 +155,7 @@ func (m *Model) take(msg tea.Msg) tea.Cmd {
 	}
 	switch msg := msg.(type) {
 	case tea.MouseWheelMsg:
-		if msg.Button == tea.MouseWheelUp {
-			m.scroll(-wheelRows)
-		} else if msg.Button == tea.MouseWheelDown {
-			m.scroll(wheelRows)
-		}
+		m.scroll(look.WheelRows(msg))
 	case tea.MouseClickMsg:
 		if y := msg.Y - m.firstY; y >= 0 && y < len(m.rowsAt) {
 			m.selected = m.rowsAt[y]
