@@ -189,8 +189,6 @@ linters:
           allow:
             - pullcept/internal/cli
             - pullcept/hooks
-            - pullcept/room$
-            - pullcept/internal/actions
             - pullcept/seats/guide
             - pullcept/tui/tty
             - pullcept/internal/commands

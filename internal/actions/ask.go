@@ -82,12 +82,15 @@ func (s *Session) respondent(topic *room.Topic, name string) (respondent, error)
 			absent = i18n.Errorf("%s has no seat here; start one with `pullcept seat start`", account.Name)
 		}
 	}
-	if topic == nil {
-		if who.topic, err = s.EnsureTopic(); err != nil {
-			return who, err
-		}
+	switch {
+	case topic != nil:
+	case absent == nil:
+		who.topic, err = s.EnsureTopic()
+		return who, err
+	default:
+		who.topic = s.DefaultTopic()
 	}
-	if slices.ContainsFunc(who.topic.Roster(), func(p room.Participant) bool { return who.is(p.Account, p.Name) }) {
+	if who.topic != nil && slices.ContainsFunc(who.topic.Roster(), func(p room.Participant) bool { return who.is(p.Account, p.Name) }) {
 		return who, nil // an agent that we did not start
 	}
 	return who, absent

@@ -10,7 +10,6 @@ import (
 	"github.com/google/uuid"
 	gossh "golang.org/x/crypto/ssh"
 
-	"pullcept/internal/actions"
 	"pullcept/internal/commands"
 	"pullcept/internal/config"
 	"pullcept/internal/host"
@@ -143,7 +142,7 @@ func (c *client) dial(deadline time.Time) (gossh.Conn, error) {
 	conn, channels, requests, err := gossh.NewClientConn(socket, c.address.Local, settings)
 	switch {
 	case err != nil && refused:
-		return nil, i18n.Errorf("%s: %w", tokenVariable, actions.ErrSignedOut)
+		return nil, i18n.Errorf("the token in %s is not valid here, or no longer; unset it to act as yourself, or get a new one with `pullcept token`", tokenVariable)
 	case err != nil:
 		return nil, errNotRun
 	}

@@ -8,11 +8,11 @@ import (
 
 	gossh "golang.org/x/crypto/ssh"
 
-	"pullcept/room"
+	"pullcept/internal/commands"
 )
 
 // maxReplay is more than the input of any post, in any encoding that is read.
-const maxReplay = 4 * room.MaxContent
+const maxReplay = 4 * commands.MaxInput
 
 // input is standard input, of which the start is kept so that a command that is
 // tried again reads it again.
@@ -35,7 +35,7 @@ func (in *input) Read(p []byte) (int, error) {
 	if len(in.kept) < maxReplay {
 		in.kept = append(in.kept, p[:n]...)
 	}
-	in.ended = err == io.EOF //nolint:errorlint // Read returns io.EOF itself
+	in.ended = err == io.EOF
 	if err != nil && !in.ended {
 		in.failure.Store(&err)
 	}

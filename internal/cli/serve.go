@@ -33,8 +33,9 @@ func serve(home config.Home, options commands.ServeOptions) int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), stopping...)
 	defer stop()
-	// Whoever read our output may be gone, and that must not end the seats.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	// Whoever read our output may be gone, and that must not end the seats. These
+	// are caught and not ignored, because seats would inherit the ignoring.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE, syscall.SIGHUP)
 
 	lock, err := host.Lock(home)
 	if options.OnDemand && errors.Is(err, host.ErrRunning) {

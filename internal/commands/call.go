@@ -28,6 +28,9 @@ const (
 	ExitTimedOut = 4
 )
 
+// MaxInput is the most text, in bytes, that a command takes from its input.
+const MaxInput = room.MaxContent
+
 // Call is what a command runs with. Data goes to Out and messages to Err.
 type Call struct {
 	// Ctx ends when the caller hangs up or is signed out, or the host stops.
@@ -123,9 +126,9 @@ func (c *Call) input() ([]byte, error) {
 		c.note(c.Tr.T("type the text, and end it with Ctrl+D on a line of its own (on Windows, Ctrl+Z and Enter)"))
 	}
 	decoded := transform.NewReader(c.In, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	text, err := io.ReadAll(io.LimitReader(decoded, room.MaxContent+1))
-	if len(text) > room.MaxContent {
-		return nil, i18n.Errorf("the input is over the limit of %d bytes; save it to a file and use --attach", room.MaxContent)
+	text, err := io.ReadAll(io.LimitReader(decoded, MaxInput+1))
+	if len(text) > MaxInput {
+		return nil, i18n.Errorf("the input is over the limit of %d bytes; save it to a file and use --attach", MaxInput)
 	}
 	return text, err
 }

@@ -146,7 +146,9 @@ func pathOf(node *kong.Node) string {
 func (c *Command) Name() string { return strings.Fields(pathOf(c.parsed.Selected()))[1] }
 
 // ServeOptions returns the flags of a command whose Name is "serve".
-func (c *Command) ServeOptions() ServeOptions { return c.parsed.Selected().Target.Interface().(ServeOptions) }
+func (c *Command) ServeOptions() ServeOptions {
+	return c.parsed.Selected().Target.Interface().(ServeOptions)
+}
 
 // Where says where a command runs.
 type Where int

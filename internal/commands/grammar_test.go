@@ -59,7 +59,9 @@ func reference() string {
 			fmt.Fprintf(&page, "\n## %s\n", title)
 		}
 		usage, rows := strings.TrimPrefix(pathOf(node), "pullcept "), ""
-		row := func(name, help string) { rows += strings.ReplaceAll(fmt.Sprintf("\x00 `%s` \x00 %s \x00\n", name, help), "|", `\|`) }
+		row := func(name, help string) {
+			rows += strings.ReplaceAll(fmt.Sprintf("\x00 `%s` \x00 %s \x00\n", name, help), "|", `\|`)
+		}
 		for _, arg := range node.Positional {
 			usage += " " + arg.Summary()
 			row(arg.Summary(), arg.Help)

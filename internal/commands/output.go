@@ -93,11 +93,11 @@ func describePost(p room.Post) string {
 	if len(p.To) > 0 {
 		heading += " -> " + strings.Join(p.To, ", ")
 	}
-	body := room.Plain(p.Content)
+	lines := []string{room.OneLine(heading + " [" + p.ID + "]"), strings.ReplaceAll(room.Plain(p.Content), "\n", "\n  ")}
 	for _, path := range p.Attachments {
-		body += "\n+ " + room.OneLine(path)
+		lines = append(lines, "+ "+room.OneLine(path))
 	}
-	return room.OneLine(heading+" ["+p.ID+"]") + "\n  " + strings.ReplaceAll(body, "\n", "\n  ")
+	return strings.Join(lines, "\n  ")
 }
 
 // printPosts returns a function that prints a page of a topic's posts in few writes.

@@ -26,6 +26,9 @@ func (cmd *sayCmd) Run(c *Call) error {
 	if err != nil {
 		return err
 	}
+	if strings.TrimSpace(text) == "" && len(cmd.Attach) == 0 {
+		return room.ErrEmpty // before a topic is made for it
+	}
 	topic, err := c.ensureTopic(cmd.Topic)
 	if err != nil {
 		return err

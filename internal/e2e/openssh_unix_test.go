@@ -105,15 +105,15 @@ func startSSHD(t *testing.T, h *e2e.Home) *machineSSH {
 	if os.Getuid() == 0 {
 		_ = os.MkdirAll("/run/sshd", 0o755) // root's sshd drops its privileges into this
 	}
-	shell := "#!/bin/sh\nexec /usr/bin/env -i"
+	shell := []string{"exec /usr/bin/env -i"}
 	for _, variable := range h.Env() {
-		shell += " '" + strings.ReplaceAll(variable, "'", `'\''`) + "'"
+		shell = append(shell, "'"+strings.ReplaceAll(variable, "'", `'\''`)+"'")
 	}
 	settings := h.WriteFile(filepath.Join(h.Root, "sshd_config"), strings.Join([]string{
 		"HostKey " + newSSHUser(t, h, "sshd", "").key, "AuthorizedKeysFile " + m.key + ".pub",
 		"StrictModes no", "UsePAM no", "PasswordAuthentication no", "KbdInteractiveAuthentication no", "PermitUserRC no",
 		"SetEnv HOME=" + h.Getenv("HOME"),
-		"ForceCommand /bin/sh " + h.WriteFile(filepath.Join(h.Root, "login"), shell+` /bin/sh -c "$SSH_ORIGINAL_COMMAND"`), "",
+		"ForceCommand /bin/sh " + h.WriteFile(filepath.Join(h.Root, "login"), strings.Join(shell, " ")+` /bin/sh -c "$SSH_ORIGINAL_COMMAND"`), "",
 	}, "\n"))
 
 	var servers sync.WaitGroup

@@ -106,7 +106,7 @@ func (p promise) try(t *testing.T, h *e2e.Home) promise {
 	})
 	for values := json.NewDecoder(strings.NewReader(text)); ; {
 		var value any
-		if err := values.Decode(&value); err == io.EOF { //nolint:errorlint // Decode returns io.EOF itself
+		if err := values.Decode(&value); err == io.EOF {
 			break
 		} else if err != nil {
 			t.Fatalf("%v in %v", err, r)
@@ -239,7 +239,7 @@ func writePromises(t *testing.T, dir, token string) {
 		if rest, ok := strings.CutPrefix(line, "ci "); ok {
 			line, p.Token = rest, token
 		}
-		for _, word := range strings.Fields(line) {
+		for word := range strings.FieldsSeq(line) {
 			p.Args = append(p.Args, strings.ReplaceAll(word, "_", " "))
 		}
 		if strings.HasSuffix(line, " -\n") {

@@ -161,15 +161,15 @@ func TestAKeyFileAsPeopleSaveIt(t *testing.T) {
 	h := serveGuests(t)
 	addr := h.Status().SSHAddr
 	desk, phone := newSSHUser(t, h, "desk", addr), newSSHUser(t, h, "phone", addr)
-	text := "\ufeff# Mio's keys\n\n"
+	text := []byte("\ufeff# Mio's keys\n\n")
 	for _, u := range []*sshUser{desk, phone} {
 		key, err := os.ReadFile(u.key + ".pub")
 		if err != nil {
 			t.Fatal(err)
 		}
-		text += string(key)
+		text = append(text, key...)
 	}
-	h.Run("invite", "Mio", "--key", h.WriteFile("mio.keys", strings.ReplaceAll(text, "\n", "\r\n")))
+	h.Run("invite", "Mio", "--key", h.WriteFile("mio.keys", strings.ReplaceAll(string(text), "\n", "\r\n")))
 	desk.run("say from the desk")
 	phone.run("say from the phone")
 	if posts := h.Log(); len(posts) != 2 || posts[0].Account != posts[1].Account || posts[1].Role != "member" {

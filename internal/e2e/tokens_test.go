@@ -100,9 +100,9 @@ func TestASeatsTokenGetsNothingOfAnothers(t *testing.T) {
 	if posts := h.Log("--topic", h.Topic); len(posts) != 1 || posts[0].Speaker != "Ada" || posts[0].Role == "admin" {
 		t.Errorf("the seat's own topic has %+v", posts)
 	}
-	var printed string
+	var outputs []string
 	for _, line := range []string{"log", "search secret", "topic list --all", "status", "status --json", "export", "__complete log --topic :"} {
-		printed += runAs(t, h, token, 0, strings.Fields(line)...)
+		outputs = append(outputs, runAs(t, h, token, 0, strings.Fields(line)...))
 	}
 	for _, line := range []string{
 		"log --topic " + other, "say --topic " + other + " hello", "export --topic " + other, "events --topic " + other,
@@ -111,11 +111,11 @@ func TestASeatsTokenGetsNothingOfAnothers(t *testing.T) {
 		"account add Bo --kind guide", "account rm Cy", "account edit Ada --wake mention",
 	} {
 		out := runAs(t, h, token, 1, strings.Fields(line)...)
-		if printed += out; !strings.Contains(out, "not allowed") {
+		if outputs = append(outputs, out); !strings.Contains(out, "not allowed") {
 			t.Errorf("pullcept %s: %s", line, out)
 		}
 	}
-	if strings.Contains(strings.ToLower(printed), "secret") || strings.Contains(printed, other) {
+	if printed := strings.Join(outputs, ""); strings.Contains(strings.ToLower(printed), "secret") || strings.Contains(printed, other) {
 		t.Errorf("the seat learned of others:\n%s", printed)
 	}
 	if got := knock(t, h, "/mcp?topic="+other, token); got == http.StatusOK {

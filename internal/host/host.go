@@ -76,7 +76,6 @@ func Run(ctx context.Context, home config.Home, options Options) error {
 	defer h.close()
 
 	if err := h.open(options); err != nil {
-		slog.Error("cannot start", "error", err)
 		return err
 	}
 	slog.Info("started", "version", version.String(), "pid", os.Getpid())
@@ -108,6 +107,7 @@ func (h *host) open(options Options) (err error) {
 		return unusableHome(h.home, err)
 	}
 	h.onClose(openLog(h.home))
+	defer func() { logFailure("start", err) }()
 	if h.keys, err = ensureKeys(h.home); err != nil {
 		return err
 	}

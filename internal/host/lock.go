@@ -81,5 +81,5 @@ func Lock(home config.Home) (*flock.Flock, error) {
 }
 
 func unusableHome(home config.Home, cause error) error {
-	return i18n.Errorf("cannot write to the home folder %s: %w; make it writable, or set PULLCEPT_HOME to another folder", string(home), cause)
+	return i18n.Errorf("cannot write to the home folder %s: %w; free some space or make it writable, or set PULLCEPT_HOME to another folder", string(home), cause)
 }
