@@ -33,6 +33,7 @@ const (
 const (
 	MaxNameLength = 64 // characters
 	MaxAccounts   = 1000
+	maxID         = 200 // bytes
 )
 
 // An Account is a participant's lasting identity: a person, a seat's CLI with
@@ -89,12 +90,14 @@ func tidyName(name string) string {
 }
 
 var (
-	idPattern  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_%-]{0,199}$`)
+	idPattern  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_%-]*$`)
 	deviceName = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com[0-9]|lpt[0-9])(\.|$)`)
 )
 
 // ValidID reports whether id can name a file on every system.
-func ValidID(id string) bool { return idPattern.MatchString(id) && !deviceName.MatchString(id) }
+func ValidID(id string) bool {
+	return len(id) <= maxID && idPattern.MatchString(id) && !deviceName.MatchString(id)
+}
 
 // check puts values into their one spelling, and returns the first that is wrong.
 func (a *Account) check(seatKinds []string) error {

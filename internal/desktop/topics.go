@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -106,7 +105,13 @@ func (t *topicRun) note(err error) {
 	t.leave(i18n.Errorf("topic %s: %w", oneLine(cmp.Or(t.from.Title, t.from.ID, "main.jsonl"), room.MaxTitle), err))
 }
 
-var topicID = regexp.MustCompile(`^[A-Za-z0-9_-]{8,64}$`)
+// maxID bounds the id of a topic or a session, in bytes.
+const maxID = 64
+
+// isPlainID is strict because an id goes on a command line and into a path.
+func isPlainID(id string) bool {
+	return len(id) <= maxID && config.ValidID(id) && !strings.Contains(id, "%")
+}
 
 // open makes the topic. firstPost names the old log, which has no id.
 func (t *topicRun) open(firstPost string) error {
@@ -114,7 +119,7 @@ func (t *topicRun) open(firstPost string) error {
 		return nil
 	}
 	id := t.from.ID
-	if !topicID.MatchString(id) {
+	if len(id) < 8 || !isPlainID(id) { // a short word may be one that the store uses itself
 		id = derivedID(cmp.Or(id, "main.jsonl\x00"+firstPost))
 	}
 	_, missing := t.Rooms.Topic(id)
@@ -149,16 +154,13 @@ func (t *topicRun) bring(ctx context.Context, lines *bufio.Reader) error {
 	return t.bringSessions()
 }
 
-// sessionID is strict because the id goes on a command line and into a path.
-var sessionID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,127}$`)
-
 func (t *topicRun) bringSessions() error {
 	for _, id := range slices.Sorted(maps.Keys(t.from.Sessions)) {
 		session := t.from.Sessions[id]
 		switch a, known := t.Config.Account(accountID(id)); {
 		case !known || !a.IsSeat():
 			t.note(i18n.Errorf("the conversation of %q was not brought, because that account is gone", id))
-		case !sessionID.MatchString(session):
+		case !isPlainID(session):
 			t.note(i18n.Errorf("the conversation of %q was not brought, because %q is no session id", a.Name, session))
 		default:
 			if err := t.AdoptSession(t.to, a.ID, session); err != nil {

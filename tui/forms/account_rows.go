@@ -121,7 +121,7 @@ func (a *accountForm) identityRows() []*row {
 // likeness shows how the account will look in the room, and its picture.
 func (a *accountForm) likeness(width int) []theme.Line {
 	d, _ := a.draft()
-	t, lines := a.env.Theme, make([]theme.Line, 1)
+	t, lines := a.env.Theme, []theme.Line{nil}
 	if d.Name != "" {
 		lines[0] = theme.Line{t.Badge(d.Name, d.Avatar, d.Hue), {Text: " " + d.Name, Style: t.Speaker(d.Name, d.Hue)}}
 	}
