@@ -36,9 +36,14 @@ func (m *Manager) environment(own []string, bin string) []string {
 	env = append(append(env, "TERM=xterm-256color", "COLORTERM=truecolor", "TERM_PROGRAM=pullcept"), own...)
 	env = append(env, "PATH="+strings.TrimSuffix(bin+string(os.PathListSeparator)+vterm.Getenv(env, "PATH"), string(os.PathListSeparator)))
 	// A proxy must not catch the seat's calls to its host.
-	if bypass := strings.Trim(vterm.Getenv(env, "NO_PROXY")+","+vterm.Getenv(env, "no_proxy"), ","); !slices.Contains(strings.Split(bypass, ","), "*") {
-		bypass = strings.TrimPrefix(bypass+",127.0.0.1,localhost", ",")
-		env = append(env, "no_proxy="+bypass, "NO_PROXY="+bypass)
+	var bypass []string
+	for host := range strings.SplitSeq(vterm.Getenv(env, "NO_PROXY")+","+vterm.Getenv(env, "no_proxy")+",127.0.0.1,localhost", ",") {
+		if host != "" && !slices.Contains(bypass, host) {
+			bypass = append(bypass, host)
+		}
+	}
+	if bypass[0] != "*" { // which only means "all" when it stands alone
+		env = append(env, "no_proxy="+strings.Join(bypass, ","), "NO_PROXY="+strings.Join(bypass, ","))
 	}
 	return lastWins(env)
 }
