@@ -1,6 +1,10 @@
 package vterm
 
-import uv "github.com/charmbracelet/ultraviolet"
+import (
+	"slices"
+
+	uv "github.com/charmbracelet/ultraviolet"
+)
 
 // A size beyond these is taken as these.
 const (
@@ -68,7 +72,7 @@ func (e *Emulator) reflow(lines []Line, cur *cursor, cols, rows int) []Line {
 		first = max(first, top.row)
 	}
 	lines = make([]Line, h.end-first)
-	for y := len(lines) - 1; y >= 0; y-- {
+	for y := range slices.Backward(lines) {
 		lines[y] = h.pop()
 	}
 	cur.x, cur.y = min(at.col, cols), int(max(at.row-first, 0))

@@ -58,7 +58,7 @@ func (s style) blank() uv.Cell {
 		Fg:             s.fg.color(),
 		Bg:             s.bg.color(),
 		UnderlineColor: s.underlineInk.color(),
-		Underline:      uv.Underline(s.underline),
+		Underline:      s.underline,
 		Attrs:          s.attrs,
 	}
 	c.Link.Params, c.Link.URL, _ = strings.Cut(s.link, ";")
@@ -96,11 +96,11 @@ func (r *rendition) apply(s *sequence) {
 				r.underline = uint8(subs[0])
 			}
 		case code == 4:
-			r.underline = uint8(uv.UnderlineSingle)
+			r.underline = uv.UnderlineSingle
 		case code == 21:
-			r.underline = uint8(uv.UnderlineDouble)
+			r.underline = uv.UnderlineDouble
 		case code == 24:
-			r.underline = uint8(uv.UnderlineNone)
+			r.underline = uv.UnderlineNone
 		case code < len(sgrAttrs):
 			r.attrs = r.attrs&^sgrAttrs[code].clear | sgrAttrs[code].set
 		case code == 38 || code == 48 || code == 58:

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"os/exec"
 	"path/filepath"
 	"time"
 
@@ -65,4 +66,18 @@ func benchAttach(l *lab) {
 		})
 		l.report(figure{what: "attach to first frame, " + size.String(), unit: "ms", ours: ours.percentile(50), base: theirs.percentile(50), against: "tmux", atMost: 3})
 	}
+	ours, theirs := l.timeRuns(rounds, l.binary(), "--version"), l.timeRuns(rounds, "tmux", "-V")
+	l.report(figure{what: "  of which starting the program", unit: "ms", ours: ours.percentile(50), base: theirs.percentile(50), against: "tmux"})
+}
+
+func (l *lab) timeRuns(n int, path string, args ...string) (t timings) {
+	env := scratchEnv(l.tempDir())
+	for range n {
+		cmd := exec.CommandContext(l.ctx, path, args...)
+		cmd.Env = env
+		start := time.Now()
+		l.output(cmd)
+		t = append(t, time.Since(start))
+	}
+	return t
 }
