@@ -26,9 +26,9 @@ type areas struct {
 	tabbedRoom                 bool         // the room's first row has the panes' tabs
 
 	// Those that drawing finds out.
-	transcript, card, composer uv.Rectangle
-	buttons                    []button
-	covered                    bool // something may lie over a pane
+	transcript, card, composer, status uv.Rectangle
+	buttons                            []button
+	covered                            bool // something may lie over a pane
 }
 
 // arrange works out the areas for the window, the view and the focus.

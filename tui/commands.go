@@ -54,7 +54,7 @@ func (s *screen) commands() map[keys.Action]func() tea.Cmd {
 		keys.StopSeat:     s.withSeat(anySeat, s.stopSeat),
 		keys.MarkSafe:     s.withSeat(unrecognised, s.markSafe),
 		keys.Unlock:       s.withSeat(locked, s.unlock),
-		keys.StartFresh:   s.withSeat(cold, s.startFresh),
+		keys.StartFresh:   s.withSeat(anySeat, s.startFresh),
 		keys.CancelResume: s.withSeat(resuming, s.cancelResume),
 		keys.HideOffers:   s.hideOffers,
 

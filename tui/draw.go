@@ -30,6 +30,9 @@ func (s *screen) frame(d damage) (out []byte, cmd tea.Cmd) {
 	if s.focus == inPane && s.dialog == nil {
 		cursor = s.panes.current.Cursor()
 	}
+	if cursor.In(s.areas.status) {
+		cursor = tty.Cursor{}
+	}
 	s.relaySignals(d)
 	s.askForMouse()
 	out = s.canvas.Frame(cursor)

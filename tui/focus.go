@@ -35,6 +35,8 @@ func (s *screen) restore(p actions.Preferences, seat string) {
 		pane.Tiling{Layout: pane.Layout(p.Layout), Share: p.Share, Columns: p.Columns, Rows: p.Rows},
 		p.TopicsFolded, p.PeopleFolded, p.PanesHidden, p.Zoomed && !p.InPane,
 	}
+	s.light = p.Light
+	s.shade()
 	if seat != "" {
 		p.Pane, p.InPane, p.Zoomed = seat, true, true
 	}
@@ -52,6 +54,7 @@ func (s *screen) remember() {
 	p := actions.Preferences{
 		Layout: string(v.tiling.Layout), Share: v.tiling.Share, Columns: v.tiling.Columns, Rows: v.tiling.Rows,
 		TopicsFolded: v.topicsFolded, PeopleFolded: v.peopleFolded, PanesHidden: v.hidden, Zoomed: v.zoomed,
+		Light: s.light,
 	}
 	if t := s.panes.current; t != nil {
 		p.Pane, p.InPane = t.Status.Account, s.focus == inPane

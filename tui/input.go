@@ -61,6 +61,7 @@ func (s *screen) event(event uv.Event) tea.Cmd {
 	case uv.BackgroundColorEvent:
 		s.background, s.light = e.Color, !e.IsDark()
 		s.shade()
+		s.remember()
 		s.tellColours(s.panes.tiles...)
 	case uv.DarkColorSchemeEvent, uv.LightColorSchemeEvent:
 		s.query()

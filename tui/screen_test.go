@@ -201,3 +201,32 @@ func BenchmarkWholeFrame(b *testing.B) {
 		st.frame(everything)
 	}
 }
+
+func TestNotificationFollowsTheSettingAndTheTerminal(t *testing.T) {
+	const desktop = "\x1b]9;pullcept: hi\a"
+	st := newStage(t, 80, 24, "en")
+	for _, c := range []struct{ setting, program, want string }{
+		{"bell", "WezTerm", "\a"}, {"desktop", "WezTerm", desktop}, {"both", "WezTerm", "\a" + desktop}, {"off", "WezTerm", ""},
+		{"desktop", "tmux", "\a"}, {"both", "", "\a"},
+	} {
+		st.raw.Reset()
+		st.settings.Notify, st.env = c.setting, []string{"TERM_PROGRAM=" + c.program}
+		if st.notify("hi"); st.raw.String() != c.want {
+			t.Errorf("%+v: sent %q", c, st.raw.String())
+		}
+	}
+}
+
+func TestPreferencesOfANewerVersionAreLeftAlone(t *testing.T) {
+	const newer = `{"version": 99, "screen": {"topics_folded": true}}`
+	r := parttest.NewRoom(t)
+	path := r.Home.Person(r.OwnerID())
+	parttest.Must(t, config.WriteFile(path, []byte(newer)))
+	s := newScreen(Options{Session: r.Session}, func() {})
+	s.start("", "")
+	s.command(keys.Zoom)
+	s.close()
+	if text, _ := config.ReadText(path); string(text) != newer || s.view.topicsFolded {
+		t.Errorf("the file is now %s, and the view %+v", text, s.view)
+	}
+}

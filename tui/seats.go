@@ -26,7 +26,6 @@ type need struct {
 
 var (
 	anySeat = need{func(seats.Status) bool { return true }, i18n.Msg("there is no seat in this topic")}
-	cold    = need{func(s seats.Status) bool { return s.State == seats.Cold }, i18n.Msg("no seat here is cold")}
 	locked  = need{
 		func(s seats.Status) bool {
 			return s.State == seats.Cold || s.State == seats.Limited || s.Held == seats.HeldLoop

@@ -63,8 +63,9 @@ func (s *screen) drawStatus() {
 	}
 	lines = lines[:min(len(lines), max(s.canvas.Height()/2, 1))]
 	s.areas.covered = s.areas.covered || len(lines) > s.areas.hint.Dy()
+	s.areas.status = uv.Rect(0, s.canvas.Height()-len(lines), width+2, len(lines))
 	for i, line := range lines {
-		y := s.canvas.Height() - len(lines) + i
+		y := s.areas.status.Min.Y + i
 		theme.Fill(s.canvas, uv.Rect(0, y, width+2, 1), l.Bar)
 		line.DrawOn(s.canvas, 1, y, width+2, l.Bar)
 	}

@@ -30,6 +30,9 @@ type Preferences struct {
 	PeopleFolded bool `json:"people_folded,omitempty"`
 	PanesHidden  bool `json:"panes_hidden,omitempty"`
 	Zoomed       bool `json:"zoomed,omitempty"`
+	// Light is what their last terminal said of its background, and so the guess
+	// for the frame that is drawn before the next one answers.
+	Light bool `json:"light,omitempty"`
 
 	// Pane is the account whose pane was used last, and InPane says that it had the keyboard.
 	Pane   string `json:"pane,omitempty"`

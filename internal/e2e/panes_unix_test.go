@@ -78,3 +78,18 @@ func TestDroppedLinkKeepsWhatTheEditorSaved(t *testing.T) {
 		return strings.Contains(s.Text(), "saved so far")
 	})
 }
+
+func TestFirstRunOffersTheCLIsOnPath(t *testing.T) {
+	t.Parallel()
+	h := e2e.NewHome(t)
+	program := h.WriteFile("bin/claude", "#!/bin/sh\necho I am the one on PATH\nread -r _\n")
+	if err := os.Chmod(program, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	h.Setenv("PATH", filepath.Dir(program)+":"+h.Getenv("PATH"))
+	h.Run("topic", "list") // a host that outlives the terminal
+	s := h.Attach(100, 30)
+	s.Expect("Alt+1 seat Claude")
+	s.Press("M-1")
+	s.Expect("1 Claude", "I am the one on PATH")
+}

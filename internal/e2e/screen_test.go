@@ -248,3 +248,21 @@ func TestColdAndLimitedSeatsShowTheirKeys(t *testing.T) {
 	afterPrefix(s, "C")
 	s.ExpectGone("resumes at")
 }
+
+func TestOneKeySaysThatAnUnknownScreenIsSafe(t *testing.T) {
+	t.Parallel()
+	h := e2e.Start(t)
+	ada := h.StandIn("Ada", "ready> ")
+	h.EditAccount("Ada", "ready = 'ready>'")
+	ada.Start()
+	s := h.Attach(160, 40)
+	ada.Print("\x1b[2Jsomething else")
+	ada.ExpectState("unknown")
+	h.Say("a post")
+	s.Expect("1 post waits: unknown screen", "Ctrl+Q g safe to type")
+	if got := ada.Received(); got != "" {
+		t.Fatalf("typed %q", got)
+	}
+	afterPrefix(s, "g")
+	ada.ExpectReceived("a post")
+}

@@ -108,7 +108,7 @@ var namedBindings = []Binding{
 	{StopSeat, []string{"prefix x"}, i18n.Msg("stop the pane's seat, or dismiss an ended one"), ""},
 	{MarkSafe, []string{"prefix g"}, i18n.Msg("say that a screen we do not recognise is safe to type in"), ""},
 	{Unlock, []string{"prefix u"}, i18n.Msg("let cold or paused seats go on"), ""},
-	{StartFresh, []string{"prefix F"}, i18n.Msg("restart a cold seat with a fresh conversation"), ""},
+	{StartFresh, []string{"prefix F"}, i18n.Msg("restart the seat with a fresh conversation"), ""},
 	{CancelResume, []string{"prefix C"}, i18n.Msg("cancel the resume after a usage limit"), ""},
 	{HideOffers, []string{"alt+0"}, i18n.Msg("put away the offers above the composer"), ""},
 	{NewAccount, []string{"prefix A"}, i18n.Msg("add an account"), ""},
