@@ -173,6 +173,7 @@ func TestAReplyNamesTheCorrectionThatItAnswers(t *testing.T) {
 	ada.Model.On("fix a.go", model.Say("a.go is fixed").After(working), model.Say("done"))
 	ada.Start()
 	s := h.Attach(200, 50)
+	s.Expect(emptyComposer)
 	s.Type("fix a.go\r")
 	ada.ExpectSeen("fix a.go")
 	s.Type("no, b.go\r")

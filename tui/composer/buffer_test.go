@@ -36,7 +36,11 @@ func TestAnyKeysLeaveAWholeDraftAndCanBeUndone(t *testing.T) {
 		inputs = append(inputs, action)
 	}
 	r := newRig(t)
-	for seed := range uint64(150) {
+	seeds := uint64(150)
+	if testing.Short() {
+		seeds = 20
+	}
+	for seed := range seeds {
 		random := rand.New(rand.NewPCG(seed, 0))
 		r.m.draft, r.m.mention = newDraft(r.Topic), nil
 		for range 40 {

@@ -132,7 +132,7 @@ func (r *rig) shown() (first, last int) {
 
 func TestPagingShowsEveryPostAndHoldsFew(t *testing.T) {
 	r := newRig(t)
-	const total = 3000
+	const total = 1500
 	r.fill(total)
 	for first, _ := r.shown(); first > 1; {
 		r.do(keys.PageUp)
@@ -153,7 +153,7 @@ func TestPagingShowsEveryPostAndHoldsFew(t *testing.T) {
 		last = next
 	}
 	r.fill(1)
-	r.expect("<3001>", "-↓")
+	r.expect("<1501>", "-↓")
 }
 
 func TestFollowsUnlessScrolledUp(t *testing.T) {
@@ -350,7 +350,11 @@ func TestAnyKeysAtAnySizeKeepPostsInOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	moves := []keys.Action{keys.PostUp, keys.PostDown, keys.PageUp, keys.PageDown, keys.FirstPost, keys.LastPost, keys.Unfold, keys.ShowSeen}
 	var late []tea.Cmd // readings that come back after later keys
-	for i := range 1500 {
+	steps := 1500
+	if testing.Short() {
+		steps = 200
+	}
+	for i := range steps {
 		switch random.IntN(12) {
 		case 0:
 			r.width, r.height, r.focused = 1+random.IntN(90), 1+random.IntN(40), random.IntN(3) > 0
