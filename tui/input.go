@@ -120,7 +120,8 @@ func (s *screen) press(key uv.Key) tea.Cmd {
 		return s.do(action)
 	}
 	typing := s.focus == inComposer || contexts[0] == keys.Picker
-	if s.focus != inPane && (!typing || !keys.Types(key)) {
+	indents := s.focus == inComposer && s.composer.InCode() && keys.Name(key) == "tab"
+	if s.focus != inPane && !indents && (!typing || !keys.Types(key)) {
 		if action, ok := bindings.Lookup(key, keys.Room); ok {
 			return s.command(action)
 		}

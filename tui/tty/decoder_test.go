@@ -2,6 +2,7 @@ package tty
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -134,4 +135,14 @@ func FuzzDecoder(f *testing.F) {
 			t.Errorf("%q is held for ever", d.buf)
 		}
 	})
+}
+
+func BenchmarkPasteFromWindowsTerminal(b *testing.B) {
+	paste := []byte(spelled("\x1b[200~" + strings.Repeat("a line of sixty characters, or near enough to it for this\r", 5000) + "\x1b[201~"))
+	for b.Loop() {
+		var d Decoder
+		for read := range slices.Chunk(paste, 32<<10) {
+			d.Feed(read, epoch)
+		}
+	}
 }

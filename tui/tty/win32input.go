@@ -2,21 +2,46 @@ package tty
 
 import (
 	"bytes"
-	"regexp"
-	"strconv"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 // Windows Terminal, locally or through ssh, reports each key as a record:
 // CSI virtual key ; scan code ; UTF-16 unit ; down ; control keys ; repeat _.
 // It spells pastes, and in some versions the mouse and its answers, the same
-// way, a record for each character.
-var (
-	record      = regexp.MustCompile(`\x1b\[(\d{0,5});\d{0,5};(\d{0,5});(\d?);(\d{0,5});(\d{0,3})_`)
-	recordStart = regexp.MustCompile(`\x1b(\[[\d;]{0,32})?$`)
+// way, two records for each character, so they have to be quick to read.
+type record [6]int
+
+const (
+	maxField  = 1<<16 - 1
+	maxRecord = 40  // bytes
+	maxRepeat = 999 // of a held key
 )
+
+// readRecord returns the record at the start of p and its length. With a length
+// of 0 there is none, and cut says whether more bytes could still make one.
+func readRecord(p []byte) (r record, n int, cut bool) {
+	field := 0
+	for i, b := range p[:min(len(p), maxRecord)] {
+		switch {
+		case i == 0 && b == ansi.ESC, i == 1 && b == '[':
+		case i < 2:
+			return r, 0, false
+		case b >= '0' && b <= '9':
+			r[field] = min(r[field]*10+int(b-'0'), maxField)
+		case b == ';' && field < len(r)-1:
+			field++
+		case b == '_' && field == len(r)-1:
+			return r, i + 1, false
+		default:
+			return r, 0, false
+		}
+	}
+	return r, 0, len(p) < maxRecord
+}
 
 // The bits of a record's control keys, and the virtual keys that matter here.
 const (
@@ -42,22 +67,27 @@ func (u *unwrapper) unwrap(p []byte) []byte {
 	if len(u.held) > 0 {
 		p, u.held = append(u.held, p...), nil
 	}
-	if bytes.IndexByte(p, '_') >= 0 {
-		p = record.ReplaceAllFunc(p, u.text)
+	if bytes.IndexByte(p, ansi.ESC) < 0 {
+		return p
 	}
-	if i := bytes.LastIndexByte(p, '\x1b'); u.seen && i >= 0 && recordStart.Match(p[i:]) {
-		p, u.held = p[:i], bytes.Clone(p[i:])
+	out := make([]byte, 0, len(p))
+	for len(p) > 0 {
+		switch r, n, cut := readRecord(p); {
+		case n > 0:
+			u.seen = true
+			out, p = append(out, u.text(r, p[:n])...), p[n:]
+		case cut && u.seen:
+			u.held, p = bytes.Clone(p), nil
+		default:
+			out, p = append(out, p[0]), p[1:]
+		}
 	}
-	return p
+	return out
 }
 
-func (u *unwrapper) text(rec []byte) []byte {
-	u.seen = true
-	var field [5]int
-	for i, digits := range record.FindSubmatch(rec)[1:] {
-		field[i], _ = strconv.Atoi(string(digits)) // an empty field is 0
-	}
-	key, char, down, held, repeat := field[0], rune(field[1]), field[2] == 1, field[3], max(field[4], 1)
+// text returns what to put in place of a record, whose bytes are rec.
+func (u *unwrapper) text(r record, rec []byte) []byte {
+	key, char, down, held, repeat := r[0], rune(r[2]), r[3] == 1, r[4], min(max(r[5], 1), maxRepeat)
 	alt, ctrl := held&altKeys != 0, held&ctrlKeys != 0
 	switch {
 	case key == vkAlt && !down && char != 0: // a character typed by its number, with Alt held
@@ -72,6 +102,8 @@ func (u *unwrapper) text(rec []byte) []byte {
 		return nil // Shift, Ctrl or Alt alone, which would otherwise land in a paste
 	case key == vkEscape && held&(altKeys|ctrlKeys|shiftKey) == 0:
 		return []byte("\x1b[27u")
+	case r[5] > maxRepeat:
+		return nil
 	default:
 		return rec
 	}
