@@ -137,6 +137,7 @@ func TestCodexResumesOnceAndOnlyOnItsProvidersWord(t *testing.T) {
 	keyedRoom, keyed := limited("Keyed", e2e.Setup{})
 	keyed.Model.Lift()
 	_, barred := limited("Barred", e2e.Setup{Subscription: true})
+	asked := barred.Model.UsageQueries()
 	servedRoom, served := limited("Served", e2e.Setup{Subscription: true})
 	served.Model.Lift()
 	servedRoom.KillHost()
@@ -157,8 +158,8 @@ func TestCodexResumesOnceAndOnlyOnItsProvidersWord(t *testing.T) {
 			t.Errorf("%s was resumed on a guess", seat.Name)
 		}
 	}
-	if barred.Model.UsageQueries() == 0 {
-		t.Error("Barred's provider was never asked")
+	if barred.Model.UsageQueries() == asked {
+		t.Error("Barred's provider was not asked")
 	}
 	keyedRoom.Say("try again")
 	keyedRoom.ExpectPost("", "Keyed is back")

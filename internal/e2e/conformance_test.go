@@ -264,19 +264,11 @@ func (c *conformance) crash() {
 
 func (c *conformance) stop() {
 	host := c.room.Status().PID
-	running := e2e.Tree(c.t, host)
+	before := e2e.Tree(c.t, host)
 	c.seat.Stop()
-	for _, pid := range e2e.Tree(c.t, host) {
-		// The host, and the watchdog that ends its seats if it is killed.
-		running = slices.DeleteFunc(running, func(p int) bool { return p == pid })
-	}
-	if left := e2e.Tree(c.t, host); len(left) > 2 || len(running) == 0 {
-		c.t.Errorf("the stop ended %v and left %v", running, left)
-	}
-	for _, pid := range running {
-		if e2e.Alive(c.t, pid) {
-			c.t.Errorf("process %d has outlived its seat", pid)
-		}
+	// Two may stay: the host, and the watchdog that ends its seats if it is killed.
+	if left := slices.DeleteFunc(slices.Clone(before), func(pid int) bool { return !e2e.Alive(c.t, pid) }); len(left) > 2 || len(left) == len(before) {
+		c.t.Errorf("of the processes %v, the stop left %v", before, left)
 	}
 }
 
