@@ -15,19 +15,27 @@ type Screen struct {
 	home *Home
 }
 
-// Attach runs pullcept in a new terminal. With no arguments it opens the room.
+// Attach runs pullcept in a new terminal. With no arguments it opens the room. A
+// host that it starts outlives the terminal, as it does a user's.
 func (h *Home) Attach(cols, rows int, args ...string) *Screen {
 	h.t.Helper()
-	return h.Terminal(cols, rows, Binary(h.t), args...)
+	return h.open(vterm.Command{Path: Binary(h.t), Args: args, Cols: cols, Rows: rows, MayDetach: true})
 }
 
-// Terminal runs any program, such as ssh or tmux, in a new terminal.
+// Terminal runs any program, such as ssh or tmux, in a new terminal. All that it
+// starts ends with it.
 func (h *Home) Terminal(cols, rows int, path string, args ...string) *Screen {
 	h.t.Helper()
-	term, err := vterm.Start(vterm.Options{Command: vterm.Command{Path: path, Args: args, Env: h.Env(), Dir: h.Work, Cols: cols, Rows: rows}})
+	return h.open(vterm.Command{Path: path, Args: args, Cols: cols, Rows: rows})
+}
+
+func (h *Home) open(c vterm.Command) *Screen {
+	h.t.Helper()
+	c.Env, c.Dir = h.Env(), h.Work
+	term, err := vterm.Start(vterm.Options{Command: c})
 	check(h.t, err)
 	s := &Screen{Terminal: term, home: h}
-	h.track(func() string { return fmt.Sprintf("the terminal of %s %q:\n%s", path, args, s.Text()) }, func() { term.Close() })
+	h.track(func() string { return fmt.Sprintf("the terminal of %s %q:\n%s", c.Path, c.Args, s.Text()) }, func() { term.Close() })
 	return s
 }
 
