@@ -53,7 +53,10 @@ type Emulator struct {
 	thawed   bool // an update has ended since watchers were woken
 	replies  []byte
 	statuses []Status
-	watchers map[*chan<- struct{}]struct{}
+
+	watchers  map[*chan<- struct{}]struct{}
+	typist    chan<- struct{} // the watcher that is woken ahead of the others, or nil
+	othersDue bool            // a timer will wake them
 }
 
 // cursor is the state that DECSC saves.
@@ -105,29 +108,11 @@ func (e *Emulator) locked(f func()) (replies []byte, statuses []Status) {
 	defer e.mu.Unlock()
 	f()
 	if e.frozen == nil || e.thawed {
-		for wake := range e.watchers {
-			select {
-			case *wake <- struct{}{}:
-			default:
-			}
-		}
+		e.wake()
 	}
 	replies, statuses = e.replies, e.statuses
 	e.replies, e.statuses, e.thawed = nil, nil, false
 	return replies, statuses
-}
-
-// Watch sends on wake, without blocking, whenever a Snapshot may differ from the
-// last, until stop is called. Give wake room for one value.
-func (e *Emulator) Watch(wake chan<- struct{}) (stop func()) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.watchers[&wake] = struct{}{}
-	return func() {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		delete(e.watchers, &wake)
-	}
 }
 
 // beginUpdate keeps the screen as it is now for readers, until endUpdate.

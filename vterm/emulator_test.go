@@ -212,3 +212,26 @@ func TestDrawStaysInItsArea(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestTheTypistIsWokenFirstAndNobodyIsForgotten(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		e := play(10, 2, "")
+		var wakes [3]chan struct{}
+		for i := range wakes {
+			wakes[i] = make(chan struct{}, 1)
+			defer e.Watch(wakes[i])()
+		}
+		expect := func(want [3]int) {
+			t.Helper()
+			if got := [3]int{len(wakes[0]), len(wakes[1]), len(wakes[2])}; got != want {
+				t.Fatalf("woken: %v, want %v", got, want)
+			}
+		}
+		e.Favor(wakes[0])
+		fmt.Fprint(e, "a")
+		expect([3]int{1, 0, 0})
+		e.Favor(wakes[1])
+		time.Sleep(time.Second)
+		expect([3]int{1, 1, 1})
+	})
+}
