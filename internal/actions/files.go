@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/anmitsu/go-shlex"
+
+	"pullcept/internal/config"
 )
 
 const (
@@ -33,8 +35,8 @@ func (s *Session) ListFolder(base, folder string) ([]File, error) {
 	if err := s.need(HostFiles); err != nil {
 		return nil, err
 	}
-	if folder = expandHome(folder); !filepath.IsAbs(folder) {
-		folder = filepath.Join(expandHome(cmp.Or(base, "~/")), folder)
+	if folder = config.ExpandHome(folder); !filepath.IsAbs(folder) {
+		folder = filepath.Join(config.ExpandHome(cmp.Or(base, "~/")), folder)
 	}
 	// Stat comes first because opening a named pipe would wait for ever.
 	if _, err := os.Stat(folder + string(filepath.Separator)); err != nil {
@@ -64,13 +66,6 @@ func (s *Session) ListFolder(base, folder string) ([]File, error) {
 	}
 	slices.SortFunc(files, func(a, b File) int { return strings.Compare(order(a), order(b)) })
 	return files, nil
-}
-
-func expandHome(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && len(path) > 1 && path[0] == '~' && os.IsPathSeparator(path[1]) {
-		return filepath.Join(home, path[2:])
-	}
-	return path
 }
 
 // DroppedPaths returns the ways in which pasted text can be read as nothing
@@ -104,7 +99,7 @@ func localPath(path string) string {
 			path = strings.TrimPrefix(path, "/")
 		}
 	}
-	if path = expandHome(path); !filepath.IsAbs(path) || len(filepath.VolumeName(path)) > len("C:") {
+	if path = config.ExpandHome(path); !filepath.IsAbs(path) || len(filepath.VolumeName(path)) > len("C:") {
 		return ""
 	}
 	return filepath.Clean(path)

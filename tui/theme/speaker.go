@@ -31,6 +31,9 @@ func (t *Theme) Speaker(name string, hue *float64) uv.Style {
 		return uv.Style{}
 	case t.Profile == colorprofile.ANSI:
 		wheel := [...]ansi.BasicColor{ansi.Red, ansi.Yellow, ansi.Green, ansi.Cyan, ansi.Blue, ansi.Magenta}
+		if !t.Dark {
+			wheel[1], wheel[3] = ansi.Red, ansi.Blue // yellow and cyan vanish on white
+		}
 		return uv.Style{Fg: wheel[int(h/60)%len(wheel)]}
 	case t.Dark:
 		return uv.Style{Fg: t.reduce(colorful.OkLch(0.78, 0.12, h))}

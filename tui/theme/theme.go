@@ -71,6 +71,9 @@ func New(dark bool, profile colorprofile.Profile) *Theme {
 	t.Good = t.ink("#8fce7a", "#22763a", ansi.Green)
 	t.Warn = t.ink("#e5b567", "#946200", ansi.Yellow)
 	t.Bad = t.ink("#f7768e", "#c4283c", ansi.Red)
+	if profile == colorprofile.ANSI && !dark { // cyan and yellow vanish on white
+		t.Accent.Fg, t.Warn.Fg = ansi.Blue, ansi.Magenta
+	}
 	t.Key = Bold(t.Accent)
 	t.Link = t.Accent
 	t.Link.Underline = uv.UnderlineSingle
