@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/alecthomas/kong"
 
@@ -108,16 +109,23 @@ func Parse(args []string, stdout, stderr io.Writer) (*Command, int) {
 }
 
 // respell accepts two things that people type and kong would refuse: "help X",
-// and last text that begins as a Markdown list does.
+// and last text that begins with a dash but can be no flag, as in a Markdown list.
 func respell(args []string) []string {
 	last := len(args) - 1
 	switch {
 	case last >= 0 && args[0] == "help":
 		return append(slices.Clone(args[1:]), "--help")
-	case last > 0 && strings.HasPrefix(args[last], "- ") && !slices.Contains(args, "--"):
+	case last > 0 && isDashedText(args[last]) && !slices.Contains(args, "--"):
 		return slices.Insert(slices.Clone(args), last, "--")
 	}
 	return args
+}
+
+func isDashedText(arg string) bool {
+	name, _, _ := strings.Cut(arg, "=")
+	rest, dashed := strings.CutPrefix(name, "-")
+	// "-tMy title" is a short flag with its value.
+	return dashed && strings.ContainsAny(rest, " \n") && !unicode.IsLetter(rune(rest[0]))
 }
 
 // descend follows the words that name commands, and returns the rest.
