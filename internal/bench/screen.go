@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/coder/websocket"
 )
@@ -20,7 +21,7 @@ func benchPostToScreen(l *lab) {
 }
 
 func timePosts(l *lab, size roomSize) (t timings) {
-	const posts = 200
+	const posts, gap = 100, 250 * time.Millisecond // time for the seats to take each post
 	h := l.newHost()
 	h.topic = h.fillTopic(size.posts)
 	for range size.seats {
@@ -46,8 +47,7 @@ func timePosts(l *lab, size roomSize) (t timings) {
 	for i := range posts {
 		mark := string(rune('一' + i)) // one that no earlier post has
 		t = append(t, c.timeUntil(mark, func() { send(`{"type":"post","content":"the tests pass now %s"}`, mark) }))
-		l.pause()
-		l.pause()
+		l.sleep(gap)
 	}
 	return t
 }
