@@ -2,10 +2,13 @@ package e2e_test
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
-	"strings"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"testing"
 	"time"
 
@@ -54,7 +57,7 @@ func TestSoak(t *testing.T) {
 	t.Parallel()
 	seatCount, terminalCount, rounds, length := 4, 2, 4, 4*time.Second
 	if *soakFlag > 0 {
-		seatCount, terminalCount, rounds, length = 32, 8, 20, *soakFlag
+		seatCount, terminalCount, rounds, length = 32, 8, max(int(*soakFlag/time.Minute), 2), *soakFlag
 	}
 	perRound := int(soakRate*length.Seconds())/rounds + 1
 	h := e2e.Start(t)
@@ -82,14 +85,23 @@ func TestSoak(t *testing.T) {
 		var pushed []string
 		var clients errgroup.Group
 		clients.Go(func() error { followPushes(ctx, bot, h.Topic, &pushed); return nil })
+		start := time.Now()
 		pace := time.NewTicker(length / time.Duration(rounds*perRound))
-		for i := range perRound {
+		say := func(i int) error {
+			_, err := bot.tool(ctx, "", "say_to_room", map[string]any{"content": fmt.Sprintf("投稿 <%d> with `code` and **bold**", round*perRound+i)})
+			return err
+		}
+		var speakers errgroup.Group // several, so that a slow answer does not slow the pace
+		speakers.SetLimit(16)
+		for i := range perRound - 1 {
 			<-pace.C
-			if _, err := bot.tool(ctx, "", "say_to_room", map[string]any{"content": fmt.Sprintf("投稿 <%d> with `code` and **bold**", round*perRound+i)}); err != nil {
-				t.Fatal(err)
-			}
+			speakers.Go(func() error { return say(i) })
+		}
+		if err := errors.Join(speakers.Wait(), say(perRound-1)); err != nil {
+			t.Fatal(err)
 		}
 		pace.Stop()
+		rate := float64(perRound) / time.Since(start).Seconds()
 		hangUp()
 		_ = clients.Wait()
 		for _, terminal := range terminals {
@@ -107,7 +119,7 @@ func TestSoak(t *testing.T) {
 		terminals[round%terminalCount].Expect(fmt.Sprintf("<%d>", (round+1)*perRound-1))
 
 		now := takeVitals(t, h, host)
-		t.Logf("after %d posts: %v", (round+1)*perRound, now)
+		t.Logf("after %d posts, at %.0f a second: %v", (round+1)*perRound, rate, now)
 		if round == rounds/4 { // caches are warm by now
 			base = now
 		}
@@ -117,16 +129,12 @@ func TestSoak(t *testing.T) {
 		now := takeVitals(t, h, host)
 		return now.Goroutines <= base.Goroutines+2 && now.handles <= base.handles+1 && now.Live <= base.Live+base.Live/10+2<<20
 	})
+	numbered := regexp.MustCompile(`投稿 <\d+>`)
+	logged := numbered.FindAllString(h.Run("log"), -1)
 	for _, seat := range seats {
-		got, _ := os.ReadFile(h.Work + "/" + seat.Name + ".txt")
-		posts := strings.Split(string(got), "投稿 <")[1:]
-		for i, post := range posts {
-			if !strings.HasPrefix(post, fmt.Sprint(i, ">")) {
-				t.Fatalf("%s got post %.10q in place %d", seat.Name, post, i)
-			}
-		}
-		if len(posts) != rounds*perRound {
-			t.Fatalf("%s got %d of %d posts", seat.Name, len(posts), rounds*perRound)
+		text, _ := os.ReadFile(filepath.Join(h.Work, seat.Name+".txt"))
+		if got := numbered.FindAllString(string(text), -1); len(logged) != rounds*perRound || !slices.Equal(got, logged) {
+			t.Fatalf("of %d posts the log has %d, and %s got %d, or in another order", rounds*perRound, len(logged), seat.Name, len(got))
 		}
 	}
 	tree := e2e.Tree(t, host)
