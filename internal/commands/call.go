@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"pullcept/internal/actions"
+	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/room"
 )
@@ -106,11 +107,7 @@ func (c *Call) within(timeout time.Duration, late error) (context.Context, conte
 
 // Path makes a path that the caller gave absolute.
 func (c *Call) Path(path string) string {
-	if rest, ok := strings.CutPrefix(filepath.ToSlash(path)+"/", "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
+	path = config.ExpandHome(path)
 	switch {
 	case path == "" || filepath.IsAbs(path) || filepath.VolumeName(path) != "":
 		return path
