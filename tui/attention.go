@@ -33,6 +33,7 @@ type attention struct {
 	mentions map[string]mention
 	scanned  map[string]room.Pos // how far each topic has been looked through for mentions
 	scanning bool
+	behind   bool // another scan was due meanwhile
 	started  bool // the first scan is over, so what is found now is news
 
 	lastKey time.Time
@@ -105,7 +106,7 @@ func (s *screen) attend() tea.Cmd {
 // scan looks for mentions among the posts that are new since the last time.
 func (s *screen) scan(topics []room.Info) tea.Cmd {
 	a := &s.attention
-	if a.scanning {
+	if a.behind = a.scanning; a.scanning {
 		return nil
 	}
 	if a.scanned == nil {
@@ -146,8 +147,9 @@ func (s *screen) scan(topics []room.Info) tea.Cmd {
 					s.notify(p.Speaker + ": " + theme.Truncate(room.OneLine(p.Content), 120))
 				}
 			}
-			a.scanning = false
-			signal(s.wakes.host)
+			if a.scanning = false; a.behind || len(found) > 0 {
+				signal(s.wakes.host)
+			}
 			return nil
 		})
 	}

@@ -175,6 +175,7 @@ func (s *screen) deliver(msg tea.Msg) tea.Cmd {
 	if t := s.focused(); t != nil && s.dialog == nil {
 		if t.Live() {
 			s.fit(t, actions.Typed)
+			t.terminal.Favor(s.wakes.focused)
 		} else {
 			s.redraw()
 		}

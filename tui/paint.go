@@ -14,6 +14,8 @@ const (
 	// frameTime is the least time between two frames that no key asked for. A
 	// flooding pane is drawn at that rate, and costs its emulator nothing more.
 	frameTime = 25 * time.Millisecond
+	// blankTime is all that a frame counts for if it found nothing to send.
+	blankTime = 3 * time.Millisecond
 	// burst is how many such frames may follow a quiet spell at once: a post
 	// takes one to be noticed and one to be shown.
 	burst = 3
@@ -60,10 +62,18 @@ type pace struct {
 	paid    time.Time // until when the frames that no key asked for have used up their time
 	key     time.Time
 	credit  int
-	yielded bool
+	yielded bool // a frame is standing back for an echo
+	charged bool // the last frame counted towards paid
 }
 
 func (p *pace) pressed(now time.Time) { p.key, p.credit = now, framesPerKey }
+
+// refund takes back most of the cost of the frame that was last due.
+func (p *pace) refund() {
+	if p.charged {
+		p.paid = p.paid.Add(blankTime - frameTime)
+	}
+}
 
 // due returns the part of pending to draw now, or else how long to wait.
 func (p *pace) due(pending damage, now time.Time) (damage, time.Duration) {
@@ -71,7 +81,7 @@ func (p *pace) due(pending damage, now time.Time) (damage, time.Duration) {
 		return 0, 0
 	}
 	if pending&focusedPane != 0 && p.credit > 0 {
-		p.credit--
+		p.credit, p.charged = p.credit-1, false
 		return focusedPane, 0
 	}
 	if p.paid.Before(now) {
@@ -86,7 +96,7 @@ func (p *pace) due(pending damage, now time.Time) (damage, time.Duration) {
 	if wait > 0 {
 		return 0, wait
 	}
-	p.paid, p.yielded = p.paid.Add(frameTime), false
+	p.paid, p.yielded, p.charged = p.paid.Add(frameTime), false, true
 	return pending, 0
 }
 
@@ -134,7 +144,9 @@ func (d *driver) paint(ctx context.Context, out io.Writer, w wakes) {
 			if draw == 0 {
 				return nil
 			}
-			frame, cmd = s.frame(draw)
+			if frame, cmd = s.frame(draw); len(frame) == 0 && !urgent {
+				s.pace.refund()
+			}
 			if s.asked {
 				s.asked = false
 				d.decoder.Asked(now)
