@@ -65,8 +65,7 @@ func TestLineBreaksAndPastesDoNotSend(t *testing.T) {
 
 func TestCodeBlockIsSentAsMarkdownAndCopiedBack(t *testing.T) {
 	h, _, s := openRoom(t)
-	s.Type("try ```\rif err != nil {\n")
-	s.Paste("\treturn\n}")
+	s.Type("try ```\rif err != nil {\n\treturn\n}")
 	s.Expect("go (detected)")
 	s.Press("Down")
 	s.Type("like that\r")
