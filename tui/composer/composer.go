@@ -242,6 +242,9 @@ func (m *Model) act(action keys.Action) tea.Cmd {
 		return m.picked(m.popup.Do(action))
 	case m.mention != nil && ofPicker:
 		return m.actOnMention(action)
+	case action == keys.PickComplete && m.InCode():
+		m.typeText("\t")
+		return nil
 	case ofPicker:
 		return m.Do(instead)
 	}

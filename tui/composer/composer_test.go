@@ -177,9 +177,9 @@ func TestKeysTypedBeforeTheDraftIsReadKeepTheirMeaning(t *testing.T) {
 	if r.start("@bi"); r.m.Context() != keys.Picker {
 		t.Fatal("Tab would leave the composer")
 	}
-	r.start(keys.PickComplete, "x", tea.KeyPressMsg{Code: tea.KeyBackspace}, "hi", keys.PickChoose)
+	r.start(keys.PickComplete, "x", tea.KeyPressMsg{Code: tea.KeyBackspace}, "hi ```sh", keys.PickChoose, keys.PickComplete, "x", keys.PickChoose)
 	r.run(reading)
-	r.expectPosts("saved @Birch hi")
+	r.expectPosts("saved @Birch hi\n```sh\n\tx\n```")
 }
 
 func TestRefusalGivesEverythingBack(t *testing.T) {
