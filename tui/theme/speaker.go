@@ -4,6 +4,7 @@ import (
 	"hash/fnv"
 	"math"
 	"strings"
+	"sync"
 
 	"github.com/charmbracelet/colorprofile"
 	uv "github.com/charmbracelet/ultraviolet"
@@ -25,7 +26,26 @@ func Hue(name string, chosen *float64) float64 {
 // Speaker returns the colour of a speaker's name; hue may be nil. All hues
 // have one lightness, so that none stands out or fades.
 func (t *Theme) Speaker(name string, hue *float64) uv.Style {
-	h := Hue(name, hue)
+	key := shade{t.ID(), int(Hue(name, hue))}
+	known, _ := shades.Load(key)
+	style, ok := known.(uv.Style)
+	if !ok {
+		style = t.ofHue(float64(key.degrees))
+		shades.Store(key, style)
+	}
+	return style
+}
+
+// shades maps a shade to its style, which is costly to work out and is asked
+// for at each frame.
+var shades sync.Map
+
+type shade struct {
+	look    ID
+	degrees int
+}
+
+func (t *Theme) ofHue(h float64) uv.Style {
 	switch {
 	case t.Profile < colorprofile.ANSI:
 		return uv.Style{}
