@@ -3,8 +3,11 @@ package panel
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
@@ -40,11 +43,28 @@ type People struct {
 	list
 	rows     []Person
 	unfolded map[string]bool
+
+	// Rows are kept in words until they change, or what they were written under does.
+	written map[rowID][]theme.Line
+	under   conditions
+}
+
+type rowID struct {
+	key             string
+	roomy, unfolded bool
+}
+
+type conditions struct {
+	theme theme.ID
+	lang  string
+	keys  *keys.Map
+	width int
+	hour  int64 // a time is written differently once it is another day's
 }
 
 // NewPeople returns an empty list.
 func NewPeople(l *look.Look) *People {
-	return &People{list: list{look: l}, unfolded: map[string]bool{}}
+	return &People{list: list{look: l}, unfolded: map[string]bool{}, written: map[rowID][]theme.Line{}}
 }
 
 // Set replaces the rows. Groups keep the order in which they first occur, and
@@ -69,6 +89,11 @@ func (p *People) Set(rows []Person) {
 	for i, r := range rows {
 		keys[i] = r.Key
 	}
+	same := map[string]bool{}
+	for i := range min(len(rows), len(p.rows)) {
+		same[rows[i].Key] = reflect.DeepEqual(&rows[i], &p.rows[i])
+	}
+	maps.DeleteFunc(p.written, func(id rowID, _ []theme.Line) bool { return !same[id.key] })
 	p.rows = rows
 	p.setKeys(keys)
 }
@@ -93,6 +118,11 @@ func (p *People) ToggleDetails(key string) { p.unfolded[key], p.chase = !p.unfol
 // Draw draws the list. Where the figures of all seats do not fit, only an
 // unfolded row shows them.
 func (p *People) Draw(scr uv.Screen, area uv.Rectangle, focused bool) {
+	l := p.look
+	if now := (conditions{l.ID(), l.Tr.Lang(), l.Keys, area.Dx(), time.Now().Unix() / 3600}); now != p.under {
+		p.under = now
+		clear(p.written)
+	}
 	entries, lines := p.entries(area.Dx()-1, true)
 	if lines >= area.Dy() {
 		entries, _ = p.entries(area.Dx()-1, false)
@@ -109,7 +139,11 @@ func (p *People) entries(width int, roomy bool) (entries []entry, lines int) {
 			}
 			entries, lines = append(entries, entry{lines: heading}), lines+len(heading)
 		}
-		row := p.row(r, width, roomy)
+		id := rowID{r.Key, roomy, p.unfolded[r.Key]}
+		if p.written[id] == nil {
+			p.written[id] = slices.Clip(p.row(r, width, roomy))
+		}
+		row := p.written[id]
 		if roomy && len(row) > 2 && i+1 < len(p.rows) && p.rows[i+1].Group == r.Group {
 			row = append(row, nil)
 		}
