@@ -13,16 +13,33 @@ import (
 // not enforced that limit since 2.4 but still hands it down, so unlike a
 // variable it survives env -i and a program that overwrites its own title.
 //
-// To be there from the first instruction the limit has to be ours during the
-// fork; the watchdog's lock keeps two trees from doing this at once. Where a
-// hard limit forbids it, the tree is known by session and descent alone.
+// The limit is set from outside, once the program runs. Taking it ourselves for
+// the fork would hand it to whatever another goroutine starts meanwhile. Where
+// it cannot be set, the tree is known by session and descent alone.
 func startMarked(cmd *exec.Cmd, mark uint64) error {
-	var ours unix.Rlimit
-	if unix.Getrlimit(unix.RLIMIT_LOCKS, &ours) == nil &&
-		unix.Setrlimit(unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: mark, Max: ours.Max}) == nil {
-		defer func() { _ = unix.Setrlimit(unix.RLIMIT_LOCKS, &ours) }()
+	if err := cmd.Start(); err != nil {
+		return err
 	}
-	return cmd.Start()
+	setMark(cmd.Process.Pid, mark)
+	// A quick program has children already, and they may have more by the next look.
+	s := newSweep(family{mark: mark, session: cmd.Process.Pid})
+	for again := true; again; {
+		again = false
+		for _, pid := range s.alive() {
+			again = setMark(pid, mark) || again
+		}
+	}
+	return nil
+}
+
+// setMark reports whether it gave the mark to a process that lacked it.
+func setMark(pid int, mark uint64) bool {
+	var limit unix.Rlimit
+	if unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit) != nil || limit.Cur == mark {
+		return false
+	}
+	limit.Cur = mark
+	return unix.Prlimit(pid, unix.RLIMIT_LOCKS, &limit, nil) == nil
 }
 
 // markOf returns the mark that a process carries, or a value that is no mark.

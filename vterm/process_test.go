@@ -79,6 +79,7 @@ func playRole(role, addr string) {
 		}
 		_, _ = io.Copy(io.Discard, p)
 	case "family":
+		awaitMark()
 		start("stubborn", false)
 		start("stubborn", true)
 		_ = start("daemon", true).Wait()

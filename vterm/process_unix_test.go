@@ -10,8 +10,11 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"sync"
 	"syscall"
 	"testing"
+	"time"
 )
 
 // detachFromTree makes cmd as hard to find as the system lets us follow.
@@ -23,6 +26,43 @@ func detachFromTree(cmd *exec.Cmd) {
 }
 
 func ignoreRequestsToEnd() { signal.Ignore(syscall.SIGHUP, syscall.SIGTERM) }
+
+// awaitMark lets a new program's mark arrive, which on Linux takes a moment.
+func awaitMark() {
+	for deadline := time.Now().Add(processPatience); markOf(os.Getpid())>>61 != 1 && time.Now().Before(deadline); {
+		time.Sleep(time.Millisecond)
+	}
+}
+
+func TestWhatOthersStartMeanwhileIsNotMarked(t *testing.T) {
+	t.Parallel()
+	var starting sync.WaitGroup
+	defer starting.Wait()
+	starting.Go(func() {
+		for range 50 {
+			if p, err := StartProcess(Command{Path: "true"}); err == nil {
+				p.Close()
+			}
+		}
+	})
+	var bystanders []*exec.Cmd
+	ours := markOf(os.Getpid())
+	for range 50 {
+		cmd := exec.CommandContext(t.Context(), "sleep", "600")
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = cmd.Wait() })
+		bystanders = append(bystanders, cmd)
+	}
+	starting.Wait()
+	for _, cmd := range bystanders {
+		pid := cmd.Process.Pid
+		if markOf(pid) != ours || !slices.ContainsFunc(listProcesses(), func(p processInfo) bool { return p.pid == pid }) {
+			t.Errorf("process %d was taken for part of a tree", pid)
+		}
+	}
+}
 
 func underWine() bool { return false }
 

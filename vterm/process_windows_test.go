@@ -19,6 +19,8 @@ func detachFromTree(cmd *exec.Cmd) {
 
 func ignoreRequestsToEnd() {}
 
+func awaitMark() {}
+
 func underWine() bool {
 	return windows.NewLazySystemDLL("ntdll.dll").NewProc("wine_get_version").Find() == nil
 }
