@@ -23,11 +23,13 @@ package e2e
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -58,6 +60,8 @@ func Main(m *testing.M) {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
+	// The tests mostly wait, so more run at once than there are cores, unless -parallel says otherwise.
+	_ = flag.Set("test.parallel", strconv.Itoa(min(runtime.GOMAXPROCS(0)+2, 16)))
 	code := m.Run()
 	_ = os.RemoveAll(runDir)
 	os.Exit(code)

@@ -55,7 +55,7 @@ func NewHome(t testing.TB) *Home {
 	h.Setenv("TERM", "xterm-256color")
 	h.Setenv("LANG", "C.UTF-8")
 	h.Setenv("PULLCEPT_KEYRING", "off")
-	h.Setenv("GORACE", "log_path="+filepath.Join(root, "race"))
+	h.Setenv("GORACE", "atexit_sleep_ms=0 log_path="+filepath.Join(root, "race"))
 	t.Cleanup(h.close)
 	return h
 }
