@@ -3,7 +3,6 @@
 package worktree
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -13,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -163,8 +163,12 @@ func (t *Tree) remove(ctx context.Context) error {
 		}
 		tips = append(tips, head)
 	}
-	unmerged, err := git(ctx, t.Repo, append(append([]string{"rev-list", "--max-count=1", "--ignore-missing"}, tips...),
-		"--not", "HEAD", t.Base, cmp.Or(t.From, "HEAD"), "--")...)
+	// Only another branch can hold the work. git will not check the seat's out a
+	// second time, so people look at it on a detached HEAD, which keeps nothing.
+	current, _ := git(ctx, t.Repo, "symbolic-ref", "--quiet", "HEAD")
+	holders := slices.DeleteFunc([]string{t.Base, t.From, current}, func(ref string) bool { return ref == "" || ref == t.ref() })
+	unmerged, err := git(ctx, t.Repo, slices.Concat(
+		[]string{"rev-list", "--max-count=1", "--ignore-missing"}, tips, []string{"--not"}, holders, []string{"--"})...)
 	if err != nil {
 		return err
 	}

@@ -124,3 +124,14 @@ func TestAFolderWithNoRepositoryOrCommitSaysSo(t *testing.T) {
 		f.git(dir, "init", "-q")
 	}
 }
+
+func TestLookingAtTheWorkDoesNotMergeIt(t *testing.T) {
+	f := newFixture(t)
+	tree := f.ensure("t", "Ada")
+	f.write(tree.Dir, "b.txt", "b\n")
+	f.commit(tree.Dir)
+	f.git(f.repo, "checkout", "-q", "--detach", tree.Branch)
+	f.kept(tree, "not merged")
+	f.git(f.repo, "checkout", "-q", "--ignore-other-worktrees", tree.Branch)
+	f.kept(tree, "not merged")
+}
