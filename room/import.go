@@ -2,8 +2,11 @@ package room
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -76,21 +79,45 @@ func (t *Topic) settleID(p *Post, unwritten map[string]*Post) (known bool, err e
 	}
 }
 
-// ImportAttachment copies a file under the topic by its own name, unless that name
-// is there already, and returns the copy's path.
-func (t *Topic) ImportAttachment(path string) (string, error) {
-	saved := filepath.Join(t.AttachmentsDir(), safeName(filepath.Base(path)))
-	if _, err := os.Stat(saved); err == nil {
-		return saved, nil
+// ImportAttachment copies a file under the topic unless it is there already, and
+// returns the copy's path. It keeps its name, or is numbered if another file has that.
+func (t *Topic) ImportAttachment(path string) (saved string, added bool, err error) {
+	name := safeName(filepath.Base(path))
+	saved = filepath.Join(t.AttachmentsDir(), name)
+	for n := 2; ; n++ {
+		there, err := digest(saved)
+		if errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		ours, readErr := digest(path)
+		if err := errors.Join(err, readErr); err != nil || there == ours {
+			return saved, false, err
+		}
+		saved = filepath.Join(t.AttachmentsDir(), fitName(name, fmt.Sprintf(" (%d)", n)))
 	}
 	partial, err := t.attach(path, func(string) (*os.File, error) { return os.CreateTemp(t.AttachmentsDir(), disk.TempPrefix) })
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
 	if err := disk.Rename(partial, saved); err != nil {
 		_ = os.Remove(partial)
-		return "", err
+		return "", false, err
 	}
 	disk.SyncDir(t.AttachmentsDir())
-	return saved, nil
+	return saved, true, nil
+}
+
+// digest stands for a file's contents. It is empty for a folder or a pipe.
+func digest(path string) (string, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return "", err
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	sum := sha256.New()
+	_, err = io.Copy(sum, f)
+	return string(sum.Sum(nil)), err
 }

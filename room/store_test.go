@@ -162,7 +162,9 @@ func TestImportCanBeRunTwice(t *testing.T) {
 	file := write(t, filepath.Join(t.TempDir(), "list.txt"), "items")
 	posts := []Post{{ID: "1", Speaker: "Aki", Content: "@Birch", Attachments: []string{file}}, {ID: "1", Speaker: "Aki", Content: "same id"}}
 	for _, want := range []int{2, 0} {
-		must(topic.ImportAttachment(file))
+		if _, added, err := topic.ImportAttachment(file); err != nil || added != (want > 0) {
+			t.Fatalf("the file was added: %v, %v", added, err)
+		}
 		if added := must(topic.Import(posts)); added != want {
 			t.Fatalf("added %d, want %d", added, want)
 		}

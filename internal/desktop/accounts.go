@@ -3,7 +3,6 @@ package desktop
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"math"
 	"os"
@@ -194,6 +193,9 @@ func (a account) addLaunch(who *config.Account, note func(error)) {
 			note(i18n.Errorf("the switch for Codex's output style was not brought; a character applies whenever the account names one"))
 		}
 	case generic:
+		if who.Character != "" {
+			note(i18n.Errorf("an account of kind %s cannot wear a character", generic))
+		}
 		who.Character = ""
 		words, err := config.SplitArgs(a.Resume)
 		if err != nil || len(words) > 0 && stem(words[0]) != stem(a.Command) {
@@ -276,29 +278,4 @@ func isMissing(text string) bool {
 
 func errMissing(path string) error {
 	return i18n.Errorf("%s is not on this machine; edit the account to change it", path)
-}
-
-func (r *run) bringServers() {
-	var file struct {
-		Entries map[string]json.RawMessage `json:"mcpServers"`
-	}
-	_, _ = readJSON(r.path("mcp-servers.json"), &file) // Open has judged it; this is for the unknown fields
-	for _, server := range r.servers {
-		note := func(err error) { r.leave(i18n.Errorf("server %s: %w", server.Key, err)) }
-		if saved, known := r.Config.Server(server.Key); known {
-			server = saved
-		} else if err := r.Config.SaveServer(server, file.Entries[server.Key]); err != nil {
-			note(i18n.Errorf("not brought: %w", err))
-			continue
-		} else {
-			r.Servers++
-		}
-		for _, word := range append([]string{server.Command}, server.Args...) {
-			if isMissing(word) {
-				note(errMissing(word))
-			} else if strings.HasSuffix(word, "webhook-bridge.mjs") {
-				note(i18n.Errorf("it runs a file of the desktop app; before you uninstall that, change it to `npx -y github-webhook-mcp`"))
-			}
-		}
-	}
 }

@@ -66,27 +66,26 @@ func (t *topicRun) attach(path string) string {
 		return saved
 	}
 	saved := filepath.Join(t.to.AttachmentsDir(), filepath.Base(path))
-	_, absent := os.Stat(saved)
-	if copied, err := t.copyAttachment(path); err == nil {
-		if saved = copied; absent != nil {
+	if copied, added, err := t.copyAttachment(path); err == nil {
+		if saved = copied; added {
 			t.Attachments++
 		}
-	} else if absent != nil {
+	} else if _, absent := os.Stat(saved); absent != nil {
 		t.note(i18n.Errorf("the attachment %q was not brought: %w", filepath.Base(path), err))
 	}
 	t.attached[path] = saved
 	return saved
 }
 
-func (t *topicRun) copyAttachment(path string) (string, error) {
+func (t *topicRun) copyAttachment(path string) (saved string, added bool, err error) {
 	folder := t.path("logs", "main", "attachments")
 	root, err := os.OpenRoot(folder)
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
 	defer root.Close()
 	if _, err := root.Stat(path); err != nil { // also refuses a link that leaves the folder
-		return "", err
+		return "", false, err
 	}
 	return t.to.ImportAttachment(filepath.Join(folder, path))
 }

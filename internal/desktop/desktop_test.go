@@ -145,7 +145,7 @@ func TestDamagedAndUnlistedLogsGiveWhatTheyHave(t *testing.T) {
 		"logs/main/メモ.jsonl": "\ufeff" + strings.Join([]string{
 			post("1", `"content":"first","to":null`), "",
 			`{"message_id":"2","content":"` + "\xe3\x81",
-			post("3", `"content":"`+strings.Repeat("x", MaxLine)+`"`),
+			post("3", `"content":"`+strings.Repeat("x", maxLine)+`"`),
 			`{"message_id":"4"}`,
 			post("1", `"content":"添付:\nC:\\logs\\main\\attachments\\t\\lost.txt"`),
 		}, "\r\n"),

@@ -21,8 +21,8 @@ import (
 )
 
 const (
-	// MaxLine bounds one line of a log. A longer one is skipped and counted.
-	MaxLine = 4 << 20
+	// maxLine bounds one line of a log. A longer one is skipped and counted.
+	maxLine = 4 << 20
 	// batchBytes is how much of a log goes to the disk with one sync.
 	batchBytes = 1 << 20
 )
@@ -65,14 +65,11 @@ func parsePost(text []byte) (room.Post, bool) {
 	if p.ID == "" || len(p.ID) > room.MaxID {
 		p.ID = derivedID(p.ID + p.TS + *l.Content)
 	}
-	if p.Speaker == "webhook" && p.Account == "" && p.Role == "" {
-		p.Role = room.RoleMCP
-	}
 	p.Content, p.Attachments = cutAttachments(*l.Content)
 	return p, true
 }
 
-// nextLine returns a line that is valid until the next call. One past MaxLine is
+// nextLine returns a line that is valid until the next call. One past maxLine is
 // read to its end and returned as something that is not a post.
 func nextLine(lines *bufio.Reader) ([]byte, error) {
 	text, err := lines.ReadSlice('\n')
@@ -146,6 +143,8 @@ func (t *topicRun) bringPosts(posts []room.Post) error {
 			p.Origin = room.PersonOrigin(a.ID)
 		case a.ID != "" && a.IsSeat():
 			p.Origin = room.SeatOrigin(a.ID)
+		case p.Role == "" && a.Kind == config.KindMCP:
+			p.Role = room.RoleMCP // older versions log no role, and here it is what makes a notice
 		}
 		for j, path := range p.Attachments {
 			p.Attachments[j] = t.attach(path)

@@ -71,7 +71,7 @@ func (r *run) bringTopics(ctx context.Context) error {
 	for _, t := range r.topics {
 		r.progress.Total += t.size
 	}
-	lines := bufio.NewReaderSize(nil, MaxLine)
+	lines := bufio.NewReaderSize(nil, maxLine)
 	for _, t := range r.topics {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -113,15 +113,30 @@ func isPlainID(id string) bool {
 	return len(id) <= maxID && config.ValidID(id) && !strings.Contains(id, "%")
 }
 
-// open makes the topic. firstPost names the old log, which has no id.
+// id is the topic's here. The log from before topics has none, and is known by its
+// first post, also once the desktop app has moved it into a topic.
+func (t *topicRun) id(firstPost string) string {
+	id, oldLog := t.from.ID, derivedID("main.jsonl\x00"+firstPost)
+	if id == "" {
+		return oldLog
+	}
+	if len(id) < 8 || !isPlainID(id) { // a short word may be one that the store uses itself
+		id = derivedID(id)
+	}
+	_, missing := t.Rooms.Topic(id)
+	_, neverCame := t.Rooms.Topic(oldLog)
+	if missing != nil && neverCame == nil && !slices.ContainsFunc(t.topics, func(o topic) bool { return o.ID == "" }) {
+		return oldLog
+	}
+	return id
+}
+
+// open makes the topic.
 func (t *topicRun) open(firstPost string) error {
 	if t.to != nil {
 		return nil
 	}
-	id := t.from.ID
-	if len(id) < 8 || !isPlainID(id) { // a short word may be one that the store uses itself
-		id = derivedID(cmp.Or(id, "main.jsonl\x00"+firstPost))
-	}
+	id := t.id(firstPost)
 	_, missing := t.Rooms.Topic(id)
 	created, err := time.Parse(time.RFC3339, t.from.Created)
 	if err != nil && t.from.Created != "" {
