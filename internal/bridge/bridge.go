@@ -110,7 +110,7 @@ func (m *Manager) Status(key string) Status {
 	return Status{State: Stopped}
 }
 
-// Log returns a server's last MaxLogLines lines, oldest first. It spans restarts.
+// Log returns a server's last maxLogLines lines, oldest first. It spans restarts.
 func (m *Manager) Log(key string) []Line {
 	if s := m.server(key); s != nil {
 		return s.log.all()

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -106,7 +107,7 @@ const mark = "If you caused this event, call mark_processed for it now: event_id
 func TestEventsBecomeNoticesInOrderInEveryRoom(t *testing.T) {
 	f := start(t,
 		step{Raw: "listening on port 1"},
-		step{Raw: strings.Repeat("x", MaxFrame+1)},
+		step{Raw: strings.Repeat("x", maxFrame+1)},
 		step{Raw: `{"jsonrpc":"2.0","method":"notifications/message","params":{"content":"other","meta":{"message_id":"0"}}}`},
 		step{ID: "", Content: "no id"},
 		step{ID: "blank", Content: " \n"},
@@ -114,7 +115,7 @@ func TestEventsBecomeNoticesInOrderInEveryRoom(t *testing.T) {
 		step{ID: "2", Content: "[issue_comment] a/b\naction: created\n#1 @Ada\nhttps://example.com/1", Payload: `{"comment":{"body":"Done.\r\n\r\n— Ada Byron\r\n"}}`},
 		step{ID: "3", Content: "[issues] a/b\naction: closed\x1b", Payload: `{"issue":{"body":"— Ada"}}`},
 		step{ID: "4", Content: "[pull_request] a/b\naction: opened"},
-		step{Raw: `{"jsonrpc":"2.0","method":"notifications/claude/channel","params":{"content":"[push] a/b","meta":{"event_id":"5"}}}`},
+		step{Raw: `{"jsonrpc":"2.0","method":"notifications/claude/channel","params":{"content":"[push] a/b","meta":{"event_id":12345678901234567891}}}`},
 	)
 	defer f.topics[1].Join(room.Speaker{Origin: "seat:ada", Name: "Ada"})()
 	want := []string{
@@ -122,7 +123,7 @@ func TestEventsBecomeNoticesInOrderInEveryRoom(t *testing.T) {
 		"署名: Ada Byron\n[issue_comment] a/b\naction: created\n#1 @Ada\n" + mark + "2\nhttps://example.com/1",
 		"[issues] a/b\naction: closed\n" + mark + "3",
 		"[pull_request] a/b\naction: opened\n" + mark + "4",
-		"[push] a/b\n" + mark + "5",
+		"[push] a/b\n" + mark + "12345678901234567891",
 	}
 	for i, p := range f.posts(len(want)) {
 		if p.Content != want[i] || !p.Notice() || p.Account != "mcp-feed" || p.Speaker != "feed" || len(p.To) > 0 {
@@ -137,8 +138,12 @@ func TestEventsBecomeNoticesInOrderInEveryRoom(t *testing.T) {
 func TestWithNoSeatAnEventIsOnlyLogged(t *testing.T) {
 	f := start(t)
 	f.seated.Store(false)
-	f.play(step{ID: "early", Content: "early"}, step{Stderr: "\x1b[31mtoken is $TOKEN"})
+	f.play(step{ID: "early", Content: "early"}, step{Stderr: strings.Repeat("x", maxLogLine-10) + "$TOKEN"},
+		step{Stderr: "hunter2-\x1b[1mhunter2"}, step{Stderr: "\x1b[31mtoken is $TOKEN"})
 	f.await(func() bool { return f.logged("no topic has a seat") == 1 && f.logged("token is "+config.Mask) == 1 })
+	if f.logged("hunter2") > 0 {
+		t.Errorf("a part of a secret is in the log: %v", f.Manager.Log("feed"))
+	}
 	f.seated.Store(true)
 	f.play(step{ID: "late", Content: "late"})
 	if posts := f.posts(1); len(posts) != 1 || !strings.HasPrefix(posts[0].Content, "late") {
@@ -233,8 +238,8 @@ func TestOnlyALastLineSigns(t *testing.T) {
 func FuzzEvent(f *testing.F) {
 	f.Add("[issues] a/b\naction: opened\nhttps://x", "id\n2", `{"payload":{"issue":{"body":"— A"}}}`)
 	f.Fuzz(func(t *testing.T, content, id, payload string) {
-		e, ok := readEvent(map[string]any{"content": content, "meta": map[string]any{"message_id": id}})
-		if !ok {
+		e, _ := readEvent(fmt.Appendf(nil, `{"params":{"content":%s,"meta":{"message_id":%s}}}`, must(json.Marshal(content)), must(json.Marshal(id))))
+		if !e.usable() {
 			return
 		}
 		text := e.notice(signer(payload, e.bodyHolder()))

@@ -21,11 +21,10 @@ import (
 )
 
 const (
-	// MaxFrame bounds one line from a server. A longer one is skipped.
-	MaxFrame = 8 << 20
+	// maxFrame bounds one line from a server. A longer one is skipped.
+	maxFrame = 8 << 20
 
 	protocolVersion = "2025-06-18"
-	channelMethod   = "notifications/claude/channel"
 
 	initializeWait = 2 * time.Minute // npx may have to download the server first
 	signerWait     = 5 * time.Second
@@ -60,35 +59,31 @@ func (s *server) connect(ctx context.Context, entry config.Server) (*connection,
 	if err != nil {
 		return nil, i18n.Errorf("cannot start %s: %w", entry.Command, err)
 	}
-	// The library would buffer a line of any length, so it reads through a filter.
+	// The library would buffer a line of any length, round a long numeric id, and drop
+	// the events that it had not read when it is closed. So it reads through a filter.
 	frames, toClient := io.Pipe()
 	stdio := transport.NewIO(frames, process.Stdin, nil)
 	c := &connection{process: process, client: client.NewClient(stdio), frames: frames, read: make(chan struct{}), calls: make(chan struct{}, maxShown)}
-	c.client.OnNotification(func(n mcp.JSONRPCNotification) {
-		if n.Method != channelMethod {
-			return
-		}
-		if e, ok := readEvent(n.Params.AdditionalFields); ok {
-			s.queue.add(e)
-		} else {
-			s.log.remark("dropped a notification with no id or no content")
-		}
-	})
 	if err := c.client.Start(ctx); err != nil {
 		process.Close()
 		return nil, err
 	}
 	var readers sync.WaitGroup
 	readers.Go(func() {
-		eachLine(process.Stderr, maxLogLine, func(line []byte, _ bool) { s.log.add(string(line)) })
+		eachLine(process.Stderr, maxLogLine+config.MaxEnvValue, func(line []byte, _ bool) { s.log.add(string(line)) })
 	})
 	readers.Go(func() {
 		defer toClient.Close()
-		eachLine(process.Stdout, MaxFrame, func(line []byte, whole bool) {
-			if whole {
+		eachLine(process.Stdout, maxFrame, func(line []byte, whole bool) {
+			switch e, isEvent := readEvent(line); {
+			case !whole:
+				s.log.remark("skipped a line of more than %d MiB", maxFrame>>20)
+			case !isEvent:
 				_, _ = toClient.Write(append(line, '\n')) // fails only once the connection is closed
-			} else {
-				s.log.remark("skipped a line of more than %d MiB", MaxFrame>>20)
+			case e.usable():
+				s.queue.add(e)
+			default:
+				s.log.remark("dropped a notification with no id or no content")
 			}
 		})
 	})

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// MaxLogLines is how much of a server's log is kept.
-	MaxLogLines = 1000
+	// maxLogLines is how much of a server's log is kept.
+	maxLogLines = 1000
 	maxLogLine  = 4 << 10 // bytes
 	// A shorter value, such as "true", is no secret, and hiding it would garble the log.
 	minSecret = 6
@@ -56,11 +56,13 @@ func (l *log) add(text string) {
 	defer l.changed()
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	// Masked once it is plain and before it is cut, since either could split a secret.
+	text = room.Plain(ansi.Strip(text))
 	for _, secret := range l.secrets {
 		text = strings.ReplaceAll(text, secret, config.Mask)
 	}
-	text = strings.ReplaceAll(room.Plain(ansi.Strip(text)), "\n", " ")
-	l.lines = append(l.lines[max(0, len(l.lines)+1-MaxLogLines):], Line{time.Now(), text})
+	text = strings.ReplaceAll(strings.ToValidUTF8(strings.Clone(text[:min(len(text), maxLogLine)]), ""), "\n", " ")
+	l.lines = append(l.lines[max(0, len(l.lines)+1-maxLogLines):], Line{time.Now(), text})
 }
 
 func (l *log) remark(format string, args ...any) { l.add("pullcept: " + fmt.Sprintf(format, args...)) }

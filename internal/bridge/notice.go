@@ -1,13 +1,11 @@
 package bridge
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -15,37 +13,8 @@ import (
 	"pullcept/room"
 )
 
-const (
-	maxSummary = 16 << 10 // bytes of one event's text; the rest is cut
-	maxEventID = 200      // bytes
-	maxShown   = 20       // events that one post gives in full
-)
-
-// An event is one channel notification.
-type event struct {
-	id      string
-	summary string // "[type] owner/repo", then lines such as "action: opened"
-}
-
-func readEvent(params map[string]any) (event, bool) {
-	content, _ := params["content"].(string)
-	meta, _ := params["meta"].(map[string]any)
-	e := event{id: cmp.Or(idText(meta["message_id"]), idText(meta["event_id"])), summary: strings.TrimSpace(room.Plain(content))}
-	if len(e.summary) > maxSummary {
-		e.summary = strings.ToValidUTF8(e.summary[:maxSummary], "") + "…"
-	}
-	return e, e.id != "" && len(e.id) <= maxEventID && e.summary != ""
-}
-
-func idText(value any) string {
-	switch id := value.(type) {
-	case string:
-		return room.OneLine(id)
-	case float64:
-		return strconv.FormatFloat(id, 'f', -1, 64)
-	}
-	return ""
-}
+// maxShown bounds the events that one post gives in full.
+const maxShown = 20
 
 // bodyHolders says which member of an event's payload has the text that was written.
 var bodyHolders = map[string]string{

@@ -93,3 +93,19 @@ func TestAServerIsRestartedByHandAndAfterACrash(t *testing.T) {
 		t.Error("a server outlived its restart or the host")
 	}
 }
+
+func TestNoticesInARowAreFoldedOnTheScreen(t *testing.T) {
+	t.Parallel()
+	h := e2e.Start(t)
+	h.StandIn("Ada", "> ", "--wake", "mention").Start()
+	play := addFeed(t, h)
+	for _, name := range []string{"one", "two", "three", "four"} {
+		play(bridgetest.Step{ID: name, Content: "[push] acme/" + name})
+	}
+	h.ExpectPost("feed", "acme/four")
+	s := h.Attach(200, 50)
+	s.Expect("3 more notices", "acme/four")
+	s.ExpectGone("acme/one")
+	s.Press("M-Up", "Up", "Enter")
+	s.Expect("acme/one", "acme/two", "acme/three", "acme/four")
+}
