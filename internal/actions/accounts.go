@@ -182,6 +182,9 @@ func (s *Session) SaveAccount(d AccountDraft) (config.Account, error) {
 	if _, entry := s.withEntry(now); !reflect.DeepEqual(now, d.was) || !reflect.DeepEqual(entry, d.wasEntry) {
 		return a, i18n.Errorf("%s was changed meanwhile, so nothing was saved; open it again", d.was.Name)
 	}
+	if err := store.CheckAccountsFile(); err != nil {
+		return a, err
+	}
 	if d.Style != nil {
 		if err := d.Style.save(); err != nil {
 			return a, err

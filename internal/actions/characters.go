@@ -62,13 +62,21 @@ func (s *Session) OpenCharacter(a config.Account) (*CharacterEdit, error) {
 	}
 	edit := &CharacterEdit{Was: character, Text: character.Text, styles: styles}
 	for _, other := range s.svc.Config.Accounts() {
-		theirs, err := s.stylesOf(other)
-		if err == nil && other.ID != a.ID && config.SameName(other.Character, a.Character) &&
-			theirs.Folder == styles.Folder && sameFolder(theirs.Dir, styles.Dir) {
+		if other.ID != a.ID && s.wears(other, edit) {
 			edit.Wearers = append(edit.Wearers, other.Name)
 		}
 	}
 	return edit, nil
+}
+
+// wears goes by the file, which has two names: its own and its front matter's.
+func (s *Session) wears(a config.Account, edit *CharacterEdit) bool {
+	styles, err := s.stylesOf(a)
+	if err != nil || styles.Folder != edit.styles.Folder || !sameFolder(styles.Dir, edit.styles.Dir) {
+		return false
+	}
+	theirs, err := edit.styles.Read(a.Character)
+	return err == nil && config.SameName(theirs.Name, edit.Was.Name)
 }
 
 func sameFolder(a, b string) bool {

@@ -32,7 +32,7 @@ const (
 // Limits on accounts.
 const (
 	MaxNameLength = 64 // characters
-	MaxAccounts   = 1000
+	maxAccounts   = 1000
 	maxID         = 200 // bytes
 )
 
@@ -113,9 +113,9 @@ func (a *Account) check(seatKinds []string) error {
 		at("avatar", checkAvatar(a.Avatar)),
 		at("wake", oneOf(&a.Wake, WakeAll, WakeMention)),
 		at("mode", oneOf(&a.Mode, "", ModeHooks)),
-		at("ready", CheckPattern(a.Ready)),
-		at("busy", CheckPattern(a.Busy)),
-		at("dialog", CheckPattern(a.Dialog)),
+		at("ready", checkPattern(a.Ready)),
+		at("busy", checkPattern(a.Busy)),
+		at("dialog", checkPattern(a.Dialog)),
 		a.Env.check(),
 	}
 	if a.Wake == WakeAll {
@@ -128,7 +128,7 @@ func (a *Account) check(seatKinds []string) error {
 		found = append(found, at("full_name", CheckName(a.FullName)))
 	}
 	if a.Character != "" {
-		found = append(found, at("character", CheckCharacterName(a.Character)))
+		found = append(found, at("character", checkCharacterName(a.Character)))
 	}
 	if a.Kind == KindMCP && a.Server == "" {
 		found = append(found, at("server", i18n.Errorf("name an entry of mcp-servers.json")))
@@ -184,8 +184,8 @@ func IsEmoji(text string) bool {
 		uniseg.GraphemeClusterCount(text) == 1 && !strings.ContainsFunc(text, isControl)
 }
 
-// CheckPattern refuses a screen pattern that is not a regular expression.
-func CheckPattern(pattern string) error {
+// checkPattern refuses a screen pattern that is not a regular expression.
+func checkPattern(pattern string) error {
 	if _, err := regexp.Compile(pattern); err != nil {
 		return i18n.Errorf("this is not a regular expression: %w", err)
 	}

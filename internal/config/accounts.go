@@ -30,8 +30,8 @@ func parseAccounts(path string, text []byte, opts Options) ([]Account, error) {
 
 // checkAccounts returns the first mistake, and the index of its account.
 func checkAccounts(accounts []Account, opts Options) (int, error) {
-	if len(accounts) > MaxAccounts {
-		return MaxAccounts, at("name", i18n.Errorf("there can be at most %d accounts; remove some", MaxAccounts))
+	if len(accounts) > maxAccounts {
+		return maxAccounts, at("name", i18n.Errorf("there can be at most %d accounts; remove some", maxAccounts))
 	}
 	ids := map[string]bool{}
 	for i := range accounts {
@@ -134,6 +134,9 @@ func (s *Store) Remove(id string) error {
 	if !ok {
 		return ErrNoAccount
 	}
+	if err := s.CheckAccountsFile(); err != nil {
+		return err
+	}
 	if a.Kind == KindMCP {
 		if err := s.removeServer(a.Server); err != nil {
 			return err
@@ -148,6 +151,20 @@ func (s *Store) Remove(id string) error {
 	return s.home.RemoveAvatar(id)
 }
 
+// CheckAccountsFile returns the mistake that keeps accounts from being saved. Ask
+// before a change that writes other files first, so that it is not left half made.
+func (s *Store) CheckAccountsFile() error {
+	_, _, err := s.accountsOnDisk()
+	return err
+}
+
+func (s *Store) accountsOnDisk() (accounts []Account, text []byte, err error) {
+	if text, err = readOptional(s.home.Accounts()); err == nil {
+		accounts, err = parseAccounts(s.home.Accounts(), text, s.opts)
+	}
+	return accounts, text, err
+}
+
 // changeAccounts edits the file as it is on disk now, so that a hand edit that
 // has not been noticed yet is kept, and a broken one is never written over.
 func (s *Store) changeAccounts(edit func([]Account) ([]Account, error)) error {
@@ -159,12 +176,7 @@ func (s *Store) changeAccounts(edit func([]Account) ([]Account, error)) error {
 }
 
 func (s *Store) rewriteAccounts(edit func([]Account) ([]Account, error)) ([]Account, error) {
-	path := s.home.Accounts()
-	text, err := readOptional(path)
-	if err != nil {
-		return nil, err
-	}
-	before, err := parseAccounts(path, text, s.opts)
+	before, text, err := s.accountsOnDisk()
 	if err != nil {
 		return nil, err
 	}
@@ -196,7 +208,7 @@ func (s *Store) rewriteAccounts(edit func([]Account) ([]Account, error)) ([]Acco
 	if err != nil {
 		return nil, err
 	}
-	return after, writeText(path, text)
+	return after, writeText(s.home.Accounts(), text)
 }
 
 // idFor chooses an id for an account written by hand without one. An editor
@@ -214,18 +226,13 @@ func (s *Store) idFor(a Account, inFile []Account) string {
 // readAccounts also completes what a person wrote by hand: it gives new
 // accounts their ids, and seals values that were typed in the clear.
 func (s *Store) readAccounts() ([]Account, error) {
-	path := s.home.Accounts()
-	text, err := readOptional(path)
-	if err != nil {
-		return nil, err
-	}
-	accounts, err := parseAccounts(path, text, s.opts)
+	accounts, _, err := s.accountsOnDisk()
 	if err != nil || !slices.ContainsFunc(accounts, func(a Account) bool { return a.ID == "" || !a.Env.sealed() }) {
 		return accounts, err
 	}
 	accounts, err = s.rewriteAccounts(func(accounts []Account) ([]Account, error) { return accounts, nil })
 	if m := new(*Mistake); err != nil && !errors.As(err, m) {
-		err = &Mistake{File: path, Err: err}
+		err = &Mistake{File: s.home.Accounts(), Err: err}
 	}
 	return accounts, err
 }

@@ -19,8 +19,8 @@ import (
 
 // Limits on the picture that an avatar is made from.
 const (
-	MaxAvatarBytes  = 16 << 20
-	MaxAvatarPixels = 25_000_000
+	maxAvatarBytes  = 16 << 20
+	maxAvatarPixels = 25_000_000
 )
 
 // avatarSide is the width and height of a stored avatar.
@@ -36,11 +36,11 @@ func ReadAvatar(path string) (image.Image, error) {
 		return nil, i18n.Errorf("cannot read the picture: %w", err)
 	}
 	notPicture := i18n.Errorf("%s is not a whole PNG, JPEG, WebP or GIF picture", path)
-	tooLarge := i18n.Errorf("%s is too large; use a picture of at most %d MiB and %d megapixels", path, MaxAvatarBytes>>20, MaxAvatarPixels/1_000_000)
+	tooLarge := i18n.Errorf("%s is too large; use a picture of at most %d MiB and %d megapixels", path, maxAvatarBytes>>20, maxAvatarPixels/1_000_000)
 	if !info.Mode().IsRegular() {
 		return nil, notPicture
 	}
-	if info.Size() > MaxAvatarBytes {
+	if info.Size() > maxAvatarBytes {
 		return nil, tooLarge
 	}
 	f, err := os.Open(path)
@@ -53,7 +53,7 @@ func ReadAvatar(path string) (image.Image, error) {
 	if err != nil {
 		return nil, notPicture
 	}
-	if int64(size.Width)*int64(size.Height) > MaxAvatarPixels {
+	if int64(size.Width)*int64(size.Height) > maxAvatarPixels {
 		return nil, tooLarge
 	}
 	picture, _, err := image.Decode(io.MultiReader(&head, f))

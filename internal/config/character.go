@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -22,7 +21,7 @@ import (
 // Limits on a character.
 const (
 	MaxCharacterSize = 128 << 10
-	MaxCharacterName = 128 // characters
+	maxCharacterName = 128 // characters
 )
 
 const byteOrderMark = "\ufeff"
@@ -47,10 +46,10 @@ type Character struct {
 	raw  []byte
 }
 
-// CheckCharacterName refuses a name that is empty, too long or not one line.
-func CheckCharacterName(name string) error {
-	if name == "" || utf8.RuneCountInString(name) > MaxCharacterName || !utf8.ValidString(name) || strings.ContainsFunc(name, isControl) {
-		return i18n.Errorf("a character's name is one line of 1 to %d characters", MaxCharacterName)
+// checkCharacterName refuses a name that is empty, too long or not one line.
+func checkCharacterName(name string) error {
+	if name == "" || utf8.RuneCountInString(name) > maxCharacterName || !utf8.ValidString(name) || strings.ContainsFunc(name, isControl) {
+		return i18n.Errorf("a character's name is one line of 1 to %d characters", maxCharacterName)
 	}
 	return nil
 }
@@ -77,7 +76,7 @@ func (s Styles) List() []string {
 	defer root.Close()
 	var names []string
 	for c, err := range s.all(root) {
-		if err == nil && CheckCharacterName(c.Name) == nil {
+		if err == nil && checkCharacterName(c.Name) == nil {
 			names = append(names, c.Name)
 		}
 	}
@@ -100,7 +99,7 @@ func (s Styles) all(root *os.Root) iter.Seq2[Character, error] {
 // Read returns the character whose front matter or file has this name. If there
 // is none, it returns a template with Exists false.
 func (s Styles) Read(name string) (Character, error) {
-	if err := CheckCharacterName(name); err != nil {
+	if err := checkCharacterName(name); err != nil {
 		return Character{}, err
 	}
 	root, err := os.OpenRoot(s.Dir)
@@ -262,29 +261,4 @@ func (s Styles) replace(root *os.Root, file string, data []byte) error {
 		_ = root.Remove(tmp)
 	}
 	return err
-}
-
-var (
-	frontMatter = regexp.MustCompile(`(?s)^\s*---[ \t]*\n(?:(.*?)\n)??---[ \t]*(?:\n|$)`)
-	nameLine    = regexp.MustCompile(`(?mi)^name:[ \t]*(?:"((?:[^"\\]|\\.)*)"|'((?:[^']|'')*)'|(.*?))(?:[ \t]+#.*)?[ \t]*$`)
-	plainYAML   = regexp.MustCompile(`^\pL[\pL\pN\pM_-]*$`)
-)
-
-func splitFrontMatter(text string) (name, body string) {
-	head := frontMatter.FindStringSubmatch(text)
-	if head == nil {
-		return "", text
-	}
-	if m := nameLine.FindStringSubmatch(head[1]); m != nil {
-		quoted, _ := strconv.Unquote(`"` + m[1] + `"`)
-		name = quoted + strings.ReplaceAll(m[2], "''", "'") + m[3]
-	}
-	return name, text[len(head[0]):]
-}
-
-func yamlText(text string) string {
-	if plainYAML.MatchString(text) {
-		return text
-	}
-	return strconv.Quote(text)
 }

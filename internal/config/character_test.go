@@ -19,7 +19,7 @@ func styles(t *testing.T) Styles { return Styles{Dir: t.TempDir(), Folder: ".rob
 
 func TestACharacterMayHaveAnyName(t *testing.T) {
 	s := styles(t)
-	names := []string{"../up", "a: \"b\" #c", "con", "校閲係", strings.Repeat("長", MaxCharacterName)}
+	names := []string{"../up", "a: \"b\" #c", "con", "校閲係", strings.Repeat("長", maxCharacterName)}
 	for _, name := range names {
 		c := must(s.Read(name))
 		ok(t, s.Save(c, c.WithBody("Be "+name+".\r\n")))

@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,8 +14,8 @@ import (
 	"pullcept/internal/i18n"
 )
 
-// MaxFileSize bounds a file of settings, accounts or servers.
-const MaxFileSize = 4 << 20
+// maxFileSize bounds a file of settings, accounts or servers.
+const maxFileSize = 4 << 20
 
 // WriteFile replaces path with data, readable by the owner alone, and creates
 // its folder if need be. A reader or a crash finds the old contents or the new.
@@ -55,7 +54,7 @@ func fill(f *os.File, data []byte) error {
 }
 
 // ReadText reads a file that a person may have saved, as UTF-8 with no byte
-// order mark. It refuses one larger than MaxFileSize.
+// order mark. It refuses one larger than maxFileSize.
 func ReadText(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -64,8 +63,8 @@ func ReadText(path string) ([]byte, error) {
 	if !info.Mode().IsRegular() {
 		return nil, &Mistake{File: path, Err: i18n.Errorf("this is not a regular file; move it away")}
 	}
-	if info.Size() > MaxFileSize {
-		return nil, &Mistake{File: path, Err: i18n.Errorf("the file is larger than %d KiB; shorten it", MaxFileSize>>10)}
+	if info.Size() > maxFileSize {
+		return nil, &Mistake{File: path, Err: i18n.Errorf("the file is larger than %d KiB; shorten it", maxFileSize>>10)}
 	}
 	raw, err := robustio.ReadFile(path)
 	if err != nil {
@@ -86,31 +85,3 @@ func readOptional(path string) ([]byte, error) {
 	}
 	return text, err
 }
-
-// A Mistake says where a file is wrong, and what to do about it.
-type Mistake struct {
-	File string
-	Line int    // from 1; 0 if the whole file is at fault
-	Key  string // dotted, such as "guards.cold_after"; may be empty
-	Err  error
-}
-
-// explain is the mistake as an error that i18n can translate.
-func (m *Mistake) explain() error {
-	where := m.File
-	if m.Line > 0 {
-		where = fmt.Sprintf("%s:%d", where, m.Line)
-	}
-	switch {
-	case where == "":
-		where = m.Key
-	case m.Key != "":
-		where += ": " + m.Key
-	}
-	return i18n.Errorf("%s: %w", where, m.Err)
-}
-
-func (m *Mistake) Error() string { return m.explain().Error() }
-
-// Unwrap returns the whole message in a form that can be translated.
-func (m *Mistake) Unwrap() error { return m.explain() }

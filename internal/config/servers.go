@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,8 +12,8 @@ import (
 	"pullcept/internal/i18n"
 )
 
-// MaxServers bounds the entries of mcp-servers.json.
-const MaxServers = 64
+// maxServers bounds the entries of mcp-servers.json.
+const maxServers = 64
 
 // A Server is an entry of mcp-servers.json: a local MCP server that the host runs.
 type Server struct {
@@ -23,9 +22,6 @@ type Server struct {
 	Args    []string `json:"args"`
 	Env     Env      `json:"env"` // in the clear if written by hand
 }
-
-// object is a JSON object whose values are carried along unread.
-type object = map[string]json.RawMessage
 
 const serversKey = "mcpServers"
 
@@ -55,7 +51,7 @@ func parseServers(path string, text []byte) ([]Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(file.Servers) > MaxServers {
+	if len(file.Servers) > maxServers {
 		return nil, &Mistake{File: path, Key: serversKey, Err: errTooManyServers}
 	}
 	var servers []Server
@@ -71,25 +67,7 @@ func parseServers(path string, text []byte) ([]Server, error) {
 	return servers, nil
 }
 
-var errTooManyServers = i18n.Errorf("there can be at most %d servers; remove some", MaxServers)
-
-// DecodeJSON is json.Unmarshal with a Mistake for its error.
-func DecodeJSON(path string, text []byte, v any) error {
-	err := json.Unmarshal(text, v)
-	var syntax *json.SyntaxError
-	var wrongType *json.UnmarshalTypeError
-	switch {
-	case len(bytes.TrimSpace(text)) == 0:
-		return &Mistake{File: path, Err: i18n.Errorf("the file is empty")}
-	case errors.As(err, &syntax):
-		return &Mistake{File: path, Line: lineAt(text, int(syntax.Offset)-1),
-			Err: i18n.Errorf("%w; JSON allows no comments and no comma after the last item, and a backslash is written twice", err)}
-	case errors.As(err, &wrongType):
-		return &Mistake{File: path, Line: lineAt(text, int(wrongType.Offset)), Key: wrongType.Field,
-			Err: errWrongType}
-	}
-	return err
-}
+var errTooManyServers = i18n.Errorf("there can be at most %d servers; remove some", maxServers)
 
 // Servers returns the local MCP servers in order of key.
 func (s *Store) Servers() []Server {
@@ -173,7 +151,7 @@ func (s *Store) SaveServer(server Server, extra json.RawMessage) error {
 	return s.changeServers(func(entries object) error {
 		if old, ok := entries[server.Key]; ok {
 			extra = old
-		} else if len(entries) >= MaxServers {
+		} else if len(entries) >= maxServers {
 			return errTooManyServers
 		}
 		entry := asObject(extra)
@@ -219,30 +197,4 @@ func (s *Store) changeServers(edit func(entries object) error) error {
 		setField(file, "version", formatVersion)
 	}
 	return writeText(path, encodeJSON(file))
-}
-
-// asObject returns an empty object for anything that is not one.
-func asObject(text []byte) object {
-	var o object
-	if json.Unmarshal(text, &o) != nil || o == nil {
-		return object{}
-	}
-	return o
-}
-
-// setField replaces a field in whatever letter case it was written, since the
-// reader takes any.
-func setField(o object, key string, value any) {
-	maps.DeleteFunc(o, func(k string, _ json.RawMessage) bool { return strings.EqualFold(k, key) })
-	o[key] = encodeJSON(value)
-}
-
-// encodeJSON is for strings, numbers and objects that were parsed, which cannot fail.
-func encodeJSON(v any) []byte {
-	var b bytes.Buffer
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	_ = enc.Encode(v)
-	return b.Bytes()
 }

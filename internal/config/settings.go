@@ -99,23 +99,6 @@ func (k Keys) check(checkKeys func(prefix string, bind map[string][]string) erro
 	return at("keys.bind", whole)
 }
 
-// at ties err, if there is one, to a key.
-func at(key string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return &Mistake{Key: key, Err: err}
-}
-
-func firstMistake(errs ...error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // keyword is the one spelling of a word or number, in whatever case it was typed
 // and even if an input method made its letters full-width.
 func keyword(text string) string { return strings.ToLower(strings.TrimSpace(norm.NFKC.String(text))) }

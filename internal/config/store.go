@@ -79,18 +79,6 @@ func OpenWith(home Home, opts Options) (*Store, error) {
 	return s, nil
 }
 
-// Inspect returns the first mistake in the files of home, and changes nothing.
-func Inspect(home Home, opts Options) error {
-	s := &Store{home: home, opts: opts}
-	_, settingsErr := s.readSettings()
-	text, accountsErr := readOptional(home.Accounts())
-	if accountsErr == nil {
-		_, accountsErr = parseAccounts(home.Accounts(), text, opts)
-	}
-	_, serversErr := s.readServers()
-	return firstMistake(settingsErr, accountsErr, serversErr)
-}
-
 // Close stops following the files.
 func (s *Store) Close() error {
 	if s.watcher == nil {
@@ -156,8 +144,8 @@ func (s *Store) SaveSettings(settings Settings) error {
 
 // writeText refuses to write a file that could not be read back.
 func writeText(path string, text []byte) error {
-	if len(text) > MaxFileSize {
-		return &Mistake{File: path, Err: i18n.Errorf("the file is larger than %d KiB; shorten it", MaxFileSize>>10)}
+	if len(text) > maxFileSize {
+		return &Mistake{File: path, Err: i18n.Errorf("the file is larger than %d KiB; shorten it", maxFileSize>>10)}
 	}
 	return WriteFile(path, text)
 }

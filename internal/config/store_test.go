@@ -110,7 +110,7 @@ func TestMistakesNameFileLineAndKey(t *testing.T) {
 		{"config.toml", "ssh = '2222'", "config.toml:1: ssh:"},
 		{"config.toml", "version = 2\nnew = true", "config.toml:1: version: version 2 was written by a newer"},
 		{"config.toml", "\n# \x93\xfa\x96\x7b", "config.toml:2: the text is not UTF-8"},
-		{"config.toml", strings.Repeat("#", MaxFileSize+1), "config.toml: the file is larger"},
+		{"config.toml", strings.Repeat("#", maxFileSize+1), "config.toml: the file is larger"},
 		{"accounts.toml", first + "name = 'b'\nkind = 'robto'", "accounts.toml:7: account.kind:"},
 		{"accounts.toml", first + "kind = 'robot'", "accounts.toml:5: account.name: a name is needed"},
 		{"accounts.toml", first + "name = 'b'\nkind = 'robot'\nid = 'A'", "accounts.toml:8: account.id: another account"},
@@ -288,4 +288,14 @@ func FuzzFiles(f *testing.F) {
 			t.Errorf("saved as %q: %v", saved, err)
 		}
 	})
+}
+
+func TestARemovalThatIsRefusedRemovesNothing(t *testing.T) {
+	s := open(t)
+	ok(t, s.SaveServer(Server{Key: "feed", Command: "node"}, nil))
+	write(t, s.Home().Accounts(), "[[account]\n")
+	refused(t, s.Remove("mcp-feed"), "accounts.toml:1")
+	if _, kept := s.Server("feed"); !kept {
+		t.Error("the server's entry is gone")
+	}
 }

@@ -2,6 +2,7 @@ package forms
 
 import (
 	"image"
+	"maps"
 	"slices"
 	"strings"
 
@@ -85,7 +86,7 @@ func newAccountForm(f *Form, title string, d actions.AccountDraft) *accountForm 
 	a.main = &page{title: title, moved: a.refresh, rows: slices.Concat(a.serverRows(), a.identityRows(), a.launchRows(), a.seatRows())}
 	a.main.rows = append(a.main.rows, &row{label: tr.T("Launch line"), text: a.previewLines, shown: a.launches})
 	a.main.back = func() tea.Cmd {
-		if a.style != nil || slices.ContainsFunc(a.main.rows, (*row).edited) {
+		if a.style != nil || !maps.Equal(a.secrets, a.was.Env) || slices.ContainsFunc(a.main.rows, (*row).edited) {
 			return a.askToDiscard()
 		}
 		return a.pop()
@@ -219,6 +220,8 @@ func (a *accountForm) review() tea.Cmd {
 		rows := []*row{a.say(tr.T("Save %s?", d.Name))}
 		if d.Style != nil {
 			rows = append(rows, a.say(tr.T("This also writes %s.", d.Style.Was.Path)), a.wearers(d.Style))
+		} else if a.style != nil {
+			rows = append(rows, a.warn(tr.T("Your text for %s will not be saved, as the character, kind or folder has changed. Go back and press Edit character to keep it.", a.style.Was.Name)))
 		}
 		if launches {
 			rows = append(rows, a.say(""), a.say(d.Env.Masked()), &row{text: a.previewLines})

@@ -8,7 +8,6 @@ import (
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
-	"pullcept/tui/theme"
 )
 
 // styleKey tells whether an edit of a character still belongs to the draft.
@@ -16,9 +15,9 @@ func styleKey(a config.Account) string { return a.Character + "\x00" + a.Kind + 
 
 // wearers warns that an edit reaches other accounts.
 func (f *Form) wearers(edit *actions.CharacterEdit) *row {
-	return &row{shown: func() bool { return len(edit.Wearers) > 0 }, text: func(width int) []theme.Line {
-		return wrap(f.env.Tr.T("Also worn by: %s", strings.Join(edit.Wearers, ", ")), f.env.Theme.Warn, width)
-	}}
+	r := f.warn(f.env.Tr.T("Also worn by: %s", strings.Join(edit.Wearers, ", ")))
+	r.shown = func() bool { return len(edit.Wearers) > 0 }
+	return r
 }
 
 // editCharacter opens the character's file. It is written when the account is saved.
@@ -34,7 +33,12 @@ func (a *accountForm) editCharacter() tea.Cmd {
 			err = i18n.Errorf("%w; this folder has: %s", err, strings.Join(names, ", "))
 		}
 		return err
-	}, func() tea.Cmd { return a.showCharacter(*edit, styleKey(d.Account)) })
+	}, func() tea.Cmd {
+		if a.style != nil && !edit.Was.Exists { // a name or folder was corrected after the text was written
+			edit.Text = edit.Was.WithBody(config.Character{Text: a.style.Text}.Body() + "\n")
+		}
+		return a.showCharacter(*edit, styleKey(d.Account))
+	})
 }
 
 func (a *accountForm) showCharacter(edit actions.CharacterEdit, key string) tea.Cmd {

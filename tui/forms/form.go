@@ -279,6 +279,11 @@ func (f *Form) say(text string) *row {
 	return &row{text: func(width int) []theme.Line { return wrap(text, f.env.Theme.Text, width) }}
 }
 
+// warn is say for something that the person should not miss.
+func (f *Form) warn(text string) *row {
+	return &row{text: func(width int) []theme.Line { return wrap(text, f.env.Theme.Warn, width) }}
+}
+
 // refusal is the whole of a form that cannot be opened.
 func (f *Form) refusal(title string, err error) *Form {
 	f.push(&page{title: title, rows: []*row{f.say(f.env.Tr.Error(err))}, buttons: []*row{button(f.env.Tr.T("Close"), f.pop)}})

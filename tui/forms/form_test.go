@@ -239,7 +239,7 @@ func TestACharacterIsEditedAndNeverOverAnotherChange(t *testing.T) {
 		t.Fatal(err)
 	}
 	ada := must(p.store.Save(config.Account{Name: "Ada", Kind: "claude", Dir: dir, Character: "校閲"}))
-	must(p.store.Save(config.Account{Name: "Lin", Kind: "claude", Dir: dir, Character: "校閲"}))
+	must(p.store.Save(config.Account{Name: "Lin", Kind: "claude", Dir: dir, Character: "r"}))
 	edit := func() {
 		p.open(Account(p.Env, ada.ID))
 		p.goTo("Edit character")
@@ -385,4 +385,31 @@ func TestTheMouseAndTheCursorInAFieldOfSeveralLines(t *testing.T) {
 	}
 	click("[ Save ]")
 	p.expect("a name is needed")
+}
+
+func TestWhatWasTypedIsNotDroppedWithoutAWord(t *testing.T) {
+	p, dir := sitDown(t), t.TempDir()
+	ada := must(p.store.Save(config.Account{Name: "Ada", Kind: "claude", Dir: dir, Character: "stric", Env: config.Env{"TOKEN": "old"}}))
+	p.open(Account(p.Env, ada.ID))
+	p.goTo("Environment")
+	p.press("C-u")
+	p.paste("TOKEN=new")
+	p.press("Tab Escape")
+	p.expect("Discard your changes?")
+	p.press("Enter")
+
+	p.goTo("Edit character")
+	p.press("Enter")
+	p.write("Be strict.")
+	p.expect("Be strict.")
+	p.press("C-s")
+	p.goTo("Character")
+	p.write("t")
+	p.press("C-s")
+	p.expect("will not be saved")
+	p.press("Escape")
+	p.goTo("Edit character")
+	p.press("Enter C-s C-s Enter")
+	p.expectClosed()
+	p.equal(must(config.CharacterBody("strict", ".claude/output-styles", dir)), "Be strict.")
 }
