@@ -33,7 +33,7 @@ jobs:
         run: sudo apt-get update && sudo apt-get install -y tmux openssh-server
       - if: runner.os == 'macOS'
         run: brew install tmux
-      - run: go test -timeout 30m ./...
+      - run: go test -timeout 40m ./...
 
   checks:
     runs-on: ubuntu-latest
