@@ -44,10 +44,10 @@ func (a *accountForm) editCharacter() tea.Cmd {
 func (a *accountForm) showCharacter(edit actions.CharacterEdit, key string) tea.Cmd {
 	tr, area := a.env.Tr, newTextArea(edit.Text, 0)
 	if area.value() != edit.Text {
-		return a.fail(i18n.Errorf("%s has control characters or over 10,000 lines; change it in your editor", edit.Was.Path))
+		return a.fail(i18n.Errorf("%s has control characters; change it in your editor", edit.Was.Path))
 	}
 	if edit.Was.Exists {
-		area.change().MoveToBegin()
+		area.set("", edit.Text)
 	}
 	done := func() tea.Cmd {
 		if edit.Text = area.value(); len(edit.Text) > config.MaxCharacterSize {

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"charm.land/bubbles/v2/key"
-	"charm.land/bubbles/v2/textarea"
 	tea "charm.land/bubbletea/v2"
 	"charm.land/huh/v2"
 	"charm.land/lipgloss/v2"
@@ -99,79 +98,6 @@ func (c *choice) blur()              { c.list.Blur() }
 func (c *choice) view(width, _ int) string {
 	c.list.WithWidth(max(width, 200)).Update(nil) // wide, so that Draw cuts it and huh does not wrap it
 	return strings.TrimSpace(ansi.Strip(c.list.View()))
-}
-
-// textArea is a field of several lines. It is not huh's, which stops at 99.
-type textArea struct {
-	area textarea.Model
-	rows int // the most that it takes; 0 for all that the page can spare
-	// tidy, if set, rewrites the text when the field is left.
-	tidy func(string) string
-	// shown is the last view, until something changes. The library lays out the
-	// whole text for each, and a busy pane behind the form asks for many.
-	shown string
-}
-
-// shownTab stands in for a tab, which the text area would turn into spaces.
-const shownTab = "␉"
-
-func newTextArea(text string, rows int) *textArea {
-	a := &textArea{area: textarea.New(), rows: rows}
-	a.area.Prompt, a.area.ShowLineNumbers, a.area.MaxHeight = "", false, 0
-	a.area.SetStyles(textarea.Styles{})
-	a.set(text)
-	return a
-}
-
-// change returns the text area, to be changed.
-func (a *textArea) change() *textarea.Model {
-	a.shown = ""
-	return &a.area
-}
-
-func (a *textArea) set(text string) { a.change().SetValue(strings.ReplaceAll(text, "\t", shownTab)) }
-func (a *textArea) value() string   { return strings.ReplaceAll(a.area.Value(), shownTab, "\t") }
-func (a *textArea) focus()          { a.change().Focus() }
-
-func (a *textArea) blur() {
-	if a.change().Blur(); a.tidy != nil {
-		a.set(a.tidy(a.value()))
-	}
-}
-
-func (a *textArea) update(msg tea.Msg) {
-	msg = plainInput(msg)
-	if paste, ok := msg.(tea.PasteMsg); ok {
-		msg = tea.PasteMsg{Content: strings.ReplaceAll(paste.Content, "\t", shownTab)}
-	}
-	a.area, _ = a.change().Update(msg)
-}
-
-// move takes the cursor a row up or down, and reports whether there was one.
-func (a *textArea) move(by int) bool {
-	line, row := a.area.Line(), a.area.LineInfo().RowOffset
-	if by < 0 {
-		a.change().CursorUp()
-	} else {
-		a.change().CursorDown()
-	}
-	return line != a.area.Line() || row != a.area.LineInfo().RowOffset
-}
-
-func (a *textArea) view(width, spare int) string {
-	height := spare
-	if a.rows > 0 {
-		height = min(a.rows, spare, len(theme.Wrap(a.area.Value()+" ", width-1)))
-	}
-	if height = max(height, 1); width != a.area.Width() || height != a.area.Height() {
-		a.change().SetWidth(width)
-		a.area.View() // it can only scroll within what it has laid out
-		a.area.SetHeight(height)
-	}
-	if a.shown == "" {
-		a.shown = a.area.View()
-	}
-	return a.shown
 }
 
 // cursorIn finds the cursor in a field's view. The terminal's own is put there,
