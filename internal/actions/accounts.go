@@ -174,6 +174,7 @@ func (s *Session) SaveAccount(d AccountDraft) (config.Account, error) {
 	defer editing.Unlock()
 	store := s.svc.Config
 	_ = store.Reload() // a mistake in a file that is about to be written is reported by the write
+	d.Character = s.wornName(d)
 	a, err := s.CheckAccount(d)
 	if err != nil {
 		return a, err

@@ -69,6 +69,18 @@ func (s *Session) OpenCharacter(a config.Account) (*CharacterEdit, error) {
 	return edit, nil
 }
 
+// wornName spells a draft's character as its file will. A person may give it in
+// another letter case or by its file's name, and a CLI would then wear none.
+func (s *Session) wornName(d AccountDraft) string {
+	if d.Style != nil {
+		return d.Style.Was.NameWith(d.Style.Text)
+	}
+	if edit, err := s.OpenCharacter(d.Account); err == nil && edit.Was.Exists {
+		return edit.Was.Name
+	}
+	return d.Character
+}
+
 // wears goes by the file, which has two names: its own and its front matter's.
 func (s *Session) wears(a config.Account, edit *CharacterEdit) bool {
 	styles, err := s.stylesOf(a)

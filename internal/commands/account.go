@@ -111,7 +111,7 @@ func (f *accountFlags) applyEnv(c *Call, d *actions.AccountDraft) error {
 		if err != nil {
 			return i18n.Errorf("%s: %w", f.EnvFile, err)
 		}
-		maps.Copy(env, more)
+		env.Merge(more)
 	}
 	for _, entry := range f.Env {
 		name, value, found := strings.Cut(entry, "=")
@@ -122,7 +122,7 @@ func (f *accountFlags) applyEnv(c *Call, d *actions.AccountDraft) error {
 		if err != nil {
 			return i18n.Errorf("%s: %w", "--env", err)
 		}
-		maps.Copy(env, more)
+		env.Merge(more)
 	}
 	if len(env) > 0 {
 		d.Env = env

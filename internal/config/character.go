@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io"
@@ -140,10 +141,15 @@ func (s Styles) readFile(root *os.Root, base string) (Character, error) {
 		return c, err
 	}
 	c.Exists, c.Text = true, plainLines.Replace(strings.TrimPrefix(string(c.raw), byteOrderMark))
-	if c.Name, _ = splitFrontMatter(c.Text); c.Name == "" {
-		c.Name = strings.TrimSuffix(base, filepath.Ext(base))
-	}
+	c.Name = c.NameWith(c.Text)
 	return c, checkStyleText(c.Path, c.raw)
+}
+
+// NameWith returns the name that a CLI knows the character by when its file holds
+// text: that of the front matter, or else the file's.
+func (c Character) NameWith(text string) string {
+	name, _ := splitFrontMatter(text)
+	return cmp.Or(name, strings.TrimSuffix(filepath.Base(c.Path), filepath.Ext(c.Path)))
 }
 
 func errStyleAccess(path string, err error) error {

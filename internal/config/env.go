@@ -39,6 +39,17 @@ type Env map[string]Secret
 // Names returns the names in order.
 func (e Env) Names() []string { return slices.Sorted(maps.Keys(e)) }
 
+// Merge sets the variables of more. On Windows, whose names ignore letter case,
+// each replaces its other spellings, one of which might otherwise win.
+func (e Env) Merge(more Env) {
+	for name, value := range more {
+		if onWindows {
+			maps.DeleteFunc(e, func(old string, _ Secret) bool { return strings.EqualFold(old, name) })
+		}
+		e[name] = value
+	}
+}
+
 // Masked returns a line NAME=Mask for each variable. ParseEnv reads it back.
 func (e Env) Masked() string {
 	lines := e.Names()

@@ -52,6 +52,16 @@ func TestAMistakeInVariablesNamesItsLineAndNoValue(t *testing.T) {
 	}
 }
 
+func TestANewValueReplacesWhatTheSystemTakesForItsName(t *testing.T) {
+	env, want := Env{"api_key": "old"}, Env{"API_KEY": "new"}
+	if env.Merge(maps.Clone(want)); !onWindows {
+		want["api_key"] = "old"
+	}
+	if !maps.Equal(env, want) {
+		t.Errorf("got %q", env.Names())
+	}
+}
+
 func TestASecretDoesNotPrint(t *testing.T) {
 	a := Account{Env: Env{"A": "hunter2"}}
 	if text := fmt.Sprintf("%v %+v %#v %s", a, a, a, must(json.Marshal(a))); strings.Contains(text, "hunter2") {

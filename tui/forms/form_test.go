@@ -413,3 +413,19 @@ func TestWhatWasTypedIsNotDroppedWithoutAWord(t *testing.T) {
 	p.expectClosed()
 	p.equal(must(config.CharacterBody("strict", ".claude/output-styles", dir)), "Be strict.")
 }
+
+func TestAnAccountWearsItsCharacterByTheNameInTheFile(t *testing.T) {
+	p, dir := sitDown(t), t.TempDir()
+	if err := config.WriteFile(filepath.Join(dir, ".claude", "output-styles", "reviewer.md"), []byte("---\nname: Code Reviewer\n---\n")); err != nil {
+		t.Fatal(err)
+	}
+	ada := must(p.Session.AddAccount(config.Account{Name: "Ada", Kind: "claude", Dir: dir, Character: "reviewer"}))
+	p.equal(ada.Character, "Code Reviewer")
+	p.open(Account(p.Env, ada.ID))
+	p.goTo("Edit character")
+	p.press("Enter Down End")
+	p.write(" 2")
+	p.press("C-s C-s Enter")
+	p.expectClosed()
+	p.equal(must(p.store.Find("Ada")).Character, "Code Reviewer 2")
+}
