@@ -30,13 +30,14 @@ type wakes struct {
 	input   chan struct{} // the person did something that shows
 	focused chan struct{} // the pane with the keyboard printed
 	output  chan struct{} // another pane printed
+	hidden  chan struct{} // a pane that is not shown printed; it paints nothing, see listen
 	result  chan struct{} // a command ended
 	host    chan struct{} // a topic, seat, account or setting changed
 }
 
 func newWakes() wakes {
 	one := func() chan struct{} { return make(chan struct{}, 1) }
-	return wakes{one(), one(), one(), one(), one()}
+	return wakes{one(), one(), one(), one(), one(), one()}
 }
 
 func signal(wake chan<- struct{}) {

@@ -31,7 +31,7 @@ type tile struct {
 	terminal *vterm.Terminal
 	area     uv.Rectangle // empty while it is not shown
 
-	wake    chan struct{} // where its output is announced while it is shown
+	wake    chan struct{} // where its output is announced; nil before its first frame
 	unwatch func()
 	end     func() // set if its program ends with the screen
 }
@@ -132,7 +132,10 @@ func (s *screen) closePanes() {
 }
 
 func (s *screen) dropTile(t *tile) {
-	s.showTile(t, uv.Rectangle{})
+	if t.wake != nil {
+		t.unwatch()
+	}
+	t.area, t.wake = uv.Rectangle{}, nil
 	s.panes.viewport.Drop(t.terminal)
 }
 
@@ -149,11 +152,12 @@ func (s *screen) placePanes() {
 	s.panes.claim = actions.Shows
 }
 
-// showTile moves a pane, and listens to it only while it is shown.
+// showTile moves a pane, whose output asks for frames only while it is shown.
 func (s *screen) showTile(t *tile, area uv.Rectangle) {
 	var wake chan struct{}
 	switch {
 	case area.Empty():
+		wake = s.wakes.hidden
 		s.panes.viewport.Hide(t.terminal)
 	case t == s.focused():
 		wake = s.wakes.focused
@@ -165,12 +169,11 @@ func (s *screen) showTile(t *tile, area uv.Rectangle) {
 	}
 	if t.wake != nil {
 		t.unwatch()
-	} else {
-		t.SkipSignals() // those from while it was hidden are stale
 	}
-	if t.wake = wake; wake != nil {
-		t.unwatch = t.terminal.Watch(wake)
+	if t.wake == nil || t.wake == s.wakes.hidden {
+		t.SkipSignals() // those from before it was shown are stale
 	}
+	t.wake, t.unwatch = wake, t.terminal.Watch(wake)
 }
 
 func (s *screen) fitPanes(claim actions.Claim) {
@@ -214,6 +217,18 @@ func (s *screen) relaySignals(d damage) {
 			s.raw.WriteString(ansi.SetSystemClipboard(copied))
 		}
 	}
+}
+
+// ringHidden passes on the bell of a pane that is out of sight, and says whose it was.
+func (s *screen) ringHidden() (cmd tea.Cmd) {
+	for _, t := range s.panes.tiles {
+		if t.wake == s.wakes.hidden && t.Rang() && s.settings.Notify != "off" {
+			s.raw.WriteByte(ansi.BEL)
+			cmd = s.say(s.look.Tr.T("%s rang the bell", t.Status.Name))
+			s.redraw()
+		}
+	}
+	return cmd
 }
 
 // ageBanners keeps the idle time of a cold pane true while one is shown.

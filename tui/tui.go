@@ -90,6 +90,7 @@ func Run(ctx context.Context, o Options) error {
 	}()
 	go d.read(o.In)
 	go d.follow(ctx, o.Resize)
+	go d.listen(ctx, wakes.hidden)
 	go d.run(first)
 	if _, err := d.program.Run(); errors.Is(err, tea.ErrProgramPanic) {
 		end(errFault(err))
@@ -180,6 +181,21 @@ func (d *driver) follow(ctx context.Context, sizes <-chan Size) {
 				return
 			}
 			d.with(func(s *screen) tea.Cmd { s.resize(size); return nil })
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// listen hears the bells of hidden panes. It rests after each look, so that
+// a flood out of sight costs next to nothing.
+func (d *driver) listen(ctx context.Context, printed <-chan struct{}) {
+	const rest = 250 * time.Millisecond
+	for {
+		select {
+		case <-printed:
+			d.run(d.with((*screen).ringHidden))
+			time.Sleep(rest)
 		case <-ctx.Done():
 			return
 		}

@@ -97,6 +97,13 @@ func (p *Pane) SkipSignals() {
 	p.bells, p.copies = now.Bells, now.Copies
 }
 
+// Rang reports whether a pane that is not drawn has rung the bell since it was last asked.
+func (p *Pane) Rang() bool {
+	heard := p.bells
+	p.bells = p.term.Bells()
+	return p.bells > heard
+}
+
 // FollowsPointer reports whether the program wants the mouse even with no button down.
 func (p *Pane) FollowsPointer() bool { return p.Live() && p.drawn.Modes.MouseMotion }
 
