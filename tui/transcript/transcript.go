@@ -117,13 +117,18 @@ func (m *Model) Follow() tea.Cmd {
 }
 
 // Answered follows the end after the room has answered the person's post. If
-// it refused, a line marks the posts past floor as new.
+// it refused, a line marks the posts past floor as new, and the view starts at
+// that line if they do not all fit.
 func (m *Model) Answered(refused bool, floor room.Pos) tea.Cmd {
 	if m.divider = none; refused {
 		m.divider = floor
 	}
 	m.arrange()
-	return m.Follow()
+	if m.follow(); refused && m.topic != nil && floor < m.topic.End() {
+		m.search.forget()
+		m.target = floor
+	}
+	return m.Refresh()
 }
 
 // Select selects the last post in view, unless one in view is selected.

@@ -197,6 +197,23 @@ func TestRefusalShowsWhatWasMissed(t *testing.T) {
 	r.expect("-new posts")
 }
 
+func TestRefusalStartsAtTheFirstOfManyMissedPosts(t *testing.T) {
+	r := newRig(t)
+	r.fill(100)
+	r.do(keys.PageUp)
+	floor := r.m.Seen()
+	r.add(r.post("Ada", "stop, wrong file"))
+	r.fill(300)
+	r.add(r.post("Ada", "the last word"))
+	r.run(r.m.Answered(true, floor))
+	r.expect("stop, wrong file", "↓ ", "-the last word")
+	if r.m.Seen() <= floor || r.m.Seen() >= r.m.topic.End() {
+		t.Errorf("seen %d, with the floor at %d and the end at %d", r.m.Seen(), floor, r.m.topic.End())
+	}
+	r.do(keys.LastPost)
+	r.expect("the last word")
+}
+
 func TestNewPostsDoNotPushTheSelectionAway(t *testing.T) {
 	r := newRig(t)
 	r.fill(50)

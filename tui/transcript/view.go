@@ -155,5 +155,9 @@ func (m *Model) show(start room.Pos) {
 			}
 		}
 	}
-	m.setTop(m.step(at, -m.height/4))
+	above := m.height / 4
+	if start == m.divider { // what follows the line matters, and not what came before
+		above = min(above, 2)
+	}
+	m.setTop(m.step(at, -above))
 }
