@@ -164,6 +164,17 @@ func TestTimeAwayIsSummedUpAtTheNextKey(t *testing.T) {
 	if parttest.Run(st.comeBack(), st); !strings.Contains(st.text(), "While you were away: 1 post · nobody waits on you") {
 		t.Errorf("the screen is\n%s", st.text())
 	}
+
+	st.room.Say("Lin", "four")
+	_, err := st.room.Topic.Import([]room.Post{
+		{ID: "limit-1", Role: room.RoleApp, TS: past.Format(time.RFC3339), Content: "Lin has reached its usage limit"},
+		{ID: "other", Role: room.RoleApp, TS: past.Format(time.RFC3339), Content: "Lin is back"},
+	})
+	parttest.Must(t, err)
+	st.attention.lastKey, st.attention.needs = past, []waiter{{name: "Ada"}}
+	if parttest.Run(st.comeBack(), st); !strings.Contains(st.text(), "While you were away: 1 post · 1 usage limit · Ada needs you") {
+		t.Errorf("the screen is\n%s", st.text())
+	}
 }
 
 func echo(st *stage, key uv.Key) []byte {

@@ -266,3 +266,52 @@ func TestOneKeySaysThatAnUnknownScreenIsSafe(t *testing.T) {
 	afterPrefix(s, "g")
 	ada.ExpectReceived("a post")
 }
+
+func TestHiddenPaneRingsAndIsNamed(t *testing.T) {
+	t.Parallel()
+	h := e2e.Start(t)
+	ada := h.StandIn("Ada", "ada> ").Start()
+	s := h.Attach(120, 30)
+	s.Expect("ada>")
+	afterPrefix(s, "h")
+	s.ExpectGone("ada>")
+	bells := s.Snapshot().Bells
+	ada.Print("\a")
+	s.Until("one bell and its name", func(now vterm.Screen) bool {
+		return now.Bells == bells+1 && strings.Contains(now.String(), "Ada rang the bell")
+	})
+}
+
+func TestReopenedTopicResumesItsSeatAndAColdOneStartsFresh(t *testing.T) {
+	t.Parallel()
+	h := e2e.Start(t)
+	ada := h.Claude("Ada").Start()
+	h.Say("the first job")
+	ada.ExpectTurns("the first job")
+	ada.Stop()
+	h.Run("stop")
+
+	s := h.Attach(200, 50)
+	s.Expect("the first job")
+	afterPrefix(s, "c")
+	s.ExpectGone("resume Ada")
+	afterPrefix(s, ")")
+	s.Expect("Alt+R resume Ada")
+	s.Press("M-r")
+	s.ExpectGone("resume Ada")
+	s.Type("the second job\r")
+	ada.ExpectTurns("the first job", "the second job")
+
+	h.Settings("[guards]\ncold_after = \"1s\"\ncold_tokens = 0\n")
+	s.Expect("Alt+N start fresh")
+	afterPrefix(s, "1")
+	s.Press("M-n")
+	s.ExpectGone("Alt+N start fresh")
+	ada.ExpectState("idle")
+	h.Say("the third job")
+	ada.ExpectSeen("the third job")
+	requests := ada.Model.Requests()
+	if len(requests) != 3 || !strings.Contains(requests[1].Conversation, "the first job") || strings.Contains(requests[2].Conversation, "the first job") {
+		t.Errorf("want a resumed conversation and then a new one:\n%s", ada.Model)
+	}
+}
