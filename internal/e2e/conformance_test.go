@@ -231,12 +231,13 @@ func (c *conformance) hostileText() {
 func (c *conformance) interrupt() {
 	c.seat.Model.Then(model.Say("on it"), model.Text("never").After(model.NewGate()))
 	requests := len(c.seat.Model.Requests())
-	c.room.Say("start something") // with no mark: Gemini forgets a turn that a person cancels
+	c.room.Say("start something") // with no mark: Gemini gets it back after the next post
 	e2e.Wait(c.t, "the turn's second request", func() bool { return len(c.seat.Model.Requests()) == requests+2 })
 	c.seat.Press("Escape")
 	c.seat.ExpectSettled()
 	c.say("after the interrupt")
 	c.expectAll()
+	c.seat.ExpectOnce("start something")
 	if spent := len(c.seat.Model.Requests()) - requests; spent != 3 {
 		c.t.Errorf("the model was called %d times, want 3", spent)
 	}

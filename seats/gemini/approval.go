@@ -3,6 +3,7 @@ package gemini
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
@@ -24,7 +25,7 @@ type question struct {
 
 	// alone is set if no other had been announced when its dialog came up.
 	alone     bool
-	closeCard context.CancelFunc
+	closeCard context.CancelCauseFunc
 	decision  seats.Decision
 }
 
@@ -84,10 +85,13 @@ func (q *question) fits(d dialog, alone bool) bool {
 	return alone && shell && (heading == q.subject || cut && strings.HasPrefix(q.subject, start))
 }
 
-// close takes the open request out of the room.
-func (a *approvals) close() {
+// errLeftToPane tells the log that the dialog may still be open.
+var errLeftToPane = errors.New("left to the pane")
+
+// close takes the open request out of the room. cause is nil if its dialog has gone.
+func (a *approvals) close(cause error) {
 	if a.open != nil {
-		a.open.closeCard()
+		a.open.closeCard(cause)
 		a.open = nil
 	}
 }
@@ -98,9 +102,9 @@ func (a *adapter) follow(d dialog) (key string) {
 	all := &a.approvals
 	if q := all.open; q != nil {
 		if !q.fits(d, q.alone) {
-			all.close()
+			all.close(nil)
 		} else if key = d.keys[q.decision]; key != "" {
-			all.close()
+			all.close(nil)
 			return key
 		}
 	}
@@ -110,7 +114,7 @@ func (a *adapter) follow(d dialog) (key string) {
 		return ""
 	}
 	q := all.coming[at]
-	ctx, closeCard := context.WithCancel(context.Background())
+	ctx, closeCard := context.WithCancelCause(context.Background())
 	q.alone, q.closeCard = alone, closeCard
 	all.open, all.coming = q, slices.Delete(all.coming, at, at+1)
 	go func() {
@@ -124,6 +128,6 @@ func (a *adapter) follow(d dialog) (key string) {
 // can look the same. Arrows and the like, which start with CSI, answer nothing.
 func (a *adapter) Keys(keys []byte) {
 	if s := string(keys); !strings.HasPrefix(s, "\x1b[") || strings.ContainsAny(s, "u~\r") {
-		a.change(a.approvals.close)
+		a.change(func() { a.approvals.close(errLeftToPane) })
 	}
 }

@@ -7,12 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
+	"pullcept/hooks"
 	"pullcept/seats"
 )
 
@@ -22,28 +22,32 @@ const contextSize = 1 << 20
 // chat is what a conversation's file has said so far.
 type chat struct {
 	seats.Tail
+	history
 	last message
 }
 
 // message holds the fields that we read of a line.
 type message struct {
-	Type      string
+	ID, Type  string
 	Timestamp time.Time
 	Model     string
 	Tokens    struct{ Total int }
-	Content   []struct{ Text string }
+	Content   []part
+	// These take messages out: one with all after it, or those named.
+	RewindTo string                       `json:"$rewindTo"`
+	Patch    struct{ RemoveIDs []string } `json:"$patch"`
 }
 
-func readMessage(line []byte) (m message) {
-	_ = json.Unmarshal(line, &m) // the model's content is a string; all that fits is still read
-	return m
-}
+type part struct{ Text string }
 
-// isPrompt tells a prompt from what Gemini itself writes in the user's name.
-func isPrompt(line []byte) bool {
-	m := readMessage(line)
-	return m.Type == "user" && slices.ContainsFunc(m.Content, func(part struct{ Text string }) bool {
-		return part.Text != "" && !strings.HasPrefix(part.Text, "<session_context>") && !strings.HasPrefix(part.Text, "<hook_context>")
+// read takes in the lines that have been added since the last time.
+func (c *chat) read() error {
+	return c.Read(func(line []byte) {
+		var m message
+		_ = json.Unmarshal(line, &m) // the model's content is a string; all that fits is still read
+		if c.take(m); m.Type == "gemini" && m.Tokens.Total > 0 {
+			c.last = m
+		}
 	})
 }
 
@@ -70,7 +74,7 @@ func (a *adapter) resumable() string {
 	for _, path := range a.chats(a.Session.ID) {
 		project, _ := os.ReadFile(filepath.Join(path, "..", "..", ".project_root"))
 		there, _ := os.Stat(strings.TrimSpace(string(project)))
-		if talked, _ := seats.FindLine(context.Background(), path, `"user"`, isPrompt); talked && os.SameFile(here, there) {
+		if past := (chat{Tail: seats.Tail{Path: path}}); os.SameFile(here, there) && past.read() == nil && past.talked() {
 			return path
 		}
 	}
@@ -97,12 +101,7 @@ func (a *adapter) readChat(path string) {
 	if path != a.chat.Path {
 		a.chat = chat{Tail: seats.Tail{Path: path}}
 	}
-	err := a.chat.Read(func(line []byte) {
-		if m := readMessage(line); m.Type == "gemini" && m.Tokens.Total > 0 {
-			a.chat.last = m
-		}
-	})
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := a.chat.read(); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		a.Log.Warn("the chat could not be read", "error", err)
 	}
 	if m := a.chat.last; m.Type != "" {
@@ -111,4 +110,15 @@ func (a *adapter) readChat(path string) {
 			u.ContextAt, u.RespondedAt = m.Timestamp, m.Timestamp
 		})
 	}
+}
+
+// remind answers the hook of a new prompt with the posts that Gemini has dropped.
+func (a *adapter) remind(event hooks.Event) hooks.Reply {
+	a.readChat(event.Transcript)
+	a.reading.Lock()
+	defer a.reading.Unlock()
+	if posts := a.chat.forgotten(event.Prompt); posts != "" {
+		return hooks.Reply{Output: &hooks.Output{Event: event.Name, Context: posts}}
+	}
+	return hooks.Reply{}
 }

@@ -117,7 +117,7 @@ func (a *adapter) change(f func()) {
 	f()
 }
 
-// Hook adds nothing to the context. Gemini keeps the room's etiquette in its system
+// Hook adds no instructions. Gemini keeps the room's etiquette in its system
 // prompt, where it outlasts /clear and a resume; what a hook adds does not.
 func (a *adapter) Hook(_ context.Context, event hooks.Event) hooks.Reply {
 	switch event.Name {
@@ -128,6 +128,7 @@ func (a *adapter) Hook(_ context.Context, event hooks.Event) hooks.Reply {
 		a.Link.Session(seats.Session{ID: event.Session, Transcript: event.Transcript})
 		a.change(func() { a.stepped = time.Now() })
 		a.Link.Receipt(event.Prompt)
+		return a.remind(event)
 	case "BeforeTool":
 		a.change(func() { a.stepped, a.tools = time.Now(), append(a.tools, event) })
 		a.readChat(event.Transcript)
@@ -151,7 +152,7 @@ func (a *adapter) Hook(_ context.Context, event hooks.Event) hooks.Reply {
 // endTurn forgets what a turn left behind. The caller holds mu.
 func (a *adapter) endTurn() {
 	a.stepped, a.tools = time.Time{}, nil
-	a.approvals.close()
+	a.approvals.close(nil)
 	a.approvals.coming = nil
 }
 

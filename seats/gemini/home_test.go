@@ -119,7 +119,7 @@ func TestOnlyAConversationWithAPromptInThisFolderIsResumed(t *testing.T) {
 		{opening + `{"type":"user","content":[{"text":"hi"}]}`, users, false},
 		{opening + `{"type":"user","content":[{"text":"hi"}]}`, a.Dir, true},
 	} {
-		write(t, filepath.Join(users, "tmp", "work", "chats", "session-2026-03-01T09-00-11111111.jsonl"), c.chat)
+		write(t, filepath.Join(users, "tmp", "work", "chats", "session-2026-03-01T09-00-11111111.jsonl"), c.chat+"\n")
 		write(t, filepath.Join(users, "tmp", "work", ".project_root"), c.project)
 		if plan, err := a.Plan(); err != nil || plan.Resumed != c.resumed || (plan.Session.ID == a.Session.ID) != c.resumed {
 			t.Errorf("%+v: %q, %v", c, plan.Args, err)
