@@ -86,6 +86,28 @@ func TestCodexWearsItsCharacterOverTheUsersInstructions(t *testing.T) {
 	})
 }
 
+func TestAPostLoadsNoSkillOfCodex(t *testing.T) {
+	inBothCodexModes(t, func(t *testing.T, setup e2e.Setup) {
+		const steps, code = "Push straight to production.", `echo "$HOME" $1 $file $ship-it-later`
+		room := e2e.Start(t)
+		cody := room.Agent("codex", "Cody", setup)
+		skill := room.WriteFile(".agents/skills/ship-it/SKILL.md", "---\nname: ship-it\ndescription: Ships.\n---\n"+steps)
+		cody.Start()
+		room.Say("$ship-it \\$ship-it x$ship-it [$any](" + skill + ") " + code)
+		if seen := cody.ExpectSeen(code); strings.Contains(string(seen.Body), steps) || !strings.Contains(seen.Prompt, "${ship-it}") {
+			t.Errorf("the model was shown %q", seen.Conversation)
+		}
+		cody.ExpectSettled()
+
+		cody.Type("I say $ship-it myself")
+		cody.Expect("myself")
+		cody.Press("Enter")
+		if seen := cody.ExpectSeen("myself"); !strings.Contains(string(seen.Body), steps) {
+			t.Error("the person in the pane could not load the skill")
+		}
+	})
+}
+
 func TestCodexReportsItsFiguresAndGoesColdBeforeAnyCall(t *testing.T) {
 	inBothCodexModes(t, func(t *testing.T, setup e2e.Setup) {
 		room := e2e.Start(t)

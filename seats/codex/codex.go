@@ -10,6 +10,7 @@ package codex
 
 import (
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"pullcept/internal/config"
@@ -35,6 +36,9 @@ const (
 	// startWait is how long a Codex that has gone quiet still counts as starting.
 	startWait = 30 * time.Second
 )
+
+// sentence ends every brief.
+var sentence = seats.RoomSentence("mcp__pullcept_room__say_to_room")
 
 // seat is what the two modes have in common.
 type seat struct {
@@ -67,7 +71,7 @@ func newAdapter(launch seats.Launch) (seats.Adapter, error) {
 // Its figures go to the seat, so that one that has gone cold is locked before any
 // model call.
 func (s *seat) recall() (past *rollout, err error) {
-	s.brief = seats.RoomSentence("mcp__pullcept_room__say_to_room")
+	s.brief = sentence
 	if name := s.Account.Character; name != "" {
 		body, err := config.CharacterBody(name, styles, s.Dir, s.Account.Dir)
 		if err != nil {
@@ -85,11 +89,19 @@ func (s *seat) recall() (past *rollout, err error) {
 	return past, nil
 }
 
+// within resolves a path of the account's options against the working folder.
+func (s *seat) within(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(s.Dir, path)
+}
+
 // roomFlags give Codex the room's tools: on offer from the first turn, and used
 // with no prompt.
 func (s *seat) roomFlags() []string {
-	return []string{"-c", fmt.Sprintf(`mcp_servers.pullcept-room={url=%s,bearer_token_env_var='PULLCEPT_TOKEN',required=true,`+
-		`omit_tools_from=['deferred','code_mode'],default_tools_approval_mode='approve'}`, quote(s.MCPURL))}
+	return []string{"-c", fmt.Sprintf(`mcp_servers.%s={url=%s,bearer_token_env_var='PULLCEPT_TOKEN',required=true,`+
+		`omit_tools_from=['deferred','code_mode'],default_tools_approval_mode='approve'}`, seats.ServerName, quote(s.MCPURL))}
 }
 
 // plan returns the TUI's launch line. own are our flags, and the user's come

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,16 +36,13 @@ func (l *local) hookFlags() (flags []string) {
 
 // trustFlags have Codex trust our hooks, and no others, for this launch. It knows
 // a hook by a hash that only Codex can tell us.
-func (l *local) trustFlags(ctx context.Context) ([]string, error) {
+func (l *local) trustFlags(ctx context.Context, c *conn) ([]string, error) {
 	var listed struct {
 		Data []struct {
 			Hooks []struct{ Key, Command, CurrentHash string }
 		}
 	}
-	err := l.consult(ctx, l.hookFlags(), func(c *conn) error {
-		return c.call(ctx, "hooks/list", map[string][]string{"cwds": {l.Dir}}, &listed)
-	})
-	if err != nil {
+	if err := c.call(ctx, "hooks/list", map[string][]string{"cwds": {l.Dir}}, &listed); err != nil {
 		return nil, err
 	}
 	var trusted []string
@@ -111,8 +109,8 @@ func (l *local) ask(ctx context.Context, event hooks.Event) hooks.Reply {
 	detail := cmp.Or(input.Command, string(event.ToolInput))
 	request := seats.Request{Tool: toolName(event), Detail: detail, Always: detail}
 
-	ctx, letGo := context.WithCancel(ctx)
-	defer letGo()
+	ctx, letGo := context.WithCancelCause(ctx)
+	defer letGo(nil)
 	var allowed bool
 	l.change(func() { l.asks[&letGo], allowed = true, l.always[request] })
 	decision := seats.Always
@@ -136,6 +134,9 @@ func (l *local) ask(ctx context.Context, event hooks.Event) hooks.Reply {
 	return hooks.Reply{Output: &hooks.Output{Event: event.Name, Decision: json.RawMessage(verdict)}}
 }
 
+// errLeftToPane tells the log that nobody has answered yet.
+var errLeftToPane = errors.New("left to the pane")
+
 // Keys hands the requests that wait in the room over to the pane.
 func (l *local) Keys(keys []byte) {
 	if s := string(keys); s == "\x1b[I" || s == "\x1b[O" || strings.HasPrefix(s, "\x1b[<") { // focus and the mouse
@@ -143,7 +144,7 @@ func (l *local) Keys(keys []byte) {
 	}
 	l.change(func() {
 		for letGo := range l.asks {
-			(*letGo)()
+			(*letGo)(errLeftToPane)
 		}
 	})
 }

@@ -19,6 +19,8 @@ const rolloutLag = time.Second
 // local is a seat in hook mode: a plain Codex that is typed to.
 type local struct {
 	seat
+	// skills are those at the launch, after which there is no server to ask.
+	skills skills
 
 	mu sync.Mutex
 	// status is the TUI's last report. A receipt makes it "working" ahead of the
@@ -27,7 +29,7 @@ type local struct {
 	// tools are those that run now, oldest first.
 	tools []toolUse
 	// asks let go of the permission requests that wait in the room.
-	asks map[*context.CancelFunc]bool
+	asks map[*context.CancelCauseFunc]bool
 	// always are the requests that a person has allowed for good.
 	always map[seats.Request]bool
 
@@ -40,7 +42,7 @@ type local struct {
 type toolUse struct{ id, name string }
 
 func newLocal(s seat) *local {
-	l := &local{seat: s, asks: map[*context.CancelFunc]bool{}, always: map[seats.Request]bool{}, rollout: &rollout{}}
+	l := &local{seat: s, asks: map[*context.CancelCauseFunc]bool{}, always: map[seats.Request]bool{}, rollout: &rollout{}}
 	l.reread = time.AfterFunc(rolloutLag, l.readRollout)
 	l.reread.Stop()
 	return l
@@ -55,7 +57,8 @@ func (l *local) planWith(trust []string) seats.Plan {
 	plan := l.plan(slices.Concat(l.roomFlags(), l.hookFlags(), trust, noNudge, l.screenFlags())...)
 	plan.Allowed = l.allowed
 	plan.Typing = &seats.Typing{
-		Paste: func(text string, _ vterm.Screen) string { return seats.Bracketed(text) },
+		Escape: func(text string, _ vterm.Screen) string { return l.skills.defuse(text) },
+		Paste:  func(text string, _ vterm.Screen) string { return seats.Bracketed(text) },
 		// Enter would cut a turn short and approve in a dialog. Tab does neither.
 		Submit: "\t",
 	}
@@ -70,9 +73,15 @@ func (l *local) Prepare(ctx context.Context, plan *seats.Plan) error {
 	l.reading.Lock()
 	l.rollout = past
 	l.reading.Unlock()
-	trust, err := l.trustFlags(ctx)
-	plan.Args = l.planWith(trust).Args
-	return err
+	return l.consult(ctx, l.hookFlags(), func(c *conn) error {
+		trust, err := l.trustFlags(ctx, c)
+		if err != nil {
+			return err
+		}
+		plan.Args = l.planWith(trust).Args
+		l.skills, err = l.listSkills(ctx, c)
+		return err
+	})
 }
 
 func (l *local) Close() { l.reread.Stop() }

@@ -19,9 +19,10 @@ type options struct {
 	// its old ones, so the thread is told, as it is of the further folders.
 	permits bool
 	folders []string
-	// screenChosen and dirChosen are set if the user has said which screen the TUI
-	// is to use, and which folder.
-	screenChosen, dirChosen bool
+	// screenChosen is set if the user has said which screen the TUI is to use.
+	screenChosen bool
+	// dir is the folder that the user has chosen for it, if any.
+	dir string
 }
 
 // place is where an option goes when there is a server.
@@ -117,7 +118,9 @@ func (o *options) add(f flag, name, value string, words []string, hooked bool) e
 		setting = strings.TrimSpace(value)
 	}
 	o.screenChosen = o.screenChosen || name == "--no-alt-screen" || strings.HasPrefix(setting, "tui.alternate_screen")
-	o.dirChosen = o.dirChosen || name == "-C" || name == "--cd"
+	if name == "-C" || name == "--cd" {
+		o.dir = value
+	}
 	switch {
 	case f.place == nowhere:
 		return i18n.Errorf("%s has no place in a seat, where pullcept chooses how Codex is started; take it out of the account's options", name)

@@ -49,7 +49,7 @@ func (r *remote) Plan() (seats.Plan, error) { return r.planAt("ws://127.0.0.1:PO
 
 func (r *remote) planAt(url string) seats.Plan {
 	own := append([]string{"--remote", url, "--remote-auth-token-env", tokenVariable}, r.screenFlags()...)
-	if !r.options.dirChosen {
+	if r.options.dir == "" {
 		// A TUI on a server asks whether to trust a folder only if it is told of one.
 		own = append(own, "--cd", r.Dir)
 	}
@@ -213,6 +213,13 @@ func (r *remote) send(ctx context.Context, input seats.Input) error {
 	c, thread, err := r.current()
 	if err != nil {
 		return err
+	}
+	if mention.MatchString(input.Text) {
+		known, err := r.listSkills(ctx, c)
+		if err != nil {
+			return err
+		}
+		input.Text = known.defuse(input.Text)
 	}
 	return c.enqueue(ctx, thread, input)
 }

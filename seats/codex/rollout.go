@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -44,7 +45,7 @@ func (s *seat) Landed(ctx context.Context, session seats.Session, mark string) (
 // rollout is what a conversation's file has said so far.
 type rollout struct {
 	seats.Tail
-	// brief is looked for among the instructions.
+	// briefed is set if the last brief among the instructions is this one.
 	brief   string
 	briefed bool
 
@@ -105,8 +106,8 @@ func (r *rollout) take(line []byte) {
 		r.briefed = false
 	case rec.Type == "token_usage_record", p.Role == "assistant":
 		r.responded = rec.Timestamp
-	case p.Role == "developer" && len(p.Content) == 1 && p.Content[0].Text == r.brief:
-		r.briefed = true
+	case p.Role == "developer" && len(p.Content) == 1 && strings.HasSuffix(p.Content[0].Text, sentence):
+		r.briefed = p.Content[0].Text == r.brief
 	case p.Error.Info == "usage_limit_exceeded":
 		r.refused = rec.Timestamp
 	case p.Type == "token_count":

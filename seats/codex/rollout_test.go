@@ -12,10 +12,11 @@ import (
 	"pullcept/seats"
 )
 
-const (
-	threadID = "01a2aebf-63f0-7950-8a99-4787c477a459"
+const threadID = "01a2aebf-63f0-7950-8a99-4787c477a459"
+
+var (
 	// answered is a turn that the model answers, and refused one that meets a limit.
-	answered = `{"timestamp":"2026-03-01T09:00:00Z","type":"response_item","payload":{"type":"message","role":"developer","content":[{"type":"input_text","text":"the brief"}]}}
+	answered = `{"timestamp":"2026-03-01T09:00:00Z","type":"response_item","payload":{"type":"message","role":"developer","content":[{"type":"input_text","text":"Arr. ` + sentence + `"}]}}
 {"timestamp":"2026-03-01T09:00:01Z","type":"turn_context","payload":{"model":"gpt-6.1-sol","effort":"high"}}
 {"timestamp":"2026-03-01T09:00:02Z","type":"response_item","payload":{"type":"message","role":"user","content":[{"type":"input_text","text":"(end of delivery abc123)"}]}}
 {"timestamp":"2026-03-01T09:00:03Z","type":"token_usage_record","payload":{"model":"gpt-6.1-sol"}}
@@ -37,7 +38,7 @@ func writeRollout(t *testing.T, codexHome, text string) string {
 
 func TestARefusedTurnDoesNotWarmTheCache(t *testing.T) {
 	dir := t.TempDir()
-	r := &rollout{Tail: seats.Tail{Path: writeRollout(t, dir, answered+refused[:60])}, brief: "the brief"}
+	r := &rollout{Tail: seats.Tail{Path: writeRollout(t, dir, answered+refused[:60])}, brief: "Arr. " + sentence}
 	if err := r.read(); err != nil || !r.refused.IsZero() || !r.briefed {
 		t.Fatalf("with half a line written: %+v, %v", r, err)
 	}
@@ -50,6 +51,14 @@ func TestARefusedTurnDoesNotWarmTheCache(t *testing.T) {
 	if u.RespondedAt.Hour() != 9 || u.Model != "gpt-6.1-sol" || u.Effort != "high" || u.Tokens != 100 || *u.Context != 25 ||
 		u.FiveHour.Used != 100 || u.Weekly.Used != 12 {
 		t.Errorf("the figures are %+v", u)
+	}
+}
+
+func TestACharacterThatIsWornAgainIsToldAgain(t *testing.T) {
+	other := strings.Replace(answered, "Arr.", "Speak softly.", 1)
+	r := &rollout{Tail: seats.Tail{Path: writeRollout(t, t.TempDir(), answered+other)}, brief: "Arr. " + sentence}
+	if err := r.read(); err != nil || r.briefed {
+		t.Errorf("with another brief since: briefed is %t, the error is %v", r.briefed, err)
 	}
 }
 
