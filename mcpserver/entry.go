@@ -3,9 +3,9 @@ package mcpserver
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"pullcept/room"
@@ -66,16 +66,15 @@ func who(speaker, fullName, role string) string {
 	return text + " <" + word(cmp.Or(role, room.RoleUnknown)) + ">"
 }
 
-var (
-	plainName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.' -]*$`)
-	plainWord = regexp.MustCompile(`^[\pL\pN_.:+=/~-]+$`)
-)
+func name(s string) string { return quoteUnlessPlain(s, "_.' -") }
+func word(s string) string { return quoteUnlessPlain(s, "_.:+=/~-") }
 
-func name(s string) string { return quoteUnless(plainName, s) }
-func word(s string) string { return quoteUnless(plainWord, s) }
-
-func quoteUnless(plain *regexp.Regexp, s string) string {
-	if plain.MatchString(s) {
+// quoteUnlessPlain quotes s if it holds anything but letters, digits and the marks given.
+func quoteUnlessPlain(s, marks string) string {
+	odd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune(marks, r)
+	}
+	if s != "" && !strings.ContainsFunc(s, odd) {
 		return s
 	}
 	return strings.ReplaceAll(strconv.Quote(s), "[", `\u005b`)

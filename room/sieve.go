@@ -109,6 +109,9 @@ func (s *sieve) blur(src []byte) []byte {
 
 // sift returns, in order, the starts of the lines of block with a needle in their content.
 func (s *sieve) sift(block []byte) (starts []int) {
+	if !slices.ContainsFunc(s.needles, func(needle []byte) bool { return s.mayStart(block, needle) }) {
+		return nil
+	}
 	blurred := s.blur(block)
 	for _, needle := range s.needles {
 		for from := 0; ; {
@@ -126,6 +129,19 @@ func (s *sieve) sift(block []byte) (starts []int) {
 	}
 	slices.Sort(starts)
 	return slices.Compact(starts)
+}
+
+// mayStart reports whether block has a byte that blurs to the needle's first. It spares
+// blurring a block that has nothing in the text's script.
+func (s *sieve) mayStart(block, needle []byte) bool {
+	for cleared := s.mask; ; cleared = (cleared - 1) & s.mask {
+		if bytes.IndexByte(block, needle[0]&^cleared) >= 0 {
+			return true
+		}
+		if cleared == 0 {
+			return false
+		}
+	}
 }
 
 func firstLine(b []byte) []byte {
