@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"image/color"
 	"slices"
 	"time"
 
@@ -63,10 +64,15 @@ func (s *screen) newTile(seat *seats.Seat, terminal *vterm.Terminal, send func([
 }
 
 // tellColours lets programs that ask choose colours for this terminal's background.
+// The setting speaks for a terminal that does not say what that is.
 func (s *screen) tellColours(tiles ...*tile) {
+	foreground, background := s.foreground, s.background
+	if background == nil && !s.look.Dark {
+		foreground, background = color.Black, color.White
+	}
 	for _, t := range tiles {
-		if s.background != nil && s.session.Can(actions.TypeInPanes) {
-			t.terminal.SetColors(s.foreground, s.background)
+		if background != nil && s.session.Can(actions.TypeInPanes) {
+			t.terminal.SetColors(foreground, background)
 		}
 	}
 }

@@ -241,3 +241,32 @@ func TestPreferencesOfANewerVersionAreLeftAlone(t *testing.T) {
 		t.Errorf("the file is now %s, and the view %+v", text, s.view)
 	}
 }
+
+func TestNarrowCardStillCountsTheRequests(t *testing.T) {
+	st := newStage(t, 40, 12, "ja")
+	request := seats.Request{Tool: "mcp__tracker__create_issue", Detail: "x"}
+	st.card.Set([]seats.Approval{{ID: "a", Name: "Ada", Request: request}, {ID: "b", Name: "Lin", Request: request}}, true)
+	if !strings.Contains(st.text(), "… (1/2) ") {
+		t.Errorf("the screen is\n%s", st.text())
+	}
+}
+
+func TestLightThemeSpeaksForASilentTerminal(t *testing.T) {
+	st := newStage(t, 80, 24, "en")
+	st.settings.Theme = "light"
+	st.shade()
+	var reply string
+	program := vterm.NewEmulator(80, 24, vterm.EmulatorOptions{Reply: func(p []byte) { reply = string(p) }})
+	st.newTile(nil, &vterm.Terminal{Emulator: program}, nil)
+	if _, _ = io.WriteString(program, "\x1b]11;?\a"); !strings.Contains(reply, "ffff/ffff/ffff") {
+		t.Errorf("the program was told %q", reply)
+	}
+}
+
+func TestATryBeforeTheResetIsNotCalledAResume(t *testing.T) {
+	st := newStage(t, 200, 50, "en")
+	st.seat(t, seats.Status{Name: "Cy", State: seats.Limited, ResetsAt: past.Add(time.Hour), ResumeAt: past}, "")
+	if text := st.text(); !strings.Contains(text, "checks again at 3/4 09:30") || strings.Contains(text, "resumes at") {
+		t.Errorf("the screen is\n%s", text)
+	}
+}

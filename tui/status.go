@@ -122,7 +122,11 @@ func (s *screen) hints() (own []look.Hint, room []keys.Action) {
 			keys.StartResize, keys.HidePanes, keys.Detach,
 		}
 	case s.focus == inCard:
-		return []look.Hint{l.Hint(keys.CardPane), l.Hint(keys.ListClose)}, []keys.Action{keys.Help}
+		own = []look.Hint{l.Hint(keys.CardPane), l.Hint(keys.ListClose)}
+		if s.card.Several() {
+			own = append(own, l.Hint(keys.CardNext))
+		}
+		return own, []keys.Action{keys.Help}
 	}
 	for _, c := range s.contexts() {
 		own = append(own, l.Hints(c)...)

@@ -2,7 +2,9 @@ package actions
 
 import (
 	"cmp"
+	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 
@@ -42,6 +44,9 @@ func (s *Session) OpenEditor(command, text string) (*Editor, error) {
 	}
 	if err != nil {
 		_ = os.RemoveAll(dir)
+		if errors.Is(err, exec.ErrNotFound) {
+			return nil, i18n.Errorf("the editor %s is not installed; set EDITOR to one that is", words[0])
+		}
 		return nil, i18n.Errorf("cannot start the editor %s: %w; set EDITOR to one that is installed", words[0], err)
 	}
 	return e, nil

@@ -93,7 +93,7 @@ func (m *menu) Draw(scr uv.Screen, bounds uv.Rectangle) (uv.Position, bool) {
 	const frame, mostText = 4, 56
 	l, keyWidth, inner := m.look, 0, max(theme.Width(m.title)+4, min(theme.Width(m.text), mostText))
 	for _, item := range m.items {
-		keyWidth = max(keyWidth, theme.Width(item.Key))
+		keyWidth = max(keyWidth, theme.Width(keys.Label(item.Key)))
 	}
 	for _, item := range m.items {
 		inner = max(inner, keyWidth+4+theme.Width(item.Label))
@@ -122,9 +122,10 @@ func (m *menu) Draw(scr uv.Screen, bounds uv.Rectangle) (uv.Position, bool) {
 			style = l.Bad
 		}
 		theme.Fill(scr, uv.Rect(in.Min.X, y, in.Dx(), 1), surface)
+		key := keys.Label(item.Key)
 		theme.Line{
 			{Text: mark, Style: l.Accent},
-			{Text: item.Key + strings.Repeat(" ", keyWidth+2-theme.Width(item.Key)), Style: l.Key},
+			{Text: key + strings.Repeat(" ", keyWidth+2-theme.Width(key)), Style: l.Key},
 			{Text: item.Label, Style: style},
 		}.Truncate(in.Dx()).DrawOn(scr, in.Min.X, y, in.Max.X, surface)
 	}

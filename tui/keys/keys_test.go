@@ -114,7 +114,7 @@ func FuzzCanonical(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, written string) {
 		if name, err := canonical(written); err == nil {
-			if again, _ := canonical(name); again != name || label(name) == "" {
+			if again, _ := canonical(name); again != name || Label(name) == "" {
 				t.Errorf("%q became %q, then %q", written, name, again)
 			}
 		}

@@ -183,16 +183,16 @@ func (m *Map) Bindings(c Context) []Binding {
 func (m *Map) Binding(a Action) Binding { return m.bindings[a] }
 
 // Prefix returns the prefix key, written for people.
-func (m *Map) Prefix() string { return label(m.prefix) }
+func (m *Map) Prefix() string { return Label(m.prefix) }
 
 // Labels returns every key of an action, written for people: "Ctrl+Q z".
 func (m *Map) Labels(a Action) []string {
 	var all []string
 	for _, key := range m.bindings[a].Keys {
 		if rest, ok := strings.CutPrefix(key, afterPrefix); ok {
-			all = append(all, m.Prefix()+" "+label(rest))
+			all = append(all, m.Prefix()+" "+Label(rest))
 		} else {
-			all = append(all, label(strings.TrimPrefix(key, always)))
+			all = append(all, Label(strings.TrimPrefix(key, always)))
 		}
 	}
 	return all

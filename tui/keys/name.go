@@ -84,8 +84,8 @@ func canonical(written string) (string, error) {
 
 var labels = map[string]string{"up": "↑", "down": "↓", "left": "←", "right": "→", "pgup": "PgUp", "pgdown": "PgDn"}
 
-// label writes a key's name as it is printed on a keyboard: "Ctrl+Q".
-func label(name string) string {
+// Label writes a key's name as it is printed on a keyboard: "Ctrl+Q".
+func Label(name string) string {
 	if utf8.RuneCountInString(name) == 1 {
 		return name
 	}

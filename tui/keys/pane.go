@@ -29,12 +29,12 @@ const (
 )
 
 var resizeBindings = []Binding{
+	{ResizeDone, []string{"enter", "esc", "q"}, i18n.Msg("stop resizing"), i18n.Msg("done")}, // first, so that a narrow hint line has it
 	{Narrower, []string{"left", "h"}, i18n.Msg("make it narrower"), i18n.Msg("narrower")},
 	{Wider, []string{"right", "l"}, i18n.Msg("make it wider"), i18n.Msg("wider")},
 	{Shorter, []string{"up", "k"}, i18n.Msg("make it shorter"), i18n.Msg("shorter")},
 	{Taller, []string{"down", "j"}, i18n.Msg("make it taller"), i18n.Msg("taller")},
 	{ResizeEven, []string{"="}, i18n.Msg("give every pane the same size"), i18n.Msg("even")},
-	{ResizeDone, []string{"enter", "esc", "q"}, i18n.Msg("stop resizing"), i18n.Msg("done")},
 }
 
 // The actions of copy mode.

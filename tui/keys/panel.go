@@ -85,5 +85,5 @@ var cardBindings = []Binding{
 	{AllowAlways, []string{"A"}, i18n.Msg("allow this from now on"), i18n.Msg("always")},
 	{Deny, []string{"n"}, i18n.Msg("deny the request"), i18n.Msg("deny")},
 	{CardPane, []string{"p"}, i18n.Msg("answer in the seat's pane"), i18n.Msg("pane")},
-	{CardNext, []string{"right"}, i18n.Msg("show the next request"), ""},
+	{CardNext, []string{"right"}, i18n.Msg("show the next request"), i18n.Msg("next request")},
 }

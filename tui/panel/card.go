@@ -72,6 +72,9 @@ func (c *Card) Shown() (seats.Approval, bool) {
 // keys typed ahead cannot answer one that nobody saw.
 func (c *Card) Drawn() bool { return c.drawn == c.shown }
 
+// Several reports whether other requests wait behind the one on the card.
+func (c *Card) Several() bool { return len(c.requests) > 1 }
+
 // Scroll moves through a long command.
 func (c *Card) Scroll(rows int) { c.top += rows }
 
@@ -152,7 +155,9 @@ func (c *Card) Draw(scr uv.Screen, area uv.Rectangle, focused bool) {
 	}
 	title := l.Tr.T("%s asks to use %s", request.Name, request.Tool)
 	if len(c.requests) > 1 {
-		title += fmt.Sprintf(" (%d/%d)", c.index()+1, len(c.requests))
+		const corners = 6
+		count := fmt.Sprintf(" (%d/%d)", c.index()+1, len(c.requests))
+		title = theme.Truncate(title, area.Dx()-corners-len(count)) + count
 	}
 	in := theme.Box(scr, area, title, style)
 	in.Min.X, in.Max.X = in.Min.X+1, in.Max.X-1

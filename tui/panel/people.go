@@ -163,7 +163,11 @@ func (p *People) row(r Person, width int, roomy bool) []theme.Line {
 	}
 	if s := r.Seat; s != nil {
 		say(l.Held(*s), l.Warn)
-		if s.State == seats.Limited && !s.ResumeAt.IsZero() {
+		switch {
+		case s.State != seats.Limited || s.ResumeAt.IsZero():
+		case s.ResumeAt.Before(s.ResetsAt): // only a question to its server
+			say(l.Tr.T("checks again at %s", look.Clock(s.ResumeAt)), l.Muted)
+		default:
 			say(l.Tr.T("resumes at %s", look.Clock(s.ResumeAt)), l.Muted)
 		}
 		if way, ok := l.WayOn(*s); ok {

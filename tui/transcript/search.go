@@ -12,6 +12,7 @@ import (
 	"pullcept/internal/actions"
 	"pullcept/room"
 	"pullcept/tui/keys"
+	"pullcept/tui/look"
 	"pullcept/tui/picker"
 	"pullcept/tui/theme"
 )
@@ -137,7 +138,7 @@ func (m *Model) list(found []room.Hit, err error) tea.Cmd {
 		p := h.Post
 		s.hits[i] = hit{h.Topic.ID, p.Start}
 		items[i] = picker.Item{
-			Label: around(p.Content, s.pattern), Value: strconv.Itoa(i), Detail: p.Time().Local().Format(time.DateOnly),
+			Label: around(p.Content, s.pattern), Value: strconv.Itoa(i), Detail: hitTime(p.Time()),
 			Icon: theme.Span{Text: theme.Truncate(p.Speaker, 12), Style: theme.Bold(m.theme.Speaker(p.Speaker, p.Hue))},
 		}
 		if s.all {
@@ -195,4 +196,12 @@ func (m *Model) nextHit(by int) tea.Cmd {
 	m.note = m.tr.T("hit %d of %d · %s older · %s newer", s.current+1, len(s.hits), m.keys.Label(keys.OlderHit), m.keys.Label(keys.NewerHit))
 	m.goTo(h.start)
 	return nil
+}
+
+// hitTime tells today's hits apart by their time, and older ones by their day.
+func hitTime(t time.Time) string {
+	if t = t.Local(); sameDay(t, time.Now()) {
+		return look.Clock(t)
+	}
+	return t.Format(time.DateOnly)
 }
