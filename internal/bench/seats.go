@@ -97,8 +97,6 @@ func benchTurns(l *lab) {
 	l.report(figure{what: `model requests for 60 posts, wake = "mention"`, ours: count(false, "mention"), base: each, against: "a turn per post"})
 }
 
-var talkCue = regexp.MustCompile(`(go ahead|please review), (\w+), round (\d+)`)
-
 // playTalk plays twelve rounds of five posts: a person sends a seat three in a row,
 // the seat asks the next one for a review, and that one answers the person.
 func playTalk(l *lab, paced bool, wake string) (requests int) {
@@ -109,17 +107,18 @@ func playTalk(l *lab, paced bool, wake string) (requests int) {
 	for i, name := range names {
 		server := h.seatClaude(name, "--wake", wake)
 		servers = append(servers, server)
+		ownCue := regexp.MustCompile(`(go ahead|please review), ` + name + `, round (\d+)`)
 		server.Otherwise(func(r model.Request) model.Reply {
 			time.Sleep(thinking)
-			cue := talkCue.FindStringSubmatch(r.News)
-			if cue == nil || cue[2] != name {
+			cue := ownCue.FindStringSubmatch(r.News)
+			if cue == nil {
 				return model.Text("ok")
 			}
 			time.Sleep(2 * thinking) // an answer takes longer than a silence
 			if next := names[(i+1)%len(names)]; cue[1] == "go ahead" {
-				return model.Say("please review, "+next+", round "+cue[3], next)
+				return model.Say("please review, "+next+", round "+cue[2], next)
 			}
-			return model.Say("approved in round "+cue[3]+".", "bench")
+			return model.Say("approved in round "+cue[2]+".", "bench")
 		})
 	}
 	for round := range 12 {
