@@ -30,6 +30,11 @@ type flight struct {
 	told   bool // the room has been told that it is stuck
 }
 
+// isMoot reports whether the flight carries nothing that is still owed.
+func (s *Seat) isMoot() bool {
+	return s.flight.ID != "" && s.flight.To <= s.record.Cursor && (!s.flight.resume || !s.record.Limit.Owed)
+}
+
 // lastLine ends an input. Its id makes a receipt, a transcript and the input box
 // recognisable whatever a CLI does to the text before it, and no post can know it.
 func lastLine(id string) string { return "(end of delivery " + id + ")" }
@@ -57,7 +62,7 @@ func plainForm(limit int) form {
 func (s *Seat) compose(f form, again bool) error {
 	next := flight{Input: Input{ID: newID(6)}, span: span{s.record.Cursor, s.record.Cursor}, told: s.flight.told}
 	upTo := s.scanned
-	if again && s.flight.ID != "" {
+	if again && s.flight.ID != "" && !s.isMoot() {
 		next.ID, upTo = s.flight.ID, s.flight.To
 	}
 	var parts, tail []string
@@ -93,7 +98,7 @@ func (s *Seat) compose(f form, again bool) error {
 	next.Text = f.escape(strings.Join(append([]string{strings.Join(parts, "\n\n")}, tail...), "\n"))
 	s.flight = next
 	if f.marked {
-		s.record.hand(handover{Mark: next.ID, span: next.span})
+		s.record.hand(handover{Mark: next.ID, span: next.span, Resume: next.resume})
 		s.save()
 	}
 	return nil

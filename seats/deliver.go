@@ -78,10 +78,12 @@ func (s *Seat) hold(now time.Time) Hold {
 func (s *Seat) setScene(now time.Time, v verdict) {
 	s.scene = scene{
 		now: now, lastKey: s.lastKey, verdict: v, route: sent,
-		owed:   s.record.Limit.Owed || len(s.owed) > 0 && s.guard(now) == "",
-		ready:  s.view.State == Idle,
-		dialog: s.view.State == Asking,
-		box:    readBox(s.view, s.flight.ID),
+		owed:    s.record.Limit.Owed || len(s.owed) > 0 && s.guard(now) == "",
+		ready:   s.view.State == Idle,
+		working: s.view.State == Working,
+		dialog:  s.view.State == Asking,
+		moot:    s.isMoot(),
+		box:     readBox(s.view, s.flight.ID),
 	}
 	typing := s.plan.Typing
 	if typing == nil {
@@ -91,7 +93,10 @@ func (s *Seat) setScene(now time.Time, v verdict) {
 	if typing.Blind {
 		s.scene.route = blind
 	}
-	if s.safe = s.safe && s.scene.owed; s.safe && (s.scene.box == hidden || s.view.State == Unknown || s.view.State == Starting) {
+	// A person's word is for the screen that they saw, and never covers a draft.
+	strange := s.scene.box == hidden || s.view.State == Unknown || s.view.State == Starting
+	draft := s.view.Box == BoxFilled && s.delivery.phase == resting
+	if s.safe = s.safe && s.scene.owed && strange && !s.scene.dialog && !draft; s.safe {
 		s.scene.route, s.scene.ready, s.scene.box, s.scene.settle = blind, true, empty, max(typing.Settle, blindSettle)
 	}
 }
@@ -237,8 +242,6 @@ func (s *Seat) MarkSafe() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.log.Info("a person says that it is safe to type")
-	s.safe = true
-	if s.delivery.phase == stuck {
-		s.delivery.phase, s.delivery.tries = resting, 0
-	}
+	s.scene.now = time.Now()
+	s.safe, s.delivery = true, s.delivery.freed(s.scene)
 }

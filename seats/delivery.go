@@ -69,7 +69,9 @@ type scene struct {
 	now     time.Time
 	owed    bool // there is an input, and no guard holds it
 	ready   bool // the CLI is idle
+	working bool
 	dialog  bool
+	moot    bool // a tool has shown the seat all the posts of the input in flight
 	box     content
 	lastKey time.Time // when a person's keys last reached the CLI
 	verdict verdict
@@ -108,6 +110,8 @@ type delivery struct {
 	// only repeated on the transcript's word, given twice, or a person's.
 	exposed bool
 	doubted bool
+	// overdue is set once a receipt has not come in time.
+	overdue bool
 	// stuckBox is what the box held when the tries ran out.
 	stuckBox content
 }
@@ -117,18 +121,28 @@ func (d delivery) holdsKeys(s scene) bool {
 	if s.dialog || d.route == sent {
 		return false
 	}
-	if d.phase == entered {
-		return d.route == checked && s.box == whole && !s.lastKey.After(d.pasted)
+	if d.phase == resting { // a probe that a dialog left behind is about to be erased
+		return s.box == probe && !s.lastKey.After(d.pasted)
 	}
+	return d.typing() || d.phase == entered && d.inBox(s)
+}
+
+// typing reports whether our text is on its way into the box, or out of it.
+func (d delivery) typing() bool {
 	return d.phase == probing || d.phase == pasting || d.phase == erasing
+}
+
+// inBox reports whether the box holds our whole input, and nobody has touched it.
+func (d delivery) inBox(s scene) bool {
+	return d.route == checked && s.box == whole && !s.lastKey.After(d.pasted)
 }
 
 // underWay reports whether the input is moving, and not waiting on anything.
 func (d delivery) underWay(s scene) bool {
 	if d.phase == entered {
-		return d.route != checked || s.box == empty || s.box == whole
+		return !d.overdue && d.route != checked || (s.ready || !d.overdue) && (d.route == sent || s.box == empty || s.box == whole)
 	}
-	return d.phase != resting && d.phase != stuck
+	return d.typing()
 }
 
 // needsVerdict reports whether the next step depends on the transcript.
@@ -151,7 +165,7 @@ func (d delivery) next(s scene) time.Time {
 }
 
 func (d delivery) to(p phase, s scene) delivery {
-	d.phase, d.due = p, s.now.Add(patience)
+	d.phase, d.due, d.overdue = p, s.now.Add(patience), false
 	return d
 }
 
@@ -213,10 +227,10 @@ func (d delivery) begin(s scene) (delivery, action) {
 
 func (d delivery) probed(s scene, late bool) (delivery, action) {
 	switch {
-	case s.box == probe:
+	case s.box == probe && s.owed && !s.working:
 		d.pasted = s.now
 		return d.to(pasting, s), pasteRest
-	case s.box == mixed: // a person's key came first; the caret is after our text
+	case s.box == probe, s.box == mixed: // after a person's key too, the caret is behind our text
 		return d.to(erasing, s), eraseProbe
 	case !late:
 		return d, wait
@@ -234,6 +248,8 @@ func (d delivery) filled(s scene, late bool) (delivery, action) {
 		there = s.box != foreign && (s.ready || late)
 	}
 	switch {
+	case s.moot && d.inBox(s):
+		return d.to(erasing, s), eraseAll
 	case there && !s.now.Before(d.pasted.Add(s.settle)):
 		d.exposed, d.submits, d.doubted = true, 1, false
 		if s.unconfirmed {
@@ -256,12 +272,13 @@ func (d delivery) awaited(s scene) (delivery, action) {
 		return d, wait
 	}
 	d = d.to(entered, s)
+	d.overdue = true
 	vacant := s.ready && (s.box == empty || d.route == sent)
 	switch {
 	case s.verdict == landed:
 		return delivery{}, count
 	case s.dialog:
-	case d.route == checked && s.box == whole && !s.lastKey.After(d.pasted):
+	case d.inBox(s):
 		if d.submits >= maxTries {
 			return d.stick(s)
 		}
@@ -296,6 +313,18 @@ func (d delivery) unstick(s scene, late bool) (delivery, action) {
 		return d.to(resting, s), wait
 	}
 	return d, wait
+}
+
+// freed takes a person's word that a stuck input may be tried again.
+func (d delivery) freed(s scene) delivery {
+	switch {
+	case d.phase != stuck:
+	case d.inBox(s):
+		d = d.to(pasting, s)
+	default:
+		d.phase, d.tries = resting, 0
+	}
+	return d
 }
 
 func (d delivery) retry(s scene) (delivery, action) {

@@ -42,11 +42,17 @@ func (s *Seat) Input(by string, data []byte) (err error) {
 // never go to a dialog, which the person had not seen when they pressed them;
 // new ones do, ahead of those.
 func (s *Seat) holdsKeys() bool {
-	return s.delivery.holdsKeys(s.scene) || len(s.heldKeys) > 0 && !s.scene.dialog
+	return s.delivery.holdsKeys(s.scene) || len(s.heldKeys) > 0 && !s.mayBeDialog()
+}
+
+// mayBeDialog also counts a screen that has shown no input box for too long after
+// our text to be a frame half drawn.
+func (s *Seat) mayBeDialog() bool {
+	return s.scene.dialog || s.scene.box == hidden && s.scene.now.Sub(s.wrote) > patience/2
 }
 
 func (s *Seat) releaseKeys(now time.Time) {
-	if len(s.heldKeys) == 0 || s.scene.dialog || s.delivery.holdsKeys(s.scene) {
+	if len(s.heldKeys) == 0 || s.mayBeDialog() || s.delivery.holdsKeys(s.scene) {
 		return
 	}
 	if err := s.press(s.heldKeys, now); err != nil {

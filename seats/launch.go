@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"pullcept/internal/config"
@@ -19,8 +16,8 @@ import (
 )
 
 const (
-	// MaxSeats bounds the seats that run at once.
-	MaxSeats = 256
+	// maxSeats bounds the seats that run at once.
+	maxSeats = 256
 	// prepareWait bounds what an adapter does before its CLI starts.
 	prepareWait = time.Minute
 )
@@ -36,26 +33,6 @@ type StartOptions struct {
 	Cols, Rows int
 	// Dir is the working folder if the account names none. Empty is the user's home.
 	Dir string
-}
-
-// claim reserves a place, and so its record, until unclaim.
-func (m *Manager) claim(place Place) (err error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	switch {
-	case m.closed:
-		return i18n.Errorf("cannot start while the host is stopping")
-	case m.running(place):
-		return ErrRunning
-	}
-	m.starting[place] = true
-	m.launches.Add(1)
-	return nil
-}
-
-func (m *Manager) unclaim(place Place) {
-	m.change(func() { delete(m.starting, place) })
-	m.launches.Done()
 }
 
 // Start launches an account's CLI in a topic, resuming its conversation there if
@@ -141,92 +118,6 @@ func (s *Seat) loadRecord() (notices []string, err error) {
 		os.Rename(path, aside)
 }
 
-// describe finds the program, the folder and the environment of a launch.
-func (s *Seat) describe(options StartOptions) (Launch, error) {
-	m := s.manager
-	own, err := m.options.Config.Environ(s.account)
-	if err != nil {
-		return Launch{}, err
-	}
-	// A conversation can only be resumed in the folder that it was held in.
-	if !options.Fresh || options.Dir == "" {
-		options.Dir = cmp.Or(s.record.Dir, options.Dir)
-	}
-	launch, kind, err := m.describe(s.account, own, options.Dir)
-	if err != nil {
-		return Launch{}, err
-	}
-	s.kind, s.base = kind, launch.Dir
-	if s.account.Worktree {
-		if err := s.enterWorktree(&launch); err != nil {
-			return Launch{}, err
-		}
-	}
-	launch.Env = append(launch.Env, "PULLCEPT_ROOM_ID="+s.topic.ID(), "PULLCEPT_TOKEN="+s.token)
-	launch.Files, launch.Keep = s.files, strings.TrimSuffix(recordPath(s.topic.Dir(), s.account.ID), ".json")
-	launch.Session, launch.Fresh, launch.Link, launch.Log = s.record.Session, options.Fresh, link{s}, s.log
-	return launch, nil
-}
-
-// describe works out what a launch and its preview have in common.
-func (m *Manager) describe(account config.Account, own []string, dir string) (Launch, Kind, error) {
-	kind, ok := m.Kind(account.Kind)
-	if !ok {
-		return Launch{}, kind, i18n.Errorf("an account of kind %s has no CLI to seat", account.Kind)
-	}
-	self, err := m.self.path()
-	if err != nil {
-		return Launch{}, kind, err
-	}
-	launch := Launch{Account: account, Self: self, MCPURL: m.options.MCPURL, HookURL: m.options.HookURL, Log: m.options.Log}
-	launch.Language, launch.Prefix = m.translator().Lang(), m.settings().Keys.Prefix
-	launch.Env = append(m.environment(own, filepath.Dir(self)),
-		"PULLCEPT_HOME="+string(m.home()), "PULLCEPT_ACCOUNT_ID="+account.ID, "PULLCEPT_MCP_URL="+launch.MCPURL)
-	if launch.Dir, err = workingFolder(account, dir); err != nil {
-		return Launch{}, kind, err
-	}
-	launch.Base = launch.Dir
-	if launch.Path = self; !kind.BuiltIn {
-		launch.Path, err = findProgram(account, kind, launch)
-	}
-	return launch, kind, err
-}
-
-func workingFolder(account config.Account, fallback string) (string, error) {
-	dir := cmp.Or(account.Dir, fallback, "~")
-	if dir == "~" || strings.HasPrefix(filepath.ToSlash(dir), "~/") {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", err
-		}
-		dir = filepath.Join(home, dir[1:])
-	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return "", i18n.Errorf("its working folder %s is missing or is no folder; create it, or choose another with `pullcept account edit %s --dir DIR`", dir, account.Name)
-	}
-	return filepath.Abs(dir)
-}
-
-func findProgram(account config.Account, kind Kind, launch Launch) (string, error) {
-	command := cmp.Or(account.Command, kind.Command)
-	if command == "" {
-		return "", i18n.Errorf("it has no command; give one with `pullcept account edit %s --command PATH`", account.Name)
-	}
-	if filepath.Base(command) != command && !filepath.IsAbs(command) {
-		command = filepath.Join(launch.Dir, command)
-	}
-	path, err := vterm.LookPath(command, launch.Env)
-	switch {
-	case err == nil:
-		return path, nil
-	case errors.Is(err, exec.ErrNotFound) && kind.Install != "" && account.Command == "":
-		return "", i18n.Errorf("%s was not found on the host's PATH; install it with `%s`, or give its path with `pullcept account edit %s --command PATH`", command, kind.Install, account.Name)
-	case errors.Is(err, exec.ErrNotFound), errors.Is(err, os.ErrNotExist):
-		return "", i18n.Errorf("%s was not found; install it, or give its path with `pullcept account edit %s --command PATH`", command, account.Name)
-	}
-	return "", i18n.Errorf("%s cannot be run: %w", command, err)
-}
-
 // prepare has the adapter plan the launch and get ready for it, and settles the
 // cursor. It returns what the room is to be told.
 func (s *Seat) prepare(launch Launch) (notices []string, err error) {
@@ -264,8 +155,8 @@ func (s *Seat) prepare(launch Launch) (notices []string, err error) {
 	s.publish(time.Now())
 
 	m.change(func() {
-		if m.tokens[s.token] = s; len(m.tokens) > MaxSeats {
-			err = i18n.Errorf("%d seats are running, which is the limit; stop one first", MaxSeats)
+		if m.tokens[s.token] = s; len(m.tokens) > maxSeats {
+			err = i18n.Errorf("%d seats are running, which is the limit; stop one first", maxSeats)
 		}
 	})
 	if err == nil {
@@ -305,34 +196,4 @@ func (s *Seat) begin(launch Launch, options StartOptions) (err error) {
 	s.publish(time.Now())
 	s.log.Info("seat started", "pid", s.status.PID, "resumed", s.plan.Resumed, "session", s.record.Session.ID)
 	return nil
-}
-
-func (m *Manager) talkOf(topic *room.Topic) *talk {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.talks[topic.ID()] == nil {
-		m.talks[topic.ID()] = newTalk(topic, m.options.Log.With("topic", topic.ID()), func(guards config.Guards) {
-			m.notice(topic, "", "", m.translator().T("Deliveries are paused: seats made %d posts within %s and no person spoke. Post something, or unlock, to let them go on.",
-				guards.LoopPosts, guards.LoopWindow))
-		})
-	}
-	return m.talks[topic.ID()]
-}
-
-// Preview returns the program and arguments that a first launch of an account
-// would have. It starts nothing and opens no secret but to find the program.
-func (m *Manager) Preview(account config.Account) ([]string, error) {
-	own, _ := m.options.Config.Environ(account) // the launch is what reports a value that will not open
-	launch, kind, err := m.describe(account, own, "")
-	if err != nil {
-		return nil, err
-	}
-	launch.Files = filepath.Join(m.launchFiles(), "LAUNCH")
-	launch.Keep = launch.Files
-	adapter, err := kind.New(launch)
-	if err != nil {
-		return nil, err
-	}
-	plan, err := adapter.Plan()
-	return append([]string{launch.Path}, plan.Args...), err
 }

@@ -56,7 +56,7 @@ func (l link) Receipt(text string) {
 func (l link) Answered() {
 	after := func() {}
 	l.update(func() {
-		l.record.Usage.RespondedAt = wall(time.Now())
+		l.record.Usage.RespondedAt, l.unsaved = wall(time.Now()), true
 		if l.record.Limit.active() {
 			after = l.endLimit("the model answered")
 		}
@@ -74,7 +74,11 @@ func (l link) TurnEnded() {
 }
 
 func (l link) Usage(change func(*Usage)) {
-	l.update(func() { change(&l.record.Usage) })
+	l.update(func() {
+		tokens := l.record.Usage.Tokens
+		change(&l.record.Usage)
+		l.unsaved = l.unsaved || l.record.Usage.Tokens != tokens // the cold guard needs it after a crash
+	})
 }
 
 func (l link) Limited(resets time.Time, continues bool) {

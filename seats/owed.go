@@ -82,10 +82,10 @@ func (s *Seat) Shown(pos room.Pos) {
 	if posts, err := s.topic.After(s.owed[last-1].From, 1); err == nil && len(posts) == 1 {
 		s.record.hand(handover{Mark: posts[0].ID, span: span{s.record.Cursor, pos}, Received: true})
 	}
-	if s.flight.To <= pos || s.delivery.route == sent {
+	s.advance(pos)
+	if s.isMoot() && !s.delivery.typing() { // text that is in the box has to be seen out of it
 		s.flight, s.delivery = flight{}, delivery{}
 	}
-	s.advance(pos)
 	s.save()
 }
 

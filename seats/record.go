@@ -58,6 +58,7 @@ func (s span) holds(p room.Pos) bool { return s.From < p && p <= s.To }
 type handover struct {
 	Mark string `json:"mark"`
 	span
+	Resume   bool `json:"resume,omitempty"` // it carries the instruction to resume
 	Received bool `json:"received,omitempty"`
 	Done     bool `json:"done,omitempty"` // its turn has ended
 }
@@ -110,6 +111,7 @@ func (r *record) settle(landed func(mark string) (bool, error)) (sure bool) {
 		switch {
 		case found, gone && h.Done:
 			r.advance(h.To)
+			r.Limit.Owed = r.Limit.Owed && (h.Received || !h.Resume) // one with a receipt is an earlier try
 			return true
 		case err != nil && !gone:
 			return h.Received

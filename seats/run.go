@@ -103,7 +103,7 @@ func (s *Seat) step(lastOutput time.Time) (next time.Time, inFlight bool) {
 	s.scene.lastKey = s.lastKey
 	after = append(after, s.deliver(screen))
 	s.releaseKeys(now)
-	if s.unsaved {
+	if s.unsaved && view.State != Working {
 		s.unsaved = false
 		s.save()
 	}

@@ -53,7 +53,7 @@ type Seat struct {
 	speaker room.Speaker
 	leave   func() // from the roster
 	record  record
-	unsaved bool
+	unsaved bool // the record has changes that can wait for the end of the turn
 	ended   bool
 	// wakes and noAutoResume follow edits of the account.
 	wakes        string

@@ -59,6 +59,19 @@ type talkState struct {
 	Read room.Pos `json:"read"`
 }
 
+// talkOf returns the one talk of a topic.
+func (m *Manager) talkOf(topic *room.Topic) *talk {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.talks[topic.ID()] == nil {
+		m.talks[topic.ID()] = newTalk(topic, m.options.Log.With("topic", topic.ID()), func(guards config.Guards) {
+			m.notice(topic, "", "", m.translator().T("Deliveries are paused: seats made %d posts within %s and no person spoke. Post something, or unlock, to let them go on.",
+				guards.LoopPosts, guards.LoopWindow))
+		})
+	}
+	return m.talks[topic.ID()]
+}
+
 func newTalk(topic *room.Topic, log *slog.Logger, tell func(config.Guards)) *talk {
 	t := &talk{topic: topic, log: log, tell: tell}
 	if err := load(t.path(), &t.state); err != nil {

@@ -45,7 +45,7 @@ func (a *adapter) configPath() string { return filepath.Join(a.launch.Files, "mc
 func (a *adapter) Plan() (seats.Plan, error) {
 	account := a.launch.Account
 	plan := seats.Plan{Args: slices.Clone(account.Args), Typing: &seats.Typing{
-		Escape: escape, Paste: paste, Limit: limit, Submit: "\r", Settle: settle, Blind: true, Unconfirmed: true,
+		Escape: escape, Paste: a.paste, Limit: limit, Submit: "\r", Settle: settle, Blind: true, Unconfirmed: true,
 	}}
 	switch {
 	case len(account.ResumeArgs) > 0 && a.launch.Session.ID != "" && !a.launch.Fresh:
@@ -92,7 +92,10 @@ func escape(text string, screen vterm.Screen) string {
 	return text
 }
 
-func paste(text string, screen vterm.Screen) string {
+func (a *adapter) paste(text string, screen vterm.Screen) string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.ownQuestion = question.MatchString(text)
 	if screen.Modes.BracketedPaste {
 		return seats.Bracketed(text)
 	}

@@ -80,11 +80,31 @@ func TestTheScreenShowsThatAWordWasDeleted(t *testing.T) {
 
 func TestTextWithoutBracketedPasteIsOneLine(t *testing.T) {
 	plain, bracketed := screenOf(""), screenOf("\x1b[?2004h")
-	if got := paste(escape("a\n!b\t@c", plain), plain); got != `a\n!b\t\@c ` {
+	if got := new(adapter).paste(escape("a\n!b\t@c", plain), plain); got != `a\n!b\t\@c ` {
 		t.Errorf("plain: %q", got)
 	}
-	if got := paste(escape("a\nb", bracketed), bracketed); got != "\x1b[200~a\nb\x1b[201~" {
+	if got := new(adapter).paste(escape("a\nb", bracketed), bracketed); got != "\x1b[200~a\nb\x1b[201~" {
 		t.Errorf("bracketed: %q", got)
+	}
+}
+
+func TestWhatComesBetweenThePasteAndItsEnter(t *testing.T) {
+	for _, c := range []struct {
+		pasted, output string
+		still          time.Duration
+		want           seats.State
+	}{
+		{"hello", "> hello", 300 * time.Millisecond, seats.Idle},
+		{"hello", "> ", time.Hour, seats.Working}, // it has not read the paste yet
+		{"hello", "> hello\r\nOverwrite? [y/N] ", 300 * time.Millisecond, seats.Asking},
+		{"lunch? (y/n)", "> lunch? (y/n)", 300 * time.Millisecond, seats.Idle},
+	} {
+		a, sight := &adapter{}, sightOf(c.output, c.still)
+		a.paste(c.pasted, sight.Screen)
+		sight.Typing, sight.Wrote = true, 400*time.Millisecond
+		if got := a.Look(sight).State; got != c.want {
+			t.Errorf("%q: %s, want %s", c.output, got, c.want)
+		}
 	}
 }
 

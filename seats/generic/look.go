@@ -17,6 +17,9 @@ const (
 	// for a moment and draw it again. One that never pauses is past it all the same.
 	startQuiet = time.Second
 	startLimit = 3 * time.Second
+	// echoWait is given to a program to show that it has read a paste. One that reads
+	// late would else find the Enter right behind it, and take that for a line break.
+	echoWait = time.Second
 )
 
 // question matches the cursor's row at the prompts that every kind of program has.
@@ -27,11 +30,13 @@ type adapter struct {
 	launch              seats.Launch
 	ready, busy, dialog *regexp.Regexp
 
-	mu       sync.Mutex
-	started  bool
-	asking   bool
-	reported string // the last state by OSC 7501
-	line     line
+	mu      sync.Mutex
+	started bool
+	asking  bool
+	// ownQuestion is set if the text that we last pasted ends like a question.
+	ownQuestion bool
+	reported    string // the last state by OSC 7501
+	line        line
 }
 
 func (a *adapter) Status(status vterm.Status) {
@@ -68,9 +73,10 @@ func (a *adapter) state(sight seats.Sight) (seats.State, time.Duration) {
 	}
 	shows := func(pattern *regexp.Regexp) bool { return pattern != nil && pattern.MatchString(text) }
 	row, still := sight.Screen.Row(sight.Screen.Cursor.Y), min(sight.Quiet, sight.Wrote)
+	echo := a.line.open() || sight.Typing && a.ownQuestion
 	a.started = a.started || sight.Quiet >= startQuiet || sight.Age >= startLimit
 	switch {
-	case a.reported == "blocked", shows(a.dialog), !sight.Typing && !a.line.open() && question.MatchString(row):
+	case a.reported == "blocked", shows(a.dialog), !echo && question.MatchString(row):
 		return seats.Asking, 0
 	case !a.started:
 		return seats.Starting, min(startQuiet-sight.Quiet, startLimit-sight.Age)
@@ -78,6 +84,8 @@ func (a *adapter) state(sight seats.Sight) (seats.State, time.Duration) {
 		return seats.Working, 0
 	case a.line.open() && !sight.Typing:
 		return seats.Idle, 0 // the output is an echo
+	case sight.Typing && sight.Quiet > sight.Wrote && sight.Wrote < echoWait:
+		return seats.Working, echoWait - sight.Wrote
 	case shows(a.ready) && sight.Wrote >= quiet:
 		return seats.Idle, 0
 	case still < quiet:

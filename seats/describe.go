@@ -1,0 +1,111 @@
+package seats
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+	"pullcept/vterm"
+)
+
+// describe finds the program, the folder and the environment of a launch.
+func (s *Seat) describe(options StartOptions) (Launch, error) {
+	m := s.manager
+	own, err := m.options.Config.Environ(s.account)
+	if err != nil {
+		return Launch{}, err
+	}
+	// A conversation can only be resumed in the folder that it was held in.
+	if !options.Fresh || options.Dir == "" {
+		options.Dir = cmp.Or(s.record.Dir, options.Dir)
+	}
+	launch, kind, err := m.describe(s.account, own, options.Dir)
+	if err != nil {
+		return Launch{}, err
+	}
+	s.kind, s.base = kind, launch.Dir
+	if s.account.Worktree {
+		if err := s.enterWorktree(&launch); err != nil {
+			return Launch{}, err
+		}
+	}
+	launch.Env = append(launch.Env, "PULLCEPT_ROOM_ID="+s.topic.ID(), "PULLCEPT_TOKEN="+s.token)
+	launch.Files, launch.Keep = s.files, strings.TrimSuffix(recordPath(s.topic.Dir(), s.account.ID), ".json")
+	launch.Session, launch.Fresh, launch.Link, launch.Log = s.record.Session, options.Fresh, link{s}, s.log
+	return launch, nil
+}
+
+// describe works out what a launch and its preview have in common.
+func (m *Manager) describe(account config.Account, own []string, dir string) (Launch, Kind, error) {
+	kind, ok := m.Kind(account.Kind)
+	if !ok {
+		return Launch{}, kind, i18n.Errorf("an account of kind %s has no CLI to seat", account.Kind)
+	}
+	self, err := m.self.path()
+	if err != nil {
+		return Launch{}, kind, err
+	}
+	launch := Launch{Account: account, Self: self, MCPURL: m.options.MCPURL, HookURL: m.options.HookURL, Log: m.options.Log}
+	launch.Language, launch.Prefix = m.translator().Lang(), m.settings().Keys.Prefix
+	launch.Env = append(m.environment(own, filepath.Dir(self)),
+		"PULLCEPT_HOME="+string(m.home()), "PULLCEPT_ACCOUNT_ID="+account.ID, "PULLCEPT_MCP_URL="+launch.MCPURL)
+	if launch.Dir, err = workingFolder(account, dir); err != nil {
+		return Launch{}, kind, err
+	}
+	launch.Base = launch.Dir
+	if launch.Path = self; !kind.BuiltIn {
+		launch.Path, err = findProgram(account, kind, launch)
+	}
+	return launch, kind, err
+}
+
+func workingFolder(account config.Account, fallback string) (string, error) {
+	dir := config.ExpandHome(cmp.Or(account.Dir, fallback, "~"))
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", i18n.Errorf("its working folder %s is missing or is no folder; create it, or choose another with `pullcept account edit %s --dir DIR`", dir, account.Name)
+	}
+	return filepath.Abs(dir)
+}
+
+func findProgram(account config.Account, kind Kind, launch Launch) (string, error) {
+	command := cmp.Or(account.Command, kind.Command)
+	if command == "" {
+		return "", i18n.Errorf("it has no command; give one with `pullcept account edit %s --command PATH`", account.Name)
+	}
+	if filepath.Base(command) != command && !filepath.IsAbs(command) {
+		command = filepath.Join(launch.Dir, command)
+	}
+	path, err := vterm.LookPath(command, launch.Env)
+	switch {
+	case err == nil:
+		return path, nil
+	case errors.Is(err, exec.ErrNotFound) && kind.Install != "" && account.Command == "":
+		return "", i18n.Errorf("%s was not found on the host's PATH; install it with `%s`, or give its path with `pullcept account edit %s --command PATH`", command, kind.Install, account.Name)
+	case errors.Is(err, exec.ErrNotFound), errors.Is(err, os.ErrNotExist):
+		return "", i18n.Errorf("%s was not found; install it, or give its path with `pullcept account edit %s --command PATH`", command, account.Name)
+	}
+	return "", i18n.Errorf("%s cannot be run: %w", command, err)
+}
+
+// Preview returns the program and arguments that a first launch of an account
+// would have. It starts nothing and opens no secret but to find the program.
+func (m *Manager) Preview(account config.Account) ([]string, error) {
+	own, _ := m.options.Config.Environ(account) // the launch is what reports a value that will not open
+	launch, kind, err := m.describe(account, own, "")
+	if err != nil {
+		return nil, err
+	}
+	launch.Files = filepath.Join(m.launchFiles(), "LAUNCH")
+	launch.Keep = launch.Files
+	adapter, err := kind.New(launch)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := adapter.Plan()
+	return append([]string{launch.Path}, plan.Args...), err
+}

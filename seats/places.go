@@ -1,0 +1,121 @@
+package seats
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"pullcept/internal/i18n"
+	"pullcept/room"
+)
+
+// Place is an account in a topic, by their ids.
+type Place struct{ Topic, Account string }
+
+// claim reserves a place, and so its record, until unclaim.
+func (m *Manager) claim(place Place) (err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch {
+	case m.closed:
+		return i18n.Errorf("cannot start while the host is stopping")
+	case m.running(place):
+		return ErrRunning
+	}
+	m.starting[place] = true
+	m.launches.Add(1)
+	return nil
+}
+
+func (m *Manager) unclaim(place Place) {
+	m.change(func() { delete(m.starting, place) })
+	m.launches.Done()
+}
+
+func (m *Manager) takeOver(place Place, path string, end room.Pos) {
+	var r record
+	err := load(path, &r)
+	if err == nil && r.Running {
+		r.Running, r.Left = false, end
+		err = store(path, r)
+	}
+	if err != nil {
+		m.options.Log.Warn("a seat's record was not taken over", "error", err)
+	}
+	m.known[place] = r.Wanted
+}
+
+// Resumable returns the ids of the accounts that have sat in a topic and are not
+// running there now.
+func (m *Manager) Resumable(topicID string) (accounts []string) {
+	for _, place := range m.idle(func(place Place, _ bool) bool { return place.Topic == topicID }) {
+		accounts = append(accounts, place.Account)
+	}
+	return accounts
+}
+
+// Interrupted returns the seats that ended with the host or the machine, and that
+// nobody has started, stopped or forgotten since.
+func (m *Manager) Interrupted() []Place {
+	return m.idle(func(place Place, wanted bool) bool { return wanted && m.index(place) < 0 })
+}
+
+func (m *Manager) idle(keep func(place Place, wanted bool) bool) []Place {
+	m.mu.Lock()
+	places := slices.DeleteFunc(slices.Collect(maps.Keys(m.known)), func(place Place) bool {
+		return !keep(place, m.known[place]) || m.running(place)
+	})
+	m.mu.Unlock()
+	slices.SortFunc(places, func(a, b Place) int { return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Account, b.Account)) })
+	return slices.DeleteFunc(places, func(place Place) bool {
+		account, ok := m.options.Config.Account(place.Account)
+		_, err := m.options.Rooms.Topic(place.Topic)
+		return !ok || !account.IsSeat() || err != nil
+	})
+}
+
+// Forget declines to resume the Interrupted seats. They stay Resumable.
+func (m *Manager) Forget() {
+	for _, place := range m.Interrupted() {
+		if topic, err := m.options.Rooms.Topic(place.Topic); err == nil {
+			m.unwant(topic, place.Account)
+		}
+	}
+}
+
+func (m *Manager) remember(topicID, accountID string, wanted bool) {
+	m.change(func() { m.known[Place{topicID, accountID}] = wanted })
+}
+
+func (m *Manager) unwant(topic *room.Topic, accountID string) {
+	if err := m.edit(topic, accountID, func(r *record) { r.Wanted = false }); err != nil {
+		m.options.Log.Warn("a seat's record was not changed", "error", err)
+	}
+}
+
+// AdoptSession makes an account resume a conversation that it had in a topic
+// elsewhere, unless it has one here already. All that the topic holds counts as seen.
+func (m *Manager) AdoptSession(topic *room.Topic, accountID, sessionID string) error {
+	return m.edit(topic, accountID, func(r *record) {
+		if r.Version == 0 {
+			r.Session, r.Cursor, r.Left = Session{ID: sessionID}, topic.End(), topic.End()
+		}
+	})
+}
+
+// edit changes the record of a seat that is not running, and leaves any other.
+func (m *Manager) edit(topic *room.Topic, accountID string, change func(*record)) error {
+	place, path := Place{topic.ID(), accountID}, recordPath(topic.Dir(), accountID)
+	if topic.Closed() || m.claim(place) != nil {
+		return nil //nolint:nilerr // the running seat owns its record
+	}
+	defer m.unclaim(place)
+	var r record
+	if err := load(path, &r); err != nil {
+		return err
+	}
+	change(&r)
+	r.Version = formatVersion
+	m.remember(place.Topic, accountID, r.Wanted)
+	return store(path, r)
+}
