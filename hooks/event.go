@@ -39,6 +39,9 @@ type Output struct {
 	Context string `json:"additionalContext,omitempty"`
 	// Decision answers a permission request, in the CLI's own form.
 	Decision json.RawMessage `json:"decision,omitempty"`
+	// Permission is "deny" to refuse a tool before it starts, and Reason tells the model why.
+	Permission string `json:"permissionDecision,omitempty"`
+	Reason     string `json:"permissionDecisionReason,omitempty"`
 }
 
 // Receiver takes the reports of one CLI. Hook is called concurrently and may

@@ -33,7 +33,7 @@ const (
 )
 
 // Activity says more about a seat that is working or asking. A working seat
-// with no tool is thinking.
+// with no tool is thinking. An idle one may have subagents in the background.
 type Activity struct {
 	Tool       string // its name, never its arguments
 	Subagents  int

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pullcept/internal/e2e"
 	"pullcept/internal/e2e/model"
@@ -129,5 +130,53 @@ func TestTheGuideAnswersEveryPost(t *testing.T) {
 	room.ExpectPost("Guide", "台本どおり")
 	if n := len(room.Log()); n != 24 {
 		t.Errorf("%d posts, want 8 and two answers to each", n)
+	}
+}
+
+func TestAGenericSeatThatFoldsAPasteAndSwallowsAnEarlyEnter(t *testing.T) {
+	t.Parallel()
+	room := e2e.Start(t)
+	cli := room.StandIn("Cli", "\x1b[?2004h> ")
+	var folded time.Time
+	cli.React(func(input string) string {
+		switch {
+		case strings.Contains(input, "\x1b[201~"):
+			time.Sleep(400 * time.Millisecond) // it is slow to take the paste in
+			folded = time.Now()
+			return "[Pasted 150 lines]"
+		case input == "\r" && time.Since(folded) > 150*time.Millisecond:
+			return "\r\nthe turn starts\r\n> "
+		}
+		return ""
+	})
+	cli.Start()
+	post := strings.Repeat("a line\n", 149) + "the last"
+	room.Say(post)
+	cli.Expect("the turn starts")
+	cli.ExpectSettled()
+	if got := cli.Received(); !strings.HasSuffix(got, post+"\x1b[201~\r") || strings.Count(got, "\r") != 1 {
+		t.Errorf("it was sent %q", got)
+	}
+}
+
+func TestAGenericSeatThatDiscardsInputAsItStarts(t *testing.T) {
+	t.Parallel()
+	room := e2e.Start(t)
+	cli := room.StandIn("Cli", "\x1b[?2004h> ", "--ready", `^>\s*\z`)
+	post := strings.Repeat("0123456789", 300)
+	deafUntil := time.Now().Add(900 * time.Millisecond)
+	cli.React(func(string) string {
+		if time.Now().Before(deafUntil) {
+			t.Error("it was typed to while it discards input")
+		}
+		return ""
+	})
+	cli.Launch()
+	room.Say(post)
+	time.Sleep(time.Until(deafUntil))
+	cli.Print("\r\x1b[K> ")
+	cli.ExpectReceived("\x1b[201~\r")
+	if got := cli.Received(); !strings.HasPrefix(got, "\x1b[200~[pullcept] {") || !strings.HasSuffix(got, post+"\x1b[201~\r") {
+		t.Errorf("it was sent %q", got)
 	}
 }

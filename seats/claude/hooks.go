@@ -28,10 +28,10 @@ func (a *adapter) Hook(ctx context.Context, e hooks.Event) hooks.Reply {
 	case statusEvent:
 		a.statusReported(e)
 	case "UserPromptSubmit":
-		a.locked(func() { a.turn, a.limited, a.continues, a.prompted = true, false, false, time.Now() })
+		a.locked(func() { a.turn, a.over, a.limited, a.continues, a.prompted = true, false, false, false, time.Now() })
 		a.link.Receipt(e.Prompt)
 	case "PreToolUse":
-		a.toolStarts(ctx, e)
+		return a.toolStarts(ctx, e)
 	case "PermissionRequest":
 		return a.ask(ctx, e)
 	case "PostToolUse", "PostToolUseFailure":
@@ -66,13 +66,21 @@ func (a *adapter) sessionStarted(e hooks.Event) {
 	a.locked(func() { a.session, a.greeted = session, true })
 }
 
-func (a *adapter) toolStarts(ctx context.Context, e hooks.Event) {
-	if e.Agent != "" {
-		return
+// toolStarts keeps subagents from speaking. They share the seat's token, so posts
+// that the floor showed one would count as received, and never reach the conversation.
+func (a *adapter) toolStarts(ctx context.Context, e hooks.Event) hooks.Reply {
+	speaks := e.Tool == toolPrefix+"say_to_room"
+	switch {
+	case e.Agent == "":
+		a.locked(func() { a.tools, a.over = append(a.tools, toolCall{e.ToolUse, e.Tool}), false })
+		a.link.Answered()
+		a.confirm(ctx, speaks) // the floor is about to ask what it has received
+	case speaks:
+		return hooks.Reply{Output: &hooks.Output{
+			Event: e.Name, Permission: "deny", Reason: "Only the main conversation speaks in the room. Put this in your report to it.",
+		}}
 	}
-	a.locked(func() { a.tools = append(a.tools, toolCall{e.ToolUse, e.Tool}) })
-	a.link.Answered()
-	a.confirm(ctx, e.Tool == toolPrefix+"say_to_room") // the floor is about to ask what it has received
+	return hooks.Reply{}
 }
 
 // toolEnded hands a working seat the posts that name it, as context beside the
@@ -116,9 +124,13 @@ func (a *adapter) turnEnded(ctx context.Context, e hooks.Event) {
 		return
 	}
 	a.confirm(ctx, true)
-	var failure struct{ Error string }
-	limited := json.Unmarshal(e.Raw, &failure) == nil && failure.Error == "rate_limit"
+	var end struct {
+		Error string
+		Tasks []json.RawMessage `json:"background_tasks"`
+	}
+	limited := json.Unmarshal(e.Raw, &end) == nil && end.Error == "rate_limit"
 	a.locked(func() {
+		a.over = len(end.Tasks) > 0 || len(a.subagents) > 0
 		a.turn, a.tools, a.interjected, a.limited, a.resets = false, nil, "", limited, time.Time{}
 		a.closeRequests(func(r *request) bool { return r.agent == "" })
 	})

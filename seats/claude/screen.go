@@ -92,6 +92,16 @@ func showsLimitMenu(screen vterm.Screen) bool {
 	return strings.Contains(text, "what do you want to do?") && strings.Contains(text, "wait for limit to reset")
 }
 
+// offersInterrupt reports whether the footer names the key that ends a turn.
+func offersInterrupt(screen vterm.Screen) bool {
+	for y := screen.Rows - 1; y >= 0 && !seats.IsRule(screen, y); y-- {
+		if strings.Contains(screen.Row(y), "esc to interrupt") {
+			return true
+		}
+	}
+	return false
+}
+
 // saysItContinues reports whether it has promised to resume after a usage limit.
 func saysItContinues(screen vterm.Screen) bool {
 	return strings.Contains(foot(screen, 6), "continuing automatically")

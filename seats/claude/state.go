@@ -27,8 +27,10 @@ type adapter struct {
 	// report is the last OSC 7501 report, the best signal there is. turn is set
 	// from a prompt's hook until a report or a hook says more; where no reports
 	// come, it is all that we have.
-	report    vterm.Status
-	turn      bool
+	report vterm.Status
+	turn   bool
+	// over is set from the end of a turn that left tasks running until the next one.
+	over      bool
 	greeted   bool // a SessionStart has come
 	started   bool
 	session   seats.Session
@@ -57,9 +59,21 @@ func (a *adapter) Status(report vterm.Status) {
 	defer a.mu.Unlock()
 	a.report, a.turn = report, false
 	a.followDialog(report.State == "blocked")
-	if report.State != "working" && report.State != "blocked" {
+	if report.State != "working" && report.State != "blocked" || onlyTasksRun(report) {
 		a.tools = nil // an interrupt sends no hook
 	}
+}
+
+// onlyTasksRun reports whether a report is like "1 shell still running".
+func onlyTasksRun(report vterm.Status) bool {
+	return strings.HasSuffix(report.Message, " still running")
+}
+
+// inTurn reports whether the conversation itself is at work. Reports say "working"
+// for as long as any background task runs, which for a server is for good.
+func (a *adapter) inTurn(screen vterm.Screen) bool {
+	between := (a.over || onlyTasksRun(a.report)) && !offersInterrupt(screen)
+	return a.turn || a.report.State == "working" && !between
 }
 
 func (a *adapter) Look(sight seats.Sight) seats.View {
@@ -89,13 +103,13 @@ func (a *adapter) state(sight seats.Sight, box seats.Box, menu bool) (state seat
 	switch {
 	case a.report.State == "blocked", len(a.requests) > 0, menu:
 		return seats.Asking, 0
-	case a.turn, a.report.State == "working":
+	case a.inTurn(sight.Screen):
 		return seats.Working, 0
 	case !a.started && sight.Age < hookWait:
 		return seats.Starting, hookWait - sight.Age
 	case !a.started && sight.Age < startWait:
 		return seats.Starting, startWait - sight.Age
-	case !a.started, box == seats.BoxHidden, !slices.Contains([]string{"", "idle", "done", "error"}, a.report.State):
+	case !a.started, box == seats.BoxHidden, !slices.Contains([]string{"", "idle", "working", "done", "error"}, a.report.State):
 		return seats.Unknown, 0
 	}
 	return seats.Idle, 0

@@ -15,7 +15,7 @@ func (l *Look) State(s seats.Status) (sign, words theme.Span) {
 	case seats.Starting:
 		mark, text, style = "◌", l.Tr.T("starting"), l.Muted
 	case seats.Idle:
-		mark, text, style = "○", l.Tr.T("idle"), l.Good
+		mark, text, style = "○", l.withSubagents(l.Tr.T("idle"), s.Activity), l.Good
 	case seats.Working:
 		mark, text, style = "●", l.activity(s.Activity), l.Accent
 	case seats.Asking:
@@ -44,6 +44,10 @@ func (l *Look) activity(a seats.Activity) string {
 	if text == "" {
 		text = l.Tr.T("thinking")
 	}
+	return l.withSubagents(text, a)
+}
+
+func (l *Look) withSubagents(text string, a seats.Activity) string {
 	if a.Subagents > 0 {
 		text += " · " + l.Tr.N(a.Subagents, "%d subagent", "%d subagents", a.Subagents)
 	}

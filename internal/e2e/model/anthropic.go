@@ -58,22 +58,25 @@ func (anthropic) read(_ string, body []byte) (r Request, aside string, err error
 }
 
 func (anthropic) write(w http.ResponseWriter, r Request, reply Reply, usage Usage) {
-	start, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": reply.text}, "end_turn"
-	if reply.command != "" {
-		reply = Tool("Bash", object{"command": reply.command, "description": "Run a scripted command"})
-	}
-	if reply.tool != "" {
-		start = object{"type": "tool_use", "id": newID("toolu_"), "name": r.tool(reply.tool), "input": object{}}
-		delta, stop = object{"type": "input_json_delta", "partial_json": encode(reply.args)}, "tool_use"
-	}
 	anthropicQuota(w.Header(), "allowed", usage)
 	sendEvent(w, "message_start", object{"message": object{
 		"id": newID("msg_"), "type": "message", "role": "assistant", "model": "scripted", "content": []object{},
 		"usage": object{"input_tokens": usage.Tokens, "output_tokens": 0},
 	}})
-	sendEvent(w, "content_block_start", object{"index": 0, "content_block": start})
-	sendEvent(w, "content_block_delta", object{"index": 0, "delta": delta})
-	sendEvent(w, "content_block_stop", object{"index": 0})
+	stop := "end_turn"
+	for i, part := range append([]Reply{reply}, reply.more...) {
+		start, delta := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": part.text}
+		if part.command != "" {
+			part = Tool("Bash", object{"command": part.command, "description": "Run a scripted command"})
+		}
+		if part.tool != "" {
+			start = object{"type": "tool_use", "id": newID("toolu_"), "name": r.tool(part.tool), "input": object{}}
+			delta, stop = object{"type": "input_json_delta", "partial_json": encode(part.args)}, "tool_use"
+		}
+		sendEvent(w, "content_block_start", object{"index": i, "content_block": start})
+		sendEvent(w, "content_block_delta", object{"index": i, "delta": delta})
+		sendEvent(w, "content_block_stop", object{"index": i})
+	}
 	sendEvent(w, "message_delta", object{"delta": object{"stop_reason": stop}, "usage": object{"output_tokens": 1}})
 	sendEvent(w, "message_stop", object{})
 }

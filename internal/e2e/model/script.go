@@ -14,6 +14,7 @@ type Reply struct {
 	args    any
 	command string
 	gate    *Gate
+	more    []Reply
 }
 
 // Text ends the turn with words on the CLI's own screen.
@@ -39,6 +40,12 @@ func Say(content string, to ...string) Reply {
 // Shell runs a command. Every CLI asks for approval of one that writes, such
 // as "touch x".
 func Shell(command string) Reply { return Reply{command: command} }
+
+// And adds a tool call to the same answer. Only Anthropic's API is given it.
+func (r Reply) And(call Reply) Reply {
+	r.more = append(slices.Clip(r.more), call)
+	return r
+}
 
 // After holds the reply back, with the seat at work, until the gate opens.
 func (r Reply) After(g *Gate) Reply {
