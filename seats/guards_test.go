@@ -3,6 +3,8 @@ package seats
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -267,5 +269,20 @@ func TestRunawayTalkPausesUntilAPersonActs(t *testing.T) {
 		w.pass(time.Minute)
 		w.expect(Idle, "")
 		w.expectNotices("paused", "paused")
+	})
+}
+
+func TestANewerLoopFileIsLeftAsItIs(t *testing.T) {
+	inWorld(t, func(s *config.Settings, _ *config.Account) { s.Guards.LoopPosts = 2 }, func(w *world) {
+		const newer = `{"version":2}`
+		path := filepath.Join(w.topic.Dir(), "loop.json")
+		must(0, config.WriteFile(path, []byte(newer)))
+		w.start()
+		w.postAs("cli", "thanks")
+		w.postAs("cli", "thanks")
+		w.pass(time.Minute)
+		if w.expectNotices("paused"); string(must(os.ReadFile(path))) != newer {
+			t.Error("it was overwritten")
+		}
 	})
 }

@@ -1,6 +1,7 @@
 package seats
 
 import (
+	"errors"
 	"log/slog"
 	"path/filepath"
 	"sync"
@@ -48,6 +49,8 @@ type talk struct {
 	log   *slog.Logger
 	// tell posts the notice of a pause.
 	tell func(config.Guards)
+	// newer is set if the saved state is a later version's, which is left as it is.
+	newer bool
 
 	mu    sync.Mutex
 	state talkState
@@ -75,6 +78,7 @@ func (m *Manager) talkOf(topic *room.Topic) *talk {
 func newTalk(topic *room.Topic, log *slog.Logger, tell func(config.Guards)) *talk {
 	t := &talk{topic: topic, log: log, tell: tell}
 	if err := load(t.path(), &t.state); err != nil {
+		t.newer = errors.Is(err, errNewer)
 		log.Warn("the state of the loop guard is not readable", "error", err)
 	}
 	if !t.state.Paused {
@@ -121,7 +125,7 @@ func (t *talk) resume() {
 func (t *talk) save() {
 	t.log.Info("loop guard", "paused", t.state.Paused)
 	t.state.Version = formatVersion
-	if t.topic.Closed() {
+	if t.newer || t.topic.Closed() {
 		return
 	}
 	if err := store(t.path(), t.state); err != nil {

@@ -146,6 +146,19 @@ func TestTheRecordedSessionIsReadRightly(t *testing.T) {
 	}
 }
 
+func TestAHookThatComesAfterItsTurnDoesNotHoldTheSeat(t *testing.T) {
+	a := newAdapter(t)
+	a.Status(vterm.Status{State: "idle"})
+	a.started, a.turn, a.prompted = true, true, time.Now()
+	if state, again := a.state(seats.Sight{}, seats.BoxEmpty, false); state != seats.Working || again == 0 {
+		t.Errorf("at first it is %s, to be looked at again after %v", state, again)
+	}
+	a.prompted = a.prompted.Add(-reportWait)
+	if state, _ := a.state(seats.Sight{}, seats.BoxEmpty, false); state != seats.Idle {
+		t.Errorf("with no report of the turn it is %s", state)
+	}
+}
+
 func TestFigures(t *testing.T) {
 	var usage seats.Usage
 	var start, limit statusReport

@@ -15,6 +15,9 @@ const (
 	hookWait = 10 * time.Second
 	// startWait is how long a start may take before it shows as unknown.
 	startWait = 30 * time.Second
+	// reportWait is given to the report of a turn that a hook has announced. Past it,
+	// the hook was late: it came after the report that the turn was interrupted.
+	reportWait = 10 * time.Second
 )
 
 type adapter struct {
@@ -100,11 +103,15 @@ func (a *adapter) Look(sight seats.Sight) seats.View {
 }
 
 func (a *adapter) state(sight seats.Sight, box seats.Box, menu bool) (state seats.State, again time.Duration) {
+	if a.turn && a.report.State != "" {
+		again = max(0, reportWait-time.Since(a.prompted))
+		a.turn = again > 0
+	}
 	switch {
 	case a.report.State == "blocked", len(a.requests) > 0, menu:
 		return seats.Asking, 0
 	case a.inTurn(sight.Screen):
-		return seats.Working, 0
+		return seats.Working, again
 	case !a.started && sight.Age < hookWait:
 		return seats.Starting, hookWait - sight.Age
 	case !a.started && sight.Age < startWait:
