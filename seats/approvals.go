@@ -3,6 +3,7 @@ package seats
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -73,6 +74,9 @@ func (l link) Ask(ctx context.Context, request Request) Decision {
 		l.mu.Lock()
 		outcome = answer{by: l.typist, how: "in the pane"}
 		l.mu.Unlock()
+		if cause := context.Cause(ctx); !errors.Is(cause, context.Canceled) {
+			outcome.how = cause.Error()
+		}
 	case <-timeout.C:
 		outcome = answer{how: "not in time; left to the pane"}
 	case <-l.ctx.Done():

@@ -3,6 +3,7 @@ package seats
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"os"
 	"strings"
 	"testing"
@@ -268,6 +269,15 @@ func TestApprovals(t *testing.T) {
 		open = ask(ctx)
 		answeredInPane()
 		expect(open, Unanswered)
+
+		var logged strings.Builder
+		w.seat.update(func() { w.seat.log = slog.New(slog.NewTextHandler(&logged, nil)) })
+		ctx, letGo := context.WithCancelCause(w.t.Context())
+		open = ask(ctx)
+		letGo(errors.New("left to the pane"))
+		if expect(open, Unanswered); !strings.Contains(logged.String(), `how="left to the pane"`) {
+			t.Errorf("the log: %s", &logged)
+		}
 
 		open = ask(w.t.Context())
 		expect(open, Unanswered)

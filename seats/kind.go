@@ -201,7 +201,8 @@ type Link interface {
 	Limited(resets time.Time, continues bool)
 	// Ask shows a permission request in the room and waits for its answer. It
 	// returns Unanswered if ctx ends, which is how an adapter says that the
-	// request was answered in the pane, or if the wait is over.
+	// request was answered in the pane, or if the wait is over. An adapter that
+	// ends ctx for another reason gives that as the cause, for the log.
 	Ask(ctx context.Context, request Request) Decision
 	// Interject returns all that a working seat is owed, if any of it names the
 	// seat, as an input of at most limit bytes. The caller then owes a Receipt.
