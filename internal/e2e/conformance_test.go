@@ -156,6 +156,7 @@ func (c *conformance) answerInThePane() {
 	}
 	if c.toDialog != nil {
 		c.seat.Press(c.toDialog...)
+		e2e.Wait(c.t, "the log to say that nobody has answered yet", func() bool { return strings.Contains(c.room.HostLog(), `how="left to the pane"`) })
 	}
 	c.seat.Expect(c.dialog)
 	// A dialog may ignore keys for its first moments.
