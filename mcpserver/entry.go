@@ -13,7 +13,7 @@ import (
 
 // entry shows a post as one item of a list in a tool result:
 //
-//   - 2026-03-01T00:30:05.120Z [id] Birch (Claude Birch) <cli> -> Aki, Lin: the text
+//   - 2026-03-01T00:30:05.120Z [id] Birch (Birch Aoki) <cli> -> Aki, Lin: the text
 //     and its next line
 //
 // Only an entry starts at the margin, and a name that could be misread is quoted, so

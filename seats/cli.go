@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 
@@ -19,14 +21,19 @@ func UserHome(env []string) string {
 	return vterm.Getenv(env, "HOME")
 }
 
+var plainPath = regexp.MustCompile(`^[A-Za-z0-9_./:-]+$`)
+
 // HookCommand returns a command that relays a report, for whatever shell a CLI
 // runs its hooks in. Those of Windows agree on no way to quote a program, so
-// there it is found on the seat's PATH.
+// there one whose path needs quotes is found on the seat's PATH.
 func (l Launch) HookCommand() string {
-	if runtime.GOOS == "windows" {
-		return "pullcept hook"
+	if runtime.GOOS != "windows" {
+		return "'" + strings.ReplaceAll(l.Self, "'", `'\''`) + "' hook"
 	}
-	return "'" + strings.ReplaceAll(l.Self, "'", `'\''`) + "' hook"
+	if path := filepath.ToSlash(l.Self); plainPath.MatchString(path) {
+		return path + " hook"
+	}
+	return "pullcept hook"
 }
 
 // IsRule reports whether a row is a line across the whole screen, as CLIs draw

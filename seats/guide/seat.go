@@ -6,6 +6,9 @@ import (
 	"context"
 	"strings"
 
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
+
 	"pullcept/hooks"
 	"pullcept/seats"
 	"pullcept/vterm"
@@ -26,7 +29,7 @@ type adapter struct {
 
 func (a *adapter) Plan() (seats.Plan, error) {
 	return seats.Plan{
-		Args: []string{"guide", a.launch.Language, a.launch.Prefix},
+		Args: []string{"guide", a.launch.Language, cases.Title(language.Und).String(a.launch.Prefix)},
 		Typing: &seats.Typing{
 			Paste:  func(text string, _ vterm.Screen) string { return seats.Bracketed(text) },
 			Submit: "\r", Blind: true,
