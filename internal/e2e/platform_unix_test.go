@@ -58,12 +58,6 @@ func TestWindowsTerminalsKeysReachTheRoomAndASeat(t *testing.T) {
 	h := e2e.Start(t)
 	sam := h.StandIn("Sam", "\x1b[?2004h> ").Start()
 
-	pane := h.Attach(100, 30, "attach", "--seat", "Sam")
-	pane.Expect("help")
-	fmt.Fprint(pane, typed)
-	sam.ExpectReceived("@Sam 日本語🙂\n\x1b[200~one\rtwo\rthree\x1b[201~")
-	pane.Close()
-
 	room := h.Attach(100, 30)
 	room.Expect("Sam")
 	fmt.Fprint(room, typed)
@@ -72,4 +66,12 @@ func TestWindowsTerminalsKeysReachTheRoomAndASeat(t *testing.T) {
 	if post := h.ExpectPost("", "three"); post.Content != "@Sam 日本語🙂\none\ntwo\nthree" || strings.Join(post.To, ",") != "Sam" {
 		t.Errorf("posted %+v", post)
 	}
+	sam.ExpectReceived("three")
+	sam.ExpectSettled()
+	room.Close()
+
+	pane := h.Attach(100, 30, "attach", "--seat", "Sam")
+	pane.Expect("help")
+	fmt.Fprint(pane, typed)
+	sam.ExpectReceived("@Sam 日本語🙂\n\x1b[200~one\rtwo\rthree\x1b[201~")
 }
