@@ -137,6 +137,7 @@ linters:
             - pullcept/internal/doctor
             - pullcept/vterm
             - pullcept/tui/tty
+            - pullcept/vterm/direct
             - pullcept/seats$
             - pullcept/internal/config
             - pullcept/internal/i18n
@@ -191,6 +192,7 @@ linters:
             - pullcept/hooks
             - pullcept/seats/guide
             - pullcept/tui/tty
+            - pullcept/vterm/direct
             - pullcept/internal/commands
             - pullcept/internal/config
             - pullcept/internal/doctor

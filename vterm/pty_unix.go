@@ -11,12 +11,15 @@ import (
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
+
+	"pullcept/vterm/direct"
 )
 
 // ptyProcess is a process tree on a pseudo-terminal.
 type ptyProcess struct {
 	*tree
 	master *os.File
+	output io.Reader // of master
 }
 
 // startPTY starts c on a terminal of c.Cols by c.Rows.
@@ -31,7 +34,7 @@ func startPTY(c Command) (*ptyProcess, error) {
 	}
 	defer closeFiles(tty)
 
-	p := &ptyProcess{master: master}
+	p := &ptyProcess{master: master, output: direct.New(master)}
 	if err = p.resize(c.Cols, c.Rows); err == nil {
 		p.tree, err = startTree(c, tty, tty, tty, true)
 	}
@@ -61,7 +64,7 @@ func openPTY() (master, tty *os.File, err error) {
 
 // Read returns the program's output, and io.EOF after the last of it.
 func (p *ptyProcess) Read(b []byte) (int, error) {
-	n, err := p.master.Read(b)
+	n, err := p.output.Read(b)
 	if err != nil && errors.Is(err, syscall.EIO) {
 		err = io.EOF // how Linux says that the other side has closed
 	}
@@ -70,6 +73,9 @@ func (p *ptyProcess) Read(b []byte) (int, error) {
 
 // Write types b. It blocks while the program does not read.
 func (p *ptyProcess) Write(b []byte) (int, error) { return p.master.Write(b) }
+
+// writeAtOnce types as much of b as can be typed without waiting.
+func (p *ptyProcess) writeAtOnce(b []byte) int { return direct.TryWrite(p.master, b) }
 
 func (p *ptyProcess) resize(cols, rows int) error {
 	conn, err := p.master.SyscallConn()

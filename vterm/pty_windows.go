@@ -65,6 +65,9 @@ func (p *ptyProcess) Read(b []byte) (int, error) { return p.out.Read(b) }
 // Write types b. It blocks while the console does not read.
 func (p *ptyProcess) Write(b []byte) (int, error) { return p.in.Write(b) }
 
+// writeAtOnce types nothing, since any write to the console's pipe may wait.
+func (p *ptyProcess) writeAtOnce([]byte) int { return 0 }
+
 func (p *ptyProcess) resize(cols, rows int) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -15,6 +15,7 @@ import (
 	"pullcept/internal/host"
 	"pullcept/internal/i18n"
 	"pullcept/internal/version"
+	"pullcept/vterm/direct"
 )
 
 const tokenVariable = "PULLCEPT_TOKEN"
@@ -139,7 +140,7 @@ func (c *client) dial(deadline time.Time) (gossh.Conn, error) {
 		}), 2)}
 	}
 	_ = socket.SetDeadline(deadline)
-	conn, channels, requests, err := gossh.NewClientConn(socket, c.address.Local, settings)
+	conn, channels, requests, err := gossh.NewClientConn(direct.Conn(socket), c.address.Local, settings)
 	switch {
 	case err != nil && refused:
 		return nil, i18n.Errorf("the token in %s is not valid here, or no longer; unset it to act as yourself, or get a new one with `pullcept token`", tokenVariable)

@@ -30,6 +30,8 @@ type console struct {
 	restore func()
 
 	out       *os.File
+	frames    io.Writer   // out, or a quicker way to the same terminal
+	polled    bool        // no read of the Reader blocks a thread
 	altScreen atomic.Bool // the host has taken the screen and not given it back
 }
 
@@ -44,7 +46,7 @@ func openConsole(in, out *os.File) (*console, error) {
 	// Signals are caught first, so that none can end us between raw mode and its undoing.
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
-	c := &console{out: out, resized: make(chan struct{}, 1)}
+	c := &console{out: out, frames: out, resized: make(chan struct{}, 1)}
 	undo, err := c.makeRaw(in)
 	if err != nil {
 		signal.Stop(signals)
@@ -76,7 +78,7 @@ func (c *console) Write(p []byte) (int, error) {
 	if i := bytes.LastIndex(p, []byte(prefix)); i >= 0 && i+len(prefix) < len(p) {
 		c.altScreen.Store(p[i+len(prefix)] == 'h')
 	}
-	return c.out.Write(p)
+	return c.frames.Write(p)
 }
 
 // size returns the terminal's size, or 80 by 24 if it has none.

@@ -7,7 +7,6 @@ import (
 	"os"
 	"runtime"
 	"sync"
-	"time"
 
 	gossh "golang.org/x/crypto/ssh"
 
@@ -64,7 +63,7 @@ func attach(channel gossh.Channel, requests <-chan *gossh.Request) (int, error) 
 	}
 	// A key passes through several goroutines, and on one thread none of them has
 	// to be woken. A read that blocks in the system would hold that thread up.
-	if file, ok := terminal.Reader.(*os.File); ok && file.SetReadDeadline(time.Time{}) == nil {
+	if terminal.polled {
 		runtime.GOMAXPROCS(1)
 	}
 	var messages bytes.Buffer

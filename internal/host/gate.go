@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"pullcept/vterm/direct"
 )
 
 // gate is a listener that turns away the connections past its limit at once,
@@ -29,6 +31,17 @@ func (g *gate) Accept() (net.Conn, error) {
 		}
 		turnAway(conn, g.refusal)
 	}
+}
+
+// keyListener accepts connections that carry keys and their echoes.
+type keyListener struct{ net.Listener }
+
+func (l keyListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	return direct.Conn(conn), nil
 }
 
 // turnAway does not block: the text fits in the send buffer of a new connection.
