@@ -137,7 +137,6 @@ linters:
             - pullcept/internal/doctor
             - pullcept/vterm
             - pullcept/tui/tty
-            - pullcept/vterm/direct
             - pullcept/seats$
             - pullcept/internal/config
             - pullcept/internal/i18n

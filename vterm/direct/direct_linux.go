@@ -2,6 +2,7 @@ package direct
 
 import (
 	"io"
+	"runtime"
 	"syscall"
 	"unsafe"
 )
@@ -32,7 +33,11 @@ func (f *file) Read(p []byte) (n int, err error) {
 	} else if n, err = call(f.conn.Read, syscall.SYS_READ, p); n == 0 && err == nil {
 		err = io.EOF
 	}
-	f.flooded = n > small
+	if f.flooded = n > small; f.flooded {
+		// This thread may be the one that waited in the poller. While a flood keeps it
+		// busy, no other would look there for a key for 10 ms; yielding wakes one.
+		runtime.Gosched()
+	}
 	return n, err
 }
 
