@@ -85,7 +85,9 @@ func (h *host) serveSSH(listener net.Listener, who signIn, local bool, options .
 		panic(err) // none of our options can fail
 	}
 	refusal := fmt.Sprintf("pullcept: %d connections are open, which is the limit; try again\r\n", maxSSHConnections)
-	go func() { _ = server.Serve(&gate{Listener: keyListener{listener}, limit: maxSSHConnections, refusal: refusal}) }()
+	go func() {
+		_ = server.Serve(&gate{Listener: keyListener{listener}, limit: maxSSHConnections, refusal: refusal})
+	}()
 	return server
 }
 

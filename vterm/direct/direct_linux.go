@@ -45,8 +45,10 @@ func (f *file) Write(p []byte) (written int, err error) {
 	if len(p) > small {
 		return f.ordinary.Write(p)
 	}
-	for n := 0; written < len(p) && err == nil; written += n {
+	for written < len(p) && err == nil {
+		var n int
 		n, err = call(f.conn.Write, syscall.SYS_WRITE, p[written:])
+		written += n
 	}
 	return written, err
 }
