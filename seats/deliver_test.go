@@ -132,6 +132,19 @@ func TestPostsMadeWhileOffAreOnlyAnnounced(t *testing.T) {
 	})
 }
 
+func TestAPostMadeDuringTheLaunchIsOwed(t *testing.T) {
+	inWorld(t, nil, func(w *world) {
+		w.say("while off")
+		since := w.topic.End()
+		w.say("during the launch")
+		w.startWith(StartOptions{Since: &since})
+		w.pass(time.Minute)
+		if all := strings.Join(w.prompts(), ""); strings.Contains(all, "while off") || strings.Count(all, "during the launch") != 1 {
+			t.Errorf("prompts: %q", w.prompts())
+		}
+	})
+}
+
 func TestAHugePostArrivesAsItsStart(t *testing.T) {
 	inWorld(t, nil, func(w *world) {
 		w.start()

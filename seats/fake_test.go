@@ -304,8 +304,10 @@ func (w *world) boot() {
 	}
 }
 
-func (w *world) start() *Seat {
-	w.seat = must(w.manager.Start(w.topic, w.account, StartOptions{}))
+func (w *world) start() *Seat { return w.startWith(StartOptions{}) }
+
+func (w *world) startWith(options StartOptions) *Seat {
+	w.seat = must(w.manager.Start(w.topic, w.account, options))
 	return w.seat
 }
 

@@ -33,6 +33,9 @@ type StartOptions struct {
 	Cols, Rows int
 	// Dir is the working folder if the account names none. Empty is the user's home.
 	Dir string
+	// Since is where the log ended when the seat was asked for, if that was before
+	// the call. Later posts are owed to it, however long the launch takes.
+	Since *room.Pos
 }
 
 // Start launches an account's CLI in a topic, resuming its conversation there if
@@ -60,7 +63,7 @@ func (m *Manager) Start(topic *room.Topic, account config.Account, options Start
 }
 
 func (m *Manager) launch(topic *room.Topic, account config.Account, options StartOptions) (_ *Seat, err error) {
-	id := newID(8)
+	id, since := newID(8), *cmp.Or(options.Since, new(topic.End()))
 	s := &Seat{
 		manager: m, topic: topic, talk: m.talkOf(topic), account: account,
 		token: rand.Text(), files: filepath.Join(m.launchFiles(), id),
@@ -93,7 +96,7 @@ func (m *Manager) launch(topic *room.Topic, account config.Account, options Star
 	if s.tree != nil {
 		s.countChanges()
 	}
-	more, err := s.prepare(launch)
+	more, err := s.prepare(launch, since)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +123,7 @@ func (s *Seat) loadRecord() (notices []string, err error) {
 
 // prepare has the adapter plan the launch and get ready for it, and settles the
 // cursor. It returns what the room is to be told.
-func (s *Seat) prepare(launch Launch) (notices []string, err error) {
+func (s *Seat) prepare(launch Launch, since room.Pos) (notices []string, err error) {
 	m, tr := s.manager, s.manager.translator()
 	adapter, err := s.kind.New(launch)
 	if err != nil {
@@ -141,7 +144,7 @@ func (s *Seat) prepare(launch Launch) (notices []string, err error) {
 	if !r.settle(func(mark string) (bool, error) { return adapter.Landed(ctx, launch.Session, mark) }) {
 		notices = append(notices, tr.T("Whether the last posts reached %s before it ended is not known, so it gets them again.", s.account.Name))
 	}
-	r.arrive(s.topic.End())
+	r.arrive(since, s.topic.End())
 	if !plan.Resumed {
 		if launch.Session.ID != "" && !launch.Fresh && hadTalked {
 			notices = append(notices, tr.T("%s starts fresh: its last conversation in this topic no longer exists.", s.account.Name))
@@ -169,7 +172,7 @@ func (s *Seat) prepare(launch Launch) (notices []string, err error) {
 	return notices, err
 }
 
-// begin starts the CLI. The record is saved first: from then on, posts are owed.
+// begin starts the CLI. The record is saved first, so that a crash forgets nothing owed.
 func (s *Seat) begin(launch Launch, options StartOptions) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

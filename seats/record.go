@@ -77,12 +77,12 @@ func (r *record) advance(p room.Pos) {
 	}
 }
 
-// arrive starts a run when the log ends at end.
-func (r *record) arrive(end room.Pos) {
+// arrive starts a run that is owed what follows since, when the log ends at end.
+func (r *record) arrive(since, end room.Pos) {
 	r.Cursor, r.Left = min(r.Cursor, end), min(r.Left, end) // a log restored from a backup is shorter
 	r.Away = slices.DeleteFunc(r.Away, func(s span) bool { return s.To > end })
-	if r.Left < end {
-		r.Away, r.Unread = append(r.Away, span{r.Left, end}), true
+	if r.Left < since {
+		r.Away, r.Unread = append(r.Away, span{r.Left, since}), true
 	}
 	// Old stretches only serve the marks on old posts, which then show none.
 	for len(r.Away) > maxAway && r.Away[1].To <= r.Cursor {

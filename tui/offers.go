@@ -118,7 +118,7 @@ func (s *screen) resumeSeats() tea.Cmd {
 	if err := s.session.Need(actions.ManageSeats); err != nil {
 		return s.fail(err)
 	}
-	places, options := s.session.Interrupted(), s.startOptions(false)
+	places := s.session.Interrupted()
 	if len(places) == 0 {
 		places = s.resumable()
 	}
@@ -126,14 +126,18 @@ func (s *screen) resumeSeats() tea.Cmd {
 		return s.fail(i18n.Errorf("there is no seat to resume here; %s seats an account", s.look.Keys.Label(keys.SeatAccount)))
 	}
 	s.view.hidden = false
-	return s.attempt(func() error {
-		var problems []error
-		for _, place := range places {
-			topic, err := s.session.Topic(place.Topic)
-			if err == nil {
-				err = s.launch(topic, place.Account, options)
-			}
+	var launches []func() error
+	var problems []error
+	for _, place := range places {
+		if topic, err := s.session.Topic(place.Topic); err != nil {
 			problems = append(problems, err)
+		} else {
+			launches = append(launches, s.launcher(topic, place.Account, false))
+		}
+	}
+	return s.attempt(func() error {
+		for _, launch := range launches {
+			problems = append(problems, launch())
 		}
 		return errors.Join(problems...)
 	})

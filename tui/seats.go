@@ -116,13 +116,14 @@ func (s *screen) stopSeat(seat *seats.Seat) tea.Cmd {
 // startFresh restarts a seat with no conversation. It asks first only if that
 // would cut work short.
 func (s *screen) startFresh(seat *seats.Seat) tea.Cmd {
-	status, tr, options := seat.Status(), s.look.Tr, s.startOptions(true)
+	status, tr := seat.Status(), s.look.Tr
+	launch := s.launcher(seat.Topic(), status.Account, true)
 	restart := func() tea.Cmd {
 		return s.attempt(func() error {
 			if err := s.session.StopSeat(seat); err != nil {
 				return err
 			}
-			return s.launch(seat.Topic(), status.Account, options)
+			return launch()
 		})
 	}
 	if status.State == seats.Cold || status.State == seats.Exited {
@@ -132,24 +133,23 @@ func (s *screen) startFresh(seat *seats.Seat) tea.Cmd {
 	return s.show(dialog.Confirm(s.look, tr.T("Start fresh"), text, tr.T("start fresh"), restart))
 }
 
-// startOptions starts a program at about the size that its pane will have, so
-// that its first screen is not wrapped anew at once.
-func (s *screen) startOptions(fresh bool) seats.StartOptions {
-	options := seats.StartOptions{Fresh: fresh, Dir: s.dir}
+// launcher returns what starts a seat, to be called off the screen's lock. The
+// seat is owed what is posted from now on, and starts at about the size that its
+// pane will have, so that its first screen is not wrapped anew at once.
+func (s *screen) launcher(topic *room.Topic, accountID string, fresh bool) func() error {
+	options := seats.StartOptions{Fresh: fresh, Dir: s.dir, Since: new(topic.End())}
 	var a areas
 	s.tile(&a, s.canvas.Bounds(), len(s.panes.tiles)+1)
 	if body := pane.Body(a.plan.Tiles[len(a.plan.Tiles)-1]); !body.Empty() {
 		options.Cols, options.Rows = body.Dx(), body.Dy()
 	}
-	return options
-}
-
-func (s *screen) launch(topic *room.Topic, accountID string, options seats.StartOptions) error {
-	account, err := s.session.Config().Find(accountID)
-	if err == nil {
-		_, err = s.session.StartSeat(topic, account, options)
+	return func() error {
+		account, err := s.session.Config().Find(accountID)
+		if err == nil {
+			_, err = s.session.StartSeat(topic, account, options)
+		}
+		return err
 	}
-	return err
 }
 
 // startSeat seats an account in the open topic, which is made if this is its first use.
@@ -166,8 +166,7 @@ func (s *screen) startSeat(accountID string, fresh bool) tea.Cmd {
 		opened = s.open(topic.ID())
 	}
 	s.view.hidden = false
-	topic, options := s.topic, s.startOptions(fresh)
-	return tea.Batch(opened, s.attempt(func() error { return s.launch(topic, accountID, options) }))
+	return tea.Batch(opened, s.attempt(s.launcher(s.topic, accountID, fresh)))
 }
 
 // chooseAccount asks whom to seat.
