@@ -53,6 +53,23 @@ func (f *accessFile) invited(account string) bool {
 	return account != f.Owner && slices.ContainsFunc(f.Keys, func(c credential) bool { return c.Account == account })
 }
 
+// makeRoom drops the credentials of accounts that were deleted by hand, which no
+// command can name, and refuses if more would still be too many.
+func (f *accessFile) makeRoom(accounts *config.Store, more int) error {
+	f.drop(func(c credential) bool { return c.orphaned(accounts) })
+	if len(f.Keys)+len(f.Tokens)+more > maxCredentials {
+		return i18n.Errorf("there may be at most %d keys and tokens; revoke some first", maxCredentials)
+	}
+	return nil
+}
+
+// drop removes the credentials that fit, and reports whether there were any.
+func (f *accessFile) drop(fits func(credential) bool) bool {
+	before := len(f.Keys) + len(f.Tokens)
+	f.Keys, f.Tokens = slices.DeleteFunc(f.Keys, fits), slices.DeleteFunc(f.Tokens, fits)
+	return len(f.Keys)+len(f.Tokens) < before
+}
+
 // grant is shared by all the sessions that one credential signed in. The
 // owner's is nil, and never ends.
 type grant struct {
@@ -109,9 +126,6 @@ func (a *access) change(edit func(*accessFile) error) error {
 	file := &accessFile{Version: accessVersion, Owner: old.Owner, Keys: slices.Clone(old.Keys), Tokens: slices.Clone(old.Tokens)}
 	if err := edit(file); err != nil {
 		return err
-	}
-	if len(file.Keys)+len(file.Tokens) > maxCredentials {
-		return i18n.Errorf("there may be at most %d keys and tokens; revoke some first", maxCredentials)
 	}
 	text, err := toml.Marshal(file)
 	if err == nil {

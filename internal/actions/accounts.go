@@ -6,7 +6,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"sync"
 
 	"github.com/google/uuid"
 
@@ -14,10 +13,6 @@ import (
 	"pullcept/internal/i18n"
 	"pullcept/seats"
 )
-
-// editing is held from the check of a change to its save, so that two terminals
-// cannot both find a name free or an account unchanged.
-var editing sync.Mutex
 
 // An AccountDraft is an account being made or edited, with all that is saved
 // along with it. Nothing is written before SaveAccount.
@@ -170,8 +165,8 @@ func (s *Session) AddAccount(a config.Account) (config.Account, error) {
 // made. A running seat keeps its launch line until it is next started; a server
 // whose entry changed is restarted.
 func (s *Session) SaveAccount(d AccountDraft) (config.Account, error) {
-	editing.Lock()
-	defer editing.Unlock()
+	s.svc.editing.Lock()
+	defer s.svc.editing.Unlock()
 	store := s.svc.Config
 	_ = store.Reload() // a mistake in a file that is about to be written is reported by the write
 	d.Character = s.wornName(d)
@@ -208,7 +203,8 @@ func (s *Session) SaveAccount(d AccountDraft) (config.Account, error) {
 	return a, err
 }
 
-// DeleteAccount ends an account's seats or its server, and deletes it. Its posts stay.
+// DeleteAccount ends an account's seats or its server, and deletes it with its keys
+// and tokens. Its posts stay.
 func (s *Session) DeleteAccount(id string) error {
 	if err := s.need(ManageAccounts); err != nil {
 		return err
@@ -224,7 +220,11 @@ func (s *Session) DeleteAccount(id string) error {
 			seat.Dismiss()
 		}
 	}
-	return nil
+	// An import can bring the same id back.
+	return s.svc.access.change(func(file *accessFile) error {
+		file.drop(func(c credential) bool { return c.Account == id })
+		return nil
+	})
 }
 
 // Preview returns the line that would launch an account, with no secret in it.
@@ -252,14 +252,6 @@ func (s *Session) ReadPicture(path string) (image.Image, error) {
 		return nil, err
 	}
 	return config.ReadAvatar(config.ExpandHome(path))
-}
-
-// ReadText reads a small text file of the host's, such as one of variables.
-func (s *Session) ReadText(path string) ([]byte, error) {
-	if err := s.need(HostFiles); err != nil {
-		return nil, err
-	}
-	return config.ReadText(path)
 }
 
 // Avatar returns an account's picture, or nil if it has none.

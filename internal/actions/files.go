@@ -13,6 +13,7 @@ import (
 	"github.com/anmitsu/go-shlex"
 
 	"pullcept/internal/config"
+	"pullcept/internal/i18n"
 )
 
 const (
@@ -66,6 +67,18 @@ func (s *Session) ListFolder(base, folder string) ([]File, error) {
 	}
 	slices.SortFunc(files, func(a, b File) int { return strings.Compare(order(a), order(b)) })
 	return files, nil
+}
+
+// ReadText reads a small text file of the host's, such as one of keys or variables.
+func (s *Session) ReadText(path string) ([]byte, error) {
+	if err := s.need(HostFiles); err != nil {
+		return nil, err
+	}
+	// A pipe or /dev/stdin would be the host's own, not the caller's.
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil, i18n.Errorf("%s is not a file on the host's machine; name one, or give - and pipe the text in", path)
+	}
+	return config.ReadText(path)
 }
 
 // DroppedPaths returns the ways in which pasted text can be read as nothing

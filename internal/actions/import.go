@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"slices"
-	"sync"
 
 	"pullcept/internal/config"
 	"pullcept/internal/desktop"
@@ -16,9 +15,6 @@ type ImportProgress = desktop.Progress
 
 // ImportReport says what an import brought and what it left.
 type ImportReport = desktop.Report
-
-// importing is held while an import runs.
-var importing sync.Mutex
 
 // importOffered is an empty file whose presence ends the first run's offer.
 func (svc *Service) importOffered() string { return svc.Home.Path("import-offered") }
@@ -69,10 +65,10 @@ func (s *Session) Import(ctx context.Context, dir, me string, progress func(Impo
 		return ImportReport{}, i18n.Errorf("only the owner can become one of the imported people")
 	case me != "" && !slices.ContainsFunc(source.People(), func(p config.Account) bool { return p.ID == me }):
 		return ImportReport{}, i18n.Errorf("%q is not one of the people in that folder", me)
-	case !importing.TryLock():
+	case !s.svc.importing.TryLock():
 		return ImportReport{}, i18n.Errorf("another import is running; wait for it to end")
 	}
-	defer importing.Unlock()
+	defer s.svc.importing.Unlock()
 	report, err := source.Import(ctx, desktop.Target{
 		Config: s.svc.Config, Rooms: s.svc.Rooms, AdoptSession: s.svc.Seats.AdoptSession, Progress: progress,
 	})

@@ -3,7 +3,6 @@ package actions
 import (
 	"bytes"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
@@ -49,20 +48,12 @@ func parseKeys(text []byte) ([]string, error) {
 	if len(keys) == 0 {
 		return nil, i18n.Errorf("there is no key in it; use a file such as id_ed25519.pub")
 	}
-	return keys, nil
+	slices.Sort(keys)
+	return slices.Compact(keys), nil
 }
 
-// ReadKeyFile reads a file on the host that is to hold public keys.
-func (s *Session) ReadKeyFile(path string) ([]byte, error) {
-	if err := s.need(ManageAccess); err != nil {
-		return nil, err
-	}
-	// A pipe or /dev/stdin would be the host's own, not the caller's.
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil, i18n.Errorf("%s is not a file on the host's machine; name a .pub file, or pipe the key to --key -", path)
-	}
-	return config.ReadText(path)
-}
+// ranks are the roles of people, lowest first.
+var ranks = []Role{Viewer, Member, Admin}
 
 // Invite lets the holder of the public keys in text sign in as the person of
 // that name, whose account is made if need be. The role holds for all of the
@@ -71,13 +62,15 @@ func (s *Session) Invite(name string, text []byte, role Role) (config.Account, e
 	if err := s.need(ManageAccess); err != nil {
 		return config.Account{}, err
 	}
-	if !slices.Contains([]Role{Admin, Member, Viewer}, role) {
+	if !slices.Contains(ranks, role) {
 		return config.Account{}, i18n.Errorf("%q is not a role; use admin, member or viewer", string(role))
 	}
 	keys, err := parseKeys(text)
 	if err != nil {
 		return config.Account{}, err
 	}
+	s.svc.editing.Lock()
+	defer s.svc.editing.Unlock()
 	person, err := s.svc.Config.Find(name)
 	switch {
 	case errors.Is(err, config.ErrNoAccount):
@@ -87,23 +80,42 @@ func (s *Session) Invite(name string, text []byte, role Role) (config.Account, e
 	case person.Kind != config.KindPerson:
 		return person, i18n.Errorf("%s is not a person's account; choose another name", person.Name)
 	}
-	err = s.svc.access.change(func(file *accessFile) (err error) {
-		file.Keys = slices.DeleteFunc(file.Keys, func(c credential) bool { return c.orphaned(s.svc.Config) })
-		for _, c := range file.Keys {
-			if c.Account != person.ID && slices.Contains(keys, c.Key) {
-				holder, _ := s.svc.Config.Account(c.Account)
-				return i18n.Errorf("that key already signs in as %s; revoke them first", holder.Name)
-			}
+	err = s.svc.access.change(func(file *accessFile) error {
+		fresh, err := file.freshKeys(s.svc.Config, person, keys, role)
+		if err == nil {
+			err = file.makeRoom(s.svc.Config, len(fresh))
 		}
-		if person.ID == "" {
-			if person, err = s.svc.Config.Save(person); err != nil {
-				return err
-			}
+		if err == nil && person.ID == "" {
+			person, err = s.svc.Config.Save(person)
 		}
-		file.addKeys(person.ID, keys, role)
-		return nil
+		if err == nil {
+			file.addKeys(person.ID, fresh, role)
+		}
+		return err
 	})
 	return person, err
+}
+
+// freshKeys returns those of keys that are not yet the person's. A role is raised
+// only along with a key that is: people choose their own names, so a name alone
+// may lead to someone other than the newcomer who was meant.
+func (f *accessFile) freshKeys(accounts *config.Store, person config.Account, keys []string, role Role) ([]string, error) {
+	fresh, had := slices.Clone(keys), role
+	for _, c := range f.Keys {
+		holder, exists := accounts.Account(c.Account)
+		switch {
+		case !exists:
+		case holder.ID == person.ID:
+			fresh, had = slices.DeleteFunc(fresh, func(key string) bool { return key == c.Key }), c.Role
+		case slices.Contains(keys, c.Key):
+			return nil, i18n.Errorf("that key already signs in as %s; revoke them first", holder.Name)
+		}
+	}
+	if len(fresh) == len(keys) && slices.Index(ranks, role) > slices.Index(ranks, had) {
+		return nil, i18n.Errorf("%s already signs in as %s with another key, which would become %s too; keep that role, give one of their keys as well, or revoke them first",
+			person.Name, string(had), string(role))
+	}
+	return fresh, nil
 }
 
 func (f *accessFile) addKeys(account string, keys []string, role Role) {
@@ -113,59 +125,6 @@ func (f *accessFile) addKeys(account string, keys []string, role Role) {
 		}
 	}
 	for _, key := range keys {
-		if c := (credential{Account: account, Role: role, Key: key}); !slices.Contains(f.Keys, c) {
-			f.Keys = append(f.Keys, c)
-		}
+		f.Keys = append(f.Keys, credential{Account: account, Role: role, Key: key})
 	}
-}
-
-// Revoke withdraws all of a person's keys and tokens, which ends their
-// connections at once. Their account and their posts stay.
-func (s *Session) Revoke(name string) error {
-	if err := s.need(ManageAccess); err != nil {
-		return err
-	}
-	person, err := s.svc.Config.Find(name)
-	if err != nil {
-		return err
-	}
-	theirs := func(c credential) bool { return c.Account == person.ID }
-	return s.svc.access.change(func(file *accessFile) error {
-		if !slices.ContainsFunc(slices.Concat(file.Keys, file.Tokens), theirs) {
-			return i18n.Errorf("%s has no key or token; `pullcept guests` lists those who do", person.Name)
-		}
-		file.Keys, file.Tokens = slices.DeleteFunc(file.Keys, theirs), slices.DeleteFunc(file.Tokens, theirs)
-		return nil
-	})
-}
-
-// Guest describes an invited key or an issued token, with nothing secret.
-type Guest struct {
-	Name        string `json:"name"`
-	Role        Role   `json:"role"`
-	Fingerprint string `json:"fingerprint,omitempty"` // of a key
-	Topic       string `json:"topic,omitempty"`       // to which a token is confined
-}
-
-// Guests lists the keys and then the tokens that sign someone in.
-func (s *Session) Guests() ([]Guest, error) {
-	if err := s.need(ManageAccess); err != nil {
-		return nil, err
-	}
-	guests := []Guest{}
-	file := s.svc.access.read()
-	for _, c := range slices.Concat(file.Keys, file.Tokens) {
-		if c.orphaned(s.svc.Config) {
-			continue
-		}
-		guest := Guest{Name: c.Name, Role: Visitor, Topic: c.Topic}
-		if account, ok := s.svc.Config.Account(c.Account); ok {
-			guest.Name = account.Name
-		}
-		if key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(c.Key)); err == nil {
-			guest.Role, guest.Fingerprint = c.Role, ssh.FingerprintSHA256(key)
-		}
-		guests = append(guests, guest)
-	}
-	return guests, nil
 }

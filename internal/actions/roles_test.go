@@ -85,7 +85,6 @@ func TestEachRoleAgainstEachAction(t *testing.T) {
 		"import":       {nil, func(s *Session) error { return second(s.ImportPeople(t.TempDir())) }},
 		"list files":   {nil, func(s *Session) error { return second(s.ListFolder(t.TempDir(), "")) }},
 		"read a file":  {nil, func(s *Session) error { return second(s.ReadText(svc.Home.Access())) }},
-		"read a key":   {nil, func(s *Session) error { return second(s.ReadKeyFile(svc.Home.Access())) }},
 		"read picture": {nil, func(s *Session) error { return second(s.ReadPicture(svc.Home.Access())) }},
 		"editor":       {nil, func(s *Session) error { return second(s.OpenEditor("no-such-editor", "")) }},
 		"invite":       {nil, func(s *Session) error { return second(s.Invite("Cy", nil, Admin)) }},

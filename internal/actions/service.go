@@ -33,6 +33,10 @@ type Service struct {
 	places  places
 	screens screens
 
+	// editing is held from the check of a change to its save, so that two terminals
+	// cannot both find a name free or an account unchanged. It is taken before access.mu.
+	editing             sync.Mutex
+	importing           sync.Mutex // held while an import runs
 	adopting, welcoming sync.Mutex // so that callers who come at once make one owner and one guide
 
 	cancel context.CancelFunc

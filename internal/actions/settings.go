@@ -15,8 +15,8 @@ func (s *Session) ChangeSettings(change func(*config.Settings) error) error {
 	if err := s.need(ManageAccounts); err != nil {
 		return err
 	}
-	editing.Lock()
-	defer editing.Unlock()
+	s.svc.editing.Lock()
+	defer s.svc.editing.Unlock()
 	_ = s.svc.Config.Reload() // see SaveAccount
 	settings := s.svc.Config.Settings()
 	if err := change(&settings); err != nil {

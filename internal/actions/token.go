@@ -5,12 +5,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"slices"
 
 	"github.com/google/uuid"
 
 	"pullcept/internal/config"
-	"pullcept/internal/i18n"
 	"pullcept/room"
 )
 
@@ -62,31 +60,10 @@ func (s *Session) IssueToken(name, topicID string) (string, error) {
 	token := rand.Text()
 	c.SHA256, c.Topic = digest(token), topicID
 	return token, s.svc.access.change(func(file *accessFile) error {
+		if err := file.makeRoom(s.svc.Config, 1); err != nil {
+			return err
+		}
 		file.Tokens = append(file.Tokens, c)
-		return nil
-	})
-}
-
-// RevokeTokens withdraws every token that speaks as name.
-func (s *Session) RevokeTokens(name string) error {
-	if err := s.need(ManageAccess); err != nil {
-		return err
-	}
-	who, err := s.svc.identity(name)
-	if err != nil {
-		return err
-	}
-	theirs := func(c credential) bool {
-		if c.Account != "" {
-			return c.Account == who.Account
-		}
-		return config.SameName(c.Name, name)
-	}
-	return s.svc.access.change(func(file *accessFile) error {
-		if !slices.ContainsFunc(file.Tokens, theirs) {
-			return i18n.Errorf("%s has no token; `pullcept guests` lists those who do", name)
-		}
-		file.Tokens = slices.DeleteFunc(file.Tokens, theirs)
 		return nil
 	})
 }

@@ -14,11 +14,7 @@ type inviteCmd struct {
 }
 
 func (cmd *inviteCmd) Run(c *Call) error {
-	read := c.input
-	if cmd.Key != "-" {
-		read = func() ([]byte, error) { return c.Session.ReadKeyFile(c.Path(cmd.Key)) }
-	}
-	text, err := read()
+	text, err := c.readText(cmd.Key)
 	if err != nil {
 		return err
 	}
@@ -35,7 +31,7 @@ func (cmd *inviteCmd) Run(c *Call) error {
 }
 
 type revokeCmd struct {
-	Name string `arg:"" help:"The person. Their account and posts stay."`
+	Name string `arg:"" help:"The person, or a token's name. An account and its posts stay."`
 }
 
 func (cmd *revokeCmd) Run(c *Call) error { return c.Session.Revoke(cmd.Name) }
