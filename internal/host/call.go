@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"charm.land/ssh"
-	"github.com/anmitsu/go-shlex"
 
 	"pullcept/internal/actions"
 	"pullcept/internal/commands"
@@ -42,10 +41,10 @@ func (h *host) serve(s ssh.Session, who signIn, local bool) (status int) {
 	defer cancel(nil)
 	defer context.AfterFunc(channel.open, func() { cancel(nil) })()
 
-	c := &call{host: h, ssh: s, pty: channel.pty}
+	c := &call{host: h, ssh: s, pty: channel.pty, resizes: channel.resizes}
 	c.Call = commands.Call{Ctx: ctx, Host: c, In: &input{session: s}, Out: s, Err: s.Stderr()}
 	if c.pty != nil {
-		c.Out, c.Err, c.resizes = ssh.NewPtyWriter(c.Out), ssh.NewPtyWriter(c.Err), latestSizes(s)
+		c.Out, c.Err = ssh.NewPtyWriter(c.Out), ssh.NewPtyWriter(c.Err)
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -103,8 +102,8 @@ func readRequest(s ssh.Session, pty *ssh.Pty, local bool) (request Request, err 
 		err = json.Unmarshal([]byte(text), &request)
 		return request, err
 	}
-	if request.Args, err = shlex.Split(s.RawCommand(), true); err != nil {
-		return request, i18n.Errorf("the command has a quote that is not closed; ssh joins its arguments, so quote text twice, as in \"'it is done'\"")
+	if request.Args, err = splitWords(s.RawCommand()); err != nil {
+		return request, err
 	}
 	// The same line then works whether it reaches us or the machine's own sshd.
 	if len(request.Args) > 0 && request.Args[0] == "pullcept" {

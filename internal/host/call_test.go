@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"charm.land/ssh"
 	gossh "golang.org/x/crypto/ssh"
@@ -79,5 +80,29 @@ func TestSessionsOnOneConnectionAreBounded(t *testing.T) {
 		if _, err := client.NewSession(); (err != nil) != (i == maxSessions) {
 			t.Fatalf("session %d: %v", i+1, err)
 		}
+	}
+}
+
+func TestAnEmptyArgumentOverSSHKeepsItsPlace(t *testing.T) {
+	h, client := connect(t, func(h *host) *actions.Session { return h.svc.Owner() })
+	for _, line := range []string{"topic new Plans", `say --last-seen '' all of "it"`} {
+		if out, status := run(t, client, line); status != 0 {
+			t.Fatalf("%s gave %d: %s", line, status, out)
+		}
+	}
+	if posts, err := h.svc.Owner().DefaultTopic().After(0, 0); err != nil || posts[0].Content != "all of it" {
+		t.Errorf("got %+v (%v)", posts, err)
+	}
+}
+
+func TestATerminalMayChangeSizeBeforeItsCommandStarts(t *testing.T) {
+	_, client := connect(t, func(h *host) *actions.Session { return h.svc.Owner() })
+	defer time.AfterFunc(20*time.Second, func() { _ = client.Close() }).Stop()
+	session, err := client.NewSession()
+	if err == nil {
+		err = errors.Join(session.RequestPty("xterm", 24, 80, nil), session.WindowChange(30, 100), session.Run("status"))
+	}
+	if err != nil {
+		t.Error(err)
 	}
 }

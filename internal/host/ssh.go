@@ -96,7 +96,9 @@ func (h *host) serveSSH(listener net.Listener, who signIn, local bool, options .
 type channelContext struct {
 	ssh.Context
 	open context.Context
-	pty  *ssh.Pty // set before the session's handler starts
+	// These are set before the session's handler starts, if it has a terminal.
+	pty     *ssh.Pty
+	resizes <-chan ssh.Window
 }
 
 func handleChannel(server *ssh.Server, conn *gossh.ServerConn, channel gossh.NewChannel, ctx ssh.Context) {
@@ -113,7 +115,8 @@ func handleChannel(server *ssh.Server, conn *gossh.ServerConn, channel gossh.New
 
 // notePty takes the place of wish's emulated terminal, which would copy every
 // frame to rewrite its line feeds, and so move the cursor that a screen has placed.
-func notePty(ctx ssh.Context, _ ssh.Session, pty ssh.Pty) (func() error, error) {
-	ctx.(*channelContext).pty = &pty
+func notePty(ctx ssh.Context, s ssh.Session, pty ssh.Pty) (func() error, error) {
+	channel := ctx.(*channelContext)
+	channel.pty, channel.resizes = &pty, latestSizes(s)
 	return func() error { return nil }, nil
 }
