@@ -121,12 +121,13 @@ func (s *Seat) Stop() {
 	s.manager.unwant(s.topic, s.account.ID)
 }
 
-// Dismiss stops the seat and takes its pane away.
-func (s *Seat) Dismiss() {
+// Dismiss stops the seat and takes its pane away, whatever it returns. The error
+// says why its worktree is kept.
+func (s *Seat) Dismiss() error {
 	s.Stop()
 	m := s.manager
 	m.change(func() { m.seats = slices.DeleteFunc(m.seats, func(other *Seat) bool { return other == s }) })
-	s.leaveWorktree()
+	return s.leaveWorktree()
 }
 
 // WaitReady returns once the seat is past its start and any dialog there.

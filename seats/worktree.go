@@ -29,16 +29,14 @@ func (s *Seat) countChanges() {
 }
 
 // leaveWorktree removes the worktree of an ended seat, unless it holds work or a
-// later launch has it.
-func (s *Seat) leaveWorktree() {
+// later launch has it. The error says why it is kept.
+func (s *Seat) leaveWorktree() error {
 	place := Place{s.topic.ID(), s.account.ID}
 	if s.tree == nil || s.manager.claim(place) != nil {
-		return
+		return nil //nolint:nilerr // the later launch works in it
 	}
 	defer s.manager.unclaim(place)
-	if err := s.tree.Remove(context.Background()); err != nil {
-		s.log.Info("the worktree is kept", "because", err)
-	}
+	return s.tree.Remove(context.Background())
 }
 
 // EndTopic dismisses the seats of a topic that is about to be deleted, and removes
@@ -47,7 +45,7 @@ func (m *Manager) EndTopic(ctx context.Context, topicID string) error {
 	var ending sync.WaitGroup
 	for _, s := range m.Seats() {
 		if s.topic.ID() == topicID {
-			ending.Go(s.Dismiss)
+			ending.Go(func() { _ = s.Dismiss() }) // RemoveTopic tells of what is kept
 		}
 	}
 	ending.Wait()

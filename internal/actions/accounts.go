@@ -2,6 +2,7 @@ package actions
 
 import (
 	"cmp"
+	"errors"
 	"image"
 	"maps"
 	"reflect"
@@ -204,7 +205,7 @@ func (s *Session) SaveAccount(d AccountDraft) (config.Account, error) {
 }
 
 // DeleteAccount ends an account's seats or its server, and deletes it with its keys
-// and tokens. Its posts stay.
+// and tokens. Its posts stay. The error may wrap ErrKept, as DismissSeat's.
 func (s *Session) DeleteAccount(id string) error {
 	if err := s.need(ManageAccounts); err != nil {
 		return err
@@ -215,16 +216,18 @@ func (s *Session) DeleteAccount(id string) error {
 	if err := s.svc.Config.Remove(id); err != nil {
 		return err
 	}
+	var trees error
 	for _, seat := range s.svc.Seats.Seats() {
 		if seat.Status().Account == id {
-			seat.Dismiss()
+			trees = errors.Join(trees, seat.Dismiss())
 		}
 	}
 	// An import can bring the same id back.
-	return s.svc.access.change(func(file *accessFile) error {
+	err := s.svc.access.change(func(file *accessFile) error {
 		file.drop(func(c credential) bool { return c.Account == id })
 		return nil
 	})
+	return cmp.Or(err, kept(trees))
 }
 
 // Preview returns the line that would launch an account, with no secret in it.

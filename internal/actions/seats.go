@@ -1,6 +1,8 @@
 package actions
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 
 	"pullcept/internal/config"
@@ -111,8 +113,25 @@ func (s *Session) onSeat(right Right, do func()) error {
 // StopSeat ends a seat's processes, and returns when they are gone. Its pane stays.
 func (s *Session) StopSeat(seat *seats.Seat) error { return s.onSeat(ManageSeats, seat.Stop) }
 
-// DismissSeat stops a seat and takes its pane away.
-func (s *Session) DismissSeat(seat *seats.Seat) error { return s.onSeat(ManageSeats, seat.Dismiss) }
+// ErrKept is wrapped by the error of an action that was done, but for removing a
+// worktree. It is for the caller to know of, and no failure.
+var ErrKept = errors.New("done, but not all was removed")
+
+func kept(trees error) error {
+	if trees == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", ErrKept, trees)
+}
+
+// DismissSeat stops a seat and takes its pane away. A worktree that holds work is
+// kept, and the error then wraps ErrKept.
+func (s *Session) DismissSeat(seat *seats.Seat) error {
+	if err := s.need(ManageSeats); err != nil {
+		return err
+	}
+	return kept(seat.Dismiss())
+}
 
 // CancelResume keeps a limited seat from being told to resume.
 func (s *Session) CancelResume(seat *seats.Seat) error {

@@ -1,9 +1,8 @@
 package actions
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"pullcept/internal/i18n"
@@ -134,9 +133,6 @@ func (s *Session) ArchiveTopic(id string, archived bool) error {
 	return s.svc.Rooms.Archive(id, archived)
 }
 
-// ErrKept is wrapped by the error of a DeleteTopic that did delete the topic.
-var ErrKept = errors.New("the topic is deleted, but not all of its worktrees")
-
 // DeleteTopic ends a topic's seats and removes its files. A worktree that holds
 // work is kept, and the error then wraps ErrKept.
 func (s *Session) DeleteTopic(id string) error {
@@ -146,9 +142,6 @@ func (s *Session) DeleteTopic(id string) error {
 	if _, err := s.Topic(id); err != nil {
 		return err
 	}
-	kept := s.svc.Seats.EndTopic(context.Background(), id)
-	if err := s.svc.Rooms.Delete(id); err != nil || kept == nil {
-		return err
-	}
-	return fmt.Errorf("%w: %w", ErrKept, kept)
+	trees := s.svc.Seats.EndTopic(context.Background(), id)
+	return cmp.Or(s.svc.Rooms.Delete(id), kept(trees))
 }

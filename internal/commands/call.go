@@ -88,6 +88,9 @@ func (c *Command) Run(call *Call) int {
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code
 	}
+	if errors.Is(err, actions.ErrKept) {
+		return ExitDone
+	}
 	return ExitFailed
 }
 

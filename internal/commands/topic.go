@@ -2,7 +2,6 @@ package commands
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -158,10 +157,6 @@ func (cmd *topicRmCmd) Run(c *Call) error {
 		if ask && !c.confirm(c.Tr.T("Delete %q and its %d posts for good?", cmp.Or(info.Title, id), info.Posts)) {
 			return i18n.Errorf("nothing was deleted")
 		}
-		if err = c.Session.DeleteTopic(id); errors.Is(err, actions.ErrKept) {
-			c.Warn(err)
-			return nil
-		}
-		return err
+		return c.Session.DeleteTopic(id)
 	})
 }

@@ -184,7 +184,7 @@ func TestASeatInAWorktreeWearsItsCharacterAndShowsItsLines(t *testing.T) {
 	}
 }
 
-func TestAWorktreeWithWorkOutlivesItsTopic(t *testing.T) {
+func TestAWorktreeWithWorkOutlivesItsSeatAccountAndTopic(t *testing.T) {
 	t.Parallel()
 	h := e2e.Start(t)
 	git := startRepository(t, h)
@@ -197,6 +197,9 @@ func TestAWorktreeWithWorkOutlivesItsTopic(t *testing.T) {
 		}
 	}
 	work := h.WriteFile(filepath.Join(tree, "notes.txt"), "unsaved\n")
+	expectComplaint(t, h.Try("seat", "dismiss", "Ada"), 0, "was kept", "not committed")
+	h.Run("seat", "start", "Ada", "--wait")
+	expectComplaint(t, h.Try("account", "rm", "Ada"), 0, "was kept", "not committed")
 	expectComplaint(t, h.Try("topic", "rm", h.Topic), 0, "was kept", "not committed")
 	if branches := git("branch"); !h.Exists(work) || !strings.Contains(branches, "pullcept/ada-") || strings.Contains(branches, "pullcept/lin-") {
 		t.Errorf("branches:\n%s", branches)

@@ -1,6 +1,7 @@
 package forms
 
 import (
+	"errors"
 	"image"
 	"maps"
 	"slices"
@@ -74,8 +75,14 @@ func (f *Form) askToDelete(a config.Account) tea.Cmd {
 		title: tr.T("Account: %s", a.Name),
 		rows:  []*row{f.say(tr.T("Delete the account %s and its secrets? Its posts stay.", a.Name))},
 		buttons: []*row{button(tr.T("Keep it"), f.pop), button(tr.T("Delete"), func() tea.Cmd {
-			return f.await(func() error { return f.env.Session.DeleteAccount(a.ID) },
-				func() tea.Cmd { return f.finish(ClosedMsg{Note: tr.T("Deleted %s.", a.Name)}) })
+			note := tr.T("Deleted %s.", a.Name)
+			return f.await(func() error {
+				err := f.env.Session.DeleteAccount(a.ID)
+				if errors.Is(err, actions.ErrKept) {
+					note, err = tr.Error(err), nil
+				}
+				return err
+			}, func() tea.Cmd { return f.finish(ClosedMsg{Note: note}) })
 		})},
 	})
 }
