@@ -130,14 +130,6 @@ func (f *accountFlags) applyEnv(c *Call, d *actions.AccountDraft) error {
 	return nil
 }
 
-// readText reads a file of the host's, or for "-" the caller's input.
-func (c *Call) readText(path string) ([]byte, error) {
-	if path == "-" {
-		return c.input()
-	}
-	return c.Session.ReadText(c.Path(path))
-}
-
 // save stores the draft. That it could not be launched now is only a warning,
 // since the folder or the CLI may be made next.
 func (f *accountFlags) save(c *Call, d actions.AccountDraft) (config.Account, error) {

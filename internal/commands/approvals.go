@@ -2,7 +2,9 @@ package commands
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"pullcept/internal/actions"
 	"pullcept/room"
@@ -36,10 +38,10 @@ func (a approvalJSON) describe() string {
 		switch {
 		case r == '\n':
 			detail.WriteString("\n  ")
-		case r < ' ' && r != '\t', isControl(r):
-			fmt.Fprintf(&detail, `\u%04x`, r)
-		default:
+		case r == '\t' || unicode.IsGraphic(r):
 			detail.WriteRune(r)
+		default:
+			detail.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		}
 	}
 	return room.OneLine(fmt.Sprintf("%s %s: %s", a.ID, a.Account, a.Tool)) + "\n  " + detail.String()

@@ -1,18 +1,13 @@
 package commands
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
@@ -28,9 +23,6 @@ const (
 	ExitRefused  = 3 // by the floor
 	ExitTimedOut = 4
 )
-
-// MaxInput is the most text, in bytes, that a command takes from its input.
-const MaxInput = room.MaxContent
 
 // Call is what a command runs with. Data goes to Out and messages to Err.
 type Call struct {
@@ -118,81 +110,4 @@ func (c *Call) Path(path string) string {
 		return filepath.Join(filepath.VolumeName(c.Dir), path)
 	}
 	return filepath.Join(c.Dir, path)
-}
-
-// input reads all of the caller's input as text, up to the size of a post.
-func (c *Call) input() ([]byte, error) {
-	if c.Terminal {
-		c.note(c.Tr.T("type the text, and end it with Ctrl+D on a line of its own (on Windows, Ctrl+Z and Enter)"))
-	}
-	decoded := transform.NewReader(c.In, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	text, err := io.ReadAll(io.LimitReader(decoded, MaxInput+1))
-	if len(text) > MaxInput {
-		return nil, i18n.Errorf("the input is over the limit of %d bytes; save it to a file and use --attach", MaxInput)
-	}
-	return text, err
-}
-
-// text returns the words of a post, and below them, for a last "-", the caller's input.
-func (c *Call) text(words []string) (string, error) {
-	last := len(words) - 1
-	if words[last] != "-" {
-		return strings.Join(words, " "), nil
-	}
-	input, err := c.input()
-	text := strings.TrimRight(strings.ReplaceAll(string(input), "\r\n", "\n"), "\n")
-	if last > 0 {
-		text = strings.Join(words[:last], " ") + "\n\n" + text
-	}
-	return text, err
-}
-
-// confirm asks a person before something is lost for good. A script is not asked.
-func (c *Call) confirm(question string) bool {
-	if !c.Terminal {
-		return true
-	}
-	fmt.Fprint(c.Err, room.Plain(question), " [y/N] ")
-	answer, _ := bufio.NewReader(io.LimitReader(c.In, 1<<10)).ReadString('\n')
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	return answer == "y" || answer == "yes"
-}
-
-// topicFlag is the --topic of every command that works in one topic.
-type topicFlag struct {
-	Topic string `short:"t" placeholder:"TOPIC" help:"The topic, by id, start of id or title. Default: a seat's own, else the one that you last created or opened."`
-}
-
-// findTopic returns the topic that ref names or, with no ref, the default one,
-// which is nil while there is none.
-func (c *Call) findTopic(ref string) (*room.Topic, error) {
-	if ref == "" {
-		return c.Session.DefaultTopic(), nil
-	}
-	return c.Session.FindTopic(ref)
-}
-
-// namedTopic returns the topic that ref names, or nil for no ref.
-func (c *Call) namedTopic(ref string) (*room.Topic, error) {
-	if ref == "" {
-		return nil, nil //nolint:nilnil // the action then chooses
-	}
-	return c.Session.FindTopic(ref)
-}
-
-// ensureTopic is findTopic for a command that starts a topic where there is none.
-func (c *Call) ensureTopic(ref string) (*room.Topic, error) {
-	if ref == "" {
-		return c.Session.EnsureTopic()
-	}
-	return c.Session.FindTopic(ref)
-}
-
-// existingTopic is findTopic for a command that can do nothing without one.
-func (c *Call) existingTopic(ref string) (*room.Topic, error) {
-	topic, err := c.findTopic(ref)
-	if topic == nil && err == nil {
-		err = i18n.Errorf("you have no current topic; name one of those that `pullcept topic list` shows")
-	}
-	return topic, err
 }

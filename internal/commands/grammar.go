@@ -125,7 +125,7 @@ func isDashedText(arg string) bool {
 	name, _, _ := strings.Cut(arg, "=")
 	rest, dashed := strings.CutPrefix(name, "-")
 	// "-tMy title" is a short flag with its value.
-	return dashed && strings.ContainsAny(rest, " \n") && !unicode.IsLetter(rune(rest[0]))
+	return dashed && strings.ContainsAny(rest, " \n") && (rest[0] > unicode.MaxASCII || !unicode.IsLetter(rune(rest[0])))
 }
 
 // descend follows the words that name commands, and returns the rest.

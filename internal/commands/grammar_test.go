@@ -81,8 +81,8 @@ func reference() string {
 }
 
 func TestApprovalsShowWhatATerminalWouldHide(t *testing.T) {
-	got := approvalJSON{ID: "1", Account: "Ada", Tool: "Bash", Detail: "rm x\r\x1b[2Kls\u202e\n2 Bo: Read"}.describe()
-	if want := "1 Ada: Bash\n  rm x\\u000d\\u001b[2Kls\\u202e\n  2 Bo: Read"; got != want {
+	got := approvalJSON{ID: "1", Account: "Ada", Tool: "Bash", Detail: "rm x\r\x1b[2Kls\u202e\u200b\U000e0041\n2 Bo: Read"}.describe()
+	if want := "1 Ada: Bash\n  rm x\\r\\x1b[2Kls\\u202e\\u200b\\U000e0041\n  2 Bo: Read"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -1,9 +1,7 @@
 package commands
 
 import (
-	"bufio"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 
@@ -70,9 +68,7 @@ func (cmd *importCmd) whoAmI(c *Call, people []config.Account) (config.Account, 
 		for i, person := range people {
 			fmt.Fprintf(c.Err, "  %d  %s\n", i+1, person.Name)
 		}
-		fmt.Fprint(c.Err, "> ")
-		line, _ := bufio.NewReader(io.LimitReader(c.In, 1<<10)).ReadString('\n')
-		answer, asked = strings.TrimSpace(line), true
+		answer, asked = c.answer("> "), true
 	}
 	if answer == "" {
 		return config.Account{}, nil

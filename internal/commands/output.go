@@ -64,6 +64,14 @@ func (c *Call) table(rows [][]string) error {
 	return out.Flush()
 }
 
+// mark returns text if set, and else nothing.
+func mark(set bool, text string) string {
+	if set {
+		return text
+	}
+	return ""
+}
+
 // postJSON is a post as scripts get it.
 type postJSON struct {
 	ID          string   `json:"message_id"`

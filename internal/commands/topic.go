@@ -73,13 +73,6 @@ func (cmd *topicListCmd) Run(c *Call) error {
 	return c.table(rows)
 }
 
-func mark(set bool, text string) string {
-	if set {
-		return text
-	}
-	return ""
-}
-
 // topicArg names a topic in either of the ways that people try.
 type topicArg struct {
 	topicFlag

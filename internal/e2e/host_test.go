@@ -176,6 +176,20 @@ func TestInputPastTheLimitIsRefused(t *testing.T) {
 	}
 }
 
+func TestInputInAnotherEncodingIsNotGarbledInSilence(t *testing.T) {
+	t.Parallel()
+	h := e2e.Start(t)
+	const shiftJIS = "NAME=\x93\xfa\x96\x7b\n"
+	expectComplaint(t, h.Pipe(shiftJIS, "account", "add", "Ada", "--kind", "guide", "--env-file", "-"), 1, "not UTF-8")
+	expectComplaint(t, h.Pipe(shiftJIS, "say", "-"), 0, "not all UTF-8")
+	if r := h.Pipe("\xff\xfe\xe5\x65\x2c\x67\r\x00\n\x00", "say", "-"); r.Code != 0 || r.Stderr != "" {
+		t.Error(r)
+	}
+	if posts := h.Log(); len(posts) != 2 || posts[0].Content != "NAME=\ufffd{" || posts[1].Content != "日本" {
+		t.Errorf("got %+v", posts)
+	}
+}
+
 func TestPostsPrintAsText(t *testing.T) {
 	t.Parallel()
 	h := e2e.Start(t)
