@@ -191,7 +191,7 @@ linters:
             - pullcept/hooks
             - pullcept/seats/guide
             - pullcept/tui/tty
-            - pullcept/vterm/direct
+            - pullcept/vterm
             - pullcept/internal/commands
             - pullcept/internal/config
             - pullcept/internal/doctor

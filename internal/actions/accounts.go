@@ -33,7 +33,7 @@ type AccountDraft struct {
 // Accounts returns every account. How they are launched is left out for a
 // caller who may not manage them.
 func (s *Session) Accounts() ([]config.Account, error) {
-	if err := s.need(Read); err != nil {
+	if err := s.Need(Read); err != nil {
 		return nil, err
 	}
 	all := s.svc.Config.Accounts()
@@ -69,15 +69,15 @@ func (s *Session) KindOf(a config.Account) seats.Kind {
 // mayEdit lets an admin edit anyone, and other people themselves.
 func (s *Session) mayEdit(id string) error {
 	if id != "" && id == s.account {
-		return s.need(EditProfile)
+		return s.Need(EditProfile)
 	}
-	return s.need(ManageAccounts)
+	return s.Need(ManageAccounts)
 }
 
 // DraftOf starts an edit of the account with this name or id. A zero
 // AccountDraft makes a new account.
 func (s *Session) DraftOf(nameOrID string) (AccountDraft, error) {
-	if err := s.need(Read); err != nil {
+	if err := s.Need(Read); err != nil {
 		return AccountDraft{}, err
 	}
 	a, err := s.svc.Config.Find(nameOrID)
@@ -113,7 +113,7 @@ func (s *Session) CheckAccount(d AccountDraft) (config.Account, error) {
 	profile := d.was
 	profile.Name, profile.FullName, profile.Hue, profile.Avatar = a.Name, a.FullName, a.Hue, a.Avatar
 	if !reflect.DeepEqual(a, profile) || d.Picture != nil || d.Style != nil {
-		if err := s.need(ManageAccounts); err != nil {
+		if err := s.Need(ManageAccounts); err != nil {
 			return a, err
 		}
 	}
@@ -207,7 +207,7 @@ func (s *Session) SaveAccount(d AccountDraft) (config.Account, error) {
 // DeleteAccount ends an account's seats or its server, and deletes it with its keys
 // and tokens. Its posts stay. The error may wrap ErrKept, as DismissSeat's.
 func (s *Session) DeleteAccount(id string) error {
-	if err := s.need(ManageAccounts); err != nil {
+	if err := s.Need(ManageAccounts); err != nil {
 		return err
 	}
 	if id == s.svc.OwnerID() || id == s.account {
@@ -233,7 +233,7 @@ func (s *Session) DeleteAccount(id string) error {
 // Preview returns the line that would launch an account, with no secret in it.
 // Its error says why a launch would fail.
 func (s *Session) Preview(a config.Account) (string, error) {
-	if err := s.need(ManageAccounts); err != nil {
+	if err := s.Need(ManageAccounts); err != nil {
 		return "", err
 	}
 	switch a.Kind {
@@ -251,7 +251,7 @@ func (s *Session) Preview(a config.Account) (string, error) {
 
 // ReadPicture reads a file of the host's as an avatar.
 func (s *Session) ReadPicture(path string) (image.Image, error) {
-	if err := s.need(HostFiles); err != nil {
+	if err := s.Need(HostFiles); err != nil {
 		return nil, err
 	}
 	return config.ReadAvatar(config.ExpandHome(path))
@@ -259,7 +259,7 @@ func (s *Session) ReadPicture(path string) (image.Image, error) {
 
 // Avatar returns an account's picture, or nil if it has none.
 func (s *Session) Avatar(id string) (image.Image, error) {
-	if err := s.need(Read); err != nil {
+	if err := s.Need(Read); err != nil {
 		return nil, err
 	}
 	if a, _ := s.svc.Config.Account(id); a.Avatar != config.AvatarImage {

@@ -23,7 +23,7 @@ type respondent struct {
 // once it has reached them. A nil topic means wherever they are seated, or else
 // the caller's default.
 func (s *Session) Ask(ctx context.Context, topic *room.Topic, name string, draft room.Draft) (answer room.Hit, err error) {
-	if err := s.need(Post); err != nil {
+	if err := s.Need(Post); err != nil {
 		return answer, err
 	}
 	who, err := s.respondent(topic, name)

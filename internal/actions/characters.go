@@ -34,7 +34,7 @@ func (s *Session) stylesOf(a config.Account) (config.Styles, error) {
 
 // Characters returns the names of those in an account's working folder.
 func (s *Session) Characters(a config.Account) ([]string, error) {
-	if err := s.need(ManageAccounts); err != nil {
+	if err := s.Need(ManageAccounts); err != nil {
 		return nil, err
 	}
 	styles, err := s.stylesOf(a)
@@ -46,7 +46,7 @@ func (s *Session) Characters(a config.Account) ([]string, error) {
 
 // OpenCharacter reads the character that an account, which need not be saved yet, wears.
 func (s *Session) OpenCharacter(a config.Account) (*CharacterEdit, error) {
-	if err := s.need(ManageAccounts); err != nil {
+	if err := s.Need(ManageAccounts); err != nil {
 		return nil, err
 	}
 	styles, err := s.stylesOf(a)

@@ -44,7 +44,7 @@ func clipboardReader() vterm.Command {
 
 // ClipboardImage saves the image on the host's clipboard, and returns its path.
 func (s *Session) ClipboardImage() (string, error) {
-	if err := s.need(HostFiles); err != nil {
+	if err := s.Need(HostFiles); err != nil {
 		return "", err
 	}
 	image, err := readClipboard()

@@ -72,7 +72,7 @@ func readDraft(path string) (Draft, error) {
 
 // SaveDraft replaces the caller's draft in a topic. An empty one leaves no file.
 func (s *Session) SaveDraft(topicID string, draft Draft) error {
-	if err := s.need(Post); err != nil {
+	if err := s.Need(Post); err != nil {
 		return err
 	}
 	path, err := s.draftPath(topicID)

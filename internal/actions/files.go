@@ -33,7 +33,7 @@ type File struct {
 // ListFolder lists a folder of the host for the path picker, hidden names last.
 // A relative folder starts at base, or at the user's home if base is empty.
 func (s *Session) ListFolder(base, folder string) ([]File, error) {
-	if err := s.need(HostFiles); err != nil {
+	if err := s.Need(HostFiles); err != nil {
 		return nil, err
 	}
 	if folder = config.ExpandHome(folder); !filepath.IsAbs(folder) {
@@ -71,7 +71,7 @@ func (s *Session) ListFolder(base, folder string) ([]File, error) {
 
 // ReadText reads a small text file of the host's, such as one of keys or variables.
 func (s *Session) ReadText(path string) ([]byte, error) {
-	if err := s.need(HostFiles); err != nil {
+	if err := s.Need(HostFiles); err != nil {
 		return nil, err
 	}
 	// A pipe or /dev/stdin would be the host's own, not the caller's.

@@ -19,7 +19,7 @@ type Guest struct {
 
 // Guests lists the keys and then the tokens that sign someone in.
 func (s *Session) Guests() ([]Guest, error) {
-	if err := s.need(ManageAccess); err != nil {
+	if err := s.Need(ManageAccess); err != nil {
 		return nil, err
 	}
 	guests := []Guest{}
@@ -52,7 +52,7 @@ func (s *Session) RevokeTokens(name string) error {
 }
 
 func (s *Session) revoke(name string, keysToo bool, none error) error {
-	if err := s.need(ManageAccess); err != nil {
+	if err := s.Need(ManageAccess); err != nil {
 		return err
 	}
 	who, err := s.svc.identity(name)

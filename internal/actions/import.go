@@ -32,14 +32,14 @@ func (s *Session) ImportOffer() (dir string, ok bool) {
 
 // DeclineImport keeps the offer from being made again.
 func (s *Session) DeclineImport() error {
-	if err := s.need(ManageAccounts); err != nil {
+	if err := s.Need(ManageAccounts); err != nil {
 		return err
 	}
 	return config.WriteFile(s.svc.importOffered(), nil)
 }
 
 func (s *Session) openImport(dir string) (*desktop.Source, error) {
-	if err := s.need(ManageAccounts); err != nil {
+	if err := s.Need(ManageAccounts); err != nil {
 		return nil, err
 	}
 	return desktop.Open(config.ExpandHome(dir))

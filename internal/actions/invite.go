@@ -59,7 +59,7 @@ var ranks = []Role{Viewer, Member, Admin}
 // that name, whose account is made if need be. The role holds for all of the
 // person's keys, and connections made under another role end.
 func (s *Session) Invite(name string, text []byte, role Role) (config.Account, error) {
-	if err := s.need(ManageAccess); err != nil {
+	if err := s.Need(ManageAccess); err != nil {
 		return config.Account{}, err
 	}
 	if !slices.Contains(ranks, role) {

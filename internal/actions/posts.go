@@ -40,7 +40,7 @@ func (svc *Service) mentionable() (names []string) {
 }
 
 func (s *Session) mayPost(topic *room.Topic, draft room.Draft) error {
-	if err := s.need(Post); err != nil {
+	if err := s.Need(Post); err != nil {
 		return err
 	}
 	if !s.reaches(topic.ID()) {
@@ -50,7 +50,7 @@ func (s *Session) mayPost(topic *room.Topic, draft room.Draft) error {
 		return i18n.Errorf("more than %d posts a second; wait a moment and send it again", postsPerSecond)
 	}
 	if len(draft.Attachments) > 0 {
-		return s.need(AttachFiles)
+		return s.Need(AttachFiles)
 	}
 	return nil
 }
@@ -58,7 +58,7 @@ func (s *Session) mayPost(topic *room.Topic, draft room.Draft) error {
 // Search returns the newest limit posts that hold text, from all the topics that
 // the caller may read. A limit of zero returns all.
 func (s *Session) Search(ctx context.Context, text string, limit int) ([]room.Hit, error) {
-	if err := s.need(Read); err != nil {
+	if err := s.Need(Read); err != nil {
 		return nil, err
 	}
 	if s.only == "" {

@@ -53,13 +53,10 @@ var rights = map[Role][]Right{
 }
 
 // Can reports whether the caller has a right, so that a screen can say why a key is off.
-func (s *Session) Can(right Right) bool { return s.need(right) == nil }
+func (s *Session) Can(right Right) bool { return s.Need(right) == nil }
 
-// Need is Can with the refusal that the action itself would give.
-func (s *Session) Need(right Right) error { return s.need(right) }
-
-// need is the one check of a caller's role.
-func (s *Session) need(right Right) error {
+// Need is the one check of a caller's role. Its error is the refusal that an action gives.
+func (s *Session) Need(right Right) error {
 	switch {
 	case s.grant.ended():
 		return ErrSignedOut

@@ -45,7 +45,7 @@ func (s *Session) SeatStatuses() (statuses []seats.Status) {
 // FindSeat returns the seat of the account with a name or id. With no topic, it
 // is the one in the caller's default topic, or else the account's only one.
 func (s *Session) FindSeat(name string, topic *room.Topic) (*seats.Seat, error) {
-	if err := s.need(WatchPanes); err != nil {
+	if err := s.Need(WatchPanes); err != nil {
 		return nil, err
 	}
 	account, err := s.svc.Config.Find(name)
@@ -89,7 +89,7 @@ func (svc *Service) SeatedTopics() (topics []*room.Topic) {
 
 // StartSeat starts or resumes an account's CLI in a topic.
 func (s *Session) StartSeat(topic *room.Topic, account config.Account, options seats.StartOptions) (*seats.Seat, error) {
-	if err := s.need(ManageSeats); err != nil {
+	if err := s.Need(ManageSeats); err != nil {
 		return nil, err
 	}
 	if !account.IsSeat() {
@@ -103,7 +103,7 @@ func (s *Session) StartSeat(topic *room.Topic, account config.Account, options s
 
 // onSeat does what needs a right and cannot fail.
 func (s *Session) onSeat(right Right, do func()) error {
-	err := s.need(right)
+	err := s.Need(right)
 	if err == nil {
 		do()
 	}
@@ -127,7 +127,7 @@ func kept(trees error) error {
 // DismissSeat stops a seat and takes its pane away. A worktree that holds work is
 // kept, and the error then wraps ErrKept.
 func (s *Session) DismissSeat(seat *seats.Seat) error {
-	if err := s.need(ManageSeats); err != nil {
+	if err := s.Need(ManageSeats); err != nil {
 		return err
 	}
 	return kept(seat.Dismiss())
@@ -144,7 +144,7 @@ func (s *Session) MarkSafe(seat *seats.Seat) error { return s.onSeat(TypeInPanes
 
 // Unlock lets a cold, limited or paused seat go on.
 func (s *Session) Unlock(seat *seats.Seat) error {
-	if err := s.need(ManageSeats); err != nil {
+	if err := s.Need(ManageSeats); err != nil {
 		return err
 	}
 	return seat.Unlock()
@@ -152,7 +152,7 @@ func (s *Session) Unlock(seat *seats.Seat) error {
 
 // Type passes the caller's keys to a seat.
 func (s *Session) Type(seat *seats.Seat, keys []byte) error {
-	if err := s.need(TypeInPanes); err != nil {
+	if err := s.Need(TypeInPanes); err != nil {
 		return err
 	}
 	return seat.Input(s.Account().Name, keys)
@@ -190,7 +190,7 @@ func (s *Session) Approvals() []seats.Approval {
 
 // Answer decides a permission request. how names the means, for the log.
 func (s *Session) Answer(id string, decision seats.Decision, how string) error {
-	if err := s.need(Approve); err != nil {
+	if err := s.Need(Approve); err != nil {
 		return err
 	}
 	return s.svc.Seats.Answer(id, decision, s.Account().Name, how)

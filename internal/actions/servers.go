@@ -38,7 +38,7 @@ func (s *Session) saveEntry(a config.Account, was config.Server) (config.Account
 }
 
 func (s *Session) needServer(a config.Account) error {
-	if err := s.need(ManageAccounts); err != nil {
+	if err := s.Need(ManageAccounts); err != nil {
 		return err
 	}
 	if a.Kind != config.KindMCP || s.svc.Bridge == nil {

@@ -180,7 +180,7 @@ func (s *Session) Damage() error {
 
 // StopHost ends every seat and the host, and returns once the seats are gone.
 func (s *Session) StopHost() error {
-	if err := s.need(StopHost); err != nil {
+	if err := s.Need(StopHost); err != nil {
 		return err
 	}
 	s.svc.Stop()

@@ -4,7 +4,7 @@ import "pullcept/internal/config"
 
 // Settings returns the settings to a caller who may change them.
 func (s *Session) Settings() (config.Settings, error) {
-	if err := s.need(ManageAccounts); err != nil {
+	if err := s.Need(ManageAccounts); err != nil {
 		return config.Settings{}, err
 	}
 	return s.svc.Config.Settings(), nil
@@ -12,7 +12,7 @@ func (s *Session) Settings() (config.Settings, error) {
 
 // ChangeSettings saves what change makes of the settings as they are now.
 func (s *Session) ChangeSettings(change func(*config.Settings) error) error {
-	if err := s.need(ManageAccounts); err != nil {
+	if err := s.Need(ManageAccounts); err != nil {
 		return err
 	}
 	s.svc.editing.Lock()

@@ -50,7 +50,7 @@ func (svc *Service) identity(name string) (credential, error) {
 // IssueToken returns a new bearer token that speaks as name: in the topic with
 // this id, or with none in any. It cannot be shown again, since only its hash is kept.
 func (s *Session) IssueToken(name, topicID string) (string, error) {
-	if err := s.need(ManageAccess); err != nil {
+	if err := s.Need(ManageAccess); err != nil {
 		return "", err
 	}
 	c, err := s.svc.identity(name)
@@ -71,13 +71,13 @@ func (s *Session) IssueToken(name, topicID string) (string, error) {
 // Visit returns the session of an agent that the caller brings along. An admin
 // may give it any name; anyone else's agent speaks as they do.
 func (s *Session) Visit(name string) (*Session, error) {
-	if err := s.need(Post); err != nil {
+	if err := s.Need(Post); err != nil {
 		return nil, err
 	}
 	if account := s.Account(); !s.Can(ManageAccess) && (config.SameName(name, account.Name) || name == account.ID) {
 		return s, nil
 	}
-	if err := s.need(ManageAccess); err != nil {
+	if err := s.Need(ManageAccess); err != nil {
 		return nil, err
 	}
 	c, err := s.svc.identity(name)

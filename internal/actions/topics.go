@@ -26,7 +26,7 @@ func (s *Session) Topics() []room.Info {
 
 // Topic returns the topic with exactly this id, to be read.
 func (s *Session) Topic(id string) (*room.Topic, error) {
-	if err := s.need(Read); err != nil {
+	if err := s.Need(Read); err != nil {
 		return nil, err
 	}
 	if !s.reaches(id) {
@@ -37,7 +37,7 @@ func (s *Session) Topic(id string) (*room.Topic, error) {
 
 // FindTopic returns the topic that ref names by its id, the start of its id or its title.
 func (s *Session) FindTopic(ref string) (*room.Topic, error) {
-	if err := s.need(Read); err != nil {
+	if err := s.Need(Read); err != nil {
 		return nil, err
 	}
 	topic, err := s.svc.Rooms.Find(ref)
@@ -79,7 +79,7 @@ func (s *Session) EnsureTopic() (*room.Topic, error) {
 // NewTopic makes a topic, which becomes the caller's default. With no title it
 // takes one from its first post.
 func (s *Session) NewTopic(title string) (*room.Topic, error) {
-	if err := s.need(CreateTopics); err != nil {
+	if err := s.Need(CreateTopics); err != nil {
 		return nil, err
 	}
 	topic, err := s.svc.Rooms.Create(title)
@@ -93,14 +93,14 @@ func (s *Session) NewTopic(title string) (*room.Topic, error) {
 func (s *Session) AwaitTopic(ctx context.Context) (topic *room.Topic, err error) {
 	err = await(ctx, s.svc.Rooms.Watch, func() (bool, error) {
 		topic = s.DefaultTopic()
-		return topic != nil, s.need(Read)
+		return topic != nil, s.Need(Read)
 	})
 	return topic, err
 }
 
 // UseTopic makes a topic the caller's default.
 func (s *Session) UseTopic(id string) error {
-	if err := s.need(WatchPanes); err != nil {
+	if err := s.Need(WatchPanes); err != nil {
 		return err
 	}
 	if _, err := s.Topic(id); err != nil {
@@ -111,7 +111,7 @@ func (s *Session) UseTopic(id string) error {
 
 // RenameTopic gives a topic a title.
 func (s *Session) RenameTopic(id, title string) error {
-	if err := s.need(ManageTopics); err != nil {
+	if err := s.Need(ManageTopics); err != nil {
 		return err
 	}
 	return s.svc.Rooms.Rename(id, title)
@@ -119,7 +119,7 @@ func (s *Session) RenameTopic(id, title string) error {
 
 // PinTopic pins or unpins a topic.
 func (s *Session) PinTopic(id string, pinned bool) error {
-	if err := s.need(ManageTopics); err != nil {
+	if err := s.Need(ManageTopics); err != nil {
 		return err
 	}
 	return s.svc.Rooms.Pin(id, pinned)
@@ -127,7 +127,7 @@ func (s *Session) PinTopic(id string, pinned bool) error {
 
 // ArchiveTopic puts a topic in the archive or takes it out.
 func (s *Session) ArchiveTopic(id string, archived bool) error {
-	if err := s.need(ManageTopics); err != nil {
+	if err := s.Need(ManageTopics); err != nil {
 		return err
 	}
 	return s.svc.Rooms.Archive(id, archived)
@@ -136,7 +136,7 @@ func (s *Session) ArchiveTopic(id string, archived bool) error {
 // DeleteTopic ends a topic's seats and removes its files. A worktree that holds
 // work is kept, and the error then wraps ErrKept.
 func (s *Session) DeleteTopic(id string) error {
-	if err := s.need(ManageTopics); err != nil {
+	if err := s.Need(ManageTopics); err != nil {
 		return err
 	}
 	if _, err := s.Topic(id); err != nil {

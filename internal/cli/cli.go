@@ -14,6 +14,7 @@ import (
 	"pullcept/internal/host"
 	"pullcept/internal/i18n"
 	"pullcept/seats/guide"
+	"pullcept/vterm"
 )
 
 // Main runs a command line, and returns its exit code.
@@ -27,7 +28,7 @@ func Main(args []string) int {
 			return report(guide.Run(context.Background(), args[1:], os.Stdin, os.Stdout, os.Getenv))
 		}
 	}
-	command, code := commands.Parse(args, os.Stdout, os.Stderr)
+	command, code := commands.Parse(args, host.KindNames(), os.Stdout, os.Stderr)
 	if command == nil {
 		return code
 	}
@@ -67,7 +68,7 @@ func examine(home config.Home) int {
 // the host's to read, so the environment decides.
 func localCall() *commands.Call {
 	env := consoleEnv()
-	language := i18n.Choose("", func(name string) string { return host.Getenv(env, name) })
+	language := i18n.Choose("", func(name string) string { return vterm.Getenv(env, name) })
 	return &commands.Call{Ctx: context.Background(), In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Tr: i18n.New(language)}
 }
 

@@ -155,7 +155,7 @@ func (f *accountFlags) save(c *Call, d actions.AccountDraft) (config.Account, er
 type accountAddCmd struct {
 	Name   string   `arg:"" help:"The name that it speaks and is addressed by."`
 	Args   []string `arg:"" optional:"" help:"After --, options for the CLI or server, passed as they are."`
-	Kind   string   `xor:"kind" required:"" placeholder:"KIND" help:"claude, codex, gemini, generic, guide, person or mcp."`
+	Kind   string   `xor:"kind" required:"" placeholder:"KIND" help:"${kinds}, person or mcp."`
 	Preset *string  `xor:"kind" required:"" enum:"github-webhook-mcp" help:"In place of --kind, a ready-made server: github-webhook-mcp."`
 	accountFlags
 }

@@ -84,18 +84,20 @@ func grammarFor(args []string) any {
 }
 
 func newParser(g any, options ...kong.Option) *kong.Kong {
-	return kong.Must(g, append(options,
+	return kong.Must(g, append([]kong.Option{
 		kong.Name("pullcept"), kong.Description(description),
-		kong.Vars{"version": "pullcept " + version.String()},
+		kong.Vars{"version": "pullcept " + version.String(), "kinds": "A kind of seat"},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, WrapUpperBound: 100}),
-	)...)
+	}, options...)...)
 }
 
 // Parse reads a command line. It returns nil and an exit code if there is
-// nothing left to do: it has printed help, the version or what is wrong.
-func Parse(args []string, stdout, stderr io.Writer) (*Command, int) {
+// nothing left to do: it has printed help, the version or what is wrong. kinds
+// are the names of the kinds of seat, for the help.
+func Parse(args, kinds []string, stdout, stderr io.Writer) (*Command, int) {
 	answered := false
-	parser := newParser(grammarFor(args), kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true }))
+	parser := newParser(grammarFor(args), kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true }),
+		kong.Vars{"kinds": strings.Join(kinds, ", ")})
 	parsed, err := parser.Parse(respell(args))
 	switch {
 	case answered:

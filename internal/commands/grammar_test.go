@@ -93,7 +93,7 @@ func FuzzCommandLine(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, line string) {
 		args := slices.Collect(strings.SplitSeq(line, "\n"))
-		command, code := Parse(args, io.Discard, io.Discard)
+		command, code := Parse(args, nil, io.Discard, io.Discard)
 		if command == nil && code != ExitDone && code != ExitUsage {
 			t.Errorf("%q gave %d", args, code)
 		}
@@ -105,6 +105,6 @@ func FuzzCommandLine(f *testing.F) {
 
 func BenchmarkParse(b *testing.B) {
 	for b.Loop() {
-		Parse([]string{"say", "hello"}, io.Discard, io.Discard)
+		Parse([]string{"say", "hello"}, nil, io.Discard, io.Discard)
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"pullcept/internal/commands"
 	"pullcept/internal/i18n"
 	"pullcept/room"
+	"pullcept/vterm"
 )
 
 // call is one command that came over ssh. It is the command's commands.Host.
@@ -72,7 +73,7 @@ func (h *host) serve(s ssh.Session, who signIn, local bool) (status int) {
 		c.Warn(err)
 		return commands.ExitUsage
 	}
-	command, status := commands.Parse(c.request.Args, c.Out, c.Err)
+	command, status := commands.Parse(c.request.Args, KindNames(), c.Out, c.Err)
 	if command == nil {
 		return status
 	}
@@ -89,7 +90,7 @@ func (c *call) prepare(session *actions.Session, command *commands.Command, mist
 	_, doorProblem := c.guests.state()
 	c.Session = session.In(c.request.Dir)
 	c.Dir, c.MessageID, c.Terminal = c.request.Dir, c.request.MessageID, c.request.Terminal
-	c.Tr = i18n.New(i18n.Choose(c.svc.Config.Settings().Language, func(name string) string { return Getenv(c.request.Env, name) }))
+	c.Tr = i18n.New(i18n.Choose(c.svc.Config.Settings().Language, func(name string) string { return vterm.Getenv(c.request.Env, name) }))
 	if problem := errors.Join(mistake, doorProblem); problem != nil && session.Can(actions.HostFiles) && command.Name() != "attach" {
 		c.Warn(problem)
 	}
@@ -98,7 +99,7 @@ func (c *call) prepare(session *actions.Session, command *commands.Command, mist
 // readRequest takes the local client's Request, or makes one from what any ssh
 // client sends. A guest has no folder here, so theirs is the host's.
 func readRequest(s ssh.Session, pty *ssh.Pty, local bool) (request Request, err error) {
-	if text := Getenv(s.Environ(), RequestVariable); local && text != "" {
+	if text := vterm.Getenv(s.Environ(), RequestVariable); local && text != "" {
 		err = json.Unmarshal([]byte(text), &request)
 		return request, err
 	}

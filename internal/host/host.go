@@ -138,12 +138,8 @@ func (h *host) open(options Options) (err error) {
 
 // ConfigOptions are what the settings and accounts of a home folder are judged by.
 func ConfigOptions() config.Options {
-	var names []string
-	for _, kind := range Kinds {
-		names = append(names, kind.Name)
-	}
 	return config.Options{
-		Kinds:   names,
+		Kinds:   KindNames(),
 		Keyring: config.SystemKeyring(os.Getenv),
 		CheckKeys: func(prefix string, bind map[string][]string) error {
 			_, err := keys.New(prefix, bind)

@@ -18,3 +18,11 @@ var Kinds = []seats.Kind{
 	generic.Kind,
 	guide.Kind,
 }
+
+// KindNames returns the names of the Kinds.
+func KindNames() (names []string) {
+	for _, kind := range Kinds {
+		names = append(names, kind.Name)
+	}
+	return names
+}

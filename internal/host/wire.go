@@ -64,13 +64,3 @@ func TerminalEnv(env []string) []string {
 		return !slices.Contains(terminalVariables, name) && !slices.Contains(desktopVariables, name)
 	})
 }
-
-// Getenv returns the last value that env gives a name.
-func Getenv(env []string, name string) string {
-	for _, variable := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(variable, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
