@@ -59,16 +59,22 @@ func (s *Session) DefaultTopic() *room.Topic {
 	return nil
 }
 
+// CurrentTopic is DefaultTopic with an error where no new topic can be due: the
+// one that a token is confined to has been deleted.
+func (s *Session) CurrentTopic() (*room.Topic, error) {
+	if s.only != "" {
+		return s.Topic(s.only)
+	}
+	return s.DefaultTopic(), s.Need(Read)
+}
+
 // EnsureTopic is DefaultTopic for a caller who is about to use it, and so makes
 // the new one that is due. Callers who come at once get the same.
 func (s *Session) EnsureTopic() (*room.Topic, error) {
 	s.svc.places.making.Lock()
 	defer s.svc.places.making.Unlock()
-	if topic := s.DefaultTopic(); topic != nil {
-		return topic, nil
-	}
-	if s.only != "" {
-		return s.Topic(s.only)
+	if topic, err := s.CurrentTopic(); topic != nil || err != nil {
+		return topic, err
 	}
 	if s.role == Visitor && s.Can(Post) {
 		return s.svc.Owner().NewTopic("") // nobody has used the room yet; the owner will open this
@@ -91,9 +97,9 @@ func (s *Session) NewTopic(title string) (*room.Topic, error) {
 
 // AwaitTopic waits until the caller has a default topic, and makes none.
 func (s *Session) AwaitTopic(ctx context.Context) (topic *room.Topic, err error) {
-	err = await(ctx, s.svc.Rooms.Watch, func() (bool, error) {
-		topic = s.DefaultTopic()
-		return topic != nil, s.Need(Read)
+	err = await(ctx, s.svc.Rooms.Watch, func() (_ bool, err error) {
+		topic, err = s.CurrentTopic()
+		return topic != nil, err
 	})
 	return topic, err
 }

@@ -52,6 +52,9 @@ func (cmd *eventsCmd) Run(c *Call) error {
 		if err := e.out.Flush(); err != nil {
 			return err
 		}
+		if only != nil && only.Closed() {
+			return room.ErrClosed
+		}
 		select {
 		case <-wake:
 		case <-c.Ctx.Done():

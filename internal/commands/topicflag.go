@@ -14,7 +14,7 @@ type topicFlag struct {
 // which is nil while there is none.
 func (c *Call) findTopic(ref string) (*room.Topic, error) {
 	if ref == "" {
-		return c.Session.DefaultTopic(), nil
+		return c.Session.CurrentTopic()
 	}
 	return c.Session.FindTopic(ref)
 }

@@ -204,6 +204,20 @@ func TestPostsPrintAsText(t *testing.T) {
 	}
 }
 
+func TestReadersOfADeletedTopicAreToldSo(t *testing.T) {
+	t.Parallel()
+	h := e2e.Start(t)
+	token := strings.TrimSpace(h.Run("token", "Bot", "--topic", h.Topic))
+	events := h.Background("events", "--topic", h.Topic)
+	events.Expect("ready")
+	h.Run("topic", "rm", h.Topic)
+	expectComplaint(t, events.Wait(), 1, "topic")
+	h.Setenv("PULLCEPT_TOKEN", token)
+	defer h.Setenv("PULLCEPT_TOKEN", "")
+	expectComplaint(t, h.Try("log"), 1, "no such topic")
+	expectComplaint(t, h.Try("log", "--follow"), 1, "no such topic")
+}
+
 func TestEventsTellOfPostsStatesAndApprovals(t *testing.T) {
 	t.Parallel()
 	h := e2e.Start(t)
