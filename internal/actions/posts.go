@@ -9,8 +9,8 @@ import (
 	"pullcept/room"
 )
 
-// page is how many posts are read from a log at a time.
-const page = 256
+// page is how many posts are read from a log at a time. Each may be 1 MiB.
+const page = 16
 
 // Post posts a draft as the caller. Any account can be mentioned, present or
 // not, and an addressee may be given by an account's id.
@@ -88,6 +88,19 @@ func ReadPosts(topic *room.Topic, pos room.Pos, each func([]room.Post) error) (r
 			return pos, err
 		}
 		pos = posts[len(posts)-1].Pos
+	}
+	return pos, nil
+}
+
+// BeforeLast returns the position from which the last n posts are read.
+func BeforeLast(topic *room.Topic, n uint) (room.Pos, error) {
+	pos := topic.End()
+	for n > 0 {
+		posts, err := topic.Before(pos, int(min(n, page)))
+		if err != nil || len(posts) == 0 {
+			return 0, err
+		}
+		pos, n = posts[0].Start, n-uint(len(posts))
 	}
 	return pos, nil
 }

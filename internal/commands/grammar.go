@@ -95,6 +95,10 @@ func newParser(g any, options ...kong.Option) *kong.Kong {
 // nothing left to do: it has printed help, the version or what is wrong. kinds
 // are the names of the kinds of seat, for the help.
 func Parse(args, kinds []string, stdout, stderr io.Writer) (*Command, int) {
+	if countFlags(args) > maxFlags {
+		fmt.Fprintf(stderr, "pullcept: the options are over the limit of %d; put -- before words that are text\n", maxFlags)
+		return nil, ExitUsage
+	}
 	answered := false
 	parser := newParser(grammarFor(args), kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true }),
 		kong.Vars{"kinds": strings.Join(kinds, ", ")})
@@ -108,6 +112,21 @@ func Parse(args, kinds []string, stdout, stderr io.Writer) (*Command, int) {
 		return nil, ExitUsage
 	}
 	return &Command{parsed: parsed}, ExitDone
+}
+
+// maxFlags bounds the options of a line, since kong's time grows with their square.
+const maxFlags = 1000
+
+func countFlags(args []string) (n int) {
+	for _, arg := range args {
+		if arg == "--" {
+			break
+		}
+		if strings.HasPrefix(arg, "-") {
+			n++
+		}
+	}
+	return n
 }
 
 // respell accepts two things that people type and kong would refuse: "help X",

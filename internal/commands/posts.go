@@ -80,9 +80,6 @@ func (cmd *askCmd) Run(c *Call) error {
 	return err
 }
 
-// tailPage is how many posts are held at once while --tail counts back.
-const tailPage = 256
-
 type logCmd struct {
 	topicFlag
 	JSON   bool   `help:"Print a JSON object per line."`
@@ -120,15 +117,7 @@ func (cmd *logCmd) start(topic *room.Topic) (room.Pos, error) {
 	if cmd.Tail == nil {
 		return 0, nil
 	}
-	pos := topic.End()
-	for left := *cmd.Tail; left > 0; {
-		posts, err := topic.Before(pos, int(min(left, tailPage)))
-		if err != nil || len(posts) == 0 {
-			return 0, err
-		}
-		pos, left = posts[0].Start, left-uint(len(posts))
-	}
-	return pos, nil
+	return actions.BeforeLast(topic, *cmd.Tail)
 }
 
 type searchCmd struct {

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/coder/websocket"
 	"golang.org/x/sys/unix"
 
+	"pullcept/internal/config"
 	"pullcept/internal/e2e"
 	"pullcept/mcpserver"
 	"pullcept/room"
@@ -67,6 +69,15 @@ func TestInputPastEachLimitIsRefusedUnderACapOnMemory(t *testing.T) {
 	expect("attachment", command(nil, "say", "--attach", huge, "x"), "over the limit")
 	expect("name", command(nil, "say", "--to", strings.Repeat("n", room.MaxName+1), "x"), "over the limit")
 	expect("title", command(nil, "topic", "new", strings.Repeat("t", room.MaxTitle+1)), "over the limit")
+	repeated := func(n int, words ...string) []string { return append([]string{"say", "x"}, slices.Repeat(words, n)...) }
+	expect("addressees", command(nil, repeated(room.MaxAddressees+1, "--to", "Lin")...), "over the limit")
+	expect("attachments", command(nil, repeated(room.MaxAttachments+1, "--attach", huge)...), "over the limit of 32")
+	expect("options", command(nil, repeated(10_000, "--to", "Lin")...), "options are over the limit")
+	expect("command line", command(nil, repeated(3, strings.Repeat("x", 100<<10))...), "command line is over the limit")
+	expect("message id", command(nil, "say", "--id", strings.Repeat("i", room.MaxID+1), "x"), "over the limit")
+	expect("account's name", command(nil, "account", "add", strings.Repeat("n", config.MaxNameLength+1), "--kind", "guide"), "at most 64")
+	expect("size", command(nil, "seat", "start", "Lin", "--size", "1001x500"), "up to 1000x500")
+	expect("file", command(nil, "invite", "Mio", "--key", huge), "larger than")
 	expect("MCP on stdio", command(endlessText{}, "mcp", "--name", "guest"), "over the limit")
 
 	for path, p := range map[string]program{"/mcp": bot, "/hook": seat} {
