@@ -116,6 +116,9 @@ func (a *access) load(path string) error {
 	return nil
 }
 
+// InspectAccess returns why a Service could not read who may sign in, or nil.
+func InspectAccess(home config.Home) error { return new(access).load(home.Access()) }
+
 func (a *access) read() *accessFile { return a.file.Load() }
 
 // change saves an edit, and signs out whoever it took a credential from.

@@ -58,6 +58,7 @@ func examine(home config.Home) int {
 	if doctor.Run(context.Background(), doctor.Options{
 		Out: os.Stdout, Tr: localCall().Tr, Env: consoleEnv(), Home: home,
 		Terminal: isTerminal(os.Stdin) && isTerminal(os.Stdout), Kinds: host.Kinds, Config: host.ConfigOptions(),
+		SignIn: host.InspectSignIn(home),
 	}) {
 		return commands.ExitDone
 	}

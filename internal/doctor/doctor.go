@@ -31,6 +31,8 @@ type Options struct {
 	Kinds []seats.Kind
 	// Config is how the host would judge the settings.
 	Config config.Options
+	// SignIn is what the host would find wrong with its keys and its guests.
+	SignIn error
 }
 
 // level is how much a finding matters.

@@ -33,8 +33,10 @@ func (e exam) home(context.Context) []finding {
 		found = append(found, finding{warning, tr.T("other users can read %s", dir),
 			tr.T("the host closes it as it starts; if this stays, set PULLCEPT_HOME to a disk that keeps permissions")})
 	}
-	if err := config.Inspect(e.Home, e.Config); err != nil {
-		found = append(found, finding{level: failure, fact: tr.Error(err)}) // a mistake names its own cure
+	for _, err := range []error{config.Inspect(e.Home, e.Config), e.SignIn} {
+		if err != nil {
+			found = append(found, finding{level: failure, fact: tr.Error(err)}) // a mistake names its own cure
+		}
 	}
 	if e.Home.UsesKeyFile() {
 		found = append(found, finding{note, tr.T("there was no keyring, so the key to your secrets is the file %s", e.Home.KeyFile()),

@@ -10,6 +10,7 @@ import (
 
 	gossh "golang.org/x/crypto/ssh"
 
+	"pullcept/internal/actions"
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 )
@@ -45,6 +46,19 @@ func readKey(path string) (gossh.Signer, error) {
 		return nil, i18n.Errorf("cannot read the key %s: %w; delete it, and the next host makes a new one", path, err)
 	}
 	return key, nil
+}
+
+// InspectSignIn returns what would keep a host from starting, of the keys and the
+// list of guests. It changes nothing.
+func InspectSignIn(home config.Home) error {
+	hostPath, ownerPath := keyPaths(home)
+	problems := []error{actions.InspectAccess(home)}
+	for _, path := range []string{hostPath, ownerPath} {
+		if _, err := readKey(path); !errors.Is(err, fs.ErrNotExist) {
+			problems = append(problems, err)
+		}
+	}
+	return errors.Join(problems...)
 }
 
 // ensureKeys makes whichever key is missing.
