@@ -27,6 +27,9 @@ const (
 // guestDoor is the ssh listener for invited people.
 type guestDoor struct {
 	fixed bool // by the flag, whatever the setting says
+	// following is held from reading the setting to acting on it, or a command that
+	// read it before a change could reopen a door that the owner has just shut.
+	following sync.Mutex
 
 	mu       sync.Mutex
 	asked    string // the address as the owner wrote it
@@ -70,6 +73,8 @@ func (h *host) serveGuests(flag string) error {
 }
 
 func (h *host) followSetting() {
+	h.guests.following.Lock()
+	defer h.guests.following.Unlock()
 	if !h.guests.fixed && h.ctx.Err() == nil {
 		logFailure("listen for guests", h.moveDoor(h.svc.Config.Settings().SSH))
 	}
