@@ -32,7 +32,7 @@ func splitWords(line string) ([]string, error) {
 			return nil, errOpenQuote
 		case piece == "\\\n":
 			continue
-		case strings.Contains(" \t\n\f\r", piece):
+		case strings.Trim(piece, " \t\n\f\r") == "":
 			if begun {
 				words, begun = append(words, word.String()), false
 				word.Reset()
