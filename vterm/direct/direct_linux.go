@@ -53,14 +53,8 @@ func (f *file) Write(p []byte) (written int, err error) {
 	return written, err
 }
 
-// TryWrite writes what f takes without waiting, and returns how much that was.
-func TryWrite(f File, p []byte) (n int) {
-	if conn, err := f.SyscallConn(); err == nil {
-		_ = conn.Write(func(fd uintptr) bool {
-			n, _ = try(syscall.SYS_WRITE, fd, p)
-			return true
-		})
-	}
+func writeOnce(fd uintptr, p []byte) int {
+	n, _ := try(syscall.SYS_WRITE, fd, p)
 	return n
 }
 
