@@ -81,6 +81,17 @@ func TestAStoppedProgramMaySaveItsWork(t *testing.T) {
 	}
 }
 
+func TestAProgramThatTakesNoSignalOfOursIsHungUpOn(t *testing.T) {
+	t.Parallel()
+	p := startOnTerminal(t, Command{Path: "sleep", Args: []string{"600"}, Cols: 80, Rows: 24})
+	// A sweep passes over a program of another user, such as sudo.
+	foreign := ptyProcess{tree: &tree{end: func() {}, done: p.done}, master: p.master}
+	defer time.AfterFunc(processPatience, func() { _ = syscall.Kill(p.pid(), syscall.SIGKILL) }).Stop()
+	if foreign.kill(); p.wait() != 128+int(syscall.SIGHUP) {
+		t.Errorf("exit code %d", p.wait())
+	}
+}
+
 func TestCtrlCInterruptsTheProgram(t *testing.T) {
 	t.Parallel()
 	p := startOnTerminal(t, roleCommand("terminal", ""))

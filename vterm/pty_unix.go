@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"syscall"
+	"time"
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
@@ -35,7 +36,7 @@ func startPTY(c Command) (*ptyProcess, error) {
 	defer closeFiles(tty)
 
 	p := &ptyProcess{master: master, output: direct.New(master)}
-	if err = p.resize(c.Cols, c.Rows); err == nil {
+	if err = errors.Join(p.resize(c.Cols, c.Rows), editAsUTF8(tty)); err == nil {
 		p.tree, err = startTree(c, tty, tty, tty, true)
 	}
 	if err != nil {
@@ -62,6 +63,18 @@ func openPTY() (master, tty *os.File, err error) {
 	return os.NewFile(uintptr(fd), blocking.Name()), tty, nil
 }
 
+// editAsUTF8 makes Backspace erase a character, not its last byte, for a program
+// that leaves the editing of lines to the system.
+func editAsUTF8(tty *os.File) error {
+	fd := int(tty.Fd())
+	settings, err := unix.IoctlGetTermios(fd, getTermios)
+	if err != nil {
+		return err
+	}
+	settings.Iflag |= unix.IUTF8
+	return unix.IoctlSetTermios(fd, setTermios, settings)
+}
+
 // Read returns the program's output, and io.EOF after the last of it.
 func (p *ptyProcess) Read(b []byte) (int, error) {
 	n, err := p.output.Read(b)
@@ -86,6 +99,14 @@ func (p *ptyProcess) resize(cols, rows int) error {
 		err = unix.IoctlSetWinsize(int(fd), unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: uint16(rows)})
 	})
 	return errors.Join(closed, err)
+}
+
+// kill ends the whole tree and returns when it is gone. A program that we may not
+// signal, such as sudo, still hears from the system that its terminal has closed.
+func (p *ptyProcess) kill() {
+	p.end()
+	defer time.AfterFunc(stopGrace, p.close).Stop()
+	<-p.done
 }
 
 // close releases the terminal and ends any Read or Write that waits on it.

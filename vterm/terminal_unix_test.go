@@ -92,3 +92,12 @@ func TestAPanicEndsThatTerminalAlone(t *testing.T) {
 	fmt.Fprint(other, "still here")
 	expectText(t, other, "still here")
 }
+
+func TestBackspaceErasesAWholeCharacterOfALine(t *testing.T) {
+	term := shell(t, `read -r line; echo "<$line>"`, nil)
+	fmt.Fprint(term, "aあ\x7fb\r")
+	<-term.Done()
+	if got := term.Snapshot().Row(1); got != "<ab>" {
+		t.Errorf("the program read %q", got)
+	}
+}
