@@ -77,10 +77,20 @@ func TestKeysAsOuterTerminalsReportThem(t *testing.T) {
 		{"a cluster", uv.Key{Code: uv.KeyExtended, Text: "🇯🇵"}, "🇯🇵"},
 		{"a Cyrillic layout", uv.Key{Code: 'с', BaseCode: 'c', Mod: uv.ModCtrl}, "\x03"},
 		{"Home within tmux", uv.Key{Code: uv.KeyFind}, "\x1b[H"},
+		{"Command and a letter", uv.Key{Code: 'c', Mod: uv.ModSuper}, ""},
+		{"Command and Enter", uv.Key{Code: uv.KeyEnter, Mod: uv.ModSuper}, ""},
 		{"a bare modifier", uv.Key{Code: uv.KeyLeftShift, Mod: uv.ModShift}, ""},
 	} {
 		if got := string(play(10, 2, "").EncodeKey(c.key)); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestCommandReachesOnlyAProgramThatCanTellIt(t *testing.T) {
+	for modes, want := range map[string]string{win32: "", kitty: "\x1b[115;9u", "\x1b[>4;1m": "\x1b[27;9;115~"} {
+		if got := string(play(10, 2, modes).EncodeKey(uv.Key{Code: 's', Mod: uv.ModSuper})); got != want {
+			t.Errorf("after %q: got %q, want %q", modes, got, want)
 		}
 	}
 }

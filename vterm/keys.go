@@ -11,6 +11,10 @@ import (
 // chordMods are the modifiers that make a key something other than its text.
 const chordMods = uv.ModAlt | uv.ModCtrl | uv.ModMeta | uv.ModHyper | uv.ModSuper
 
+// commandMods are those that only the newer protocols can spell. Without them
+// Command+S would type an s, and Command+Enter would submit.
+const commandMods = uv.ModSuper | uv.ModHyper
+
 // functionKey is how a key that is no character is sent: as CSI number final in
 // the manner of xterm, and under a virtual-key code on Windows.
 type functionKey struct {
@@ -59,7 +63,7 @@ func (m inputModes) encode(key uv.Key) string {
 		return key.Text
 	case m.keyFlags&kittyDisambiguate != 0:
 		return m.kittyKey(key)
-	case m.win32Input:
+	case m.win32Input && key.Mod&commandMods == 0:
 		return m.win32Key(key)
 	}
 	return m.xtermKey(key)
@@ -138,10 +142,12 @@ func (m inputModes) xtermKey(k uv.Key) string {
 		return "\x1b[Z"
 	}
 	char, exact := legacyChar(k)
-	if k.Mod != 0 && (m.otherKeys >= 2 || m.otherKeys == 1 && !exact) {
+	switch command := k.Mod&commandMods != 0; {
+	case k.Mod != 0 && (m.otherKeys >= 2 || m.otherKeys == 1 && (!exact || command)):
 		return fmt.Sprintf("\x1b[27;%d;%d~", modifierParam(k.Mod), shifted(k))
-	}
-	if k.Mod&(uv.ModAlt|uv.ModMeta) != 0 {
+	case command:
+		return ""
+	case k.Mod&(uv.ModAlt|uv.ModMeta) != 0:
 		return "\x1b" + string(char)
 	}
 	return string(char)

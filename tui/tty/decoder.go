@@ -94,7 +94,7 @@ func (d *Decoder) decode(events []uv.Event, expired bool) (_ []uv.Event, wait ti
 		}
 		// The library measures a cluster by looking at all that follows; the cap keeps a long read linear.
 		head := rest[:min(len(rest), maxSequence)]
-		n, event := d.events.Decode(head)
+		n, event := d.next(head)
 		if wait = d.patience(rest, n, event); wait > 0 && !expired {
 			break
 		}
@@ -104,6 +104,24 @@ func (d *Decoder) decode(events []uv.Event, expired bool) (_ []uv.Event, wait ti
 	}
 	d.buf = append(d.buf[:0], rest...)
 	return events, wait
+}
+
+// baseLayoutKey is a kitty report that names a key three times: unshifted,
+// shifted, and as on a US keyboard.
+var baseLayoutKey = regexp.MustCompile(`^(\x1b\[\d+:\d*):\d+(.*u)$`)
+
+// next decodes the first event of p. The library takes the last of a kitty key's
+// three names for the shifted one, so such a report is read again without it.
+func (d *Decoder) next(p []byte) (int, uv.Event) {
+	n, event := d.events.Decode(p)
+	if first, ok := event.(uv.KeyPressEvent); ok && first.BaseCode != 0 && baseLayoutKey.Match(p[:n]) {
+		_, again := d.events.Decode(baseLayoutKey.ReplaceAll(p[:n], []byte("$1$2")))
+		if key, ok := again.(uv.KeyPressEvent); ok {
+			key.BaseCode = first.BaseCode
+			return n, key
+		}
+	}
+	return n, event
 }
 
 // patience returns how long to wait for more of rest, whose first n bytes were

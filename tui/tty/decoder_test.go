@@ -9,6 +9,8 @@ import (
 	"unicode/utf16"
 
 	uv "github.com/charmbracelet/ultraviolet"
+
+	"pullcept/vterm"
 )
 
 var epoch = time.Unix(1e9, 0)
@@ -55,6 +57,7 @@ var inputs = map[string]struct{ bytes, want string }{
 	"arrows":           {"\x1b[A\x1bOB\x1b[1;5C", "up down ctrl+right"},
 	"alt":              {"\x1bb", "alt+b"},
 	"kitty":            {"\x1b[13;2u\x1b[113;133u\x1b[27u", "shift+enter ctrl+q esc"},
+	"kitty in Russian": {"\x1b[1081::113;5u", "ctrl+q"},
 	"modifyOtherKeys":  {"\x1b[27;2;13~\x1b[27;2;64~", "shift+enter @"},
 	"colour":           {"\x1b]11;rgb:ffff/ffff/ffff\x1b\\x", "BackgroundColorEvent x"},
 	"other answers":    {"\x1bP>|term 1\x1b\\\x1b[?62;4c\x1b]52;c;aGk=\ax", "x"},
@@ -77,6 +80,26 @@ func TestInputIsTheSameWhereverItIsCut(t *testing.T) {
 				t.Errorf("%s cut at %d: got %s, want %s", name, cut, got, c.want)
 				break
 			}
+		}
+	}
+}
+
+// A terminal with kitty's protocol reports a chord by its unshifted key, and
+// names the others only if it was asked to.
+func TestChordsReachAProgramAsOnItsOwnTerminal(t *testing.T) {
+	outer := vterm.NewEmulator(10, 2, vterm.EmulatorOptions{})
+	fmt.Fprint(outer, Enter)
+	for name, c := range map[string]struct{ report, want string }{
+		"Alt+>":            {string(outer.EncodeKey(uv.Key{Code: '.', ShiftedCode: '>', Mod: uv.ModAlt | uv.ModShift})), "\x1b>"},
+		"German Alt+?":     {"\x1b[223:63:45;4u", "\x1b?"},
+		"Russian Ctrl+C":   {"\x1b[1089::99;5u", "\x03"},
+		"Russian Shift+Ef": {"\x1b[1092:1060:97;2u", "Ф"},
+		"Dvorak Ctrl+J":    {"\x1b[106::99;5u", "\n"},
+	} {
+		events, _ := new(Decoder).Feed([]byte(c.report), epoch)
+		key, _ := events[0].(uv.KeyPressEvent)
+		if got := vterm.NewEmulator(10, 2, vterm.EmulatorOptions{}).EncodeKey(uv.Key(key)); string(got) != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
 }

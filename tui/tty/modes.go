@@ -16,6 +16,10 @@ import (
 const (
 	pushTitle = "\x1b[22;2t"
 	popTitle  = "\x1b[23;2t"
+
+	// kittyKeys also asks for a chord's shifted key and for its place on a US keyboard.
+	// Without them Alt+> would read as Alt+., and a Russian layout would have no Ctrl+C.
+	kittyKeys = "\x1b[>5u"
 )
 
 // Enter puts a terminal into the modes that the screen needs. It asks for all
@@ -24,7 +28,7 @@ const (
 // Without wrapping, a character of disputed width cannot push a row onto the next.
 const Enter = pushTitle + ansi.SetModeAltScreenSaveCursor + ansi.ResetModeAutoWrap + ansi.SetModeUnicodeCore +
 	ansi.SetModeBracketedPaste + ansi.SetModeFocusEvent + ansi.SetModeLightDark +
-	"\x1b[>1u" + ansi.SetModifyOtherKeys2 + ansi.SetModeWin32Input + mouseOff
+	kittyKeys + ansi.SetModifyOtherKeys2 + ansi.SetModeWin32Input + mouseOff
 
 const mouseOff = ansi.ResetModeMouseAnyEvent + ansi.ResetModeMouseExtSgr + ansi.ResetModeMouseButtonEvent
 
