@@ -192,12 +192,12 @@ func (c *Canvas) row(y int, d span) {
 			// Terminals draw such a cluster narrower or wider than we count it.
 			// Clear its cells first, and paint again what it may have covered.
 			c.csi(cell.Width, 'X')
-			text := printable(cell.Content)
-			if x == len(line)-1 { // with no wrap pending, an accent would join the cell before
+			text, runes := printable(cell.Content), utf8.RuneCountInString(cell.Content)
+			if x == len(line)-1 && runes > 1 { // with no wrap pending, an accent would join the cell before
 				text = ansi.SetModeAutoWrap + text + ansi.ResetModeAutoWrap
 			}
 			c.out = append(c.out, text...)
-			c.at.X, spoiled = -1, max(spoiled, x+2*utf8.RuneCountInString(cell.Content))
+			c.at.X, spoiled = -1, max(spoiled, x+2*runes)
 		}
 		if c.at.X >= len(line) {
 			c.at.X = -1

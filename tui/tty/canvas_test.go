@@ -61,6 +61,17 @@ func TestKeyBesideJapaneseTextCostsOneByte(t *testing.T) {
 	}
 }
 
+func TestASymbolDrawnWiderInTheLastCellScrollsNothing(t *testing.T) {
+	canvas, terminal := NewCanvas(4, 2, colorprofile.TrueColor), vterm.NewEmulator(4, 2, vterm.EmulatorOptions{})
+	theme.Put(canvas, 0, 0, 4, "top", uv.Style{})
+	theme.Put(canvas, 3, 1, 4, "★", uv.Style{})
+	// Terminals set up for Japanese give the star two columns.
+	_, _ = io.WriteString(terminal, Enter+strings.ReplaceAll(string(canvas.Frame(Cursor{})), "★", "星"))
+	if shown := terminal.Snapshot(); shown.Row(0) != "top" {
+		t.Errorf("the terminal shows\n%s", shown)
+	}
+}
+
 func TestColoursAreReducedToTheTerminals(t *testing.T) {
 	for env, want := range map[string]string{
 		"TERM=xterm-256color COLORTERM=truecolor": "\x1b[0;1;38;2;255;0;0mx",
