@@ -289,10 +289,13 @@ func (e *Emulator) lastMovableRow() int {
 	return e.bottom
 }
 
-// unwrap ends the line in row y, because what continued it is gone.
+// unwrap ends the line in row y, because what continued it is gone. Row -1 is
+// the last of the scrollback.
 func (e *Emulator) unwrap(y int) {
 	if y >= 0 {
 		e.screen.rows[y].wrapped = false
+	} else if e.main == nil {
+		e.history.endLine()
 	}
 }
 

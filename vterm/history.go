@@ -97,6 +97,19 @@ func (h *history) line(n int64) Line {
 	return Line{string(data), int(r.width), r.wrapped}
 }
 
+// endLine makes the newest row the last of its line.
+func (h *history) endLine() {
+	if len(h.blocks) == 0 {
+		return
+	}
+	b := h.blocks[len(h.blocks)-1]
+	if last := &b.rows[len(b.rows)-1]; last.wrapped {
+		last.wrapped = false
+		b.lines++
+		h.lines++
+	}
+}
+
 // pop takes back the newest row.
 func (h *history) pop() Line {
 	l := h.line(h.end - 1)

@@ -90,6 +90,7 @@ func TestResize(t *testing.T) {
 		{"taller takes lines back", "1\r\n2\r\n3\r\n4\r\n5", 10, 6, "", "1|2|3|4|5 @1,4"},
 		{"but not under ConPTY", "\x1b[?9001h1\r\n2\r\n3\r\n4\r\n5", 10, 6, "", "2|3|4|5 @1,3"},
 		{"nor after a clear", "1\r\n2\x1b[H\x1b[2J$", 10, 6, "", "$ @1,0"},
+		{"a line whose rest was erased", "0123456789ab\r\n\n\n\x1b[H\x1b[J$\r\n\n\nx", 20, 5, "", "0123456789|$|||x @1,4"},
 		{"shorter drops empty rows first", "1\r\n2", 10, 2, "", "1|2 @1,1"},
 		{"behind the alternate screen", "0123456789ab\x1b[?1049hvim", 20, 4, "\x1b[?1049lc", "0123456789abc @13,0"},
 	} {
