@@ -171,12 +171,17 @@ func (c *copyMode) settle() {
 		c.epoch, c.at, c.anchor = extent.Epoch, spot{extent.End - 1, 0}, nil
 	}
 	cols, _ := c.term.Size()
-	c.at = spot{min(max(c.at.line, extent.First), extent.End-1), min(max(c.at.x, 0), cols-1)}
-	if row := c.cells(c.at.line); c.at.x < len(row) && c.at.x > 0 && row[c.at.x].Width == 0 {
-		c.at.x--
-	}
+	c.at = c.character(spot{min(max(c.at.line, extent.First), extent.End-1), min(max(c.at.x, 0), cols-1)})
 	c.top = min(max(c.top, c.at.line-int64(c.rows)+1), c.at.line)
 	c.top = max(min(c.top, extent.End-int64(c.rows)), extent.First)
+}
+
+// character returns where the character that covers a cell starts.
+func (c *copyMode) character(at spot) spot {
+	if row := c.cells(at.line); at.x > 0 && at.x < len(row) && row[at.x].Width == 0 {
+		at.x--
+	}
+	return at
 }
 
 // selection returns its first and last cell. With none, that is the cursor's line.

@@ -51,7 +51,8 @@ func (p *Pane) wheel(rows int) {
 	c := p.copy
 	c.scroll(rows)
 	c.settle()
-	if c.passing && c.anchor == nil && c.top >= p.term.Extent().Top+int64(p.cropped) {
+	extent := p.term.Extent()
+	if c.passing && c.anchor == nil && c.top >= min(extent.Top+int64(p.cropped), extent.End-int64(c.rows)) {
 		p.copy = nil
 	}
 }
@@ -63,7 +64,7 @@ func (p *Pane) drag(to uv.Position) {
 	p.StartCopy()
 	c := p.copy
 	if c.anchor == nil {
-		c.anchor, c.lines = &spot{c.top + int64(p.press.Y), p.press.X}, false
+		c.anchor, c.lines = new(c.character(spot{c.top + int64(p.press.Y), p.press.X})), false
 	}
 	c.at = spot{c.top + int64(to.Y), to.X}
 	c.settle()

@@ -128,6 +128,34 @@ func TestMouseScrollsAndSelectsUnlessTheProgramWantsIt(t *testing.T) {
 	}
 }
 
+func TestTheWheelLeavesCopyModeWhateverThePaneShowed(t *testing.T) {
+	for name, prepare := range map[string]func(*fixture){
+		"a banner":           func(f *fixture) { f.Status.State = seats.Exited },
+		"a shorter terminal": func(f *fixture) { f.term.Resize(20, 2) },
+	} {
+		f := newFixture(numbered(30))
+		prepare(f)
+		for i, button := range []uv.MouseButton{uv.MouseWheelUp, uv.MouseWheelUp, uv.MouseWheelDown, uv.MouseWheelDown} {
+			f.print("")
+			_, _ = f.Mouse(uv.MouseWheelEvent{Button: button}, true)
+			if copying := f.Context() == keys.Copy; i == 1 && !copying || i == 3 && copying {
+				t.Errorf("%s: after %d turns the keys are those of %q", name, i+1, f.Context())
+			}
+		}
+	}
+}
+
+func TestADragTakesAWideCharacterByEitherHalf(t *testing.T) {
+	for _, drag := range [][2]int{{0, 4}, {1, 5}, {5, 1}} {
+		f := newFixture("日本語です")
+		_, _ = f.Mouse(uv.MouseClickEvent{X: drag[0], Y: 1, Button: uv.MouseLeft}, true)
+		_, _ = f.Mouse(uv.MouseMotionEvent{X: drag[1], Y: 1, Button: uv.MouseLeft}, true)
+		if got, _ := f.Mouse(uv.MouseReleaseEvent{X: drag[1], Y: 1}, true); got != "日本語" {
+			t.Errorf("columns %v: copied %q", drag, got)
+		}
+	}
+}
+
 func TestTallerTerminalKeepsItsCursorInView(t *testing.T) {
 	f := newFixture("")
 	f.term.Resize(20, 40)
