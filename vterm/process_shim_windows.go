@@ -113,6 +113,9 @@ const (
 // batchLaunch runs any other script by cmd.exe. Quotes disarm every character
 // but %, so the line goes in a variable, whose value is not searched for % again.
 func batchLaunch(c Command) (launch, error) {
+	if len(filepath.VolumeName(c.Dir)) > len("C:") { // cmd.exe would go on in the Windows folder instead
+		return launch{}, errors.New("a batch file cannot start in a network folder; give the folder a drive letter, or name the program that it runs")
+	}
 	words := []string{`"` + c.Path + `"`}
 	for _, arg := range c.Args {
 		if strings.ContainsAny(arg, "\r\n") {

@@ -102,6 +102,9 @@ func TestWhatWindowsCannotPassIsRefusedWithACure(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", bad.path, err, bad.want)
 		}
 	}
+	if _, err := batchLaunch(Command{Path: filepath.Join(dir, "tool.cmd"), Dir: `\\server\share\project`}); err == nil || !strings.Contains(err.Error(), "drive letter") {
+		t.Errorf("in a network folder: got %v", err)
+	}
 }
 
 func TestALauncherThatDoesMoreIsNotReplaced(t *testing.T) {

@@ -14,10 +14,8 @@ import (
 )
 
 const (
-	// No line editing, echo or Ctrl+C handling. The extended flag, given without
-	// quick edit, stops a click from freezing the classic console.
-	rawInput = windows.ENABLE_VIRTUAL_TERMINAL_INPUT | windows.ENABLE_WINDOW_INPUT |
-		windows.ENABLE_MOUSE_INPUT | windows.ENABLE_EXTENDED_FLAGS
+	// No line editing, echo or Ctrl+C handling.
+	rawInput = windows.ENABLE_VIRTUAL_TERMINAL_INPUT | windows.ENABLE_WINDOW_INPUT | windows.ENABLE_MOUSE_INPUT
 	// A line feed only moves down, as on a raw Unix terminal.
 	rawOutput = windows.ENABLE_PROCESSED_OUTPUT | windows.ENABLE_WRAP_AT_EOL_OUTPUT |
 		windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING | windows.DISABLE_NEWLINE_AUTO_RETURN
@@ -34,7 +32,11 @@ func (c *console) makeRaw(inFile *os.File) (undo func(), err error) {
 		_ = windows.SetConsoleMode(in, inMode)
 		_ = windows.SetConsoleMode(out, outMode)
 	}
-	if err := errors.Join(windows.SetConsoleMode(in, rawInput), windows.SetConsoleMode(out, rawOutput)); err != nil {
+	// The extended flag, given without quick edit, stops a click from freezing the
+	// classic console. One that does not report the flag, as after Git Bash, does not
+	// report quick edit either, so we could not put it back.
+	extended := inMode & windows.ENABLE_EXTENDED_FLAGS
+	if err := errors.Join(windows.SetConsoleMode(in, rawInput|extended), windows.SetConsoleMode(out, rawOutput)); err != nil {
 		restoreModes()
 		return nil, fmt.Errorf("this console has no VT mode; use Windows Terminal: %w", err)
 	}
@@ -73,9 +75,7 @@ func (r *consoleReader) take(records []xwindows.InputRecord) {
 		case xwindows.WINDOW_BUFFER_SIZE_EVENT:
 			r.resized()
 		case xwindows.KEY_EVENT:
-			// A key with no character is a bare modifier. A character that is
-			// entered by its number comes with the release of Alt.
-			if key := record.KeyEvent(); key.Char != 0 && key.KeyDown != (key.VirtualKeyCode == xwindows.VK_MENU) {
+			if key := record.KeyEvent(); typesCharacter(key) {
 				for range max(key.RepeatCount, 1) {
 					r.units = append(r.units, uint16(key.Char))
 				}
@@ -88,6 +88,20 @@ func (r *consoleReader) take(records []xwindows.InputRecord) {
 	}
 	r.ready.WriteString(string(utf16.Decode(r.units[:whole])))
 	r.units = append(r.units[:0], r.units[whole:]...)
+}
+
+// typesCharacter reports whether a key event stands for its character.
+func typesCharacter(key xwindows.KeyEventRecord) bool {
+	switch key.VirtualKeyCode {
+	case xwindows.VK_MENU: // a character that is entered by its number comes with the release of Alt
+		return !key.KeyDown && key.Char != 0
+	case xwindows.VK_SHIFT, xwindows.VK_CONTROL:
+		return false
+	}
+	// The NUL of Ctrl+Space is made by the console, so it has no scan code.
+	// Older consoles give it no key either.
+	ctrl := key.ControlKeyState&(xwindows.LEFT_CTRL_PRESSED|xwindows.RIGHT_CTRL_PRESSED) != 0
+	return key.KeyDown && (key.Char != 0 || key.VirtualScanCode == 0 && (ctrl || key.VirtualKeyCode == 0))
 }
 
 // consoleEnv is our environment, from which the host learns the terminal's
