@@ -145,6 +145,14 @@ func (e *Emulator) Size() (cols, rows int) {
 	return e.cols, e.rows
 }
 
+// Bells returns how often the program has rung the bell, as in [Screen.Bells],
+// for a reader that does not want the screen.
+func (e *Emulator) Bells() uint64 {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.bells
+}
+
 // Clipboard returns the text that the program last copied by OSC 52, and how
 // many copies it has made, as in [Screen.Copies].
 func (e *Emulator) Clipboard() (text string, copies uint64) {

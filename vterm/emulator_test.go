@@ -203,7 +203,8 @@ func TestDrawStaysInItsArea(t *testing.T) {
 	if got, want := dst.String(), "######\n#a日 #\n#    #"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if e.Snapshot().DrawChanged(dst, area, first) {
+	dst.SetCell(1, 1, &uv.Cell{Content: "?", Width: 1})
+	if e.Snapshot().DrawChanged(dst, area, first); dst.CellAt(1, 1).Content != "?" {
 		t.Error("an unchanged screen was drawn again")
 	}
 	fmt.Fprint(e, "\r\x1b[Kb")

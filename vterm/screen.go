@@ -34,10 +34,8 @@ type Cursor struct {
 type Modes struct {
 	AltScreen      bool
 	BracketedPaste bool
-	Focus          bool // it wants to know when it gains and loses the focus
 	Mouse          bool // it wants mouse events
 	MouseMotion    bool // even with no button down
-	Updating       bool // it is drawing, and this Screen is the last whole one
 }
 
 // Extent gives the numbers of the lines that can be read. A line keeps its
@@ -74,11 +72,6 @@ func (e *Emulator) frame() Screen {
 // Snapshot returns the screen, never in the middle of a synchronised update. It
 // costs little more than the rows that changed since the last call.
 func (e *Emulator) Snapshot() Screen {
-	return e.View(0)
-}
-
-// View is Snapshot scrolled back by so many rows, or as far as there are any.
-func (e *Emulator) View(scroll int) Screen {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	s := e.frame()
@@ -86,22 +79,10 @@ func (e *Emulator) View(scroll int) Screen {
 	s.Modes = Modes{
 		AltScreen:      e.main != nil,
 		BracketedPaste: e.modes.bracketedPaste,
-		Focus:          e.modes.focus,
 		Mouse:          e.modes.mouse != 0,
 		MouseMotion:    e.modes.mouse == modeMouseMotion,
-		Updating:       e.frozen != nil,
-	}
-	if back := min(int64(scroll), s.Top-e.history.first()); back > 0 {
-		s.Lines, s.Top = e.lines(s, s.Top-back, s.Rows), s.Top-back
-		s.Cursor.Y += int(back)
-		s.Cursor.Visible = s.Cursor.Visible && s.Cursor.Y < s.Rows
 	}
 	return s
-}
-
-// Draw fills area with the screen, scrolled back by so many rows.
-func (e *Emulator) Draw(dst uv.Screen, area uv.Rectangle, scroll int) {
-	e.View(scroll).Draw(dst, area)
 }
 
 // Extent returns the range of lines that exist now.
@@ -202,13 +183,11 @@ func (s Screen) Draw(dst uv.Screen, area uv.Rectangle) {
 }
 
 // DrawChanged is Draw for an area that still shows drawn: it touches only the
-// rows that differ, and reports whether there were any.
-func (s Screen) DrawChanged(dst uv.Screen, area uv.Rectangle, drawn Screen) (changed bool) {
+// rows that differ.
+func (s Screen) DrawChanged(dst uv.Screen, area uv.Rectangle, drawn Screen) {
 	for y := range area.Dy() {
-		if l := s.line(y); y >= len(drawn.Lines) && y < len(s.Lines) || l.data != drawn.line(y).data {
+		if l := s.line(y); l.data != drawn.line(y).data {
 			l.Draw(dst, uv.Rect(area.Min.X, area.Min.Y+y, area.Dx(), 1))
-			changed = true
 		}
 	}
-	return changed
 }

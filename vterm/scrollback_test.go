@@ -56,11 +56,8 @@ func TestLinesKeepTheirNumbersUntilForgotten(t *testing.T) {
 			t.Fatalf("line %d is %q", n, l.ANSI())
 		}
 	}
-	if view := e.View(7); view.Top != extent.Top-7 || view.Row(0) != fmt.Sprint(view.Top) || view.Cursor.Visible {
-		t.Errorf("scrolled back by 7: top %d, %s", view.Top, sketch(view))
-	}
-	if view := e.View(1 << 30); view.Top != extent.First {
-		t.Errorf("scrolled back all the way: top %d, want %d", view.Top, extent.First)
+	if screen := e.Snapshot(); screen.Top != extent.Top || screen.Row(0) != fmt.Sprint(screen.Top) {
+		t.Errorf("the screen starts at %d: %s", screen.Top, sketch(screen))
 	}
 }
 

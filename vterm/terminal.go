@@ -24,10 +24,8 @@ const (
 )
 
 var (
-	// ErrEnded is returned for input to a program that has ended.
-	ErrEnded = errors.New("the program has ended")
-	// ErrBacklog is returned for input to a program that has stopped reading.
-	ErrBacklog = errors.New("the program is not reading its input")
+	errEnded   = errors.New("the program has ended")
+	errBacklog = errors.New("the program is not reading its input")
 )
 
 // Options say what a Terminal runs.
@@ -126,17 +124,17 @@ func (t *Terminal) contain(f func()) (ok bool) {
 }
 
 // Write queues input for the program. It never blocks, keeps the order, and
-// takes p whole or not at all.
+// takes p whole, or not at all if the program has ended or has stopped reading.
 func (t *Terminal) Write(p []byte) (int, error) {
 	select {
 	case <-t.done:
-		return 0, ErrEnded
+		return 0, errEnded
 	default:
 	}
 	t.inputMu.Lock()
 	defer t.inputMu.Unlock()
 	if len(t.input) > maxBacklog {
-		return 0, ErrBacklog
+		return 0, errBacklog
 	}
 	rest := p
 	if !t.typing { // a key should not have to wait for another goroutine

@@ -4,7 +4,6 @@ package vterm_test
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -45,7 +44,7 @@ func TestTheLastOutputAndTheExitCodeAreKept(t *testing.T) {
 	if screen := term.Snapshot(); screen.Row(8) != "20000" || screen.Row(9) != "last" || term.ExitCode() != 7 {
 		t.Errorf("exit code %d after:\n%s", term.ExitCode(), screen)
 	}
-	if _, err := term.Write([]byte("x")); !errors.Is(err, vterm.ErrEnded) {
+	if _, err := term.Write([]byte("x")); err == nil || !strings.Contains(err.Error(), "has ended") {
 		t.Errorf("writing after the end: %v", err)
 	}
 }
@@ -79,7 +78,7 @@ func TestAProgramThatDoesNotReadBlocksNobody(t *testing.T) {
 	for i := 0; i < 32 && err == nil; i++ {
 		_, err = term.Write(make([]byte, 1<<20))
 	}
-	if !errors.Is(err, vterm.ErrBacklog) {
+	if err == nil || !strings.Contains(err.Error(), "not reading") {
 		t.Errorf("after 32 MiB: %v", err)
 	}
 }

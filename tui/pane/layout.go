@@ -9,12 +9,12 @@ import (
 // Layout is a way to share the screen between the room and the panes.
 type Layout string
 
-// The layouts. The zero value is Beside or Below, whichever suits the window.
+// The layouts. The zero value is beside or below, whichever suits the window.
 const (
-	Beside Layout = "beside" // panes stacked to the right of the room
-	Below  Layout = "below"  // panes side by side under the room
-	Grid   Layout = "grid"   // a narrow room, and panes in rows and columns
-	Tabs   Layout = "tabs"   // the room and one pane at a time
+	layoutBeside Layout = "beside" // panes stacked to the right of the room
+	layoutBelow  Layout = "below"  // panes side by side under the room
+	layoutGrid   Layout = "grid"   // a narrow room, and panes in rows and columns
+	layoutTabs   Layout = "tabs"   // the room and one pane at a time
 )
 
 // The smallest tile, title included, that is better than a tab, and the smallest room.
@@ -22,8 +22,8 @@ const (
 	minTileCols, minTileRows = 48, 9
 	minRoomCols, minRoomRows = 36, 8
 
-	// BesideFrom is the width from which panes fit beside the room.
-	BesideFrom = 112
+	// besideFrom is the width from which panes fit beside the room.
+	besideFrom = 112
 	evenWeight = 20
 )
 
@@ -54,10 +54,10 @@ func (p Plan) Single() bool { return len(p.Tiles) > 0 && p.Room == p.Panes }
 
 // IsBeside reports whether panes go beside the room in an area this wide.
 func (t Tiling) IsBeside(width int) bool {
-	if t.Layout == "" || t.Layout == Tabs {
-		return width >= BesideFrom
+	if t.Layout == "" || t.Layout == layoutTabs {
+		return width >= besideFrom
 	}
-	return t.Layout != Below && width > minRoomCols+minRoomCols
+	return t.Layout != layoutBelow && width > minRoomCols+minRoomCols
 }
 
 // Arrange shares area between the room and n panes. Areas side by side have a
@@ -75,14 +75,14 @@ func (t Tiling) Arrange(area uv.Rectangle, n int, beside bool) Plan {
 		p.Panes.Min.Y = p.Room.Max.Y
 	}
 	mostColumns, mostRows := max((p.Panes.Dx()+1)/(minTileCols+1), 1), max(p.Panes.Dy()/minTileRows, 1)
-	if p.Room == p.Panes || t.Layout == Tabs || n > mostColumns*mostRows {
+	if p.Room == p.Panes || t.Layout == layoutTabs || n > mostColumns*mostRows {
 		p.Tiles, p.Tabbed = []uv.Rectangle{p.Panes}, n > 1 || p.Room == p.Panes
 		return p
 	}
 	switch {
 	case !beside:
 		p.columns = n
-	case t.Layout == Grid:
+	case t.Layout == layoutGrid:
 		for p.columns*p.columns < n {
 			p.columns++
 		}
@@ -104,7 +104,7 @@ func (t Tiling) roomSize(total, least int, beside bool) int {
 	share := t.Share
 	switch {
 	case share > 0:
-	case t.Layout == Grid && beside:
+	case t.Layout == layoutGrid && beside:
 		share = 270
 	case beside:
 		share = 490
@@ -137,10 +137,10 @@ func clampWeight(extra int) int { return min(max(extra, 2-evenWeight), 4*evenWei
 
 // Next returns the next layout, with even sizes.
 func (t Tiling) Next(now Plan) Tiling {
-	order := []Layout{Beside, Below, Grid, Tabs}
+	order := []Layout{layoutBeside, layoutBelow, layoutGrid, layoutTabs}
 	if t.Layout == "" {
-		if t.Layout = Below; now.Beside {
-			t.Layout = Beside
+		if t.Layout = layoutBelow; now.Beside {
+			t.Layout = layoutBeside
 		}
 	}
 	return Tiling{Layout: order[(slices.Index(order, t.Layout)+1)%len(order)]}

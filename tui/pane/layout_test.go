@@ -12,7 +12,7 @@ func TestTilesStayInsideAndApart(t *testing.T) {
 		area := uv.Rect(3, 0, rapid.IntRange(1, 300).Draw(t, "cols"), rapid.IntRange(1, 90).Draw(t, "rows"))
 		weights := rapid.SliceOfN(rapid.IntRange(-200, 200), 0, 5)
 		tiling := Tiling{
-			rapid.SampledFrom([]Layout{"", Beside, Below, Grid, Tabs}).Draw(t, "layout"), rapid.IntRange(-5, 1200).Draw(t, "share"),
+			rapid.SampledFrom([]Layout{"", layoutBeside, layoutBelow, layoutGrid, layoutTabs}).Draw(t, "layout"), rapid.IntRange(-5, 1200).Draw(t, "share"),
 			weights.Draw(t, "columns"), weights.Draw(t, "rows"),
 		}
 		n := rapid.IntRange(1, 20).Draw(t, "panes")
@@ -34,7 +34,7 @@ func TestTilesStayInsideAndApart(t *testing.T) {
 }
 
 func TestGrowTakesFromNeighboursThenFromTheRoom(t *testing.T) {
-	area, even := uv.Rect(0, 0, 160, 48), Tiling{Layout: Beside}
+	area, even := uv.Rect(0, 0, 160, 48), Tiling{Layout: layoutBeside}
 	before := even.Arrange(area, 2, true)
 	taller := even.Grow(before, 1, 0, 1).Arrange(area, 2, true)
 	if taller.Tiles[1].Dy() <= before.Tiles[1].Dy() || taller.Room != before.Room {

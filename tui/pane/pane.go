@@ -46,8 +46,8 @@ func Body(tile uv.Rectangle) uv.Rectangle {
 	return tile
 }
 
-// Stopped reports whether the program takes no keys, having ended or gone cold.
-func (p *Pane) Stopped() bool { return p.Status.State == seats.Exited || p.Status.State == seats.Cold }
+// stopped reports whether the program takes no keys, having ended or gone cold.
+func (p *Pane) stopped() bool { return p.Status.State == seats.Exited || p.Status.State == seats.Cold }
 
 // Context returns the bindings that apply in the pane, or "" if keys are not looked up.
 func (p *Pane) Context() keys.Context {
@@ -55,14 +55,14 @@ func (p *Pane) Context() keys.Context {
 	case p.copy != nil && p.copy.field != nil:
 	case p.copy != nil:
 		return keys.Copy
-	case p.Stopped():
+	case p.stopped():
 		return keys.Stopped
 	}
 	return ""
 }
 
 // Live reports whether keys go to the program.
-func (p *Pane) Live() bool { return p.copy == nil && !p.Stopped() }
+func (p *Pane) Live() bool { return p.copy == nil && !p.stopped() }
 
 // Type gives a key press or a paste to the program, or to a search being typed.
 func (p *Pane) Type(msg tea.Msg) error {
@@ -85,7 +85,7 @@ func (p *Pane) SetFocus(focused bool) {
 }
 
 func (p *Pane) write(input []byte) error {
-	if len(input) == 0 || p.Stopped() {
+	if len(input) == 0 || p.stopped() {
 		return nil
 	}
 	return p.send(input)
@@ -179,7 +179,7 @@ func (p *Pane) Cursor() tty.Cursor {
 	}
 	c := p.drawn.Cursor
 	cursor := tty.Cursor{Position: p.area.Min.Add(uv.Pos(c.X, c.Y)), Visible: c.Visible, Placed: true}
-	if !cursor.In(p.area) || p.Stopped() {
+	if !cursor.In(p.area) || p.stopped() {
 		return tty.Cursor{}
 	}
 	if c.Styled {
