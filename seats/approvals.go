@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
+	"unicode"
 
 	"pullcept/internal/i18n"
 )
@@ -22,6 +25,20 @@ type Request struct {
 	// Always says what Always would allow for the rest of the conversation. If it
 	// is empty, Always allows this once.
 	Always string
+}
+
+// SpellOut returns a request's text for the person who is about to vouch for it.
+// What a terminal would hide or obey is written as an escape, not dropped.
+func SpellOut(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return b.String()
 }
 
 // Approval is an open Request.

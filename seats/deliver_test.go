@@ -3,6 +3,7 @@ package seats
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"strings"
@@ -142,6 +143,26 @@ func TestAPostMadeDuringTheLaunchIsOwed(t *testing.T) {
 		if all := strings.Join(w.prompts(), ""); strings.Contains(all, "while off") || strings.Count(all, "during the launch") != 1 {
 			t.Errorf("prompts: %q", w.prompts())
 		}
+	})
+}
+
+func TestASeatPastTheLimitIsRefused(t *testing.T) {
+	inWorld(t, nil, func(w *world) {
+		first := w.start()
+		another := func(i int) error {
+			account := w.account
+			account.ID = fmt.Sprint("seat", i)
+			_, err := w.manager.Start(w.topic, account, StartOptions{})
+			return err
+		}
+		for i := range maxSeats - 1 {
+			must(0, another(i))
+		}
+		if err := another(maxSeats); err == nil || !strings.Contains(err.Error(), "256 seats are running") {
+			t.Errorf("one too many: %v", err)
+		}
+		first.Stop()
+		must(0, another(maxSeats))
 	})
 }
 

@@ -2,9 +2,7 @@ package commands
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"pullcept/internal/actions"
 	"pullcept/room"
@@ -30,21 +28,9 @@ func newApprovalJSON(a seats.Approval) approvalJSON {
 	return approvalJSON{ID: a.ID, Account: a.Name, AccountID: a.Account, Topic: a.Topic, Tool: a.Tool, Detail: a.Detail, Always: a.Always}
 }
 
-// describe shows all of the detail. What a terminal would hide is spelled out,
-// not dropped, since the reader is about to vouch for it.
+// describe shows all of the detail.
 func (a approvalJSON) describe() string {
-	var detail strings.Builder
-	for _, r := range a.Detail {
-		switch {
-		case r == '\n':
-			detail.WriteString("\n  ")
-		case r == '\t' || unicode.IsGraphic(r):
-			detail.WriteRune(r)
-		default:
-			detail.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return room.OneLine(fmt.Sprintf("%s %s: %s", a.ID, a.Account, a.Tool)) + "\n  " + detail.String()
+	return room.OneLine(fmt.Sprintf("%s %s: %s", a.ID, a.Account, a.Tool)) + strings.ReplaceAll("\n"+seats.SpellOut(a.Detail), "\n", "\n  ")
 }
 
 func (cmd *approvalsCmd) Run(c *Call) error {

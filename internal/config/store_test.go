@@ -299,3 +299,14 @@ func TestARemovalThatIsRefusedRemovesNothing(t *testing.T) {
 		t.Error("the server's entry is gone")
 	}
 }
+
+func TestAnAccountPastTheLimitIsRefused(t *testing.T) {
+	home := Home(t.TempDir())
+	write(t, home.Accounts(), strings.Repeat("[[account]]\nname = 'Ada'\nkind = 'robot'\n", maxAccounts))
+	s := openAt(t, home, testOptions)
+	_, err := s.Save(Account{Name: "Bo", Kind: "robot"})
+	refused(t, err, "at most 1000 accounts")
+	if n := len(s.Accounts()); n != maxAccounts {
+		t.Errorf("%d accounts are left", n)
+	}
+}

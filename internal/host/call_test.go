@@ -2,6 +2,7 @@ package host
 
 import (
 	"errors"
+	"io"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -48,6 +49,28 @@ func run(t *testing.T, client *gossh.Client, command string) (output string, sta
 		t.Fatal(err)
 	}
 	return string(out), 0
+}
+
+func TestEndlessVariablesEndOnlyTheirSession(t *testing.T) {
+	_, client := connect(t, func(h *host) *actions.Session { return h.svc.Owner() })
+	channel, requests, err := client.OpenChannel("session", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	go gossh.DiscardRequests(requests)
+	variable := gossh.Marshal(struct{ Name, Value string }{"A", strings.Repeat("x", 1<<10)})
+	for sent := 0; err == nil; sent += len(variable) {
+		if sent > 2*maxEnvBytes {
+			t.Fatal("the session is still open")
+		}
+		_, err = channel.SendRequest("env", true, variable)
+	}
+	if said, _ := io.ReadAll(channel.Stderr()); !strings.Contains(string(said), "over the limit") {
+		t.Errorf("the host said %q", said)
+	}
+	if output, status := run(t, client, "status"); status != 0 {
+		t.Errorf("the next command gave %d: %s", status, output)
+	}
 }
 
 func TestAPanicEndsOneCommandAlone(t *testing.T) {

@@ -17,7 +17,8 @@ import (
 // Limits of each ssh listener.
 const (
 	maxSSHConnections = 512
-	maxSessions       = 32 // at once on one connection
+	maxSessions       = 32      // at once on one connection
+	maxEnvBytes       = 1 << 20 // of all the variables of one session
 	signInTimeout     = 20 * time.Second
 )
 
@@ -110,7 +111,36 @@ func handleChannel(server *ssh.Server, conn *gossh.ServerConn, channel gossh.New
 	}
 	open, closed := context.WithCancel(context.Background())
 	defer closed()
-	ssh.DefaultSessionHandler(server, conn, channel, &channelContext{Context: ctx, open: open})
+	ssh.DefaultSessionHandler(server, conn, boundedEnv{channel}, &channelContext{Context: ctx, open: open})
+}
+
+// boundedEnv ends a session that sends variables past the limit, since the library
+// keeps them all.
+type boundedEnv struct{ gossh.NewChannel }
+
+func (b boundedEnv) Accept() (gossh.Channel, <-chan *gossh.Request, error) {
+	channel, requests, err := b.NewChannel.Accept()
+	if err != nil {
+		return nil, nil, err
+	}
+	passed := make(chan *gossh.Request)
+	go func() {
+		defer gossh.DiscardRequests(requests)
+		defer close(passed)
+		size := 0
+		for request := range requests {
+			if request.Type == "env" {
+				size += len(request.Payload)
+			}
+			if size > maxEnvBytes {
+				fmt.Fprintf(channel.Stderr(), "pullcept: the environment is over the limit of %d bytes\n", maxEnvBytes)
+				_ = channel.Close()
+				return
+			}
+			passed <- request
+		}
+	}()
+	return channel, passed, nil
 }
 
 // notePty takes the place of wish's emulated terminal, which would copy every

@@ -3,9 +3,6 @@ package panel
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
@@ -89,23 +86,9 @@ func (c *Card) Do(a keys.Action) {
 	}[a])
 }
 
-// visible spells out the characters that would not show, so that the card hides
-// no part of a command.
-func visible(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return b.String()
-}
-
 func (c *Card) wrap(request seats.Approval, width int) []string {
 	if width = max(width, 1); c.rowsOf != request.ID || c.rowsWidth != width {
-		c.rows, c.rowsOf, c.rowsWidth = theme.Wrap(visible(request.Detail), width), request.ID, width
+		c.rows, c.rowsOf, c.rowsWidth = theme.Wrap(seats.SpellOut(request.Detail), width), request.ID, width
 	}
 	return c.rows
 }
@@ -125,7 +108,7 @@ func (c *Card) footer(request seats.Approval, width int, focused bool) []theme.L
 	if request.Always == "" {
 		return answers
 	}
-	always := theme.Line{{Text: l.Tr.T("always: %s", visible(request.Always)), Style: l.Muted}}.Wrap(width)
+	always := theme.Line{{Text: l.Tr.T("always: %s", seats.SpellOut(request.Always)), Style: l.Muted}}.Wrap(width)
 	return append(always[:min(len(always), 3)], answers...)
 }
 
