@@ -162,3 +162,19 @@ func TestFiguresThatComeAfterATurnOutlastACrash(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlyASeatThatWasEndedOnRequestCountsAsStopped(t *testing.T) {
+	inWorld(t, nil, func(w *world) {
+		w.start().Stop()
+		if status := w.seat.Status(); status.State != Exited || !status.Stopped {
+			t.Errorf("after a stop: %+v", status)
+		}
+		w.start()
+		w.change((*fakeCLI).die)
+		<-w.seat.Done()
+		w.seat.Stop()
+		if status := w.seat.Status(); status.State != Exited || status.Stopped {
+			t.Errorf("after a crash: %+v", status)
+		}
+	})
+}

@@ -170,6 +170,7 @@ func (s *Seat) finish() {
 	s.scan()
 	s.leave()
 	s.ended, s.heldKeys, s.status.ExitCode = true, nil, s.terminal.ExitCode()
+	s.status.Stopped = !byItself && s.stopped.Load()
 	// A failure or a signal may be the machine shutting down, and so the seat is
 	// still wanted. A clean exit was asked for in the pane.
 	s.record.Running, s.record.Left, s.record.Wanted = false, s.scanned, !byItself || s.status.ExitCode != 0

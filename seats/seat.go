@@ -43,6 +43,7 @@ type Seat struct {
 	done   chan struct{}
 	wake   chan struct{}
 
+	stopped     atomic.Bool
 	toolsListed atomic.Bool
 	counting    atomic.Bool // git is running for countChanges
 	// shown is what readers get, so that drawing never waits for the disk.
@@ -116,6 +117,7 @@ func (s *Seat) Done() <-chan struct{} { return s.done }
 
 // Stop ends the seat's processes and returns when they are gone. Its pane stays.
 func (s *Seat) Stop() {
+	s.stopped.Store(true)
 	s.cancel()
 	<-s.done
 	s.manager.unwant(s.topic, s.account.ID)

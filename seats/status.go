@@ -81,7 +81,8 @@ type Status struct {
 	Line        []string
 	Dir         string
 	Started     time.Time
-	ExitCode    int // once it has exited
+	ExitCode    int  // once it has exited
+	Stopped     bool // it was ended on request, so its ExitCode tells of no failure
 
 	// While it is limited: when the limit lifts and when a resume will be tried.
 	// Each is zero if there is no such time.

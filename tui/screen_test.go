@@ -270,3 +270,13 @@ func TestATryBeforeTheResetIsNotCalledAResume(t *testing.T) {
 		t.Errorf("the screen is\n%s", text)
 	}
 }
+
+func TestAStoppedSeatIsNotShownAsFailed(t *testing.T) {
+	st := newStage(t, 200, 50, "en")
+	cy := st.seat(t, seats.Status{Name: "Cy", State: seats.Exited, ExitCode: 129, Stopped: true}, "")
+	st.people.ToggleDetails(cy.Status.Account)
+	text := st.text()
+	if _, words := st.look.State(cy.Status); words.Style == st.look.Bad || !strings.Contains(text, "Cy × stopped") || strings.Contains(text, "exit code") {
+		t.Errorf("the screen is\n%s", text)
+	}
+}

@@ -32,7 +32,9 @@ func (l *Look) State(s seats.Status) (sign, words theme.Span) {
 		mark, text, style = "*", l.Tr.T("cold"), l.Accent
 	case seats.Exited:
 		mark, text, style = "×", l.Tr.T("exited with code %d", s.ExitCode), l.Muted
-		if s.ExitCode != 0 {
+		if s.Stopped {
+			text = l.Tr.T("stopped")
+		} else if s.ExitCode != 0 {
 			style = l.Bad
 		}
 	}

@@ -238,7 +238,7 @@ func details(l *look.Look, r Person, width int) []theme.Line {
 	}
 	add(l.Tr.T("folder"), s.Dir)
 	add(l.Tr.T("started"), look.Clock(s.Started))
-	if s.State == seats.Exited {
+	if s.State == seats.Exited && !s.Stopped {
 		add(l.Tr.T("exit code"), fmt.Sprint(s.ExitCode))
 	}
 	add(l.Tr.T("launch"), strings.Join(s.Line, " "))
