@@ -51,7 +51,6 @@ func (m *Manager) Start(topic *room.Topic, account config.Account, options Start
 		return nil, i18n.Errorf("%s cannot start: %w", account.Name, err)
 	}
 	m.change(func() {
-		m.known[place] = true
 		if i := m.index(place); i >= 0 {
 			m.seats[i] = s
 		} else {
@@ -176,6 +175,9 @@ func (s *Seat) prepare(launch Launch, since room.Pos) (notices []string, err err
 func (s *Seat) begin(launch Launch, options StartOptions) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.manager.Seat(s.topic.ID(), s.account.ID) == nil { // else it takes its ended seat's place
+		s.record.Came = time.Now()
+	}
 	s.record.Version = formatVersion
 	if err := store(recordPath(s.topic.Dir(), s.account.ID), s.record); err != nil {
 		return err

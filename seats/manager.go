@@ -42,7 +42,7 @@ type Manager struct {
 	seats     []*Seat // in the order in which they first came
 	starting  map[Place]bool
 	tokens    map[string]*Seat
-	known     map[Place]bool // each place with a record, and whether it is wanted
+	known     map[Place]standing // each place with a record
 	talks     map[string]*talk
 	approvals []*openApproval
 	watchers  map[*chan<- struct{}]bool
@@ -53,7 +53,7 @@ type Manager struct {
 func NewManager(options Options) *Manager {
 	options.Log = cmp.Or(options.Log, slog.Default())
 	m := &Manager{
-		options: options, starting: map[Place]bool{}, tokens: map[string]*Seat{}, known: map[Place]bool{},
+		options: options, starting: map[Place]bool{}, tokens: map[string]*Seat{}, known: map[Place]standing{},
 		talks: map[string]*talk{}, watchers: map[*chan<- struct{}]bool{},
 	}
 	m.start = func(o vterm.Options) (console, error) { return vterm.Start(o) }

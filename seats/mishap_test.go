@@ -1,8 +1,12 @@
 package seats
 
 import (
+	"slices"
+	"strings"
 	"testing"
 	"time"
+
+	"pullcept/internal/config"
 )
 
 // These are the stories in which something comes between the steps of a delivery.
@@ -175,6 +179,28 @@ func TestOnlyASeatThatWasEndedOnRequestCountsAsStopped(t *testing.T) {
 		w.seat.Stop()
 		if status := w.seat.Status(); status.State != Exited || status.Stopped {
 			t.Errorf("after a crash: %+v", status)
+		}
+	})
+}
+
+func TestSeatsAreResumedInTheOrderInWhichTheyCame(t *testing.T) {
+	inWorld(t, nil, func(w *world) {
+		accounts := []config.Account{w.account}
+		for _, name := range []string{"Bo", "Cy"} {
+			accounts = append(accounts, must(w.config.Save(config.Account{Name: name, Kind: "fake", Dir: w.account.Dir})))
+		}
+		slices.SortFunc(accounts, func(a, b config.Account) int { return strings.Compare(b.ID, a.ID) })
+		var want []Place
+		for _, w.account = range accounts {
+			want = append(want, Place{w.topic.ID(), w.start().Status().Account})
+			w.pass(time.Second)
+		}
+		w.account = accounts[0]
+		w.manager.Seats()[0].Stop()
+		w.start()
+		w.crashHost()
+		if got := w.manager.Interrupted(); !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
 		}
 	})
 }

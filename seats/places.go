@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"pullcept/internal/i18n"
 	"pullcept/room"
@@ -11,6 +12,12 @@ import (
 
 // Place is an account in a topic, by their ids.
 type Place struct{ Topic, Account string }
+
+// standing is the part of a place's record that the offers to resume need.
+type standing struct {
+	wanted bool
+	came   time.Time
+}
 
 // claim reserves a place, and so its record, until unclaim.
 func (m *Manager) claim(place Place) (err error) {
@@ -42,11 +49,11 @@ func (m *Manager) takeOver(place Place, path string, end room.Pos) {
 	if err != nil {
 		m.options.Log.Warn("a seat's record was not taken over", "error", err)
 	}
-	m.known[place] = r.Wanted
+	m.remember(place, &r)
 }
 
 // Resumable returns the ids of the accounts that have sat in a topic and are not
-// running there now.
+// running there now, in the order in which they came.
 func (m *Manager) Resumable(topicID string) (accounts []string) {
 	for _, place := range m.idle(func(place Place, _ bool) bool { return place.Topic == topicID }) {
 		accounts = append(accounts, place.Account)
@@ -63,10 +70,12 @@ func (m *Manager) Interrupted() []Place {
 func (m *Manager) idle(keep func(place Place, wanted bool) bool) []Place {
 	m.mu.Lock()
 	places := slices.DeleteFunc(slices.Collect(maps.Keys(m.known)), func(place Place) bool {
-		return !keep(place, m.known[place]) || m.running(place)
+		return !keep(place, m.known[place].wanted) || m.running(place)
+	})
+	slices.SortFunc(places, func(a, b Place) int {
+		return cmp.Or(m.known[a].came.Compare(m.known[b].came), cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Account, b.Account))
 	})
 	m.mu.Unlock()
-	slices.SortFunc(places, func(a, b Place) int { return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Account, b.Account)) })
 	return slices.DeleteFunc(places, func(place Place) bool {
 		account, ok := m.options.Config.Account(place.Account)
 		_, err := m.options.Rooms.Topic(place.Topic)
@@ -83,8 +92,8 @@ func (m *Manager) Forget() {
 	}
 }
 
-func (m *Manager) remember(topicID, accountID string, wanted bool) {
-	m.change(func() { m.known[Place{topicID, accountID}] = wanted })
+func (m *Manager) remember(place Place, r *record) {
+	m.change(func() { m.known[place] = standing{r.Wanted, r.Came} })
 }
 
 func (m *Manager) unwant(topic *room.Topic, accountID string) {
@@ -116,6 +125,6 @@ func (m *Manager) edit(topic *room.Topic, accountID string, change func(*record)
 	}
 	change(&r)
 	r.Version = formatVersion
-	m.remember(place.Topic, accountID, r.Wanted)
+	m.remember(place, &r)
 	return store(path, r)
 }

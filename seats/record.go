@@ -27,6 +27,8 @@ type record struct {
 	Version int     `json:"version"`
 	Session Session `json:"session,omitzero"`
 	Dir     string  `json:"dir,omitempty"` // the working folder, before any worktree
+	// Came is when it last took a place among the seats, whose order a resume keeps.
+	Came time.Time `json:"came,omitzero"`
 	// Cursor is the position up to which nothing is owed.
 	Cursor room.Pos `json:"cursor"`
 	// Recent are the last inputs, oldest first, each saved before it is typed.

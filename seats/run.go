@@ -175,7 +175,7 @@ func (s *Seat) finish() {
 	// still wanted. A clean exit was asked for in the pane.
 	s.record.Running, s.record.Left, s.record.Wanted = false, s.scanned, !byItself || s.status.ExitCode != 0
 	s.save()
-	s.manager.remember(s.topic.ID(), s.account.ID, s.record.Wanted)
+	s.manager.remember(Place{s.topic.ID(), s.account.ID}, &s.record)
 	s.publish(time.Now())
 	s.log.Info("seat ended", "exit_code", s.status.ExitCode)
 }
