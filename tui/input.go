@@ -89,8 +89,8 @@ func (s *screen) setMode(m mode) {
 	}
 }
 
-// press offers a key to the prefix, the focused part's bindings and the room's,
-// in that order, and else types it.
+// press offers a key to the prefix, the focused part's bindings, the banners in
+// view and the room's bindings, in that order, and else types it.
 func (s *screen) press(key uv.Key) tea.Cmd {
 	bindings, was := s.look.Keys, s.mode
 	s.setMode(usual)
@@ -122,6 +122,12 @@ func (s *screen) press(key uv.Key) tea.Cmd {
 	typing := s.focus == inComposer || contexts[0] == keys.Picker
 	indents := s.focus == inComposer && s.composer.InCode() && keys.Name(key) == "tab"
 	if s.focus != inPane && !indents && (!typing || !keys.Types(key)) {
+		if action, ok := bindings.Lookup(key, keys.Stopped); ok {
+			if tiles := s.bannersOffering(action); len(tiles) > 0 {
+				s.redraw()
+				return s.whichSeat(tiles, func(t *tile) tea.Cmd { return s.doPane(t, action) })
+			}
+		}
 		if action, ok := bindings.Lookup(key, keys.Room); ok {
 			return s.command(action)
 		}

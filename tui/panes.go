@@ -247,6 +247,17 @@ func (s *screen) ageBanners() tea.Cmd {
 	return after(time.Minute, func() tea.Cmd { s.panes.aging = false; return nil })
 }
 
+// bannersOffering returns the panes in view whose banner names an action's key,
+// which therefore works from the room too. An offer above the composer comes first.
+func (s *screen) bannersOffering(action keys.Action) []*tile {
+	if action == keys.StoppedResume && len(s.offers.resume) > 0 && !s.offers.hidden {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.panes.tiles), func(t *tile) bool {
+		return t.area.Empty() || t.Context() != keys.Stopped || !slices.Contains(t.Hints(), s.look.Hint(action))
+	})
+}
+
 func (s *screen) doPane(t *tile, action keys.Action) tea.Cmd {
 	switch action {
 	case keys.StoppedResume, keys.StoppedUnlock:

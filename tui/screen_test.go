@@ -3,6 +3,8 @@ package tui
 import (
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -278,5 +280,28 @@ func TestAStoppedSeatIsNotShownAsFailed(t *testing.T) {
 	text := st.text()
 	if _, words := st.look.State(cy.Status); words.Style == st.look.Bad || !strings.Contains(text, "Cy × stopped") || strings.Contains(text, "exit code") {
 		t.Errorf("the screen is\n%s", text)
+	}
+}
+
+func TestABannersKeysWorkFromTheComposer(t *testing.T) {
+	st := newStage(t, 200, 50, "en")
+	for _, name := range []string{"Ada", "Bo"} {
+		st.seat(t, seats.Status{Name: name, State: seats.Cold}, "")
+	}
+	st.seat(t, seats.Status{Name: "Cy", State: seats.Exited}, "")
+	st.deliver(tea.PasteMsg{Content: "my draft"})
+	for key, want := range map[rune][]string{'u': {"1  Ada", "2  Bo"}, 'n': {"1  Ada", "2  Bo", "3  Cy"}} {
+		st.text()
+		st.press(uv.Key{Code: key, Mod: uv.ModAlt})
+		text := st.text()
+		if got := regexp.MustCompile(`\d  (Ada|Bo|Cy)`).FindAllString(text, -1); !slices.Equal(got, want) || !strings.Contains(text, "my draft") {
+			t.Errorf("after Alt+%c the screen is\n%s", key, text)
+		}
+		st.dialog = nil
+	}
+	st.command(keys.HidePanes)
+	st.text()
+	if st.press(uv.Key{Code: 'n', Mod: uv.ModAlt}); st.dialog != nil {
+		t.Error("a banner out of sight took the key")
 	}
 }

@@ -53,15 +53,21 @@ func (s *screen) withSeat(fits need, run func(*seats.Seat) tea.Cmd) func() tea.C
 			return run(meant.seat)
 		case len(tiles) == 0:
 			return s.fail(errors.New(s.look.Tr.T(fits.none)))
-		case len(tiles) == 1:
-			return run(tiles[0].seat)
 		}
-		items := make([]dialog.Item, len(tiles))
-		for i, t := range tiles {
-			items[i] = dialog.Item{Key: strconv.Itoa(slices.Index(s.panes.tiles, t) + 1), Label: t.Status.Name, Run: func() tea.Cmd { return run(t.seat) }}
-		}
-		return s.show(dialog.Menu(s.look, s.look.Tr.T("Which seat?"), "", items...))
+		return s.whichSeat(tiles, func(t *tile) tea.Cmd { return run(t.seat) })
 	}
+}
+
+// whichSeat runs a command on one of the panes, and asks which if there are several.
+func (s *screen) whichSeat(tiles []*tile, run func(*tile) tea.Cmd) tea.Cmd {
+	if len(tiles) == 1 {
+		return run(tiles[0])
+	}
+	items := make([]dialog.Item, len(tiles))
+	for i, t := range tiles {
+		items[i] = dialog.Item{Key: strconv.Itoa(slices.Index(s.panes.tiles, t) + 1), Label: t.Status.Name, Run: func() tea.Cmd { return run(t) }}
+	}
+	return s.show(dialog.Menu(s.look, s.look.Tr.T("Which seat?"), "", items...))
 }
 
 func (s *screen) markSafe(seat *seats.Seat) tea.Cmd {

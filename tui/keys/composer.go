@@ -70,5 +70,5 @@ var composerBindings = []Binding{
 	{EraseToStart, []string{"ctrl+u"}, i18n.Msg("erase to the start of the line"), ""},
 	{EraseToEnd, []string{"ctrl+k"}, i18n.Msg("erase to the end of the line"), ""},
 	{Yank, []string{"ctrl+y"}, i18n.Msg("put back the words last erased"), ""},
-	{ClearDraft, []string{"alt+u"}, i18n.Msg("erase the whole draft"), ""},
+	{ClearDraft, []string{"alt+k"}, i18n.Msg("erase the whole draft"), ""},
 }
