@@ -15,7 +15,10 @@ import (
 func (m *Model) marks(i int) []theme.Line {
 	p, t := m.blocks[i].Post, m.theme
 	by := map[seats.Mark][]string{}
-	absent := slices.Clone(p.To)
+	var absent []string
+	if p.Pos >= m.opened { // an older post may well have been read by someone who has left since
+		absent = slices.Clone(p.To)
+	}
 	here := func(name string) {
 		absent = slices.DeleteFunc(absent, func(to string) bool { return strings.EqualFold(to, name) })
 	}

@@ -313,6 +313,12 @@ func TestAbsentAddresseeIsNamedUntilTheyCome(t *testing.T) {
 	r.expect("-not here")
 }
 
+func TestOlderPostsDoNotWarnOfThoseWhoHaveLeft(t *testing.T) {
+	r := newRig(t)
+	r.add(r.post("Aki", "long done", "Ada"), r.post("Aki", "still open", "Birch"))
+	r.expect("long done", "-Ada is not here", "Birch is not here")
+}
+
 func TestSearchJumpsToEachHit(t *testing.T) {
 	r := newRig(t)
 	r.add(r.post("", "a Needle in a notice"), r.post("", "b"), r.post("", "c"))

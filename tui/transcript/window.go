@@ -36,6 +36,7 @@ type window struct {
 	target    room.Pos // a post to go to once it is read
 	selected  room.Pos // the Start of a block
 	seen      room.Pos
+	opened    room.Pos // the end of the log when it was opened
 	divider   room.Pos // posts from here on are marked as new
 
 	// While the view is away from the end: the ends of others' posts that came
@@ -47,7 +48,8 @@ type window struct {
 func newWindow(topic *room.Topic) *window {
 	w := &window{topic: topic, following: true, target: none, selected: none, divider: none, loaded: topic == nil}
 	if topic != nil {
-		w.counted = topic.End()
+		w.opened = topic.End()
+		w.counted = w.opened
 	}
 	return w
 }
