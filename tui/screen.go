@@ -186,7 +186,7 @@ func (s *screen) update(msg tea.Msg) tea.Cmd {
 	case then:
 		return msg()
 	case transcript.CopyMsg:
-		return tea.Batch(s.copy(msg.Text), s.say(msg.Note))
+		return s.copy(msg.Text)
 	case transcript.JumpMsg:
 		return s.open(msg.Topic)
 	case transcript.QuoteMsg:

@@ -26,7 +26,7 @@ func (m *Model) actOnPost(action keys.Action) tea.Cmd {
 	case keys.Unfold:
 		m.toggle(b)
 	case keys.CopyPost:
-		return m.ask(CopyMsg{textOf(b), m.tr.T("Offered the post to your terminal's clipboard")})
+		return m.ask(CopyMsg{textOf(b)})
 	case keys.CopyCode:
 		return m.chooseCode(b)
 	case keys.Quote:
@@ -141,7 +141,7 @@ func (m *Model) pickedCode(result picker.Result) tea.Cmd {
 }
 
 func (m *Model) copyCode(text string) tea.Cmd {
-	return m.ask(CopyMsg{text, m.tr.T("Offered the code to your terminal's clipboard")})
+	return m.ask(CopyMsg{text})
 }
 
 func (m *Model) showSeen(b block) tea.Cmd {

@@ -18,9 +18,8 @@ import (
 	"pullcept/tui/theme"
 )
 
-// CopyMsg asks the screen to offer Text to the terminal's clipboard and to
-// show Note. No terminal says whether it took the text, so Note does not.
-type CopyMsg struct{ Text, Note string }
+// CopyMsg asks the screen to offer Text to the terminal's clipboard.
+type CopyMsg struct{ Text string }
 
 // JumpMsg asks the screen to open a topic, in which a hit is waiting to be shown.
 type JumpMsg struct{ Topic string }

@@ -277,7 +277,7 @@ func TestCopyAndQuote(t *testing.T) {
 	r.expect("This post has no code block")
 
 	r.do(keys.PostUp, keys.CopyCode, keys.PickChoose)
-	if got := parttest.Last[CopyMsg](t, r.msgs); got.Text != "\tfirst()" || strings.Contains(strings.ToLower(got.Note), "copied") {
+	if got := parttest.Last[CopyMsg](t, r.msgs); got.Text != "\tfirst()" {
 		t.Errorf("got %+v", got)
 	}
 	r.do(keys.CopyCode, "sec", keys.PickChoose)
