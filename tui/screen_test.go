@@ -305,3 +305,12 @@ func TestABannersKeysWorkFromTheComposer(t *testing.T) {
 		t.Error("a banner out of sight took the key")
 	}
 }
+
+func TestCopyModeShowsItsWayOutInANarrowWindow(t *testing.T) {
+	st := busyStage(t, 40, 12, "en")
+	st.command(keys.Pane(1))
+	st.text()
+	if st.command(keys.CopyMode); !strings.Contains(st.text(), "q leave  v select") {
+		t.Errorf("the screen is\n%s", st.text())
+	}
+}

@@ -106,6 +106,9 @@ func (s *screen) prefixLines(width int) []theme.Line {
 	return lines
 }
 
+// copying reports whether the keys go to a pane's copy mode.
+func (s *screen) copying() bool { return s.focus == inPane && s.panes.current.Context() == keys.Copy }
+
 // hints returns the focused part's keys, and the room's that matter most there.
 func (s *screen) hints() (own []look.Hint, room []keys.Action) {
 	l := s.look
@@ -114,7 +117,7 @@ func (s *screen) hints() (own []look.Hint, room []keys.Action) {
 		return l.Hints(keys.Resize), nil
 	case s.dialog != nil:
 		return s.dialog.Hints(), nil
-	case s.focus == inPane && s.panes.current.Context() == keys.Copy:
+	case s.copying():
 		return s.panes.current.Hints(), []keys.Action{keys.Help}
 	case s.focus == inPane:
 		return s.panes.current.Hints(), []keys.Action{
@@ -142,7 +145,8 @@ func (s *screen) hints() (own []look.Hint, room []keys.Action) {
 }
 
 // hintLine has the part's keys at the left and the prefix's after them. The way
-// to the help and a call for attention come before all else that may not fit.
+// to the help and a call for attention come before all else that may not fit,
+// but for the keys of copy mode, which in a narrow pane are the only sign of it.
 func (s *screen) hintLine(width int) theme.Line {
 	l := s.look
 	right := s.call(width)
@@ -154,7 +158,7 @@ func (s *screen) hintLine(width int) theme.Line {
 	after, plain := s.prefixed(room...)
 	lead := theme.Line{{Text: l.Keys.Prefix(), Style: l.Key}, {Text: " ▸ ", Style: l.Muted}}
 	kept := 0
-	if len(after) > 0 {
+	if len(after) > 0 && !s.copying() {
 		kept = lead.Width() + l.HintLine(after[:1], left).Width() + 3
 		if s.focus == inComposer {
 			kept = max(kept, left*3/5)

@@ -65,6 +65,7 @@ const (
 )
 
 var copyBindings = []Binding{
+	{CopyLeave, []string{"q", "esc", "ctrl+c"}, i18n.Msg("leave copy mode"), i18n.Msg("leave")}, // first, as in resizing
 	{CopyUp, []string{"up", "k"}, i18n.Msg("move up"), ""},
 	{CopyDown, []string{"down", "j"}, i18n.Msg("move down"), ""},
 	{CopyLeft, []string{"left", "h"}, i18n.Msg("move left"), ""},
@@ -87,5 +88,4 @@ var copyBindings = []Binding{
 	{CopySearchDown, []string{"ctrl+s"}, i18n.Msg("search towards newer lines"), ""},
 	{CopyNextMatch, []string{"n"}, i18n.Msg("go to the next match"), i18n.Msg("next")},
 	{CopyPreviousMatch, []string{"N"}, i18n.Msg("go to the previous match"), ""},
-	{CopyLeave, []string{"q", "esc", "ctrl+c"}, i18n.Msg("leave copy mode"), i18n.Msg("leave")},
 }
