@@ -34,6 +34,8 @@ type approvals struct {
 	// coming have been announced, and open is the one on the screen.
 	coming []*question
 	open   *question
+	// denied is the request whose denial in the room cancelled the last turn, if one did.
+	denied *seats.Request
 }
 
 // expect takes the announcement of a request. tools are the calls under way.
@@ -104,6 +106,9 @@ func (a *adapter) follow(d dialog) (key string) {
 		if !q.fits(d, q.alone) {
 			all.close(nil)
 		} else if key = d.keys[q.decision]; key != "" {
+			if q.decision == seats.Deny {
+				all.denied = &q.Request
+			}
 			all.close(nil)
 			return key
 		}

@@ -3,6 +3,7 @@ package gemini
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"errors"
 	"io/fs"
 	"os"
@@ -112,13 +113,21 @@ func (a *adapter) readChat(path string) {
 	}
 }
 
-// remind answers the hook of a new prompt with the posts that Gemini has dropped.
+// remind answers the hook of a new prompt with the posts that Gemini has dropped,
+// and with the denial that it dropped too: else the model would only ask again.
 func (a *adapter) remind(event hooks.Event) hooks.Reply {
+	var denial string
+	a.change(func() {
+		if r := a.approvals.denied; r != nil {
+			denial = fmt.Sprintf("In the last turn a person denied your call of %s: %.200q. Do not repeat it unless asked anew.\n", r.Tool, r.Detail)
+		}
+		a.approvals.denied = nil
+	})
 	a.readChat(event.Transcript)
 	a.reading.Lock()
 	defer a.reading.Unlock()
-	if posts := a.chat.forgotten(event.Prompt); posts != "" {
-		return hooks.Reply{Output: &hooks.Output{Event: event.Name, Context: posts}}
+	if lost := denial + a.chat.forgotten(event.Prompt); lost != "" {
+		return hooks.Reply{Output: &hooks.Output{Event: event.Name, Context: lost}}
 	}
 	return hooks.Reply{}
 }

@@ -2,6 +2,7 @@ package gemini
 
 import (
 	"context"
+	"log/slog"
 	"regexp"
 	"strings"
 	"testing"
@@ -91,7 +92,7 @@ func TestAnAnswerIsPressedOnceAndOnlyInItsOwnDialog(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			room := cards{answers: make(chan seats.Decision)}
-			a := &adapter{Launch: seats.Launch{Link: room}}
+			a := &adapter{Launch: seats.Launch{Link: room, Log: slog.New(slog.DiscardHandler)}}
 			a.Hook(t.Context(), hooks.Event{Name: "Notification", Notice: "ToolPermission", Raw: []byte(`{"details":{"type":"exec","command":"ls"}}`)})
 			a.Look(sight(shellDialog("ls")))
 			room.answers <- c.decision
@@ -101,6 +102,10 @@ func TestAnAnswerIsPressedOnceAndOnlyInItsOwnDialog(t *testing.T) {
 			}
 			if got := a.Look(sight(c.then)).Press + a.Look(sight(shellDialog("ls"))).Press; got != c.want {
 				t.Errorf("%s: pressed %q, want %q", c.name, got, c.want)
+			}
+			told, again := a.remind(hooks.Event{}).Output, a.remind(hooks.Event{}).Output
+			if (told != nil && strings.Contains(told.Context, `denied your call of run_shell_command: "ls"`)) != (c.decision == seats.Deny) || again != nil {
+				t.Errorf("%s: the next two prompts carry %+v and %+v", c.name, told, again)
 			}
 		})
 	}
