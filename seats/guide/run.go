@@ -33,13 +33,14 @@ type guide struct {
 	script
 	room   *client.Client
 	out    io.Writer
+	width  func() int // of the pane now; 0 if it is not known
 	getenv func(string) string
 	// recent are the last posts heard: one that a refusal showed may be typed too.
 	recent []string
 }
 
 // Run is the command `pullcept guide LANGUAGE PREFIX`, which a guide's seat runs.
-func Run(ctx context.Context, args []string, stdin *os.File, stdout io.Writer, getenv func(string) string) error {
+func Run(ctx context.Context, args []string, stdin, stdout *os.File, getenv func(string) string) error {
 	if len(args) != 2 || getenv("PULLCEPT_MCP_URL") == "" {
 		return errors.New("pullcept guide only works inside a seat: add one with `pullcept account add Guide --kind guide`")
 	}
@@ -50,6 +51,10 @@ func Run(ctx context.Context, args []string, stdin *os.File, stdout io.Writer, g
 	defer term.Restore(int(stdin.Fd()), restore) //nolint:errcheck // the pane ends with us
 
 	g := &guide{script: script{language: args[0], prefix: args[1]}, out: stdout, getenv: getenv}
+	g.width = func() int {
+		cols, _, _ := term.GetSize(int(stdout.Fd()))
+		return cols
+	}
 	if g.room, err = connect(ctx, getenv); err != nil {
 		return err
 	}
@@ -75,7 +80,8 @@ func connect(ctx context.Context, getenv func(string) string) (*client.Client, e
 }
 
 func (g *guide) print(line string) {
-	fmt.Fprint(g.out, "\r"+ansi.EraseEntireLine+room.OneLine(line)+"\r\n")
+	rows := ansi.Wrap(room.OneLine(line), g.width(), "")
+	fmt.Fprint(g.out, "\r"+ansi.EraseEntireLine+strings.ReplaceAll(rows, "\n", "\r\n")+"\r\n")
 }
 
 // listen takes lines until Ctrl+C or Ctrl+D.
