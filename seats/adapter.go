@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -85,21 +86,17 @@ func RoomSentence(sayTool string) string {
 // ServerName is what a CLI's settings call the room's MCP server.
 const ServerName = "pullcept-room"
 
-// MCPServers is the file in which most CLIs take their MCP servers.
-type MCPServers struct {
-	Servers map[string]MCPServer `json:"mcpServers"`
-}
-
-// MCPServer is an entry of MCPServers.
-type MCPServer struct {
-	Type    string            `json:"type"`
-	URL     string            `json:"url"`
-	Headers map[string]string `json:"headers"`
-	// AlwaysLoad keeps a CLI from hiding the tools behind a search.
-	AlwaysLoad bool `json:"alwaysLoad,omitempty"`
-}
-
-// MCPConfig returns the file that names the room's server alone.
-func MCPConfig(url, token string) MCPServers {
-	return MCPServers{map[string]MCPServer{ServerName: {"http", url, map[string]string{"Authorization": "Bearer " + token}, true}}}
+// MCPConfig returns the JSON file in which most CLIs take their MCP servers,
+// naming the room's alone.
+func MCPConfig(url, token string) ([]byte, error) {
+	type server struct {
+		Type    string            `json:"type"`
+		URL     string            `json:"url"`
+		Headers map[string]string `json:"headers"`
+		// AlwaysLoad keeps a CLI from hiding the tools behind a search.
+		AlwaysLoad bool `json:"alwaysLoad"`
+	}
+	return json.Marshal(struct {
+		Servers map[string]server `json:"mcpServers"`
+	}{map[string]server{ServerName: {"http", url, map[string]string{"Authorization": "Bearer " + token}, true}}})
 }

@@ -61,8 +61,8 @@ const (
 	Always     Decision = "always"
 )
 
-// ErrNoApproval is the error for a request that is not open.
-var ErrNoApproval = i18n.Errorf("no such request is open; it may have been answered already")
+// errNoApproval is the error for a request that is not open.
+var errNoApproval = i18n.Errorf("no such request is open; it may have been answered already")
 
 type openApproval struct {
 	Approval
@@ -133,7 +133,7 @@ func (m *Manager) answer(id string, a answer) (err error) {
 	m.change(func() {
 		i := slices.IndexFunc(m.approvals, func(open *openApproval) bool { return open.ID == id })
 		if i < 0 {
-			err = ErrNoApproval
+			err = errNoApproval
 			return
 		}
 		m.approvals[i].answers <- a

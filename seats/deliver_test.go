@@ -290,7 +290,7 @@ func TestApprovals(t *testing.T) {
 			if got := <-decisions; got != want {
 				t.Errorf("decision %q, want %q", got, want)
 			}
-			if err := w.manager.Answer(open.ID, Once, "Lin", "card"); !errors.Is(err, ErrNoApproval) || len(w.manager.Approvals()) > 0 {
+			if err := w.manager.Answer(open.ID, Once, "Lin", "card"); !errors.Is(err, errNoApproval) || len(w.manager.Approvals()) > 0 {
 				t.Errorf("a second answer: %v", err)
 			}
 		}

@@ -131,7 +131,7 @@ func (s *Seat) CancelResume() {
 // Unlock lets a cold seat go on, ends its usage limit, and lets the talk in its
 // topic go on if that is paused.
 func (s *Seat) Unlock() error {
-	after, err := func() {}, ErrEnded
+	after, err := func() {}, errEnded
 	s.update(func() {
 		s.log.Info("unlocked")
 		s.record.Unlocked, err = wall(time.Now()), nil

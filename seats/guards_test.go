@@ -212,7 +212,7 @@ func TestAColdSeatTakesNothingUntilUnlocked(t *testing.T) {
 		w.say("stray")
 		w.pass(time.Minute)
 		w.expect(Cold, HeldCold)
-		if err := w.seat.Input("Aki", []byte("hello\r")); !errors.Is(err, ErrCold) {
+		if err := w.seat.Input("Aki", []byte("hello\r")); !errors.Is(err, errCold) {
 			t.Errorf("keys: %v", err)
 		}
 		must(0, w.seat.Unlock())

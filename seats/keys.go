@@ -11,8 +11,8 @@ const maxHeldKeys = 16 << 20
 
 // Errors of Input.
 var (
-	ErrCold  = i18n.Errorf("the seat is cold and takes no keys; unlock it first")
-	ErrEnded = i18n.Errorf("the seat has ended")
+	errCold  = i18n.Errorf("the seat is cold and takes no keys; unlock it first")
+	errEnded = i18n.Errorf("the seat has ended")
 )
 
 // Input passes on what the person named by has typed. While our text is in the
@@ -24,10 +24,10 @@ func (s *Seat) Input(by string, data []byte) (err error) {
 	now := time.Now()
 	switch {
 	case s.ended:
-		return ErrEnded
+		return errEnded
 	case s.isCold(now):
 		s.poke()
-		return ErrCold
+		return errCold
 	case len(s.heldKeys)+len(data) > maxHeldKeys && s.holdsKeys():
 		return i18n.Errorf("a post is being typed into this seat; paste again in a moment")
 	case s.holdsKeys():

@@ -104,6 +104,3 @@ func (s *Seat) Mark(p room.Post) Mark {
 	}
 	return Waiting
 }
-
-// UnseenHistory reports whether the topic has posts that the seat was not given.
-func (s *Seat) UnseenHistory() bool { return s.shown.Load().record.Unread }

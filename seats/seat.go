@@ -207,7 +207,7 @@ func (s *Seat) publish(now time.Time) {
 	if !s.ended && len(s.owed) > 0 {
 		status.Held = s.hold(now)
 	}
-	next := &shown{status, s.speaker, record{Cursor: r.Cursor, Away: r.Away, Left: r.Left, Unread: r.Unread}}
+	next := &shown{status, s.speaker, record{Cursor: r.Cursor, Away: r.Away, Left: r.Left}}
 	if old := s.shown.Swap(next); !reflect.DeepEqual(old, next) {
 		s.manager.change(func() {})
 	}

@@ -5,7 +5,6 @@ package claude
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -90,7 +89,7 @@ func (a *adapter) Plan() (seats.Plan, error) {
 	if err != nil {
 		return seats.Plan{}, err
 	}
-	servers, err := json.Marshal(seats.MCPConfig(a.launch.MCPURL, "${PULLCEPT_TOKEN}"))
+	servers, err := seats.MCPConfig(a.launch.MCPURL, "${PULLCEPT_TOKEN}")
 	if err != nil {
 		return seats.Plan{}, err
 	}

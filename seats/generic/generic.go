@@ -4,7 +4,6 @@ package generic
 
 import (
 	"context"
-	"encoding/json"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -66,7 +65,7 @@ func (a *adapter) Prepare(_ context.Context, plan *seats.Plan) error {
 	if !strings.Contains(strings.Join(plan.Args, " "), a.configPath()) {
 		return nil
 	}
-	data, err := json.Marshal(seats.MCPConfig(a.launch.MCPURL, vterm.Getenv(a.launch.Env, "PULLCEPT_TOKEN")))
+	data, err := seats.MCPConfig(a.launch.MCPURL, vterm.Getenv(a.launch.Env, "PULLCEPT_TOKEN"))
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,6 @@ type SentMsg struct {
 	Refused bool
 	// Floor is how far the person had read: a refusal is for what lies past it.
 	Floor room.Pos
-	Err   error
 }
 
 // EditMsg asks the screen to let the person edit Text in their editor. Done

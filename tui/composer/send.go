@@ -80,7 +80,7 @@ func (m *Model) deliver(d *draft) tea.Cmd {
 			}
 			m.settle(d)
 			cmds := []tea.Cmd{m.save(d), m.deliver(d)}
-			if sent := (SentMsg{d.topic, p.result.Refused(), p.floor, p.err}); d == m.draft {
+			if sent := (SentMsg{d.topic, p.result.Refused(), p.floor}); d == m.draft {
 				cmds = append(cmds, func() tea.Msg { return sent })
 			}
 			return tea.Batch(cmds...)

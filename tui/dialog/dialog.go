@@ -22,8 +22,8 @@ type Dialog interface {
 	Hints() []look.Hint
 }
 
-// Centre returns an area of at most the given size, a little above the middle of bounds.
-func Centre(bounds uv.Rectangle, width, height int) uv.Rectangle {
+// centre returns an area of at most the given size, a little above the middle of bounds.
+func centre(bounds uv.Rectangle, width, height int) uv.Rectangle {
 	width, height = min(width, bounds.Dx()), min(height, bounds.Dy())
 	return uv.Rect(bounds.Min.X+(bounds.Dx()-width)/2, bounds.Min.Y+(bounds.Dy()-height)/3, width, height)
 }
@@ -66,7 +66,7 @@ func (p *prompt) Update(msg tea.Msg) (bool, tea.Cmd) {
 }
 
 func (p *prompt) Draw(scr uv.Screen, bounds uv.Rectangle) (uv.Position, bool) {
-	in := padded(theme.Box(scr, Centre(bounds, 60, 3), p.title, p.look.Focus))
+	in := padded(theme.Box(scr, centre(bounds, 60, 3), p.title, p.look.Focus))
 	if in.Empty() {
 		return uv.Position{}, false
 	}
@@ -104,7 +104,7 @@ func (p *pick) Update(msg tea.Msg) (bool, tea.Cmd) {
 
 // Draw keeps the top of the box where it is while the list shrinks.
 func (p *pick) Draw(scr uv.Screen, bounds uv.Rectangle) (uv.Position, bool) {
-	p.area = Centre(bounds, 76, p.rows)
+	p.area = centre(bounds, 76, p.rows)
 	p.area.Max.Y = p.area.Min.Y + p.picker.Height(p.area.Dy())
 	return p.picker.Draw(scr, p.area), true
 }

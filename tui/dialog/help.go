@@ -50,7 +50,7 @@ func (h *help) Update(msg tea.Msg) (bool, tea.Cmd) {
 }
 
 func (h *help) Draw(scr uv.Screen, bounds uv.Rectangle) (uv.Position, bool) {
-	area := Centre(bounds, 126, max(bounds.Dy()-4, 24))
+	area := centre(bounds, 126, max(bounds.Dy()-4, 24))
 	in := padded(theme.Box(scr, area, h.look.Tr.T("Keys"), h.look.Focus))
 	if in.Empty() {
 		return uv.Position{}, false

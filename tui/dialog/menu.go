@@ -104,7 +104,7 @@ func (m *menu) Draw(scr uv.Screen, bounds uv.Rectangle) (uv.Position, bool) {
 		text = append(theme.Wrap(m.text, inner), "")
 		text = text[:min(len(text), max(bounds.Dy()-2-len(m.items), 1))]
 	}
-	m.area = Centre(bounds, inner+frame, len(text)+len(m.items)+2)
+	m.area = centre(bounds, inner+frame, len(text)+len(m.items)+2)
 	in := theme.Box(scr, m.area, m.title, l.Focus)
 	for i, row := range text[:min(len(text), in.Dy())] {
 		theme.Put(scr, in.Min.X+1, in.Min.Y+i, in.Max.X, row, l.Text)

@@ -14,7 +14,7 @@ func ctrl(r rune) uv.Key   { return uv.Key{Code: r, Mod: uv.ModCtrl} }
 func TestTableHasNoClash(t *testing.T) {
 	actions := map[Action]bool{}
 	for _, g := range table() {
-		taken := map[string]Action{DefaultPrefix: "the prefix"}
+		taken := map[string]Action{defaultPrefix: "the prefix"}
 		for _, b := range g.Bindings {
 			if actions[b.Action] || b.Help == "" {
 				t.Errorf("%s occurs twice or has no help", b.Action)

@@ -13,8 +13,8 @@ import (
 	"pullcept/internal/i18n"
 )
 
-// DefaultPrefix is neither tmux's prefix nor screen's, so that pullcept can run inside both.
-const DefaultPrefix = "ctrl+q"
+// defaultPrefix is neither tmux's prefix nor screen's, so that pullcept can run inside both.
+const defaultPrefix = "ctrl+q"
 
 const (
 	afterPrefix = "prefix "
@@ -45,7 +45,7 @@ func Default() *Map {
 // of the same context. The Map is usable even when the error reports entries
 // that had to be left out.
 func New(prefix string, bind map[string][]string) (*Map, error) {
-	m := &Map{prefix: DefaultPrefix, groups: table(), actions: map[stroke]Action{}, bindings: map[Action]Binding{}}
+	m := &Map{prefix: defaultPrefix, groups: table(), actions: map[stroke]Action{}, bindings: map[Action]Binding{}}
 	var problems []error
 	if prefix != "" {
 		if err := m.setPrefix(prefix); err != nil {

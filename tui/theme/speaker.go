@@ -12,9 +12,9 @@ import (
 	"github.com/lucasb-eyer/go-colorful"
 )
 
-// Hue returns a speaker's OKLCH hue in degrees: the chosen one, or else one
+// hueOf returns a speaker's OKLCH hue in degrees: the chosen one, or else one
 // that depends on the name alone, so that it is the same on every screen.
-func Hue(name string, chosen *float64) float64 {
+func hueOf(name string, chosen *float64) float64 {
 	if chosen != nil && !math.IsNaN(*chosen) && !math.IsInf(*chosen, 0) {
 		return math.Mod(math.Mod(*chosen, 360)+360, 360)
 	}
@@ -26,7 +26,7 @@ func Hue(name string, chosen *float64) float64 {
 // Speaker returns the colour of a speaker's name; hue may be nil. All hues
 // have one lightness, so that none stands out or fades.
 func (t *Theme) Speaker(name string, hue *float64) uv.Style {
-	key := shade{t.ID(), int(Hue(name, hue))}
+	key := shade{t.ID(), int(hueOf(name, hue))}
 	known, _ := shades.Load(key)
 	style, ok := known.(uv.Style)
 	if !ok {

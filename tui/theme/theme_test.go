@@ -53,7 +53,7 @@ func TestFewColoursUseTheTerminalsOwn(t *testing.T) {
 
 func TestSpeakers(t *testing.T) {
 	turned := -90.0
-	if Hue("Ada", nil) != Hue("ADA", nil) || Hue("Ada", nil) == Hue("Birch", nil) || Hue("Ada", &turned) != 270 {
+	if hueOf("Ada", nil) != hueOf("ADA", nil) || hueOf("Ada", nil) == hueOf("Birch", nil) || hueOf("Ada", &turned) != 270 {
 		t.Error("a hue is the chosen one, else the name's")
 	}
 	for _, c := range [][3]string{{"ada", "", " A "}, {"さくら", "image", " さ "}, {"Ada", "👩‍💻", " 👩‍💻 "}, {"\x1b", "", " ? "}} {

@@ -63,8 +63,8 @@ func (s *search) light(line theme.Line, t *theme.Theme) theme.Line {
 	return line.Restyle(s.pattern.FindAllStringIndex(line.String(), -1), func(span *theme.Span) { span.Style = t.Match })
 }
 
-// Search opens a search of this topic or of all. It looks as the person types.
-func (m *Model) Search(all bool) tea.Cmd {
+// openSearch opens a search of this topic or of all. It looks as the person types.
+func (m *Model) openSearch(all bool) tea.Cmd {
 	s := &m.search
 	if s.picker == nil {
 		s.picker = picker.New(m.theme, "", nil)

@@ -177,7 +177,7 @@ func (m *Model) Do(action keys.Action) tea.Cmd {
 func (m *Model) act(action keys.Action) tea.Cmd {
 	switch {
 	case m.search.picker != nil && action == keys.PickComplete:
-		return m.Search(!m.search.all)
+		return m.openSearch(!m.search.all)
 	case m.search.picker != nil && action == keys.PickChoose && m.search.running:
 		m.search.chooseFirst = true
 		return nil
@@ -198,7 +198,7 @@ func (m *Model) act(action keys.Action) tea.Cmd {
 	case keys.LastPost:
 		m.follow()
 	case keys.SearchTopic, keys.SearchAll:
-		return m.Search(action == keys.SearchAll)
+		return m.openSearch(action == keys.SearchAll)
 	case keys.OlderHit:
 		return m.nextHit(1)
 	case keys.NewerHit:
