@@ -161,12 +161,13 @@ func (t *Topic) locateSince(r *request, ahead []Post) (Post, error) {
 }
 
 // repeatOf answers a post whose id was looked up and gave old or err. Confirming a
-// different text as a repeat would lose it in silence.
+// different text, or another speaker's, as a repeat would lose it in silence. A
+// speaker with no account is known by its name, since a retry may have a new origin.
 func repeatOf(old, p Post, err error) (Result, error) {
 	switch {
 	case err != nil:
 		return Result{}, err
-	case old.Content != p.Content || old.Account != p.Account:
+	case old.Content != p.Content || old.Account != p.Account || p.Account == "" && old.Speaker != p.Speaker:
 		return Result{}, ErrIDTaken
 	}
 	return Result{Post: old, Repeat: true}, nil

@@ -19,7 +19,7 @@ var (
 // metDamage copies aside a line that is no post. The line stays where it is, since
 // taking it out would move every position after it.
 func (t *Topic) metDamage(start Pos, line []byte) {
-	if len(trimLine(line)) == 0 {
+	if blank(line) {
 		return
 	}
 	t.mu.Lock()

@@ -80,7 +80,7 @@ func (d Draft) check(s Speaker) error {
 		return fmt.Errorf("message_id %q may hold only letters, digits and _.:+=/~-; use a UUID", d.ID)
 	}
 	if d.TS != "" {
-		if _, err := time.Parse(time.RFC3339, d.TS); err != nil || len(d.TS) > len(time.RFC3339Nano) {
+		if _, ok := readTime(d.TS); !ok || len(d.TS) > len(time.RFC3339Nano) {
 			return fmt.Errorf("ts %.40q is not an RFC 3339 time; leave it out to mean now", d.TS)
 		}
 	}

@@ -2,6 +2,7 @@ package room
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +14,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"pullcept/room/internal/disk"
 )
 
 // faultyDisk is a log's file with each call open to interference.
@@ -98,6 +101,19 @@ func TestAFailedWriteLeavesNoTraceAndCanBeRetried(t *testing.T) {
 	}
 }
 
+func TestAPostThatFailedDoesNotComeBackAtTheNextStart(t *testing.T) {
+	topic := newTopic(t)
+	say(topic, aki, "kept")
+	d := interfere(topic)
+	healthy := *d
+	d.stuck, d.sync = true, func() error { return errDisk }
+	if _, err := topic.Post(aki, Draft{Content: "failed"}); !errors.Is(err, errDisk) {
+		t.Fatalf("got %v", err)
+	}
+	*d = healthy
+	wantContents(t, must(reopen(t, topic, nil).After(0, 0)), "kept")
+}
+
 func TestALogChangedWhileOpenIsNotWrittenOver(t *testing.T) {
 	topic := newTopic(t)
 	say(topic, aki, "one")
@@ -133,6 +149,31 @@ func TestAnIndexWhoseLastSaveWasCutShortIsCompleted(t *testing.T) {
 	if got := topic.Info().Posts; got != 9000 {
 		t.Fatalf("%d posts", got)
 	}
+}
+
+// Whatever is written over a part of ids.bin, no id leads to another's post. A header
+// that was hit is noticed, and then every id is found again.
+func FuzzIDIndex(f *testing.F) {
+	const posts = 40
+	f.Add(uint32(8), []byte("\xff\xff\xff\xff\xff\xff\xff\xff"))
+	f.Add(uint32(bucketSize), bytes.Repeat([]byte{0xff}, firstBuckets*bucketSize))
+	f.Fuzz(func(t *testing.T, at uint32, data []byte) {
+		topic := newTopic(t)
+		fill(topic, 0, posts)
+		header, intact := topic.ids.head.bytes(), true
+		topic = reopen(t, topic, func() {
+			was := must(os.ReadFile(topic.ids.path))
+			is := slices.Clone(was)
+			copy(is[int(at)%len(is):], data)
+			intact = bytes.HasPrefix(is, was[:len(header)])
+			write(t, topic.ids.path, string(is))
+		})
+		for i := range posts {
+			if p, err := topic.Locate(fmt.Sprint("m-", i)); err == nil && p.Content != fmt.Sprint("post ", i) || err != nil && !intact {
+				t.Fatalf("m-%d is %+v, %v", i, p, err)
+			}
+		}
+	})
 }
 
 func keptAsideIn(topic *Topic) (kept []string) {
@@ -175,6 +216,19 @@ func TestATornLineIsNotCutUntilItsCopyIsSafe(t *testing.T) {
 	}
 }
 
+func TestATornLineThatWasMendedByHandIsNotCut(t *testing.T) {
+	topic := newTopic(t)
+	obstacle := write(t, filepath.Join(topic.dir, damagedName), "")
+	line := string(must(encode(Post{ID: "1", Content: "mended"})))
+	topic = reopen(t, topic, func() { write(t, topic.log.path, line[:20]) })
+	write(t, topic.log.path, line)
+	check(t, os.Remove(obstacle))
+	if _, err := topic.Post(aki, Draft{Content: "x"}); !errors.Is(err, errTampered) {
+		t.Errorf("got %v", err)
+	}
+	wantContents(t, must(reopen(t, topic, nil).After(0, 0)), "mended")
+}
+
 func TestAJumpingClockChangesNeitherOrderNorFloor(t *testing.T) {
 	topic := newTopic(t)
 	var last Post
@@ -184,6 +238,32 @@ func TestAJumpingClockChangesNeitherOrderNorFloor(t *testing.T) {
 	topic = reopen(t, topic, nil)
 	wantContents(t, must(topic.Before(last.Pos, 0)), "0", "1", "2", "3")
 	wantContents(t, must(topic.Post(birch, Draft{Content: "x", Floor: SeenID("1")})).Missed, "2", "3")
+}
+
+func TestATimeThatJSONCannotHoldSpoilsNoListOfTopics(t *testing.T) {
+	for _, ts := range []string{"2026-03-01T00:00:00+24:00", "2026-03-01T00:00:00-23:60"} {
+		topic := must(openStore(t, t.TempDir()).Ensure("t", "", time.Time{}))
+		if _, err := topic.Post(aki, Draft{Content: "x", TS: ts}); err == nil {
+			t.Errorf("%s was admitted", ts)
+		}
+		must(topic.Import([]Post{{ID: "1", Content: "x", TS: ts}}))
+		must(json.Marshal(topic.store.Topics()))
+		check(t, topic.store.Pin("t", true))
+	}
+}
+
+func TestATopicWhoseMakingWasCutShortCanBeMadeAgain(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"half", "notes"} {
+		check(t, os.Mkdir(filepath.Join(dir, name), 0o700))
+	}
+	write(t, filepath.Join(dir, "half", disk.TempPrefix+"1"), `{"vers`)
+	others := []string{write(t, filepath.Join(dir, "notes", "mine.txt"), "x"), write(t, filepath.Join(dir, "stray"), "")}
+	_, err := openStore(t, dir).Ensure("half", "", time.Now())
+	check(t, err)
+	for _, path := range others {
+		must(os.Stat(path))
+	}
 }
 
 func TestClosingUnderSpeakersKeepsExactlyTheConfirmedPosts(t *testing.T) {

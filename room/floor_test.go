@@ -93,7 +93,15 @@ func TestAnIDIsNotLentToAnotherPost(t *testing.T) {
 	if _, err := topic.Post(aki, Draft{ID: "1", Content: "second"}); !errors.Is(err, ErrIDTaken) {
 		t.Fatalf("got %v", err)
 	}
-	wantContents(t, must(topic.After(0, 0)), "first")
+	// Tokens for names that have no account differ in nothing but those names.
+	must(topic.Post(Speaker{Origin: "conn:1", Name: "build"}, Draft{ID: "2", Content: "done"}))
+	if !must(topic.Post(Speaker{Origin: "conn:2", Name: "build"}, Draft{ID: "2", Content: "done"})).Repeat {
+		t.Fatal("a retry on a new connection was not a repeat")
+	}
+	if _, err := topic.Post(Speaker{Origin: "conn:3", Name: "deploy"}, Draft{ID: "2", Content: "done"}); !errors.Is(err, ErrIDTaken) {
+		t.Fatalf("another speaker got %v", err)
+	}
+	wantContents(t, must(topic.After(0, 0)), "first", "done")
 }
 
 func TestDraftsPastALimitAreRefused(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"pullcept/room/internal/disk"
@@ -46,7 +47,11 @@ func (s *Store) scan() error {
 		if strings.HasPrefix(id, trashPrefix) || strings.HasPrefix(id, disk.TempPrefix) { // left by a crash
 			_ = os.RemoveAll(filepath.Join(s.dir, id))
 		}
-		if !validTopicID(id) || !holdsTopic(filepath.Join(s.dir, id)) {
+		if !validTopicID(id) {
+			continue
+		}
+		if dir := filepath.Join(s.dir, id); !holdsTopic(dir) {
+			removeHalfMade(dir)
 			continue
 		}
 		t, err := s.readTopic(id, cached[id])
@@ -67,6 +72,16 @@ func holdsTopic(dir string) bool {
 	_, noLog := os.Stat(filepath.Join(dir, logName))
 	_, noMeta := os.Stat(filepath.Join(dir, metaName))
 	return noLog == nil || noMeta == nil || os.IsPermission(noLog)
+}
+
+// removeHalfMade removes a folder that holds only what a crash left of making a
+// topic in it, so that the topic can be made again.
+func removeHalfMade(dir string) {
+	entries, err := os.ReadDir(dir)
+	finished := func(e os.DirEntry) bool { return !strings.HasPrefix(e.Name(), disk.TempPrefix) }
+	if err == nil && !slices.ContainsFunc(entries, finished) {
+		_ = os.RemoveAll(dir)
+	}
 }
 
 func (s *Store) readTopic(id string, cached Info) (*Topic, error) {

@@ -26,6 +26,8 @@ var byteOrderMark = []byte("\uFEFF")
 
 func trimLine(line []byte) []byte { return bytes.TrimSpace(bytes.TrimPrefix(line, byteOrderMark)) }
 
+func blank(line []byte) bool { return len(trimLine(line)) == 0 }
+
 // decode reads a line, and reports whether it is a post.
 func decode(line []byte) (p Post, ok bool) {
 	err := json.Unmarshal(trimLine(line), &p)

@@ -31,7 +31,7 @@ type logFile struct {
 	// can be written as soon as it is writable again.
 	w   appendFile
 	end Pos
-	// unended says that the last post lacks its LF, as an editor may leave it.
+	// unended says that the last line lacks its LF, as an editor may leave it.
 	unended bool
 	// torn is the unreadable rest of the file past end, until it is kept aside.
 	torn []byte
@@ -76,7 +76,7 @@ func (l *logFile) findEnd() error {
 	if _, err := l.r.ReadAt(tail, l.end); err != nil || len(tail) == 0 {
 		return err
 	}
-	if _, whole := decode(tail); whole {
+	if _, whole := decode(tail); whole || blank(tail) {
 		l.end, l.unended = info.Size(), true
 	} else {
 		l.torn, l.overrun = tail, true
@@ -97,7 +97,10 @@ func (l *logFile) tampered() bool {
 	named, err := os.Stat(l.path)
 	// Windows lets nobody replace a file that we hold open.
 	replaced := errors.Is(err, fs.ErrNotExist) || err == nil && runtime.GOOS != "windows" && !os.SameFile(open, named)
-	return replaced || !l.overrun && open.Size() != l.end
+	if l.overrun && l.torn == nil { // a failed write may have left any number of bytes
+		return replaced || open.Size() < l.end
+	}
+	return replaced || open.Size() != l.end+Pos(len(l.torn))
 }
 
 // prepare makes the file end at l.end, with a whole line, and opens it for writing.
@@ -169,6 +172,9 @@ func (l *logFile) ReadAt(p []byte, off int64) (int, error) {
 func (l *logFile) close() error {
 	if l.w == nil {
 		return l.r.Close()
+	}
+	if l.overrun && !l.tampered() {
+		_ = l.prepare() // else the next start would find the posts that failed
 	}
 	return errors.Join(l.w.Close(), l.r.Close())
 }

@@ -61,8 +61,19 @@ func (p Post) Notice() bool {
 
 // Time returns TS, or the zero time if it cannot be read.
 func (p Post) Time() time.Time {
-	t, _ := time.Parse(time.RFC3339, p.TS)
+	t, _ := readTime(p.TS)
 	return t
+}
+
+// readTime is stricter than time.Parse, which takes a zone that is a whole day off.
+// Such a time cannot be written as JSON, so no list that held it could be.
+func readTime(ts string) (time.Time, bool) {
+	const day = 24 * 60 * 60
+	t, err := time.Parse(time.RFC3339, ts)
+	if _, offset := t.Zone(); err != nil || max(offset, -offset) >= day {
+		return time.Time{}, false
+	}
+	return t, true
 }
 
 func timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }

@@ -89,6 +89,17 @@ func TestALogAloneIsATopic(t *testing.T) {
 	}
 }
 
+func TestABlankEndOfALogIsNoDamage(t *testing.T) {
+	for _, log := range []string{"\uFEFF", `{"message_id":"1","content":"one"}` + "\r\n\t "} {
+		topic := newTopic(t)
+		topic = reopen(t, topic, func() { write(t, topic.log.path, log) })
+		say(topic, aki, "next")
+		topic = reopen(t, topic, nil)
+		wantContents(t, must(topic.Before(topic.End(), 1)), "next")
+		check(t, topic.Problem())
+	}
+}
+
 func TestALogEditedByHandIsIndexedAgainAndOldCursorsFindALine(t *testing.T) {
 	topic := newTopic(t)
 	fill(topic, 0, 2000)
