@@ -126,5 +126,11 @@ func (c *conn) send(frame any) error {
 	return c.ws.Write(ctx, websocket.MessageText, data)
 }
 
+// fail ends the connection after a frame that says why its topic cannot be read.
+func (c *conn) fail(why error) {
+	_ = c.send(reply{Type: "error", Error: why.Error()})
+	c.close(errors.New("the topic can no longer be read"))
+}
+
 // close ends the connection with a short reason. It may be called from any goroutine.
 func (c *conn) close(why error) { _ = c.ws.Close(websocket.StatusPolicyViolation, why.Error()) }

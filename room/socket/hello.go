@@ -2,7 +2,6 @@ package socket
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -25,6 +24,13 @@ func (c *conn) hello(caller agent.Caller, r request) error {
 			return err
 		}
 		c.topic, c.seated, c.protocol = t, t.End(), r.Protocol
+		c.helpers.Go(func() {
+			select {
+			case <-t.Done():
+				c.fail(room.ErrClosed)
+			case <-c.ctx.Done():
+			}
+		})
 		if r.Hue != nil {
 			c.hue = new(math.Mod(math.Mod(*r.Hue, 360)+360, 360))
 			caller.Speaker.Hue = cmp.Or(caller.Speaker.Hue, c.hue)
@@ -82,9 +88,8 @@ func (c *conn) subscribe(after *string) error {
 	c.pushing = true
 	topic := c.topic
 	c.helpers.Go(func() {
-		if err := c.push(topic, from.Pos); c.ctx.Err() == nil {
-			_ = c.send(reply{Type: "error", Error: err.Error()})
-			c.close(errors.New("posts can no longer be pushed"))
+		if err := c.push(topic, from.Pos); c.ctx.Err() == nil && !topic.Closed() {
+			c.fail(err)
 		}
 	})
 	return nil

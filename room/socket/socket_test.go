@@ -231,6 +231,16 @@ func TestAClientThatReadsNothingHoldsUpNobody(t *testing.T) {
 	frozen.expectClose(websocket.StatusPolicyViolation)
 }
 
+func TestADeletedTopicEndsConnectionsThatAskedForNoPosts(t *testing.T) {
+	s := setUp(t)
+	c := s.seated("Bot")
+	if err := s.Rooms.Delete(s.Topic.ID()); err != nil {
+		t.Fatal(err)
+	}
+	c.expect(`{"type":"error","error":%q}`, room.ErrClosed)
+	c.expectClose(websocket.StatusPolicyViolation)
+}
+
 func TestARevokedTokenEndsItsConnections(t *testing.T) {
 	s := setUp(t)
 	c := s.seated("Bot")
