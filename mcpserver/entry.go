@@ -17,7 +17,8 @@ import (
 //     and its next line
 //
 // Only an entry starts at the margin, and a name that could be misread is quoted, so
-// no post can pass for another or claim a role. Text past maxBody bytes is cut.
+// no post can pass for another or claim a role. Text that would take up more than
+// maxBody bytes is cut.
 func entry(p room.Post, ts string, maxBody int) (text string, cut bool) {
 	return entryFrom(p, ts, 0, maxBody)
 }
@@ -41,12 +42,27 @@ func entryFrom(p room.Post, ts string, offset, maxBody int) (text string, cut bo
 	}
 	body := room.Body(p)
 	from := runeStart(body, offset)
-	to := runeStart(body, from+maxBody)
-	b.WriteString(": " + strings.ReplaceAll(body[from:to], "\n", "\n    ") + "\n")
+	to := from + fitting(body[from:], maxBody)
+	b.WriteString(": " + strings.ReplaceAll(body[from:to], "\n", "\n"+indent) + "\n")
 	if cut = to < len(body); cut {
 		fmt.Fprintf(&b, "(Cut at %d of %d bytes. For the rest, call %s with message_id=%s and offset=%d.)\n", to, len(body), toolHistory, word(p.ID), to)
 	}
 	return b.String(), cut
+}
+
+const indent = "    "
+
+// fitting returns how many bytes of text take up at most size once they are indented.
+func fitting(text string, size int) int {
+	for i, r := range text {
+		if size -= utf8.RuneLen(r); r == '\n' {
+			size -= len(indent)
+		}
+		if size < 0 {
+			return i
+		}
+	}
+	return len(text)
 }
 
 // runeStart returns the start of the character at i, or the nearer end of s.

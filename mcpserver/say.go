@@ -15,6 +15,8 @@ import (
 // result has to stay below the size at which any CLI trims what a tool returns.
 const refusalSize = 7000
 
+const posted = "Posted. message_id: "
+
 type sayArgs struct {
 	Content  *string     `json:"content"`
 	To       agent.Names `json:"to"`
@@ -28,6 +30,10 @@ func say(ctx context.Context, c call, a sayArgs) (string, error) {
 	case a.Content != nil:
 		d.Content = *a.Content
 	case held == nil:
+		// The draft may have gone out under this id already, and its answer been lost.
+		if sent, err := c.topic.Locate(d.ID); err == nil && sent.Origin == c.Speaker.Origin {
+			return posted + sent.ID, nil
+		}
 		return "", errors.New("nothing was posted: no draft is held, so give content")
 	case a.To == nil:
 		d.Content, d.To = held.Content, held.To
@@ -43,7 +49,7 @@ func say(ctx context.Context, c call, a sayArgs) (string, error) {
 	}
 	if !r.Refused() {
 		c.hold(nil)
-		return "Posted. message_id: " + r.Post.ID, nil
+		return posted + r.Post.ID, nil
 	}
 	c.hold(&d)
 	text, whole := refusal(r)
@@ -64,7 +70,7 @@ func refusal(r room.Result) (text string, whole []room.Post) {
 		if size += len(e); size > refusalSize && len(entries) > 0 {
 			break
 		}
-		if entries = append(entries, e); !cut {
+		if entries = append(entries, e); !cut && size <= refusalSize {
 			whole = append(whole, p)
 		}
 	}

@@ -4,14 +4,10 @@ package mcpserver
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"log/slog"
 	"net/http"
 	"sync"
 
-	"github.com/google/uuid"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
@@ -113,26 +109,6 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	v.http.ServeHTTP(w, r.WithContext(ctx))
 }
 
-// ServeStdio serves one agent, who is on the topic's roster until in ends.
-func (s *Server) ServeStdio(ctx context.Context, caller agent.Caller, topic string, in io.Reader, out io.Writer) error {
-	if caller.Seat == nil {
-		caller.Speaker.Origin = "conn:" + uuid.NewString()
-	}
-	v, err := newVisit(caller, topic)
-	if err != nil {
-		return err
-	}
-	defer v.end()
-	ctx, cancel := callContext(ctx, call{caller, v})
-	defer cancel()
-	stdio := server.NewStdioServer(s.protocol())
-	stdio.SetErrorLogger(slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn))
-	if err := stdio.Listen(ctx, &lineLimiter{r: in, atEnd: v.end}, out); !errors.Is(err, context.Canceled) {
-		return err
-	}
-	return nil
-}
-
 // callContext carries a call, and is cancelled when its token ends.
 func callContext(ctx context.Context, c call) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(context.WithValue(ctx, callKey{}, c))
@@ -144,28 +120,4 @@ func callContext(ctx context.Context, c call) (context.Context, context.CancelFu
 		}
 	}()
 	return ctx, cancel
-}
-
-// lineLimiter fails on a line longer than MaxRequest, which the stdio transport would
-// read whole. It calls atEnd when the input ends, so that no wait outlasts its client.
-type lineLimiter struct {
-	r     io.Reader
-	atEnd func()
-	line  int
-}
-
-func (l *lineLimiter) Read(p []byte) (int, error) {
-	n, err := l.r.Read(p)
-	for _, b := range p[:n] {
-		if l.line++; b == '\n' {
-			l.line = 0
-		} else if l.line > MaxRequest {
-			n, err = 0, fmt.Errorf("a request is over the limit of %d bytes; give a path instead of the text", MaxRequest)
-			break
-		}
-	}
-	if err != nil {
-		l.atEnd()
-	}
-	return n, err
 }

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -152,6 +153,35 @@ func TestPostsNotShownWholeOrBehindAGapAreStillOwed(t *testing.T) {
 	}
 }
 
+func TestARefusalThatACLIMayTrimIsNoReceipt(t *testing.T) {
+	h, s := setUp(t)
+	seat := h.Seat("Birch")
+	birch := connect(t, s, "Birch")
+	var to []string
+	for i := range 60 {
+		to = append(to, fmt.Sprint(strings.Repeat("名", 100), i))
+	}
+	h.Post(room.Speaker{Name: "Aki"}, room.Draft{Content: "to many", To: to})
+	if text := birch.fails(toolSay, args{"content": "x"}); len(text) < refusalSize || seat.Cursor() != 0 {
+		t.Fatalf("cursor %d after %d bytes", seat.Cursor(), len(text))
+	}
+}
+
+func TestSendingTheHeldDraftAgainWithOneIDPostsOnce(t *testing.T) {
+	h, s := setUp(t)
+	h.Seat("Birch")
+	birch := connect(t, s, "Birch")
+	theirs := h.Say("first")
+	birch.fails(toolSay, args{"content": "held"}, "draft is held")
+	for range 2 {
+		birch.succeeds(toolSay, args{"message_id": "m-1"}, "message_id: m-1")
+	}
+	birch.fails(toolSay, args{"message_id": theirs.ID}, "no draft is held")
+	if n := len(h.Log()); n != 2 {
+		t.Fatalf("%d posts", n)
+	}
+}
+
 func TestSayingAgainWithOneIDPostsOnce(t *testing.T) {
 	h, s := setUp(t)
 	h.Seat("Birch")
@@ -182,6 +212,26 @@ func TestHistoryPagesBackAndReadsALongPostToItsEnd(t *testing.T) {
 		read += strings.Count(birch.succeeds(toolHistory, args{"message_id": long.ID, "offset": offset}), "語")
 	}
 	if read != 20_000 {
+		t.Fatalf("read %d characters", read)
+	}
+}
+
+func TestAPostOfShortLinesIsReadInPagesOfTheUsualSize(t *testing.T) {
+	h, s := setUp(t)
+	h.Seat("Birch")
+	birch := connect(t, s, "Birch")
+	long := h.Say(strings.Repeat("語\n\n\n", 8000))
+	read := 0
+	for offset, more := 0, true; more; {
+		page := birch.succeeds(toolHistory, args{"message_id": long.ID, "offset": offset})
+		if read += strings.Count(page, "語"); len(page) > pageSize+500 {
+			t.Fatalf("a page of %d bytes", len(page))
+		}
+		_, rest, _ := strings.Cut(page, " and offset=")
+		_, err := fmt.Sscanf(rest, "%d", &offset)
+		more = err == nil
+	}
+	if read != 8000 {
 		t.Fatalf("read %d characters", read)
 	}
 }
@@ -228,6 +278,7 @@ func TestEachCallerIsOfferedOnlyItsOwnTools(t *testing.T) {
 	}
 	start := args{"operation_id": "1", "account_id": "lin", "topic_id": h.Topic.ID(), "action": "start", "mode": "fresh"}
 	birch.fails(toolControl, start)
+	birch.fails(toolWait, args{"timeout_seconds": 0})
 	connect(t, s, "Viewer").fails(toolSay, args{"content": "x"}, "may read but not post")
 	boss.succeeds(toolControl, start, `"status":"accepted"`)
 	h.Until(func() bool { return len(h.Log()) == 2 })
@@ -283,6 +334,94 @@ func TestAGuestWaitsForPostsAndMissesNoneWhileAway(t *testing.T) {
 	})
 }
 
+func TestAGuestWhoComesBackIsGivenAllThatItMissed(t *testing.T) {
+	h, s := setUp(t)
+	last := h.Say("the last that it had")
+	for range 3 {
+		h.Say(strings.Repeat("x", pageSize))
+	}
+	h.Say("newest")
+	h.Guest("Bot")
+	bot := connect(t, s, "Bot")
+	text := bot.succeeds(toolWait, args{"after": last.ID}, "More posts are waiting")
+	for page := text; strings.Contains(page, "More posts are waiting"); text += page {
+		page = bot.succeeds(toolWait, args{"timeout_seconds": 0})
+	}
+	if n := strings.Count(text, "Aki <admin>"); n != 4 || !strings.HasSuffix(text, "newest\n") {
+		t.Fatalf("given %d posts of 4", n)
+	}
+}
+
+func TestARenamedGuestIsListedByItsNewName(t *testing.T) {
+	h, s := setUp(t)
+	h.Guest("Bot")
+	bot := connect(t, s, "Bot")
+	h.Guest("Bot", func(c *agent.Caller) { c.Speaker.Name = "Robin" })
+	if text := bot.succeeds(toolStatus, nil, "Robin"); strings.Contains(text, "Bot") {
+		t.Fatal(text)
+	}
+}
+
+const ping = `{"jsonrpc":"2.0","id":"ping","method":"ping"}`
+
+func TestATopicThatIsSlowToOpenHoldsUpNoOtherCaller(t *testing.T) {
+	h, s := setUp(t)
+	h.Seat("Birch")
+	opening, served := make(chan struct{}), make(chan struct{})
+	h.Guest("Bot", func(c *agent.Caller) {
+		c.Topic = func(string) (*room.Topic, error) {
+			close(opening)
+			select {
+			case <-served:
+			case <-time.After(time.Minute):
+				t.Error("the seat had to wait")
+			}
+			return h.Topic, nil
+		}
+	})
+	go func() {
+		<-opening
+		exchange(t, s, "Birch", ping)
+		close(served)
+	}()
+	exchange(t, s, "Bot", ping)
+}
+
+func TestATopicIsChosenByItsIDAlone(t *testing.T) {
+	h, s := setUp(t)
+	h.Guest("Bot")
+	id := h.Topic.ID()
+	for ref, want := range map[string]int{id: http.StatusOK, id[:8]: http.StatusNotFound, "+" + id: http.StatusNotFound, "nowhere": http.StatusNotFound} {
+		if w := request(t, s, "Bot", "?topic="+ref, ping); w.Code != want {
+			t.Errorf("%q: %d %s", ref, w.Code, w.Body)
+		}
+	}
+}
+
+func TestRequestsPastTheirLimitsAreRefused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h, s := setUp(t)
+		h.Guest("Bot")
+		if w := request(t, s, "Bot", "", strings.Repeat(" ", MaxRequest)+ping); w.Code != http.StatusRequestEntityTooLarge {
+			t.Fatalf("a large one got %d %s", w.Code, w.Body)
+		}
+		var waits sync.WaitGroup
+		for i := range MaxRequests {
+			waits.Go(func() {
+				exchange(t, s, "Bot", fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"wait_for_post"}}`, i))
+			})
+		}
+		synctest.Wait()
+		if w := request(t, s, "Bot", "", ping); w.Code != http.StatusServiceUnavailable {
+			t.Errorf("one too many got %d %s", w.Code, w.Body)
+		}
+		waits.Wait()
+		if w := request(t, s, "Bot", "", ping); w.Code != http.StatusOK {
+			t.Errorf("a later one got %d %s", w.Code, w.Body)
+		}
+	})
+}
+
 func TestOnlyItsCallerCanCancelARequest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h, s := setUp(t)
@@ -312,10 +451,14 @@ func TestToolsOfTheFirstVersionStillHold(t *testing.T) {
 
 // exchange sends one JSON-RPC message as it is written.
 func exchange(t *testing.T, s *Server, token, message string) string {
-	w, r := httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodPost, "http://127.0.0.1/mcp", strings.NewReader(message))
+	return request(t, s, token, "", message).Body.String()
+}
+
+func request(t *testing.T, s *Server, token, query, message string) *httptest.ResponseRecorder {
+	w, r := httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodPost, "http://127.0.0.1/mcp"+query, strings.NewReader(message))
 	r.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
 	s.ServeHTTP(w, r)
-	return w.Body.String()
+	return w
 }
 
 func TestCallsPastTheRateAreRefused(t *testing.T) {

@@ -1,7 +1,9 @@
 package mcpserver
 
 import (
+	"fmt"
 	"net/http"
+	"net/url"
 	"sync"
 	"time"
 
@@ -21,8 +23,7 @@ type visitKey struct{ token, topic string }
 type visit struct {
 	topic *room.Topic
 	calls *rate.Limiter
-	over  chan struct{}
-	end   func()
+	over  <-chan struct{} // closed when the input on stdio ends
 	http  http.Handler
 
 	mu    sync.Mutex
@@ -31,35 +32,13 @@ type visit struct {
 
 	// Guarded by Server.mu.
 	requests int
-	leave    func() // the roster; nil while off it
+	listed   room.Speaker // as it is on the roster
+	leave    func()       // nil while off the roster
 	idle     *time.Timer
 }
 
-// newVisit starts a visit that is on the roster until it ends.
-func newVisit(c agent.Caller, ref string) (*visit, error) {
-	v, err := startVisit(c, ref)
-	if err != nil {
-		return nil, err
-	}
-	leave := v.join(c)
-	v.end = sync.OnceFunc(func() { leave(); close(v.over) })
-	return v, nil
-}
-
-func startVisit(c agent.Caller, ref string) (*visit, error) {
-	t, err := c.Topic(ref)
-	if err != nil {
-		return nil, err
-	}
-	return &visit{topic: t, guest: t.End(), calls: rate.NewLimiter(CallsPerSecond, CallBurst), over: make(chan struct{})}, nil
-}
-
-// join puts a guest on the roster. A seat is there already.
-func (v *visit) join(c agent.Caller) (leave func()) {
-	if c.Seat != nil {
-		return func() {}
-	}
-	return v.topic.Join(c.Voice())
+func newVisit(t *room.Topic) *visit {
+	return &visit{topic: t, guest: t.End(), calls: rate.NewLimiter(CallsPerSecond, CallBurst)}
 }
 
 // enter returns the visit of an HTTP request. A visit lasts as long as its token and
@@ -67,16 +46,20 @@ func (v *visit) join(c agent.Caller) (leave func()) {
 func (s *Server) enter(key visitKey, c agent.Caller) (v *visit, done func(), err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if v = s.visits[key]; v == nil || v.topic.Closed() {
-		if v, err = startVisit(c, key.topic); err != nil {
+	if !s.visiting(key) {
+		s.mu.Unlock() // opening a topic may mean reading all of its log
+		t, err := topicOf(c, key.topic)
+		s.mu.Lock()
+		if err != nil {
 			return nil, nil, err
 		}
-		v.idle = time.AfterFunc(guestStay, func() { s.goIdle(v) })
-		v.http, s.visits[key] = s.overHTTP(), v
-		go s.forget(key, v, c.Ended)
+		if !s.visiting(key) {
+			s.begin(key, t, c.Ended)
+		}
 	}
-	if v.requests++; v.leave == nil {
-		v.leave = v.join(c)
+	v = s.visits[key]
+	if v.requests++; c.Seat == nil { // a seat is on the roster already
+		v.list(c.Voice())
 	}
 	return v, func() {
 		s.mu.Lock()
@@ -86,12 +69,33 @@ func (s *Server) enter(key visitKey, c agent.Caller) (v *visit, done func(), err
 	}, nil
 }
 
+// topicOf takes only an id, or "" for the usual topic. Every other way to write it
+// would be a visit of its own, with another cursor and another allowance of calls.
+func topicOf(c agent.Caller, id string) (*room.Topic, error) {
+	t, err := c.Topic(id)
+	if err == nil && id != "" && id != t.ID() {
+		return nil, fmt.Errorf("name the topic by its whole id: ?topic=%s", url.QueryEscape(t.ID()))
+	}
+	return t, err
+}
+
+func (s *Server) visiting(key visitKey) bool {
+	v := s.visits[key]
+	return v != nil && !v.topic.Closed()
+}
+
+func (s *Server) begin(key visitKey, t *room.Topic, ended <-chan struct{}) {
+	v := newVisit(t)
+	v.idle = time.AfterFunc(guestStay, func() { s.goIdle(v) })
+	v.http, s.visits[key] = s.overHTTP(), v
+	go s.forget(key, v, ended)
+}
+
 func (s *Server) goIdle(v *visit) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if v.requests == 0 && v.leave != nil {
-		v.leave()
-		v.leave = nil
+	if v.requests == 0 {
+		v.unlist()
 	}
 }
 
@@ -106,7 +110,22 @@ func (s *Server) forget(key visitKey, v *visit, ended <-chan struct{}) {
 	if s.visits[key] == v {
 		delete(s.visits, key)
 	}
-	if v.idle.Stop(); v.leave != nil {
+	v.idle.Stop()
+	v.unlist()
+}
+
+// list puts a guest on the roster, and again whenever its name has changed.
+func (v *visit) list(as room.Speaker) {
+	if v.leave != nil && as.Name == v.listed.Name && as.FullName == v.listed.FullName {
+		return
+	}
+	leave := v.topic.Join(as)
+	v.unlist()
+	v.listed, v.leave = as, leave
+}
+
+func (v *visit) unlist() {
+	if v.leave != nil {
 		v.leave()
 		v.leave = nil
 	}
@@ -130,6 +149,13 @@ func (c call) advance(to room.Pos) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.guest = max(c.guest, to)
+}
+
+// rewind takes a guest's word that it has received no more than up to a position.
+func (v *visit) rewind(to room.Pos) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.guest = min(v.guest, to)
 }
 
 // hold replaces the held draft; nil clears it.

@@ -30,6 +30,7 @@ func wait(ctx context.Context, c call, a waitArgs) (string, error) {
 			return "", fmt.Errorf("after: %w; leave it out, or take an id from %s", err, toolHistory)
 		}
 		pos = p.Pos
+		c.rewind(pos) // so that the next call goes on from wherever this one stops
 	}
 	seconds := float64(defaultWaitSeconds)
 	if a.Seconds != nil {
@@ -43,8 +44,8 @@ func wait(ctx context.Context, c call, a waitArgs) (string, error) {
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return "", err
 		}
+		c.advance(end)
 		if pos = end; text != "" {
-			c.advance(end)
 			return text, nil
 		}
 		select {
