@@ -54,6 +54,14 @@ func TestRelayCarriesReportsAndReplies(t *testing.T) {
 	}
 }
 
+func TestTeePassesItsInputOnOutsideASeat(t *testing.T) {
+	var out bytes.Buffer
+	err := Relay(t.Context(), []string{"--tee"}, strings.NewReader("{}"), &out, func(string) string { return "" })
+	if err == nil || out.String() != "{}" {
+		t.Errorf("printed %q, and gave %v", &out, err)
+	}
+}
+
 func TestBadReportsAreRefused(t *testing.T) {
 	handler := handlerFor(func(context.Context, Event) Reply {
 		t.Error("a bad report was passed on")

@@ -17,14 +17,6 @@ import (
 // --tee it prints its input, whatever becomes of the report, so that a command
 // of the user's can be piped after it.
 func Relay(ctx context.Context, args []string, stdin io.Reader, stdout io.Writer, getenv func(string) string) error {
-	target, err := url.Parse(getenv("PULLCEPT_MCP_URL"))
-	if err != nil || target.Host == "" {
-		return errors.New("pullcept hook only works inside a seat")
-	}
-	target.Path, target.RawQuery = Path, ""
-	if i := slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") }); i >= 0 {
-		target.RawQuery = url.Values{"event": {args[i]}}.Encode()
-	}
 	body, err := io.ReadAll(io.LimitReader(stdin, maxBody+1))
 	if err != nil {
 		return err
@@ -37,6 +29,14 @@ func Relay(ctx context.Context, args []string, stdin io.Reader, stdout io.Writer
 	}
 	if slices.Contains(args, "--quiet") {
 		stdout = io.Discard
+	}
+	target, err := url.Parse(getenv("PULLCEPT_MCP_URL"))
+	if err != nil || target.Host == "" {
+		return errors.New("pullcept hook only works inside a seat")
+	}
+	target.Path, target.RawQuery = Path, ""
+	if i := slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") }); i >= 0 {
+		target.RawQuery = url.Values{"event": {args[i]}}.Encode()
 	}
 	return post(ctx, target.String(), getenv("PULLCEPT_TOKEN"), string(body), stdout)
 }
