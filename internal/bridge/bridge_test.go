@@ -235,6 +235,24 @@ func TestOnlyALastLineSigns(t *testing.T) {
 	}
 }
 
+func FuzzEachLine(f *testing.F) {
+	f.Add("one\r\n\ntwo\n"+strings.Repeat("x", 9000)+"\nlast", uint16(3))
+	f.Add(strings.Repeat("x", 4096), uint16(5000)) // fills the reader's buffer, and has no end
+	f.Fuzz(func(t *testing.T, input string, limit uint16) {
+		var got, want []string
+		eachLine(strings.NewReader(input), int(limit), func(line []byte, whole bool) { got = append(got, fmt.Sprint(whole, string(line))) })
+		for line := range strings.Lines(input) {
+			if text, ended := strings.CutSuffix(line, "\n"); ended {
+				line = strings.TrimSuffix(text, "\r")
+			}
+			want = append(want, fmt.Sprint(len(line) <= int(limit), line[:min(len(line), int(limit))]))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("got %.40q, want %.40q", got, want)
+		}
+	})
+}
+
 func FuzzEvent(f *testing.F) {
 	f.Add("[issues] a/b\naction: opened\nhttps://x", "id\n2", `{"payload":{"issue":{"body":"— A"}}}`)
 	f.Fuzz(func(t *testing.T, content, id, payload string) {

@@ -100,7 +100,7 @@ func eachLine(r io.Reader, limit int, do func(line []byte, whole bool)) {
 	var line []byte
 	for {
 		part, more, err := lines.ReadLine()
-		if err != nil {
+		if err != nil && len(line) == 0 {
 			return
 		}
 		if len(line) <= limit {
