@@ -2,13 +2,13 @@ package mcpserver
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"pullcept/room"
-	"pullcept/room/agent"
 )
 
 // refusalSize bounds the posts in a refusal, in bytes. They count as received, so the
@@ -18,10 +18,25 @@ const refusalSize = 7000
 const posted = "Posted. message_id: "
 
 type sayArgs struct {
-	Content  *string     `json:"content"`
-	To       agent.Names `json:"to"`
-	LastSeen string      `json:"last_seen"`
-	ID       string      `json:"message_id"`
+	Content  *string `json:"content"`
+	To       names   `json:"to"`
+	LastSeen string  `json:"last_seen"`
+	ID       string  `json:"message_id"`
+}
+
+// names is a list of addressees that may also be written as one string.
+type names []string
+
+// UnmarshalJSON accepts a string, a list of strings or null.
+func (n *names) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*[]string)(n)) == nil {
+		return nil
+	}
+	*n = names{""}
+	if json.Unmarshal(data, &(*n)[0]) != nil {
+		return errors.New("to must be a name or a list of names")
+	}
+	return nil
 }
 
 func say(ctx context.Context, c call, a sayArgs) (string, error) {

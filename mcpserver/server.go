@@ -14,15 +14,14 @@ import (
 	"pullcept/room/agent"
 )
 
-// Name is the server's name, and the one to register it by.
-const Name = "pullcept-room"
+const serverName = "pullcept-room"
 
 // Limits on requests.
 const (
 	MaxRequest     = 4 << 20 // bytes in one
-	MaxRequests    = 256     // under way at once over HTTP
-	CallsPerSecond = 500     // tool calls by one caller, after a burst of CallBurst
-	CallBurst      = 5000
+	maxRequests    = 256     // under way at once over HTTP
+	callsPerSecond = 500     // tool calls by one caller, after a burst of callBurst
+	callBurst      = 5000
 )
 
 // Server is the MCP server of all topics. Over HTTP it keeps no sessions: the token
@@ -40,7 +39,7 @@ type Server struct {
 
 // New returns a server that reports version as its own.
 func New(host agent.Host, control *agent.Control, version string) *Server {
-	s := &Server{host: host, control: control, version: version, slots: make(chan struct{}, MaxRequests), visits: map[visitKey]*visit{}}
+	s := &Server{host: host, control: control, version: version, slots: make(chan struct{}, maxRequests), visits: map[visitKey]*visit{}}
 	s.tools = s.declareTools()
 	return s
 }
@@ -76,7 +75,7 @@ func (s *Server) protocol() *server.MCPServer {
 			c.Seat.ToolsListed()
 		}
 	})
-	m := server.NewMCPServer(Name, s.version, server.WithToolCapabilities(false), server.WithHooks(&hooks),
+	m := server.NewMCPServer(serverName, s.version, server.WithToolCapabilities(false), server.WithHooks(&hooks),
 		server.WithToolFilter(offered), server.WithRecovery())
 	m.AddTools(s.tools...)
 	return m
@@ -95,7 +94,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case s.slots <- struct{}{}:
 		defer func() { <-s.slots }()
 	default:
-		http.Error(w, fmt.Sprintf("%d requests are under way, which is the limit; try again", MaxRequests), http.StatusServiceUnavailable)
+		http.Error(w, fmt.Sprintf("%d requests are under way, which is the limit; try again", maxRequests), http.StatusServiceUnavailable)
 		return
 	}
 	v, done, err := s.enter(visitKey{token, r.URL.Query().Get("topic")}, caller)

@@ -133,7 +133,7 @@ func TestPostsNotShownWholeOrBehindAGapAreStillOwed(t *testing.T) {
 		"cut":           func(h *agenttest.Host) { h.Say(strings.Repeat("長", 5000)) },
 		"behind notice": func(h *agenttest.Host) { h.Post(room.App(), room.Draft{Content: "notice"}) },
 		"too many": func(h *agenttest.Host) {
-			for range room.MaxMissed {
+			for range 30 {
 				h.Say("one of many")
 			}
 		},
@@ -406,7 +406,7 @@ func TestRequestsPastTheirLimitsAreRefused(t *testing.T) {
 			t.Fatalf("a large one got %d %s", w.Code, w.Body)
 		}
 		var waits sync.WaitGroup
-		for i := range MaxRequests {
+		for i := range maxRequests {
 			waits.Go(func() {
 				exchange(t, s, "Bot", fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"wait_for_post"}}`, i))
 			})
@@ -466,10 +466,10 @@ func TestCallsPastTheRateAreRefused(t *testing.T) {
 		h, s := setUp(t)
 		h.Seat("Birch")
 		birch := connect(t, s, "Birch")
-		for range CallBurst {
+		for range callBurst {
 			birch.succeeds(toolStatus, nil)
 		}
-		birch.fails(toolSay, args{"content": "x"}, fmt.Sprint("limit of ", CallsPerSecond))
+		birch.fails(toolSay, args{"content": "x"}, fmt.Sprint("limit of ", callsPerSecond))
 		time.Sleep(time.Second)
 		birch.succeeds(toolSay, args{"content": "x"})
 	})

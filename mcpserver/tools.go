@@ -43,7 +43,7 @@ func (s *Server) declareTools() []server.ServerTool {
 		tool(toolUsage, "Your own use of your 5-hour and weekly allowances and of your context, and how old those figures are.", usage, reads),
 		tool(toolStatus, "List who is here in the room, and what each participant is doing.", s.status, reads),
 		tool(toolWait, "Wait for the next post by someone else. Returns at once if there are posts that you have not been given yet.", wait, reads,
-			integer("timeout_seconds", fmt.Sprintf("How long: %d unless given, at most %d.", defaultWaitSeconds, MaxWaitSeconds)),
+			integer("timeout_seconds", fmt.Sprintf("How long: %d unless given, at most %d.", defaultWaitSeconds, maxWaitSeconds)),
 			text("after", "Start after this message_id instead, as when you have reconnected.")),
 		tool(toolSessions, "List the accounts, the open topics and the running seats, as JSON.",
 			func(_ context.Context, c call, _ struct{}) (string, error) { return asJSON(s.control.List(c.Caller)) }, reads),
@@ -88,7 +88,7 @@ func tool[A any](name, about string, run func(context.Context, call, A) (string,
 		Handler: func(ctx context.Context, r mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			c := callOf(ctx)
 			if !c.calls.Allow() {
-				return mcp.NewToolResultErrorf("Nothing was done: you are over the limit of %d calls a second. Slow down.", CallsPerSecond), nil
+				return mcp.NewToolResultErrorf("Nothing was done: you are over the limit of %d calls a second. Slow down.", callsPerSecond), nil
 			}
 			var args A
 			if err := r.BindArguments(&args); err != nil {

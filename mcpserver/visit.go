@@ -38,7 +38,7 @@ type visit struct {
 }
 
 func newVisit(t *room.Topic) *visit {
-	return &visit{topic: t, guest: t.End(), calls: rate.NewLimiter(CallsPerSecond, CallBurst)}
+	return &visit{topic: t, guest: t.End(), calls: rate.NewLimiter(callsPerSecond, callBurst)}
 }
 
 // enter returns the visit of an HTTP request. A visit lasts as long as its token and

@@ -13,8 +13,8 @@ import (
 const (
 	// defaultWaitSeconds ends a wait before the minute after which clients give up on a call.
 	defaultWaitSeconds = 50
-	// MaxWaitSeconds is the longest that one call waits for a post.
-	MaxWaitSeconds = 3600
+	// maxWaitSeconds is the longest that one call waits for a post.
+	maxWaitSeconds = 3600
 )
 
 type waitArgs struct {
@@ -34,7 +34,7 @@ func wait(ctx context.Context, c call, a waitArgs) (string, error) {
 	}
 	seconds := float64(defaultWaitSeconds)
 	if a.Seconds != nil {
-		seconds = min(max(*a.Seconds, 0), MaxWaitSeconds)
+		seconds = min(max(*a.Seconds, 0), maxWaitSeconds)
 	}
 	timeout := time.After(time.Duration(seconds * float64(time.Second)))
 	wake := make(chan struct{}, 1)

@@ -47,8 +47,8 @@ func (t *Topic) attach(path string, create func(name string) (*os.File, error)) 
 		return "", errors.Unwrap(err)
 	case !info.Mode().IsRegular():
 		return "", errors.New("it is not a file; put a folder in an archive, or give its path")
-	case info.Size() > MaxAttachmentSize:
-		return "", tooLarge("it is over the limit of 256 MiB; give its path instead")
+	case info.Size() > maxAttachmentSize:
+		return "", errors.New("it is over the limit of 256 MiB; give its path instead")
 	}
 	src, err := os.Open(path)
 	if err != nil {
@@ -62,7 +62,7 @@ func (t *Topic) attach(path string, create func(name string) (*os.File, error)) 
 	if err != nil {
 		return "", err
 	}
-	_, err = io.Copy(dst, io.LimitReader(src, MaxAttachmentSize))
+	_, err = io.Copy(dst, io.LimitReader(src, maxAttachmentSize))
 	if err = errors.Join(err, dst.Sync(), dst.Close()); err != nil {
 		_ = os.Remove(dst.Name())
 		return "", err

@@ -160,6 +160,8 @@ func (t *Topic) locateSince(r *request, ahead []Post) (Post, error) {
 	return t.Locate(r.post.ID)
 }
 
+var errIDTaken = errors.New("this message_id belongs to a different post; use a new one")
+
 // repeatOf answers a post whose id was looked up and gave old or err. Confirming a
 // different text, or another speaker's, as a repeat would lose it in silence. A
 // speaker with no account is known by its name, since a retry may have a new origin.
@@ -168,7 +170,7 @@ func repeatOf(old, p Post, err error) (Result, error) {
 	case err != nil:
 		return Result{}, err
 	case old.Content != p.Content || old.Account != p.Account || p.Account == "" && old.Speaker != p.Speaker:
-		return Result{}, ErrIDTaken
+		return Result{}, errIDTaken
 	}
 	return Result{Post: old, Repeat: true}, nil
 }

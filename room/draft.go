@@ -2,6 +2,7 @@ package room
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -12,21 +13,16 @@ import (
 	"github.com/google/uuid"
 )
 
-// Limits on a draft. Past any of them it fails with ErrTooLarge.
+// Limits on a draft. The errors spell them out in fixed sentences, by which a
+// catalogue can translate them.
 const (
 	MaxContent        = 1 << 20   // bytes of text
 	MaxName           = 128       // characters in a speaker's or an addressee's name
-	MaxAddressees     = 64        // names in To
+	maxAddressees     = 64        // names in To
 	MaxID             = 128       // bytes in a message id
 	MaxAttachments    = 32        // files on one post
-	MaxAttachmentSize = 256 << 20 // bytes in each
+	maxAttachmentSize = 256 << 20 // bytes in each
 )
-
-// tooLarge is an ErrTooLarge in a fixed sentence, by which a catalogue can translate it.
-type tooLarge string
-
-func (e tooLarge) Error() string      { return string(e) }
-func (tooLarge) Is(target error) bool { return target == ErrTooLarge }
 
 // Ids are shown to models and typed in shells, so they hold nothing to quote.
 var idPattern = regexp.MustCompile(`^[\pL\pN_.:+=/~-]+$`)
@@ -69,13 +65,13 @@ func (t *Topic) stamp(s Speaker, d Draft) (Post, error) {
 func (d Draft) check(s Speaker) error {
 	switch {
 	case len(d.Content) > MaxContent:
-		return tooLarge("the post is over the limit of 1 MiB; attach it as a file, or give its path")
-	case len(d.To) > MaxAddressees:
-		return tooLarge("the addressees are over the limit of 64; name nobody to address everyone")
+		return errors.New("the post is over the limit of 1 MiB; attach it as a file, or give its path")
+	case len(d.To) > maxAddressees:
+		return errors.New("the addressees are over the limit of 64; name nobody to address everyone")
 	case len(d.Attachments) > MaxAttachments:
-		return tooLarge("the attachments are over the limit of 32; send them in several posts")
+		return errors.New("the attachments are over the limit of 32; send them in several posts")
 	case len(d.ID) > MaxID:
-		return tooLarge("the message_id is over the limit of 128 bytes; use a UUID")
+		return errors.New("the message_id is over the limit of 128 bytes; use a UUID")
 	case d.ID != "" && !idPattern.MatchString(d.ID):
 		return fmt.Errorf("message_id %q may hold only letters, digits and _.:+=/~-; use a UUID", d.ID)
 	}
@@ -86,7 +82,7 @@ func (d Draft) check(s Speaker) error {
 	}
 	for _, name := range append([]string{s.Name}, d.To...) {
 		if utf8.RuneCountInString(name) > MaxName {
-			return tooLarge("a name is over the limit of 128 characters; use a shorter one")
+			return errors.New("a name is over the limit of 128 characters; use a shorter one")
 		}
 	}
 	return nil

@@ -8,7 +8,7 @@ import (
 
 // How much a refusal reports.
 const (
-	MaxMissed      = 20     // posts returned
+	maxMissed      = 20     // posts returned
 	MaxMissedCount = 10_000 // posts counted, so a refusal is quick in a topic of any size
 )
 
@@ -82,7 +82,7 @@ func (t turns) endOfOthers(origin string) Pos {
 func (r *Result) miss(count int, posts ...Post) {
 	r.MissedCount = min(r.MissedCount+count, MaxMissedCount)
 	r.Missed = append(r.Missed, posts...)
-	r.Missed = r.Missed[max(0, len(r.Missed)-MaxMissed):]
+	r.Missed = r.Missed[max(0, len(r.Missed)-maxMissed):]
 }
 
 // checkFloor brings a request's misses up to the present end of the log.
@@ -94,7 +94,7 @@ func (t *Topic) checkFloor(r *request) error {
 	count := 0
 	err := t.backward(r.checkedTo, others, func(p Post) bool {
 		if stales(p, r.post.Origin) {
-			if count++; count <= MaxMissed {
+			if count++; count <= maxMissed {
 				newest = append(newest, p)
 			}
 		}

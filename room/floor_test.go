@@ -82,7 +82,7 @@ func TestALongRefusalIsCutToTheNewestAndCounted(t *testing.T) {
 	topic := newTopic(t)
 	fill(topic, 0, 700)
 	r := must(topic.Post(birch, Draft{Content: "late", Floor: SeenID("m-99")}))
-	if r.MissedCount != 600 || len(r.Missed) != MaxMissed || r.Missed[MaxMissed-1].ID != "m-699" {
+	if r.MissedCount != 600 || len(r.Missed) != maxMissed || r.Missed[maxMissed-1].ID != "m-699" {
 		t.Fatalf("counted %d, returned %d", r.MissedCount, len(r.Missed))
 	}
 }
@@ -90,7 +90,7 @@ func TestALongRefusalIsCutToTheNewestAndCounted(t *testing.T) {
 func TestAnIDIsNotLentToAnotherPost(t *testing.T) {
 	topic := newTopic(t)
 	must(topic.Post(aki, Draft{ID: "1", Content: "first"}))
-	if _, err := topic.Post(aki, Draft{ID: "1", Content: "second"}); !errors.Is(err, ErrIDTaken) {
+	if _, err := topic.Post(aki, Draft{ID: "1", Content: "second"}); !errors.Is(err, errIDTaken) {
 		t.Fatalf("got %v", err)
 	}
 	// Tokens for names that have no account differ in nothing but those names.
@@ -98,7 +98,7 @@ func TestAnIDIsNotLentToAnotherPost(t *testing.T) {
 	if !must(topic.Post(Speaker{Origin: "conn:2", Name: "build"}, Draft{ID: "2", Content: "done"})).Repeat {
 		t.Fatal("a retry on a new connection was not a repeat")
 	}
-	if _, err := topic.Post(Speaker{Origin: "conn:3", Name: "deploy"}, Draft{ID: "2", Content: "done"}); !errors.Is(err, ErrIDTaken) {
+	if _, err := topic.Post(Speaker{Origin: "conn:3", Name: "deploy"}, Draft{ID: "2", Content: "done"}); !errors.Is(err, errIDTaken) {
 		t.Fatalf("another speaker got %v", err)
 	}
 	wantContents(t, must(topic.After(0, 0)), "first", "done")
@@ -109,17 +109,17 @@ func TestDraftsPastALimitAreRefused(t *testing.T) {
 	topic.Join(birch)
 	for name, c := range map[string]struct {
 		draft Draft
-		want  error
+		want  string
 	}{
-		"content":       {Draft{Content: strings.Repeat("x", MaxContent+1)}, ErrTooLarge},
-		"name":          {Draft{Content: "x", To: []string{strings.Repeat("名", MaxName+1)}}, ErrTooLarge},
-		"addressees":    {Draft{Content: "x", To: make([]string, MaxAddressees+1)}, ErrTooLarge},
-		"id":            {Draft{Content: "x", ID: strings.Repeat("x", MaxID+1)}, ErrTooLarge},
-		"attachments":   {Draft{Attachments: make([]string, MaxAttachments+1)}, ErrTooLarge},
-		"blank":         {Draft{Content: " \n\u3000"}, ErrEmpty},
-		"only mentions": {Draft{Content: "@Birch ＠birch"}, ErrEmpty},
+		"content":       {Draft{Content: strings.Repeat("x", MaxContent+1)}, "limit of 1 MiB"},
+		"name":          {Draft{Content: "x", To: []string{strings.Repeat("名", MaxName+1)}}, fmt.Sprint("limit of ", MaxName)},
+		"addressees":    {Draft{Content: "x", To: make([]string, maxAddressees+1)}, fmt.Sprint("limit of ", maxAddressees)},
+		"id":            {Draft{Content: "x", ID: strings.Repeat("x", MaxID+1)}, fmt.Sprint("limit of ", MaxID)},
+		"attachments":   {Draft{Attachments: make([]string, MaxAttachments+1)}, fmt.Sprint("limit of ", MaxAttachments)},
+		"blank":         {Draft{Content: " \n\u3000"}, "is empty"},
+		"only mentions": {Draft{Content: "@Birch ＠birch"}, "is empty"},
 	} {
-		if _, err := topic.Post(aki, c.draft); !errors.Is(err, c.want) {
+		if _, err := topic.Post(aki, c.draft); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

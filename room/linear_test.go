@@ -46,7 +46,7 @@ var oneAtATime = porcupine.Model{
 					ids = append(ids, s.id)
 				}
 			}
-			ids = ids[max(0, len(ids)-MaxMissed):]
+			ids = ids[max(0, len(ids)-maxMissed):]
 		}
 		if in.id != "" && len(ids) == 0 {
 			log = append(slices.Clone(log), in)

@@ -122,7 +122,7 @@ type Result struct {
 	Post Post
 	// Repeat says that Post was already in the log under the draft's id.
 	Repeat bool
-	// Missed are the newest MaxMissed posts that caused a refusal, oldest first.
+	// Missed are the newest of the posts that caused a refusal, oldest first.
 	Missed []Post
 	// MissedCount counts all of them, stopping at MaxMissedCount.
 	MissedCount int
@@ -133,12 +133,9 @@ func (r Result) Refused() bool { return r.MissedCount > 0 }
 
 // Errors that callers tell apart with errors.Is.
 var (
-	ErrNoTopic   = errors.New("no such topic")
-	ErrAmbiguous = errors.New("more than one topic fits; give one of these ids")
-	ErrNoPost    = errors.New("no such post")
-	ErrClosed    = errors.New("the topic is closed or was deleted")
-	ErrEmpty     = errors.New("the post is empty; write something besides mentions")
-	ErrTooLarge  = errors.New("over the limit")
-	ErrIDTaken   = errors.New("this message_id belongs to a different post; use a new one")
-	ErrNewer     = errors.New("written by a newer pullcept; upgrade to read it")
+	ErrNoTopic = errors.New("no such topic")
+	ErrNoPost  = errors.New("no such post")
+	ErrClosed  = errors.New("the topic is closed or was deleted")
+	ErrEmpty   = errors.New("the post is empty; write something besides mentions")
+	ErrNewer   = errors.New("written by a newer pullcept; upgrade to read it")
 )

@@ -23,6 +23,7 @@ const MaxTitle = 256
 
 var (
 	errListTopics = errors.New("`pullcept topic list --all` shows them")
+	errAmbiguous  = errors.New("more than one topic fits; give one of these ids")
 	errNotChanged = errors.New("the topics' folder cannot be changed; free some disk space or make it writable")
 )
 
@@ -139,7 +140,7 @@ func (s *Store) Find(ref string) (*Topic, error) {
 			return s.Topic(ids[0])
 		}
 		if len(ids) > 1 {
-			return nil, fmt.Errorf("%q: %w: %s", ref, ErrAmbiguous, strings.Join(ids, ", "))
+			return nil, fmt.Errorf("%q: %w: %s", ref, errAmbiguous, strings.Join(ids, ", "))
 		}
 	}
 	return s.Topic(ref)
@@ -197,7 +198,7 @@ func validTopicID(id string) bool {
 func cleanTitle(title string) (string, error) {
 	title = OneLine(title)
 	if utf8.RuneCountInString(title) > MaxTitle {
-		return "", tooLarge("the title is over the limit of 256 characters; use a shorter one")
+		return "", errors.New("the title is over the limit of 256 characters; use a shorter one")
 	}
 	return title, nil
 }

@@ -36,7 +36,7 @@ func TestFind(t *testing.T) {
 			t.Errorf("%q found %s, want %s", ref, got, want)
 		}
 	}
-	for ref, want := range map[string]error{"ab": ErrAmbiguous, "twin": ErrAmbiguous, "": ErrNoTopic, "../x": ErrNoTopic} {
+	for ref, want := range map[string]error{"ab": errAmbiguous, "twin": errAmbiguous, "": ErrNoTopic, "../x": ErrNoTopic} {
 		if _, err := s.Find(ref); !errors.Is(err, want) {
 			t.Errorf("%q: got %v", ref, err)
 		}
@@ -198,7 +198,7 @@ func TestAttachmentsAreCopiedOnceAndMoveWithTheHome(t *testing.T) {
 		t.Fatal("not refused")
 	}
 	huge := write(t, filepath.Join(t.TempDir(), "huge"), "")
-	check(t, os.Truncate(huge, MaxAttachmentSize+1))
+	check(t, os.Truncate(huge, maxAttachmentSize+1))
 	for _, bad := range []string{huge, t.TempDir(), file + ".gone"} {
 		if _, err := topic.Post(aki, Draft{Attachments: []string{file, bad}}); err == nil || !strings.Contains(err.Error(), bad) {
 			t.Fatalf("attaching %s: %v", bad, err)

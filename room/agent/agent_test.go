@@ -118,7 +118,7 @@ func TestBadRequestsDoNothing(t *testing.T) {
 	boss, other := h.Guest("Boss", agenttest.Allowed), h.Guest("Other")
 	for name, spoil := range map[string]func(*agent.Request){
 		"no id":        func(r *agent.Request) { r.OperationID = "" },
-		"long id":      func(r *agent.Request) { r.OperationID = strings.Repeat("x", agent.MaxRequestID+1) },
+		"long id":      func(r *agent.Request) { r.OperationID = strings.Repeat("x", 201) },
 		"no mode":      func(r *agent.Request) { r.Mode = "" },
 		"other action": func(r *agent.Request) { r.Action = "pause" },
 		"a person":     func(r *agent.Request) { r.AccountID = "aki" },

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"encoding/json"
 	"errors"
 	"strings"
 
@@ -38,19 +37,4 @@ func History(t *room.Topic, before string, limit *int, maxBytes int) (posts []ro
 		}
 		posts, pos = append(page, posts...), page[0].Start
 	}
-}
-
-// Names is a list of addressees that may also be written as one string.
-type Names []string
-
-// UnmarshalJSON accepts a string, a list of strings or null.
-func (n *Names) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, (*[]string)(n)) == nil {
-		return nil
-	}
-	*n = Names{""}
-	if json.Unmarshal(data, &(*n)[0]) != nil {
-		return errors.New("to must be a name or a list of names")
-	}
-	return nil
 }

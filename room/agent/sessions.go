@@ -60,8 +60,8 @@ type Request struct {
 	ExpectedPtyID string `json:"expected_pty_id,omitempty"`
 }
 
-// MaxRequestID is the most bytes in each id of a Request.
-const MaxRequestID = 200
+// maxRequestID is the most bytes in each id of a Request.
+const maxRequestID = 200
 
 const (
 	actionStart   = "start"
@@ -72,8 +72,8 @@ const (
 // check says why a request cannot be carried out now, or names its account.
 func (r Request) check(now Sessions) (name string, err error) {
 	for _, id := range []string{r.OperationID, r.AccountID, r.TopicID} {
-		if id == "" || len(id) > MaxRequestID {
-			return "", fmt.Errorf("operation_id, account_id and topic_id must each have 1 to %d bytes", MaxRequestID)
+		if id == "" || len(id) > maxRequestID {
+			return "", fmt.Errorf("operation_id, account_id and topic_id must each have 1 to %d bytes", maxRequestID)
 		}
 	}
 	account := slices.IndexFunc(now.Accounts, func(a Account) bool { return a.ID == r.AccountID && a.Launchable })

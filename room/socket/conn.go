@@ -76,7 +76,7 @@ func (c *conn) serve() {
 func (c *conn) respond(caller agent.Caller, data []byte) (answer any) {
 	r, err := parse(data)
 	if !c.frames.Allow() {
-		err = fmt.Errorf("over the limit of %d frames a second; slow down and send it again", FramesPerSecond)
+		err = fmt.Errorf("over the limit of %d frames a second; slow down and send it again", framesPerSecond)
 	}
 	if err == nil {
 		answer, err = c.answer(caller, r)

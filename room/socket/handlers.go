@@ -75,7 +75,7 @@ func (c *conn) history(_ agent.Caller, r request, head reply) (any, error) {
 	if r.Limit != nil && *r.Limit < 0 {
 		return nil, errors.New("limit cannot be negative")
 	}
-	posts, more, err := agent.History(c.topic, r.Before, r.Limit, MaxFrame/2)
+	posts, more, err := agent.History(c.topic, r.Before, r.Limit, maxFrame/2)
 	return historyResult{head, append([]room.Post{}, posts...), more}, err
 }
 

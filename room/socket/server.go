@@ -18,10 +18,10 @@ import (
 
 // Limits on clients.
 const (
-	MaxFrame        = 4 << 20 // bytes; a larger one ends the connection with status 1009
+	maxFrame        = 4 << 20 // bytes; a larger one ends the connection with status 1009
 	MaxConnections  = 256
-	FramesPerSecond = 5000 // from one connection, after a burst of FrameBurst
-	FrameBurst      = 50_000
+	framesPerSecond = 5000 // from one connection, after a burst of frameBurst
+	frameBurst      = 50_000
 	// stallTimeout ends a client that takes no bytes. It has held up nobody, and can
 	// go on from its last post when it comes back.
 	stallTimeout = 2 * time.Minute
@@ -61,7 +61,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // Accept has answered
 	}
-	ws.SetReadLimit(MaxFrame)
+	ws.SetReadLimit(maxFrame)
 
 	var helpers sync.WaitGroup
 	defer helpers.Wait()
@@ -69,7 +69,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer cancel()
 	c := &conn{
 		server: s, ws: ws, ctx: ctx, helpers: &helpers, token: token,
-		origin: "conn:" + uuid.NewString(), frames: rate.NewLimiter(FramesPerSecond, FrameBurst), leave: func() {},
+		origin: "conn:" + uuid.NewString(), frames: rate.NewLimiter(framesPerSecond, frameBurst), leave: func() {},
 	}
 	if caller.Seat != nil {
 		c.origin = caller.Speaker.Origin

@@ -261,7 +261,7 @@ func TestFramesAndConnectionsPastTheirLimitsAreRefused(t *testing.T) {
 	if _, err := s.dial("Bot"); err == nil || !strings.Contains(err.Error(), "503") {
 		t.Fatalf("got %v", err)
 	}
-	c.send("%s", strings.Repeat("x", 4*MaxFrame))
+	c.send("%s", strings.Repeat("x", 4*maxFrame))
 	c.expectClose(websocket.StatusMessageTooBig)
 }
 
