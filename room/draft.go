@@ -18,7 +18,7 @@ import (
 const (
 	MaxContent        = 1 << 20   // bytes of text
 	MaxName           = 128       // characters in a speaker's or an addressee's name
-	maxAddressees     = 64        // names in To
+	MaxAddressees     = 64        // names in To
 	MaxID             = 128       // bytes in a message id
 	MaxAttachments    = 32        // files on one post
 	maxAttachmentSize = 256 << 20 // bytes in each
@@ -66,7 +66,7 @@ func (d Draft) check(s Speaker) error {
 	switch {
 	case len(d.Content) > MaxContent:
 		return errors.New("the post is over the limit of 1 MiB; attach it as a file, or give its path")
-	case len(d.To) > maxAddressees:
+	case len(d.To) > MaxAddressees:
 		return errors.New("the addressees are over the limit of 64; name nobody to address everyone")
 	case len(d.Attachments) > MaxAttachments:
 		return errors.New("the attachments are over the limit of 32; send them in several posts")

@@ -113,7 +113,7 @@ func TestDraftsPastALimitAreRefused(t *testing.T) {
 	}{
 		"content":       {Draft{Content: strings.Repeat("x", MaxContent+1)}, "limit of 1 MiB"},
 		"name":          {Draft{Content: "x", To: []string{strings.Repeat("名", MaxName+1)}}, fmt.Sprint("limit of ", MaxName)},
-		"addressees":    {Draft{Content: "x", To: make([]string, maxAddressees+1)}, fmt.Sprint("limit of ", maxAddressees)},
+		"addressees":    {Draft{Content: "x", To: make([]string, MaxAddressees+1)}, fmt.Sprint("limit of ", MaxAddressees)},
 		"id":            {Draft{Content: "x", ID: strings.Repeat("x", MaxID+1)}, fmt.Sprint("limit of ", MaxID)},
 		"attachments":   {Draft{Attachments: make([]string, MaxAttachments+1)}, fmt.Sprint("limit of ", MaxAttachments)},
 		"blank":         {Draft{Content: " \n\u3000"}, "is empty"},
