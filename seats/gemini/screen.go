@@ -48,13 +48,24 @@ func readBox(screen vterm.Screen) seats.View {
 		return seats.View{}
 	}
 	text = text[2:]
-	// The caret is an inverse cell, and stands before the hint.
-	caretFirst := screen.Cell(margin, first).Style.Attrs&uv.AttrReverse != 0
 	isHint := func(hint string) bool { return strings.HasPrefix(text, "   ") && squeeze(text) == squeeze(hint) }
-	if caretFirst && slices.ContainsFunc(hints, isHint) {
+	if slices.ContainsFunc(hints, isHint) && !caretMoved(screen, first, rules[0]) {
 		return seats.View{Box: seats.BoxEmpty}
 	}
 	return seats.View{Box: seats.BoxFilled, Text: text, Folded: placeholder.MatchString(squeeze(text))}
+}
+
+// caretMoved reports whether the caret, an inverse cell, stands anywhere in a box but
+// at its start. Gemini draws none once it is told that its pane has lost the focus.
+func caretMoved(screen vterm.Screen, first, end int) bool {
+	for y := first; y < end; y++ {
+		for x := range screen.Cols {
+			if screen.Cell(x, y).Style.Attrs&uv.AttrReverse != 0 {
+				return x != margin || y != first
+			}
+		}
+	}
+	return false
 }
 
 // dialog is a frame with numbered choices.

@@ -41,7 +41,9 @@ func TestTheScreenOutranksTheTitle(t *testing.T) {
 		box          seats.Box
 	}{
 		{"empty", ready + box(emptyRow), seats.Idle, seats.BoxEmpty},
-		{"the hint's words, typed", ready + box(" >   Type your message or @path/to/file"), seats.Idle, seats.BoxFilled},
+		{"the hint's words, typed", ready + box(" >   Type your message or @path/to/file\x1b[7m \x1b[m"), seats.Idle, seats.BoxFilled},
+		{"empty, after the pane lost the focus", ready + box(" >   Type your message or @path/to/file"), seats.Idle, seats.BoxEmpty},
+		{"a draft, after the pane lost the focus", ready + box(" > my own"), seats.Idle, seats.BoxFilled},
 		{"a narrow pane", ready + box(" > \x1b[7m \x1b[m Type your message\n   or @path/to/file"), seats.Idle, seats.BoxEmpty},
 		{"shell mode", ready + box(" ! \x1b[7m \x1b[m Type your shell command"), seats.Idle, seats.BoxFilled},
 		{"a draft like a dialog", ready + box(" > x\n│ ● 1. Allow once │"), seats.Idle, seats.BoxFilled},
