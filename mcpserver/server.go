@@ -19,7 +19,7 @@ const serverName = "pullcept-room"
 // Limits on requests.
 const (
 	MaxRequest     = 4 << 20 // bytes in one
-	maxRequests    = 256     // under way at once over HTTP
+	maxRequests    = 256     // under way at once over HTTP, from seats and again from others
 	callsPerSecond = 500     // tool calls by one caller, after a burst of callBurst
 	callBurst      = 5000
 )
@@ -31,7 +31,8 @@ type Server struct {
 	control *agent.Control
 	version string
 	tools   []server.ServerTool
-	slots   chan struct{}
+	// Seats have slots of their own, so that no guest's long waits can shut them out.
+	seatSlots, guestSlots chan struct{}
 
 	mu     sync.Mutex
 	visits map[visitKey]*visit
@@ -39,7 +40,8 @@ type Server struct {
 
 // New returns a server that reports version as its own.
 func New(host agent.Host, control *agent.Control, version string) *Server {
-	s := &Server{host: host, control: control, version: version, slots: make(chan struct{}, maxRequests), visits: map[visitKey]*visit{}}
+	s := &Server{host: host, control: control, version: version, visits: map[visitKey]*visit{}}
+	s.seatSlots, s.guestSlots = make(chan struct{}, maxRequests), make(chan struct{}, maxRequests)
 	s.tools = s.declareTools()
 	return s
 }
@@ -90,9 +92,13 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, fmt.Sprintf("the request is over the limit of %d bytes; give a path instead of the text", MaxRequest), http.StatusRequestEntityTooLarge)
 		return
 	}
+	slots := s.guestSlots
+	if caller.Seat != nil {
+		slots = s.seatSlots
+	}
 	select {
-	case s.slots <- struct{}{}:
-		defer func() { <-s.slots }()
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
 	default:
 		http.Error(w, fmt.Sprintf("%d requests are under way, which is the limit; try again", maxRequests), http.StatusServiceUnavailable)
 		return

@@ -415,6 +415,10 @@ func TestRequestsPastTheirLimitsAreRefused(t *testing.T) {
 		if w := request(t, s, "Bot", "", ping); w.Code != http.StatusServiceUnavailable {
 			t.Errorf("one too many got %d %s", w.Code, w.Body)
 		}
+		h.Seat("Ada")
+		if w := request(t, s, "Ada", "", ping); w.Code != http.StatusOK {
+			t.Errorf("a seat got %d %s", w.Code, w.Body)
+		}
 		waits.Wait()
 		if w := request(t, s, "Bot", "", ping); w.Code != http.StatusOK {
 			t.Errorf("a later one got %d %s", w.Code, w.Body)
