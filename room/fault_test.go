@@ -202,6 +202,16 @@ func TestTornAndCorruptLinesAreKeptAsideAndReported(t *testing.T) {
 	}
 }
 
+func TestALostLogIsReported(t *testing.T) {
+	topic := newTopic(t)
+	say(topic, aki, "one")
+	topic = reopen(t, topic, func() { check(t, os.Remove(topic.log.path)) })
+	say(topic, aki, "two")
+	if kept := keptAsideIn(topic); topic.Problem() == nil || len(kept) != 1 || !strings.Contains(kept[0], "held 1 posts") {
+		t.Errorf("kept %q, reported %v", kept, topic.Problem())
+	}
+}
+
 func TestATornLineIsNotCutUntilItsCopyIsSafe(t *testing.T) {
 	topic := newTopic(t)
 	obstacle := write(t, filepath.Join(topic.dir, damagedName), "")

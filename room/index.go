@@ -103,7 +103,14 @@ func (s *Store) readTopic(id string, cached Info) (*Topic, error) {
 	}
 	info.ID, info.Title = id, OneLine(info.Title)
 	t := s.newTopic(info)
-	if log, err := os.Stat(filepath.Join(t.dir, logName)); err != nil || log.Size() != cached.End {
+	log, err := os.Stat(filepath.Join(t.dir, logName))
+	if os.IsNotExist(err) && cached.Posts > 0 {
+		note := fmt.Sprintf("%s was gone, and an empty one was made. It had held %d posts.\n", logName, cached.Posts)
+		if err := keepAside(t.dir, "log-lost.txt", []byte(note)); err != nil {
+			return nil, err
+		}
+	}
+	if err != nil || log.Size() != cached.End {
 		if err := t.load(); err != nil {
 			return nil, err
 		}
