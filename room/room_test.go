@@ -50,6 +50,12 @@ func say(topic *Topic, s Speaker, content string) Post {
 	return must(topic.Post(s, Draft{Content: content})).Post
 }
 
+func search(t testing.TB, topic *Topic, text string) (found []Post) {
+	t.Helper()
+	check(t, topic.Search(t.Context(), text, func(hit Hit) bool { found = append(found, hit.Post); return true }))
+	return found
+}
+
 func fill(topic *Topic, from, to int) {
 	var posts []Post
 	for i := from; i < to; i++ {
@@ -86,7 +92,7 @@ func TestFloorAndRepeatsHoldAcrossARestart(t *testing.T) {
 		t.Fatalf("the retry got %+v", r)
 	}
 	wantContents(t, must(topic.Before(topic.End(), 3)), "fix a.go", "no, b.go", "fixed b.go")
-	wantContents(t, must(topic.Search(t.Context(), "B.GO", 0)), "fixed b.go", "no, b.go")
+	wantContents(t, search(t, topic, "B.GO"), "fixed b.go", "no, b.go")
 	for i := range 9000 {
 		wantContents(t, []Post{must(topic.Locate(fmt.Sprint("m-", i)))}, fmt.Sprint("post ", i))
 	}

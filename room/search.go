@@ -16,47 +16,35 @@ type Hit struct {
 }
 
 // Search is Topic.Search over every topic, newest topic first.
-func (s *Store) Search(ctx context.Context, text string, limit int) ([]Hit, error) {
-	var hits []Hit
+func (s *Store) Search(ctx context.Context, text string, each func(Hit) bool) error {
+	more := true
 	for _, info := range s.Topics() {
-		if info.Posts == 0 {
+		if !more || info.Posts == 0 {
 			continue
 		}
 		t, err := s.Topic(info.ID)
-		var posts []Post
 		if err == nil {
-			posts, err = t.Search(ctx, text, max(limit-len(hits), 0))
+			err = t.Search(ctx, text, func(hit Hit) bool { more = each(hit); return more })
 		}
 		if deleted := errors.Is(err, ErrNoTopic) || errors.Is(err, ErrClosed); err != nil && !deleted {
-			return hits, err
-		}
-		for _, p := range posts {
-			hits = append(hits, Hit{info, p})
-		}
-		if limit > 0 && len(hits) == limit {
-			break
+			return err
 		}
 	}
-	return hits, nil
+	return nil
 }
 
-// Search returns the newest limit posts whose content holds text in any letter case,
-// newest first. A limit of zero returns all.
+// Search hands each the posts whose content holds text in any letter case, newest
+// first, until it returns false.
 //
 // Decoding JSON is some fifty times slower than grep, so the raw log is sifted for
 // bytes that a match must contain, and only the lines that have them are decoded.
-func (t *Topic) Search(ctx context.Context, text string, limit int) (found []Post, err error) {
+func (t *Topic) Search(ctx context.Context, text string, each func(Hit) bool) error {
 	if text == "" {
-		return nil, nil
+		return nil
 	}
-	want, sieve := fold(text), newSieve(text)
-	check := t.posts(func(p Post) bool {
-		if strings.Contains(fold(p.Content), want) {
-			found = append(found, p)
-		}
-		return limit <= 0 || len(found) < limit
-	})
-	err = blocksBackward(t.log, 0, t.End(), func(start Pos, block []byte) bool {
+	want, sieve, info := fold(text), newSieve(text), t.Info()
+	check := t.posts(func(p Post) bool { return !strings.Contains(fold(p.Content), want) || each(Hit{info, p}) })
+	err := blocksBackward(t.log, 0, t.End(), func(start Pos, block []byte) bool {
 		for _, at := range slices.Backward(sieve.sift(block)) {
 			if !check(start+Pos(at), firstLine(block[at:])) {
 				return false
@@ -64,7 +52,7 @@ func (t *Topic) Search(ctx context.Context, text string, limit int) (found []Pos
 		}
 		return ctx.Err() == nil
 	})
-	return found, cmp.Or(err, ctx.Err())
+	return cmp.Or(err, ctx.Err())
 }
 
 func fold(s string) string {

@@ -108,13 +108,14 @@ func TestSearch(t *testing.T) {
 		"the pARSER": 1, "高速": 1, "пРИВЕТ": 1, "école": 1, "\"HI\"\nc:\\": 1, `\`: 1, "<b> &": 1,
 		"post 49": 111, "Aki": 0, "content": 0, "": 0,
 	} {
-		if got := must(topic.Search(t.Context(), text, 0)); len(got) != want {
+		if got := search(t, topic, text); len(got) != want {
 			t.Errorf("%q: %d posts, want %d", text, len(got), want)
 		}
 	}
 	other := must(topic.store.Create(""))
 	say(other, aki, "post elsewhere")
-	hits := must(topic.store.Search(t.Context(), "POST", 2))
+	var hits []Hit
+	check(t, topic.store.Search(t.Context(), "POST", func(hit Hit) bool { hits = append(hits, hit); return len(hits) < 2 }))
 	if len(hits) != 2 || hits[0].Topic.ID != other.ID() || hits[1].Post.ID != "m-4999" {
 		t.Fatalf("got %+v", hits)
 	}

@@ -55,25 +55,19 @@ func (s *Session) mayPost(topic *room.Topic, draft room.Draft) error {
 	return nil
 }
 
-// Search returns the newest limit posts that hold text, from all the topics that
-// the caller may read. A limit of zero returns all.
-func (s *Session) Search(ctx context.Context, text string, limit int) ([]room.Hit, error) {
+// Search is room.Store.Search over the topics that the caller may read.
+func (s *Session) Search(ctx context.Context, text string, each func(room.Hit) bool) error {
 	if err := s.Need(Read); err != nil {
-		return nil, err
+		return err
 	}
 	if s.only == "" {
-		return s.svc.Rooms.Search(ctx, text, limit)
+		return s.svc.Rooms.Search(ctx, text, each)
 	}
 	topic, err := s.Topic(s.only)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	posts, err := topic.Search(ctx, text, limit)
-	hits := make([]room.Hit, len(posts))
-	for i, post := range posts {
-		hits[i] = room.Hit{Topic: topic.Info(), Post: post}
-	}
-	return hits, err
+	return topic.Search(ctx, text, each)
 }
 
 // ReadPosts hands each the posts past pos, a page at a time, so that a topic of

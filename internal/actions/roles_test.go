@@ -60,7 +60,7 @@ func TestEachRoleAgainstEachAction(t *testing.T) {
 		do    func(*Session) error
 	}{
 		"read":        {append(people, Visitor), func(s *Session) error { return second(s.Topic(id)) }},
-		"search":      {append(people, Visitor), func(s *Session) error { return second(s.Search(t.Context(), "x", 1)) }},
+		"search":      {append(people, Visitor), func(s *Session) error { return s.Search(t.Context(), "x", func(room.Hit) bool { return false }) }},
 		"find a pane": {people, func(s *Session) error { return second(s.FindSeat("Ada", nil)) }},
 		"post":        {posters, func(s *Session) error { return second(s.Post(topic, room.Draft{Content: "x"})) }},
 		"ask":         {posters, func(s *Session) error { return second(s.Ask(t.Context(), topic, "Ada", room.Draft{Content: "x"})) }},

@@ -131,23 +131,22 @@ func (cmd *searchCmd) Run(c *Call) error {
 	if strings.TrimSpace(text) == "" {
 		return exitError{i18n.Errorf("the text to look for is empty"), ExitUsage}
 	}
-	hits, err := c.Session.Search(c.Ctx, text, int(cmd.Limit))
-	if err != nil {
-		return err
-	}
-	out, heading := bufio.NewWriter(c.Out), ""
-	for _, hit := range hits {
+	out, heading, count := bufio.NewWriter(c.Out), "", uint32(0)
+	err := c.Session.Search(c.Ctx, text, func(hit room.Hit) bool {
+		var unwritten error
 		if cmd.JSON {
-			_ = writeJSON(out, newPostJSON(hit.Topic.ID, hit.Post))
-			continue
+			unwritten = writeJSON(out, newPostJSON(hit.Topic.ID, hit.Post))
+		} else {
+			if heading != hit.Topic.ID {
+				heading = hit.Topic.ID
+				fmt.Fprintf(out, "# %s [%s]\n", room.OneLine(hit.Topic.Title), hit.Topic.ID)
+			}
+			_, unwritten = fmt.Fprintln(out, describePost(hit.Post))
 		}
-		if heading != hit.Topic.ID {
-			heading = hit.Topic.ID
-			fmt.Fprintf(out, "# %s [%s]\n", room.OneLine(hit.Topic.Title), hit.Topic.ID)
-		}
-		fmt.Fprintln(out, describePost(hit.Post))
-	}
-	return out.Flush()
+		count++
+		return unwritten == nil && count != cmd.Limit
+	})
+	return cmp.Or(out.Flush(), err)
 }
 
 type exportCmd struct{ topicFlag }

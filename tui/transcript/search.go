@@ -112,17 +112,15 @@ func (m *Model) look() tea.Cmd {
 	}
 }
 
-func find(ctx context.Context, session *actions.Session, topic *room.Topic, all bool, text string) ([]room.Hit, error) {
+func find(ctx context.Context, session *actions.Session, topic *room.Topic, all bool, text string) (hits []room.Hit, err error) {
+	keep := func(hit room.Hit) bool {
+		hits = append(hits, hit)
+		return len(hits) < maxHits
+	}
 	if all {
-		return session.Search(ctx, text, maxHits)
-	}
-	if topic == nil {
-		return nil, nil
-	}
-	posts, err := topic.Search(ctx, text, maxHits)
-	hits, info := make([]room.Hit, len(posts)), topic.Info()
-	for i, p := range posts {
-		hits[i] = room.Hit{Topic: info, Post: p}
+		err = session.Search(ctx, text, keep)
+	} else if topic != nil {
+		err = topic.Search(ctx, text, keep)
 	}
 	return hits, err
 }
