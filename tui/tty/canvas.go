@@ -184,6 +184,7 @@ func (c *Canvas) row(y int, d span) {
 			x += n - 1
 			continue
 		}
+		covered := shown[x].Width
 		shown[x] = *cell
 		if agreed(cell) {
 			c.out = append(c.out, cell.Content...)
@@ -191,7 +192,8 @@ func (c *Canvas) row(y int, d span) {
 		} else {
 			// Terminals draw such a cluster narrower or wider than we count it.
 			// Clear its cells first, and paint again what it may have covered.
-			c.csi(cell.Width, 'X')
+			// Half a wide character left behind makes tmux drop the cluster.
+			c.csi(max(cell.Width, covered), 'X')
 			text, runes := printable(cell.Content), utf8.RuneCountInString(cell.Content)
 			if x == len(line)-1 && runes > 1 { // with no wrap pending, an accent would join the cell before
 				text = ansi.SetModeAutoWrap + text + ansi.ResetModeAutoWrap

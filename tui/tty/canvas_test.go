@@ -72,6 +72,16 @@ func TestASymbolDrawnWiderInTheLastCellScrollsNothing(t *testing.T) {
 	}
 }
 
+func TestAWideCharacterIsErasedWholeUnderASymbol(t *testing.T) {
+	canvas := NewCanvas(4, 1, colorprofile.TrueColor)
+	theme.Put(canvas, 0, 0, 4, "日本", uv.Style{})
+	canvas.Frame(Cursor{})
+	theme.Put(canvas, 0, 0, 4, "✓ ", uv.Style{})
+	if got := string(canvas.Frame(Cursor{})); !strings.Contains(got, "\x1b[2X✓") {
+		t.Errorf("sent %q", got)
+	}
+}
+
 func TestColoursAreReducedToTheTerminals(t *testing.T) {
 	for env, want := range map[string]string{
 		"TERM=xterm-256color COLORTERM=truecolor": "\x1b[0;1;38;2;255;0;0mx",
