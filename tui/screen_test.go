@@ -278,7 +278,7 @@ func TestAStoppedSeatIsNotShownAsFailed(t *testing.T) {
 	cy := st.seat(t, seats.Status{Name: "Cy", State: seats.Exited, ExitCode: 129, Stopped: true}, "")
 	st.people.ToggleDetails(cy.Status.Account)
 	text := st.text()
-	if _, words := st.look.State(cy.Status); words.Style == st.look.Bad || !strings.Contains(text, "Cy × stopped") || strings.Contains(text, "exit code") {
+	if _, words := st.look.State(cy.Status); words.Style == st.look.Bad || !strings.Contains(text, "Cy × stopped") || strings.Contains(text, "129") {
 		t.Errorf("the screen is\n%s", text)
 	}
 }

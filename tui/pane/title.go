@@ -127,6 +127,8 @@ func (p *Pane) banner(width int) []theme.Line {
 	case s.State == seats.Cold:
 		text.Style = theme.Bold(l.Warn)
 		text.Text = l.Tr.T("Cold: idle for %s. Waking it sends %s tokens again.", l.Span(time.Since(s.IdleSince)), look.Tokens(s.Usage.Tokens))
+	case s.Stopped:
+		text = theme.Span{Text: l.Tr.T("%s was stopped.", s.Name), Style: theme.Bold(l.Muted)}
 	case s.State == seats.Exited:
 		_, state := l.State(s)
 		text = theme.Span{Text: l.Tr.T("%s exited with code %d.", s.Name, s.ExitCode), Style: theme.Bold(state.Style)}
