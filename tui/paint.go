@@ -16,6 +16,11 @@ const (
 	frameTime = 25 * time.Millisecond
 	// blankTime is all that a frame counts for if it found nothing to send.
 	blankTime = 3 * time.Millisecond
+	// A frame of at most smallFrame bytes counts for smallTime. Those who watch
+	// another's quick typing are then drawn just after each key, and not by a timer
+	// that may run into the next one.
+	smallFrame = 64
+	smallTime  = 10 * time.Millisecond
 	// burst is how many such frames may follow a quiet spell at once: a post
 	// takes one to be noticed and one to be shown.
 	burst = 3
@@ -69,10 +74,13 @@ type pace struct {
 
 func (p *pace) pressed(now time.Time) { p.key, p.credit = now, framesPerKey }
 
-// refund takes back most of the cost of the frame that was last due.
-func (p *pace) refund() {
-	if p.charged {
+// sent takes back most of the cost of the frame that was last due, if it had few bytes.
+func (p *pace) sent(bytes int) {
+	switch {
+	case p.charged && bytes == 0:
 		p.paid = p.paid.Add(blankTime - frameTime)
+	case p.charged && bytes <= smallFrame:
+		p.paid = p.paid.Add(smallTime - frameTime)
 	}
 }
 
@@ -145,8 +153,8 @@ func (d *driver) paint(ctx context.Context, out io.Writer, w wakes) {
 			if draw == 0 {
 				return nil
 			}
-			if frame, cmd = s.frame(draw); len(frame) == 0 && !urgent {
-				s.pace.refund()
+			if frame, cmd = s.frame(draw); !urgent {
+				s.pace.sent(len(frame))
 			}
 			if s.asked {
 				s.asked = false

@@ -140,3 +140,14 @@ func TestFloodIsDrawnAtASteadyRate(t *testing.T) {
 		t.Errorf("%d frames in a second, not %d", frames, want)
 	}
 }
+
+func TestWatchingQuickTypingNeverWaitsForATimer(t *testing.T) {
+	var p pace
+	start := time.Now()
+	for key := range 100 {
+		if _, wait := p.due(focusedPane, start.Add(time.Duration(key)*15*time.Millisecond)); wait > 0 {
+			t.Fatalf("key %d waited %v", key, wait)
+		}
+		p.sent(1)
+	}
+}
