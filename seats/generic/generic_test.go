@@ -55,7 +55,7 @@ func TestStates(t *testing.T) {
 
 func TestALineIsOpenUntilItIsSentOrCleared(t *testing.T) {
 	for keys, want := range map[string]seats.Box{
-		"日本": seats.BoxFilled, "日本\x7f\x7f": seats.BoxEmpty, "ab\r": seats.BoxEmpty, "ab\x15": seats.BoxEmpty, "ab\rc": seats.BoxFilled,
+		"日本": seats.BoxFilled, "日本\x7f": seats.BoxFilled, "a\x7f\r": seats.BoxEmpty, "ab\r": seats.BoxEmpty, "ab\x15": seats.BoxEmpty, "ab\rc": seats.BoxFilled,
 		"\x1b[A": seats.BoxFilled, "\x1b[200~a\r\x1b[201~": seats.BoxFilled, "a\x1b[13;2u": seats.BoxFilled, "\x1b[I\x1b[<35;2;2M\x1b": seats.BoxEmpty,
 	} {
 		a := start(t, seats.Launch{})
@@ -63,6 +63,19 @@ func TestALineIsOpenUntilItIsSentOrCleared(t *testing.T) {
 		if got := a.Look(sightOf("", time.Second)).Box; got != want {
 			t.Errorf("%q: box %d, want %d", keys, got, want)
 		}
+	}
+}
+
+func TestErasingALineIsNotWork(t *testing.T) {
+	a, sight := start(t, seats.Launch{}), sightOf("> ", 0)
+	a.Keys([]byte("日本\x7f\x7f"))
+	view := a.Look(sight)
+	if view.State != seats.Idle || view.Box != seats.BoxFilled {
+		t.Errorf("during the echo: %+v", view)
+	}
+	sight.Age, sight.Quiet = sight.Age+view.Again, view.Again
+	if view = a.Look(sight); view.State != seats.Idle || view.Box != seats.BoxEmpty {
+		t.Errorf("after it: %+v", view)
 	}
 }
 

@@ -1,6 +1,8 @@
 package generic
 
 import (
+	"cmp"
+	"time"
 	"unicode/utf8"
 
 	uv "github.com/charmbracelet/ultraviolet"
@@ -18,19 +20,34 @@ type line struct {
 	// prompt is the cursor's row before the first key. echoed is set once it differed.
 	prompt place
 	echoed bool
+	// A line that was erased stays open until the seat is as old as graceEnd, which
+	// the first look after the key sets.
+	erased   bool
+	graceEnd time.Duration
 }
+
+// grace outlasts the echo of the last Backspace, which would else look like work,
+// and lets the person begin again.
+const grace = 2 * quiet
 
 type place struct {
 	row string
 	x   int
 }
 
-func (l *line) open() bool { return l.typed > 0 || l.unsure }
+func (l *line) open() bool { return l.typed > 0 || l.unsure || l.erased }
 
-func (l *line) close() { l.typed, l.unsure, l.echoed = 0, false, false }
+func (l *line) close() { *l = line{pasting: l.pasting, prompt: l.prompt} }
 
-func (l *line) see(screen vterm.Screen) {
+// see returns when time alone would change the line, or else zero.
+func (l *line) see(screen vterm.Screen, age time.Duration) time.Duration {
 	now := place{screen.Row(screen.Cursor.Y), screen.Cursor.X}
+	if l.erased {
+		if l.graceEnd = cmp.Or(l.graceEnd, age+grace); age < l.graceEnd {
+			return l.graceEnd - age
+		}
+		l.close()
+	}
 	switch {
 	case !l.open():
 		l.prompt = now
@@ -39,6 +56,7 @@ func (l *line) see(screen vterm.Screen) {
 	case l.echoed:
 		l.close()
 	}
+	return 0
 }
 
 func (l *line) keys(data []byte) {
@@ -58,6 +76,9 @@ func (l *line) keys(data []byte) {
 }
 
 func (l *line) key(key uv.KeyPressEvent) {
+	if l.erased {
+		l.close()
+	}
 	switch {
 	case l.pasting:
 		l.typed++
@@ -66,6 +87,7 @@ func (l *line) key(key uv.KeyPressEvent) {
 	case key.MatchString("enter", "ctrl+c", "ctrl+u"):
 		l.close()
 	case key.MatchString("backspace", "ctrl+h"):
+		l.erased = l.typed <= 1 && !l.unsure
 		l.typed = max(0, l.typed-1)
 	case key.MatchString("up", "ctrl+p", "ctrl+r", "ctrl+y"):
 		l.unsure = true

@@ -1,6 +1,7 @@
 package generic
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -57,10 +58,12 @@ func (a *adapter) Look(sight seats.Sight) seats.View {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	view := seats.View{Box: seats.BoxEmpty}
-	if a.line.see(sight.Screen); a.line.open() {
+	closes := a.line.see(sight.Screen, sight.Age)
+	if a.line.open() {
 		view.Box = seats.BoxFilled
 	}
 	view.State, view.Again = a.state(sight)
+	view.Again = cmp.Or(view.Again, closes)
 	a.asking = view.State == seats.Asking
 	return view
 }
