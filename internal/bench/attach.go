@@ -66,7 +66,7 @@ func benchAttach(l *lab) {
 		})
 		l.report(figure{what: "attach to first frame, " + size.String(), unit: "ms", ours: ours.percentile(50), base: theirs.percentile(50), against: "tmux", atMost: 3})
 	}
-	ours, theirs := l.timeRuns(rounds, l.binary(), "--version"), l.timeRuns(rounds, "tmux", "-V")
+	ours, theirs := l.timeRuns(rounds, l.binary(), "attach", "--help"), l.timeRuns(rounds, "tmux", "-V")
 	l.report(figure{what: "  of which starting the program", unit: "ms", ours: ours.percentile(50), base: theirs.percentile(50), against: "tmux"})
 }
 

@@ -8,8 +8,8 @@ import (
 // keystrokes is enough for the 99th percentile to rest on several samples.
 const keystrokes = 500
 
-// pause waits between keys. It is longer than a frame at 60 Hz, as the gaps of
-// the fastest typist are, and varies so as not to keep step with any timer.
+// pause waits between keys. It is longer than a frame at 60 Hz, shorter than the
+// gaps of a held key, and varies so as not to keep step with any timer.
 func (l *lab) pause() {
 	l.sleep(18*time.Millisecond + rand.N(8*time.Millisecond))
 }
