@@ -99,8 +99,7 @@ func TestAPostLoadsNoSkillOfCodex(t *testing.T) {
 		}
 		cody.ExpectSettled()
 
-		cody.Type("I say $ship-it myself")
-		cody.Expect("myself")
+		cody.Draft("I say $ship-it myself")
 		cody.Press("Enter")
 		if seen := cody.ExpectSeen("myself"); !strings.Contains(string(seen.Body), steps) {
 			t.Error("the person in the pane could not load the skill")

@@ -190,8 +190,7 @@ func (c *conformance) answerInTheRoom() {
 
 func (c *conformance) halfTypedText() {
 	const draft = "my own thought"
-	c.seat.Type(draft)
-	c.seat.Expect(draft)
+	c.seat.Draft(draft)
 	mark := c.say("while you type")
 	if c.untyped {
 		c.expectAll()

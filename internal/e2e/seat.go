@@ -88,6 +88,16 @@ func (s *Seat) Type(text string) {
 	s.home.Run("seat", "keys", s.Name, "--literal", "--", text)
 }
 
+// Draft types text into an agent CLI's input box, so that the next Enter sends it.
+// Codex takes keys this quick for a paste, and an Enter soon after for part of it,
+// unless another kind of key comes between.
+func (s *Seat) Draft(text string) {
+	s.home.t.Helper()
+	s.Type(text)
+	s.Expect(text)
+	s.Press("End")
+}
+
 // Press presses keys in the pane, by tmux's names.
 func (s *Seat) Press(keys ...string) {
 	s.home.t.Helper()
