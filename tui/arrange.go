@@ -29,6 +29,7 @@ type areas struct {
 	transcript, card, composer, status uv.Rectangle
 	buttons                            []button
 	covered                            bool // something may lie over a pane
+	wiped                              bool // a resize has blanked the canvas since
 }
 
 // arrange works out the areas for the window, the view and the focus.

@@ -22,7 +22,7 @@ func (s *screen) frame(d damage) (out []byte, cmd tea.Cmd) {
 		cmd = s.refresh()
 	}
 
-	if d >= everything || s.areas.covered || !s.refreshPanes(d) {
+	if d >= everything || s.areas.covered || s.areas.wiped || !s.refreshPanes(d) {
 		s.cursor = s.draw()
 		cmd = tea.Batch(cmd, s.ageBanners())
 	}

@@ -179,7 +179,9 @@ func (s *screen) showTile(t *tile, area uv.Rectangle) {
 	if t.wake == nil || t.wake == s.wakes.hidden {
 		t.SkipSignals() // those from before it was shown are stale
 	}
-	t.wake, t.unwatch = wake, t.terminal.Watch(wake)
+	if t.wake, t.unwatch = wake, t.terminal.Watch(wake); area.Empty() {
+		signal(wake) // for a bell that came after its last frame
+	}
 }
 
 func (s *screen) fitPanes(claim actions.Claim) {

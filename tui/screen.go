@@ -131,7 +131,7 @@ func (s *screen) resize(size Size) {
 		size = Size{80, 24}
 	}
 	s.canvas.Resize(min(size.Cols, maxCols), min(size.Rows, maxRows))
-	s.panes.claim = actions.Arrived
+	s.areas.wiped, s.panes.claim = true, actions.Arrived
 	s.redraw()
 }
 

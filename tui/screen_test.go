@@ -93,6 +93,17 @@ func busyStage(t testing.TB, cols, rows int, lang string) *stage {
 	return st
 }
 
+func TestAPanesFrameAfterAResizeDrawsEverything(t *testing.T) {
+	st := newStage(t, 120, 30, "en")
+	st.seat(t, seats.Status{Name: "Ada", State: seats.Idle}, "ada> ")
+	before := st.text()
+	st.resize(Size{120, 30})
+	frame, _ := st.frame(allPanes)
+	if _, _ = st.terminal.Write(frame); st.terminal.Capture(false, false) != before {
+		t.Errorf("the screen is\n%s", st.terminal.Capture(false, false))
+	}
+}
+
 func TestGoldenScreens(t *testing.T) {
 	for _, size := range []Size{{200, 50}, {80, 24}, {40, 12}} {
 		for _, lang := range []string{"en", "ja"} {

@@ -90,6 +90,7 @@ func (i interruptible) Read(p []byte) (int, error) {
 // hold up its connection, and keeps the newest for whoever wants it.
 func latestSizes(s ssh.Session) <-chan ssh.Window {
 	_, changes, _ := s.Pty()
+	<-changes // the size that the terminal came with, which is no change
 	latest := make(chan ssh.Window, 1)
 	go func() {
 		defer close(latest)
