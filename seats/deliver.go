@@ -121,6 +121,9 @@ func (s *Seat) deliver(screen vterm.Screen) (after func()) {
 			s.delivery, act = delivery{}.stick(s.scene)
 		}
 	}
+	if act == pasteRest || act == eraseAll {
+		s.delivery.due = s.delivery.due.Add(time.Duration(len(s.flight.Text)/slowRead) * time.Second)
+	}
 	switch act {
 	case pasteProbe:
 		s.write(typing.Paste(probeText, screen))

@@ -166,6 +166,27 @@ func TestASeatPastTheLimitIsRefused(t *testing.T) {
 	})
 }
 
+func TestAPasteThatShowsLateArrivesOnce(t *testing.T) {
+	for name, c := range map[string]struct {
+		post    string
+		notices []string
+	}{
+		"a long one is given time":              {strings.Repeat("long ", 8000), nil},
+		"one that cannot be taken back is sent": {"short", []string{"stuck in the input box"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, nil, func(w *world) {
+				w.start()
+				w.change(func(c *fakeCLI) { c.slowPaste, c.keepsText = 2*patience, true })
+				w.say(c.post)
+				w.pass(3 * time.Minute)
+				w.expectPrompts(strings.TrimSpace(c.post))
+				w.expectNotices(c.notices...)
+			})
+		})
+	}
+}
+
 func TestAHugePostArrivesAsItsStart(t *testing.T) {
 	inWorld(t, nil, func(w *world) {
 		w.start()

@@ -26,6 +26,9 @@ const (
 	// patience is how long a step may take. It is generous, because trying again
 	// on a machine that is merely slow is the greater risk.
 	patience = 5 * time.Second
+	// slowRead is in bytes a second. A step that pastes or erases a whole input has
+	// that much longer: Claude Code 2.1 draws its box anew for every few lines.
+	slowRead = 2 << 10
 	// keyQuiet lets a person's last key show on the screen before we type.
 	keyQuiet = 250 * time.Millisecond
 	// retryAfter is when a stuck input that was never submitted is tried again.
@@ -221,6 +224,8 @@ func (d delivery) begin(s scene) (delivery, action) {
 		return next.to(probing, s), pasteProbe
 	case s.box == probe: // left behind when a dialog came between
 		return next.to(erasing, s), eraseProbe
+	case d.inBox(s): // it came late, and the erasing has not shown yet
+		return d.to(erasing, s), wait
 	}
 	return d, wait
 }
@@ -308,6 +313,8 @@ func (d delivery) unstick(s scene, late bool) (delivery, action) {
 	case d.exposed && cleared:
 		d.tries, d.doubted = maxTries-2, false
 		return d.to(entered, s), wait
+	case !d.exposed && late && d.inBox(s): // it could not be erased, but it is whole
+		return d.to(pasting, s), wait
 	case !d.exposed && (cleared || late || s.box == probe):
 		d.tries = 0
 		return d.to(resting, s), wait

@@ -40,6 +40,9 @@ type fakeCLI struct {
 	unflushed     []string
 	loseReceipts  bool
 	swallowEnters int
+	keepsText     bool          // Backspace does nothing
+	slowPaste     time.Duration // how long the box shows only a part of the next input
+	partUntil     time.Time
 }
 
 const tick = 10 * time.Millisecond
@@ -103,7 +106,7 @@ func (c *fakeCLI) read(now time.Time) (prompt string) {
 		c.dialog, c.menu = false, false
 	case c.dialog && text == "\r" && !submitted:
 		c.world.approved++
-	case c.dialog:
+	case c.dialog, c.keepsText && text == "\x7f":
 	case text == "\x7f":
 		runes := []rune(c.box)
 		c.box = string(runes[:max(0, len(runes)-1)])
@@ -114,7 +117,9 @@ func (c *fakeCLI) read(now time.Time) (prompt string) {
 	case text == "\r":
 		prompt, c.box = c.box, ""
 	case text != "\x1b":
-		c.box += text
+		if c.box += text; c.slowPaste > 0 && c.box != probeText {
+			c.partUntil, c.slowPaste = now.Add(c.slowPaste), 0
+		}
 	}
 	return prompt
 }
@@ -154,6 +159,9 @@ func (c *fakeCLI) draw() {
 	if c.box != "" {
 		view.Box = BoxFilled
 	}
+	if time.Now().Before(c.partUntil) {
+		view.Text = "the middle of a long post"
+	}
 	if !c.working.IsZero() {
 		view.State = Working
 	}
@@ -176,7 +184,8 @@ func (c *fakeCLI) draw() {
 }
 
 func (c *fakeCLI) busy() bool {
-	return !c.dead && (c.input != "" || len(c.unflushed) > 0 || !c.working.IsZero() && !c.dialog || time.Now().Before(c.stalled.Add(tick)))
+	return !c.dead && (c.input != "" || len(c.unflushed) > 0 || !c.working.IsZero() && !c.dialog || time.Now().Before(c.stalled.Add(tick)) ||
+		time.Now().Before(c.partUntil.Add(tick)))
 }
 
 // world is a host with one topic, and one account whose CLI is a fakeCLI.
