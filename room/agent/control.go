@@ -138,7 +138,9 @@ func (r Request) seat() [2]string { return [2]string{r.TopicID, r.AccountID} }
 
 func (c *Control) run(op Operation, name string) {
 	r := op.Request
+	c.mu.Lock()
 	err := c.save(&op, statusRunning)
+	c.mu.Unlock()
 	if err == nil && r.Action != actionStart {
 		err = c.host.StopSeat(r.TopicID, r.AccountID)
 	}
@@ -193,6 +195,7 @@ func (c *Control) path(id string) string {
 	return filepath.Join(c.dir, fmt.Sprintf("%x.json", sha256.Sum256([]byte(id))))
 }
 
+// save needs c.mu, since Windows lets nobody open a file while it is being replaced.
 func (c *Control) save(op *Operation, status string) error {
 	op.Status, op.UpdatedAt = status, time.Now().UTC()
 	if err := os.MkdirAll(c.dir, 0o700); err != nil {
