@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
@@ -47,8 +48,14 @@ func (s *Session) Draft(topicID string) (Draft, error) {
 	if err != nil {
 		return Draft{}, err
 	}
+	draftFiles.Lock()
+	defer draftFiles.Unlock()
 	return readDraft(path)
 }
+
+// draftFiles keeps one of a person's terminals from reading a draft while another
+// replaces it, which Windows refuses.
+var draftFiles sync.Mutex
 
 // readDraft sets a damaged file aside, since it may still hold someone's words.
 func readDraft(path string) (Draft, error) {
@@ -79,6 +86,8 @@ func (s *Session) SaveDraft(topicID string, draft Draft) error {
 	if err != nil {
 		return err
 	}
+	draftFiles.Lock()
+	defer draftFiles.Unlock()
 	if _, err := readDraft(path); errors.Is(err, room.ErrNewer) {
 		return err
 	}
