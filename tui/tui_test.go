@@ -95,6 +95,7 @@ func TestPanicEndsOneScreenAndRestoresItsTerminal(t *testing.T) {
 	r := parttest.NewRoom(t)
 	faulty, other := attach(t, r, func(in io.Reader) io.Reader { return overrun{in} }), attach(t, r, asItIs)
 	faulty.send("my draft")
+	faulty.expect("my draft") // keys wait while the saved draft is being read
 	faulty.send("!")
 	if err := <-faulty.ended; err == nil || !strings.Contains(err.Error(), "attach again") {
 		t.Errorf("ended with %v", err)
