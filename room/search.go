@@ -19,7 +19,7 @@ type Hit struct {
 func (s *Store) Search(ctx context.Context, text string, each func(Hit) bool) error {
 	more := true
 	for _, info := range s.Topics() {
-		if !more || info.Posts == 0 {
+		if info.Posts == 0 {
 			continue
 		}
 		t, err := s.Topic(info.ID)
@@ -28,6 +28,9 @@ func (s *Store) Search(ctx context.Context, text string, each func(Hit) bool) er
 		}
 		if deleted := errors.Is(err, ErrNoTopic) || errors.Is(err, ErrClosed); err != nil && !deleted {
 			return err
+		}
+		if !more {
+			break
 		}
 	}
 	return nil

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
@@ -48,14 +47,10 @@ func (s *Session) Draft(topicID string) (Draft, error) {
 	if err != nil {
 		return Draft{}, err
 	}
-	draftFiles.Lock()
-	defer draftFiles.Unlock()
+	s.svc.drafting.Lock()
+	defer s.svc.drafting.Unlock()
 	return readDraft(path)
 }
-
-// draftFiles keeps one of a person's terminals from reading a draft while another
-// replaces it, which Windows refuses.
-var draftFiles sync.Mutex
 
 // readDraft sets a damaged file aside, since it may still hold someone's words.
 func readDraft(path string) (Draft, error) {
@@ -86,8 +81,8 @@ func (s *Session) SaveDraft(topicID string, draft Draft) error {
 	if err != nil {
 		return err
 	}
-	draftFiles.Lock()
-	defer draftFiles.Unlock()
+	s.svc.drafting.Lock()
+	defer s.svc.drafting.Unlock()
 	if _, err := readDraft(path); errors.Is(err, room.ErrNewer) {
 		return err
 	}

@@ -37,6 +37,7 @@ type Service struct {
 	// cannot both find a name free or an account unchanged. It is taken before access.mu.
 	editing             sync.Mutex
 	importing           sync.Mutex // held while an import runs
+	drafting            sync.Mutex // Windows lets nobody read a draft while it is being replaced
 	adopting, welcoming sync.Mutex // so that callers who come at once make one owner and one guide
 
 	cancel context.CancelFunc
