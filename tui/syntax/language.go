@@ -6,11 +6,21 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/alecthomas/chroma/v2"
+	"github.com/alecthomas/chroma/v3"
+	"github.com/alecthomas/chroma/v3/lexers"
 )
 
 // maxWord is the longest word that can name a language.
 const maxWord = 32
+
+// registry returns chroma's lexers, with Bash's rules for Plan 9's rc. chroma's
+// own scanner for rc goes round for ever on a lone backtick, inside one call, where
+// no deadline reaches it. It is replaced in chroma's registry, because Markdown's
+// lexer looks others up there.
+var registry = sync.OnceValue(func() *chroma.LexerRegistry {
+	lexers.Register(chroma.MustNewLexer(lexers.Plan9RC.Config(), lexers.Get("bash").(*chroma.RegexLexer).MustRules))
+	return lexers.GlobalLexerRegistry
+})
 
 // Language is one that can be coloured.
 type Language struct {

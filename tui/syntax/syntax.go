@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/alecthomas/chroma/v2"
+	"github.com/alecthomas/chroma/v3"
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/tui/theme"
@@ -125,12 +125,15 @@ func tokens(lang, text string) (all []chroma.Token) {
 		return nil
 	}
 	defer func() { _ = recover() }()
-	next, err := lexer.Tokenise(nil, text)
+	found, err := lexer.Tokenise(nil, text)
 	if err != nil {
 		return nil
 	}
 	deadline := time.Now().Add(maxChunkTime)
-	for token := next(); token != chroma.EOF && time.Now().Before(deadline); token = next() {
+	for token := range found {
+		if time.Now().After(deadline) {
+			break
+		}
 		all = append(all, token)
 	}
 	return all

@@ -50,6 +50,7 @@ func TestALexerThatLoopsOrPanicsLeavesTheTextWhole(t *testing.T) {
 	h := New(theme.New(true, colorprofile.TrueColor))
 	for lang, code := range map[string]string{
 		"jungle": ";\"\n", "jsonata": "<<{): '\\%\n", "spade": "<<{): '\\%\n", "md": "```jungle\n;\"\n```\n",
+		"rc": "a `b\n", "markdown": "```rc\na `b\n```\n",
 	} {
 		got := ""
 		for _, line := range h.colour(lang, code) {
