@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"pullcept/room/internal/disk"
@@ -93,15 +94,17 @@ const (
 var (
 	// Besides what Windows forbids: @ would attach a file or address someone, and
 	// format characters can disguise an extension.
-	unsafeInName = regexp.MustCompile(`[<>:"|?*/\\@＠\p{Cc}\p{Cf}\p{Zl}\p{Zp}\x{FFFD}]`)
-	deviceName   = regexp.MustCompile(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)`)
+	unsafeInName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[<>:"|?*/\\@＠\p{Cc}\p{Cf}\p{Zl}\p{Zp}\x{FFFD}]`) })
+	deviceName   = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)`)
+	})
 )
 
 // safeName turns any text into a file name that every system accepts, so that a
 // home folder can move between them. A safe name is left as it is.
 func safeName(name string) string {
-	name = strings.TrimRight(fitName(unsafeInName.ReplaceAllString(name, "_"), ""), ". ")
-	if deviceName.MatchString(name) {
+	name = strings.TrimRight(fitName(unsafeInName().ReplaceAllString(name, "_"), ""), ". ")
+	if deviceName().MatchString(name) {
 		return safeName("_" + name)
 	}
 	if name == "" {

@@ -26,11 +26,13 @@ var bodyHolders = map[string]string{
 	"pull_request_review":         "review",
 }
 
-var writing = regexp.MustCompile(`^\[(\w+)\].*\naction: (?:created|opened|submitted)(?:\n|$)`)
+var writing = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\[(\w+)\].*\naction: (?:created|opened|submitted)(?:\n|$)`)
+})
 
 // bodyHolder is empty unless the event is someone's new piece of writing.
 func (e event) bodyHolder() string {
-	if m := writing.FindStringSubmatch(e.summary); m != nil {
+	if m := writing().FindStringSubmatch(e.summary); m != nil {
 		return bodyHolders[m[1]]
 	}
 	return ""
@@ -55,13 +57,13 @@ func signer(eventJSON, holder string) string {
 	return room.OneLine(name)
 }
 
-var urlLine = regexp.MustCompile(`^https?://\S+$`)
+var urlLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^https?://\S+$`) })
 
 // notice is the text for one event. The link stays last, where people look for it.
 func (e event) notice(signedBy string) string {
 	lines := strings.Split(e.summary, "\n")
 	at := len(lines)
-	if urlLine.MatchString(lines[at-1]) {
+	if urlLine().MatchString(lines[at-1]) {
 		at--
 	}
 	lines = slices.Insert(lines, at, "If you caused this event, call mark_processed for it now: event_id="+e.id)

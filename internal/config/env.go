@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"pullcept/internal/i18n"
 )
@@ -159,7 +160,7 @@ func cutAssignment(text string) (name, value, rest string, err error) {
 		value, _, _ = strings.Cut(value, " #")
 		return name, strings.TrimSpace(value), rest, nil
 	}
-	m := quotedValue.FindStringSubmatch(text[start:])
+	m := quotedValue().FindStringSubmatch(text[start:])
 	if m == nil {
 		return "", "", "", i18n.Errorf("a quote is not closed, or text follows it")
 	}
@@ -168,7 +169,9 @@ func cutAssignment(text string) (name, value, rest string, err error) {
 
 // quotedValue ends at the first quote that also ends its line, so that both
 // "C:\tools\" and "say \"hi\"" are read as meant.
-var quotedValue = regexp.MustCompile(`^(?:'([^']*)'|"((?:[^"]|\\")*?)")[ \t]*;?[ \t]*(?:#.*)?(?:\n|$)`)
+var quotedValue = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:'([^']*)'|"((?:[^"]|\\")*?)")[ \t]*;?[ \t]*(?:#.*)?(?:\n|$)`)
+})
 
 // Environ opens the account's secrets and returns them as NAME=value.
 func (s *Store) Environ(a Account) ([]string, error) { return s.Reveal(a.Env) }

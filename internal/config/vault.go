@@ -28,9 +28,9 @@ const (
 	keyPrefix = "pullcept-key-1:"
 )
 
-var sealedPattern = regexp.MustCompile(`^(dpapi|keyring|keyfile):[0-9a-f]*$`)
+var sealedPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(dpapi|keyring|keyfile):[0-9a-f]*$`) })
 
-func (s Secret) sealed() bool { return sealedPattern.MatchString(string(s)) }
+func (s Secret) sealed() bool { return sealedPattern().MatchString(string(s)) }
 
 // A vault seals and opens the secrets of one home folder. It makes no key until
 // there is something to seal.

@@ -3,6 +3,7 @@ package claude
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
@@ -14,8 +15,8 @@ import (
 const textColumn = 2
 
 var (
-	placeholder = regexp.MustCompile(`\[Pasted\s*text\s*#\d+[^\]]*\]\s*$`)
-	inputEnd    = regexp.MustCompile(`^  [ -~]*[0-9a-f]{12}\)$`)
+	placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[Pasted\s*text\s*#\d+[^\]]*\]\s*$`) })
+	inputEnd    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^  [ -~]*[0-9a-f]{12}\)$`) })
 )
 
 // readBox finds the input box: the pair of rules around the cursor, which is
@@ -31,7 +32,7 @@ func readBox(screen vterm.Screen) (box seats.Box, text string) {
 	if len(rules) < 2 || screen.Cursor.Y <= rules[1] || screen.Cursor.Y >= rules[0] {
 		// A box taller than the screen has a rule out of view. The caret right after
 		// an input's id shows it all the same.
-		if row := screen.Row(screen.Cursor.Y); inputEnd.MatchString(row) && screen.Cursor.X == len(row) {
+		if row := screen.Row(screen.Cursor.Y); inputEnd().MatchString(row) && screen.Cursor.X == len(row) {
 			return seats.BoxFilled, row
 		}
 		return seats.BoxHidden, ""
@@ -81,10 +82,10 @@ func foot(screen vterm.Screen, rows int) string {
 	return text
 }
 
-var menuHint = regexp.MustCompile(`esc(ape)? to (cancel|close|exit|go back)`)
+var menuHint = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`esc(ape)? to (cancel|close|exit|go back)`) })
 
 // showsMenu reports whether a dialog or menu has taken the box's place.
-func showsMenu(screen vterm.Screen) bool { return menuHint.MatchString(foot(screen, 3)) }
+func showsMenu(screen vterm.Screen) bool { return menuHint().MatchString(foot(screen, 3)) }
 
 // showsLimitMenu reports whether that menu offers to wait for the limit or upgrade.
 func showsLimitMenu(screen vterm.Screen) bool {

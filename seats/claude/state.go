@@ -82,7 +82,7 @@ func (a *adapter) inTurn(screen vterm.Screen) bool {
 func (a *adapter) Look(sight seats.Sight) seats.View {
 	var view seats.View
 	view.Box, view.Text = readBox(sight.Screen)
-	view.Folded = placeholder.MatchString(view.Text)
+	view.Folded = placeholder().MatchString(view.Text)
 	menu := view.Box == seats.BoxHidden && showsMenu(sight.Screen)
 	if menu && showsLimitMenu(sight.Screen) {
 		view.Escape = "\x1b"

@@ -3,6 +3,7 @@ package codex
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
@@ -14,13 +15,13 @@ import (
 const margin = 2
 
 var (
-	menuRow     = regexp.MustCompile(`(?m)^› \d+\. `)
-	placeholder = regexp.MustCompile(`\[Pasted\s+Content\s+\d+\s+chars\](\s+#\d+)?\s*$`) // it may wrap
+	menuRow     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^› \d+\. `) })
+	placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[Pasted\s+Content\s+\d+\s+chars\](\s+#\d+)?\s*$`) }) // it may wrap
 )
 
 // showsMenu reports whether a dialog or menu has taken the input box's place.
 func showsMenu(screen vterm.Screen) bool {
-	return !screen.Cursor.Visible && menuRow.MatchString(screen.String())
+	return !screen.Cursor.Visible && menuRow().MatchString(screen.String())
 }
 
 // readBox finds the input box: the indented rows around the cursor, of which the
@@ -49,5 +50,5 @@ func readBox(screen vterm.Screen) seats.View {
 	if prompt && hint && screen.Cursor.X == margin && screen.Cursor.Y == top {
 		return seats.View{Box: seats.BoxEmpty}
 	}
-	return seats.View{Box: seats.BoxFilled, Text: text, Folded: placeholder.MatchString(text)}
+	return seats.View{Box: seats.BoxFilled, Text: text, Folded: placeholder().MatchString(text)}
 }

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"pullcept/internal/i18n"
 	"pullcept/vterm"
@@ -25,7 +26,7 @@ const (
 	lastWords = 8
 )
 
-var listening = regexp.MustCompile(`listening on:.*(ws://127\.0\.0\.1:\d+)`)
+var listening = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`listening on:.*(ws://127\.0\.0\.1:\d+)`) })
 
 // server is a running app-server.
 type server struct {
@@ -54,7 +55,7 @@ func (s *seat) startServer(ctx context.Context, flags []string, before *server) 
 
 	var said []string
 	for lines := bufio.NewScanner(srv.Stderr); lines.Scan(); {
-		if found := listening.FindStringSubmatch(lines.Text()); found != nil {
+		if found := listening().FindStringSubmatch(lines.Text()); found != nil {
 			srv.url = found[1]
 			go func() { _, _ = io.Copy(io.Discard, srv.Stderr) }()
 			return srv, nil

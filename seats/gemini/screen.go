@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
@@ -17,8 +18,8 @@ const margin = 3
 
 var (
 	hints       = []string{"Type your message or @path/to/file", "Press 'Esc' for NORMAL mode."}
-	placeholder = regexp.MustCompile(`\[PastedText:\d+(lines|chars)(#\d+)?\]$`) // it may wrap
-	choice      = regexp.MustCompile(`^(●\s*)?(\d)\. (.*)`)
+	placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[PastedText:\d+(lines|chars)(#\d+)?\]$`) }) // it may wrap
+	choice      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(●\s*)?(\d)\. (.*)`) })
 )
 
 // readBox finds the input box: the rows between the two lowest rules, if they
@@ -52,7 +53,7 @@ func readBox(screen vterm.Screen) seats.View {
 	if slices.ContainsFunc(hints, isHint) && !caretMoved(screen, first, rules[0]) {
 		return seats.View{Box: seats.BoxEmpty}
 	}
-	return seats.View{Box: seats.BoxFilled, Text: text, Folded: placeholder.MatchString(squeeze(text))}
+	return seats.View{Box: seats.BoxFilled, Text: text, Folded: placeholder().MatchString(squeeze(text))}
 }
 
 // caretMoved reports whether the caret, an inverse cell, stands anywhere in a box but
@@ -97,7 +98,7 @@ func readDialog(screen vterm.Screen) dialog {
 		if inside, framed := strings.CutPrefix(row, "│"); framed {
 			d.command += squeeze(strings.TrimSuffix(inside, "│"))
 		}
-		found := choice.FindStringSubmatch(row)
+		found := choice().FindStringSubmatch(row)
 		if found == nil {
 			continue
 		}

@@ -94,7 +94,7 @@ func escape(text string, screen vterm.Screen) string {
 func (a *adapter) paste(text string, screen vterm.Screen) string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.ownQuestion = question.MatchString(text)
+	a.ownQuestion = question().MatchString(text)
 	if screen.Modes.BracketedPaste {
 		return seats.Bracketed(text)
 	}

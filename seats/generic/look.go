@@ -24,7 +24,9 @@ const (
 )
 
 // question matches the cursor's row at the prompts that every kind of program has.
-var question = regexp.MustCompile(`(?i)([\[(]y(es)?/no?(/\S+)?[\])]|pass(word|phrase)[^:]*:)\W*$`)
+var question = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)([\[(]y(es)?/no?(/\S+)?[\])]|pass(word|phrase)[^:]*:)\W*$`)
+})
 
 type adapter struct {
 	seats.Base
@@ -79,7 +81,7 @@ func (a *adapter) state(sight seats.Sight) (seats.State, time.Duration) {
 	echo := a.line.open() || sight.Typing && a.ownQuestion
 	a.started = a.started || sight.Quiet >= startQuiet || sight.Age >= startLimit
 	switch {
-	case a.reported == "blocked", shows(a.dialog), !echo && question.MatchString(row):
+	case a.reported == "blocked", shows(a.dialog), !echo && question().MatchString(row):
 		return seats.Asking, 0
 	case !a.started:
 		return seats.Starting, min(startQuiet-sight.Quiet, startLimit-sight.Age)

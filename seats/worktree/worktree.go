@@ -79,11 +79,11 @@ func tag(parts ...string) string {
 	return fmt.Sprintf("%.4x", sha256.Sum256([]byte(strings.Join(parts, "\x00"))))
 }
 
-var notInSlug = regexp.MustCompile(`[^\pL\pN]+`)
+var notInSlug = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\pL\pN]+`) })
 
 // slug makes of a name what both a branch and a folder may be called.
 func slug(name string) string {
-	letters := []rune(strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(name), "-"), "-"))
+	letters := []rune(strings.Trim(notInSlug().ReplaceAllString(strings.ToLower(name), "-"), "-"))
 	if len(letters) == 0 {
 		return "seat"
 	}
