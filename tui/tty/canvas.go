@@ -35,18 +35,23 @@ type Cursor struct {
 // Japanese text would cost the width of the window.
 type Canvas struct {
 	*uv.Buffer
-	shown   []uv.Line
+	shown   []shownCell // row after row
 	dirty   []span
 	erase   bool
 	profile colorprofile.Profile
-	pens    map[uv.Style]string
+	pens    map[ink]*pen
 
 	// The terminal's state. at.X is -1 when we cannot be sure of it.
 	at     uv.Position
-	pen    uv.Style
-	link   uv.Link
+	ink    *ink
 	cursor Cursor
 	out    []byte
+}
+
+// pen is an ink with the sequence that sets its style.
+type pen struct {
+	ink
+	sequence string
 }
 
 // span is the columns from lo up to hi.
@@ -54,14 +59,14 @@ type span struct{ lo, hi int }
 
 // NewCanvas returns a blank canvas, whose first frame clears the terminal.
 func NewCanvas(cols, rows int, profile colorprofile.Profile) *Canvas {
-	c := &Canvas{profile: profile, pens: map[uv.Style]string{}, cursor: Cursor{Visible: true}}
+	c := &Canvas{profile: profile, pens: map[ink]*pen{}, ink: new(ink), cursor: Cursor{Visible: true}}
 	c.Resize(cols, rows)
 	return c
 }
 
 // Resize blanks the canvas at a new size and forgets what the terminal shows.
 func (c *Canvas) Resize(cols, rows int) {
-	c.Buffer, c.shown = uv.NewBuffer(cols, rows), uv.NewBuffer(cols, rows).Lines
+	c.Buffer, c.shown = uv.NewBuffer(cols, rows), make([]shownCell, cols*rows)
 	c.dirty, c.erase = make([]span, rows), true
 }
 
@@ -120,7 +125,7 @@ func (c *Canvas) Frame(cursor Cursor) []byte {
 	rows := 0
 	if c.erase {
 		c.out = append(c.out, ansi.ResetStyle+ansi.EraseEntireScreen...)
-		c.erase, c.pen, c.at.X, rows = false, uv.Style{}, -1, 2
+		c.erase, c.ink, c.at.X, rows = false, new(ink), -1, 2
 	}
 	for y, d := range c.dirty {
 		if before := len(c.out); d.hi > 0 {
@@ -132,7 +137,7 @@ func (c *Canvas) Frame(cursor Cursor) []byte {
 		}
 	}
 	held := rows > 1
-	c.setLink(uv.Link{})
+	c.setInk(ink{style: c.ink.style})
 	c.place(cursor, held)
 	if !held {
 		return c.out[len(hold):]
@@ -164,28 +169,27 @@ func (c *Canvas) place(cursor Cursor, hidden bool) {
 }
 
 func (c *Canvas) row(y int, d span) {
-	line, shown := c.Lines[y], c.shown[y]
+	line, shown := c.Lines[y], c.shown[y*c.Width():]
 	spoiled := 0 // cells before this column may have been overdrawn by a neighbour
 	for x := d.lo; x < min(max(d.hi, spoiled), len(line)); x++ {
 		cell := &line[x]
-		if x >= spoiled && same(cell, &shown[x]) {
+		if x >= spoiled && shown[x].is(cell) {
 			continue
 		}
 		if cell.Width == 0 {
-			shown[x] = *cell
+			shown[x] = secondHalf
 			continue
 		}
 		c.skipTo(x, y)
-		c.setPen(cell.Style)
-		c.setLink(cell.Link)
+		c.setInk(ink{cell.Style, cell.Link})
 		if n := blanks(line[x:max(d.hi, x)]); n >= minErase {
 			c.csi(n, 'X')
-			copy(shown[x:x+n], line[x:])
+			clear(shown[x : x+n])
 			x += n - 1
 			continue
 		}
-		covered := shown[x].Width
-		shown[x] = *cell
+		covered := shown[x].width()
+		shown[x] = shownCell{cell.Content, c.ink, cell.Width - 1}
 		if agreed(cell) {
 			c.out = append(c.out, cell.Content...)
 			c.at.X += cell.Width
@@ -237,7 +241,7 @@ func (c *Canvas) skipTo(x, y int) {
 	if c.at.Y == y && c.at.X >= 0 && x-c.at.X <= shortGap {
 		for ; c.at.X < x; c.at.X++ {
 			cell := &c.Lines[y][c.at.X]
-			if len(cell.Content) != 1 || !agreed(cell) || cell.Style != c.pen || cell.Link != c.link {
+			if len(cell.Content) != 1 || !agreed(cell) || *c.ink != (ink{cell.Style, cell.Link}) {
 				break
 			}
 			c.out = append(c.out, cell.Content...)
@@ -264,26 +268,31 @@ func (c *Canvas) csi(n int, final byte) {
 	c.out = append(strconv.AppendInt(append(c.out, "\x1b["...), int64(n), 10), final)
 }
 
-func (c *Canvas) setPen(style uv.Style) {
-	if style == c.pen {
+func (c *Canvas) setInk(next ink) {
+	if next == *c.ink {
 		return
 	}
-	seq, ok := c.pens[style]
-	if !ok {
+	p := c.pen(next)
+	if next.style != c.ink.style {
+		c.out = append(c.out, p.sequence...)
+	}
+	if next.link != c.ink.link {
+		c.out = append(c.out, ansi.SetHyperlink(printable(next.link.URL), printable(next.link.Params))...)
+	}
+	c.ink = &p.ink
+}
+
+func (c *Canvas) pen(of ink) *pen {
+	p := c.pens[of]
+	if p == nil {
 		if len(c.pens) >= maxPens {
 			clear(c.pens)
 		}
-		reduced := uv.ConvertStyle(style, c.profile)
-		if seq = reduced.String(); seq != ansi.ResetStyle {
-			seq = "\x1b[0;" + seq[len("\x1b["):]
+		reduced := uv.ConvertStyle(of.style, c.profile)
+		if p = (&pen{of, reduced.String()}); p.sequence != ansi.ResetStyle {
+			p.sequence = "\x1b[0;" + p.sequence[len("\x1b["):]
 		}
-		c.pens[style] = seq
+		c.pens[of] = p
 	}
-	c.out, c.pen = append(c.out, seq...), style
-}
-
-func (c *Canvas) setLink(link uv.Link) {
-	if link != c.link {
-		c.out, c.link = append(c.out, ansi.SetHyperlink(printable(link.URL), printable(link.Params))...), link
-	}
+	return p
 }
