@@ -28,6 +28,7 @@ func Main(args []string) int {
 			return report(guide.Run(context.Background(), args[1:], os.Stdin, os.Stdout, os.Getenv))
 		}
 	}
+	go prepareSignIn()
 	command, code := commands.Parse(args, host.KindNames(), os.Stdout, os.Stderr)
 	if command == nil {
 		return code

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"crypto/ed25519"
 	"errors"
 	"net"
 	"os"
@@ -104,6 +105,14 @@ func (c *client) try(deadline time.Time) (int, error) {
 	}
 	defer conn.Close()
 	return c.exchange(conn)
+}
+
+// prepareSignIn has the library work out its two tables for Ed25519, in the order in
+// which signing in needs them. That is half its work, and another core can do it meanwhile.
+func prepareSignIn() {
+	zeros := make([]byte, ed25519.SignatureSize)
+	_ = ed25519.Verify(zeros[:ed25519.PublicKeySize], nil, zeros)
+	_ = ed25519.NewKeyFromSeed(zeros[:ed25519.SeedSize])
 }
 
 // dial signs in to the host: by the token if there is one, else as the owner.

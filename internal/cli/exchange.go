@@ -61,11 +61,6 @@ func attach(channel gossh.Channel, requests <-chan *gossh.Request) (int, error) 
 	if err != nil {
 		return 0, err
 	}
-	// A key passes through several goroutines, and on one thread none of them has
-	// to be woken. A read that blocks in the system would hold that thread up.
-	if terminal.polled {
-		runtime.GOMAXPROCS(1)
-	}
 	var messages bytes.Buffer
 	defer func() {
 		terminal.restore()
@@ -78,6 +73,11 @@ func attach(channel gossh.Channel, requests <-chan *gossh.Request) (int, error) 
 	cols, rows := size()
 	_, _ = channel.SendRequest("pty-req", false, gossh.Marshal(ptyRequest{Cols: cols, Rows: rows, Modes: "\x00"}))
 	return converse(channel, requests, terminal, &messages, func() {
+		// A key passes through several goroutines, and on one thread none of them has
+		// to be woken. A read that blocks in the system would hold that thread up.
+		if terminal.polled {
+			runtime.GOMAXPROCS(1)
+		}
 		go func() {
 			for range terminal.resized {
 				cols, rows := size()

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	uv "github.com/charmbracelet/ultraviolet"
@@ -35,16 +36,25 @@ type stroke struct {
 }
 
 // Default returns the table as it is without settings.
-func Default() *Map {
-	m, _ := New("", nil)
+func Default() *Map { return defaults() }
+
+var defaults = sync.OnceValue(func() *Map {
+	m, _ := build("", nil)
 	return m
-}
+})
 
 // New applies a user's prefix and bindings to the table. An entry of bind
 // replaces all keys of its action, and takes those keys from any other action
 // of the same context. The Map is usable even when the error reports entries
 // that had to be left out.
 func New(prefix string, bind map[string][]string) (*Map, error) {
+	if len(bind) == 0 && (prefix == "" || prefix == defaultPrefix) {
+		return Default(), nil
+	}
+	return build(prefix, bind)
+}
+
+func build(prefix string, bind map[string][]string) (*Map, error) {
 	m := &Map{prefix: defaultPrefix, groups: table(), actions: map[stroke]Action{}, bindings: map[Action]Binding{}}
 	var problems []error
 	if prefix != "" {

@@ -38,6 +38,7 @@ type Canvas struct {
 	shown   []shownCell // row after row
 	dirty   []span
 	erase   bool
+	blank   bool // nothing has been drawn at this size
 	profile colorprofile.Profile
 	pens    map[ink]*pen
 
@@ -67,7 +68,7 @@ func NewCanvas(cols, rows int, profile colorprofile.Profile) *Canvas {
 // Resize blanks the canvas at a new size and forgets what the terminal shows.
 func (c *Canvas) Resize(cols, rows int) {
 	c.Buffer, c.shown = uv.NewBuffer(cols, rows), make([]shownCell, cols*rows)
-	c.dirty, c.erase = make([]span, rows), true
+	c.dirty, c.erase, c.blank = make([]span, rows), true, true
 }
 
 // WidthMethod implements uv.Screen.
@@ -75,6 +76,9 @@ func (c *Canvas) WidthMethod() uv.WidthMethod { return ansi.GraphemeWidth }
 
 // Clear blanks the canvas.
 func (c *Canvas) Clear() {
+	if c.blank {
+		return
+	}
 	c.Buffer.Clear()
 	for y := range c.dirty {
 		c.dirty[y] = span{0, c.Width()}
@@ -106,7 +110,7 @@ func (c *Canvas) SetCell(x, y int, cell *uv.Cell) {
 	if d := c.dirty[y]; d.hi > 0 {
 		lo, hi = min(lo, d.lo), max(hi, d.hi)
 	}
-	c.dirty[y] = span{lo, hi}
+	c.dirty[y], c.blank = span{lo, hi}, false
 }
 
 // same is stricter than Cell.Equal, which takes a palette colour for its usual
