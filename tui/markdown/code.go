@@ -3,7 +3,7 @@ package markdown
 import (
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/v2/ast"
 
 	"pullcept/tui/syntax"
 	"pullcept/tui/theme"
@@ -20,22 +20,20 @@ func Codes(source string) []Code {
 	var all []Code
 	bytes := []byte(source)
 	_ = ast.Walk(parse(bytes), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
-		if entering && (n.Kind() == ast.KindCodeBlock || n.Kind() == ast.KindFencedCodeBlock) {
-			all = append(all, codeOf(n, bytes))
+		if block, ok := n.(*ast.CodeBlock); ok && entering {
+			all = append(all, codeOf(block, bytes))
 		}
 		return ast.WalkContinue, nil
 	})
 	return all
 }
 
-func codeOf(n ast.Node, source []byte) Code {
-	code := Code{Text: string(n.Lines().Value(source))}
-	if fenced, ok := n.(*ast.FencedCodeBlock); ok && fenced.Info != nil {
-		if info := string(fenced.Info.Value(source)); syntax.IsWord(info) {
-			code.Lang = info
-		} else {
-			code.Text = info + "\n" + code.Text
-		}
+func codeOf(n *ast.CodeBlock, source []byte) Code {
+	code := Code{Text: n.Value.Str(source)}
+	if info := n.Info.Str(source); syntax.IsWord(info) {
+		code.Lang = info
+	} else if info != "" {
+		code.Text = info + "\n" + code.Text
 	}
 	code.Text = strings.TrimSuffix(code.Text, "\n")
 	if code.Lang == "" {

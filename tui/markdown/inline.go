@@ -6,9 +6,10 @@ import (
 	"sync"
 
 	uv "github.com/charmbracelet/ultraviolet"
-	"github.com/yuin/goldmark/ast"
-	east "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	east "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/util"
 
 	"pullcept/tui/theme"
 )
@@ -25,9 +26,19 @@ type inliner struct {
 
 func (l layout) inline(n ast.Node, style uv.Style) []theme.Line {
 	in := &inliner{layout: l, lines: []theme.Line{nil}}
+	if status, ok := extension.TaskStatusOf(n.Parent()); ok && n.PreviousSibling() == nil {
+		in.add(l.checkBox(status))
+	}
 	in.walk(n, theme.Span{Style: style})
 	in.flush()
 	return in.lines
+}
+
+func (l layout) checkBox(status extension.TaskStatus) theme.Span {
+	if status == extension.TaskStatusCompleted {
+		return theme.Span{Text: "[✓] ", Style: l.theme.Good}
+	}
+	return theme.Span{Text: "[ ] ", Style: l.theme.Muted}
 }
 
 func (in *inliner) walk(parent ast.Node, look theme.Span) {
@@ -43,45 +54,29 @@ func (in *inliner) node(node ast.Node, look theme.Span) {
 		if look != in.look {
 			in.flush()
 		}
-		in.text, in.look = append(in.text, n.Value(in.source)...), look
+		in.text, in.look = append(in.text, n.Value.Value(in.source)...), look
 		if n.SoftLineBreak() || n.HardLineBreak() {
 			in.flush()
 			in.lines = append(in.lines, nil)
 		}
 	case *ast.CodeSpan:
-		var code []byte
-		for part := n.FirstChild(); part != nil; part = part.NextSibling() {
-			if text, ok := part.(*ast.Text); ok {
-				code = append(code, text.Value(in.source)...)
-			}
-		}
-		look.Text, look.Style = string(code), theme.Over(theme.Over(t.Warn, t.Code), look.Style)
-		if n.Parent().Kind() == east.KindTableCell {
-			look.Text = strings.ReplaceAll(look.Text, `\|`, "|")
-		}
+		look.Text, look.Style = n.Value.Value(in.source), theme.Over(theme.Over(t.Warn, t.Code), look.Style)
 		in.add(look)
 	case *ast.Emphasis:
-		if n.Level == 1 {
-			look.Style.Attrs |= uv.AttrItalic
-		} else {
-			look.Style.Attrs |= uv.AttrBold
-		}
+		look.Style.Attrs |= uv.AttrItalic
+		in.walk(n, look)
+	case *ast.Strong:
+		look.Style.Attrs |= uv.AttrBold
 		in.walk(n, look)
 	case *east.Strikethrough:
 		look.Style.Attrs |= uv.AttrStrikethrough
 		in.walk(n, look)
-	case *east.TaskCheckBox:
-		if n.IsChecked {
-			in.add(theme.Span{Text: "[✓] ", Style: t.Good})
-		} else {
-			in.add(theme.Span{Text: "[ ] ", Style: t.Muted})
-		}
 	case *ast.AutoLink:
-		in.add(theme.Span{Text: string(n.Label(in.source)), Style: t.Link, URL: theme.URL(string(n.URL(in.source)))})
+		in.add(theme.Span{Text: n.Label.Value(in.source), Style: t.Link, URL: theme.URL(n.Destination.Value(in.source))})
 	case *ast.Link:
-		in.link(n, unescape(n.Destination), look)
+		in.link(n, n.Destination.Value(in.source), look)
 	case *ast.Image:
-		in.link(n, unescape(n.Destination), look)
+		in.link(n, n.Destination.Value(in.source), look)
 	default:
 		in.walk(n, look)
 	}
@@ -95,7 +90,7 @@ func (in *inliner) link(n ast.Node, address string, look theme.Span) {
 	}
 	in.flush()
 	in.walk(n, look)
-	if address != "" && unescape(in.text) != address {
+	if address != "" && string(in.text) != address {
 		in.add(theme.Span{Text: " (" + address + ")", Style: in.theme.Muted, URL: look.URL})
 	}
 }
@@ -111,7 +106,7 @@ func (in *inliner) flush() {
 		return
 	}
 	span := in.look
-	span.Text, in.text = unescape(in.text), in.text[:0]
+	span.Text, in.text = string(in.text), in.text[:0]
 	line := theme.Line{span}
 	if span.URL == "" {
 		line = line.Restyle(addresses(span.Text), func(s *theme.Span) {
@@ -119,10 +114,6 @@ func (in *inliner) flush() {
 		})
 	}
 	in.add(line.Restyle(Mentions(span.Text, in.names), func(s *theme.Span) { s.Style = theme.Over(in.theme.Key, s.Style) })...)
-}
-
-func unescape(text []byte) string {
-	return string(util.UnescapePunctuations(util.ResolveEntityNames(util.ResolveNumericReferences(text))))
 }
 
 // address needs no space before it, unlike goldmark's, which so misses most

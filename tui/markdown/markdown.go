@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-	east "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/v2/ast"
+	east "github.com/yuin/goldmark/v2/extension/ast"
 
 	"pullcept/tui/syntax"
 	"pullcept/tui/theme"
@@ -78,13 +78,15 @@ type layout struct {
 func (l layout) children(parent ast.Node, width int) []Row {
 	var rows []Row
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-		if len(rows) > 0 && n.HasBlankPreviousLines() || len(rows) > 0 && n.Kind() == east.KindTable {
+		if len(rows) > 0 && (afterBlank(n) || n.Kind() == east.KindTable) {
 			rows = append(rows, Row{})
 		}
 		rows = append(rows, l.block(n, width)...)
 	}
 	return rows
 }
+
+func afterBlank(block ast.Node) bool { return block.(ast.BlockNode).HasBlankPreviousLines() }
 
 func (l layout) block(node ast.Node, width int) []Row {
 	t := l.theme
@@ -97,7 +99,7 @@ func (l layout) block(node ast.Node, width int) []Row {
 		return Plain(wrap(l.inline(n, style), width)...)
 	case *ast.ThematicBreak:
 		return Plain(theme.Line{{Text: strings.Repeat("─", width), Style: t.Faint}})
-	case *ast.CodeBlock, *ast.FencedCodeBlock:
+	case *ast.CodeBlock:
 		return l.codeRows(codeOf(n, l.source), width)
 	case *ast.Blockquote:
 		bar := theme.Span{Text: "▎ ", Style: t.Muted}
@@ -118,7 +120,7 @@ func (l layout) list(list *ast.List, width int) []Row {
 		if list.IsOrdered() {
 			mark = fmt.Sprintf("%*d. ", digits, number)
 		}
-		if len(rows) > 0 && item.HasBlankPreviousLines() {
+		if len(rows) > 0 && afterBlank(item) {
 			rows = append(rows, Row{})
 		}
 		first, rest := theme.Span{Text: mark, Style: l.theme.Accent}, theme.Span{Text: strings.Repeat(" ", theme.Width(mark))}

@@ -28,6 +28,8 @@ func TestLayout(t *testing.T) {
 		"[1]: a note":                                "[1]: a note",
 		"~/a and ~/b~":                               "~/a and ~/b~",
 		"# Title\n- a\n  - b\n- [x] c":               "Title\n• a\n  • b\n• [✓] c",
+		"Title\n---\n\\&amp;":                        "Title\n&amp;",
+		"So:\n|a|\n|-|\n---":                         "So:\n\n╭────╮\n│ a  │\n╰────╯\n────────────────────────",
 		"9. a\n10. b":                                " 9. a\n10. b",
 		"> a\n> > b":                                 "▎ a\n▎ ▎ b",
 		"[a](b.md) [c](c)":                           "a (b.md) c",

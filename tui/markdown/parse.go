@@ -2,14 +2,15 @@ package markdown
 
 import (
 	"bytes"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
 )
 
 // goldmark's time grows with the square of the nesting, of the marks in a
@@ -26,30 +27,40 @@ const (
 // parse leaves HTML and link definitions unparsed: in a chat, "<T>" and
 // "[1]: note" are text, and must not vanish.
 func parse(source []byte) ast.Node {
-	marks := &budget{}
-	links := parser.NewLinkParser()
-	return parser.NewParser(
+	return parser.New(
+		parser.WithDefaultParsers(false),
 		parser.WithBlockParsers(
-			util.Prioritized(parser.NewSetextHeadingParser(), 100),
+			util.Prioritized[parser.BlockParser](shortHeading{parser.NewSetextHeadingParser()}, 100),
 			util.Prioritized(parser.NewThematicBreakParser(), 200),
-			util.Prioritized(shallow{parser.NewListParser()}, 300),
+			util.Prioritized[parser.BlockParser](shallow{parser.NewListParser()}, 300),
 			util.Prioritized(parser.NewListItemParser(), 400),
 			util.Prioritized(parser.NewCodeBlockParser(), 500),
 			util.Prioritized(parser.NewATXHeadingParser(), 600),
 			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-			util.Prioritized(shallow{parser.NewBlockquoteParser()}, 800),
+			util.Prioritized[parser.BlockParser](shallow{parser.NewBlockquoteParser()}, 800),
 			util.Prioritized(parser.NewParagraphParser(), 1000),
 		),
 		parser.WithInlineParsers(
-			util.Prioritized(extension.NewTaskCheckBoxParser(), 0),
-			util.Prioritized(rationed{parser.NewCodeSpanParser(), marks}, 100),
-			util.Prioritized(rationed{links, marks}, 200),
-			util.Prioritized(rationed{parser.NewAutoLinkParser(), marks}, 300),
-			util.Prioritized(rationed{cjkEmphasis{parser.NewEmphasisParser()}, marks}, 500),
-			util.Prioritized(rationed{doubleTilde{extension.NewStrikethroughParser()}, marks}, 500),
+			util.Prioritized[parser.InlineParser](&plainMarks{}, 50),
+			util.Prioritized(parser.NewCodeSpanParser(), 100),
+			util.Prioritized(parser.NewLinkParser(), 200),
+			util.Prioritized(parser.NewAutoLinkParser(), 300),
+			util.Prioritized(parser.NewEmphasisParser(parser.WithParseDelimiterFunc(cjkEmphasis)), 500),
 		),
-		parser.WithParagraphTransformers(util.Prioritized(narrow{extension.NewTableParagraphTransformer()}, 200)),
-	).Parse(text.NewReader(source))
+		parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](tooWide{}, 100)),
+		parser.WithExtensions(extension.TaskListItemParser, extension.StrikethroughParser, extension.TableParser),
+	).Parse(source)
+}
+
+// shortHeading makes no heading of three lines or more that have a rule under them.
+// They may be a sentence and a table, and goldmark would move the sentence behind it.
+type shortHeading struct{ parser.BlockParser }
+
+func (h shortHeading) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	if p, ok := pc.LastOpenedBlock().Node.(*ast.Paragraph); ok && len(p.Source()) > 2 {
+		return nil, parser.NoChildren
+	}
+	return h.BlockParser.Open(parent, r, pc)
 }
 
 // shallow opens no container below maxDepth.
@@ -66,69 +77,56 @@ func (s shallow) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.No
 	return s.BlockParser.Open(parent, r, pc)
 }
 
-// budget is the marks left to the block being parsed.
-type budget struct {
+// plainMarks comes before the other parsers, and takes as text the marks past a
+// block's limit, and a single tilde, as in "~/src" and "3~5".
+type plainMarks struct {
 	block ast.Node
 	left  int
 }
 
-// rationed parses marks while the budget lasts.
-type rationed struct {
-	parser.InlineParser
-	*budget
-}
+func (*plainMarks) Trigger() []byte { return []byte("`![]<*_~") }
 
-func (r rationed) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
-	if lines := parent.Lines(); r.block != parent {
-		r.block, r.left = parent, min(maxMarks, maxMarkWork/(1+lines.At(lines.Len()-1).Stop-lines.At(0).Start))
+func (p *plainMarks) Parse(parent ast.Node, block text.Reader, _ parser.Context) ast.Node {
+	if p.block != parent {
+		lines := parent.(ast.BlockNode).Source()
+		p.block, p.left = parent, min(maxMarks, maxMarkWork/(1+lines[len(lines)-1].Stop-lines[0].Start))
 	}
-	if r.left--; r.left < 0 {
+	line, at := block.PeekLine()
+	if p.left--; p.left >= 0 && (line[0] != '~' || bytes.HasPrefix(line, []byte("~~"))) {
 		return nil
 	}
-	return r.InlineParser.Parse(parent, block, pc)
-}
-
-func (r rationed) CloseBlock(parent ast.Node, block text.Reader, pc parser.Context) {
-	if closer, ok := r.InlineParser.(parser.CloseBlocker); ok {
-		closer.CloseBlock(parent, block, pc)
-	}
+	block.Advance(1)
+	return ast.NewText(text.NewSingleLineValueFromSegment(at.WithStop(at.Start+1), block.Decoder()))
 }
 
 // cjkEmphasis lets "**重要。**次に" close. CommonMark wants a space after the
 // punctuation, which Japanese does not write.
-type cjkEmphasis struct{ parser.InlineParser }
-
-func (e cjkEmphasis) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
-	before := block.PrecendingCharacter()
-	node := e.InlineParser.Parse(parent, block, pc)
-	if d, ok := node.(*parser.Delimiter); ok && d.Char == '*' {
-		after, _ := utf8.DecodeRune(block.Source()[d.Segment.Stop:])
-		if util.IsEastAsianWideRune(before) || util.IsEastAsianWideRune(after) {
-			d.CanOpen, d.CanClose = !unicode.IsSpace(after), !unicode.IsSpace(before)
-		}
+func cjkEmphasis(block text.Reader, minimum int, processor parser.DelimiterProcessor, pc parser.Context) ast.Node {
+	line, at := block.PeekLine()
+	rest := bytes.TrimLeft(line, "*")
+	stars, before, after := len(line)-len(rest), block.PrecedingCharacter(), ' '
+	if len(rest) > 0 {
+		after, _ = utf8.DecodeRune(rest)
 	}
-	return node
+	if stars == 0 || !util.IsEastAsianWideRune(before) && !util.IsEastAsianWideRune(after) {
+		return parser.ParseDelimiter(block, minimum, processor, pc)
+	}
+	d := parser.NewDelimiter(!unicode.IsSpace(after), !unicode.IsSpace(before), stars, '*', processor)
+	d.Value = text.NewSingleLineValueFromSegment(at.WithStop(at.Start+stars), block.Decoder())
+	block.Advance(stars)
+	pc.PushDelimiter(d)
+	return d
 }
 
-// doubleTilde leaves a single tilde alone, as in "~/src" and "3~5".
-type doubleTilde struct{ parser.InlineParser }
+// tooWide keeps a paragraph from becoming a table of more than maxColumns. One that
+// has been replaced is offered to no further transformer.
+type tooWide struct{}
 
-func (d doubleTilde) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
-	if line, _ := block.PeekLine(); !bytes.HasPrefix(line, []byte("~~")) {
-		return nil
+func (tooWide) Transform(p *ast.Paragraph, r text.Reader, _ parser.Context) {
+	if slices.ContainsFunc(p.Source(), func(line text.Segment) bool { return bytes.Count(line.Bytes(r.Source()), []byte("|")) > maxColumns+1 }) {
+		plain := ast.NewParagraph()
+		plain.SetSource(p.Source())
+		plain.SetBlankPreviousLines(p.HasBlankPreviousLines())
+		p.Parent().ReplaceChild(p, plain)
 	}
-	return d.InlineParser.Parse(parent, block, pc)
-}
-
-// narrow makes no table of more than maxColumns.
-type narrow struct{ parser.ParagraphTransformer }
-
-func (n narrow) Transform(p *ast.Paragraph, r text.Reader, pc parser.Context) {
-	for i := range p.Lines().Len() {
-		line := p.Lines().At(i)
-		if bytes.Count(line.Value(r.Source()), []byte("|")) > maxColumns+1 {
-			return
-		}
-	}
-	n.ParagraphTransformer.Transform(p, r, pc)
 }

@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	east "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/v2/ast"
+	east "github.com/yuin/goldmark/v2/extension/ast"
 
 	"pullcept/tui/theme"
 )
@@ -14,11 +15,20 @@ import (
 const minColumn = 8
 
 func (l layout) table(table *east.Table, width int) []theme.Line {
+	header := table.FirstChild()
+	var aligns []east.Alignment
+	for cell := range header.Children() {
+		aligns = append(aligns, cell.(*east.TableCell).Alignment)
+	}
+	all := []ast.Node{header}
+	if body := header.NextSibling(); body != nil {
+		all = slices.AppendSeq(all, body.Children())
+	}
 	var cells [][]theme.Line
-	widths := make([]int, len(table.Alignments))
-	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
+	widths := make([]int, len(aligns))
+	for _, row := range all {
 		style, lines := l.theme.Text, make([]theme.Line, len(widths))
-		if row.Kind() == east.KindTableHeader {
+		if row == header {
 			style = l.theme.Title
 		}
 		for i, cell := 0, row.FirstChild(); cell != nil && i < len(widths); i, cell = i+1, cell.NextSibling() {
@@ -32,7 +42,7 @@ func (l layout) table(table *east.Table, width int) []theme.Line {
 	}
 	rows := []theme.Line{l.rule(widths, "╭", "┬", "╮")}
 	for i, row := range cells {
-		rows = append(rows, l.tableRow(row, widths, table.Alignments)...)
+		rows = append(rows, l.tableRow(row, widths, aligns)...)
 		if i == 0 && len(cells) > 1 {
 			rows = append(rows, l.rule(widths, "├", "┼", "┤"))
 		}
