@@ -3,24 +3,25 @@ package room
 import (
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
 )
 
 // codeParser knows only the Markdown that decides what is code. Goldmark's whole
 // grammar takes quadratic time on runs of brackets, emphasis marks or list markers.
-var codeParser = parser.NewParser(
+var codeParser = parser.New(
+	parser.WithDefaultParsers(false),
 	parser.WithBlockParsers(
-		util.Prioritized(shallow{parser.NewListParser()}, 1),
+		util.Prioritized[parser.BlockParser](shallow{parser.NewListParser()}, 1),
 		util.Prioritized(parser.NewListItemParser(), 2),
 		util.Prioritized(parser.NewCodeBlockParser(), 3),
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 4),
-		util.Prioritized(shallow{parser.NewBlockquoteParser()}, 5),
+		util.Prioritized[parser.BlockParser](shallow{parser.NewBlockquoteParser()}, 5),
 		util.Prioritized(parser.NewParagraphParser(), 6),
 	),
-	parser.WithInlineParsers(util.Prioritized(wary{parser.NewCodeSpanParser()}, 1)),
+	parser.WithInlineParsers(util.Prioritized[parser.InlineParser](wary{parser.NewCodeSpanParser()}, 1)),
 )
 
 // Past these, markers of lists and quotes, and backticks, are read as plain text.
@@ -62,22 +63,22 @@ func (w wary) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.Node 
 }
 
 // codeSegments returns, in order, the parts of content that Markdown shows as code.
-func codeSegments(content string) (code []text.Segment) {
+func codeSegments(content string) (code []text.Index) {
 	if !strings.ContainsAny(content, "`~\t") && !strings.Contains(content, "    ") {
 		return nil
 	}
-	doc := codeParser.Parse(text.NewReader([]byte(content)))
+	doc := codeParser.Parse([]byte(content))
 	_ = ast.Walk(doc, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
 		switch n := n.(type) {
-		case *ast.FencedCodeBlock, *ast.CodeBlock:
-			code = append(code, n.Lines().Sliced(0, n.Lines().Len())...)
-		case *ast.Text:
-			if n.Parent().Kind() == ast.KindCodeSpan {
-				code = append(code, n.Segment)
+		case *ast.CodeBlock:
+			for _, line := range n.Value.Segments() {
+				code = append(code, text.NewIndexFromSegment(line))
 			}
+		case *ast.CodeSpan:
+			code = append(code, n.Value.Indices()...)
 		}
 		return ast.WalkContinue, nil
 	})

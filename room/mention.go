@@ -5,7 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/text"
 )
 
 // Mentions returns those of names that content mentions, in order and once each.
@@ -20,7 +20,7 @@ func Mentions(content string, names []string) []string {
 func splitMentions(content string, names []string) (found []string, rest string) {
 	var (
 		others strings.Builder
-		code   []text.Segment
+		code   []text.Index
 		parsed bool
 		copied int
 	)
