@@ -81,15 +81,6 @@ func (c *console) Write(p []byte) (int, error) {
 	return c.frames.Write(p)
 }
 
-// size returns the terminal's size, or 80 by 24 if it has none.
-func (c *console) size() (cols, rows int) {
-	cols, rows, err := term.GetSize(int(c.out.Fd()))
-	if err != nil || cols <= 0 || rows <= 0 {
-		return 80, 24
-	}
-	return cols, rows
-}
-
 func (c *console) noteResize() {
 	select {
 	case c.resized <- struct{}{}:

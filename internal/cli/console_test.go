@@ -51,8 +51,8 @@ func playClient() {
 	fmt.Fprintf(c, "%spid=%d.\r\n", tty.Enter, os.Getpid())
 	go func() {
 		for ok := true; ok; _, ok = <-c.resized {
-			cols, rows := c.size()
-			fmt.Fprintf(c, "size=%dx%d\r\n", cols, rows)
+			size := sizeOf(os.Stdout)
+			fmt.Fprintf(c, "size=%dx%d\r\n", size.Cols, size.Rows)
 		}
 	}()
 	for keys := bufio.NewReader(c); ; {

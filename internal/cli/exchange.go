@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	gossh "golang.org/x/crypto/ssh"
+	"golang.org/x/term"
 
 	"pullcept/internal/host"
 	"pullcept/internal/i18n"
@@ -47,6 +48,9 @@ func (c *client) exchange(conn gossh.Conn) (int, error) {
 	if c.command.Name() == "attach" {
 		return attach(channel, requests)
 	}
+	if err := execute(channel); err != nil {
+		return 0, err
+	}
 	code, err := converse(channel, requests, os.Stdout, os.Stderr, func() { c.input.sendTo(channel) })
 	if failure := c.input.failure.Load(); failure != nil {
 		return 0, *failure
@@ -57,21 +61,24 @@ func (c *client) exchange(conn gossh.Conn) (int, error) {
 // attach lends the terminal to the host. Messages wait until it has been given
 // back, since the screen would take them with it.
 func attach(channel gossh.Channel, requests <-chan *gossh.Request) (int, error) {
+	// The host sets up its screen while we set up the terminal.
+	first := sizeOf(os.Stdout)
+	_, _ = channel.SendRequest("pty-req", false, gossh.Marshal(ptyRequest{Cols: first.Cols, Rows: first.Rows, Modes: "\x00"}))
+	if err := execute(channel); err != nil {
+		return 0, err
+	}
 	terminal, err := openConsole(os.Stdin, os.Stdout)
 	if err != nil {
 		return 0, err
+	}
+	if sizeOf(os.Stdout) != first {
+		terminal.noteResize()
 	}
 	var messages bytes.Buffer
 	defer func() {
 		terminal.restore()
 		_, _ = messages.WriteTo(os.Stderr)
 	}()
-	size := func() (cols, rows uint32) {
-		c, r := terminal.size()
-		return uint32(c), uint32(r)
-	}
-	cols, rows := size()
-	_, _ = channel.SendRequest("pty-req", false, gossh.Marshal(ptyRequest{Cols: cols, Rows: rows, Modes: "\x00"}))
 	return converse(channel, requests, terminal, &messages, func() {
 		// A key passes through several goroutines, and on one thread none of them has
 		// to be woken. A read that blocks in the system would hold that thread up.
@@ -80,8 +87,7 @@ func attach(channel gossh.Channel, requests <-chan *gossh.Request) (int, error) 
 		}
 		go func() {
 			for range terminal.resized {
-				cols, rows := size()
-				_, _ = channel.SendRequest("window-change", false, gossh.Marshal(sizeRequest{Cols: cols, Rows: rows}))
+				_, _ = channel.SendRequest("window-change", false, gossh.Marshal(sizeOf(os.Stdout)))
 			}
 		}()
 		_, _ = io.Copy(channel, terminal)
@@ -89,12 +95,26 @@ func attach(channel gossh.Channel, requests <-chan *gossh.Request) (int, error) 
 	})
 }
 
-// converse starts the command and carries its output until it ends. sendInput
-// is started if the host asks for input.
-func converse(channel gossh.Channel, requests <-chan *gossh.Request, stdout, stderr io.Writer, sendInput func()) (int, error) {
-	if _, err := channel.SendRequest("exec", false, gossh.Marshal(execRequest{})); err != nil {
-		return 0, errNotRun
+// sizeOf returns a terminal's size, or 80 by 24 if it has none.
+func sizeOf(terminal *os.File) sizeRequest {
+	cols, rows, err := term.GetSize(int(terminal.Fd()))
+	if err != nil || cols <= 0 || rows <= 0 {
+		cols, rows = 80, 24
 	}
+	return sizeRequest{Cols: uint32(cols), Rows: uint32(rows)}
+}
+
+// execute starts the command that the channel has been told of.
+func execute(channel gossh.Channel) error {
+	if _, err := channel.SendRequest("exec", false, gossh.Marshal(execRequest{})); err != nil {
+		return errNotRun
+	}
+	return nil
+}
+
+// converse carries a command's output until it ends. sendInput is started if the
+// host asks for input.
+func converse(channel gossh.Channel, requests <-chan *gossh.Request, stdout, stderr io.Writer, sendInput func()) (int, error) {
 	var copies sync.WaitGroup
 	var unwritten error
 	copies.Go(func() {

@@ -25,6 +25,11 @@ import (
 // prints is why it failed.
 const readyLine = "ready\n"
 
+// ballast is memory that the host holds and never touches. Go collects garbage when
+// the heap has doubled, and a small host's would do so in the middle of every attach
+// and resize. This puts that off by as many bytes, which is all that it costs.
+const ballast = 8 << 20
+
 // serve runs the host in this process.
 func serve(home config.Home, options commands.ServeOptions) int {
 	stopping := []os.Signal{syscall.SIGTERM, os.Interrupt}
@@ -46,6 +51,7 @@ func serve(home config.Home, options commands.ServeOptions) int {
 		return report(err)
 	}
 	defer runtime.KeepAlive(lock)
+	defer runtime.KeepAlive(make([]byte, ballast))
 	return report(host.Run(ctx, home, host.Options{SSH: options.SSH, OnDemand: options.OnDemand, Ready: func(at commands.Endpoints) {
 		tr := localCall().Tr
 		if options.OnDemand {
