@@ -1,8 +1,8 @@
 package mcpserver
 
 import (
+	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -13,9 +13,7 @@ import (
 	"time"
 	"unicode/utf16"
 
-	"github.com/mark3labs/mcp-go/client"
-	"github.com/mark3labs/mcp-go/client/transport"
-	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"pullcept/internal/agenttest"
 	"pullcept/room"
@@ -27,17 +25,27 @@ type args = map[string]any
 // model is an MCP client that has signed in.
 type model struct {
 	t            *testing.T
-	client       *client.Client
+	client       *mcp.ClientSession
 	instructions string
 }
 
 // direct carries requests to a handler with no network, so that tests can fake time.
-type direct struct{ http.Handler }
+type direct struct {
+	http.Handler
+	token string
+}
 
 func (d direct) RoundTrip(r *http.Request) (*http.Response, error) {
-	w := httptest.NewRecorder()
+	w, r := httptest.NewRecorder(), r.Clone(r.Context())
+	r.Header.Set("Authorization", "Bearer "+d.token)
 	d.ServeHTTP(w, r)
 	return w.Result(), nil
+}
+
+func add(s *Server, tools ...servedTool) {
+	for _, t := range tools {
+		s.protocol.AddTool(t.Tool, t.handler)
+	}
 }
 
 func setUp(t *testing.T) (*agenttest.Host, *Server) {
@@ -47,35 +55,25 @@ func setUp(t *testing.T) (*agenttest.Host, *Server) {
 
 func connect(t *testing.T, s *Server, token string) model {
 	t.Helper()
-	over, err := transport.NewStreamableHTTP("http://127.0.0.1/mcp",
-		transport.WithHTTPBasicClient(&http.Client{Transport: direct{s}}),
-		transport.WithHTTPHeaders(map[string]string{"Authorization": "Bearer " + token}))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return initialize(t, over, mcp.LATEST_PROTOCOL_VERSION)
+	return initialize(t, &mcp.StreamableClientTransport{Endpoint: "http://127.0.0.1/mcp", HTTPClient: &http.Client{Transport: direct{s, token}}}, sessionless)
 }
 
-func initialize(t *testing.T, over transport.Interface, version string) model {
+func initialize(t *testing.T, over mcp.Transport, version string) model {
 	t.Helper()
-	c := client.NewClient(over)
-	t.Cleanup(func() { _ = c.Close() })
-	if err := c.Start(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	r, err := c.Initialize(t.Context(), mcp.InitializeRequest{Params: mcp.InitializeParams{ProtocolVersion: version, ClientInfo: mcp.Implementation{Name: "test", Version: "1"}}})
+	c, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), over, &mcp.ClientSessionOptions{ProtocolVersion: version})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return model{t, c, r.Instructions}
+	t.Cleanup(func() { _ = c.Close() })
+	return model{t, c, c.InitializeResult().Instructions}
 }
 
 func (m model) try(tool string, a args) (text string, failed bool) {
-	r, err := m.client.CallTool(m.t.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: tool, Arguments: a}})
+	r, err := m.client.CallTool(m.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: a})
 	if err != nil {
 		return err.Error(), true
 	}
-	return r.Content[0].(mcp.TextContent).Text, r.IsError
+	return r.Content[0].(*mcp.TextContent).Text, r.IsError
 }
 
 func (m model) expect(wantFailure bool, tool string, a args, texts []string) string {
@@ -98,7 +96,7 @@ func (m model) fails(tool string, a args, texts ...string) string {
 }
 
 func (m model) tools() (names []string) {
-	r, err := m.client.ListTools(m.t.Context(), mcp.ListToolsRequest{})
+	r, err := m.client.ListTools(m.t.Context(), nil)
 	if err != nil {
 		m.t.Fatal(err)
 	}
@@ -392,7 +390,7 @@ func TestATopicIsChosenByItsIDAlone(t *testing.T) {
 	h.Guest("Bot")
 	id := h.Topic.ID()
 	for ref, want := range map[string]int{id: http.StatusOK, id[:8]: http.StatusNotFound, "+" + id: http.StatusNotFound, "nowhere": http.StatusNotFound} {
-		if w := request(t, s, "Bot", "?topic="+ref, ping); w.Code != want {
+		if w := send(t, s, "Bot", "?topic="+ref, ping); w.Code != want {
 			t.Errorf("%q: %d %s", ref, w.Code, w.Body)
 		}
 	}
@@ -402,7 +400,7 @@ func TestRequestsPastTheirLimitsAreRefused(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h, s := setUp(t)
 		h.Guest("Bot")
-		if w := request(t, s, "Bot", "", strings.Repeat(" ", MaxRequest)+ping); w.Code != http.StatusRequestEntityTooLarge {
+		if w := send(t, s, "Bot", "", strings.Repeat(" ", MaxRequest)+ping); w.Code != http.StatusRequestEntityTooLarge {
 			t.Fatalf("a large one got %d %s", w.Code, w.Body)
 		}
 		var waits sync.WaitGroup
@@ -412,15 +410,15 @@ func TestRequestsPastTheirLimitsAreRefused(t *testing.T) {
 			})
 		}
 		synctest.Wait()
-		if w := request(t, s, "Bot", "", ping); w.Code != http.StatusServiceUnavailable {
+		if w := send(t, s, "Bot", "", ping); w.Code != http.StatusServiceUnavailable {
 			t.Errorf("one too many got %d %s", w.Code, w.Body)
 		}
 		h.Seat("Ada")
-		if w := request(t, s, "Ada", "", ping); w.Code != http.StatusOK {
+		if w := send(t, s, "Ada", "", ping); w.Code != http.StatusOK {
 			t.Errorf("a seat got %d %s", w.Code, w.Body)
 		}
 		waits.Wait()
-		if w := request(t, s, "Bot", "", ping); w.Code != http.StatusOK {
+		if w := send(t, s, "Bot", "", ping); w.Code != http.StatusOK {
 			t.Errorf("a later one got %d %s", w.Code, w.Body)
 		}
 	})
@@ -455,10 +453,10 @@ func TestToolsOfTheFirstVersionStillHold(t *testing.T) {
 
 // exchange sends one JSON-RPC message as it is written.
 func exchange(t *testing.T, s *Server, token, message string) string {
-	return request(t, s, token, "", message).Body.String()
+	return send(t, s, token, "", message).Body.String()
 }
 
-func request(t *testing.T, s *Server, token, query, message string) *httptest.ResponseRecorder {
+func send(t *testing.T, s *Server, token, query, message string) *httptest.ResponseRecorder {
 	w, r := httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodPost, "http://127.0.0.1/mcp"+query, strings.NewReader(message))
 	r.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
 	s.ServeHTTP(w, r)
@@ -479,27 +477,57 @@ func TestCallsPastTheRateAreRefused(t *testing.T) {
 	})
 }
 
-func TestStdioGuestIsHereUntilItsInputEnds(t *testing.T) {
+func TestAPlainHTTPClientIsServed(t *testing.T) {
 	h, s := setUp(t)
-	in, toServer := io.Pipe()
-	fromServer, out := io.Pipe()
-	served := make(chan error, 1)
-	go func() { served <- s.ServeStdio(t.Context(), h.Guest("Bot"), "", in, out); _ = out.Close() }()
-	bot := initialize(t, transport.NewIO(fromServer, toServer, nil), "2025-06-18")
-	if !strings.Contains(bot.instructions, toolWait) || len(h.Topic.Roster()) != 1 {
-		t.Fatalf("roster %v, told %q", h.Topic.Roster(), bot.instructions)
+	h.Guest("Bot")
+	for _, c := range []struct {
+		method, body string
+		status       int
+		answer       string
+	}{
+		{http.MethodPost, ping, http.StatusOK, `"result":{}`},
+		{http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":"initialize"}`, http.StatusOK, "You are Bot"},
+		{http.MethodPost, `{"jsonrpc":"2.0","method":"notifications/unheard-of"}`, http.StatusAccepted, ""},
+		{http.MethodPost, "{", http.StatusBadRequest, `"id":null,"error":{"code":-32700`},
+		{http.MethodPost, strings.Repeat("[", 1<<20), http.StatusBadRequest, "-32700"},
+		{http.MethodPost, strings.Repeat(" ", MaxRequest) + ping, http.StatusRequestEntityTooLarge, "over the limit"},
+		{http.MethodGet, "", http.StatusMethodNotAllowed, "POST"},
+		{http.MethodDelete, "", http.StatusOK, ""},
+	} {
+		w, r := httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), c.method, "http://127.0.0.1/mcp", strings.NewReader(c.body))
+		r.Header, r.ContentLength = http.Header{"Authorization": {"Bearer Bot"}, "Content-Type": {"application/json"}}, -1
+		if s.ServeHTTP(w, r); w.Code != c.status || !strings.Contains(w.Body.String(), c.answer) {
+			t.Errorf("%s %.60s: %d %s", c.method, c.body, w.Code, w.Body)
+		}
 	}
-	h.Say("hello")
-	bot.succeeds(toolWait, nil, "hello")
-	bot.succeeds(toolSay, args{"content": "hi"})
+}
 
-	_, _ = fmt.Fprintf(toServer, `{"jsonrpc":"2.0","id":"w","method":"tools/call","params":{"name":%q,"arguments":{"timeout_seconds":3600}}}`+"\n", toolWait)
-	_ = toServer.Close()
-	if err := <-served; err != nil || len(h.Topic.Roster()) != 0 {
-		t.Fatalf("got %v, roster %v", err, h.Topic.Roster())
-	}
-	err := s.ServeStdio(t.Context(), h.Guest("Bot"), "", strings.NewReader(strings.Repeat("x", 2*MaxRequest)), io.Discard)
-	if err == nil || !strings.Contains(err.Error(), "over the limit") {
-		t.Fatalf("an endless line gave %v", err)
-	}
+func TestAWaitEndsWithItsHTTPRequestAndTakesNoPost(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h, s := setUp(t)
+		h.Guest("Bot")
+		ctx, leave := context.WithCancel(t.Context())
+		r := httptest.NewRequestWithContext(ctx, http.MethodPost, "http://127.0.0.1/mcp", strings.NewReader(callOfTool(1, toolWait, "{}")))
+		r.Header = http.Header{"Authorization": {"Bearer Bot"}, "Content-Type": {"application/json"}}
+		go s.ServeHTTP(httptest.NewRecorder(), r)
+		synctest.Wait()
+		leave()
+		synctest.Wait()
+		h.Say("for the next wait")
+		synctest.Wait()
+		connect(t, s, "Bot").succeeds(toolWait, nil, "for the next wait")
+	})
+}
+
+func TestAPanicFailsOneRequest(t *testing.T) {
+	h, s := setUp(t)
+	h.Guest("Bot")
+	add(s, tool("faulty", "Panics.", func(context.Context, call, struct{}) (string, error) { panic("on purpose") }))
+	bot := connect(t, s, "Bot")
+	bot.fails("faulty", nil, "met a bug")
+	bot.succeeds(toolStatus, nil, "Bot")
+}
+
+func callOfTool(id int, name, arguments string) string {
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}`+"\n", id, name, arguments)
 }

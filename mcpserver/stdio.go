@@ -1,20 +1,25 @@
 package mcpserver
 
 import (
+	"bufio"
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"log/slog"
 	"sync"
 
 	"github.com/google/uuid"
-	"github.com/mark3labs/mcp-go/server"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/sync/errgroup"
 
 	"pullcept/room/agent"
 )
 
-// ServeStdio serves one agent, who is on the topic's roster until in ends.
+// ServeStdio serves one agent, who is on the topic's roster until in ends. Its requests
+// are served in the order in which they came, but none waits behind wait_for_post, and
+// all are answered before it returns.
 func (s *Server) ServeStdio(ctx context.Context, caller agent.Caller, topic string, in io.Reader, out io.Writer) error {
 	t, err := caller.Topic(topic)
 	if err != nil {
@@ -26,37 +31,123 @@ func (s *Server) ServeStdio(ctx context.Context, caller agent.Caller, topic stri
 		caller.Speaker.Origin = "conn:" + uuid.NewString()
 		defer t.Join(caller.Voice())()
 	}
-	ctx, cancel := callContext(ctx, call{caller, v})
-	defer cancel()
-	stdio := server.NewStdioServer(s.protocol())
-	stdio.SetErrorLogger(slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn))
-	input := &lineLimiter{r: in, atEnd: sync.OnceFunc(func() { close(over) })}
-	if err := stdio.Listen(ctx, input, out); !errors.Is(err, context.Canceled) {
-		return err
-	}
-	return nil
+	p := &pipe{protocol: s.protocol, call: call{caller, v}, out: out}
+	p.waits.SetLimit(maxRequests)
+	err = p.serve(ctx, in)
+	close(over)
+	return errors.Join(err, p.waits.Wait())
 }
 
-// lineLimiter fails on a line longer than MaxRequest, which the stdio transport would
-// read whole. It calls atEnd when the input ends, so that no wait outlasts its client.
-type lineLimiter struct {
-	r     io.Reader
-	atEnd func()
-	line  int
+// pipe is one agent on stdio.
+type pipe struct {
+	protocol *mcp.Server
+	call     call
+	waits    errgroup.Group
+
+	writing sync.Mutex
+	out     io.Writer
 }
 
-func (l *lineLimiter) Read(p []byte) (int, error) {
-	n, err := l.r.Read(p)
-	for _, b := range p[:n] {
-		if l.line++; b == '\n' {
-			l.line = 0
-		} else if l.line > MaxRequest {
-			n, err = 0, fmt.Errorf("a request is over the limit of %d bytes; give a path instead of the text", MaxRequest)
-			break
+func (p *pipe) serve(ctx context.Context, in io.Reader) error {
+	lines, scanner := make(chan []byte), bufio.NewScanner(in)
+	scanner.Buffer(nil, MaxRequest+len("\r\n"))
+	reading, stopReading := context.WithCancel(ctx)
+	defer stopReading()
+	go func() {
+		defer close(lines)
+		for scanner.Scan() {
+			select {
+			case lines <- bytes.Clone(scanner.Bytes()):
+			case <-reading.Done():
+				return
+			}
+		}
+	}()
+	for {
+		select {
+		case line, ok := <-lines:
+			if !ok && errors.Is(scanner.Err(), bufio.ErrTooLong) {
+				return errTooLarge
+			}
+			if !ok {
+				return scanner.Err()
+			}
+			if err := p.take(ctx, line); err != nil {
+				return err
+			}
+		case <-p.call.Ended:
+			return nil
+		case <-ctx.Done():
+			return nil
 		}
 	}
-	if err != nil {
-		l.atEnd()
+}
+
+func (p *pipe) take(ctx context.Context, line []byte) error {
+	if len(bytes.TrimSpace(line)) == 0 {
+		return nil
 	}
-	return n, err
+	r, refusal := p.call.read(line)
+	switch {
+	case refusal != nil:
+		return p.send(json.Marshal(refusal))
+	case r == nil:
+		return nil
+	}
+	ctx, done := p.call.track(ctx, r)
+	answer := func() error {
+		defer done()
+		return p.answer(ctx, r)
+	}
+	if r.tool != toolWait {
+		return answer()
+	}
+	if p.waits.TryGo(answer) {
+		return nil
+	}
+	done()
+	return p.send(json.Marshal(failure(r.rawID, jsonrpc.CodeInternalError, errTooMany.Error())))
+}
+
+// answer serves a request in a session of its own, as the library does over HTTP. One
+// session for all would insist on a handshake, and drop its answers when the input ends.
+func (p *pipe) answer(ctx context.Context, r *request) error {
+	var state mcp.ServerSessionState
+	if r.Method != "initialize" {
+		state.InitializeParams = &mcp.InitializeParams{}
+	}
+	near, far := mcp.NewInMemoryTransports()
+	session, err := p.protocol.Connect(ctx, far, &mcp.ServerSessionOptions{State: &state})
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	conn, err := near.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	for err = conn.Write(ctx, r.Request); err == nil; {
+		var message jsonrpc.Message
+		if message, err = conn.Read(ctx); err != nil {
+			break
+		}
+		if final, ok := message.(*jsonrpc.Response); ok {
+			answer := response{Version: "2.0", ID: r.rawID, Result: final.Result}
+			errors.As(final.Error, &answer.Error)
+			return p.send(json.Marshal(answer))
+		}
+		err = p.send(jsonrpc.EncodeMessage(message))
+	}
+	return err
+}
+
+func (p *pipe) send(message []byte, err error) error {
+	if err != nil {
+		return err
+	}
+	p.writing.Lock()
+	defer p.writing.Unlock()
+	_, err = p.out.Write(append(message, '\n'))
+	return err
 }

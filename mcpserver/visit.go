@@ -1,8 +1,8 @@
 package mcpserver
 
 import (
+	"context"
 	"fmt"
-	"net/http"
 	"net/url"
 	"sync"
 	"time"
@@ -24,11 +24,11 @@ type visit struct {
 	topic *room.Topic
 	calls *rate.Limiter
 	over  <-chan struct{} // closed when the input on stdio ends
-	http  http.Handler
 
-	mu    sync.Mutex
-	held  *room.Draft // the last draft that was refused
-	guest room.Pos    // the cursor of a caller who has no seat
+	mu       sync.Mutex
+	held     *room.Draft // the last draft that was refused
+	guest    room.Pos    // the cursor of a caller who has no seat
+	underWay map[*request]context.CancelFunc
 
 	// Guarded by Server.mu.
 	requests int
@@ -38,7 +38,7 @@ type visit struct {
 }
 
 func newVisit(t *room.Topic) *visit {
-	return &visit{topic: t, guest: t.End(), calls: rate.NewLimiter(callsPerSecond, callBurst)}
+	return &visit{topic: t, guest: t.End(), calls: rate.NewLimiter(callsPerSecond, callBurst), underWay: map[*request]context.CancelFunc{}}
 }
 
 // enter returns the visit of an HTTP request. A visit lasts as long as its token and
@@ -87,7 +87,7 @@ func (s *Server) visiting(key visitKey) bool {
 func (s *Server) begin(key visitKey, t *room.Topic, ended <-chan struct{}) {
 	v := newVisit(t)
 	v.idle = time.AfterFunc(guestStay, func() { s.goIdle(v) })
-	v.http, s.visits[key] = s.overHTTP(), v
+	s.visits[key] = v
 	go s.forget(key, v, ended)
 }
 

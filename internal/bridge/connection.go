@@ -2,7 +2,9 @@ package bridge
 
 import (
 	"bufio"
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -10,9 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mark3labs/mcp-go/client"
-	"github.com/mark3labs/mcp-go/client/transport"
-	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
@@ -34,13 +35,13 @@ const (
 // A connection is one run of a server's process, with an MCP client on its pipes.
 type connection struct {
 	process *vterm.Process
-	client  *client.Client
+	session *mcp.ClientSession // set by initialize; it ends when frames is closed
 	frames  *io.PipeReader
 	read    chan struct{} // closed when both pipes have been read to their end
 	calls   chan struct{} // bounds the calls stuck on a server that does not read
 }
 
-func (s *server) connect(ctx context.Context, entry config.Server) (*connection, error) {
+func (s *server) connect(entry config.Server) (*connection, error) {
 	if entry.Command == "" {
 		return nil, i18n.Errorf("the entry has no command; only servers that speak over stdio can be run")
 	}
@@ -59,15 +60,10 @@ func (s *server) connect(ctx context.Context, entry config.Server) (*connection,
 	if err != nil {
 		return nil, i18n.Errorf("cannot start %s: %w", entry.Command, err)
 	}
-	// The library would buffer a line of any length, round a long numeric id, and drop
-	// the events that it had not read when it is closed. So it reads through a filter.
+	// The library would end the connection at a line that is long or no message, and
+	// it knows nothing of events. So it reads through a filter.
 	frames, toClient := io.Pipe()
-	stdio := transport.NewIO(frames, process.Stdin, nil)
-	c := &connection{process: process, client: client.NewClient(stdio), frames: frames, read: make(chan struct{}), calls: make(chan struct{}, maxShown)}
-	if err := c.client.Start(ctx); err != nil {
-		process.Close()
-		return nil, err
-	}
+	c := &connection{process: process, frames: frames, read: make(chan struct{}), calls: make(chan struct{}, maxShown)}
 	var readers sync.WaitGroup
 	readers.Go(func() {
 		eachLine(process.Stderr, maxLogLine+config.MaxEnvValue, func(line []byte, _ bool) { s.log.add(string(line)) })
@@ -79,7 +75,9 @@ func (s *server) connect(ctx context.Context, entry config.Server) (*connection,
 			case !whole:
 				s.log.remark("skipped a line of more than %d MiB", maxFrame>>20)
 			case !isEvent:
-				_, _ = toClient.Write(append(line, '\n')) // fails only once the connection is closed
+				if isForClient(line) {
+					_, _ = toClient.Write(append(bytes.TrimSpace(line), '\n')) // fails only once the connection is closed
+				}
 			case e.usable():
 				s.queue.add(e)
 			default:
@@ -93,6 +91,23 @@ func (s *server) connect(ctx context.Context, entry config.Server) (*connection,
 	}()
 	return c, nil
 }
+
+// isForClient reports whether a line is an answer or a request. Servers also print
+// banners and notifications that are of no use here.
+func isForClient(line []byte) bool {
+	if !json.Valid(line) { // which also bounds the nesting
+		return false
+	}
+	message, err := jsonrpc.DecodeMessage(line)
+	request, ok := message.(*jsonrpc.Request)
+	return err == nil && (!ok || request.IsCall())
+}
+
+// keptOpen leaves the closing of a server's input to its process, so that one which
+// fails to initialize is not also reported to have exited.
+type keptOpen struct{ io.Writer }
+
+func (keptOpen) Close() error { return nil }
 
 // eachLine calls do with each line of r, or with the start of one past limit.
 func eachLine(r io.Reader, limit int, do func(line []byte, whole bool)) {
@@ -113,13 +128,12 @@ func eachLine(r io.Reader, limit int, do func(line []byte, whole bool)) {
 	}
 }
 
-func (c *connection) initialize(ctx context.Context) error {
+func (c *connection) initialize(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, initializeWait)
 	defer cancel()
-	_, err := c.client.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{
-		ProtocolVersion: protocolVersion,
-		ClientInfo:      mcp.Implementation{Name: "pullcept", Version: version.String()},
-	}})
+	client := mcp.NewClient(&mcp.Implementation{Name: "pullcept", Version: version.String()}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
+	c.session, err = client.Connect(ctx, &mcp.IOTransport{Reader: c.frames, Writer: keptOpen{c.process.Stdin}, MaxLineLength: -1},
+		&mcp.ClientSessionOptions{ProtocolVersion: protocolVersion})
 	return err
 }
 
@@ -148,7 +162,6 @@ func (c *connection) close() {
 	}
 	c.process.Close()
 	_ = c.frames.Close()
-	_ = c.client.Close()
 	<-c.read
 }
 
@@ -165,9 +178,7 @@ func (c *connection) getEvent(ctx context.Context, id string) (string, error) {
 	}
 	answered := make(chan answer, 1)
 	go func() { // a write to a full pipe does not heed ctx
-		result, err := c.client.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{
-			Name: "get_event", Arguments: map[string]string{"event_id": id},
-		}})
+		result, err := c.session.CallTool(ctx, &mcp.CallToolParams{Name: "get_event", Arguments: map[string]string{"event_id": id}})
 		<-c.calls
 		answered <- answer{result, err}
 	}()
@@ -181,6 +192,10 @@ func (c *connection) getEvent(ctx context.Context, id string) (string, error) {
 		if a.result.IsError || len(a.result.Content) == 0 {
 			return "", errors.New("the server does not know the event")
 		}
-		return mcp.GetTextFromContent(a.result.Content[0]), nil
+		text, ok := a.result.Content[0].(*mcp.TextContent)
+		if !ok {
+			return "", errors.New("the server's answer is no text")
+		}
+		return text.Text, nil
 	}
 }

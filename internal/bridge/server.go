@@ -126,7 +126,7 @@ func (s *server) runOnce(ctx context.Context) (ranFor time.Duration, err error) 
 	s.started = entry
 	s.mu.Unlock()
 	s.set(Status{State: Starting})
-	c, err := s.connect(ctx, entry)
+	c, err := s.connect(entry)
 	if err != nil {
 		return 0, err
 	}
