@@ -251,6 +251,9 @@ func (m *Model) act(action keys.Action) tea.Cmd {
 	case keys.Send:
 		return m.send()
 	case keys.CaretUp, keys.CaretDown:
+		if action == keys.CaretUp && m.sentSince > 0 && m.empty() {
+			return m.readSent()
+		}
 		m.upOrDown(action == keys.CaretUp, goal)
 	case keys.Attach:
 		return m.choosePath()

@@ -296,6 +296,18 @@ func TestRecallNeverReplacesWhatIsWritten(t *testing.T) {
 	r.expectText("new")
 }
 
+func TestRecallJoinsEarlierPostsToThoseOfThisScreen(t *testing.T) {
+	r := newRig(t)
+	r.do("earlier", keys.Send)
+	r.restart(r.Topic)
+	r.do("now", keys.Send, keys.CaretUp)
+	r.expectText("now")
+	r.do(keys.CaretUp)
+	r.expectText("earlier")
+	r.do(keys.CaretUp, keys.CaretDown, keys.CaretDown)
+	r.expectText("")
+}
+
 func TestMentions(t *testing.T) {
 	r := newRig(t)
 	r.do("@")

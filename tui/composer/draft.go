@@ -1,7 +1,6 @@
 package composer
 
 import (
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -11,13 +10,6 @@ import (
 	"pullcept/internal/actions"
 	"pullcept/internal/i18n"
 	"pullcept/room"
-)
-
-const (
-
-	// Up recalls the person's posts among the last recallWindow of the topic.
-	recallWindow = 200
-	maxRecall    = 50
 )
 
 // saveEvery is the most typing that a crash of the host can lose.
@@ -34,8 +26,9 @@ type draft struct {
 	outbox []*post // sent with Enter and not yet answered, oldest first
 	drop   drop
 
-	sent     []string // oldest first
-	recalled struct{ index, version int }
+	sent      []string // oldest first
+	sentSince room.Pos // those before it are only in the log so far
+	recalled  struct{ index, version int }
 
 	saved  int // the version that is on disk or on its way there
 	saving bool
@@ -124,15 +117,16 @@ func (m *Model) adopt(d *draft, topic *room.Topic) {
 }
 
 // load reads the saved draft, which the same person may have changed at
-// another terminal, and the posts to recall.
+// another terminal.
 func (m *Model) load(d *draft) tea.Cmd {
 	d.saves, _ = m.session.DraftSaves(idOf(d.topic))
+	if d.sent, d.recalled.version = nil, -1; d.topic != nil {
+		d.sentSince = d.topic.End()
+	}
 	topic, version, current := d.topic, d.version, d.saved == d.version && len(d.outbox) == 0
 	return m.wait(func() done {
 		saved, written, err := d.disk.read(m.session, idOf(topic))
-		sent := sentBy(topic, room.PersonOrigin(m.session.Account().ID))
 		return func() tea.Cmd {
-			d.sent, d.recalled.version = sent, -1
 			switch {
 			case err != nil:
 				d.note = note{text: m.tr.Error(err), level: fails}
@@ -146,53 +140,6 @@ func (m *Model) load(d *draft) tea.Cmd {
 			return nil
 		}
 	})
-}
-
-func sentBy(topic *room.Topic, origin string) (sent []string) {
-	if topic == nil {
-		return nil
-	}
-	posts, _ := topic.Before(topic.End(), recallWindow) // the transcript reports a log that cannot be read
-	for _, p := range posts {
-		if p.Origin == origin && !p.Notice() {
-			sent = remember(sent, p.Content)
-		}
-	}
-	return sent
-}
-
-func remember(sent []string, text string) []string {
-	if text != "" && (len(sent) == 0 || sent[len(sent)-1] != text) {
-		sent = append(sent, text)
-	}
-	return slices.Delete(sent, 0, max(len(sent)-maxRecall, 0))
-}
-
-// recall steps through the sent posts, and reports whether the key meant
-// that. It does only in an empty composer or an untouched recalled post, so
-// it never replaces what was written.
-func (d *draft) recall(older bool) bool {
-	at := len(d.sent)
-	if d.recalled.version == d.version && d.last == single {
-		at = d.recalled.index
-	} else if !d.empty() || !older {
-		return false
-	}
-	switch {
-	case older && at > 0:
-		at--
-		d.set(d.sent[at])
-	case !older && at+1 < len(d.sent):
-		at++
-		d.set(d.sent[at])
-	case !older:
-		at = len(d.sent)
-		d.set("")
-	default:
-		return false
-	}
-	d.recalled.index, d.recalled.version = at, d.version
-	return true
 }
 
 // snapshot returns what to save. A post counts as a draft until the room has
