@@ -125,13 +125,14 @@ func (c *client) dial(deadline time.Time) (gossh.Conn, error) {
 	if c.address.Local == "" {
 		return nil, errNotRun
 	}
-	keys, err := host.ReadKeys(c.home)
-	if err != nil {
-		return nil, err
-	}
 	socket, err := (&net.Dialer{Deadline: deadline, KeepAlive: -1}).Dial("tcp", c.address.Local)
 	if err != nil {
 		return nil, errNotRun
+	}
+	keys, err := host.ReadKeys(c.home)
+	if err != nil {
+		_ = socket.Close()
+		return nil, err
 	}
 	settings := &gossh.ClientConfig{
 		Config:          gossh.Config{Ciphers: host.Ciphers, KeyExchanges: []string{gossh.KeyExchangeCurve25519}},

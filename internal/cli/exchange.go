@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"time"
 
 	gossh "golang.org/x/crypto/ssh"
 	"golang.org/x/term"
@@ -17,6 +18,9 @@ import (
 
 // maxRequest keeps a command line within one ssh packet.
 const maxRequest = 250 << 10
+
+// firstFrameTime is longer than the host takes to draw a screen, and shorter than a person takes to type.
+const firstFrameTime = 100 * time.Millisecond
 
 // The payloads of ssh's channel requests, as RFC 4254 lays them out.
 type (
@@ -80,16 +84,17 @@ func attach(channel gossh.Channel, requests <-chan *gossh.Request) (int, error) 
 		_, _ = messages.WriteTo(os.Stderr)
 	}()
 	return converse(channel, requests, terminal, &messages, func() {
-		// A key passes through several goroutines, and on one thread none of them has
-		// to be woken. A read that blocks in the system would hold that thread up.
-		if terminal.polled {
-			runtime.GOMAXPROCS(1)
-		}
 		go func() {
 			for range terminal.resized {
 				_, _ = channel.SendRequest("window-change", false, gossh.Marshal(sizeOf(os.Stdout)))
 			}
 		}()
+		// A key passes through several goroutines, and on one thread none of them has
+		// to be woken. A read that blocks in the system would hold that thread up. The
+		// change stops the program for a moment, so it is not made during the first frame.
+		if terminal.polled {
+			time.AfterFunc(firstFrameTime, func() { runtime.GOMAXPROCS(1) })
+		}
 		_, _ = io.Copy(channel, terminal)
 		_ = channel.Close() // the terminal is gone
 	})
