@@ -39,35 +39,36 @@ func (h *host) fillTopic(posts int) string {
 }
 
 // benchAttach times from the start of the client until it has drawn the text of
-// a pane, with the panes tiled and, in pullcept, the room beside them.
+// a pane, with the panes tiled and, in pullcept, the room beside them. The two
+// take turns, so that both meet the same noise.
 func benchAttach(l *lab) {
-	const rounds = 30
+	const rounds = 100
 	for _, size := range roomSizes {
-		ours, theirs := onBoth(l, func(l *lab, m mux) (t timings) {
-			attach := m.attach
-			if h, ok := m.(*host); ok {
-				h.topic = h.fillTopic(size.posts)
-				attach = h.attachRoom
-			}
+		l.check(l.try(func(l *lab) {
+			h, tm := l.newHost(), l.newTmux()
+			h.topic = h.fillTopic(size.posts)
 			for range size.seats {
-				m.addPane("printf " + ready + "; exec cat")
+				for _, m := range []mux{h, tm} {
+					m.addPane("printf " + ready + "; exec cat")
+				}
 			}
-			if tm, ok := m.(*tmux); ok {
-				tm.tile(nil)
-			}
+			tm.tile(nil)
+			var ours, theirs timings
 			for range rounds {
-				l.sleep(100 * time.Millisecond)
-				l.check(l.try(func(l *lab) {
-					_, took := l.startClient(attach(), ready)
-					t = append(t, took)
-				}))
+				ours, theirs = append(ours, l.timeAttach(h.attachRoom())), append(theirs, l.timeAttach(tm.attach()))
 			}
-			return t
-		})
-		l.report(figure{what: "attach to first frame, " + size.String(), unit: "ms", ours: ours.percentile(50), base: theirs.percentile(50), against: "tmux", atMost: 3})
+			l.report(figure{what: "attach to first frame, " + size.String(), unit: "ms", ours: ours.percentile(50), base: theirs.percentile(50), against: "tmux", atMost: 3})
+		}))
 	}
 	ours, theirs := l.timeRuns(rounds, l.binary(), "attach", "--help"), l.timeRuns(rounds, "tmux", "-V")
 	l.report(figure{what: "  of which starting the program", unit: "ms", ours: ours.percentile(50), base: theirs.percentile(50), against: "tmux"})
+}
+
+// timeAttach starts a client once the machine is at rest, and ends it at its first frame.
+func (l *lab) timeAttach(client *exec.Cmd) (took time.Duration) {
+	l.sleep(100 * time.Millisecond)
+	l.check(l.try(func(l *lab) { _, took = l.startClient(client, ready) }))
+	return took
 }
 
 func (l *lab) timeRuns(n int, path string, args ...string) (t timings) {
