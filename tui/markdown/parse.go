@@ -48,7 +48,7 @@ func parse(source []byte) ast.Node {
 			util.Prioritized(parser.NewEmphasisParser(parser.WithParseDelimiterFunc(cjkEmphasis)), 500),
 		),
 		parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](tooWide{}, 100)),
-		parser.WithExtensions(extension.TaskListItemParser, extension.StrikethroughParser, extension.TableParser),
+		parser.WithExtensions(extension.NewTaskListItemParser(), extension.NewStrikethroughParser(), extension.NewTableParser()),
 	).Parse(source)
 }
 
