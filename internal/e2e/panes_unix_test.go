@@ -4,6 +4,7 @@ package e2e_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -17,7 +18,13 @@ func TestShiftEnterBreaksTheLineInsideATmuxSplit(t *testing.T) {
 	ada := h.StandIn("Ada", "\x1b[>1uada> ").Start()
 	socket := filepath.Join(h.Root, "tmux")
 	conf := h.WriteFile("tmux.conf", "set -s extended-keys on\nset -as terminal-features 'xterm*:extkeys'\n")
-	t.Cleanup(func() { _ = h.Command("tmux", "-S", socket, "kill-server").Run() })
+	t.Cleanup(func() { // h.Command would not start, since the test's context has ended by then
+		stop := exec.Command("tmux", "-S", socket, "kill-server")
+		stop.Env = h.Env()
+		if out, err := stop.CombinedOutput(); err != nil {
+			t.Errorf("ending tmux: %v: %s", err, out)
+		}
+	})
 	s := h.Terminal(170, 30, "tmux", "-u", "-S", socket, "-f", conf, "new", "cat", ";", "split-window", "-h", e2e.Binary(t))
 	s.Expect(emptyComposer, "ada>")
 	const shiftEnter = "\x1b[27;2;13~"
