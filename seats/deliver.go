@@ -121,9 +121,7 @@ func (s *Seat) deliver(screen vterm.Screen) (after func()) {
 			s.delivery, act = delivery{}.stick(s.scene)
 		}
 	}
-	if act == pasteRest || act == eraseAll {
-		s.delivery.due = s.delivery.due.Add(time.Duration(len(s.flight.Text)/slowRead) * time.Second)
-	}
+	s.delivery = s.delivery.sized(act, len(s.flight.Text))
 	switch act {
 	case pasteProbe:
 		s.write(typing.Paste(probeText, screen))

@@ -203,6 +203,15 @@ func (d delivery) step(s scene) (delivery, action) {
 	return d, wait
 }
 
+// sized gives the step just taken its time for an input of so many bytes. It follows
+// step, because an input is only put together once a step has called for it.
+func (d delivery) sized(act action, bytes int) delivery {
+	if act == pasteRest || act == eraseAll {
+		d.due = d.due.Add(time.Duration(bytes/slowRead) * time.Second)
+	}
+	return d
+}
+
 func (d delivery) begin(s scene) (delivery, action) {
 	wanted := s.owed && s.ready
 	if s.route == sent {
