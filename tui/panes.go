@@ -256,7 +256,7 @@ func (s *screen) bannersOffering(action keys.Action) []*tile {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(s.panes.tiles), func(t *tile) bool {
-		return t.area.Empty() || t.Context() != keys.Stopped || !slices.Contains(t.Hints(), s.look.Hint(action))
+		return t.area.Empty() || !slices.Contains(t.Offers(), action)
 	})
 }
 

@@ -138,6 +138,18 @@ func (p *Pane) banner(width int) []theme.Line {
 	return append(theme.Line{text}.Wrap(width), l.HintLine(p.Hints(), width))
 }
 
+// Offers returns what the pane's banner offers to do, while its keys are free for that.
+func (p *Pane) Offers() []keys.Action {
+	switch {
+	case p.copy != nil:
+	case p.Status.State == seats.Cold:
+		return []keys.Action{keys.StoppedUnlock, keys.StoppedFresh}
+	case p.Status.State == seats.Exited:
+		return []keys.Action{keys.StoppedResume, keys.StoppedDismiss, keys.StoppedFresh}
+	}
+	return nil
+}
+
 // Hints returns the keys that the pane itself has at the moment.
 func (p *Pane) Hints() []look.Hint {
 	l := p.look
@@ -146,10 +158,12 @@ func (p *Pane) Hints() []look.Hint {
 		return []look.Hint{{Key: "Enter", Text: l.Tr.T("search")}, {Key: "Esc", Text: l.Tr.T("cancel")}}
 	case p.copy != nil:
 		return l.Hints(keys.Copy)
-	case p.Status.State == seats.Cold:
-		return []look.Hint{l.Hint(keys.StoppedUnlock), l.Hint(keys.StoppedFresh)}
-	case p.Status.State == seats.Exited:
-		return []look.Hint{l.Hint(keys.StoppedResume), l.Hint(keys.StoppedDismiss), l.Hint(keys.StoppedFresh)}
+	case p.stopped():
+		var hints []look.Hint
+		for _, action := range p.Offers() {
+			hints = append(hints, l.Hint(action))
+		}
+		return hints
 	}
 	if way, ok := l.WayOn(p.Status); ok {
 		return []look.Hint{way}
