@@ -81,7 +81,7 @@ func normalize(k uv.Key) uv.Key {
 		k.Code, k.ShiftedCode, k.Mod = unicode.ToLower(k.Code), k.Code, k.Mod|uv.ModShift
 	}
 	k.Mod &= uv.ModShift | chordMods
-	k.Text = printable(k.Text)
+	k.Text = Printable(k.Text)
 	switch chord := k.Mod & chordMods; {
 	case chord == uv.ModCtrl|uv.ModAlt && k.Text != "" && k.Text != string(shifted(k)):
 		k.Mod &^= chord // AltGr, as Windows reports it

@@ -30,12 +30,12 @@ func (e *Emulator) operatingSystemCommand(s, terminator string) {
 	switch command, arg, _ := strings.Cut(s, ";"); command {
 	case "0", "2":
 		if len(arg) <= maxTitle {
-			e.title = printable(arg)
+			e.title = Printable(arg)
 		}
 	case "8":
 		e.cur.pen.link = ""
 		if _, url, _ := strings.Cut(arg, ";"); url != "" && len(arg) <= maxLink {
-			e.cur.pen.link = printable(arg)
+			e.cur.pen.link = Printable(arg)
 		}
 	case "4":
 		e.reportPalette(arg, terminator)
@@ -58,9 +58,9 @@ func (e *Emulator) operatingSystemCommand(s, terminator string) {
 	}
 }
 
-// printable drops control characters, which must not reach a viewer's terminal
+// Printable drops control characters, which must not reach a viewer's terminal
 // within a title or a link, and mends broken UTF-8.
-func printable(s string) string {
+func Printable(s string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return -1
@@ -82,7 +82,7 @@ func parseStatus(report string) (s Status) {
 	if len(report) > maxStatus {
 		return s
 	}
-	for pair := range strings.SplitSeq(printable(report), ":") {
+	for pair := range strings.SplitSeq(Printable(report), ":") {
 		switch key, value, _ := strings.Cut(pair, "="); key {
 		case "state":
 			s.State = value
@@ -93,7 +93,7 @@ func parseStatus(report string) (s Status) {
 		case "app":
 			s.App = value
 		case "msg":
-			s.Message = printable(unbase64(value))
+			s.Message = Printable(unbase64(value))
 		}
 	}
 	return s

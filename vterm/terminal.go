@@ -114,7 +114,7 @@ func (t *Terminal) contain(f func()) (ok bool) {
 			t.change(func() {
 				t.parser, t.screen, t.main = parser{}, newBuffer(t.cols, t.rows), nil
 				t.reset()
-				t.parse([]byte(printable(fmt.Sprint("this terminal failed: ", cause))))
+				t.parse([]byte(Printable(fmt.Sprint("this terminal failed: ", cause))))
 			})
 			go t.process.kill()
 		}

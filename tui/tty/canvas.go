@@ -7,6 +7,8 @@ import (
 	"github.com/charmbracelet/colorprofile"
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
+
+	"pullcept/vterm"
 )
 
 const (
@@ -202,7 +204,7 @@ func (c *Canvas) row(y int, d span) {
 			// Clear its cells first, and paint again what it may have covered.
 			// Half a wide character left behind makes tmux drop the cluster.
 			c.csi(max(cell.Width, covered), 'X')
-			text, runes := printable(cell.Content), utf8.RuneCountInString(cell.Content)
+			text, runes := vterm.Printable(cell.Content), utf8.RuneCountInString(cell.Content)
 			if x == len(line)-1 && runes > 1 { // with no wrap pending, an accent would join the cell before
 				text = ansi.SetModeAutoWrap + text + ansi.ResetModeAutoWrap
 			}
@@ -281,7 +283,7 @@ func (c *Canvas) setInk(next ink) {
 		c.out = append(c.out, p.sequence...)
 	}
 	if next.link != c.ink.link {
-		c.out = append(c.out, ansi.SetHyperlink(printable(next.link.URL), printable(next.link.Params))...)
+		c.out = append(c.out, ansi.SetHyperlink(vterm.Printable(next.link.URL), vterm.Printable(next.link.Params))...)
 	}
 	c.ink = &p.ink
 }

@@ -6,11 +6,12 @@ package tty
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/charmbracelet/colorprofile"
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
+
+	"pullcept/vterm"
 )
 
 const (
@@ -69,7 +70,7 @@ func Profile(env []string) colorprofile.Profile {
 }
 
 // Title returns the sequence that names the window.
-func Title(text string) string { return ansi.SetWindowTitle(printable(text)) }
+func Title(text string) string { return ansi.SetWindowTitle(vterm.Printable(text)) }
 
 // Notification returns the sequence that raises a desktop notification in the
 // terminal that has this environment, or the bell where none is known to work.
@@ -79,7 +80,7 @@ func Notification(env []string, title, body string) string {
 	is := func(names ...string) bool {
 		return slices.ContainsFunc(names, func(n string) bool { return strings.Contains(name, n) })
 	}
-	title, body = printable(title), printable(body)
+	title, body = vterm.Printable(title), vterm.Printable(body)
 	switch {
 	case is("tmux", "screen"):
 	case is("kitty"):
@@ -90,14 +91,4 @@ func Notification(env []string, title, body string) string {
 		return "\x1b]777;notify;" + strings.ReplaceAll(title, ";", ",") + ";" + body + "\a"
 	}
 	return "\a"
-}
-
-// printable keeps text from ending the sequence that carries it.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return -1
-		}
-		return r
-	}, text)
 }
