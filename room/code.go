@@ -7,6 +7,8 @@ import (
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
 	"github.com/yuin/goldmark/v2/util"
+
+	"pullcept/room/nesting"
 )
 
 // codeParser knows only the Markdown that decides what is code. Goldmark's whole
@@ -14,11 +16,11 @@ import (
 var codeParser = parser.New(
 	parser.WithDefaultParsers(false),
 	parser.WithBlockParsers(
-		util.Prioritized[parser.BlockParser](shallow{parser.NewListParser()}, 1),
+		util.Prioritized(nesting.Limit(parser.NewListParser(), maxNesting), 1),
 		util.Prioritized(parser.NewListItemParser(), 2),
 		util.Prioritized(parser.NewCodeBlockParser(), 3),
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 4),
-		util.Prioritized[parser.BlockParser](shallow{parser.NewBlockquoteParser()}, 5),
+		util.Prioritized(nesting.Limit(parser.NewBlockquoteParser(), maxNesting), 5),
 		util.Prioritized(parser.NewParagraphParser(), 6),
 	),
 	parser.WithInlineParsers(util.Prioritized[parser.InlineParser](wary{parser.NewCodeSpanParser()}, 1)),
@@ -29,20 +31,6 @@ const (
 	maxNesting  = 32
 	maxUnclosed = 64
 )
-
-// shallow opens no block deeper than maxNesting.
-type shallow struct{ parser.BlockParser }
-
-func (s shallow) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	depth := 0
-	for n := parent; n != nil; n = n.Parent() {
-		depth++
-	}
-	if depth > maxNesting {
-		return nil, parser.NoChildren
-	}
-	return s.BlockParser.Open(parent, r, pc)
-}
 
 // wary gives up after maxUnclosed code spans that never close, since each of them
 // costs a search to the end of its paragraph.

@@ -11,6 +11,8 @@ import (
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
 	"github.com/yuin/goldmark/v2/util"
+
+	"pullcept/room/nesting"
 )
 
 // goldmark's time grows with the square of the nesting, of the marks in a
@@ -32,12 +34,12 @@ func parse(source []byte) ast.Node {
 		parser.WithBlockParsers(
 			util.Prioritized[parser.BlockParser](shortHeading{parser.NewSetextHeadingParser()}, 100),
 			util.Prioritized(parser.NewThematicBreakParser(), 200),
-			util.Prioritized[parser.BlockParser](shallow{parser.NewListParser()}, 300),
+			util.Prioritized(nesting.Limit(parser.NewListParser(), maxDepth), 300),
 			util.Prioritized(parser.NewListItemParser(), 400),
 			util.Prioritized(parser.NewCodeBlockParser(), 500),
 			util.Prioritized(parser.NewATXHeadingParser(), 600),
 			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-			util.Prioritized[parser.BlockParser](shallow{parser.NewBlockquoteParser()}, 800),
+			util.Prioritized(nesting.Limit(parser.NewBlockquoteParser(), maxDepth), 800),
 			util.Prioritized(parser.NewParagraphParser(), 1000),
 		),
 		parser.WithInlineParsers(
@@ -61,20 +63,6 @@ func (h shortHeading) Open(parent ast.Node, r text.Reader, pc parser.Context) (a
 		return nil, parser.NoChildren
 	}
 	return h.BlockParser.Open(parent, r, pc)
-}
-
-// shallow opens no container below maxDepth.
-type shallow struct{ parser.BlockParser }
-
-func (s shallow) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	depth := 0
-	for n := parent; n != nil; n = n.Parent() {
-		depth++
-	}
-	if depth > maxDepth {
-		return nil, parser.NoChildren
-	}
-	return s.BlockParser.Open(parent, r, pc)
 }
 
 // plainMarks comes before the other parsers, and takes as text the marks past a
