@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 )
 
 // request is a draft on its way to the log.
 type request struct {
 	post      Post
-	line      []byte
+	line      *bytes.Buffer
 	indexed   Pos // what the id index covered when the id was not found
 	floor     bool
 	checkedTo Pos // the floor has been checked up to here
@@ -20,6 +21,15 @@ type request struct {
 	// turn receives false when the request is answered, or true when its goroutine
 	// is to commit the queue.
 	turn chan bool
+}
+
+// buffers hold lines on their way to the log. As garbage they would keep the collector
+// running, on the cores that speakers need between two syncs.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func recycle(b *bytes.Buffer) {
+	b.Reset()
+	buffers.Put(b)
 }
 
 // Post checks a draft against the floor, appends it, and returns once it is on disk.
@@ -50,7 +60,9 @@ func (t *Topic) Post(s Speaker, d Draft) (Result, error) {
 			return Result{}, err
 		}
 	}
-	if r.line, r.err = encode(r.post); r.err == nil {
+	r.line = buffers.Get().(*bytes.Buffer)
+	defer recycle(r.line)
+	if r.err = encode(r.line, r.post); r.err == nil {
 		t.submit(r)
 	}
 	if r.err != nil || r.result.Refused() || r.result.Repeat {
@@ -98,11 +110,8 @@ func (t *Topic) submit(r *request) {
 
 // commit decides each request in order and writes those admitted with one sync.
 func (t *Topic) commit(batch []*request) {
-	size := 0
-	for _, r := range batch {
-		size += len(r.line)
-	}
-	admitted, lines := make([]Post, 0, len(batch)), bytes.NewBuffer(make([]byte, 0, size))
+	admitted, lines := make([]*Post, 0, len(batch)), buffers.Get().(*bytes.Buffer)
+	defer recycle(lines)
 	end, unwritable := t.prepare()
 	for _, r := range batch {
 		if r.err = t.decide(r, admitted); r.err != nil || r.result.Repeat || r.result.Refused() {
@@ -112,10 +121,10 @@ func (t *Topic) commit(batch []*request) {
 			continue
 		}
 		r.post.Start = end + Pos(lines.Len())
-		lines.Write(r.line)
+		lines.Write(r.line.Bytes())
 		r.post.Pos = end + Pos(lines.Len())
 		r.result.Post = r.post
-		admitted = append(admitted, r.post)
+		admitted = append(admitted, &r.post)
 	}
 	if err := t.write(admitted, lines.Bytes()); err != nil {
 		// Refusals and repeats fail too: they may name posts that now never were.
@@ -127,7 +136,7 @@ func (t *Topic) commit(batch []*request) {
 
 // decide finds whether a request repeats or misses a post, in the log or ahead of
 // it in its batch. A repeat comes first, so a retry gets the answer it got before.
-func (t *Topic) decide(r *request, ahead []Post) error {
+func (t *Topic) decide(r *request, ahead []*Post) error {
 	old, err := t.locateSince(r, ahead)
 	if !errors.Is(err, ErrNoPost) {
 		r.result, err = repeatOf(old, r.post, err)
@@ -140,18 +149,18 @@ func (t *Topic) decide(r *request, ahead []Post) error {
 		return err
 	}
 	for _, p := range ahead {
-		if stales(p, r.post.Origin) {
-			r.result.miss(1, p)
+		if stales(*p, r.post.Origin) {
+			r.result.miss(1, *p)
 		}
 	}
 	return nil
 }
 
 // locateSince finds a post that has taken a request's id since Post looked for one.
-func (t *Topic) locateSince(r *request, ahead []Post) (Post, error) {
-	for i := range ahead {
-		if ahead[i].ID == r.post.ID {
-			return ahead[i], nil
+func (t *Topic) locateSince(r *request, ahead []*Post) (Post, error) {
+	for _, p := range ahead {
+		if p.ID == r.post.ID {
+			return *p, nil
 		}
 	}
 	if !t.ids.mayHaveSince(r.post.ID, r.indexed) {
@@ -198,7 +207,7 @@ func notSaved(cause error) error {
 }
 
 // write makes posts durable, and only then visible.
-func (t *Topic) write(posts []Post, lines []byte) error {
+func (t *Topic) write(posts []*Post, lines []byte) error {
 	if len(posts) == 0 {
 		return nil
 	}
@@ -207,9 +216,9 @@ func (t *Topic) write(posts []Post, lines []byte) error {
 	}
 	t.mu.Lock()
 	for _, p := range posts {
-		t.ids.add(p)
-		t.turns.add(p)
-		t.note(p)
+		t.ids.add(*p)
+		t.turns.add(*p)
+		t.note(*p)
 	}
 	t.info.End = t.log.end
 	t.mu.Unlock()

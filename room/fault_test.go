@@ -117,7 +117,7 @@ func TestAPostThatFailedDoesNotComeBackAtTheNextStart(t *testing.T) {
 func TestALogChangedWhileOpenIsNotWrittenOver(t *testing.T) {
 	topic := newTopic(t)
 	say(topic, aki, "one")
-	write(t, topic.log.path, string(must(os.ReadFile(topic.log.path)))+string(must(encode(Post{ID: "2", Content: "by hand"}))))
+	write(t, topic.log.path, string(must(os.ReadFile(topic.log.path)))+string(lineOf(Post{ID: "2", Content: "by hand"})))
 	if _, err := topic.Post(aki, Draft{Content: "three"}); !errors.Is(err, errTampered) {
 		t.Fatalf("got %v", err)
 	}
@@ -188,7 +188,7 @@ func TestTornAndCorruptLinesAreKeptAsideAndReported(t *testing.T) {
 	say(topic, aki, "one")
 	const corrupt, torn = "\x00\x00garbage\n", "{\"message_id\":\"9\",\"content\":\"\xe6\x97"
 	topic = reopen(t, topic, func() {
-		two := must(encode(Post{ID: "2", Content: "two"}))
+		two := lineOf(Post{ID: "2", Content: "two"})
 		write(t, topic.log.path, string(must(os.ReadFile(topic.log.path)))+corrupt+string(two)+torn)
 	})
 	say(topic, aki, "three")
@@ -229,7 +229,7 @@ func TestATornLineIsNotCutUntilItsCopyIsSafe(t *testing.T) {
 func TestATornLineThatWasMendedByHandIsNotCut(t *testing.T) {
 	topic := newTopic(t)
 	obstacle := write(t, filepath.Join(topic.dir, damagedName), "")
-	line := string(must(encode(Post{ID: "1", Content: "mended"})))
+	line := string(lineOf(Post{ID: "1", Content: "mended"}))
 	topic = reopen(t, topic, func() { write(t, topic.log.path, line[:20]) })
 	write(t, topic.log.path, line)
 	check(t, os.Remove(obstacle))
@@ -320,4 +320,10 @@ func FuzzLog(f *testing.F) {
 			t.Fatalf("%q became %q", data, old)
 		}
 	})
+}
+
+func lineOf(p Post) []byte {
+	var line bytes.Buffer
+	must(0, encode(&line, p))
+	return line.Bytes()
 }

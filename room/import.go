@@ -28,7 +28,7 @@ func (t *Topic) Import(posts []Post) (added int, err error) {
 		return 0, err
 	}
 	var (
-		fresh []Post
+		fresh []*Post
 		lines bytes.Buffer
 		byID  = make(map[string]*Post, len(posts))
 	)
@@ -43,14 +43,12 @@ func (t *Topic) Import(posts []Post) (added int, err error) {
 		if known {
 			continue
 		}
-		line, err := encode(p)
-		if err != nil {
+		p.Start = end + Pos(lines.Len())
+		if err := encode(&lines, p); err != nil {
 			return 0, err
 		}
-		p.Start = end + Pos(lines.Len())
-		lines.Write(line)
 		p.Pos = end + Pos(lines.Len())
-		fresh, byID[p.ID] = append(fresh, p), &p
+		fresh, byID[p.ID] = append(fresh, &p), &p
 	}
 	if err := t.write(fresh, lines.Bytes()); err != nil {
 		return 0, err

@@ -8,18 +8,16 @@ import (
 	"slices"
 )
 
-// encode returns a post's line, with its LF. Text is left unescaped wherever JSON
-// allows, so that grep and Search find it as it was typed.
-func encode(p Post) ([]byte, error) {
+// encode adds a post's line to lines, with its LF. Text is left unescaped wherever
+// JSON allows, so that grep and Search find it as it was typed.
+func encode(lines *bytes.Buffer, p Post) error {
 	p.Attachments = slices.Clone(p.Attachments)
 	for i, path := range p.Attachments {
 		p.Attachments[i] = filepath.Base(path)
 	}
-	var b bytes.Buffer
-	enc := json.NewEncoder(&b)
+	enc := json.NewEncoder(lines)
 	enc.SetEscapeHTML(false)
-	err := enc.Encode(p)
-	return b.Bytes(), err
+	return enc.Encode(p)
 }
 
 var byteOrderMark = []byte("\uFEFF")

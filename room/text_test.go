@@ -133,7 +133,7 @@ func FuzzSiftingMissesNoMatch(f *testing.F) {
 		if text == "" || strings.ContainsFunc(content+text, rare) || !strings.Contains(fold(content), fold(text)) {
 			return
 		}
-		line := must(encode(Post{ID: "1", Speaker: text, Content: content}))
+		line := lineOf(Post{ID: "1", Speaker: text, Content: content})
 		if len(newSieve(text).sift(line)) != 1 {
 			t.Fatalf("%q was not found in %s", text, line)
 		}
