@@ -44,7 +44,7 @@ func benchPosts(l *lab) {
 	}
 }
 
-// postsPerRound is enough for the index of ids to be saved several times.
+// postsPerRound is enough for the index of ids to be saved several times in a run.
 const postsPerRound = 4096
 
 // timePosts has speakers post under ids of their own, so each is checked for a repeat.
