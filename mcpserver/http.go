@@ -13,8 +13,7 @@ import (
 	"pullcept/room/agent"
 )
 
-// sessionless is the first version of the protocol with no handshake.
-const sessionless = "2026-07-28"
+const versionHeader = "Mcp-Protocol-Version"
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	caller, token, ok := agent.Admit(s.host, w, r)
@@ -75,11 +74,40 @@ func (s *Server) post(w http.ResponseWriter, r *http.Request, c call) {
 		body, _ = jsonrpc.EncodeMessage(request.Request) // it has just been decoded
 		r = r.Clone(ctx)
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		// Every answer is JSON, and none is resumed; the library would insist on these.
-		r.Header.Set("Accept", "*/*")
-		r.Header.Del("Last-Event-ID")
-		s.http.ServeHTTP(w, r)
+		excuse(r.Header, request)
+		s.http.ServeHTTP(replier{w, request}, r)
 	}
+}
+
+// excuse sets headers on which the library would insist, and we do not.
+func excuse(h http.Header, r *request) {
+	h.Set("Accept", "*/*") // every answer is JSON
+	h.Del("Last-Event-ID") // and none is resumed
+	// A handshake settles its own version, and until sessionless the header was optional.
+	if named := h.Get(versionHeader); max(named, r.version) < sessionless && (named == "" || r.Method == "initialize") {
+		h.Set(versionHeader, r.version)
+	}
+}
+
+// replier passes the library's answer, which it writes in one piece, through reply.
+type replier struct {
+	http.ResponseWriter
+	to *request
+}
+
+func (w replier) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func (w replier) Write(p []byte) (int, error) {
+	message, _ := jsonrpc.DecodeMessage(p)
+	answer, ok := message.(*jsonrpc.Response)
+	if !ok { // a refusal in plain text, or an event
+		return w.ResponseWriter.Write(p)
+	}
+	data, err := w.to.reply(answer)
+	if err == nil {
+		_, err = w.ResponseWriter.Write(data)
+	}
+	return len(p), err
 }
 
 func refuse(w http.ResponseWriter, r *http.Request, refusal *response) {
@@ -87,7 +115,7 @@ func refuse(w http.ResponseWriter, r *http.Request, refusal *response) {
 	switch code := refusal.Error.Code; {
 	case code == jsonrpc.CodeParseError:
 		w.WriteHeader(http.StatusBadRequest)
-	case code == jsonrpc.CodeMethodNotFound && r.Header.Get("Mcp-Protocol-Version") >= sessionless:
+	case code == jsonrpc.CodeMethodNotFound && r.Header.Get(versionHeader) >= sessionless:
 		w.WriteHeader(http.StatusNotFound)
 	}
 	_ = json.NewEncoder(w).Encode(refusal) // fails only if the caller has gone

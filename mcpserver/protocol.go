@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -14,6 +15,12 @@ import (
 )
 
 const serverName = "pullcept-room"
+
+// Versions of the protocol.
+const (
+	unnamedVersion = "2025-03-26" // for a client that names none
+	sessionless    = "2026-07-28" // the first with no handshake
+)
 
 // call is the caller of one request, and where it is.
 type call struct {
@@ -64,6 +71,9 @@ func personalise(next mcp.MethodHandler) mcp.MethodHandler {
 		c := callOf(ctx).call
 		if use, ok := r.(*mcp.CallToolRequest); ok && !c.offered(use.Params.Name) {
 			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown tool %q", use.Params.Name)}
+		}
+		if hello, ok := r.GetParams().(*mcp.InitializeParams); ok {
+			hello.ProtocolVersion = cmp.Or(hello.ProtocolVersion, unnamedVersion)
 		}
 		result, err := next(ctx, method, r)
 		if err != nil {

@@ -2,8 +2,10 @@ package mcpserver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -16,8 +18,9 @@ var methods = []string{"initialize", "ping", "server/discover", "subscriptions/l
 // so what spans messages, and what the library would end a connection for, is done here.
 type request struct {
 	*jsonrpc.Request
-	rawID json.RawMessage // as it was written; the library rounds a fraction
-	tool  string
+	rawID   json.RawMessage // as it was written; the library rounds a fraction or a long number
+	tool    string
+	version string // of the protocol, if the request itself names one
 }
 
 // response is a JSON-RPC answer. Its id is null if the request's could not be read.
@@ -30,6 +33,15 @@ type response struct {
 
 func failure(id json.RawMessage, code int64, message string) *response {
 	return &response{Version: "2.0", ID: id, Error: &jsonrpc.Error{Code: code, Message: message}}
+}
+
+// reply returns the library's answer under the request's own id.
+func (r *request) reply(from *jsonrpc.Response) ([]byte, error) {
+	answer := response{Version: "2.0", ID: r.rawID, Result: from.Result}
+	if errors.As(from.Error, &answer.Error) { // it gives no code to a handshake that it cannot read
+		answer.Error.Code = cmp.Or(answer.Error.Code, jsonrpc.CodeInvalidRequest)
+	}
+	return json.Marshal(answer)
 }
 
 // read takes a message in. It returns the request to serve, or why that cannot be,
@@ -51,6 +63,9 @@ func (v *visit) read(data []byte) (*request, *response) {
 	var params struct {
 		Name      string
 		RequestID json.RawMessage
+		Meta      struct {
+			Version string `json:"io.modelcontextprotocol/protocolVersion"`
+		} `json:"_meta"`
 	}
 	if len(r.Params) == 0 || string(r.Params) == "null" {
 		r.Params = json.RawMessage("{}")
@@ -65,7 +80,7 @@ func (v *visit) read(data []byte) (*request, *response) {
 	case !slices.Contains(methods, r.Method):
 		return nil, failure(head.ID, jsonrpc.CodeMethodNotFound, "this server has tools only, and no method "+r.Method)
 	}
-	return &request{r, head.ID, params.Name}, nil
+	return &request{r, head.ID, params.Name, params.Meta.Version}, nil
 }
 
 // track returns the context in which to serve a request. Its call stops when ctx or

@@ -502,6 +502,21 @@ func TestAPlainHTTPClientIsServed(t *testing.T) {
 	}
 }
 
+func TestAHandshakeSettlesAVersionThatWouldBeRefusedLater(t *testing.T) {
+	h, s := setUp(t)
+	h.Guest("Bot")
+	for body, status := range map[string]int{
+		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2024-10-07"}}`: http.StatusOK,
+		ping: http.StatusBadRequest,
+	} {
+		w, r := httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodPost, "http://127.0.0.1/mcp", strings.NewReader(body))
+		r.Header = http.Header{"Authorization": {"Bearer Bot"}, "Content-Type": {"application/json"}, versionHeader: {"2024-10-07"}}
+		if s.ServeHTTP(w, r); w.Code != status {
+			t.Errorf("%s: %d %s", body, w.Code, w.Body)
+		}
+	}
+}
+
 func TestAWaitEndsWithItsHTTPRequestAndTakesNoPost(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h, s := setUp(t)

@@ -133,9 +133,7 @@ func (p *pipe) answer(ctx context.Context, r *request) error {
 			break
 		}
 		if final, ok := message.(*jsonrpc.Response); ok {
-			answer := response{Version: "2.0", ID: r.rawID, Result: final.Result}
-			errors.As(final.Error, &answer.Error)
-			return p.send(json.Marshal(answer))
+			return p.send(r.reply(final))
 		}
 		err = p.send(jsonrpc.EncodeMessage(message))
 	}

@@ -14,8 +14,15 @@ import (
 // Fits reports whether the JSON text got has all that want has. Objects may have more
 // fields, and "*" stands for any string but the empty one.
 func Fits(got, want string) bool {
-	var g, w any
-	return json.Unmarshal([]byte(got), &g) == nil && json.Unmarshal([]byte(want), &w) == nil && has(g, w)
+	return json.Valid([]byte(got)) && json.Valid([]byte(want)) && has(decode(got), decode(want))
+}
+
+// decode keeps numbers as they are written, so that a rounded id does not fit.
+func decode(valid string) (value any) {
+	d := json.NewDecoder(strings.NewReader(valid))
+	d.UseNumber()
+	_ = d.Decode(&value)
+	return value
 }
 
 func has(got, want any) bool {
