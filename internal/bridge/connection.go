@@ -2,7 +2,6 @@ package bridge
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -75,8 +74,8 @@ func (s *server) connect(entry config.Server) (*connection, error) {
 			case !whole:
 				s.log.remark("skipped a line of more than %d MiB", maxFrame>>20)
 			case !isEvent:
-				if isForClient(line) {
-					_, _ = toClient.Write(append(bytes.TrimSpace(line), '\n')) // fails only once the connection is closed
+				if message, ok := forClient(line); ok {
+					_, _ = toClient.Write(append(message, '\n')) // fails only once the connection is closed
 				}
 			case e.usable():
 				s.queue.add(e)
@@ -92,15 +91,25 @@ func (s *server) connect(entry config.Server) (*connection, error) {
 	return c, nil
 }
 
-// isForClient reports whether a line is an answer or a request. Servers also print
-// banners and notifications that are of no use here.
-func isForClient(line []byte) bool {
-	if !json.Valid(line) { // which also bounds the nesting
-		return false
+// forClient returns a line that is an answer or a request, in the strict form that
+// the library wants. Servers also print banners, and notifications of no use here.
+func forClient(line []byte) ([]byte, bool) {
+	var m struct {
+		Version string          `json:"jsonrpc"`
+		ID      json.RawMessage `json:"id"`
+		Method  string          `json:"method,omitempty"`
+		Params  json.RawMessage `json:"params,omitempty"`
+		Result  json.RawMessage `json:"result,omitempty"`
+		Error   *jsonrpc.Error  `json:"error,omitempty"`
 	}
+	if json.Unmarshal(line, &m) != nil { // which also bounds the nesting
+		return nil, false
+	}
+	m.Version = "2.0"
+	line, _ = json.Marshal(m) // it has just been decoded
 	message, err := jsonrpc.DecodeMessage(line)
 	request, ok := message.(*jsonrpc.Request)
-	return err == nil && (!ok || request.IsCall())
+	return line, err == nil && (!ok || request.IsCall())
 }
 
 // keptOpen leaves the closing of a server's input to its process, so that one which
