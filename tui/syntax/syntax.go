@@ -20,6 +20,9 @@ const (
 	maxChunkBytes = 32 << 10
 	// maxChunkTime leaves the rest of a chunk plain when a lexer backtracks.
 	maxChunkTime = 500 * time.Millisecond
+	// tokensPerByte stops a lexer that no longer advances, as Jungle's at `;"`, which
+	// would fill that time with empty tokens. Sound lexers give a few of those too.
+	tokensPerByte = 16
 	// maxChunks is several screens' worth.
 	maxChunks = 64
 )
@@ -131,7 +134,7 @@ func tokens(lang, text string) (all []chroma.Token) {
 	}
 	deadline := time.Now().Add(maxChunkTime)
 	for token := range found {
-		if time.Now().After(deadline) {
+		if len(all) > tokensPerByte*len(text) || time.Now().After(deadline) {
 			break
 		}
 		all = append(all, token)

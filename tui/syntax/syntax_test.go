@@ -59,6 +59,9 @@ func TestALexerThatLoopsOrPanicsLeavesTheTextWhole(t *testing.T) {
 		if got != code {
 			t.Errorf("%s: got %q", lang, got)
 		}
+		if n := len(tokens(lang, code)); n > 1000 {
+			t.Errorf("%s: %d tokens are kept for %d bytes", lang, n, len(code))
+		}
 	}
 }
 
