@@ -29,6 +29,7 @@ func TestLayout(t *testing.T) {
 		"~/a and ~/b~":                               "~/a and ~/b~",
 		"# Title\n- a\n  - b\n- [x] c":               "Title\n• a\n  • b\n• [✓] c",
 		"Title\n---\n\\&amp;":                        "Title\n&amp;",
+		"a\nb\nc\n===":                               "a\nb\nc",
 		"So:\n|a|\n|-|\n---":                         "So:\n\n╭────╮\n│ a  │\n╰────╯\n────────────────────────",
 		"9. a\n10. b":                                " 9. a\n10. b",
 		"> a\n> > b":                                 "▎ a\n▎ ▎ b",

@@ -54,12 +54,13 @@ func parse(source []byte) ast.Node {
 	).Parse(source)
 }
 
-// shortHeading makes no heading of three lines or more that have a rule under them.
+// shortHeading makes no heading of three lines or more that have dashes under them.
 // They may be a sentence and a table, and goldmark would move the sentence behind it.
 type shortHeading struct{ parser.BlockParser }
 
 func (h shortHeading) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	if p, ok := pc.LastOpenedBlock().Node.(*ast.Paragraph); ok && len(p.Source()) > 2 {
+	line, _ := r.PeekLine()
+	if p, ok := pc.LastOpenedBlock().Node.(*ast.Paragraph); ok && len(p.Source()) > 2 && bytes.ContainsRune(line, '-') {
 		return nil, parser.NoChildren
 	}
 	return h.BlockParser.Open(parent, r, pc)
