@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/google/uuid"
@@ -26,7 +25,9 @@ const (
 )
 
 // Ids are shown to models and typed in shells, so they hold nothing to quote.
-var idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_.:+=/~-]+$`) })
+func unfitForID(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_.:+=/~-", r)
+}
 
 // stamp checks a draft and makes the post that it would become.
 func (t *Topic) stamp(s Speaker, d Draft) (Post, error) {
@@ -73,7 +74,7 @@ func (d Draft) check(s Speaker) error {
 		return errors.New("the attachments are over the limit of 32; send them in several posts")
 	case len(d.ID) > MaxID:
 		return errors.New("the message_id is over the limit of 128 bytes; use a UUID")
-	case d.ID != "" && !idPattern().MatchString(d.ID):
+	case strings.ContainsFunc(d.ID, unfitForID):
 		return fmt.Errorf("message_id %q may hold only letters, digits and _.:+=/~-; use a UUID", d.ID)
 	}
 	if d.TS != "" {
