@@ -151,6 +151,29 @@ func TestAnIndexWhoseLastSaveWasCutShortIsCompleted(t *testing.T) {
 	}
 }
 
+func TestTagsRuleOutNewIDsAndNoOldOne(t *testing.T) {
+	const posts = 12_000
+	topic := newTopic(t)
+	fill(topic, 0, 10_000)
+	topic = reopen(t, topic, nil)
+	for _, upTo := range []int{11_000, posts} { // the first save reads the tags, and the second adds to them
+		fill(topic, upTo-1000, upTo)
+		topic.ids.save()
+	}
+	ruledOut := 0
+	for i := range posts {
+		if p, err := topic.Locate(fmt.Sprint("m-", i)); err != nil || p.Content != fmt.Sprint("post ", i) {
+			t.Fatalf("m-%d is %+v, %v", i, p, err)
+		}
+		if topic.ids.tags.rulesOut(hashID(fmt.Sprint("new-", i))) {
+			ruledOut++
+		}
+	}
+	if ruledOut < posts*99/100 {
+		t.Errorf("only %d of %d new ids are ruled out", ruledOut, posts)
+	}
+}
+
 // Whatever is written over a part of ids.bin, no id leads to another's post. A header
 // that was hit is noticed, and then every id is found again.
 func FuzzIDIndex(f *testing.F) {

@@ -30,6 +30,7 @@ type idIndex struct {
 	mu     sync.Mutex
 	file   *os.File // nil until there is something in it
 	head   idHeader
+	tags   *idTags          // of file; made by a save, once a busy topic has more than one table
 	recent map[uint64][]Pos // by hash, the starts of the posts in unsaved
 	// unsaved are the posts past head.Covered, in order.
 	unsaved []idEntry
@@ -146,7 +147,11 @@ func (x *idIndex) candidates(id string) (starts []Pos, err error) {
 	hash := hashID(id)
 	x.mu.Lock()
 	f, saved, recent := x.file, x.head.Posts, x.recent[hash]
+	absent := x.tags.rulesOut(hash)
 	x.mu.Unlock()
+	if absent {
+		return recent, nil
+	}
 	var buf [bucketSize]byte
 	bucket := func(offset int64) ([]byte, error) { return readBucket(f, buf[:], offset) }
 	for t := firstTable; t.first < saved; t = t.next() {
@@ -208,7 +213,7 @@ func (x *idIndex) save() {
 	x.saving.Lock()
 	defer x.saving.Unlock()
 	x.mu.Lock()
-	f, head, entries, closed := x.file, x.head, x.unsaved, x.closed
+	f, head, tags, entries, closed := x.file, x.head, x.tags, x.unsaved, x.closed
 	x.mu.Unlock()
 	if closed {
 		return
@@ -220,13 +225,21 @@ func (x *idIndex) save() {
 	if err == nil && len(entries) > 0 {
 		head, err = x.insert(f, head, entries)
 	}
+	if err == nil && tags == nil && len(entries) >= saveEvery && head.Posts > firstTable.next().first {
+		tags = readTags(f, head.Size)
+	}
 
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.file = f; err != nil {
 		return
 	}
-	x.head, x.due = head, maxUnsaved
+	x.head, x.tags, x.due = head, tags, maxUnsaved
+	if tags != nil {
+		for _, e := range entries {
+			tags.add(e.hash)
+		}
+	}
 	x.unsaved = append([]idEntry(nil), x.unsaved[len(entries):]...)
 	x.recent = make(map[uint64][]Pos, len(x.unsaved))
 	for _, e := range x.unsaved {
