@@ -34,6 +34,39 @@ func TestABurstCostsOneTurn(t *testing.T) {
 	})
 }
 
+func TestAnAnswerThatOvertakesItsReceiptWaitsForIt(t *testing.T) {
+	inWorld(t, nil, func(w *world) {
+		w.start()
+		w.change(func(c *fakeCLI) { c.loseReceipts = true })
+		post := w.say("the post")
+		for len(w.prompts()) == 0 {
+			w.pass(tick)
+		}
+		asked, prompt := time.Now(), w.prompts()[0]
+		time.AfterFunc(tick, func() { link{w.seat}.Receipt(prompt) })
+		if got := w.seat.Cursor(); got != post.Pos || time.Since(asked) != tick {
+			t.Errorf("the cursor is %d after %v, want %d", got, time.Since(asked), post.Pos)
+		}
+	})
+}
+
+func TestAnAnswerDoesNotWaitLongForALostReceipt(t *testing.T) {
+	inWorld(t, nil, func(w *world) {
+		w.start()
+		w.change(func(c *fakeCLI) { c.loseReceipts = true })
+		post := w.say("the post")
+		for len(w.prompts()) == 0 {
+			w.pass(tick)
+		}
+		asked := time.Now()
+		for range 3 {
+			if got := w.seat.Cursor(); got >= post.Pos || time.Since(asked) > receiptLag {
+				t.Errorf("the cursor is %d after %v", got, time.Since(asked))
+			}
+		}
+	})
+}
+
 func TestKeysPressedDuringADeliveryFollowIt(t *testing.T) {
 	inWorld(t, nil, func(w *world) {
 		w.start()

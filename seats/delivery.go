@@ -31,6 +31,8 @@ const (
 	slowRead = 2 << 10
 	// keyQuiet lets a person's last key show on the screen before we type.
 	keyQuiet = 250 * time.Millisecond
+	// receiptLag is how far a receipt may trail the model's answer to its input.
+	receiptLag = 2 * time.Second
 	// retryAfter is when a stuck input that was never submitted is tried again.
 	retryAfter = time.Minute
 	maxTries   = 3
@@ -146,6 +148,14 @@ func (d delivery) underWay(s scene) bool {
 		return !d.overdue && d.route != checked || (s.ready || !d.overdue) && (d.route == sent || s.box == empty || s.box == whole)
 	}
 	return d.typing()
+}
+
+// receiptNear returns for how much longer a receipt may come at any moment.
+func (d delivery) receiptNear(now time.Time) time.Duration {
+	if d.phase != entered || d.overdue {
+		return 0
+	}
+	return d.due.Add(receiptLag - patience).Sub(now)
 }
 
 // needsVerdict reports whether the next step depends on the transcript.

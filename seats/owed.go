@@ -2,6 +2,7 @@ package seats
 
 import (
 	"slices"
+	"time"
 
 	"pullcept/room"
 )
@@ -58,11 +59,33 @@ func (s *Seat) isCalled() bool {
 	return slices.ContainsFunc(s.owed, func(d debt) bool { return d.named || d.general })
 }
 
-// Cursor returns the position up to which the seat has received the log.
+// Cursor returns the position up to which the seat has received the log. It waits
+// for a receipt that is about to come: a quick answer can overtake it, and would
+// be refused for not having seen the very post that it answers.
 func (s *Seat) Cursor() room.Pos {
+	s.awaitReceipt()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.record.Cursor
+}
+
+func (s *Seat) awaitReceipt() {
+	s.mu.Lock()
+	left := s.delivery.receiptNear(time.Now())
+	if left <= 0 {
+		s.mu.Unlock()
+		return
+	}
+	if s.received == nil {
+		s.received = make(chan struct{})
+	}
+	received := s.received
+	s.mu.Unlock()
+	select {
+	case <-received:
+	case <-time.After(left):
+	case <-s.ctx.Done():
+	}
 }
 
 // Shown counts the posts up to pos as received, because the seat has been shown

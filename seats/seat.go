@@ -68,6 +68,7 @@ type Seat struct {
 	delivery delivery
 	flight   flight
 	receipts int
+	received chan struct{} // closed by the next receipt, if anyone waits for it
 	safe     bool
 	escaped  time.Time
 	wrote    time.Time
