@@ -17,6 +17,15 @@ import (
 	"time"
 )
 
+func TestMain(m *testing.M) {
+	// Under nohup our programs would inherit an ignored hang-up. One that is caught,
+	// as the host catches it, is back to its default in them.
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
+	m.Run()
+}
+
 // detachFromTree makes cmd as hard to find as the system lets us follow.
 func detachFromTree(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
