@@ -50,13 +50,19 @@ func TestClaudeAsksToTrustANewFolder(t *testing.T) {
 	ada.ExpectState("asking")
 	ada.ExpectHeld("dialog")
 	ada.Expect("No, exit")
-	e2e.Wait(t, "the choice to trust", func() bool { // the dialog ignores keys for its first moment
-		if strings.Contains(ada.Text(), "❯ No, exit") {
-			ada.Press("Down")
+	// The dialog ignores keys for its first moment, so they are repeated. One Down too
+	// many would go round to "No", and PageDown stops at the end.
+	e2e.Wait(t, "the folder to be trusted", func() bool {
+		switch text := ada.Text(); {
+		case strings.Contains(text, "❯ No, exit"):
+			ada.Press("PageDown")
+		case regexp.MustCompile(`❯ .*Yes`).MatchString(text):
+			ada.Press("Enter")
+		default:
+			return !strings.Contains(text, "No, exit")
 		}
-		return regexp.MustCompile(`❯ .*Yes`).MatchString(ada.Text())
+		return false
 	})
-	ada.Press("Enter")
 	ada.ExpectTurns("sent at once")
 }
 
