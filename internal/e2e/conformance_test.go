@@ -2,6 +2,8 @@ package e2e_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -256,11 +258,25 @@ func (c *conformance) resume() {
 
 func (c *conformance) crash() {
 	c.keepBusy()
+	if c.bare { // with no adapter to read the transcript, nothing makes up for what it lacks
+		c.awaitTranscript(c.given[len(c.given)-1])
+	}
 	c.say("owed at the crash")
 	c.seat.ExpectHeld("busy")
 	c.room.KillHost()
 	c.seat.Start()
 	c.expectAll()
+}
+
+// awaitTranscript waits until Claude Code, which writes in batches, has saved text.
+func (c *conformance) awaitTranscript(text string) {
+	e2e.Wait(c.t, text+" in the transcript", func() bool {
+		paths, _ := filepath.Glob(filepath.Join(c.seat.Home, ".claude", "projects", "*", "*.jsonl"))
+		return slices.ContainsFunc(paths, func(path string) bool {
+			saved, _ := os.ReadFile(path)
+			return strings.Contains(string(saved), text)
+		})
+	})
 }
 
 func (c *conformance) stop() {
