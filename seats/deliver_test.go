@@ -37,11 +37,7 @@ func TestABurstCostsOneTurn(t *testing.T) {
 func TestAnAnswerThatOvertakesItsReceiptWaitsForIt(t *testing.T) {
 	inWorld(t, nil, func(w *world) {
 		w.start()
-		w.change(func(c *fakeCLI) { c.loseReceipts = true })
-		post := w.say("the post")
-		for len(w.prompts()) == 0 {
-			w.pass(tick)
-		}
+		post := w.deliverWithoutReceipt("the post")
 		asked, prompt := time.Now(), w.prompts()[0]
 		time.AfterFunc(tick, func() { link{w.seat}.Receipt(prompt) })
 		if got := w.seat.Cursor(); got != post.Pos || time.Since(asked) != tick {
@@ -53,11 +49,7 @@ func TestAnAnswerThatOvertakesItsReceiptWaitsForIt(t *testing.T) {
 func TestAnAnswerDoesNotWaitLongForALostReceipt(t *testing.T) {
 	inWorld(t, nil, func(w *world) {
 		w.start()
-		w.change(func(c *fakeCLI) { c.loseReceipts = true })
-		post := w.say("the post")
-		for len(w.prompts()) == 0 {
-			w.pass(tick)
-		}
+		post := w.deliverWithoutReceipt("the post")
 		asked := time.Now()
 		for range 3 {
 			if got := w.seat.Cursor(); got >= post.Pos || time.Since(asked) > receiptLag {

@@ -343,6 +343,16 @@ func (w *world) say(text string, to ...string) room.Post {
 	return w.postAs(room.RoleAdmin, text, to...)
 }
 
+// deliverWithoutReceipt returns as soon as the CLI has taken its first prompt.
+func (w *world) deliverWithoutReceipt(text string) room.Post {
+	w.change(func(c *fakeCLI) { c.loseReceipts = true })
+	post := w.say(text)
+	for len(w.prompts()) == 0 {
+		w.pass(tick)
+	}
+	return post
+}
+
 func (w *world) prompts() (prompts []string) {
 	w.with(func() { prompts = slices.Clone(w.transcript) })
 	return prompts

@@ -41,6 +41,12 @@ func TestClaudeWaitsForDraftsAndMenus(t *testing.T) {
 	ada.ExpectOnce("my own thought", "please review", "after the recall", "after the menu")
 }
 
+// claudeTranscripts returns the paths of the conversations that Claude Code has saved.
+func claudeTranscripts(a *e2e.Agent) []string {
+	paths, _ := filepath.Glob(filepath.Join(a.Home, ".claude", "projects", "*", "*.jsonl"))
+	return paths
+}
+
 func TestClaudeAsksToTrustANewFolder(t *testing.T) {
 	t.Parallel()
 	room := e2e.Start(t)
@@ -260,8 +266,7 @@ func TestClaudeResumesAndFollowsItsConversation(t *testing.T) {
 	ada.ExpectOnce("after the clear", "after the move")
 
 	ada.Stop()
-	transcripts, _ := filepath.Glob(filepath.Join(ada.Home, ".claude", "projects", "*", "*.jsonl"))
-	for _, path := range transcripts {
+	for _, path := range claudeTranscripts(ada) {
 		room.WriteFile(path, "")
 	}
 	ada.Launch()

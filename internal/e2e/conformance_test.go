@@ -3,7 +3,6 @@ package e2e_test
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -271,8 +270,7 @@ func (c *conformance) crash() {
 // awaitTranscript waits until Claude Code, which writes in batches, has saved text.
 func (c *conformance) awaitTranscript(text string) {
 	e2e.Wait(c.t, text+" in the transcript", func() bool {
-		paths, _ := filepath.Glob(filepath.Join(c.seat.Home, ".claude", "projects", "*", "*.jsonl"))
-		return slices.ContainsFunc(paths, func(path string) bool {
+		return slices.ContainsFunc(claudeTranscripts(c.seat), func(path string) bool {
 			saved, _ := os.ReadFile(path)
 			return strings.Contains(string(saved), text)
 		})

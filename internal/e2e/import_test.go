@@ -52,7 +52,7 @@ func TestAnImportedSessionIsResumed(t *testing.T) {
 	ada.ExpectTurns("remember the walrus")
 	var transcripts []string
 	e2e.Wait(t, "the transcript", func() bool {
-		transcripts, _ = filepath.Glob(filepath.Join(ada.Home, ".claude", "projects", "*", "*.jsonl"))
+		transcripts = claudeTranscripts(ada)
 		return len(transcripts) == 1
 	})
 	ada.Stop()
