@@ -190,11 +190,8 @@ func (s *Seat) send(input Input) {
 func (s *Seat) arrived() {
 	done := s.flight
 	s.flight, s.delivery, s.safe = flight{}, delivery{}, false
-	s.receipts++
-	if s.received != nil {
-		close(s.received)
-		s.received = nil
-	}
+	close(s.received)
+	s.received = make(chan struct{})
 	if i := slices.IndexFunc(s.record.Recent, func(h handover) bool { return h.Mark == done.ID }); i >= 0 {
 		s.record.Recent[i].Received = true
 	}

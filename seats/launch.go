@@ -67,7 +67,7 @@ func (m *Manager) launch(topic *room.Topic, account config.Account, options Star
 		manager: m, topic: topic, talk: m.talkOf(topic), account: account,
 		token: rand.Text(), files: filepath.Join(m.launchFiles(), id),
 		log:  m.options.Log.With("seat", account.Name, "topic", topic.ID()),
-		done: make(chan struct{}), wake: make(chan struct{}, 1), view: View{State: Starting},
+		done: make(chan struct{}), wake: make(chan struct{}, 1), received: make(chan struct{}), view: View{State: Starting},
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	defer func() {

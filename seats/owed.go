@@ -71,16 +71,11 @@ func (s *Seat) Cursor() room.Pos {
 
 func (s *Seat) awaitReceipt() {
 	s.mu.Lock()
-	left := s.delivery.receiptNear(time.Now())
+	left, received := s.delivery.receiptNear(time.Now()), s.received
+	s.mu.Unlock()
 	if left <= 0 {
-		s.mu.Unlock()
 		return
 	}
-	if s.received == nil {
-		s.received = make(chan struct{})
-	}
-	received := s.received
-	s.mu.Unlock()
 	select {
 	case <-received:
 	case <-time.After(left):

@@ -66,7 +66,7 @@ func (s *Seat) run() {
 func (s *Seat) step(lastOutput time.Time) (next time.Time, inFlight bool) {
 	id, verdict := s.consult()
 	s.mu.Lock()
-	receipts, started, wrote := s.receipts, s.status.Started, s.wrote
+	received, started, wrote := s.received, s.status.Started, s.wrote
 	typing := s.delivery.phase == pasting
 	s.mu.Unlock()
 
@@ -90,7 +90,7 @@ func (s *Seat) step(lastOutput time.Time) (next time.Time, inFlight bool) {
 	if view.Press != "" {
 		s.write(view.Press)
 	}
-	if receipts != s.receipts || id != s.flight.ID {
+	if received != s.received || id != s.flight.ID {
 		return now, true // the view is from before the turn that has just begun
 	}
 	turnEnded := s.view.State == Working && view.State != Working

@@ -67,8 +67,7 @@ type Seat struct {
 	scene    scene
 	delivery delivery
 	flight   flight
-	receipts int
-	received chan struct{} // closed by the next receipt, if anyone waits for it
+	received chan struct{} // closed and replaced at each receipt
 	safe     bool
 	escaped  time.Time
 	wrote    time.Time
