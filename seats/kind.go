@@ -29,6 +29,12 @@ type Kind struct {
 	Tested  string // the version that the tests run against
 	Install string // a command that installs it
 	Styles  string // its folder of characters within a working folder, if it wears them
+	// Oldest is the oldest version known to work. The room is warned of an older
+	// one, which is launched all the same.
+	Oldest string
+	// Version returns text with the installed version in it. Nil runs the program
+	// with --version. It is called beside the launch, and only if Oldest is set.
+	Version func(context.Context, Launch) (string, error)
 	// Traces are the variables that it leaves in the environment of what it runs.
 	// No seat inherits them from a host that was started there.
 	Traces []string
@@ -88,6 +94,20 @@ type Plan struct {
 	// Allowed, if set, asks the provider whether a usage limit has lifted. The
 	// seat then resumes on its word alone, and never by the clock.
 	Allowed func(context.Context) (bool, error)
+	// Fallback, if set, hands over an input without the screen, when the input box
+	// cannot be found or would not take it. It is only called while View.Fallback
+	// is set, never past a dialog or a guard, and once for each input. A Receipt
+	// is owed as for typed text. An error must mean that nothing was handed over.
+	Fallback func(context.Context, Input) error
+	// Oldest replaces Kind.Oldest for a mode that needs a later version.
+	Oldest string
+	// FetchesTools is set if the CLI fetches the room's tools as it starts. The room
+	// is told if it does not.
+	FetchesTools bool
+	// Interrupt ends the running turn by the CLI's protocol. Without it,
+	// InterruptKeys are typed, and only while Look says Working.
+	Interrupt     func(context.Context) error
+	InterruptKeys string
 }
 
 // Typing is how text gets into a CLI through its terminal.
@@ -101,6 +121,11 @@ type Typing struct {
 	Settle time.Duration
 	// Limit is the most bytes that one input may have. Nil allows 64 KiB.
 	Limit func(screen vterm.Screen) int
+	// MaxLines, if set, is the most lines that one input may have. A longer post is
+	// cut, and says where to read the rest. PerLine is the time that the CLI may
+	// need for each line that is pasted or erased.
+	MaxLines int
+	PerLine  time.Duration
 	// Blind is set if View.Text cannot show what was pasted, so that nothing is
 	// checked but the state. Unconfirmed is set if the CLI sends no receipt.
 	Blind, Unconfirmed bool
@@ -169,6 +194,11 @@ type View struct {
 	Press string
 	// Again asks for another look after this long, though nothing changes.
 	Again time.Duration
+	// Problem is the worst thing that is wrong with the seat, for as long as it is.
+	Problem Problem
+	// Fallback is set while Plan.Fallback can be used: its address is known, and no
+	// signal says that a turn runs or that a dialog may be up. State may be Unknown.
+	Fallback bool
 }
 
 // Box is the state of a CLI's input box.
