@@ -10,11 +10,13 @@ import (
 	"pullcept/room/agent"
 )
 
-// Sizes of results, in bytes, so that no topic can fill a model's context in one call.
+// Sizes of results, in bytes. A CLI drops the middle of a longer result, and the
+// model would page on past posts that it never saw. Codex 0.177 has the lowest
+// limit, at about 12,000 bytes; Gemini CLI 0.72 allows 40,000 characters.
 const (
-	listSize     = 48_000 // a list of posts
-	listPostSize = 4000   // one post's text in history
-	pageSize     = 24_000 // one post's text when it is asked for or waited for
+	listSize     = 9000 // a list of posts
+	listPostSize = 4000 // one post's text in history
+	pageSize     = 9000 // one post's text when it is asked for or waited for
 )
 
 type historyArgs struct {
