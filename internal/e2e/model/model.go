@@ -30,6 +30,7 @@ type Server struct {
 	mu       sync.Mutex
 	script   script
 	quota    quota
+	outage   Outage
 	requests []Request
 	changed  chan struct{}
 }
@@ -41,6 +42,7 @@ type dialect interface {
 	read(path string, body []byte) (r Request, aside string, err error)
 	write(w http.ResponseWriter, r Request, reply Reply, usage Usage)
 	refuse(w http.ResponseWriter, usage Usage)
+	fail(w http.ResponseWriter, outage Outage)
 }
 
 // Start listens on a free loopback port.
@@ -130,11 +132,17 @@ func (s *Server) speak(d dialect) http.HandlerFunc {
 		}
 		r.At, r.Body, r.path = time.Now(), body, hr.URL.Path
 		usage, limited := s.allowance()
+		outage := s.currentOutage()
+		r.Refused = limited || outage != 0
+		if r.Refused && aside == "" {
+			s.record(r)
+		}
 		if limited {
-			if r.Refused = true; aside == "" {
-				s.record(r)
-			}
 			d.refuse(w, usage)
+			return
+		}
+		if outage != 0 {
+			d.fail(w, outage)
 			return
 		}
 		reply := Text(aside)

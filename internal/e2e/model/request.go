@@ -24,7 +24,7 @@ type Request struct {
 	System string
 	// Tools are the names of the tools on offer, as the CLI spells them.
 	Tools []string
-	// Refused is set when the request met the usage limit.
+	// Refused is set when the request met the usage limit or an outage.
 	Refused bool
 	// Body is the request as it came.
 	Body []byte
