@@ -1,14 +1,18 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"pullcept/internal/e2e/agent"
 	"pullcept/internal/e2e/model"
+	"pullcept/vterm"
 )
 
 // Agent is a real, pinned CLI's account, with a scripted model of its own.
@@ -31,6 +35,8 @@ type Setup struct {
 	Generic bool
 	// Dir is the working folder, if not Work.
 	Dir string
+	// Console puts the CLI behind a stand-in for one of Windows' consoles.
+	Console vterm.Console
 	// Subscription and Untrusted are as in agent.Options.
 	Subscription, Untrusted bool
 }
@@ -57,6 +63,7 @@ func (h *Home) Agent(kind, name string, setup Setup) *Agent {
 	})
 	check(h.t, err)
 	account.Args = append(account.Args, setup.Args...)
+	h.putBehind(&account, setup.Console)
 	if setup.Generic {
 		account.Kind = "generic"
 	}
@@ -65,6 +72,35 @@ func (h *Home) Agent(kind, name string, setup Setup) *Agent {
 		h.EditAccount(name, setup.TOML)
 	}
 	return a
+}
+
+// GuideBehind starts the built-in guide behind one of Windows' consoles. Its seat
+// runs the host's copy of pullcept, so the stand-in takes that copy's place, and
+// no other kind of seat works in this home afterwards.
+func (h *Home) GuideBehind(name string, console vterm.Console) *Seat {
+	h.t.Helper()
+	account := agent.Account{Options: agent.Options{Kind: "guide", Dir: h.Work}, Command: Binary(h.t)}
+	h.putBehind(&account, console)
+	h.Run(account.AddCommand(name)...)
+	seat := h.Seat(name).Start()
+	if account.Command == Binary(h.t) {
+		return seat
+	}
+	seat.Stop()
+	hostCopy := filepath.Join(h.Dir, "bin", "pullcept")
+	check(h.t, errors.Join(os.Remove(hostCopy), os.Symlink(account.Command, hostCopy)))
+	return seat.Start()
+}
+
+var conhost = sync.OnceValues(func() (string, error) { return agent.BuildConhost(runDir) })
+
+func (h *Home) putBehind(account *agent.Account, console vterm.Console) {
+	h.t.Helper()
+	if console.Repaints() {
+		path, err := conhost()
+		check(h.t, err)
+		account.PutBehind(console, path)
+	}
 }
 
 // Start starts or resumes the seat, and waits until it can take a post.

@@ -9,6 +9,7 @@ import (
 
 	"pullcept/internal/e2e"
 	"pullcept/internal/e2e/model"
+	"pullcept/vterm"
 )
 
 // seatKind is a way of seating a real CLI, and the few things in which the kinds
@@ -20,6 +21,8 @@ type seatKind struct {
 	untyped bool
 	// bare is set if there are neither receipts nor cards.
 	bare bool
+	// heldOnWindows10 is set if posts wait behind that console, and the room is told why.
+	heldOnWindows10 bool
 	// toDialog brings a permission dialog into the pane, which then shows dialog.
 	toDialog []string
 	dialog   string
@@ -51,26 +54,64 @@ type conformance struct {
 	given []string
 }
 
+type conformanceStep struct {
+	name string
+	run  func(*conformance)
+}
+
+// screenSteps depend on how the CLI's screen is read and how posts are typed.
+var screenSteps = []conformanceStep{
+	{"round trip", (*conformance).roundTrip}, {"burst", (*conformance).burst}, {"long post", (*conformance).longPost},
+	{"dialog", (*conformance).answerInThePane}, {"cards", (*conformance).answerInTheRoom},
+	{"half-typed text", (*conformance).halfTypedText}, {"hostile text", (*conformance).hostileText},
+	{"interrupt", (*conformance).interrupt},
+}
+
+// restartSteps start the CLI again, which is slow and the same behind any console.
+var restartSteps = []conformanceStep{
+	{"resume", (*conformance).resume}, {"crash", (*conformance).crash}, {"stop", (*conformance).stop},
+}
+
 func TestEveryKindOfSeatKeepsThePromise(t *testing.T) {
+	runConformance(t, vterm.PassThrough, slices.Concat(screenSteps, restartSteps))
+}
+
+func TestEveryKindOfSeatBehindWindows11(t *testing.T) {
+	runConformance(t, vterm.Windows11, screenSteps)
+}
+
+func TestEveryKindOfSeatBehindWindows10(t *testing.T) {
+	runConformance(t, vterm.Windows10, screenSteps)
+}
+
+func runConformance(t *testing.T, console vterm.Console, steps []conformanceStep) {
 	t.Parallel()
 	for _, kind := range seatKinds {
 		t.Run(kind.name, func(t *testing.T) {
 			t.Parallel()
+			kind.setup.Console = console
 			c := &conformance{seatKind: kind, t: t, room: e2e.Start(t)}
-			c.seat = c.room.Agent(kind.cli, "Ada", kind.setup).Start()
-			for _, step := range []struct {
-				name string
-				run  func()
-			}{
-				{"round trip", c.roundTrip}, {"burst", c.burst}, {"long post", c.longPost},
-				{"dialog", c.answerInThePane}, {"cards", c.answerInTheRoom},
-				{"half-typed text", c.halfTypedText}, {"hostile text", c.hostileText}, {"interrupt", c.interrupt},
-				{"resume", c.resume}, {"crash", c.crash}, {"stop", c.stop},
-			} {
+			c.seat = c.room.Agent(kind.cli, "Ada", kind.setup)
+			if console == vterm.Windows10 && kind.heldOnWindows10 {
+				c.expectHeldWithANotice()
+				return
+			}
+			c.seat.Start()
+			for _, step := range steps {
 				t.Log(step.name)
-				step.run()
+				step.run(c)
 			}
 		})
+	}
+}
+
+// expectHeldWithANotice is for a kind that cannot be typed into safely on Windows 10.
+func (c *conformance) expectHeldWithANotice() {
+	c.seat.Launch()
+	c.say("is anyone there?")
+	c.room.ExpectPost("", "Windows 10")
+	if prompts := c.seat.Model.Prompts(); len(prompts) > 0 {
+		c.t.Errorf("the model was sent %q", prompts)
 	}
 }
 
@@ -284,6 +325,22 @@ func (c *conformance) stop() {
 	// Two may stay: the host, and the watchdog that ends its seats if it is killed.
 	if left := slices.DeleteFunc(slices.Clone(before), func(pid int) bool { return !e2e.Alive(c.t, pid) }); len(left) > 2 || len(left) == len(before) {
 		c.t.Errorf("of the processes %v, the stop left %v", before, left)
+	}
+}
+
+func TestTheGuideAnswersBehindWindowsConsoles(t *testing.T) {
+	t.Parallel()
+	for _, console := range []vterm.Console{vterm.Windows11, vterm.Windows10} {
+		room := e2e.Start(t)
+		guide := room.GuideBehind("Guide", console)
+		guide.Type("draft")
+		guide.Expect("draft")
+		room.Say("こんにちは\nsecond\tline")
+		guide.ExpectHeld("typing")
+		guide.Press("C-u")
+		room.ExpectPost("Guide", "")
+		guide.Expect("こんにちは")
+		guide.ExpectSettled()
 	}
 }
 

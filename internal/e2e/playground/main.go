@@ -3,6 +3,9 @@
 //
 //	go run ./internal/e2e/playground
 //
+// With PULLCEPT_CONSOLE=windows11 or windows10, the CLIs run behind a stand-in
+// for that system's console.
+//
 // Run pullcept there, or tmux. Leaving the shell stops the host and removes it
 // all. The models obey these words in a prompt, each up to the end of its line:
 //
@@ -28,6 +31,7 @@ import (
 
 	"pullcept/internal/e2e/agent"
 	"pullcept/internal/e2e/model"
+	"pullcept/vterm"
 )
 
 var accounts = []struct{ name, kind string }{{"Ada", "claude"}, {"Lin", "claude"}, {"Cody", "codex"}, {"Gem", "gemini"}}
@@ -61,6 +65,10 @@ func play() error {
 	pullcept := func(args ...string) error { return command(env, work, filepath.Join(bin, "pullcept"), args...).Run() }
 	defer func() { _ = pullcept("stop") }()
 
+	conhost, err := agent.BuildConhost(bin)
+	if err != nil {
+		return err
+	}
 	for _, a := range accounts {
 		m := model.Start()
 		defer m.Close()
@@ -68,6 +76,9 @@ func play() error {
 		account, err := agent.Prepare(agent.Options{Kind: a.kind, Home: filepath.Join(root, a.name), Dir: work, Model: m.URL, Subscription: true})
 		if err != nil {
 			return err
+		}
+		if console := os.Getenv(vterm.ConsoleVariable); console != "" {
+			account.PutBehind(vterm.Console(console), conhost)
 		}
 		if err := pullcept(account.AddCommand(a.name)...); err != nil {
 			log.Printf("%s has no account: %v", a.name, err)

@@ -1,0 +1,5 @@
+//go:build unix
+
+package vterm
+
+func localConsole([]string) Console { return PassThrough }
