@@ -38,6 +38,8 @@ type Paths struct {
 	// Claude, Codex and Gemini can be started as they are. Codex and Gemini
 	// are npm's launchers, as users have them, and need Node's folder on PATH.
 	Claude, Codex, Gemini string
+	// OldClaude is a Claude Code from before it reported its state to the terminal.
+	OldClaude string
 }
 
 // Install returns the pinned programs, after fetching them with npm if this
@@ -100,13 +102,15 @@ func locate(node, modules string) Paths {
 	if arch == "amd64" {
 		arch = "x64"
 	}
+	// Install scripts are not run, so Claude Code is taken from the package that
+	// its script would copy it from.
+	claude := filepath.Join("@anthropic-ai", "claude-code-"+system+"-"+arch, "claude"+exe)
 	return Paths{
-		Node:    node,
-		Modules: modules,
-		// Install scripts are not run, so Claude Code is taken from the
-		// package that its script would copy it from.
-		Claude: filepath.Join(modules, "@anthropic-ai", "claude-code-"+system+"-"+arch, "claude"+exe),
-		Codex:  filepath.Join(modules, ".bin", "codex"+launcher),
-		Gemini: filepath.Join(modules, ".bin", "gemini"+launcher),
+		Node:      node,
+		Modules:   modules,
+		Claude:    filepath.Join(modules, claude),
+		OldClaude: filepath.Join(modules, "claude-code-old", "node_modules", claude),
+		Codex:     filepath.Join(modules, ".bin", "codex"+launcher),
+		Gemini:    filepath.Join(modules, ".bin", "gemini"+launcher),
 	}
 }
