@@ -3,7 +3,6 @@ package markdown
 import (
 	"regexp"
 	"strings"
-	"sync"
 
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/yuin/goldmark/v2/ast"
@@ -118,7 +117,7 @@ func (in *inliner) flush() {
 
 // address needs no space before it, unlike goldmark's, which so misses most
 // links in Japanese.
-var address = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`https?://[\w\-.~:/?#@!$&()*+,;=%]+`) })
+var address = regexp.MustCompile(`https?://[\w\-.~:/?#@!$&()*+,;=%]+`)
 
 // addresses finds the bare web addresses in text, less the punctuation of the
 // sentence around them.
@@ -126,7 +125,7 @@ func addresses(text string) [][]int {
 	if !strings.Contains(text, "://") {
 		return nil
 	}
-	found := address().FindAllStringIndex(text, -1)
+	found := address.FindAllStringIndex(text, -1)
 	for _, at := range found {
 		url, tail := text[at[0]:at[1]], ".,:;!?*"
 		if !strings.Contains(url, "(") {

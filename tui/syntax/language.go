@@ -6,21 +6,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/alecthomas/chroma/v3"
-	"github.com/alecthomas/chroma/v3/lexers"
+	"github.com/alecthomas/chroma/v2"
 )
 
 // maxWord is the longest word that can name a language.
 const maxWord = 32
-
-// registry returns chroma's lexers, with Bash's rules for Plan 9's rc. chroma's
-// own scanner for rc goes round for ever on a lone backtick, inside one call, where
-// no deadline reaches it. It is replaced in chroma's registry, because Markdown's
-// lexer looks others up there.
-var registry = sync.OnceValue(func() *chroma.LexerRegistry {
-	lexers.Register(chroma.MustNewLexer(lexers.Plan9RC.Config(), lexers.Get("bash").(*chroma.RegexLexer).MustRules))
-	return lexers.GlobalLexerRegistry
-})
 
 // Language is one that can be coloured.
 type Language struct {
@@ -77,50 +67,48 @@ func lexerOf(lang string) chroma.Lexer {
 // SampleBytes is how much of the start of a block [Detect] reads.
 const SampleBytes = 2048
 
+// signs are the patterns that give a language away, the least mistakable first.
+// chroma can guess only a dozen languages, and Python, JavaScript and JSON are not
+// among them.
+var signs = []sign{
+	newSign("diff", `^diff --git |^@@ -\d+(,\d+)? \+\d+`),
+	newSign("python", `\A#!.*python`),
+	newSign("bash", `\A#!.*sh\b`),
+	newSign("php", `\A\s*<\?php`),
+	newSign("xml", `\A\s*<\?xml`),
+	newSign("html", `\A\s*<(?i:!doctype|html|head|body|div|span|p|a|ul|table|script)[\s>]`),
+	newSign("json", `\A[\s\[]*\{\s*"[^"\n]*"\s*:`),
+	newSign("go", `^package \w+$|^func (\(.*\) )?\w+[(\[]|\w := |\berr != nil|\bfmt\.[A-Z]|^type \w+ (struct|interface)`),
+	newSign("rust", `^\s*(pub )?(async )?fn \w+[(<]|\blet mut |^use \w+::|\bprintln!\(`),
+	newSign("cpp", `\bstd::|^#include <\w+>`),
+	newSign("c", `^#include [<"]|^int main\(`),
+	newSign("csharp", `^using System|\bConsole\.Write`),
+	newSign("java", `^import java|\bSystem\.out\.|^\s*public (static |final )*(class|void) `),
+	newSign("python", `^\s*(async )?def \w+\(.*:|^\s*class \w+(\(.*\))?:|^from [\w.]+ import |^import [\w.]+( as \w+)?$|^\s*print\(|^\s*for \w+ in .*:$`),
+	newSign("typescript", `^(export )?(interface \w+ \{|type \w+ =)|\w: (string|number|boolean)\s*[,;)=]`),
+	newSign("javascript", `^\s*(export )?(const|let|var) [\w{\[].*=|\bfunction\b ?\w*\(|\bconsole\.log\(|\) => |^import .* from ['"]`),
+	newSign("ruby", `^\s*def \w+[^:\n]*$|^require ['"]|\bdo \|\w+`),
+	newSign("sql", `(?i)\A\s*(select\s[^;]*\sfrom\s|insert into |update \w+ set |delete from |(create|alter) (table|index|view) )`),
+	newSign("docker", `\AFROM \S+`),
+	newSign("powershell", `\b(Get|Set|New|Remove|Invoke|Write)-[A-Z]\w+|\$env:\w`),
+	newSign("console", `\A\$ \w`),
+	newSign("bash", `^(sudo|cd|ls|echo|export|git|go|npm|npx|pip|cargo|make|curl|docker|apt|mkdir|grep|pullcept) |; (then|do)$`),
+	newSign("css", `^[.#]?[\w-]+ \{\s*[a-z-]+: [^;\n]+;`),
+	newSign("toml", `^\[[\w.-]+\]\n[\w-]+ = `),
+	newSign("yaml", `\A(---\n)?[a-z][\w-]*:( .*)?\n\s*(- |[a-z][\w-]*:)`),
+}
+
 type sign struct {
 	lang    string
 	pattern *regexp.Regexp
 }
 
-// signs are tried in order, the least mistakable first. chroma can guess only
-// a dozen languages, and Python, JavaScript and JSON are not among them.
-var signs = sync.OnceValue(func() (all []sign) {
-	for _, s := range [][2]string{
-		{"diff", `^diff --git |^@@ -\d+(,\d+)? \+\d+`},
-		{"python", `\A#!.*python`},
-		{"bash", `\A#!.*sh\b`},
-		{"php", `\A\s*<\?php`},
-		{"xml", `\A\s*<\?xml`},
-		{"html", `\A\s*<(?i:!doctype|html|head|body|div|span|p|a|ul|table|script)[\s>]`},
-		{"json", `\A[\s\[]*\{\s*"[^"\n]*"\s*:`},
-		{"go", `^package \w+$|^func (\(.*\) )?\w+[(\[]|\w := |\berr != nil|\bfmt\.[A-Z]|^type \w+ (struct|interface)`},
-		{"rust", `^\s*(pub )?(async )?fn \w+[(<]|\blet mut |^use \w+::|\bprintln!\(`},
-		{"cpp", `\bstd::|^#include <\w+>`},
-		{"c", `^#include [<"]|^int main\(`},
-		{"csharp", `^using System|\bConsole\.Write`},
-		{"java", `^import java|\bSystem\.out\.|^\s*public (static |final )*(class|void) `},
-		{"python", `^\s*(async )?def \w+\(.*:|^\s*class \w+(\(.*\))?:|^from [\w.]+ import |^import [\w.]+( as \w+)?$|^\s*print\(|^\s*for \w+ in .*:$`},
-		{"typescript", `^(export )?(interface \w+ \{|type \w+ =)|\w: (string|number|boolean)\s*[,;)=]`},
-		{"javascript", `^\s*(export )?(const|let|var) [\w{\[].*=|\bfunction\b ?\w*\(|\bconsole\.log\(|\) => |^import .* from ['"]`},
-		{"ruby", `^\s*def \w+[^:\n]*$|^require ['"]|\bdo \|\w+`},
-		{"sql", `(?i)\A\s*(select\s[^;]*\sfrom\s|insert into |update \w+ set |delete from |(create|alter) (table|index|view) )`},
-		{"docker", `\AFROM \S+`},
-		{"powershell", `\b(Get|Set|New|Remove|Invoke|Write)-[A-Z]\w+|\$env:\w`},
-		{"console", `\A\$ \w`},
-		{"bash", `^(sudo|cd|ls|echo|export|git|go|npm|npx|pip|cargo|make|curl|docker|apt|mkdir|grep|pullcept) |; (then|do)$`},
-		{"css", `^[.#]?[\w-]+ \{\s*[a-z-]+: [^;\n]+;`},
-		{"toml", `^\[[\w.-]+\]\n[\w-]+ = `},
-		{"yaml", `\A(---\n)?[a-z][\w-]*:( .*)?\n\s*(- |[a-z][\w-]*:)`},
-	} {
-		all = append(all, sign{s[0], regexp.MustCompile("(?m)" + s[1])})
-	}
-	return all
-})
+func newSign(lang, pattern string) sign { return sign{lang, regexp.MustCompile("(?m)" + pattern)} }
 
 // Detect guesses the language of code, and returns "" rather than a wild guess.
 func Detect(code string) string {
 	code = code[:min(len(code), SampleBytes)]
-	for _, s := range signs() {
+	for _, s := range signs {
 		if s.pattern.MatchString(code) {
 			return s.lang
 		}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/alecthomas/chroma/v3"
+	"github.com/alecthomas/chroma/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/tui/theme"
@@ -20,9 +20,6 @@ const (
 	maxChunkBytes = 32 << 10
 	// maxChunkTime leaves the rest of a chunk plain when a lexer backtracks.
 	maxChunkTime = 500 * time.Millisecond
-	// tokensPerByte stops a lexer that no longer advances, as Jungle's at `;"`, which
-	// would fill that time with empty tokens. Sound lexers give a few of those too.
-	tokensPerByte = 16
 	// maxChunks is several screens' worth.
 	maxChunks = 64
 )
@@ -128,15 +125,12 @@ func tokens(lang, text string) (all []chroma.Token) {
 		return nil
 	}
 	defer func() { _ = recover() }()
-	found, err := lexer.Tokenise(nil, text)
+	next, err := lexer.Tokenise(nil, text)
 	if err != nil {
 		return nil
 	}
 	deadline := time.Now().Add(maxChunkTime)
-	for token := range found {
-		if len(all) > tokensPerByte*len(text) || time.Now().After(deadline) {
-			break
-		}
+	for token := next(); token != chroma.EOF && time.Now().Before(deadline); token = next() {
 		all = append(all, token)
 	}
 	return all

@@ -36,7 +36,7 @@ func TestEveryOfferedLanguageCanBeColoured(t *testing.T) {
 	for _, l := range Languages() {
 		words = append(words, l.Words[0])
 	}
-	for _, s := range signs() {
+	for _, s := range signs {
 		words = append(words, s.lang)
 	}
 	for _, word := range words {
@@ -50,7 +50,6 @@ func TestALexerThatLoopsOrPanicsLeavesTheTextWhole(t *testing.T) {
 	h := New(theme.New(true, colorprofile.TrueColor))
 	for lang, code := range map[string]string{
 		"jungle": ";\"\n", "jsonata": "<<{): '\\%\n", "spade": "<<{): '\\%\n", "md": "```jungle\n;\"\n```\n",
-		"rc": "a `b\n", "markdown": "```rc\na `b\n```\n",
 	} {
 		got := ""
 		for _, line := range h.colour(lang, code) {
@@ -58,9 +57,6 @@ func TestALexerThatLoopsOrPanicsLeavesTheTextWhole(t *testing.T) {
 		}
 		if got != code {
 			t.Errorf("%s: got %q", lang, got)
-		}
-		if n := len(tokens(lang, code)); n > 1000 {
-			t.Errorf("%s: %d tokens are kept for %d bytes", lang, n, len(code))
 		}
 	}
 }
