@@ -88,9 +88,10 @@ func (l link) Ask(ctx context.Context, request Request) Decision {
 	select {
 	case outcome = <-open.answers:
 	case <-ctx.Done():
-		l.mu.Lock()
-		outcome = answer{by: l.typist, how: "in the pane"}
-		l.mu.Unlock()
+		outcome = answer{how: "in the pane"}
+		if pane := l.Pane(); pane != nil {
+			outcome.by = pane.Typist()
+		}
 		if cause := context.Cause(ctx); !errors.Is(cause, context.Canceled) {
 			outcome.how = cause.Error()
 		}

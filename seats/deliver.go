@@ -77,7 +77,7 @@ func (s *Seat) hold(now time.Time) Hold {
 
 func (s *Seat) setScene(now time.Time, v verdict) {
 	s.scene = scene{
-		now: now, lastKey: s.lastKey, verdict: v, route: sent,
+		now: now, verdict: v, route: sent,
 		owed:    s.record.Limit.Owed || len(s.owed) > 0 && s.guard(now) == "",
 		ready:   s.view.State == Idle,
 		working: s.view.State == Working,
@@ -105,8 +105,7 @@ func (s *Seat) setScene(now time.Time, v verdict) {
 // the lock.
 func (s *Seat) deliver(screen vterm.Screen) (after func()) {
 	again, phase := s.delivery.exposed, s.delivery.phase
-	var act action
-	s.delivery, act = s.delivery.step(s.scene)
+	act := s.stepDelivery()
 	if act == wait {
 		if s.delivery.phase != phase {
 			s.poke() // the same scene may call for something in the new phase
@@ -173,7 +172,7 @@ func erase(text string) string { return strings.Repeat("\x7f", utf8.RuneCountInS
 
 func (s *Seat) write(keys string) {
 	s.wrote = time.Now()
-	if _, err := s.terminal.Write([]byte(keys)); err != nil {
+	if _, err := s.pane.Write([]byte(keys)); err != nil {
 		s.log.Warn("the terminal takes no input", "error", err)
 	}
 }

@@ -3,37 +3,27 @@ package seats
 import (
 	"os"
 	"os/exec"
-	"path"
 	"slices"
 	"strings"
 
+	"pullcept/internal/panes"
 	"pullcept/vterm"
 )
 
-// terminalTraces describe the terminal or the seat that the host was started
-// from. A CLI that saw them would use features of a terminal that it is not in.
-var terminalTraces = []string{
-	"TERM", "TERM_*", "TERMCAP", "TERMINAL_EMULATOR", "COLORTERM", "COLORFGBG", "NO_COLOR", "COLUMNS", "LINES", "LC_TERMINAL*",
-	"TMUX", "TMUX_PANE", "STY", "WINDOW", "WINDOWID", "ZELLIJ*", "SSH_TTY", "GPG_TTY", "INSIDE_EMACS", "NVIM",
-	"WT_*", "CONEMU*", "KITTY_*", "ITERM_*", "WEZTERM_*", "ALACRITTY_*", "GHOSTTY_*", "KONSOLE_*", "GNOME_TERMINAL_*", "VTE_VERSION", "VSCODE_*",
-	"PULLCEPT_ROOM_ID", "PULLCEPT_TOKEN",
-}
-
-// environment returns the host's environment as a seat inherits it, with the
-// account's own variables, and with bin, which holds pullcept, first on PATH.
-func (m *Manager) environment(own []string, bin string) []string {
-	traces := slices.Clone(terminalTraces)
+// Environ returns the host's environment for a pane, without the variables by
+// which a CLI would take itself to be running inside another.
+func (m *Manager) Environ() []string {
+	var traces []string
 	for _, kind := range m.options.Kinds {
 		traces = append(traces, kind.Traces...)
 	}
-	env := slices.DeleteFunc(slices.Clone(m.options.Env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.ContainsFunc(traces, func(trace string) bool {
-			matched, _ := path.Match(trace, strings.ToUpper(name))
-			return matched
-		})
-	})
-	env = append(append(env, "TERM=xterm-256color", "COLORTERM=truecolor", "TERM_PROGRAM=pullcept"), own...)
+	return panes.Environ(m.options.Env, traces...)
+}
+
+// environment returns a seat's environment: Environ with the account's own
+// variables, and with bin, which holds pullcept, first on PATH.
+func (m *Manager) environment(own []string, bin string) []string {
+	env := append(m.Environ(), own...)
 	env = append(env, "PATH="+strings.TrimSuffix(bin+string(os.PathListSeparator)+vterm.Getenv(env, "PATH"), string(os.PathListSeparator)))
 	// A proxy must not catch the seat's calls to its host.
 	var bypass []string

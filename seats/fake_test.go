@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"pullcept/internal/config"
+	"pullcept/internal/panes"
 	"pullcept/room"
 	"pullcept/vterm"
 )
@@ -307,7 +308,7 @@ func (w *world) boot() {
 	w.manager = NewManager(Options{
 		Config: w.config, Rooms: w.rooms, Kinds: []Kind{kind}, Self: w.config.Home().Path("program"), Log: slog.New(slog.DiscardHandler),
 	})
-	w.manager.start = func(vterm.Options) (console, error) {
+	w.manager.options.Panes.StartProgram = func(vterm.Options) (panes.Program, error) {
 		w.stir()
 		return w.cli, nil
 	}

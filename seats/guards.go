@@ -139,6 +139,7 @@ func (s *Seat) Unlock() error {
 			after = s.endLimit("a person unlocked it")
 		}
 		s.save()
+		s.publish(time.Now()) // so that the next key is taken
 	})
 	after()
 	if err != nil {

@@ -4,71 +4,84 @@ import (
 	"time"
 
 	"pullcept/internal/i18n"
+	"pullcept/internal/panes"
 )
-
-// maxHeldKeys bounds what a person can type or paste during one delivery.
-const maxHeldKeys = 16 << 20
 
 // Errors of Input.
 var (
-	errCold  = i18n.Errorf("the seat is cold and takes no keys; unlock it first")
-	errEnded = i18n.Errorf("the seat has ended")
+	errCold   = i18n.Errorf("the seat is cold and takes no keys; unlock it first")
+	errEnded  = i18n.Errorf("the seat has ended")
+	errNoPane = i18n.Errorf("the seat has no pane")
 )
 
-// Input passes on what the person named by has typed. While our text is in the
-// input box the keys are kept, and follow it.
-func (s *Seat) Input(by string, data []byte) (err error) {
-	defer s.contain()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	now := time.Now()
+// Input passes on what the person named by has typed. While a post is being typed
+// into the input box the keys are held, and follow it. It never waits for the disk.
+func (s *Seat) Input(by string, data []byte) error {
+	pane := s.Pane()
+	if pane == nil {
+		return errNoPane
+	}
+	return pane.Type(by, data)
+}
+
+// refuseKeys is the pane's RefuseKeys. It checks the time itself, because the timer
+// that turns a seat cold stands still while the machine sleeps.
+func (s *Seat) refuseKeys() error {
+	shown := s.shown.Load()
+	turnedCold := !shown.coldAt.IsZero() && !time.Now().Before(shown.coldAt)
 	switch {
-	case s.ended:
+	case shown.status.State == Exited:
 		return errEnded
-	case s.isCold(now):
+	case shown.status.State == Cold, turnedCold:
 		s.poke()
 		return errCold
-	case len(s.heldKeys)+len(data) > maxHeldKeys && s.holdsKeys():
-		return i18n.Errorf("a post is being typed into this seat; paste again in a moment")
-	case s.holdsKeys():
-		s.heldKeys = append(s.heldKeys, data...)
-		return nil
 	}
-	s.typist = by
-	return s.press(data, now)
+	return nil
 }
 
-// holdsKeys reports whether a key pressed now has to wait. Keys that were kept
-// never go to a dialog, which the person had not seen when they pressed them;
-// new ones do, ahead of those.
-func (s *Seat) holdsKeys() bool {
-	return s.delivery.holdsKeys(s.scene) || len(s.heldKeys) > 0 && !s.mayBeDialog()
-}
-
-// mayBeDialog also counts a screen that has shown no input box for too long after
-// our text to be a frame half drawn.
-func (s *Seat) mayBeDialog() bool {
-	return s.scene.dialog || s.scene.box == hidden && s.scene.now.Sub(s.wrote) > patience/2
-}
-
-func (s *Seat) releaseKeys(now time.Time) {
-	if len(s.heldKeys) == 0 || s.mayBeDialog() || s.delivery.holdsKeys(s.scene) {
-		return
-	}
-	if err := s.press(s.heldKeys, now); err != nil {
-		s.log.Warn("kept keys were not taken", "error", err)
-	}
-	s.heldKeys = nil
-}
-
-func (s *Seat) press(data []byte, now time.Time) error {
-	_, err := s.terminal.Write(data)
-	if !s.scene.dialog {
-		s.lastKey = now
-	}
-	s.adapter.Keys(data)
-	if len(s.owed) > 0 {
+// onKeys is the pane's OnKeys.
+func (s *Seat) onKeys(keys []byte) {
+	defer s.contain()
+	s.adapter.Keys(keys)
+	if s.Status().Pending > 0 {
 		s.poke() // a program that echoes nothing would not wake us
 	}
-	return err
+}
+
+// gateMode returns what is to become of people's keys now. The caller holds mu.
+func (s *Seat) gateMode() panes.GateMode {
+	// Soon after our text, a screen with no input box is only a frame half drawn.
+	boxIsGone := s.scene.box == hidden && s.scene.now.Sub(s.wrote) > patience/2
+	switch {
+	case s.delivery.holdsKeys(s.scene):
+		return panes.Closed
+	case s.scene.dialog:
+		return panes.Dialog
+	case boxIsGone:
+		return panes.MaybeDialog
+	}
+	return panes.Open
+}
+
+// updateGate holds people's keys or lets them go. The caller holds mu.
+func (s *Seat) updateGate() {
+	s.pane.SetGate(func(lastKey time.Time) panes.GateMode {
+		s.scene.lastKey = lastKey
+		return s.gateMode()
+	})
+}
+
+// stepDelivery decides the delivery's next action. If that is to type, the gate
+// closes in the same moment, so that no key comes between the decision and our
+// text. The caller holds mu, and calls updateGate after the action.
+func (s *Seat) stepDelivery() (act action) {
+	s.pane.SetGate(func(lastKey time.Time) panes.GateMode {
+		s.scene.lastKey = lastKey
+		s.delivery, act = s.delivery.step(s.scene)
+		if act == wait || act == send || act == count || act == giveUp {
+			return s.gateMode()
+		}
+		return panes.Closed
+	})
+	return act
 }

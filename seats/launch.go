@@ -11,6 +11,7 @@ import (
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/internal/panes"
 	"pullcept/room"
 	"pullcept/vterm"
 )
@@ -50,6 +51,9 @@ func (m *Manager) Start(topic *room.Topic, account config.Account, options Start
 	if err != nil {
 		return nil, i18n.Errorf("%s cannot start: %w", account.Name, err)
 	}
+	if ended := m.Seat(place.Topic, place.Account); ended != nil {
+		ended.pane.Remove()
+	}
 	m.change(func() {
 		if i := m.index(place); i >= 0 {
 			m.seats[i] = s
@@ -71,7 +75,7 @@ func (m *Manager) launch(topic *room.Topic, account config.Account, options Star
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	defer func() {
-		if err == nil && s.terminal == nil {
+		if err == nil && s.pane == nil {
 			err = i18n.Errorf("a fault in pullcept stopped it; see %s", m.home().HostLog())
 		}
 		if err != nil {
@@ -182,20 +186,23 @@ func (s *Seat) begin(launch Launch, options StartOptions) (err error) {
 	if err := store(recordPath(s.topic.Dir(), s.account.ID), s.record); err != nil {
 		return err
 	}
-	terminal, err := s.manager.start(vterm.Options{
-		Command: vterm.Command{
-			Path: launch.Path, Args: s.plan.Args, Env: lastWins(slices.Concat(launch.Env, s.plan.Env)), Dir: launch.Dir,
-			Cols: cmp.Or(options.Cols, 120), Rows: cmp.Or(options.Rows, 40),
+	pane, err := s.manager.options.Panes.Open(panes.Options{
+		Options: vterm.Options{
+			Command: vterm.Command{
+				Path: launch.Path, Args: s.plan.Args, Env: lastWins(slices.Concat(launch.Env, s.plan.Env)), Dir: launch.Dir,
+				Cols: options.Cols, Rows: options.Rows,
+			},
+			OnStatus: s.onStatus, MinRows: s.kind.MinRows,
 		},
-		OnStatus: s.onStatus, MinRows: s.kind.MinRows,
+		Topic: s.topic.ID(), Title: s.account.Name, Account: s.account.ID, RefuseKeys: s.refuseKeys, OnKeys: s.onKeys,
 	})
 	if err != nil {
 		s.record.Running, s.record.Wanted, s.record.Left = false, false, s.topic.End()
 		s.save()
 		return err
 	}
-	s.terminal = terminal
-	s.status.PID, s.status.Started, s.status.Line = terminal.PID(), time.Now(), append([]string{launch.Path}, s.plan.Args...)
+	s.pane = pane
+	s.status.PID, s.status.Started, s.status.Line = pane.PID(), time.Now(), append([]string{launch.Path}, s.plan.Args...)
 	s.followAccount()
 	s.scan()
 	s.publish(time.Now())

@@ -13,6 +13,7 @@ import (
 	"pullcept/hooks"
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/internal/panes"
 	"pullcept/room"
 	"pullcept/vterm"
 )
@@ -22,6 +23,8 @@ type Options struct {
 	Config *config.Store
 	Rooms  *room.Store
 	Kinds  []Kind
+	// Panes is where the seats' panes are listed. If nil, they get a list of their own.
+	Panes *panes.List
 	// MCPURL and HookURL are where the host serves its seats.
 	MCPURL, HookURL string
 	// Env is the host's environment, and Self the path of its program.
@@ -34,7 +37,6 @@ type Options struct {
 type Manager struct {
 	options  Options
 	self     *program
-	start    func(vterm.Options) (console, error)
 	launches sync.WaitGroup
 
 	mu        sync.Mutex
@@ -51,12 +53,11 @@ type Manager struct {
 // NewManager takes over the seats' records. It has to come before the first new
 // post, because the end of a log now is where the seats of a killed host left.
 func NewManager(options Options) *Manager {
-	options.Log = cmp.Or(options.Log, slog.Default())
+	options.Log, options.Panes = cmp.Or(options.Log, slog.Default()), cmp.Or(options.Panes, new(panes.List))
 	m := &Manager{
 		options: options, starting: map[Place]bool{}, tokens: map[string]*Seat{}, known: map[Place]standing{},
 		talks: map[string]*talk{}, watchers: map[*chan<- struct{}]bool{},
 	}
-	m.start = func(o vterm.Options) (console, error) { return vterm.Start(o) }
 	m.self = openProgram(options.Self, m.home().Path("bin"))
 	_ = os.RemoveAll(m.launchFiles()) // a launch that cannot make its own folder says so
 	for _, info := range options.Rooms.Topics() {

@@ -22,7 +22,7 @@ func (s *Seat) run() {
 	defer s.finish()
 	defer s.contain()
 	output := make(chan struct{}, 1)
-	defer s.terminal.Watch(output)()
+	defer s.pane.Watch(output)()
 	defer s.topic.Watch(s.wake)()
 	defer s.manager.options.Config.Watch(s.wake)()
 	timer := time.NewTimer(0)
@@ -51,7 +51,7 @@ func (s *Seat) run() {
 				continue
 			case <-s.wake:
 			case <-timer.C:
-			case <-s.terminal.Done():
+			case <-s.pane.Done():
 				return
 			case <-s.ctx.Done():
 				return
@@ -70,7 +70,7 @@ func (s *Seat) step(lastOutput time.Time) (next time.Time, inFlight bool) {
 	typing := s.delivery.phase == pasting
 	s.mu.Unlock()
 
-	screen := s.terminal.Snapshot()
+	screen := s.pane.Snapshot()
 	now := time.Now()
 	view := s.adapter.Look(Sight{
 		Screen: screen, Age: now.Sub(started), Quiet: now.Sub(lastOutput), Wrote: now.Sub(wrote),
@@ -99,10 +99,9 @@ func (s *Seat) step(lastOutput time.Time) (next time.Time, inFlight bool) {
 	s.scan()
 	after = append(after, s.recoverFromLimit(now))
 	s.setScene(now, verdict)
-	s.releaseKeys(now)
-	s.scene.lastKey = s.lastKey
+	s.updateGate()
 	after = append(after, s.deliver(screen))
-	s.releaseKeys(now)
+	s.updateGate()
 	if s.unsaved && view.State != Working {
 		s.unsaved = false
 		s.save()
@@ -162,14 +161,14 @@ func (s *Seat) finish() {
 	defer close(s.done)
 	byItself := s.ctx.Err() == nil
 	s.cancel()
-	s.terminal.Close()
+	s.pane.Close()
 	s.release()
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.scan()
 	s.leave()
-	s.ended, s.heldKeys, s.status.ExitCode = true, nil, s.terminal.ExitCode()
+	s.ended, s.status.ExitCode = true, s.pane.ExitCode()
 	s.status.Stopped = !byItself && s.stopped.Load()
 	// A failure or a signal may be the machine shutting down, and so the seat is
 	// still wanted. A clean exit was asked for in the pane.

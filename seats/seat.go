@@ -3,7 +3,6 @@ package seats
 import (
 	"context"
 	"fmt"
-	"io"
 	"log/slog"
 	"reflect"
 	"runtime/debug"
@@ -15,6 +14,7 @@ import (
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/internal/panes"
 	"pullcept/room"
 	"pullcept/seats/worktree"
 	"pullcept/vterm"
@@ -24,19 +24,19 @@ import (
 // CLI has ended.
 type Seat struct {
 	// These are set by the launch, and never change after it.
-	manager  *Manager
-	topic    *room.Topic
-	talk     *talk
-	account  config.Account
-	kind     Kind
-	adapter  Adapter
-	plan     Plan
-	terminal console
-	token    string
-	files    string
-	base     string // the working folder, before any worktree
-	tree     *worktree.Tree
-	log      *slog.Logger
+	manager *Manager
+	topic   *room.Topic
+	talk    *talk
+	account config.Account
+	kind    Kind
+	adapter Adapter
+	plan    Plan
+	pane    *panes.Pane
+	token   string
+	files   string
+	base    string // the working folder, before any worktree
+	tree    *worktree.Tree
+	log     *slog.Logger
 	// ctx ends when the seat is to stop, and done is closed when all of it is gone.
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -71,27 +71,14 @@ type Seat struct {
 	safe     bool
 	escaped  time.Time
 	wrote    time.Time
-
-	heldKeys []byte
-	lastKey  time.Time
-	typist   string
-}
-
-// console is all that a seat needs of its terminal.
-type console interface {
-	io.Writer
-	Snapshot() vterm.Screen
-	Watch(wake chan<- struct{}) (stop func())
-	PID() int
-	Done() <-chan struct{}
-	ExitCode() int
-	Close()
 }
 
 type shown struct {
 	status  Status
 	speaker room.Speaker
 	record  record // its cursor, and what goes with that
+	pane    *panes.Pane
+	coldAt  time.Time // when it turns cold if nothing happens; zero if never
 }
 
 // Status returns the seat as it is now.
@@ -106,10 +93,15 @@ func (s *Seat) Topic() *room.Topic { return s.topic }
 // Speaker returns who the seat's posts are from.
 func (s *Seat) Speaker() room.Speaker { return s.shown.Load().speaker }
 
-// Terminal returns the seat's terminal, to read and to resize. Keys go to Input.
+// Pane returns the seat's pane, or nil if it has none.
+func (s *Seat) Pane() *panes.Pane { return s.shown.Load().pane }
+
+// Terminal returns the terminal of the seat's pane, or nil. Keys go to Input.
 func (s *Seat) Terminal() *vterm.Terminal {
-	terminal, _ := s.terminal.(*vterm.Terminal)
-	return terminal
+	if pane := s.Pane(); pane != nil {
+		return pane.Terminal()
+	}
+	return nil
 }
 
 // Done is closed when the seat has ended and its processes are gone.
@@ -127,6 +119,7 @@ func (s *Seat) Stop() {
 // says why its worktree is kept.
 func (s *Seat) Dismiss() error {
 	s.Stop()
+	s.pane.Remove()
 	m := s.manager
 	m.change(func() { m.seats = slices.DeleteFunc(m.seats, func(other *Seat) bool { return other == s }) })
 	return s.leaveWorktree()
@@ -141,7 +134,7 @@ func (s *Seat) WaitReady(ctx context.Context) error {
 		case Idle, Working, Limited, Cold:
 			return nil
 		case Exited:
-			said := strings.Split(strings.TrimSpace(s.terminal.Snapshot().String()), "\n")
+			said := strings.Split(strings.TrimSpace(s.pane.Snapshot().String()), "\n")
 			return i18n.Errorf("%s ended with exit code %d before it was ready. Its screen says:\n%s",
 				status.Name, status.ExitCode, strings.Join(said[max(0, len(said)-10):], "\n"))
 		case Starting, Asking, Unknown:
@@ -207,7 +200,10 @@ func (s *Seat) publish(now time.Time) {
 	if !s.ended && len(s.owed) > 0 {
 		status.Held = s.hold(now)
 	}
-	next := &shown{status, s.speaker, record{Cursor: r.Cursor, Away: r.Away, Left: r.Left}}
+	next := &shown{status: status, speaker: s.speaker, record: record{Cursor: r.Cursor, Away: r.Away, Left: r.Left}, pane: s.pane}
+	if at := coldAt(r, s.manager.settings().Guards); s.isCold(at) {
+		next.coldAt = at
+	}
 	if old := s.shown.Swap(next); !reflect.DeepEqual(old, next) {
 		s.manager.change(func() {})
 	}

@@ -12,12 +12,14 @@ import (
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/internal/panes"
 	"pullcept/vterm"
 )
 
-// Editor is the host's editor at work on a text, in a terminal of its own.
+// Editor is the host's editor at work on a text, in a pane that only its caller sees.
 type Editor struct {
-	Terminal *vterm.Terminal
+	Pane     *panes.Pane
+	Terminal *vterm.Terminal // Pane's
 	path     string
 }
 
@@ -37,10 +39,10 @@ func (s *Session) OpenEditor(command, text string) (*Editor, error) {
 	}
 	e := &Editor{path: filepath.Join(dir, "post.md")}
 	if err = os.WriteFile(e.path, []byte(text), 0o600); err == nil {
-		e.Terminal, err = vterm.Start(vterm.Options{Command: vterm.Command{
-			Path: words[0], Args: append(words[1:], e.path), Env: append(os.Environ(), "TERM=xterm-256color"), Cols: 80, Rows: 24,
+		e.Pane, err = s.svc.Panes.Open(panes.Options{Unlisted: true, Options: vterm.Options{Command: vterm.Command{
+			Path: words[0], Args: append(words[1:], e.path), Env: panes.Environ(os.Environ()),
 			MayDetach: true, // a graphical editor leaves its window behind
-		}})
+		}}})
 	}
 	if err != nil {
 		_ = os.RemoveAll(dir)
@@ -49,6 +51,7 @@ func (s *Session) OpenEditor(command, text string) (*Editor, error) {
 		}
 		return nil, i18n.Errorf("cannot start the editor %s: %w; set EDITOR to one that is installed", words[0], err)
 	}
+	e.Terminal = e.Pane.Terminal()
 	return e, nil
 }
 
@@ -75,14 +78,13 @@ func editorLine(command string) ([]string, error) {
 // Wait returns the saved text once the editor has ended, and removes the copy.
 // An editor that fails, as vi does for :cq, gives an error along with the text.
 func (e *Editor) Wait() (string, error) {
-	<-e.Terminal.Done()
-	e.Terminal.Close()
+	<-e.Pane.Done()
 	text, err := config.ReadText(e.path)
 	if err != nil {
 		return "", i18n.Errorf("cannot read the edited text, which stays in %s: %w", e.path, err)
 	}
 	_ = os.RemoveAll(filepath.Dir(e.path)) // what an editor still holds open is left to the system
-	if code := e.Terminal.ExitCode(); code != 0 {
+	if code := e.Pane.ExitCode(); code != 0 {
 		return string(text), i18n.Errorf("the editor ended with code %d, so the draft is as it was", code)
 	}
 	return string(text), nil

@@ -33,6 +33,7 @@ var (
 	CreateTopics   = Right(i18n.Msg("create topics"))
 	ManageTopics   = Right(i18n.Msg("rename, pin, archive or delete topics"))
 	TypeInPanes    = Right(i18n.Msg("type in panes"))
+	UseShells      = Right(i18n.Msg("open, see or close shell panes"))
 	ManageSeats    = Right(i18n.Msg("start, stop or unlock seats"))
 	Approve        = Right(i18n.Msg("answer permission requests"))
 	ManageAccounts = Right(i18n.Msg("manage accounts and settings"))

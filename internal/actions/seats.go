@@ -7,6 +7,7 @@ import (
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/internal/panes"
 	"pullcept/room"
 	"pullcept/seats"
 	"pullcept/vterm"
@@ -74,8 +75,15 @@ func (s *Session) seatOf(account config.Account, topic *room.Topic) (*seats.Seat
 
 func running(seat *seats.Seat) bool { return seat.Status().State != seats.Exited }
 
-// Busy reports whether any seat runs.
-func (svc *Service) Busy() bool { return slices.ContainsFunc(svc.Seats.Seats(), running) }
+// Busy reports whether a seat or the program of any pane runs.
+func (svc *Service) Busy() bool {
+	return slices.ContainsFunc(svc.Seats.Seats(), running) || slices.ContainsFunc(svc.Panes.All(), (*panes.Pane).Running)
+}
+
+// WatchBusy sends on wake, without blocking, when Busy may have changed.
+func (svc *Service) WatchBusy(wake chan<- struct{}) (stop func()) {
+	return watchAll(svc.Seats.Watch, svc.Panes.Watch)(wake)
+}
 
 // SeatedTopics returns the topics in which a seat runs.
 func (svc *Service) SeatedTopics() (topics []*room.Topic) {

@@ -4,9 +4,10 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"log/slog"
+	"os"
 	"os/user"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 
 	"pullcept/internal/bridge"
 	"pullcept/internal/config"
+	"pullcept/internal/panes"
 	"pullcept/room"
 	"pullcept/seats"
 )
@@ -23,6 +25,7 @@ type Service struct {
 	Home   config.Home
 	Config *config.Store
 	Rooms  *room.Store
+	Panes  *panes.List     // if nil, an empty one
 	Seats  *seats.Manager  // if nil, one that knows no kind of seat
 	Bridge *bridge.Manager // may be nil
 	// Stop ends the host, and returns once its seats are gone.
@@ -53,8 +56,9 @@ func (svc *Service) Open() error {
 	if err := svc.ensureOwner(); err != nil {
 		return err
 	}
+	svc.Panes = cmp.Or(svc.Panes, new(panes.List))
 	if svc.Seats == nil {
-		svc.Seats = seats.NewManager(seats.Options{Config: svc.Config, Rooms: svc.Rooms, Log: slog.Default()})
+		svc.Seats = seats.NewManager(seats.Options{Config: svc.Config, Rooms: svc.Rooms, Panes: svc.Panes, Env: os.Environ()})
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	svc.cancel = cancel

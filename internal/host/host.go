@@ -23,6 +23,7 @@ import (
 	"pullcept/internal/commands"
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/internal/panes"
 	"pullcept/internal/version"
 	"pullcept/mcpserver"
 	"pullcept/room"
@@ -40,7 +41,7 @@ var errStopped = i18n.Errorf("the host has stopped")
 type Options struct {
 	// SSH is where invited people connect. If empty, the setting says.
 	SSH string
-	// OnDemand makes the host end once it has had no seat and no connection for a minute.
+	// OnDemand makes the host end once it has had no seat, pane or connection for a minute.
 	OnDemand bool
 	// Ready is called once the host serves.
 	Ready func(commands.Endpoints)
@@ -81,7 +82,7 @@ func Run(ctx context.Context, home config.Home, options Options) error {
 	slog.Info("started", "version", version.String(), "pid", os.Getpid())
 	options.Ready(h.Endpoints())
 	if options.OnDemand {
-		h.users.awaitIdle(h.ctx, h.svc.Seats.Watch, h.svc.Busy)
+		h.users.awaitIdle(h.ctx, h.svc.WatchBusy, h.svc.Busy)
 		h.stop(errStopped)
 	}
 	<-h.ctx.Done()
@@ -149,7 +150,7 @@ func ConfigOptions() config.Options {
 }
 
 func (h *host) openService() (err error) {
-	svc := &actions.Service{Home: h.home}
+	svc := &actions.Service{Home: h.home, Panes: new(panes.List)}
 	svc.Stop = func() {
 		h.stop(errStopped)
 		<-h.seatsGone
@@ -169,7 +170,7 @@ func (h *host) openService() (err error) {
 		return err
 	}
 	svc.Seats = seats.NewManager(seats.Options{
-		Config: svc.Config, Rooms: svc.Rooms, Kinds: Kinds, Env: os.Environ(), Self: self, Log: slog.Default(),
+		Config: svc.Config, Rooms: svc.Rooms, Panes: svc.Panes, Kinds: Kinds, Env: os.Environ(), Self: self, Log: slog.Default(),
 		MCPURL: h.Endpoints().MCPURL, HookURL: fmt.Sprintf("http://%s%s", h.web.Addr(), hooks.Path),
 	})
 	svc.Bridge = bridge.Start(svc.Config, bridge.Options{Topics: svc.SeatedTopics})
@@ -177,6 +178,7 @@ func (h *host) openService() (err error) {
 	h.endSeats = sync.OnceFunc(func() {
 		svc.Bridge.Close()
 		svc.Seats.Close()
+		svc.Panes.Close()
 		close(h.seatsGone)
 	})
 	h.onClose(h.endSeats)

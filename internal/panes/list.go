@@ -1,0 +1,156 @@
+package panes
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"pullcept/internal/i18n"
+	"pullcept/vterm"
+)
+
+// maxPanes bounds the listed panes. It leaves room beside the most seats that can run.
+const maxPanes = 512
+
+// Options say what a pane runs, and how it is listed.
+type Options struct {
+	// Cols and Rows hold while no terminal shows the pane. Zero is 120x40.
+	vterm.Options
+	Topic, Title, Account string
+	// Unlisted is for a pane that belongs to one screen, such as its editor.
+	Unlisted bool
+	// Keep says whether the pane stays listed after its program has ended with this
+	// code. If it is nil, the pane stays until it is removed.
+	Keep func(exitCode int) bool
+	// RefuseKeys may return why people cannot type now, and OnKeys is told of keys
+	// as they reach the program. Either may be nil, and neither may block.
+	RefuseKeys func() error
+	OnKeys     func(keys []byte)
+}
+
+// List is the panes of one host. The zero value is empty and ready for use.
+type List struct {
+	// StartProgram, if set, takes the place of vterm.Start in a test.
+	StartProgram func(vterm.Options) (Program, error)
+
+	lastID atomic.Int64
+
+	mu       sync.Mutex
+	panes    []*Pane // oldest first
+	closed   bool
+	watchers map[*chan<- struct{}]bool
+}
+
+// Open starts a program in a new pane.
+func (l *List) Open(o Options) (*Pane, error) {
+	o.Cols, o.Rows = cmp.Or(o.Cols, 120), cmp.Or(o.Rows, 40)
+	program, err := l.start(o.Options)
+	if err != nil {
+		return nil, err
+	}
+	p := &Pane{
+		Program: program, Topic: o.Topic, Title: o.Title, Dir: o.Dir, Account: o.Account,
+		list: l, gate: gate{refuse: o.RefuseKeys, passed: o.OnKeys}, size: sizing{initial: size{o.Cols, o.Rows}},
+	}
+	if o.Unlisted {
+		return p, nil
+	}
+	p.ID = "p" + strconv.FormatInt(l.lastID.Add(1), 10)
+	if err := l.add(p); err != nil {
+		p.Close()
+		return nil, err
+	}
+	go func() {
+		<-p.Done()
+		if o.Keep != nil && !o.Keep(p.ExitCode()) {
+			l.remove(p)
+		}
+		l.notify()
+	}()
+	return p, nil
+}
+
+func (l *List) start(o vterm.Options) (Program, error) {
+	if l.StartProgram != nil {
+		return l.StartProgram(o)
+	}
+	return vterm.Start(o)
+}
+
+func (l *List) add(p *Pane) error {
+	defer l.notify()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case l.closed:
+		return i18n.Errorf("cannot start while the host is stopping")
+	case len(l.panes) >= maxPanes:
+		return i18n.Errorf("%d panes are open, which is the limit; close one first", maxPanes)
+	}
+	l.panes = append(l.panes, p)
+	return nil
+}
+
+func (l *List) remove(p *Pane) {
+	defer l.notify()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.panes = slices.DeleteFunc(l.panes, func(other *Pane) bool { return other == p })
+}
+
+// All returns the listed panes of all topics, oldest first.
+func (l *List) All() []*Pane {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.panes)
+}
+
+// Watch sends on wake, without blocking, when a pane opens, ends or is removed,
+// and when one is left with no viewer to take its size from.
+func (l *List) Watch(wake chan<- struct{}) (stop func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.watchers == nil {
+		l.watchers = map[*chan<- struct{}]bool{}
+	}
+	l.watchers[&wake] = true
+	return func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		delete(l.watchers, &wake)
+	}
+}
+
+func (l *List) notify() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for wake := range l.watchers {
+		select {
+		case *wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// RemoveTopic removes the panes of a topic, and returns when their programs are gone.
+func (l *List) RemoveTopic(topicID string) {
+	removeAll(slices.DeleteFunc(l.All(), func(p *Pane) bool { return p.Topic != topicID }))
+}
+
+// Close removes all panes and refuses new ones. It returns when their programs are gone.
+func (l *List) Close() {
+	l.mu.Lock()
+	l.closed = true
+	l.mu.Unlock()
+	removeAll(l.All())
+}
+
+func removeAll(panes []*Pane) {
+	var ending sync.WaitGroup
+	for _, p := range panes {
+		ending.Go(p.Remove)
+	}
+	ending.Wait()
+}
