@@ -131,7 +131,7 @@ func (l *layout) seek(s spot, x int) {
 	x -= l.indent(s.row)
 	col, shown := 0, 0
 	for g := displaywidth.StringGraphemes(text); g.Next(); {
-		size, width := len(g.Value()), g.Width()
+		size, width := len(g.Value()), theme.Width(g.Value())
 		if g.Value() == "\t" {
 			size, width = 1+tabExtra, 1+tabExtra
 		}

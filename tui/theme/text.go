@@ -1,17 +1,11 @@
 package theme
 
 import (
-	"iter"
 	"strings"
 	"unicode"
 
 	uv "github.com/charmbracelet/ultraviolet"
-	"github.com/clipperhouse/displaywidth"
 )
-
-// maxGrapheme is the most bytes that one cell holds. The longest emoji has
-// 35; a pile of accents beyond this is shown as a replacement character.
-const maxGrapheme = 64
 
 // Span is text in one style.
 type Span struct {
@@ -38,31 +32,6 @@ func Clean(s string) string {
 		}
 		return r
 	}, s)
-}
-
-// Graphemes yields the cells of s, cleaned, each with its width of 1 or 2.
-func Graphemes(s string) iter.Seq2[string, int] {
-	return func(yield func(string, int) bool) {
-		for g := displaywidth.StringGraphemes(Clean(s)); g.Next(); {
-			text, width := g.Value(), g.Width()
-			if len(text) > maxGrapheme {
-				text = strings.Repeat("\ufffd", min(width, 1))
-				width = min(width, 1)
-			}
-			if width > 0 && !yield(text, width) {
-				return
-			}
-		}
-	}
-}
-
-// Width returns the number of cells that s takes.
-func Width(s string) int {
-	n := 0
-	for _, w := range Graphemes(s) {
-		n += w
-	}
-	return n
 }
 
 // Truncate cuts s to at most width cells, and marks a cut with an ellipsis.

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clipperhouse/displaywidth"
 	"github.com/rivo/uniseg"
 )
 
@@ -23,14 +22,14 @@ func Breaks(s string, width int) []int {
 		var word string
 		word, rest, _, state = uniseg.FirstLineSegmentInString(rest, state)
 		ink := strings.TrimRight(word, " ")
-		w := displaywidth.String(ink)
+		w := Width(ink)
 		switch {
 		case w > width:
-			for g := displaywidth.StringGraphemes(ink); g.Next(); at += len(g.Value()) {
-				if used > 0 && used+g.Width() > width {
+			for cell, w := range cells(ink) {
+				if used > 0 && used+w > width {
 					starts, used = append(starts, at), 0
 				}
-				used += g.Width()
+				used, at = used+w, at+len(cell)
 			}
 		case ink != "" && used+w > width:
 			starts, used = append(starts, at), 0
@@ -129,11 +128,11 @@ func HardBreaks(s string, width int) []int {
 		return starts
 	}
 	used, at := 0, 0
-	for g := displaywidth.StringGraphemes(s); g.Next(); at += len(g.Value()) {
-		if used > 0 && used+g.Width() > width {
+	for cell, w := range cells(s) {
+		if used > 0 && used+w > width {
 			starts, used = append(starts, at), 0
 		}
-		used += g.Width()
+		used, at = used+w, at+len(cell)
 	}
 	return starts
 }

@@ -96,19 +96,25 @@ func (c *Canvas) SetCell(x, y int, cell *uv.Cell) {
 		cell = &uv.EmptyCell
 	}
 	line := c.Lines[y]
+	lo, hi := x, min(x+cell.Width, len(line))
 	switch {
 	case cell.Width == 0 || same(&line[x], cell):
 		return
 	case cell.Width == 1 && line[x].Width == 1:
 		line[x] = *cell
 	default:
-		// A wide cell that covers the first half of another leaves the second half behind.
-		if cell.Width > 1 {
-			line.Set(x+1, nil)
+		// Wide cells that this one covers in part are blanked whole.
+		for lo > 0 && line[lo].Width == 0 {
+			lo--
+		}
+		for hi < len(line) && line[hi].Width == 0 {
+			hi++
+		}
+		for i := lo; i < hi; i++ {
+			line[i] = uv.EmptyCell
 		}
 		line.Set(x, cell)
 	}
-	lo, hi := max(x-1, 0), min(x+3, len(line))
 	if d := c.dirty[y]; d.hi > 0 {
 		lo, hi = min(lo, d.lo), max(hi, d.hi)
 	}

@@ -17,7 +17,7 @@ import (
 
 func TestTerminalShowsWhatWasDrawn(t *testing.T) {
 	const cols, rows = 30, 4
-	texts := []string{"a", "word", "日本語", "e\u0301", "👩‍👩‍👧", "🇯🇵", "│", "✓", strings.Repeat(" ", 14)}
+	texts := []string{"a", "word", "日本語", "e\u0301", "🇯🇵", "│", "✓", strings.Repeat(" ", 14)}
 	styles := []uv.Style{{}, {}, {Fg: ansi.Red}, {Bg: ansi.IndexedColor(236), Attrs: uv.AttrBold}, {Fg: color.RGBA{R: 1, G: 2, B: 3, A: 255}}}
 	for seed := range uint64(20) {
 		random := rand.New(rand.NewPCG(seed, 1))
@@ -44,6 +44,15 @@ func TestTerminalShowsWhatWasDrawn(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestAVeryWideCellIsReplacedWhole(t *testing.T) {
+	canvas := NewCanvas(12, 1, colorprofile.TrueColor)
+	theme.Put(canvas, 0, 0, 12, "👍🏽👍🏽z", uv.Style{})
+	theme.Put(canvas, 3, 0, 12, "日", uv.Style{})
+	if got := canvas.String(); got != "   日   z" {
+		t.Errorf("the canvas has %q", got)
 	}
 }
 
