@@ -87,6 +87,10 @@ func New(session *actions.Session, t *theme.Theme, tr i18n.Translator) *Model {
 	return m
 }
 
+// InBackground colours code late rather than making a key wait. When colours are ready,
+// redraw is called from another goroutine.
+func (m *Model) InBackground(redraw func()) { m.syntax.InBackground(redraw) }
+
 // Configure takes the person's language and keys, whenever they change.
 func (m *Model) Configure(tr i18n.Translator, bindings *keys.Map) { m.tr, m.keys = tr, bindings }
 

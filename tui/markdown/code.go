@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
@@ -18,17 +19,32 @@ type Code struct {
 // Codes returns the code blocks of a post, in order.
 func Codes(source string) []Code {
 	var all []Code
-	bytes := []byte(source)
+	bytes, languages := terminated(source), new(detector)
 	_ = ast.Walk(parse(bytes), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if block, ok := n.(*ast.CodeBlock); ok && entering {
-			all = append(all, codeOf(block, bytes))
+			all = append(all, codeOf(block, bytes, languages))
 		}
 		return ast.WalkContinue, nil
 	})
 	return all
 }
 
-func codeOf(n *ast.CodeBlock, source []byte) Code {
+// maxDetected is how many bytes of one post are searched for signs of a language, since
+// that takes about a millisecond for each KiB.
+const maxDetected = 4 * syntax.SampleBytes
+
+// detector guesses the languages of one post's blocks, until it has read maxDetected.
+type detector struct{ read int }
+
+func (d *detector) detect(code string) string {
+	if d.read >= maxDetected {
+		return ""
+	}
+	d.read += min(len(code), syntax.SampleBytes)
+	return syntax.Detect(code)
+}
+
+func codeOf(n *ast.CodeBlock, source []byte, languages *detector) Code {
 	code := Code{Text: n.Value.Str(source)}
 	if info := n.Info.Str(source); syntax.IsWord(info) {
 		code.Lang = info
@@ -37,7 +53,7 @@ func codeOf(n *ast.CodeBlock, source []byte) Code {
 	}
 	code.Text = strings.TrimSuffix(code.Text, "\n")
 	if code.Lang == "" {
-		code.Lang = syntax.Detect(code.Text)
+		code.Lang = languages.detect(code.Text)
 	}
 	return code
 }
@@ -49,8 +65,8 @@ type codeBlock struct {
 	lines []string
 	width int
 	// The chunk that was coloured last.
-	first int
-	chunk []theme.Line
+	first, version int
+	chunk          []theme.Line
 }
 
 func (l layout) codeRows(code Code, width int) []Row {
@@ -59,7 +75,9 @@ func (l layout) codeRows(code Code, width int) []Row {
 	edge := theme.Line{{Text: "▏", Style: theme.Over(t.Faint, t.Code)}}
 	var rows []Row
 	if code.Lang != "" {
-		rows = Plain(append(edge[:1:1], b.pad(theme.Line{{Text: theme.Truncate(code.Lang, b.width), Style: t.Muted}})...))
+		for _, part := range (theme.Line{{Text: code.Lang, Style: t.Muted}}).Wrap(b.width) {
+			rows = append(rows, Row{line: slices.Concat(edge, b.pad(part))})
+		}
 	}
 	for i := range b.lines {
 		b.lines[i] = syntax.Expand(b.lines[i])
@@ -72,7 +90,8 @@ func (l layout) codeRows(code Code, width int) []Row {
 }
 
 func (b *codeBlock) row(number, from, to int) theme.Line {
-	if number < b.first || number >= b.first+len(b.chunk) {
+	if version := b.syntax.Version(); version != b.version || number < b.first || number >= b.first+len(b.chunk) {
+		b.version = version
 		b.first, b.chunk = b.syntax.Chunk(b.lang, len(b.lines), func(i int) string { return b.lines[i] }, number)
 	}
 	return b.pad(b.chunk[number-b.first].Slice(from, to))

@@ -53,7 +53,10 @@ func (in *inliner) node(node ast.Node, look theme.Span) {
 		if look != in.look {
 			in.flush()
 		}
-		in.text, in.look = append(in.text, n.Value.Value(in.source)...), look
+		in.text, in.look = append(in.text, n.Value.Bytes(in.source)...), look // as typed, with its backslashes and entities
+		if n.HardLineBreak() && in.source[n.Value.Index().Stop] == '\\' {
+			in.text = append(in.text, '\\')
+		}
 		if n.SoftLineBreak() || n.HardLineBreak() {
 			in.flush()
 			in.lines = append(in.lines, nil)
@@ -70,12 +73,10 @@ func (in *inliner) node(node ast.Node, look theme.Span) {
 	case *east.Strikethrough:
 		look.Style.Attrs |= uv.AttrStrikethrough
 		in.walk(n, look)
-	case *ast.AutoLink:
-		in.add(theme.Span{Text: n.Label.Value(in.source), Style: t.Link, URL: theme.URL(n.Destination.Value(in.source))})
 	case *ast.Link:
-		in.link(n, n.Destination.Value(in.source), look)
+		in.link(n, n.Destination.Str(in.source), look)
 	case *ast.Image:
-		in.link(n, n.Destination.Value(in.source), look)
+		in.link(n, n.Destination.Str(in.source), look)
 	default:
 		in.walk(n, look)
 	}

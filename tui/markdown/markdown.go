@@ -1,10 +1,12 @@
 // Package markdown lays a post out as rows of styled text.
 //
 // It reads Markdown as chats do: a line break is a line break, HTML is text,
-// and a bare web address is a link.
+// and a bare web address is a link. Where Markdown would hide part of what was
+// said, as in a path or a sum, the text is shown as it was typed.
 package markdown
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -64,15 +66,30 @@ func New(t *theme.Theme) *Renderer { return &Renderer{t, syntax.New(t)} }
 // Render lays source out in rows of at most width cells. Where one of the
 // names follows an @, it is marked as a mention.
 func (r *Renderer) Render(source string, width int, names []string) []Row {
-	l := layout{Renderer: r, source: []byte(source), names: names}
+	l := layout{Renderer: r, source: terminated(source), names: names, detector: new(detector)}
 	return l.children(parse(l.source), max(width, 2))
+}
+
+// terminated ends source with a line break, without which goldmark can drop its last character.
+func terminated(source string) []byte { return []byte(strings.TrimSuffix(source, "\n") + "\n") }
+
+// InBackground colours code late rather than making a frame wait. See
+// [syntax.Highlighter.InBackground].
+func (r *Renderer) InBackground(redraw func()) { r.syntax.InBackground(redraw) }
+
+// Copy returns a renderer whose Render may run on another goroutine. The rows are
+// still drawn on r's.
+func (r *Renderer) Copy() *Renderer {
+	styles := *r.theme
+	return &Renderer{&styles, r.syntax}
 }
 
 // layout is the work on one post.
 type layout struct {
 	*Renderer
-	source []byte
-	names  []string
+	source   []byte
+	names    []string
+	detector *detector
 }
 
 func (l layout) children(parent ast.Node, width int) []Row {
@@ -100,7 +117,7 @@ func (l layout) block(node ast.Node, width int) []Row {
 	case *ast.ThematicBreak:
 		return Plain(theme.Line{{Text: strings.Repeat("─", width), Style: t.Faint}})
 	case *ast.CodeBlock:
-		return l.codeRows(codeOf(n, l.source), width)
+		return l.codeRows(codeOf(n, l.source, l.detector), width)
 	case *ast.Blockquote:
 		bar := theme.Span{Text: "▎ ", Style: t.Muted}
 		return l.indented(n, width, bar, bar)
@@ -114,27 +131,44 @@ func (l layout) block(node ast.Node, width int) []Row {
 
 func (l layout) list(list *ast.List, width int) []Row {
 	var rows []Row
-	number, digits := list.Start, len(fmt.Sprint(list.Start+list.ChildCount()-1))
-	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
-		mark := "• "
-		if list.IsOrdered() {
-			mark = fmt.Sprintf("%*d. ", digits, number)
-		}
+	widest := 0
+	for item := range list.Children() {
+		widest = max(widest, theme.Width(l.marker(list, item)))
+	}
+	for item := range list.Children() {
+		mark := fmt.Sprintf("%*s ", widest, l.marker(list, item))
 		if len(rows) > 0 && afterBlank(item) {
 			rows = append(rows, Row{})
 		}
 		first, rest := theme.Span{Text: mark, Style: l.theme.Accent}, theme.Span{Text: strings.Repeat(" ", theme.Width(mark))}
 		rows = append(rows, l.indented(item, width, first, rest)...)
-		number++
 	}
 	return rows
+}
+
+// marker returns an item's number or sign as it was typed, or a bullet where the sign
+// plainly is one. "- old" above "+ new" is a diff.
+func (l layout) marker(list *ast.List, item ast.Node) string {
+	if list.IsOrdered() {
+		typed := bytes.TrimSpace(l.source[item.Pos():])
+		return string(typed[:bytes.IndexByte(typed, list.Marker)+1])
+	}
+	if list.Marker == '+' || !item.HasChildren() || isPlusList(list.PreviousSibling()) || isPlusList(list.NextSibling()) {
+		return string(list.Marker)
+	}
+	return "•"
+}
+
+func isPlusList(n ast.Node) bool {
+	list, ok := n.(*ast.List)
+	return ok && list.Marker == '+'
 }
 
 // indented lays out a container's children behind a mark.
 func (l layout) indented(n ast.Node, width int, first, rest theme.Span) []Row {
 	inner := width - theme.Width(first.Text)
 	if inner < minWidth {
-		return l.children(n, width)
+		return append(Plain(theme.Line{first}), l.children(n, width)...)
 	}
 	rows := l.children(n, inner)
 	if len(rows) == 0 {

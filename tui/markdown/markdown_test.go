@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -24,16 +25,16 @@ func render(source string, width int) (text string, spans theme.Line) {
 func TestLayout(t *testing.T) {
 	for source, want := range map[string]string{
 		"one\ntwo\n\nthree":                          "one\ntwo\n\nthree",
-		"<div>\nList<T> &amp; \\*":                   "<div>\nList<T> & *",
+		"<div>\nList<T> &amp; \\*":                   "<div>\nList<T> &amp; \\*",
 		"[1]: a note":                                "[1]: a note",
 		"~/a and ~/b~":                               "~/a and ~/b~",
 		"# Title\n- a\n  - b\n- [x] c":               "Title\n• a\n  • b\n• [✓] c",
-		"Title\n---\n\\&amp;":                        "Title\n&amp;",
+		"Title\n---\n\\&amp;":                        "Title\n\\&amp;",
 		"a\nb\nc\n===":                               "a\nb\nc",
 		"So:\n|a|\n|-|\n---":                         "So:\n\n╭────╮\n│ a  │\n╰────╯\n────────────────────────",
 		"9. a\n10. b":                                " 9. a\n10. b",
 		"> a\n> > b":                                 "▎ a\n▎ ▎ b",
-		"[a](b.md) [c](c)":                           "a (b.md) c",
+		"[a](b.md) [c](c)":                           "a (b.md) [c](c)",
 		"```go\n\tx\n```":                            "▏go\n▏    x",
 		"```two words\nx\n```":                       "▏two words\n▏x",
 		"```\n123456789012345678901234\n```":         "▏1234567890123456789012\n▏34",
@@ -43,6 +44,57 @@ func TestLayout(t *testing.T) {
 	} {
 		if got, _ := render(source, 24); got != want {
 			t.Errorf("%q: got\n%s\nwant\n%s", source, got, want)
+		}
+	}
+}
+
+func TestWhatWasSaidWinsOverMarkdown(t *testing.T) {
+	for _, said := range []string{
+		`C:\Users\kim\.config\_cache`, `\\server\share\*.txt`, "cd C:\\\ndir", `\d+\.\d+`, `¯\_(ツ)_/¯`,
+		"__init__.py and __main__", "_private_ and _other_", "MAX_SIZE_",
+		"2*3*4", "(a+b)*(c+d)*(e+f)", "x**2 + y**2", "縦*横*高さ", "幅**2+高さ**2", "a * b * c",
+		"*.go and *.test.* files", "src/**/*.go, **/node_modules/**", "f(*args, **kwargs)", "int *a, *b; char** c",
+		"COUNT(*), SUM(*)", `"*" or "*"`, "/* note */", "****", "* * * * * run.sh", "100~~200 and 300~~400",
+		"handlers[name](arg.x)", "[1](2)", "vec![a](b.c)", `[a](b.md "the title")`, "[]()",
+		"<std::vector>", "Kim <kim@example.com>", "&lt; &copy; &#35;", "?a=1&reg=2",
+		">= 5", ">>> import os", ">_<", "#", "# C #", "#include", "-", "a\n-", "a\n=", "a\n:-",
+		"3. c\n7. g\n1. a", "007) bond", "- old\n+ new", "+ 3",
+		"|a|b|\n|-|-|\n|1|2|3|", "|a|b|\n|-|-|\n|x || y|z|",
+	} {
+		if got, _ := render(said, 80); got != said {
+			t.Errorf("%q is shown as %q", said, got)
+		}
+	}
+	for source, want := range map[string]string{
+		"> a\n>= 5":                                                   "▎ a\n▎ >= 5",
+		"**a**, *b* (**c**) ***d*** ~~e~~":                            "a, b (c) d e",
+		"**Note:** see **`x`** and [`a.go`](src/a.go)":                "Note: see x and a.go (src/a.go)",
+		"1. a\n   1. b\n      1. c\n         42. d\n\n         43. e": "1. a\n   1. b\n      1. c\n         42. d\n\n         43. e",
+	} {
+		if got, _ := render(source, 80); got != want {
+			t.Errorf("%q: got %q, want %q", source, got, want)
+		}
+	}
+	if got, _ := render("1234. deep", 12); got != "1234.\ndeep" {
+		t.Errorf("a narrow list is %q", got)
+	}
+}
+
+// Whatever marks surround them, no letter, digit or backslash goes missing.
+func TestMarksHideNoText(t *testing.T) {
+	parts := strings.Split("a,7,語,\\,&amp;, , ,\n,\n,\n\n,\t,    ,*,**,_,~~,`,```,~~~,[,],](,),(x.y),<,>,> ,#,# ,- ,+ ,1. ,23) ,|,|-|-|,---,===,!,\"", ",")
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20000 {
+		source := ""
+		for range 1 + random.IntN(14) {
+			source += parts[random.IntN(len(parts))]
+		}
+		got, _ := render(source, 14+random.IntN(40))
+		for _, kept := range `a7語&;123xy"\` {
+			escapesBar := kept == '\\' && strings.Contains(source, `\|`)
+			if strings.Count(got, string(kept)) < strings.Count(source, string(kept)) && !escapesBar {
+				t.Fatalf("%q lost a %c: %q", source, kept, got)
+			}
 		}
 	}
 }

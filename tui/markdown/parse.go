@@ -2,9 +2,7 @@ package markdown
 
 import (
 	"bytes"
-	"slices"
-	"unicode"
-	"unicode/utf8"
+	"regexp"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/extension"
@@ -26,32 +24,70 @@ const (
 	maxColumns  = 40
 )
 
-// parse leaves HTML and link definitions unparsed: in a chat, "<T>" and
-// "[1]: note" are text, and must not vanish.
+// Lines that start a block only look like these. Any other line is text.
+var (
+	underline = regexp.MustCompile(`^\s*(-{3,}|={3,})\s*$`)
+	rule      = regexp.MustCompile(`^\s*-{3,}\s*$`)        // but not "****" or "* * * * *"
+	quote     = regexp.MustCompile(`^\s*>(\s|$)`)          // but not ">= 5" or ">>> x"
+	heading   = regexp.MustCompile(`^\s*#+\s.*[^#\s]\s*$`) // but not "#" or "# a #"
+	// markOnly starts no list: "-" alone, or "* * * * * run.sh".
+	markOnly = regexp.MustCompile(`^\s*[-+*](\s*$|\s+[-+*](\s|$))`)
+)
+
+// parse reads only what is plainly formatting. HTML, link definitions and angle brackets
+// are text: "<T>" and "[1]: note" must not vanish from a chat.
 func parse(source []byte) ast.Node {
+	list := nesting.Limit(parser.NewListParser(), maxDepth)
+	blockquote := nesting.Limit(parser.NewBlockquoteParser(), maxDepth)
 	return parser.New(
 		parser.WithDefaultParsers(false),
 		parser.WithBlockParsers(
-			util.Prioritized[parser.BlockParser](shortHeading{parser.NewSetextHeadingParser()}, 100),
-			util.Prioritized(parser.NewThematicBreakParser(), 200),
-			util.Prioritized(nesting.Limit(parser.NewListParser(), maxDepth), 300),
+			only(shortHeading{parser.NewSetextHeadingParser()}, underline.Match, 100),
+			only(parser.NewThematicBreakParser(), rule.Match, 200),
+			only(list, func(line []byte) bool { return !markOnly.Match(line) }, 300),
 			util.Prioritized(parser.NewListItemParser(), 400),
 			util.Prioritized(parser.NewCodeBlockParser(), 500),
-			util.Prioritized(parser.NewATXHeadingParser(), 600),
+			only(parser.NewATXHeadingParser(), heading.Match, 600),
 			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-			util.Prioritized(nesting.Limit(parser.NewBlockquoteParser(), maxDepth), 800),
+			only(strictQuote{blockquote}, quote.Match, 800),
 			util.Prioritized(parser.NewParagraphParser(), 1000),
 		),
 		parser.WithInlineParsers(
 			util.Prioritized[parser.InlineParser](&plainMarks{}, 50),
 			util.Prioritized(parser.NewCodeSpanParser(), 100),
 			util.Prioritized(parser.NewLinkParser(), 200),
-			util.Prioritized(parser.NewAutoLinkParser(), 300),
-			util.Prioritized(parser.NewEmphasisParser(parser.WithParseDelimiterFunc(cjkEmphasis)), 500),
+			util.Prioritized(parser.NewEmphasisParser(parser.WithParseDelimiterFunc(emphasis)), 500),
 		),
-		parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](tooWide{}, 100)),
+		parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](noTable{}, 100)),
 		parser.WithExtensions(extension.NewTaskListItemParser(), extension.NewStrikethroughParser(), extension.NewTableParser()),
 	).Parse(source)
+}
+
+// only lets a parser open its block at the lines that accept allows.
+func only(p parser.BlockParser, accept func([]byte) bool, priority int) util.PrioritizedValue[parser.BlockParser] {
+	return util.Prioritized[parser.BlockParser](filtered{p, accept}, priority)
+}
+
+type filtered struct {
+	parser.BlockParser
+	accept func(line []byte) bool
+}
+
+func (f filtered) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	if line, _ := r.PeekLine(); !f.accept(line) {
+		return nil, parser.NoChildren
+	}
+	return f.BlockParser.Open(parent, r, pc)
+}
+
+// strictQuote holds the later lines of a quote to the same rule as its first.
+type strictQuote struct{ parser.BlockParser }
+
+func (q strictQuote) Continue(n ast.Node, r text.Reader, pc parser.Context) parser.State {
+	if line, _ := r.PeekLine(); !quote.Match(line) {
+		return parser.Close
+	}
+	return q.BlockParser.Continue(n, r, pc)
 }
 
 // shortHeading makes no heading of three lines or more that have dashes under them.
@@ -66,56 +102,36 @@ func (h shortHeading) Open(parent ast.Node, r text.Reader, pc parser.Context) (a
 	return h.BlockParser.Open(parent, r, pc)
 }
 
-// plainMarks comes before the other parsers, and takes as text the marks past a
-// block's limit, and a single tilde, as in "~/src" and "3~5".
-type plainMarks struct {
-	block ast.Node
-	left  int
-}
+// noTable keeps a paragraph from becoming a table that is too wide or would lose cells.
+// One that has been replaced is offered to no further transformer.
+type noTable struct{}
 
-func (*plainMarks) Trigger() []byte { return []byte("`![]<*_~") }
-
-func (p *plainMarks) Parse(parent ast.Node, block text.Reader, _ parser.Context) ast.Node {
-	if p.block != parent {
-		lines := parent.(ast.BlockNode).Source()
-		p.block, p.left = parent, min(maxMarks, maxMarkWork/(1+lines[len(lines)-1].Stop-lines[0].Start))
-	}
-	line, at := block.PeekLine()
-	if p.left--; p.left >= 0 && (line[0] != '~' || bytes.HasPrefix(line, []byte("~~"))) {
-		return nil
-	}
-	block.Advance(1)
-	return ast.NewText(text.NewSingleLineValueFromSegment(at.WithStop(at.Start+1), block.Decoder()))
-}
-
-// cjkEmphasis lets "**重要。**次に" close. CommonMark wants a space after the
-// punctuation, which Japanese does not write.
-func cjkEmphasis(block text.Reader, minimum int, processor parser.DelimiterProcessor, pc parser.Context) ast.Node {
-	line, at := block.PeekLine()
-	rest := bytes.TrimLeft(line, "*")
-	stars, before, after := len(line)-len(rest), block.PrecedingCharacter(), ' '
-	if len(rest) > 0 {
-		after, _ = utf8.DecodeRune(rest)
-	}
-	if stars == 0 || !util.IsEastAsianWideRune(before) && !util.IsEastAsianWideRune(after) {
-		return parser.ParseDelimiter(block, minimum, processor, pc)
-	}
-	d := parser.NewDelimiter(!unicode.IsSpace(after), !unicode.IsSpace(before), stars, '*', processor)
-	d.Value = text.NewSingleLineValueFromSegment(at.WithStop(at.Start+stars), block.Decoder())
-	block.Advance(stars)
-	pc.PushDelimiter(d)
-	return d
-}
-
-// tooWide keeps a paragraph from becoming a table of more than maxColumns. One that
-// has been replaced is offered to no further transformer.
-type tooWide struct{}
-
-func (tooWide) Transform(p *ast.Paragraph, r text.Reader, _ parser.Context) {
-	if slices.ContainsFunc(p.Source(), func(line text.Segment) bool { return bytes.Count(line.Bytes(r.Source()), []byte("|")) > maxColumns+1 }) {
+func (noTable) Transform(p *ast.Paragraph, r text.Reader, _ parser.Context) {
+	if !fitsTable(p.Source(), r.Source()) {
 		plain := ast.NewParagraph()
 		plain.SetSource(p.Source())
 		plain.SetBlankPreviousLines(p.HasBlankPreviousLines())
 		p.Parent().ReplaceChild(p, plain)
 	}
+}
+
+// fitsTable reports whether a table would keep all of lines. It drops the cells that a row
+// has beyond those of the row of dashes, and that row itself, which must be plainly one.
+func fitsTable(lines []text.Segment, source []byte) bool {
+	columns := 0
+	for i, segment := range lines {
+		line := bytes.TrimSpace(segment.Bytes(source))
+		inner := bytes.TrimSuffix(bytes.TrimPrefix(line, []byte("|")), []byte("|"))
+		cells := 1 + bytes.Count(inner, []byte("|")) - bytes.Count(inner, []byte(`\|`))
+		switch {
+		case cells > maxColumns, columns > 0 && cells > columns:
+			return false
+		case columns == 0 && i > 0 && len(bytes.Trim(line, "|:- \t")) == 0:
+			if !bytes.Contains(line, []byte("|")) || !bytes.Contains(line, []byte("-")) {
+				return false
+			}
+			columns = cells
+		}
+	}
+	return true
 }

@@ -111,18 +111,18 @@ func (l layout) records(cells [][]theme.Line, width int) []theme.Line {
 	if len(cells) == 1 {
 		return wrap(cells[0], width)
 	}
-	labels := make([]theme.Line, len(cells[0]))
-	for i, heading := range cells[0] {
-		labels[i] = append(heading.Truncate(width/2), theme.Span{Text: ": ", Style: l.theme.Muted})
-	}
 	var rows []theme.Line
 	for i, record := range cells[1:] {
 		if i > 0 {
 			rows = append(rows, theme.Line{{Text: strings.Repeat("─", min(width, minColumn)), Style: l.theme.Faint}})
 		}
+		// The first record has every heading whole. Later ones repeat only their starts.
 		for j, value := range record {
-			if len(value) > 0 {
-				rows = append(rows, slices.Concat(labels[j], value).Wrap(width)...)
+			if i == 0 || len(value) > 0 {
+				rows = append(rows, slices.Concat(cells[0][j], theme.Line{{Text: ": ", Style: l.theme.Muted}}, value).Wrap(width)...)
+			}
+			if i == 0 {
+				cells[0][j] = cells[0][j].Truncate(width / 2)
 			}
 		}
 	}

@@ -4,6 +4,8 @@ package syntax
 import (
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/alecthomas/chroma/v2"
 	uv "github.com/charmbracelet/ultraviolet"
@@ -20,8 +22,9 @@ const (
 	maxChunkBytes = 32 << 10
 	// maxChunkTime leaves the rest of a chunk plain when a lexer backtracks.
 	maxChunkTime = 500 * time.Millisecond
-	// maxChunks is several screens' worth.
-	maxChunks = 64
+	// maxKept bounds the memory of coloured chunks, well above the largest screen's.
+	maxKept   = 16 << 20
+	spanBytes = 128 // about what one span takes
 )
 
 // Highlighter colours code and remembers the chunks that it did last. It
@@ -29,16 +32,44 @@ const (
 type Highlighter struct {
 	theme  *theme.Theme
 	chunks map[chunkKey][]theme.Line
+	kept   int // the bytes of chunks
+
+	worker  *worker // nil if Chunk is to wait for the lexer
+	last    lexed   // the worker's latest result
+	version int
 }
 
 type chunkKey struct {
-	look       theme.ID
-	lang, text string
+	look theme.ID
+	source
+}
+
+// run is text of one kind, up to the byte at end.
+type run struct {
+	end  int
+	kind chroma.TokenType
 }
 
 // New returns a highlighter that uses the theme's colours.
 func New(t *theme.Theme) *Highlighter {
 	return &Highlighter{theme: t, chunks: map[chunkKey][]theme.Line{}}
+}
+
+// InBackground makes [Highlighter.Chunk] return at once, without the colours that are
+// not ready. When more are, redraw is called from another goroutine.
+func (h *Highlighter) InBackground(redraw func()) { h.worker = &worker{redraw: redraw} }
+
+// Version changes when colours have arrived. Whoever keeps a chunk asks for it again then.
+func (h *Highlighter) Version() int {
+	if h.worker == nil {
+		return 0
+	}
+	for _, result := range h.worker.take() {
+		h.keep(result)
+		h.last = result
+		h.version++
+	}
+	return h.version
 }
 
 // Expand returns a line of code as it is shown: tabs are four spaces.
@@ -60,18 +91,33 @@ func (h *Highlighter) Chunk(lang string, n int, line func(int) string, i int) (f
 		text.WriteString(Expand(line(j)))
 		text.WriteByte('\n')
 	}
-	key := chunkKey{h.theme.ID(), lang, text.String()}
-	lines, ok := h.chunks[key]
-	if !ok {
-		if len(h.chunks) >= maxChunks {
-			clear(h.chunks)
-		}
-		lines = h.colour(lang, key.text)
-		if len(key.text) <= maxChunkBytes {
-			h.chunks[key] = lines
-		}
+	return first, h.colour(source{lang, text.String()})
+}
+
+func (h *Highlighter) colour(s source) []theme.Line {
+	if s.lang == "" || len(s.text) > maxChunkBytes {
+		return h.paint(s.text, nil)
 	}
-	return first, lines
+	h.Version()
+	if lines, ok := h.chunks[chunkKey{h.theme.ID(), s}]; ok {
+		return lines
+	}
+	if h.worker == nil {
+		return h.keep(lexed{s, lex(s)})
+	}
+	h.worker.ask(s)
+	return h.paint(s.text, h.last.borrow(s))
+}
+
+func (h *Highlighter) keep(chunk lexed) []theme.Line {
+	if h.kept > maxKept {
+		clear(h.chunks)
+		h.kept = 0
+	}
+	lines := h.paint(chunk.text, chunk.runs)
+	h.chunks[chunkKey{h.theme.ID(), chunk.source}] = lines
+	h.kept += len(chunk.text) + spanBytes*(len(chunk.runs)+len(lines))
+	return lines
 }
 
 // boundary returns where chunk k starts: if it can, at an unindented line
@@ -89,13 +135,12 @@ func boundary(k, n int, line func(int) string) int {
 	return at
 }
 
-// colour takes only lengths from the lexer, so that whatever it does, the
-// text stays whole.
-func (h *Highlighter) colour(lang, text string) []theme.Line {
+// paint cuts text into lines of styled spans. What the runs do not reach is plain.
+func (h *Highlighter) paint(text string, runs []run) []theme.Line {
 	lines := make([]theme.Line, strings.Count(text, "\n"))
-	row := 0
-	take := func(n int, style uv.Style) {
-		for part := range strings.Lines(text[:n]) {
+	row, at := 0, 0
+	take := func(end int, style uv.Style) {
+		for part := range strings.Lines(text[at:end]) {
 			body, ended := strings.CutSuffix(part, "\n")
 			if body != "" {
 				lines[row] = append(lines[row], theme.Span{Text: body, Style: style})
@@ -104,36 +149,39 @@ func (h *Highlighter) colour(lang, text string) []theme.Line {
 				row++
 			}
 		}
-		text = text[n:]
+		at = end
 	}
-	for _, token := range tokens(lang, text) {
-		if !strings.HasPrefix(text, token.Value) {
-			break
+	for _, r := range runs {
+		// A mark stays in the span of its letter, wherever the lexer cut.
+		if next, _ := utf8.DecodeRuneInString(text[r.end:]); !unicode.IsMark(next) {
+			take(r.end, h.style(r.kind))
 		}
-		take(len(token.Value), h.style(token.Type))
 	}
 	take(len(text), uv.Style{})
 	return lines
 }
 
-// tokens returns as many of the text's tokens as its lexer manages. chroma
-// reports a lexer's fault by a panic, and a post that ended the screen would
-// do so again each time that its topic was opened.
-func tokens(lang, text string) (all []chroma.Token) {
-	lexer := lexerOf(lang)
-	if lexer == nil || len(text) > maxChunkBytes {
+// lex returns as many runs as the lexer manages. It takes only lengths from the lexer,
+// so the text stays whole whatever that does. chroma reports a lexer's fault by a panic.
+func lex(s source) (runs []run) {
+	lexer := lexerOf(s.lang)
+	if lexer == nil {
 		return nil
 	}
 	defer func() { _ = recover() }()
-	next, err := lexer.Tokenise(nil, text)
+	next, err := lexer.Tokenise(nil, s.text)
 	if err != nil {
 		return nil
 	}
-	deadline := time.Now().Add(maxChunkTime)
-	for token := next(); token != chroma.EOF && time.Now().Before(deadline); token = next() {
-		all = append(all, token)
+	at, deadline := 0, time.Now().Add(maxChunkTime)
+	for token := next(); token != chroma.EOF && strings.HasPrefix(s.text[at:], token.Value); token = next() {
+		at += len(token.Value)
+		runs = append(runs, run{at, token.Type})
+		if time.Now().After(deadline) {
+			break
+		}
 	}
-	return all
+	return runs
 }
 
 func (h *Highlighter) style(token chroma.TokenType) uv.Style {

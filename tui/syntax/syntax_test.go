@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/charmbracelet/colorprofile"
@@ -52,7 +53,7 @@ func TestALexerThatLoopsOrPanicsLeavesTheTextWhole(t *testing.T) {
 		"jungle": ";\"\n", "jsonata": "<<{): '\\%\n", "spade": "<<{): '\\%\n", "md": "```jungle\n;\"\n```\n",
 	} {
 		got := ""
-		for _, line := range h.colour(lang, code) {
+		for _, line := range h.colour(source{lang, code}) {
 			got += line.String() + "\n"
 		}
 		if got != code {
@@ -75,4 +76,29 @@ func TestChunksCoverEachLineWithItsText(t *testing.T) {
 			t.Fatalf("line %d is %+v", i, line)
 		}
 	}
+}
+
+func TestColoursArriveLateAndStayWhileTyping(t *testing.T) {
+	th := theme.New(true, colorprofile.TrueColor)
+	h, ready := New(th), make(chan struct{}, 2)
+	h.InBackground(func() { ready <- struct{}{} })
+	line := func(code string) theme.Line {
+		_, lines := h.Chunk("go", 1, func(int) string { return code }, 0)
+		if lines[0].String() != code {
+			t.Fatalf("%q is shown as %q", code, lines[0])
+		}
+		return lines[0]
+	}
+	if first := line(`f("a", x, "b")`); len(first) != 1 {
+		t.Errorf("the first frame waited for the lexer: %+v", first)
+	}
+	<-ready
+	for _, code := range []string{`f("a", x, "b")`, `f("a", x語y, "b")`} {
+		for _, text := range []string{`"a"`, `"b"`} {
+			if !slices.Contains(line(code), theme.Span{Text: text, Style: th.Good}) {
+				t.Errorf("%s has no colour in %s", text, code)
+			}
+		}
+	}
+	<-ready
 }
