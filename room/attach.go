@@ -12,7 +12,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"pullcept/room/internal/disk"
+	"pullcept/internal/disk"
 )
 
 // AttachmentsDir returns the folder that holds the topic's attachments. It is made

@@ -206,6 +206,25 @@ func notSaved(cause error) error {
 	return fmt.Errorf("%w (%w)", errNotSaved, cause)
 }
 
+// writeAll appends posts as they are, and sets their positions. The caller holds t.writing.
+func (t *Topic) writeAll(posts []Post) error {
+	end, err := t.prepare()
+	if err != nil {
+		return err
+	}
+	var lines bytes.Buffer
+	written := make([]*Post, len(posts))
+	for i := range posts {
+		p := &posts[i]
+		p.Start = end + Pos(lines.Len())
+		if err := encode(&lines, *p); err != nil {
+			return err
+		}
+		p.Pos, written[i] = end+Pos(lines.Len()), p
+	}
+	return t.write(written, lines.Bytes())
+}
+
 // write makes posts durable, and only then visible.
 func (t *Topic) write(posts []*Post, lines []byte) error {
 	if len(posts) == 0 {

@@ -15,7 +15,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"pullcept/room/internal/disk"
+	"pullcept/internal/disk"
 )
 
 // faultyDisk is a log's file with each call open to interference.

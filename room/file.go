@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"pullcept/room/internal/disk"
+	"pullcept/internal/disk"
 )
 
 // formatVersion is that of index.json, and of a topic's folder as its topic.json states it.
@@ -20,6 +20,7 @@ const (
 	metaName        = "topic.json"
 	logName         = "log.jsonl"
 	idsName         = "ids.bin"
+	eventsName      = "events.json"
 	attachmentsName = "attachments"
 	damagedName     = "damaged"
 )
@@ -27,23 +28,26 @@ const (
 // readJSON reads a versioned file into v, and reports whether it did. One that does
 // not parse is kept aside, since the caller is going to rebuild it.
 func readJSON(path string, v any) (bool, error) {
-	data, err := os.ReadFile(path)
+	err := disk.ReadJSON(path, formatVersion, v)
+	if disk.IsDamaged(err) {
+		data, _ := os.ReadFile(path)
+		// Where no copy can be made, no replacement can be written either.
+		_ = keepAside(filepath.Dir(path), fmt.Sprintf("%08x-%s", crc32.ChecksumIEEE(data), filepath.Base(path)), data)
+		return false, nil
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
+	return err == nil, err
+}
+
+// writeJSON differs from disk.WriteJSON in never bringing back a deleted topic's folder.
+func writeJSON(path string, v any) error {
+	data, err := json.MarshalIndent(v, "", "  ")
 	if err != nil {
-		return false, err
+		return err
 	}
-	var head struct{ Version int }
-	if json.Unmarshal(trimLine(data), &head) == nil && head.Version > formatVersion {
-		return false, fmt.Errorf("%s: %w", path, ErrNewer)
-	}
-	if json.Unmarshal(trimLine(data), v) == nil {
-		return true, nil
-	}
-	// Where no copy can be made, no replacement can be written either.
-	_ = keepAside(filepath.Dir(path), fmt.Sprintf("%08x-%s", crc32.ChecksumIEEE(data), filepath.Base(path)), data)
-	return false, nil
+	return disk.Replace(path, append(data, '\n'))
 }
 
 // keepAside saves data in dir's damaged folder, unless it is there already.
@@ -55,7 +59,7 @@ func keepAside(dir, name string, data []byte) error {
 	if err := makeDir(filepath.Dir(path)); err != nil {
 		return err
 	}
-	return disk.WriteFile(path, data)
+	return disk.Replace(path, data)
 }
 
 // makeDir makes one folder, durably. It never brings back a parent that was deleted.

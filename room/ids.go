@@ -94,9 +94,7 @@ func openIDs(path string, log io.ReaderAt) *idIndex {
 
 // seal fills in the fields by which a header is known to be whole and to fit the log.
 func (x *idIndex) seal(h idHeader) idHeader {
-	tail := make([]byte, min(max(h.Covered, 0), firstRead))
-	n, _ := x.log.ReadAt(tail, h.Covered-Pos(len(tail)))
-	h.Magic, h.Version, h.LogSum, h.Sum = idMagic, formatVersion, crc32.ChecksumIEEE(tail[:n]), 0
+	h.Magic, h.Version, h.LogSum, h.Sum = idMagic, formatVersion, tailSum(x.log, h.Covered), 0
 	h.Sum = crc32.ChecksumIEEE(h.bytes())
 	return h
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"pullcept/room/internal/disk"
+	"pullcept/internal/disk"
 )
 
 // trashPrefix marks the folder of a deleted topic until it is removed.
@@ -123,12 +123,12 @@ func (s *Store) readTopic(id string, cached Info) (*Topic, error) {
 
 // saveIndex writes the index if it can; Open copes with one that is stale.
 func (s *Store) saveIndex() {
-	_ = disk.WriteJSON(filepath.Join(s.dir, indexName), indexFile{formatVersion, s.Topics()})
+	_ = writeJSON(filepath.Join(s.dir, indexName), indexFile{formatVersion, s.Topics()})
 }
 
 func (t *Topic) saveMeta(info Info) error {
 	meta := Info{ID: info.ID, Title: info.Title, Created: info.Created, Pinned: info.Pinned, Archived: info.Archived, Unarchived: info.Unarchived}
-	return disk.WriteJSON(filepath.Join(t.dir, metaName), metaFile{formatVersion, meta})
+	return writeJSON(filepath.Join(t.dir, metaName), metaFile{formatVersion, meta})
 }
 
 // describe changes Info on disk, and then in memory.

@@ -11,7 +11,7 @@ import (
 	"runtime"
 	"sync/atomic"
 
-	"pullcept/room/internal/disk"
+	"pullcept/internal/disk"
 )
 
 // appendFile is what a log needs of the disk to grow.
@@ -44,7 +44,7 @@ type logFile struct {
 func openLog(path string) (*logFile, error) {
 	r, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = disk.WriteFile(path, nil); err == nil {
+		if err = disk.Replace(path, nil); err == nil {
 			r, err = os.Open(path)
 		}
 	}

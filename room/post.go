@@ -9,8 +9,11 @@
 package room
 
 import (
+	"encoding/json"
 	"errors"
 	"time"
+
+	"pullcept/internal/disk"
 )
 
 // Pos is a byte offset in a topic's log, between two posts. Zero is the start.
@@ -46,6 +49,14 @@ type Post struct {
 	// Attachments are absolute paths. The log holds only their names, so a home
 	// folder can be moved.
 	Attachments []string `json:"attachments,omitempty"`
+
+	// Kind, Subject and Data are those of an Event.
+	Kind    string          `json:"kind,omitempty"`
+	Subject string          `json:"subject,omitempty"`
+	Data    json.RawMessage `json:"data,omitempty"`
+	// Quiet says that it starts a turn only for the seats in To. The others get it with
+	// their next input.
+	Quiet bool `json:"quiet,omitempty"`
 
 	// Start is the position just before the post, and Pos the one just past it.
 	Start Pos `json:"-"`
@@ -137,5 +148,5 @@ var (
 	ErrNoPost  = errors.New("no such post")
 	ErrClosed  = errors.New("the topic is closed or was deleted")
 	ErrEmpty   = errors.New("the post is empty; write something besides mentions")
-	ErrNewer   = errors.New("written by a newer pullcept; upgrade to read it")
+	ErrNewer   = disk.ErrNewer
 )

@@ -15,7 +15,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"pullcept/room/internal/disk"
+	"pullcept/internal/disk"
+	"pullcept/internal/wake"
 )
 
 // MaxTitle is the most characters in a topic's title.
@@ -30,7 +31,7 @@ var (
 // Store is the folder of all topics.
 type Store struct {
 	dir      string
-	watchers watchers
+	watchers wake.Set
 
 	// changing is held to create or delete a topic or to write the index. It is taken
 	// before any other lock.
@@ -80,7 +81,7 @@ func (s *Store) Close() error {
 
 // Watch sends on wake, without blocking, when a topic is made or deleted, and
 // whenever the Watch of any topic would.
-func (s *Store) Watch(wake chan<- struct{}) (stop func()) { return s.watchers.add(wake) }
+func (s *Store) Watch(wake chan<- struct{}) (stop func()) { return s.watchers.Watch(wake) }
 
 func (s *Store) all() []*Topic {
 	s.mu.Lock()
@@ -271,7 +272,7 @@ func (s *Store) Delete(id string) error {
 	}
 	s.mu.Unlock()
 	s.saveIndex()
-	s.watchers.wake()
+	s.watchers.Notify()
 	if err != nil {
 		return fmt.Errorf("%w: %w", errNotChanged, err)
 	}

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"pullcept/internal/wake"
 )
 
 // Info describes a topic at one moment.
@@ -29,15 +31,16 @@ type Info struct {
 type Topic struct {
 	id, dir  string
 	store    *Store
-	watchers watchers
+	watchers wake.Set
 
-	// Lock order: writing, then mu, then the locks of ids.
+	// Lock order: writing, then that of events, then mu, then the locks of ids.
 	// writing is held to load, append to, describe on disk or close the topic.
 	writing sync.Mutex
 	loaded  atomic.Bool // log and ids are set, and stay so
 	done    chan struct{}
 	log     *logFile
 	ids     *idIndex
+	events  eventIndex
 
 	mu      sync.Mutex
 	info    Info
@@ -82,11 +85,11 @@ func (t *Topic) Closed() bool {
 
 // Watch sends on wake, without blocking, after each post, each change of the roster
 // or of Info, and when the topic closes. Give wake a buffer of one.
-func (t *Topic) Watch(wake chan<- struct{}) (stop func()) { return t.watchers.add(wake) }
+func (t *Topic) Watch(wake chan<- struct{}) (stop func()) { return t.watchers.Watch(wake) }
 
 func (t *Topic) changed() {
-	t.watchers.wake()
-	t.store.watchers.wake()
+	t.watchers.Notify()
+	t.store.watchers.Notify()
 }
 
 // After returns the first limit posts that end past pos, oldest first.

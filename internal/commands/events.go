@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"pullcept/internal/actions"
+	"pullcept/internal/event"
 	"pullcept/room"
 	"pullcept/seats"
 )
@@ -27,6 +28,7 @@ type eventStream struct {
 	session *actions.Session
 	only    *room.Topic // nil for all
 	asJSON  bool
+	reader  event.Reader
 	out     *bufio.Writer // keeps its first error for Flush
 
 	read      map[string]room.Pos // by topic
@@ -41,13 +43,13 @@ func (cmd *eventsCmd) Run(c *Call) error {
 	}
 	wake := make(chan struct{}, 1)
 	defer c.Session.Watch(wake)()
-	e := &eventStream{session: c.Session, only: only, asJSON: cmd.JSON, out: bufio.NewWriter(c.Out), read: map[string]room.Pos{}}
+	e := &eventStream{session: c.Session, only: only, asJSON: cmd.JSON, reader: c.reader(), out: bufio.NewWriter(c.Out), read: map[string]room.Pos{}}
 	for _, info := range c.Session.Topics() {
 		e.read[info.ID] = info.End
 	}
 	e.tellStates()
 	e.tellApprovals()
-	e.tell(event{"ready"}, "ready")
+	e.tell(streamHead{"ready"}, "ready")
 	for {
 		if err := e.out.Flush(); err != nil {
 			return err
@@ -68,7 +70,7 @@ func (cmd *eventsCmd) Run(c *Call) error {
 	}
 }
 
-type event struct {
+type streamHead struct {
 	Type string `json:"type"`
 }
 
@@ -92,9 +94,9 @@ func (e *eventStream) tellPosts() error {
 			e.read[info.ID], err = actions.ReadPosts(topic, e.read[info.ID], func(posts []room.Post) error {
 				for _, post := range posts {
 					e.tell(struct {
-						event
+						streamHead
 						postJSON
-					}{event{"post"}, newPostJSON(info.ID, post)}, "post "+describePost(post))
+					}{streamHead{"post"}, newPostJSON(info.ID, post)}, "post "+describePost(post, e.reader))
 				}
 				return e.out.Flush()
 			})
@@ -109,9 +111,9 @@ func (e *eventStream) tellPosts() error {
 func (e *eventStream) tellStates() {
 	tell := func(seat seatJSON) {
 		e.tell(struct {
-			event
+			streamHead
 			seatJSON
-		}{event{"state"}, seat}, room.OneLine("state "+seat.Account+": "+seat.describe()))
+		}{streamHead{"state"}, seat}, room.OneLine("state "+seat.Account+": "+seat.describe()))
 	}
 	now := map[seats.Place]seatJSON{}
 	for _, status := range e.session.SeatStatuses() {
@@ -132,7 +134,7 @@ func (e *eventStream) tellStates() {
 
 func (e *eventStream) tellApprovals() {
 	type approvalEvent struct {
-		event
+		streamHead
 		approvalJSON
 	}
 	now := map[string]approvalJSON{}
@@ -142,12 +144,12 @@ func (e *eventStream) tellApprovals() {
 		}
 		now[approval.ID] = newApprovalJSON(approval)
 		if _, told := e.approvals[approval.ID]; !told {
-			e.tell(approvalEvent{event{"approval"}, now[approval.ID]}, "approval "+now[approval.ID].describe())
+			e.tell(approvalEvent{streamHead{"approval"}, now[approval.ID]}, "approval "+now[approval.ID].describe())
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(e.approvals)) {
 		if _, open := now[id]; !open {
-			e.tell(approvalEvent{event{"approval_closed"}, e.approvals[id]}, "approval_closed "+id)
+			e.tell(approvalEvent{streamHead{"approval_closed"}, e.approvals[id]}, "approval_closed "+id)
 		}
 	}
 	e.approvals = now

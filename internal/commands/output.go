@@ -12,6 +12,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"pullcept/internal/event"
 	"pullcept/room"
 )
 
@@ -84,24 +85,32 @@ type postJSON struct {
 	Topic       string   `json:"topic"`
 	LastSeen    string   `json:"last_seen,omitempty"`
 	Attachments []string `json:"attachments,omitempty"`
+
+	Kind    string          `json:"kind,omitempty"`
+	Subject string          `json:"subject,omitempty"`
+	Data    json.RawMessage `json:"data,omitempty"`
 }
 
 func newPostJSON(topicID string, p room.Post) postJSON {
 	return postJSON{
 		ID: p.ID, Speaker: p.Speaker, Content: p.Content, To: append([]string{}, p.To...), TS: p.TS, Role: p.Role,
 		Account: p.Account, Topic: topicID, LastSeen: p.LastSeen, Attachments: p.Attachments,
+		Kind: p.Kind, Subject: p.Subject, Data: p.Data,
 	}
 }
+
+// reader is whom events are worded for.
+func (c *Call) reader() event.Reader { return event.Reader{Translator: c.Tr} }
 
 // describePost shows a post to a person: a heading, and under it the text,
 // indented so that no line of it can pass for a heading. The role comes before
 // all that a speaker chooses, for the same reason.
-func describePost(p room.Post) string {
+func describePost(p room.Post, reader event.Reader) string {
 	heading := fmt.Sprintf("%s (%s) %s", p.Time().Local().Format(time.DateTime), p.Role, p.Speaker)
 	if len(p.To) > 0 {
 		heading += " -> " + strings.Join(p.To, ", ")
 	}
-	lines := []string{room.OneLine(heading + " [" + p.ID + "]"), strings.ReplaceAll(room.Plain(p.Content), "\n", "\n  ")}
+	lines := []string{room.OneLine(heading + " [" + p.ID + "]"), strings.ReplaceAll(room.Plain(event.Text(p, reader)), "\n", "\n  ")}
 	for _, path := range p.Attachments {
 		lines = append(lines, "+ "+room.OneLine(path))
 	}
@@ -109,7 +118,7 @@ func describePost(p room.Post) string {
 }
 
 // printPosts returns a function that prints a page of a topic's posts in few writes.
-func printPosts(w io.Writer, topicID string, asJSON bool) func([]room.Post) error {
+func (c *Call) printPosts(w io.Writer, topicID string, asJSON bool) func([]room.Post) error {
 	out := bufio.NewWriterSize(w, 32<<10)
 	return func(posts []room.Post) error {
 		for _, post := range posts {
@@ -117,7 +126,7 @@ func printPosts(w io.Writer, topicID string, asJSON bool) func([]room.Post) erro
 			if asJSON {
 				_ = writeJSON(out, newPostJSON(topicID, post))
 			} else {
-				fmt.Fprintln(out, describePost(post))
+				fmt.Fprintln(out, describePost(post, c.reader()))
 			}
 		}
 		return out.Flush()

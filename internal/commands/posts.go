@@ -42,7 +42,7 @@ func (cmd *sayCmd) Run(c *Call) error {
 		return err
 	}
 	if result.Refused() {
-		_ = printPosts(c.Err, topic.ID(), false)(result.Missed)
+		_ = c.printPosts(c.Err, topic.ID(), false)(result.Missed)
 		return exitError{i18n.Errorf("not posted: you missed %d of the posts, of which the newest are above; to post all the same, use --last-seen %s",
 			result.MissedCount, result.Missed[len(result.Missed)-1].ID), ExitRefused}
 	}
@@ -100,7 +100,7 @@ func (cmd *logCmd) Run(c *Call) error {
 	if err != nil {
 		return err
 	}
-	show := printPosts(c.Out, topic.ID(), cmd.JSON)
+	show := c.printPosts(c.Out, topic.ID(), cmd.JSON)
 	if cmd.Follow {
 		return actions.FollowPosts(c.Ctx, topic, start, show)
 	}
@@ -141,7 +141,7 @@ func (cmd *searchCmd) Run(c *Call) error {
 				heading = hit.Topic.ID
 				fmt.Fprintf(out, "# %s [%s]\n", room.OneLine(hit.Topic.Title), hit.Topic.ID)
 			}
-			_, unwritten = fmt.Fprintln(out, describePost(hit.Post))
+			_, unwritten = fmt.Fprintln(out, describePost(hit.Post, c.reader()))
 		}
 		count++
 		return unwritten == nil && count != cmd.Limit

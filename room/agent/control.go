@@ -2,18 +2,17 @@ package agent
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
 
+	"pullcept/internal/disk"
+	"pullcept/internal/event"
 	"pullcept/room"
-	"pullcept/room/internal/disk"
 )
 
 // Operation is the record of one Request. It is on disk before anything is done, so
@@ -126,7 +125,7 @@ func (c *Control) Do(by Caller, from *room.Topic, r Request) (Operation, error) 
 	if err := c.save(&op, statusAccepted); err != nil {
 		return Operation{}, err
 	}
-	if err := c.tell(op, fmt.Sprintf("%s asked to %s %s.", op.RequesterName, r.Action, name)); err != nil {
+	if err := c.tell(op, controlAsked, controlData{Action: r.Action, Seat: name, By: op.RequesterName}); err != nil {
 		return Operation{}, errors.Join(err, c.finish(&op, err)) // nothing is done unannounced
 	}
 	c.active[r.seat()] = r.OperationID
@@ -147,14 +146,14 @@ func (c *Control) run(op Operation, name string) {
 	if err == nil && r.Action != actionStop {
 		err = c.host.StartSeat(r.TopicID, r.AccountID, r.Mode == "fresh")
 	}
-	outcome := fmt.Sprintf("The %s of %s that %s asked for is done.", r.Action, name, op.RequesterName)
+	outcome := controlData{Action: r.Action, Seat: name, By: op.RequesterName}
 	if err != nil {
-		outcome = fmt.Sprintf("The %s of %s that %s asked for failed: %v", r.Action, name, op.RequesterName, err)
+		outcome.Error = event.Cause(err)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.active, r.seat())
-	if err := errors.Join(c.finish(&op, err), c.tell(op, outcome)); err != nil {
+	if err := errors.Join(c.finish(&op, err), c.tell(op, controlEnded, outcome)); err != nil {
 		slog.Error("cannot record the outcome of a seat operation", "operation", r.OperationID, "error", err)
 	}
 }
@@ -174,7 +173,9 @@ func (c *Control) finish(op *Operation, failure error) error {
 }
 
 // tell posts a notice in the requester's topic and in the seat's.
-func (c *Control) tell(op Operation, text string) error {
+func (c *Control) tell(op Operation, kind event.Kind[controlData], data controlData) error {
+	e := kind.New(op.Request.AccountID, data)
+	e.WakesAll = true
 	ids := []string{op.RequesterTopic}
 	if op.Request.TopicID != op.RequesterTopic {
 		ids = append(ids, op.Request.TopicID)
@@ -182,7 +183,7 @@ func (c *Control) tell(op Operation, text string) error {
 	for _, id := range ids {
 		t, err := c.rooms.Topic(id)
 		if err == nil {
-			_, err = t.Post(room.App(), room.Draft{Content: text})
+			_, err = event.Post(t, e)
 		}
 		if err != nil {
 			return err
@@ -198,20 +199,14 @@ func (c *Control) path(id string) string {
 // save needs c.mu, since Windows lets nobody open a file while it is being replaced.
 func (c *Control) save(op *Operation, status string) error {
 	op.Status, op.UpdatedAt = status, time.Now().UTC()
-	if err := os.MkdirAll(c.dir, 0o700); err != nil {
-		return err
-	}
 	return disk.WriteJSON(c.path(op.Request.OperationID), op)
 }
 
 // load reads a record and brings it up to date. The caller holds c.mu.
 func (c *Control) load(id string) (op Operation, err error) {
-	data, err := os.ReadFile(c.path(id))
-	if err != nil {
-		return op, err
-	}
-	if err = json.Unmarshal(data, &op); op.Version > operationVersion {
-		err = room.ErrNewer
+	err = disk.ReadJSON(c.path(id), operationVersion, &op)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Operation{}, err
 	}
 	if err != nil {
 		return Operation{}, fmt.Errorf("the record of that operation cannot be read (%w); use a new operation_id", err)

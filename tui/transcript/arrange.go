@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"pullcept/internal/event"
 	"pullcept/room"
 	"pullcept/tui/markdown"
 	"pullcept/tui/theme"
@@ -115,7 +116,7 @@ func continues(prev, e *entry) bool {
 func (m *Model) foldAt(i int) int {
 	run := 0
 	for _, e := range m.entries[i:min(i+maxRun+1, len(m.entries))] {
-		if !e.Notice() || e.open || !sameDay(e.when, m.entries[i].when) {
+		if !e.Notice() || event.HasCard(e.Post) || e.open || !sameDay(e.when, m.entries[i].when) {
 			break
 		}
 		run++

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"pullcept/internal/event"
 	"pullcept/room"
 	"pullcept/tui/keys"
 	"pullcept/tui/markdown"
@@ -137,13 +138,17 @@ func (m *Model) body(e *entry) []markdown.Row {
 	if e.bodyFor == key {
 		return e.body
 	}
-	text := e.Content
+	text := event.Text(e.Post, m.reader())
 	if !e.whole {
 		text, _ = fold(text)
 	}
 	text = room.Plain(text)
 	if e.bodyFor, e.body = key, nil; !fromApp(e.Post) {
 		e.body = m.markdown.Render(text, key.width, e.To)
+		return e.body
+	}
+	if event.HasCard(e.Post) {
+		e.body = m.card(e, text, key.width)
 		return e.body
 	}
 	stamp := theme.Span{Text: clock(e.when) + " ", Style: m.theme.Faint}

@@ -1,0 +1,37 @@
+package transcript
+
+import (
+	"strings"
+
+	"pullcept/internal/event"
+	"pullcept/tui/markdown"
+	"pullcept/tui/theme"
+)
+
+func (m *Model) reader() event.Reader { return event.Reader{Translator: m.tr} }
+
+// card lays out an event's text, whose first line is its title, behind a bar in its tone.
+func (m *Model) card(e *entry, text string, width int) []markdown.Row {
+	t := m.theme
+	bar := theme.Span{Text: "▌ ", Style: t.Accent}
+	switch event.CardOf(e.Post, m.reader()).Tone {
+	case event.Good:
+		bar.Style = t.Good
+	case event.Warning:
+		bar.Style = t.Warn
+	case event.Bad:
+		bar.Style = t.Bad
+	}
+	width = max(width-theme.Width(bar.Text), 2)
+	title, body, hasBody := strings.Cut(text, "\n")
+	lines := theme.Line{{Text: title, Style: theme.Bold(bar.Style)}, {Text: "  " + clock(e.when), Style: t.Muted}}.Wrap(width)
+	if hasBody {
+		for _, row := range theme.Wrap(body, width) {
+			lines = append(lines, theme.Line{{Text: row, Style: t.Text}})
+		}
+	}
+	for i, line := range lines {
+		lines[i] = append(theme.Line{bar}, line...)
+	}
+	return markdown.Plain(lines...)
+}
