@@ -30,11 +30,6 @@ type flight struct {
 	told   bool // the room has been told that it is stuck
 }
 
-// isMoot reports whether the flight carries nothing that is still owed.
-func (s *Seat) isMoot() bool {
-	return s.flight.ID != "" && s.flight.To <= s.record.Cursor && (!s.flight.resume || !s.record.Limit.Owed)
-}
-
 // lastLine ends an input. Its id makes a receipt, a transcript and the input box
 // recognisable whatever a CLI does to the text before it, and no post can know it.
 func lastLine(id string) string { return "(end of delivery " + id + ")" }
@@ -45,32 +40,34 @@ func newID(bytes int) string {
 	return hex.EncodeToString(id)
 }
 
-// form is how an input is to be written.
-type form struct {
+// format is how an input is to be written.
+type format struct {
 	limit  int
 	escape func(string) string
 	marked bool // it ends in lastLine
 }
 
-func plainForm(limit int) form {
-	return form{limit: limit, escape: func(text string) string { return text }, marked: true}
+func plainFormat(limit int) format {
+	return format{limit: limit, escape: func(text string) string { return text }, marked: true}
 }
 
 // compose makes the flight from what is owed, and saves that it is going out. An
 // input that the CLI may have taken keeps its id and its posts, so that a late
-// receipt still means the same. The caller holds mu.
-func (s *Seat) compose(f form, again bool) error {
-	next := flight{Input: Input{ID: newID(6)}, span: span{s.record.Cursor, s.record.Cursor}, told: s.flight.told}
-	upTo := s.scanned
-	if again && s.flight.ID != "" && !s.isMoot() {
-		next.ID, upTo = s.flight.ID, s.flight.To
+// receipt still means the same.
+func (x *sender) compose(f format, again bool) error {
+	l := x.ledger
+	next := flight{Input: Input{ID: newID(6)}, span: span{l.Cursor, l.Cursor}, told: x.flight.told}
+	upTo := l.scanned
+	if again && x.flight.ID != "" && !x.isObsolete() {
+		next.ID, upTo = x.flight.ID, x.flight.To
 	}
 	var parts, tail []string
-	if next.resume = s.record.Limit.Owed; next.resume {
+	next.resume = l.Limit.Owed
+	if next.resume {
 		note := room.Post{Role: room.RoleApp, ID: newID(6), Speaker: room.App().Name, TS: time.Now().Format(time.RFC3339)}
-		parts = append(parts, room.Label(note, s.speaker)+"\n"+resumeText)
+		parts = append(parts, room.Label(note, l.speaker)+"\n"+resumeText)
 	}
-	if s.record.Unread {
+	if l.Unread {
 		tail = append(tail, unreadText)
 	}
 	if f.marked {
@@ -78,15 +75,12 @@ func (s *Seat) compose(f form, again bool) error {
 	}
 	size := func(texts ...string) int { return len(f.escape(strings.Join(texts, "\n") + "\n\n")) }
 	left := f.limit - size(parts...) - size(tail...)
-	for i, owed := range s.owed {
-		if owed.To > upTo {
-			break
-		}
-		posts, err := s.topic.After(owed.From, 1)
+	for i, owed := range l.owedUpTo(upTo) {
+		posts, err := l.topic.After(owed.From, 1)
 		if err != nil || len(posts) == 0 {
 			return fmt.Errorf("reading the post at %d: %w", owed.From, err)
 		}
-		label, body := room.Label(posts[0], s.speaker), room.Body(posts[0])
+		label, body := room.Label(posts[0], l.speaker), room.Body(posts[0])
 		if size(label, body) > left {
 			if i > 0 {
 				break // it goes with the next input, whole if it can
@@ -96,10 +90,10 @@ func (s *Seat) compose(f form, again bool) error {
 		parts, left, next.To = append(parts, label+"\n"+body), left-size(label, body), owed.To
 	}
 	next.Text = f.escape(strings.Join(append([]string{strings.Join(parts, "\n\n")}, tail...), "\n"))
-	s.flight = next
+	x.flight = next
 	if f.marked {
-		s.record.hand(handover{Mark: next.ID, span: next.span, Resume: next.resume})
-		s.save()
+		l.addHandover(handover{Mark: next.ID, span: next.span, Resume: next.resume})
+		l.save()
 	}
 	return nil
 }

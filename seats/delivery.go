@@ -50,14 +50,14 @@ const (
 	foreign // a person's text
 )
 
-// verdict is the transcript's word on whether an input landed.
+// verdict is what the transcript says of whether an input landed.
 type verdict int
 
 const (
 	unasked verdict = iota
 	landed
 	absent
-	untold
+	unreadable
 )
 
 // route is the way that an input takes.
@@ -71,17 +71,17 @@ const (
 
 // scene is all that one step of a delivery knows.
 type scene struct {
-	now     time.Time
-	owed    bool // there is an input, and no guard holds it
-	ready   bool // the CLI is idle
-	working bool
-	dialog  bool
-	moot    bool // a tool has shown the seat all the posts of the input in flight
-	box     content
-	lastKey time.Time // when a person's keys last reached the CLI
-	verdict verdict
-	route   route // for an input that starts now
-	settle  time.Duration
+	now      time.Time
+	owed     bool // there is an input, and no guard holds it
+	ready    bool // the CLI is idle
+	working  bool
+	dialog   bool
+	obsolete bool // a tool has shown the seat all the posts of the input in flight
+	box      content
+	lastKey  time.Time // when a person's keys last reached the CLI
+	verdict  verdict
+	route    route // for an input that starts now
+	settle   time.Duration
 	// unconfirmed is set if no receipt will come.
 	unconfirmed bool
 }
@@ -103,7 +103,7 @@ const (
 	giveUp
 )
 
-// delivery is the way of one input to a CLI.
+// delivery is the state machine that gets one input into a CLI. A sender does what it says.
 type delivery struct {
 	phase phase
 	route route
@@ -112,9 +112,9 @@ type delivery struct {
 	tries       int
 	submits     int
 	// exposed is set once the CLI may have taken the input. From then on it is
-	// only repeated on the transcript's word, given twice, or a person's.
-	exposed bool
-	doubted bool
+	// only repeated if the transcript lacks it at two checks, or on MarkSafe.
+	exposed    bool
+	missedOnce bool // the first of those checks is done
 	// overdue is set once a receipt has not come in time.
 	overdue bool
 	// stuckBox is what the box held when the tries ran out.
@@ -129,11 +129,11 @@ func (d delivery) holdsKeys(s scene) bool {
 	if d.phase == resting { // a probe that a dialog left behind is about to be erased
 		return s.box == probe && !s.lastKey.After(d.pasted)
 	}
-	return d.typing() || d.phase == entered && d.inBox(s)
+	return d.isTyping() || d.phase == entered && d.inBox(s)
 }
 
-// typing reports whether our text is on its way into the box, or out of it.
-func (d delivery) typing() bool {
+// isTyping reports whether our text is on its way into the box, or out of it.
+func (d delivery) isTyping() bool {
 	return d.phase == probing || d.phase == pasting || d.phase == erasing
 }
 
@@ -145,9 +145,13 @@ func (d delivery) inBox(s scene) bool {
 // underWay reports whether the input is moving, and not waiting on anything.
 func (d delivery) underWay(s scene) bool {
 	if d.phase == entered {
-		return !d.overdue && d.route != checked || (s.ready || !d.overdue) && (d.route == sent || s.box == empty || s.box == whole)
+		boxIsOurs := d.route == sent || s.box == empty || s.box == whole
+		if d.overdue {
+			return s.ready && boxIsOurs
+		}
+		return boxIsOurs || d.route == blind
 	}
-	return d.typing()
+	return d.isTyping()
 }
 
 // receiptNear returns for how much longer a receipt may come at any moment.
@@ -272,10 +276,10 @@ func (d delivery) filled(s scene, late bool) (delivery, action) {
 		there = s.box != foreign && (s.ready || late)
 	}
 	switch {
-	case s.moot && d.inBox(s):
+	case s.obsolete && d.inBox(s):
 		return d.to(erasing, s), eraseAll
 	case there && !s.now.Before(d.pasted.Add(s.settle)):
-		d.exposed, d.submits, d.doubted = true, 1, false
+		d.exposed, d.submits, d.missedOnce = true, 1, false
 		if s.unconfirmed {
 			return delivery{}, submitAndCount
 		}
@@ -308,16 +312,16 @@ func (d delivery) awaited(s scene) (delivery, action) {
 		}
 		d.submits++
 		return d, submit
-	case vacant && !d.doubted:
-		d.doubted = true
+	case vacant && !d.missedOnce:
+		d.missedOnce = true
 		return d, wait
 	case vacant && s.verdict == absent:
-		d.doubted = false
+		d.missedOnce = false
 		return d.retry(s)
 	case vacant:
 		return d.stick(s)
 	}
-	d.doubted = false
+	d.missedOnce = false
 	return d, wait
 }
 
@@ -330,7 +334,7 @@ func (d delivery) unstick(s scene, late bool) (delivery, action) {
 	}
 	switch {
 	case d.exposed && cleared:
-		d.tries, d.doubted = maxTries-2, false
+		d.tries, d.missedOnce = maxTries-2, false
 		return d.to(entered, s), wait
 	case !d.exposed && late && d.inBox(s): // it could not be erased, but it is whole
 		return d.to(pasting, s), wait
@@ -341,7 +345,7 @@ func (d delivery) unstick(s scene, late bool) (delivery, action) {
 	return d, wait
 }
 
-// freed takes a person's word that a stuck input may be tried again.
+// freed lets a stuck input be tried again, after MarkSafe.
 func (d delivery) freed(s scene) delivery {
 	switch {
 	case d.phase != stuck:

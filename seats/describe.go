@@ -22,7 +22,7 @@ func (s *Seat) describe(options StartOptions) (Launch, error) {
 	}
 	// A conversation can only be resumed in the folder that it was held in.
 	if !options.Fresh || options.Dir == "" {
-		options.Dir = cmp.Or(s.record.Dir, options.Dir)
+		options.Dir = cmp.Or(s.ledger.Dir, options.Dir)
 	}
 	launch, kind, err := m.describe(s.account, own, options.Dir)
 	if err != nil {
@@ -35,8 +35,8 @@ func (s *Seat) describe(options StartOptions) (Launch, error) {
 		}
 	}
 	launch.Env = append(launch.Env, "PULLCEPT_ROOM_ID="+s.topic.ID(), "PULLCEPT_TOKEN="+s.token)
-	launch.Files, launch.Keep = s.files, strings.TrimSuffix(recordPath(s.topic.Dir(), s.account.ID), ".json")
-	launch.Session, launch.Fresh, launch.Link, launch.Log = s.record.Session, options.Fresh, link{s}, s.log
+	launch.Files, launch.Keep = s.files, strings.TrimSuffix(s.ledger.path, ".json")
+	launch.Session, launch.Fresh, launch.Link, launch.Log = s.ledger.Session, options.Fresh, link{s}, s.log
 	return launch, nil
 }
 
@@ -54,11 +54,12 @@ func (m *Manager) describe(account config.Account, own []string, dir string) (La
 	launch.Language, launch.Prefix = m.translator().Lang(), m.settings().Keys.Prefix
 	launch.Env = append(m.environment(own, filepath.Dir(self)),
 		"PULLCEPT_HOME="+string(m.home()), "PULLCEPT_ACCOUNT_ID="+account.ID, "PULLCEPT_MCP_URL="+launch.MCPURL)
-	if launch.Dir, err = workingFolder(account, dir); err != nil {
+	launch.Dir, err = workingFolder(account, dir)
+	if err != nil {
 		return Launch{}, kind, err
 	}
-	launch.Base = launch.Dir
-	if launch.Path = self; !kind.BuiltIn {
+	launch.Base, launch.Path = launch.Dir, self
+	if !kind.BuiltIn {
 		launch.Path, err = findProgram(account, kind, launch)
 	}
 	return launch, kind, err

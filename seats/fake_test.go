@@ -31,7 +31,8 @@ type fakeCLI struct {
 	// All of these are guarded by world.mu.
 	dead          bool
 	wake          chan<- struct{}
-	input         string // not read yet
+	input         string   // not read yet
+	sent          []string // inputs that came by no terminal, and have started no turn yet
 	box           string
 	dialog        bool
 	menu          bool // the dialog is the limit's
@@ -74,7 +75,10 @@ func (c *fakeCLI) Look(Sight) (view View) {
 
 func (c *fakeCLI) Landed(_ context.Context, _ Session, mark string) (found bool, err error) {
 	c.world.with(func() {
-		if found = strings.Contains(strings.Join(c.world.transcript, ""), mark); len(c.world.transcript) == 0 {
+		found = strings.Contains(strings.Join(c.world.transcript, ""), mark)
+		if !found && slices.ContainsFunc(c.sent, func(text string) bool { return strings.Contains(text, mark) }) {
+			err = os.ErrDeadlineExceeded // a stalled server cannot say
+		} else if len(c.world.transcript) == 0 {
 			err = fs.ErrNotExist
 		}
 	})
@@ -88,6 +92,18 @@ func (c *fakeCLI) Write(p []byte) (int, error) {
 }
 
 const fakeSubmit = "\x1b[200~ \x1b[201~\r"
+
+// send takes an input as a server does: at once, or not at all.
+func (c *fakeCLI) send(_ context.Context, input Input) (err error) {
+	c.world.change(func(*fakeCLI) {
+		if now := time.Now(); now.Before(c.deaf) || now.Before(c.stalled) || c.dialog {
+			err = os.ErrDeadlineExceeded
+		} else {
+			c.sent = append(c.sent, input.Text)
+		}
+	})
+	return err
+}
 
 // read takes the next paste or key, and returns the prompt if that submits one.
 func (c *fakeCLI) read(now time.Time) (prompt string) {
@@ -142,16 +158,24 @@ func (c *fakeCLI) step(now time.Time) (reports []func()) {
 		}
 		reports = append(reports, c.link.TurnEnded)
 	}
+	prompts := c.sent
+	c.sent = nil
 	for c.input != "" {
 		if prompt := c.read(now); prompt != "" {
-			c.unflushed, c.working = append(c.unflushed, prompt), now.Add(w.turn)
-			w.promptTimes = append(w.promptTimes, now)
-			if !c.loseReceipts {
-				reports = append(reports, func() { c.link.Receipt(prompt) })
-			}
+			prompts = append(prompts, prompt)
+		}
+	}
+	for _, prompt := range prompts {
+		c.unflushed, c.working = append(c.unflushed, prompt), now.Add(w.turn)
+		w.promptTimes = append(w.promptTimes, now)
+		if !c.loseReceipts {
+			reports = append(reports, func() { c.link.Receipt(prompt) })
 		}
 	}
 	c.draw()
+	if w.noPane {
+		reports = append(reports, c.link.Changed)
+	}
 	return reports
 }
 
@@ -206,6 +230,7 @@ type world struct {
 	promptTimes  []time.Time
 	approved     int // dialogs that an Enter has answered
 	turn         time.Duration
+	noPane       bool // the CLI has no terminal, and takes inputs by Plan.Send
 	garbled      bool
 	limitedUntil time.Time
 	refuseAll    bool
@@ -301,8 +326,12 @@ func (w *world) boot() {
 				Session: Session{ID: "one"}, Resumed: len(w.transcript) > 0 && !launch.Fresh, Allowed: w.allowed,
 				Typing: &Typing{Paste: func(text string, _ vterm.Screen) string { return Bracketed(text) }, Submit: fakeSubmit},
 			}
+			if w.noPane {
+				cli.plan.Typing, cli.plan.Send, cli.plan.NoPane = nil, cli.send, true
+			}
 			w.cli = cli
 		})
+		w.stir()
 		return cli, nil
 	}}
 	w.manager = NewManager(Options{

@@ -51,11 +51,11 @@ func (s *Seat) onKeys(keys []byte) {
 // gateMode returns what is to become of people's keys now. The caller holds mu.
 func (s *Seat) gateMode() panes.GateMode {
 	// Soon after our text, a screen with no input box is only a frame half drawn.
-	boxIsGone := s.scene.box == hidden && s.scene.now.Sub(s.wrote) > patience/2
+	boxIsGone := s.sender.scene.box == hidden && s.sender.scene.now.Sub(s.wrote) > patience/2
 	switch {
-	case s.delivery.holdsKeys(s.scene):
+	case s.sender.holdsKeys(s.sender.scene):
 		return panes.Closed
-	case s.scene.dialog:
+	case s.sender.scene.dialog:
 		return panes.Dialog
 	case boxIsGone:
 		return panes.MaybeDialog
@@ -64,10 +64,17 @@ func (s *Seat) gateMode() panes.GateMode {
 }
 
 // updateGate holds people's keys or lets them go. The caller holds mu.
-func (s *Seat) updateGate() {
+func (s *Seat) updateGate() { s.setGate(s.gateMode) }
+
+// setGate runs decide with the time of the last key in the scene, while no key can pass.
+func (s *Seat) setGate(decide func() panes.GateMode) {
+	if s.pane == nil {
+		decide()
+		return
+	}
 	s.pane.SetGate(func(lastKey time.Time) panes.GateMode {
-		s.scene.lastKey = lastKey
-		return s.gateMode()
+		s.sender.scene.lastKey = lastKey
+		return decide()
 	})
 }
 
@@ -75,9 +82,8 @@ func (s *Seat) updateGate() {
 // closes in the same moment, so that no key comes between the decision and our
 // text. The caller holds mu, and calls updateGate after the action.
 func (s *Seat) stepDelivery() (act action) {
-	s.pane.SetGate(func(lastKey time.Time) panes.GateMode {
-		s.scene.lastKey = lastKey
-		s.delivery, act = s.delivery.step(s.scene)
+	s.setGate(func() panes.GateMode {
+		s.sender.delivery, act = s.sender.step(s.sender.scene)
 		if act == wait || act == send || act == count || act == giveUp {
 			return s.gateMode()
 		}

@@ -2,12 +2,12 @@
 // each the posts that it is owed, and tracks their state, approvals and guards.
 //
 // What is known of one CLI lives in its own subpackage, behind Kind and Adapter.
-// Decisions are pure state machines (delivery, limit, talk); one goroutine per
+// Decisions are pure state machines (delivery, limit, streak); one goroutine per
 // seat looks at the screen, steps them, and does what they say.
 //
-// Lock order: Seat.mu, then Manager.mu or a topic's talk. An adapter is called
-// with none of them held, so it may use its Link, except in Keys and in the
-// functions of Typing.
+// Lock order: Seat.mu, then Manager.mu or a topic's loop guard. Nothing is
+// written to disk under Seat.mu: see Seat.unlock. An adapter is called with no lock
+// held, so it may use its Link, except in Keys and in the functions of Typing.
 package seats
 
 import (
@@ -91,6 +91,9 @@ type Plan struct {
 	// ready, and again for the same input only after Landed has said no.
 	Typing *Typing
 	Send   func(context.Context, Input) error
+	// NoPane starts no program: the adapter reaches the CLI by itself, through Send,
+	// and calls Link.Changed when its state changes.
+	NoPane bool
 	// Allowed, if set, asks the provider whether a usage limit has lifted. The
 	// seat then resumes on its word alone, and never by the clock.
 	Allowed func(context.Context) (bool, error)

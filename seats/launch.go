@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
 	"pullcept/internal/panes"
 	"pullcept/room"
@@ -52,7 +53,7 @@ func (m *Manager) Start(topic *room.Topic, account config.Account, options Start
 		return nil, i18n.Errorf("%s cannot start: %w", account.Name, err)
 	}
 	if ended := m.Seat(place.Topic, place.Account); ended != nil {
-		ended.pane.Remove()
+		ended.removePane()
 	}
 	m.change(func() {
 		if i := m.index(place); i >= 0 {
@@ -68,14 +69,16 @@ func (m *Manager) Start(topic *room.Topic, account config.Account, options Start
 func (m *Manager) launch(topic *room.Topic, account config.Account, options StartOptions) (_ *Seat, err error) {
 	id, since := newID(8), *cmp.Or(options.Since, new(topic.End()))
 	s := &Seat{
-		manager: m, topic: topic, talk: m.talkOf(topic), account: account,
+		manager: m, topic: topic, loopGuard: m.loopGuardOf(topic), account: account,
 		token: rand.Text(), files: filepath.Join(m.launchFiles(), id),
 		log:  m.options.Log.With("seat", account.Name, "topic", topic.ID()),
-		done: make(chan struct{}), wake: make(chan struct{}, 1), received: make(chan struct{}), view: View{State: Starting},
+		done: make(chan struct{}), wake: make(chan struct{}, 1), view: View{State: Starting},
 	}
+	s.ledger = ledger{topic: topic, path: recordPath(topic.Dir(), account.ID), log: s.log, speaker: room.Speaker{Name: account.Name}}
+	s.sender = sender{ledger: &s.ledger, received: make(chan struct{})}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	defer func() {
-		if err == nil && s.pane == nil {
+		if err == nil && s.status.Started.IsZero() {
 			err = i18n.Errorf("a fault in pullcept stopped it; see %s", m.home().HostLog())
 		}
 		if err != nil {
@@ -87,8 +90,7 @@ func (m *Manager) launch(topic *room.Topic, account config.Account, options Star
 	}()
 	defer s.contain()
 
-	notices, err := s.loadRecord()
-	if err != nil {
+	if err := s.loadRecord(); err != nil {
 		return nil, err
 	}
 	launch, err := s.describe(options)
@@ -99,69 +101,66 @@ func (m *Manager) launch(topic *room.Topic, account config.Account, options Star
 	if s.tree != nil {
 		s.countChanges()
 	}
-	more, err := s.prepare(launch, since)
-	if err != nil {
+	if err := s.prepare(launch, since); err != nil {
 		return nil, err
 	}
 	if err := s.begin(launch, options); err != nil {
 		return nil, err
 	}
-	for _, text := range append(notices, more...) {
-		s.notice(text)()
-	}
 	return s, nil
 }
 
 // loadRecord reads the record. A damaged one is kept aside, and the notice says so.
-func (s *Seat) loadRecord() (notices []string, err error) {
-	path := recordPath(s.topic.Dir(), s.account.ID)
-	if err = load(path, &s.record); !damaged(err) {
-		return nil, err
+func (s *Seat) loadRecord() error {
+	l := &s.ledger
+	if err := load(l.path, &l.record); !disk.IsDamaged(err) {
+		return err
 	}
-	s.record = record{}
-	aside := path + ".damaged-" + newID(4)
-	return []string{s.manager.translator().T("The saved state of %s was damaged and is kept as %s. It starts fresh, and can read the history.", s.account.Name, aside)},
-		os.Rename(path, aside)
+	l.record = record{}
+	aside := l.path + ".damaged-" + newID(4)
+	s.tell(recordDamaged, seatNotice{File: aside})
+	return os.Rename(l.path, aside)
 }
 
 // prepare has the adapter plan the launch and get ready for it, and settles the
-// cursor. It returns what the room is to be told.
-func (s *Seat) prepare(launch Launch, since room.Pos) (notices []string, err error) {
-	m, tr := s.manager, s.manager.translator()
+// cursor.
+func (s *Seat) prepare(launch Launch, since room.Pos) error {
+	m := s.manager
 	adapter, err := s.kind.New(launch)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	s.adapter = adapter
 	plan, err := adapter.Plan()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	ctx, cancel := context.WithTimeout(s.ctx, prepareWait)
 	defer cancel()
 
-	r := &s.record
+	r := &s.ledger.record
 	// A CLI saves no conversation before its first turn, and that is no loss. A
 	// record with no folder is that of an adopted conversation.
 	hadTalked := !r.Usage.RespondedAt.IsZero() || r.Dir == ""
 	if !r.settle(func(mark string) (bool, error) { return adapter.Landed(ctx, launch.Session, mark) }) {
-		notices = append(notices, tr.T("Whether the last posts reached %s before it ended is not known, so it gets them again.", s.account.Name))
+		s.tell(postsRepeated, seatNotice{})
 	}
 	r.arrive(since, s.topic.End())
 	if !plan.Resumed {
 		if launch.Session.ID != "" && !launch.Fresh && hadTalked {
-			notices = append(notices, tr.T("%s starts fresh: its last conversation in this topic no longer exists.", s.account.Name))
+			s.tell(startsFresh, seatNotice{})
 		}
 		r.Limit, r.Unread = limit{}, r.Cursor > 0
 		r.Usage.forgetContext()
 	}
 	r.Dir = s.base
-	r.Session, s.scanned, s.speaker = plan.Session, r.Cursor, speakerOf(s.account, s.kind)
-	s.status.Resumed, s.plan = plan.Resumed, plan
+	r.Session, s.ledger.scanned, s.ledger.speaker = plan.Session, r.Cursor, speakerOf(s.account, s.kind)
+	s.status.Resumed, s.plan, s.sender.typing = plan.Resumed, plan, plan.Typing
 	s.publish(time.Now())
 
 	m.change(func() {
-		if m.tokens[s.token] = s; len(m.tokens) > maxSeats {
+		m.tokens[s.token] = s
+		if len(m.tokens) > maxSeats {
 			err = i18n.Errorf("%d seats are running, which is the limit; stop one first", maxSeats)
 		}
 	})
@@ -172,21 +171,46 @@ func (s *Seat) prepare(launch Launch, since room.Pos) (notices []string, err err
 		err = adapter.Prepare(ctx, &plan)
 	}
 	s.update(func() { s.plan.Args, s.plan.Env = plan.Args, plan.Env })
-	return notices, err
+	return err
 }
 
 // begin starts the CLI. The record is saved first, so that a crash forgets nothing owed.
-func (s *Seat) begin(launch Launch, options StartOptions) (err error) {
+func (s *Seat) begin(launch Launch, options StartOptions) error {
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	if s.manager.Seat(s.topic.ID(), s.account.ID) == nil { // else it takes its ended seat's place
-		s.record.Came = time.Now()
+		s.ledger.Came = time.Now()
 	}
-	s.record.Version = formatVersion
-	if err := store(recordPath(s.topic.Dir(), s.account.ID), s.record); err != nil {
+	s.ledger.save()
+	write := s.ledger.takeWrite()
+	s.mu.Unlock()
+	if err := write(); err != nil {
 		return err
 	}
-	pane, err := s.manager.options.Panes.Open(panes.Options{
+	pane, err := s.openPane(launch, options)
+
+	s.mu.Lock()
+	defer s.unlock()
+	if err != nil {
+		s.ledger.Running, s.ledger.Wanted, s.ledger.Left = false, false, s.topic.End()
+		s.ledger.save()
+		return err
+	}
+	if pane != nil {
+		s.pane, s.status.PID = pane, pane.PID()
+	}
+	s.status.Started, s.status.Line = time.Now(), append([]string{launch.Path}, s.plan.Args...)
+	s.followAccount()
+	s.ledger.scan()
+	s.publish(time.Now())
+	s.log.Info("seat started", "pid", s.status.PID, "resumed", s.plan.Resumed, "session", s.ledger.Session.ID)
+	return nil
+}
+
+func (s *Seat) openPane(launch Launch, options StartOptions) (*panes.Pane, error) {
+	if s.plan.NoPane {
+		return nil, nil
+	}
+	return s.manager.options.Panes.Open(panes.Options{
 		Options: vterm.Options{
 			Command: vterm.Command{
 				Path: launch.Path, Args: s.plan.Args, Env: lastWins(slices.Concat(launch.Env, s.plan.Env)), Dir: launch.Dir,
@@ -196,16 +220,4 @@ func (s *Seat) begin(launch Launch, options StartOptions) (err error) {
 		},
 		Topic: s.topic.ID(), Title: s.account.Name, Account: s.account.ID, RefuseKeys: s.refuseKeys, OnKeys: s.onKeys,
 	})
-	if err != nil {
-		s.record.Running, s.record.Wanted, s.record.Left = false, false, s.topic.End()
-		s.save()
-		return err
-	}
-	s.pane = pane
-	s.status.PID, s.status.Started, s.status.Line = pane.PID(), time.Now(), append([]string{launch.Path}, s.plan.Args...)
-	s.followAccount()
-	s.scan()
-	s.publish(time.Now())
-	s.log.Info("seat started", "pid", s.status.PID, "resumed", s.plan.Resumed, "session", s.record.Session.ID)
-	return nil
 }

@@ -39,7 +39,6 @@ const (
 	askProvider
 	sendResume
 	tellSilent
-	tellBack
 )
 
 // noticeDelay lets a CLI report its reset time, which can come after the refusal.
@@ -47,7 +46,7 @@ const noticeDelay = 5 * time.Second
 
 func (l limit) active() bool { return !l.Since.IsZero() }
 
-// hit takes a refusal. asks is set if the provider's word decides, not the clock.
+// hit takes a refusal. asks is set if the provider is asked when the limit is over.
 func (l limit) hit(now, resets time.Time, continues, asks bool) limit {
 	if !l.active() {
 		l = limit{Since: now}
@@ -122,12 +121,4 @@ func (l limit) resumeAt(auto bool) time.Time {
 func (l limit) resume(now time.Time) limit {
 	l.Try, l.Sent, l.Owed = time.Time{}, now, true
 	return l
-}
-
-// end takes a turn that succeeded, or a person's word that the limit is over.
-func (l limit) end() (limit, limitAction) {
-	if l.Told {
-		return limit{}, tellBack
-	}
-	return limit{}, limitWait
 }

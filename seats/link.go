@@ -13,31 +13,21 @@ import (
 // link is a Seat as its adapter sees it.
 type link struct{ *Seat }
 
-// update changes the seat under its lock, unless it has ended, and has it look again.
-func (s *Seat) update(change func()) {
-	defer s.poke()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !s.ended {
-		change()
-	}
-}
-
 func (l link) Changed() { l.poke() }
 
 func (l link) Session(session Session) {
 	l.update(func() {
-		old := l.record.Session
+		old := l.ledger.Session
 		if session.ID == old.ID && (session.Transcript == "" || session == old) {
 			return
 		}
 		if session.ID != old.ID && old.ID != "" {
 			// Another conversation: its transcript says nothing of the old one's inputs.
-			l.record.Recent = slices.DeleteFunc(l.record.Recent, func(h handover) bool { return h.Received })
-			l.record.Usage.forgetContext()
+			l.ledger.Recent = slices.DeleteFunc(l.ledger.Recent, func(h handover) bool { return h.Received })
+			l.ledger.Usage.forgetContext()
 		}
-		l.record.Session = session
-		l.save()
+		l.ledger.Session = session
+		l.ledger.save()
 	})
 }
 
@@ -47,27 +37,23 @@ func (u *Usage) forgetContext() {
 
 func (l link) Receipt(text string) {
 	l.update(func() {
-		if l.flight.ID != "" && strings.Contains(text, l.flight.ID) {
-			l.arrived()
+		if id := l.sender.flight.ID; id != "" && strings.Contains(text, id) {
+			l.sender.arrived()
 		}
 	})
 }
 
 func (l link) Answered() {
-	after := func() {}
 	l.update(func() {
-		l.record.Usage.RespondedAt, l.unsaved = wall(time.Now()), true
-		if l.record.Limit.active() {
-			after = l.endLimit("the model answered")
-		}
+		l.ledger.Usage.RespondedAt, l.unsaved = wall(time.Now()), true
+		l.endLimit("the model answered")
 	})
-	after()
 }
 
 func (l link) TurnEnded() {
 	l.update(func() {
-		for i, h := range l.record.Recent {
-			l.record.Recent[i].Done = h.Received
+		for i, h := range l.ledger.Recent {
+			l.ledger.Recent[i].Done = h.Received
 		}
 		l.unsaved = true
 	})
@@ -75,31 +61,33 @@ func (l link) TurnEnded() {
 
 func (l link) Usage(change func(*Usage)) {
 	l.update(func() {
-		tokens := l.record.Usage.Tokens
-		change(&l.record.Usage)
-		l.unsaved = l.unsaved || l.record.Usage.Tokens != tokens // the cold guard needs it after a crash
+		tokens := l.ledger.Usage.Tokens
+		change(&l.ledger.Usage)
+		l.unsaved = l.unsaved || l.ledger.Usage.Tokens != tokens // the cold guard needs it after a crash
 	})
 }
 
 func (l link) Limited(resets time.Time, continues bool) {
 	l.update(func() {
-		l.record.Limit = l.record.Limit.hit(wall(time.Now()), resets, continues, l.plan.Allowed != nil)
-		l.log.Info("limit: refused", "resets", l.record.Limit.Resets, "continues", continues, "try", l.record.Limit.Try)
-		l.save()
+		l.ledger.Limit = l.ledger.Limit.hit(wall(time.Now()), resets, continues, l.plan.Allowed != nil)
+		l.log.Info("limit: refused", "resets", l.ledger.Limit.Resets, "continues", continues, "try", l.ledger.Limit.Try)
+		l.ledger.save()
 	})
 }
 
 func (l link) Interject(limit int) (input Input, ok bool) {
 	l.update(func() {
-		l.scan()
-		if now := time.Now(); l.delivery.phase == resting && !l.delivery.exposed && l.isNamed() && l.guard(now) == "" {
-			if err := l.compose(plainForm(limit), false); err != nil {
-				l.log.Error("an input could not be made", "error", err)
-				return
-			}
-			l.delivery = delivery{route: sent, exposed: true}.to(entered, scene{now: now})
-			input, ok = l.flight.Input, true
+		l.ledger.scan()
+		now, x := time.Now(), &l.sender
+		if x.phase != resting || x.exposed || !l.ledger.isNamed() || l.guard(now) != "" {
+			return
 		}
+		if err := x.compose(plainFormat(limit), false); err != nil {
+			l.log.Error("an input could not be made", "error", err)
+			return
+		}
+		x.delivery = delivery{route: sent, exposed: true}.to(entered, scene{now: now})
+		input, ok = x.flight.Input, true
 	})
 	return input, ok
 }

@@ -39,15 +39,15 @@ type Manager struct {
 	self     *program
 	launches sync.WaitGroup
 
-	mu        sync.Mutex
-	closed    bool
-	seats     []*Seat // in the order in which they first came
-	starting  map[Place]bool
-	tokens    map[string]*Seat
-	known     map[Place]standing // each place with a record
-	talks     map[string]*talk
-	approvals []*openApproval
-	watchers  map[*chan<- struct{}]bool
+	mu         sync.Mutex
+	closed     bool
+	seats      []*Seat // in the order in which they first came
+	starting   map[Place]bool
+	tokens     map[string]*Seat
+	known      map[Place]standing // each place with a record
+	loopGuards map[string]*loopGuard
+	approvals  []*openApproval
+	watchers   map[*chan<- struct{}]bool
 }
 
 // NewManager takes over the seats' records. It has to come before the first new
@@ -56,7 +56,7 @@ func NewManager(options Options) *Manager {
 	options.Log, options.Panes = cmp.Or(options.Log, slog.Default()), cmp.Or(options.Panes, new(panes.List))
 	m := &Manager{
 		options: options, starting: map[Place]bool{}, tokens: map[string]*Seat{}, known: map[Place]standing{},
-		talks: map[string]*talk{}, watchers: map[*chan<- struct{}]bool{},
+		loopGuards: map[string]*loopGuard{}, watchers: map[*chan<- struct{}]bool{},
 	}
 	m.self = openProgram(options.Self, m.home().Path("bin"))
 	_ = os.RemoveAll(m.launchFiles()) // a launch that cannot make its own folder says so
@@ -76,18 +76,9 @@ func (m *Manager) home() config.Home         { return m.options.Config.Home() }
 func (m *Manager) settings() config.Settings { return m.options.Config.Settings() }
 func (m *Manager) launchFiles() string       { return filepath.Join(m.home().Run(), "seats") }
 
-// translator speaks the host's language, which is that of its notices.
+// translator speaks the host's language.
 func (m *Manager) translator() i18n.Translator {
 	return i18n.New(i18n.Choose(m.settings().Language, func(name string) string { return vterm.Getenv(m.options.Env, name) }))
-}
-
-// notice posts text as the program, to all but the origin. id may be empty.
-func (m *Manager) notice(topic *room.Topic, origin, id, text string) {
-	speaker := room.App()
-	speaker.Origin = cmp.Or(origin, speaker.Origin)
-	if _, err := topic.Post(speaker, room.Draft{ID: id, Content: text}); err != nil {
-		m.options.Log.Error("a notice was not posted", "notice", text, "error", err)
-	}
 }
 
 // change calls edit under the lock, and wakes the watchers.

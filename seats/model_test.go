@@ -19,6 +19,7 @@ var seeds = flag.Uint64("seeds", 60, "how many seeded stories the delivery model
 // swallows Enter, loses receipts, opens dialogs and dies, the host is killed, and
 // a person types in the pane. Whatever happens, the conversation ends up with each
 // post once, whole and in order, and no Enter of ours or kept by us answers a dialog.
+// One story in four has a seat with no terminal.
 func TestDeliveryModel(t *testing.T) {
 	count := *seeds
 	if testing.Short() {
@@ -27,7 +28,10 @@ func TestDeliveryModel(t *testing.T) {
 	for seed := range count {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			inWorld(t, nil, func(w *world) { playStory(w, rand.New(rand.NewPCG(seed, 1))) })
+			inWorld(t, nil, func(w *world) {
+				w.noPane = seed%4 == 3
+				playStory(w, rand.New(rand.NewPCG(seed, 1)))
+			})
 		})
 	}
 }
@@ -38,11 +42,14 @@ func playStory(w *world, random *rand.Rand) {
 	var posted, story []string
 	defer func() {
 		if w.t.Failed() {
-			w.t.Logf("story: %s\nstatus: %+v\ndelivery: %+v\nbox: %q", story, w.seat.Status(), w.seat.delivery, w.cli.box)
+			w.t.Logf("story: %s\nstatus: %+v\ndelivery: %+v\nbox: %q", story, w.seat.Status(), w.seat.sender.delivery, w.cli.box)
 		}
 	}()
 	for range 80 {
 		event := []string{"post", "post", "post", "post", "post", "stall", "deaf", "swallow", "receipts", "dialog", "answer", "answer", "type", "clear", "clear", "die", "crash"}[random.IntN(17)]
+		if w.noPane && slices.Contains([]string{"type", "clear", "die"}, event) {
+			continue
+		}
 		story = append(story, event)
 		switch event {
 		case "post":
@@ -81,7 +88,9 @@ func playStory(w *world, random *rand.Rand) {
 		w.pass(time.Minute)
 		switch w.seat.Status().Held {
 		case HeldTyping, HeldUnknown:
-			must(0, w.seat.Input("Aki", []byte("\x15")))
+			if !w.noPane {
+				must(0, w.seat.Input("Aki", []byte("\x15")))
+			}
 			w.pass(30 * time.Second)
 			w.seat.MarkSafe()
 		default:

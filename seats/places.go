@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
 	"pullcept/room"
 )
@@ -44,7 +45,7 @@ func (m *Manager) takeOver(place Place, path string, end room.Pos) {
 	err := load(path, &r)
 	if err == nil && r.Running {
 		r.Running, r.Left = false, end
-		err = store(path, r)
+		err = disk.WriteJSON(path, r)
 	}
 	if err != nil {
 		m.options.Log.Warn("a seat's record was not taken over", "error", err)
@@ -126,5 +127,5 @@ func (m *Manager) edit(topic *room.Topic, accountID string, change func(*record)
 	change(&r)
 	r.Version = formatVersion
 	m.remember(place, &r)
-	return store(path, r)
+	return disk.WriteJSON(path, r)
 }

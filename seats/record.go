@@ -1,16 +1,13 @@
 package seats
 
 import (
-	"encoding/json"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"pullcept/internal/config"
-	"pullcept/internal/i18n"
+	"pullcept/internal/disk"
 	"pullcept/room"
 )
 
@@ -95,8 +92,8 @@ func (r *record) arrive(since, end room.Pos) {
 	r.Running, r.Wanted = true, true
 }
 
-// hand notes an input that is about to go out, in place of any that never arrived.
-func (r *record) hand(h handover) {
+// addHandover notes an input that is about to go out, in place of any that never arrived.
+func (r *record) addHandover(h handover) {
 	r.Recent = slices.DeleteFunc(r.Recent, func(old handover) bool { return !old.Received })
 	r.Recent = append(r.Recent[max(0, len(r.Recent)-maxRecent+1):], h)
 }
@@ -127,42 +124,10 @@ func recordPath(topicDir, account string) string {
 	return filepath.Join(topicDir, "seats", account+".json")
 }
 
-var errNewer = i18n.Errorf("written by a newer pullcept; upgrade to read it")
-
 // load reads a versioned file into v, which stays as it is if there is none.
 func load(path string, v any) error {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
+	if err := disk.ReadJSON(path, formatVersion, v); !errors.Is(err, fs.ErrNotExist) {
 		return err
-	}
-	var head struct{ Version int }
-	if err = json.Unmarshal(data, &head); head.Version > formatVersion {
-		err = errNewer
-	}
-	if err == nil {
-		err = json.Unmarshal(data, v)
-	}
-	if err != nil {
-		return &fs.PathError{Op: "read", Path: path, Err: err}
 	}
 	return nil
-}
-
-func store(path string, v any) error {
-	data, err := json.Marshal(v)
-	if err != nil {
-		return err
-	}
-	return config.WriteFile(path, append(data, '\n'))
-}
-
-// damaged reports whether load found a file that is not what we wrote.
-func damaged(err error) bool {
-	_, syntax := errors.AsType[*json.SyntaxError](err)
-	_, shape := errors.AsType[*json.UnmarshalTypeError](err)
-	_, clock := errors.AsType[*time.ParseError](err)
-	return syntax || shape || clock
 }

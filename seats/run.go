@@ -22,7 +22,11 @@ func (s *Seat) run() {
 	defer s.finish()
 	defer s.contain()
 	output := make(chan struct{}, 1)
-	defer s.pane.Watch(output)()
+	var exited <-chan struct{}
+	if s.pane != nil {
+		defer s.pane.Watch(output)()
+		exited = s.pane.Done()
+	}
 	defer s.topic.Watch(s.wake)()
 	defer s.manager.options.Config.Watch(s.wake)()
 	timer := time.NewTimer(0)
@@ -36,7 +40,8 @@ func (s *Seat) run() {
 		default:
 		}
 		next, inFlight := s.step(lastOutput)
-		if timer.Stop(); !next.IsZero() {
+		timer.Stop()
+		if !next.IsZero() {
 			timer.Reset(time.Until(next))
 		}
 		for listen := output; ; listen = nil {
@@ -51,7 +56,7 @@ func (s *Seat) run() {
 				continue
 			case <-s.wake:
 			case <-timer.C:
-			case <-s.pane.Done():
+			case <-exited:
 				return
 			case <-s.ctx.Done():
 				return
@@ -59,79 +64,6 @@ func (s *Seat) run() {
 			break
 		}
 	}
-}
-
-// step looks at the CLI and acts. It returns when the next step is due, or the
-// zero time, and whether an input is being typed.
-func (s *Seat) step(lastOutput time.Time) (next time.Time, inFlight bool) {
-	id, verdict := s.consult()
-	s.mu.Lock()
-	received, started, wrote := s.received, s.status.Started, s.wrote
-	typing := s.delivery.phase == pasting
-	s.mu.Unlock()
-
-	screen := s.pane.Snapshot()
-	now := time.Now()
-	view := s.adapter.Look(Sight{
-		Screen: screen, Age: now.Sub(started), Quiet: now.Sub(lastOutput), Wrote: now.Sub(wrote),
-		ToolsListed: s.toolsListed.Load(), Typing: typing,
-	})
-
-	var after []func()
-	defer func() {
-		for _, do := range after {
-			if do != nil {
-				do()
-			}
-		}
-	}()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if view.Press != "" {
-		s.write(view.Press)
-	}
-	if received != s.received || id != s.flight.ID {
-		return now, true // the view is from before the turn that has just begun
-	}
-	turnEnded := s.view.State == Working && view.State != Working
-	s.view = view
-	s.followAccount()
-	s.scan()
-	after = append(after, s.recoverFromLimit(now))
-	s.setScene(now, verdict)
-	s.updateGate()
-	after = append(after, s.deliver(screen))
-	s.updateGate()
-	if s.unsaved && view.State != Working {
-		s.unsaved = false
-		s.save()
-	}
-	if turnEnded && s.tree != nil && s.counting.CompareAndSwap(false, true) {
-		go s.countChanges()
-	}
-	s.publish(now)
-	return s.due(now), s.delivery.phase != resting && s.delivery.phase != stuck
-}
-
-// due returns the earliest time at which something is to be done unprompted.
-func (s *Seat) due(now time.Time) (first time.Time) {
-	consider := func(t time.Time) {
-		if !t.IsZero() && (first.IsZero() || t.Before(first)) {
-			first = t
-		}
-	}
-	consider(s.delivery.next(s.scene))
-	if s.view.Again > 0 {
-		consider(now.Add(s.view.Again))
-	}
-	if at := s.record.Limit.next(s.limitScene(now)); !at.IsZero() {
-		consider(now.Add(min(at.Sub(wall(now)), wakeCheck)))
-	}
-	// A post or a key checks for cold by itself, so this one needs no cap.
-	if at := coldAt(&s.record, s.manager.settings().Guards); at.After(wall(now)) {
-		consider(now.Add(at.Sub(wall(now))))
-	}
-	return first
 }
 
 func speakerOf(account config.Account, kind Kind) room.Speaker {
@@ -148,11 +80,11 @@ func (s *Seat) followAccount() {
 		account = s.account
 	}
 	s.wakes, s.noAutoResume = account.Wake, account.NoAutoResume
-	if speaker := speakerOf(account, s.kind); s.leave == nil || !reflect.DeepEqual(speaker, s.speaker) {
+	if speaker := speakerOf(account, s.kind); s.leave == nil || !reflect.DeepEqual(speaker, s.ledger.speaker) {
 		if s.leave != nil {
 			defer s.leave()
 		}
-		s.speaker, s.leave = speaker, s.topic.Join(speaker)
+		s.ledger.speaker, s.leave = speaker, s.topic.Join(speaker)
 	}
 }
 
@@ -161,20 +93,27 @@ func (s *Seat) finish() {
 	defer close(s.done)
 	byItself := s.ctx.Err() == nil
 	s.cancel()
-	s.pane.Close()
+	exitCode := 0
+	if s.pane != nil {
+		s.pane.Close()
+		exitCode = s.pane.ExitCode()
+	}
 	s.release()
 
+	l := &s.ledger
+	s.update(func() {
+		l.scan()
+		s.leave()
+		s.ended, s.status.ExitCode, s.status.Stopped = true, exitCode, !byItself && s.stopped.Load()
+		// A failure or a signal may be the machine shutting down, and so the seat is
+		// still wanted. A clean exit was asked for in the pane.
+		l.Running, l.Left, l.Wanted = false, l.scanned, !byItself || exitCode != 0
+		l.save()
+	})
+	// Only now that the record is written may the seat show as ended, and be started again.
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.scan()
-	s.leave()
-	s.ended, s.status.ExitCode = true, s.pane.ExitCode()
-	s.status.Stopped = !byItself && s.stopped.Load()
-	// A failure or a signal may be the machine shutting down, and so the seat is
-	// still wanted. A clean exit was asked for in the pane.
-	s.record.Running, s.record.Left, s.record.Wanted = false, s.scanned, !byItself || s.status.ExitCode != 0
-	s.save()
-	s.manager.remember(Place{s.topic.ID(), s.account.ID}, &s.record)
+	s.manager.remember(Place{s.topic.ID(), s.account.ID}, &l.record)
 	s.publish(time.Now())
 	s.log.Info("seat ended", "exit_code", s.status.ExitCode)
 }

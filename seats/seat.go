@@ -24,19 +24,19 @@ import (
 // CLI has ended.
 type Seat struct {
 	// These are set by the launch, and never change after it.
-	manager *Manager
-	topic   *room.Topic
-	talk    *talk
-	account config.Account
-	kind    Kind
-	adapter Adapter
-	plan    Plan
-	pane    *panes.Pane
-	token   string
-	files   string
-	base    string // the working folder, before any worktree
-	tree    *worktree.Tree
-	log     *slog.Logger
+	manager   *Manager
+	topic     *room.Topic
+	loopGuard *loopGuard
+	account   config.Account
+	kind      Kind
+	adapter   Adapter
+	plan      Plan
+	pane      *panes.Pane // nil with Plan.NoPane
+	token     string
+	files     string
+	base      string // the working folder, before any worktree
+	tree      *worktree.Tree
+	log       *slog.Logger
 	// ctx ends when the seat is to stop, and done is closed when all of it is gone.
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -51,26 +51,18 @@ type Seat struct {
 
 	mu      sync.Mutex
 	status  Status // the parts that no step works out
-	speaker room.Speaker
+	ledger  ledger
+	sender  sender
+	view    View
 	leave   func() // from the roster
-	record  record
-	unsaved bool // the record has changes that can wait for the end of the turn
+	unsaved bool   // the record has changes that can wait for the end of the turn
 	ended   bool
 	// wakes and noAutoResume follow edits of the account.
 	wakes        string
 	noAutoResume bool
-
-	scanned room.Pos
-	owed    []debt
-
-	view     View
-	scene    scene
-	delivery delivery
-	flight   flight
-	received chan struct{} // closed and replaced at each receipt
-	safe     bool
-	escaped  time.Time
-	wrote    time.Time
+	// wrote is when we last typed, and escaped when we last closed a limit's menu.
+	wrote, escaped time.Time
+	deferred       []func() // see afterUnlock
 }
 
 type shown struct {
@@ -119,10 +111,16 @@ func (s *Seat) Stop() {
 // says why its worktree is kept.
 func (s *Seat) Dismiss() error {
 	s.Stop()
-	s.pane.Remove()
+	s.removePane()
 	m := s.manager
 	m.change(func() { m.seats = slices.DeleteFunc(m.seats, func(other *Seat) bool { return other == s }) })
 	return s.leaveWorktree()
+}
+
+func (s *Seat) removePane() {
+	if pane := s.Pane(); pane != nil {
+		pane.Remove()
+	}
 }
 
 // WaitReady returns once the seat is past its start and any dialog there.
@@ -134,6 +132,9 @@ func (s *Seat) WaitReady(ctx context.Context) error {
 		case Idle, Working, Limited, Cold:
 			return nil
 		case Exited:
+			if s.pane == nil {
+				return errEnded
+			}
 			said := strings.Split(strings.TrimSpace(s.pane.Snapshot().String()), "\n")
 			return i18n.Errorf("%s ended with exit code %d before it was ready. Its screen says:\n%s",
 				status.Name, status.ExitCode, strings.Join(said[max(0, len(said)-10):], "\n"))
@@ -162,29 +163,39 @@ func (s *Seat) contain() {
 	}
 }
 
-// save writes the record. The caller holds mu. A failure is not fatal: the seat
-// goes on from memory, and each later save tries again.
-func (s *Seat) save() {
-	if s.topic.Closed() {
-		return
-	}
-	s.record.Version = formatVersion
-	if err := store(recordPath(s.topic.Dir(), s.account.ID), s.record); err != nil {
-		s.log.Error("the seat's cursor was not saved", "error", err)
+// update changes the seat under its lock, unless it has ended, and has it look again.
+func (s *Seat) update(change func()) {
+	defer s.poke()
+	s.mu.Lock()
+	defer s.unlock()
+	if !s.ended {
+		change()
 	}
 }
 
-// notice returns a function that posts text as the program, to all but this seat.
-func (s *Seat) notice(text string) func() {
-	return func() { s.manager.notice(s.topic, room.SeatOrigin(s.account.ID), "", text) }
+// unlock releases mu, and then does all that may wait for the disk or the CLI. A
+// record that cannot be written is not fatal: each later save tries again.
+func (s *Seat) unlock() {
+	write, deferred := s.ledger.takeWrite(), s.deferred
+	s.deferred = nil
+	s.mu.Unlock()
+	if err := write(); err != nil {
+		s.log.Error("the seat's cursor was not saved", "error", err)
+	}
+	for _, do := range deferred {
+		do()
+	}
 }
+
+// afterUnlock has unlock call do, once the record is written. The caller holds mu.
+func (s *Seat) afterUnlock(do func()) { s.deferred = append(s.deferred, do) }
 
 // publish works out the status, and wakes the watchers if it has changed. The
 // caller holds mu.
 func (s *Seat) publish(now time.Time) {
-	status, r := s.status, &s.record
-	status.Name, status.Session, status.Usage = s.speaker.Name, r.Session.ID, r.Usage
-	status.State, status.Activity, status.Pending = s.view.State, s.view.Activity, len(s.owed)
+	status, r := s.status, &s.ledger.record
+	status.Name, status.Session, status.Usage = s.ledger.speaker.Name, r.Session.ID, r.Usage
+	status.State, status.Activity, status.Pending = s.view.State, s.view.Activity, len(s.ledger.owed)
 	status.ToolsListed = s.toolsListed.Load()
 	switch {
 	case s.ended:
@@ -197,10 +208,10 @@ func (s *Seat) publish(now time.Time) {
 			status.State = Limited
 		}
 	}
-	if !s.ended && len(s.owed) > 0 {
+	if !s.ended && len(s.ledger.owed) > 0 {
 		status.Held = s.hold(now)
 	}
-	next := &shown{status: status, speaker: s.speaker, record: record{Cursor: r.Cursor, Away: r.Away, Left: r.Left}, pane: s.pane}
+	next := &shown{status: status, speaker: s.ledger.speaker, record: record{Cursor: r.Cursor, Away: r.Away, Left: r.Left}, pane: s.pane}
 	if at := coldAt(r, s.manager.settings().Guards); s.isCold(at) {
 		next.coldAt = at
 	}

@@ -49,6 +49,6 @@ func (m *Manager) EndTopic(ctx context.Context, topicID string) error {
 		}
 	}
 	ending.Wait()
-	m.change(func() { delete(m.talks, topicID) })
+	m.change(func() { delete(m.loopGuards, topicID) })
 	return worktree.RemoveTopic(ctx, m.home(), topicID)
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/room"
 )
 
@@ -55,6 +56,26 @@ func TestAnAnswerDoesNotWaitLongForALostReceipt(t *testing.T) {
 			if got := w.seat.Cursor(); got >= post.Pos || time.Since(asked) > receiptLag {
 				t.Errorf("the cursor is %d after %v", got, time.Since(asked))
 			}
+		}
+	})
+}
+
+func TestNothingWaitsForTheRecordToBeWritten(t *testing.T) {
+	inWorld(t, nil, func(w *world) {
+		w.start()
+		w.pass(time.Second)
+		w.seat.ledger.fileMu.Lock() // as a write to a slow disk does
+		defer w.seat.ledger.fileMu.Unlock()
+		changed := make(chan struct{})
+		go w.seat.update(func() {
+			w.seat.ledger.save()
+			close(changed)
+		})
+		<-changed
+		must(0, w.seat.Input("Aki", []byte("a")))
+		w.seat.MarkSafe()
+		if cursor, state := w.seat.Cursor(), w.seat.Status().State; cursor != 0 || state != Idle {
+			t.Errorf("the cursor is %d, and the seat %s", cursor, state)
 		}
 	})
 }
@@ -290,7 +311,7 @@ func TestRecordsThatCannotBeUsed(t *testing.T) {
 		const newer = `{"version":2,"cursor":"elsewhere"}`
 		must(0, config.WriteFile(path, []byte(newer)))
 		w.crashHost()
-		if _, err := w.manager.Start(w.topic, w.account, StartOptions{}); !errors.Is(err, errNewer) || string(must(os.ReadFile(path))) != newer {
+		if _, err := w.manager.Start(w.topic, w.account, StartOptions{}); !errors.Is(err, disk.ErrNewer) || string(must(os.ReadFile(path))) != newer {
 			t.Errorf("a newer record: %v", err)
 		}
 		must(0, config.WriteFile(path, []byte(`{"vers`)))

@@ -1,0 +1,122 @@
+package seats
+
+import (
+	"log/slog"
+	"slices"
+	"sync"
+
+	"pullcept/internal/disk"
+	"pullcept/room"
+)
+
+// scanPage bounds the posts that are in memory while the log is read.
+const scanPage = 64
+
+// ledger keeps what one seat has received of its topic's log and what it is still
+// owed, and saves the record. It knows nothing of terminals or CLIs. The seat's
+// lock guards all of it but the writing of the file.
+type ledger struct {
+	record
+	topic   *room.Topic
+	path    string
+	log     *slog.Logger
+	speaker room.Speaker
+
+	scanned room.Pos
+	owed    []owedPost
+
+	// changes counts the calls of save, and taken is its value at the last takeWrite.
+	changes, taken int
+	fileMu         sync.Mutex
+	written        int // the changes that the file has; guarded by fileMu
+}
+
+// owedPost is what is remembered of a post past the cursor. Its text stays in the log.
+type owedPost struct {
+	span
+	named   bool // it names this seat
+	general bool // it names nobody
+}
+
+// scan reads the posts that have come since the last scan.
+func (l *ledger) scan() {
+	for l.scanned < l.topic.End() {
+		posts, err := l.topic.After(l.scanned, scanPage)
+		if err != nil || len(posts) == 0 {
+			l.log.Warn("the log cannot be read on", "pos", l.scanned, "error", err)
+			return
+		}
+		for _, p := range posts {
+			l.scanned = p.Pos
+			if p.Origin != l.speaker.Origin && p.Pos > l.Cursor && !l.wasAway(p.Pos) {
+				named := p.Addresses(l.speaker.Name) || l.speaker.FullName != "" && p.Addresses(l.speaker.FullName)
+				l.owed = append(l.owed, owedPost{span{p.Start, p.Pos}, named, len(p.To) == 0})
+			}
+		}
+	}
+	if len(l.owed) == 0 {
+		l.advance(l.scanned)
+	}
+}
+
+// owedUpTo returns the owed posts that end at or before pos.
+func (l *ledger) owedUpTo(pos room.Pos) []owedPost {
+	if i := slices.IndexFunc(l.owed, func(p owedPost) bool { return p.To > pos }); i >= 0 {
+		return l.owed[:i]
+	}
+	return l.owed
+}
+
+// receive counts all up to pos as received.
+func (l *ledger) receive(pos room.Pos) {
+	l.advance(pos)
+	l.owed = l.owed[len(l.owedUpTo(l.Cursor)):]
+	l.scan()
+	l.save()
+}
+
+// receiveShown is receive for posts that a tool has shown. The id of the last one
+// is the mark by which a transcript shows them.
+func (l *ledger) receiveShown(pos room.Pos) {
+	l.scan()
+	shown := l.owedUpTo(pos)
+	if len(shown) == 0 {
+		return
+	}
+	if posts, err := l.topic.After(shown[len(shown)-1].From, 1); err == nil && len(posts) == 1 {
+		l.addHandover(handover{Mark: posts[0].ID, span: span{l.Cursor, pos}, Received: true})
+	}
+	l.receive(pos)
+}
+
+func (l *ledger) isNamed() bool {
+	return slices.ContainsFunc(l.owed, func(p owedPost) bool { return p.named })
+}
+
+// isCalled reports whether what is owed wakes a seat that wakes on mentions.
+func (l *ledger) isCalled() bool {
+	return slices.ContainsFunc(l.owed, func(p owedPost) bool { return p.named || p.general })
+}
+
+// save asks for the record to be written when the seat's lock is released.
+func (l *ledger) save() { l.changes++ }
+
+// takeWrite returns a function that writes the record as it is now, if save was
+// called. It is for after the seat's lock is released, since a sync can take seconds.
+func (l *ledger) takeWrite() func() error {
+	if l.taken == l.changes || l.topic.Closed() {
+		return func() error { return nil }
+	}
+	l.taken, l.Version = l.changes, formatVersion
+	changes, copied := l.changes, l.record
+	copied.Recent = slices.Clone(copied.Recent)
+	return func() error {
+		l.fileMu.Lock()
+		defer l.fileMu.Unlock()
+		if changes < l.written {
+			return nil // a later write has overtaken this one
+		}
+		l.written = changes
+		return disk.WriteJSON(l.path, copied)
+	}
+}

@@ -1,0 +1,144 @@
+package seats
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"pullcept/internal/config"
+	"pullcept/internal/disk"
+	"pullcept/internal/event"
+	"pullcept/room"
+)
+
+// streak counts the posts that agents have made since a person last spoke.
+type streak struct {
+	Paused bool `json:"paused,omitempty"`
+	times  []time.Time
+}
+
+// take counts one post, and reports whether it is the one that pauses deliveries.
+// A pause does not lapse: only a person ends it.
+func (s streak) take(p room.Post, at time.Time, guards config.Guards) (next streak, tripped bool) {
+	switch {
+	case p.Notice():
+		return s, false
+	case p.Role == room.RoleAdmin || p.Role == room.RoleMember:
+		return streak{}, false
+	case s.Paused || !loopGuardOn(guards):
+		return s, false
+	}
+	s.times = append(s.times, at)
+	for at.Sub(s.times[0]) > guards.LoopWindow.Duration {
+		s.times = s.times[1:]
+	}
+	if len(s.times) < guards.LoopPosts {
+		return s, false
+	}
+	return streak{Paused: true}, true
+}
+
+func loopGuardOn(guards config.Guards) bool {
+	return guards.LoopPosts > 0 && guards.LoopWindow.Duration > 0
+}
+
+// loopGuard pauses a topic's deliveries when agents talk on and on by themselves.
+// Each seat asks it before a delivery, so that none gets past a pause.
+type loopGuard struct {
+	topic *room.Topic
+	log   *slog.Logger
+	// newer is set if the saved state is a later version's, which is left as it is.
+	newer    bool
+	reportMu sync.Mutex // keeps reports in order; taken before mu
+
+	mu    sync.Mutex
+	state loopState
+	// unsaved and notices are what report has yet to write.
+	unsaved bool
+	notices []room.Event
+}
+
+type loopState struct {
+	Version int `json:"version"`
+	streak
+	Read room.Pos `json:"read"`
+}
+
+// loopGuardOf returns the one loop guard of a topic.
+func (m *Manager) loopGuardOf(topic *room.Topic) *loopGuard {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if g := m.loopGuards[topic.ID()]; g != nil {
+		return g
+	}
+	g := &loopGuard{topic: topic, log: m.options.Log.With("topic", topic.ID())}
+	if err := load(g.path(), &g.state); err != nil {
+		g.newer = errors.Is(err, disk.ErrNewer)
+		g.log.Warn("the state of the loop guard is not readable", "error", err)
+	}
+	g.state.Version = formatVersion
+	if !g.state.Paused {
+		g.state.Read = topic.End()
+	}
+	m.loopGuards[topic.ID()] = g
+	return g
+}
+
+func (g *loopGuard) path() string { return filepath.Join(g.topic.Dir(), "loop.json") }
+
+// paused reads the log to its end, and writes nothing: report does that.
+func (g *loopGuard) paused(guards config.Guards) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	was, tripped := g.state.Paused, false
+	for g.state.Read < g.topic.End() {
+		posts, err := g.topic.After(g.state.Read, scanPage)
+		if err != nil || len(posts) == 0 {
+			break // the seat's own scan reports it
+		}
+		for _, p := range posts {
+			var trips bool
+			g.state.streak, trips = g.state.take(p, p.Time(), guards)
+			g.state.Read, tripped = p.Pos, tripped || trips
+		}
+	}
+	g.unsaved = g.unsaved || tripped || was != g.state.Paused
+	if tripped && g.state.Paused {
+		g.notices = append(g.notices, deliveriesPaused.New("", pauseNotice{guards.LoopPosts, fmt.Sprint(guards.LoopWindow)}))
+	}
+	return g.state.Paused && loopGuardOn(guards)
+}
+
+func (g *loopGuard) resume() {
+	defer g.report()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.state.Paused {
+		g.state.streak, g.state.Read, g.unsaved = streak{}, g.topic.End(), true
+	}
+}
+
+// report saves a change of state and announces a pause. No seat's lock may be held.
+func (g *loopGuard) report() {
+	g.reportMu.Lock()
+	defer g.reportMu.Unlock()
+	g.mu.Lock()
+	state, unsaved, notices := g.state, g.unsaved, g.notices
+	g.unsaved, g.notices = false, nil
+	g.mu.Unlock()
+	if !unsaved || g.topic.Closed() {
+		return
+	}
+	g.log.Info("loop guard", "paused", state.Paused)
+	var saveErr error
+	if !g.newer {
+		saveErr = disk.WriteJSON(g.path(), state)
+	}
+	_, postErr := event.Post(g.topic, notices...)
+	if err := errors.Join(saveErr, postErr); err != nil {
+		g.log.Error("the loop guard's change was not written", "error", err)
+	}
+}
