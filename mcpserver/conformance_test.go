@@ -30,11 +30,11 @@ func TestOfficialConformanceSuite(t *testing.T) {
 	h, s := setUp(t)
 	h.Guest("claims")
 	h.Guest("suite")
-	if claims, _ := json.Marshal(connect(t, s, "claims").client.InitializeResult().Capabilities); string(claims) != `{"tools":{}}` {
+	if claims, _ := json.Marshal(connect(t, s, "claims").client.GetServerCapabilities()); string(claims) != `{"tools":{}}` {
 		t.Fatalf("the server claims %s; add the scenarios for that", claims)
 	}
 	// The suite calls tools by fixed names, and has no way to send a token.
-	add(s,
+	s.tools = append(s.tools,
 		tool("test_simple_text", "Succeeds.", func(context.Context, call, struct{}) (string, error) { return "text", nil }),
 		tool("test_error_handling", "Fails.", func(context.Context, call, struct{}) (string, error) { return "", errors.New("failed") }))
 	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -4,10 +4,9 @@ package mcpserver
 
 import (
 	"fmt"
-	"net/http"
 	"sync"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/mark3labs/mcp-go/server"
 
 	"pullcept/room/agent"
 )
@@ -28,10 +27,10 @@ var (
 // Server is the MCP server of all topics. Over HTTP it keeps no sessions: the token
 // says who calls, and the query parameter "topic" may say where.
 type Server struct {
-	host     agent.Host
-	control  *agent.Control
-	protocol *mcp.Server
-	http     http.Handler
+	host    agent.Host
+	control *agent.Control
+	version string
+	tools   []server.ServerTool
 	// Seats have slots of their own, so that no guest's long waits can shut them out.
 	seatSlots, guestSlots chan struct{}
 
@@ -41,10 +40,8 @@ type Server struct {
 
 // New returns a server that reports version as its own.
 func New(host agent.Host, control *agent.Control, version string) *Server {
-	s := &Server{host: host, control: control, visits: map[visitKey]*visit{}}
+	s := &Server{host: host, control: control, version: version, visits: map[visitKey]*visit{}}
 	s.seatSlots, s.guestSlots = make(chan struct{}, maxRequests), make(chan struct{}, maxRequests)
-	s.protocol = newProtocol(version, s.declareTools())
-	s.http = mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.protocol },
-		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, MaxRequestBodyBytes: -1}) // post has bounded the body
+	s.tools = s.declareTools()
 	return s
 }

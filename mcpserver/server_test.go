@@ -13,7 +13,9 @@ import (
 	"time"
 	"unicode/utf16"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/client/transport"
+	"github.com/mark3labs/mcp-go/mcp"
 
 	"pullcept/internal/agenttest"
 	"pullcept/room"
@@ -25,27 +27,17 @@ type args = map[string]any
 // model is an MCP client that has signed in.
 type model struct {
 	t            *testing.T
-	client       *mcp.ClientSession
+	client       *client.Client
 	instructions string
 }
 
 // direct carries requests to a handler with no network, so that tests can fake time.
-type direct struct {
-	http.Handler
-	token string
-}
+type direct struct{ http.Handler }
 
 func (d direct) RoundTrip(r *http.Request) (*http.Response, error) {
-	w, r := httptest.NewRecorder(), r.Clone(r.Context())
-	r.Header.Set("Authorization", "Bearer "+d.token)
+	w := httptest.NewRecorder()
 	d.ServeHTTP(w, r)
 	return w.Result(), nil
-}
-
-func add(s *Server, tools ...servedTool) {
-	for _, t := range tools {
-		s.protocol.AddTool(t.Tool, t.handler)
-	}
 }
 
 func setUp(t *testing.T) (*agenttest.Host, *Server) {
@@ -55,25 +47,35 @@ func setUp(t *testing.T) (*agenttest.Host, *Server) {
 
 func connect(t *testing.T, s *Server, token string) model {
 	t.Helper()
-	return initialize(t, &mcp.StreamableClientTransport{Endpoint: "http://127.0.0.1/mcp", HTTPClient: &http.Client{Transport: direct{s, token}}}, sessionless)
-}
-
-func initialize(t *testing.T, over mcp.Transport, version string) model {
-	t.Helper()
-	c, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), over, &mcp.ClientSessionOptions{ProtocolVersion: version})
+	over, err := transport.NewStreamableHTTP("http://127.0.0.1/mcp",
+		transport.WithHTTPBasicClient(&http.Client{Transport: direct{s}}),
+		transport.WithHTTPHeaders(map[string]string{"Authorization": "Bearer " + token}))
 	if err != nil {
 		t.Fatal(err)
 	}
+	return initialize(t, over, mcp.LATEST_PROTOCOL_VERSION)
+}
+
+func initialize(t *testing.T, over transport.Interface, version string) model {
+	t.Helper()
+	c := client.NewClient(over)
 	t.Cleanup(func() { _ = c.Close() })
-	return model{t, c, c.InitializeResult().Instructions}
+	if err := c.Start(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	r, err := c.Initialize(t.Context(), mcp.InitializeRequest{Params: mcp.InitializeParams{ProtocolVersion: version, ClientInfo: mcp.Implementation{Name: "test", Version: "1"}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return model{t, c, r.Instructions}
 }
 
 func (m model) try(tool string, a args) (text string, failed bool) {
-	r, err := m.client.CallTool(m.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: a})
+	r, err := m.client.CallTool(m.t.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: tool, Arguments: a}})
 	if err != nil {
 		return err.Error(), true
 	}
-	return r.Content[0].(*mcp.TextContent).Text, r.IsError
+	return r.Content[0].(mcp.TextContent).Text, r.IsError
 }
 
 func (m model) expect(wantFailure bool, tool string, a args, texts []string) string {
@@ -96,7 +98,7 @@ func (m model) fails(tool string, a args, texts ...string) string {
 }
 
 func (m model) tools() (names []string) {
-	r, err := m.client.ListTools(m.t.Context(), nil)
+	r, err := m.client.ListTools(m.t.Context(), mcp.ListToolsRequest{})
 	if err != nil {
 		m.t.Fatal(err)
 	}
@@ -488,6 +490,9 @@ func TestAPlainHTTPClientIsServed(t *testing.T) {
 		{http.MethodPost, ping, http.StatusOK, `"result":{}`},
 		{http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":"initialize"}`, http.StatusOK, "You are Bot"},
 		{http.MethodPost, `{"jsonrpc":"2.0","method":"notifications/unheard-of"}`, http.StatusAccepted, ""},
+		{http.MethodPost, "\ufeff" + ping, http.StatusOK, `"result":{}`},
+		{http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"x","name":"status","Message":1}}`, http.StatusOK, "In the room now"},
+		{http.MethodPost, `{"jsonrpc":"2.0","id":1,"error":{"code":1,"message":"x"}}`, http.StatusAccepted, ""},
 		{http.MethodPost, "{", http.StatusBadRequest, `"id":null,"error":{"code":-32700`},
 		{http.MethodPost, strings.Repeat("[", 1<<20), http.StatusBadRequest, "-32700"},
 		{http.MethodPost, strings.Repeat(" ", MaxRequest) + ping, http.StatusRequestEntityTooLarge, "over the limit"},
@@ -502,6 +507,17 @@ func TestAPlainHTTPClientIsServed(t *testing.T) {
 	}
 }
 
+func TestANotificationNeedsNoMetaUnderTheNewestVersion(t *testing.T) {
+	h, s := setUp(t)
+	h.Guest("Bot")
+	body := strings.NewReader(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`)
+	w, r := httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodPost, "http://127.0.0.1/mcp", body)
+	r.Header = http.Header{"Authorization": {"Bearer Bot"}, "Content-Type": {"application/json"}, "Mcp-Protocol-Version": {"2026-07-28"}}
+	if s.ServeHTTP(w, r); w.Code != http.StatusAccepted {
+		t.Errorf("got %d %s", w.Code, w.Body)
+	}
+}
+
 func TestAHandshakeSettlesAVersionThatWouldBeRefusedLater(t *testing.T) {
 	h, s := setUp(t)
 	h.Guest("Bot")
@@ -510,7 +526,7 @@ func TestAHandshakeSettlesAVersionThatWouldBeRefusedLater(t *testing.T) {
 		ping: http.StatusBadRequest,
 	} {
 		w, r := httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodPost, "http://127.0.0.1/mcp", strings.NewReader(body))
-		r.Header = http.Header{"Authorization": {"Bearer Bot"}, "Content-Type": {"application/json"}, versionHeader: {"2024-10-07"}}
+		r.Header = http.Header{"Authorization": {"Bearer Bot"}, "Content-Type": {"application/json"}, "Mcp-Protocol-Version": {"2024-10-07"}}
 		if s.ServeHTTP(w, r); w.Code != status {
 			t.Errorf("%s: %d %s", body, w.Code, w.Body)
 		}
@@ -537,7 +553,7 @@ func TestAWaitEndsWithItsHTTPRequestAndTakesNoPost(t *testing.T) {
 func TestAPanicFailsOneRequest(t *testing.T) {
 	h, s := setUp(t)
 	h.Guest("Bot")
-	add(s, tool("faulty", "Panics.", func(context.Context, call, struct{}) (string, error) { panic("on purpose") }))
+	s.tools = append(s.tools, tool("faulty", "Panics.", func(context.Context, call, struct{}) (string, error) { panic("on purpose") }))
 	bot := connect(t, s, "Bot")
 	bot.fails("faulty", nil, "met a bug")
 	bot.succeeds(toolStatus, nil, "Bot")

@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"github.com/google/uuid"
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
 	"golang.org/x/sync/errgroup"
 
 	"pullcept/room/agent"
@@ -25,24 +25,24 @@ func (s *Server) ServeStdio(ctx context.Context, caller agent.Caller, topic stri
 	if err != nil {
 		return err
 	}
-	v, over := newVisit(t), make(chan struct{})
+	v, over := s.newVisit(t), make(chan struct{})
 	v.over = over
 	if caller.Seat == nil {
 		caller.Speaker.Origin = "conn:" + uuid.NewString()
 		defer t.Join(caller.Voice())()
 	}
-	p := &pipe{protocol: s.protocol, call: call{caller, v}, out: out}
+	p := &pipe{call: call{Caller: caller, visit: v}, out: out}
 	p.waits.SetLimit(maxRequests)
 	err = p.serve(ctx, in)
 	close(over)
 	return errors.Join(err, p.waits.Wait())
 }
 
-// pipe is one agent on stdio.
+// pipe is one agent on stdio. The library's own stdio server runs tool calls side by side,
+// so posts that a script pipes in would lose their order.
 type pipe struct {
-	protocol *mcp.Server
-	call     call
-	waits    errgroup.Group
+	call  call
+	waits errgroup.Group
 
 	writing sync.Mutex
 	out     io.Writer
@@ -72,7 +72,7 @@ func (p *pipe) serve(ctx context.Context, in io.Reader) error {
 			if !ok {
 				return scanner.Err()
 			}
-			if err := p.take(ctx, line); err != nil {
+			if err := p.handle(ctx, line); err != nil {
 				return err
 			}
 		case <-p.call.Ended:
@@ -83,69 +83,47 @@ func (p *pipe) serve(ctx context.Context, in io.Reader) error {
 	}
 }
 
-func (p *pipe) take(ctx context.Context, line []byte) error {
-	if len(bytes.TrimSpace(line)) == 0 {
+// handle answers a message before it returns, unless the message is a wait.
+func (p *pipe) handle(ctx context.Context, line []byte) error {
+	m := readMessage(line)
+	if len(bytes.TrimSpace(m.data)) == 0 {
 		return nil
 	}
-	r, refusal := p.call.read(line)
-	switch {
-	case refusal != nil:
-		return p.send(json.Marshal(refusal))
-	case r == nil:
-		return nil
+	if m.tool != toolWait || m.oneWay {
+		return p.answer(ctx, p.call, m)
 	}
-	ctx, done := p.call.track(ctx, r)
-	answer := func() error {
-		defer done()
-		return p.answer(ctx, r)
+	// The next message may cancel this one, so it is read only once that can work.
+	c, started := p.call, make(chan struct{})
+	c.started = sync.OnceFunc(func() { close(started) })
+	accepted := p.waits.TryGo(func() error {
+		defer c.started()
+		return p.answer(ctx, c, m)
+	})
+	if !accepted {
+		return p.send(mcp.NewJSONRPCError(mcp.NewRequestId(m.id), mcp.INTERNAL_ERROR, errTooMany.Error(), nil))
 	}
-	if r.tool != toolWait {
-		return answer()
-	}
-	if p.waits.TryGo(answer) {
-		return nil
-	}
-	done()
-	return p.send(json.Marshal(failure(r.rawID, jsonrpc.CodeInternalError, errTooMany.Error())))
+	<-started
+	return nil
 }
 
-// answer serves a request in a session of its own, as the library does over HTTP. One
-// session for all would insist on a handshake, and drop its answers when the input ends.
-func (p *pipe) answer(ctx context.Context, r *request) error {
-	var state mcp.ServerSessionState
-	if r.Method != "initialize" {
-		state.InitializeParams = &mcp.InitializeParams{}
-	}
-	near, far := mcp.NewInMemoryTransports()
-	session, err := p.protocol.Connect(ctx, far, &mcp.ServerSessionOptions{State: &state})
-	if err != nil {
-		return err
-	}
-	defer session.Close()
-	conn, err := near.Connect(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	for err = conn.Write(ctx, r.Request); err == nil; {
-		var message jsonrpc.Message
-		if message, err = conn.Read(ctx); err != nil {
-			break
+func (p *pipe) answer(ctx context.Context, c call, m message) error {
+	ctx, cancel := c.context(ctx)
+	defer cancel()
+	session := server.NewInProcessSession("", nil)
+	answer := c.protocol.HandleMessage(c.protocol.WithContext(ctx, session), m.data)
+	if acknowledged := session.ClientNotifications(); len(acknowledged) > 0 { // by subscriptions/listen
+		if err := p.send(<-acknowledged); err != nil {
+			return err
 		}
-		if final, ok := message.(*jsonrpc.Response); ok {
-			return p.send(r.reply(final))
-		}
-		err = p.send(jsonrpc.EncodeMessage(message))
 	}
-	return err
+	if m.oneWay || answer == nil {
+		return nil
+	}
+	return p.send(answer)
 }
 
-func (p *pipe) send(message []byte, err error) error {
-	if err != nil {
-		return err
-	}
+func (p *pipe) send(message any) error {
 	p.writing.Lock()
 	defer p.writing.Unlock()
-	_, err = p.out.Write(append(message, '\n'))
-	return err
+	return json.NewEncoder(p.out).Encode(message)
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/mark3labs/mcp-go/client/transport"
 
 	"pullcept/internal/agenttest"
 )
@@ -19,7 +19,7 @@ func TestStdioGuestIsHereUntilItsInputEnds(t *testing.T) {
 	fromServer, out := io.Pipe()
 	served := make(chan error, 1)
 	go func() { served <- s.ServeStdio(t.Context(), h.Guest("Bot"), "", in, out); _ = out.Close() }()
-	bot := initialize(t, &mcp.IOTransport{Reader: fromServer, Writer: toServer}, "2025-06-18")
+	bot := initialize(t, transport.NewIO(fromServer, toServer, nil), "2025-06-18")
 	if !strings.Contains(bot.instructions, toolWait) || len(h.Topic.Roster()) != 1 {
 		t.Fatalf("roster %v, told %q", h.Topic.Roster(), bot.instructions)
 	}

@@ -4,6 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
 
 	"pullcept/room/agent"
 )
@@ -19,11 +23,16 @@ const (
 	toolOperation = "account_session_status"
 )
 
-func (s *Server) declareTools() []servedTool {
-	return []servedTool{
+func (s *Server) declareTools() []server.ServerTool {
+	text := func(name, about string, more ...mcp.PropertyOption) mcp.ToolOption {
+		return mcp.WithString(name, append(more, mcp.Description(about))...)
+	}
+	integer := func(name, about string) mcp.ToolOption { return mcp.WithInteger(name, mcp.Description(about)) }
+	reads := mcp.WithReadOnlyHintAnnotation(true)
+	return []server.ServerTool{
 		tool(toolSay, "Post to the room; nothing else that you write is heard there. If others have posted since you last looked, the post is refused, you are shown what you missed, and your text is held.", say,
 			text("content", "Markdown. Leave it out to send your held draft."),
-			texts("to", "Names of those who should answer. Everyone receives the post either way."),
+			mcp.WithArray("to", mcp.WithStringItems(), mcp.Description("Names of those who should answer. Everyone receives the post either way.")),
 			text("last_seen", "message_id of the newest post that you have really seen."),
 			text("message_id", "Optional UUID for this post. Sending it again with the same content never posts twice.")),
 		tool(toolHistory, "Read earlier posts of this topic, oldest first, or the whole text of one long post.", history, reads,
@@ -42,30 +51,56 @@ func (s *Server) declareTools() []servedTool {
 			func(_ context.Context, c call, r agent.Request) (string, error) {
 				return asJSON(s.control.Do(c.Caller, c.topic, r))
 			},
-			destroysOnce,
-			required(text("operation_id", "A new id of your choice. An identical retry is not run again.")),
-			required(text("account_id", "From "+toolSessions+".")),
-			required(text("topic_id", "From "+toolSessions+".")),
-			required(text("action", "A restart resumes the conversation.", "start", "stop", "restart")),
-			text("mode", "For start only, which needs it.", "fresh", "resume"),
+			mcp.WithDestructiveHintAnnotation(true), mcp.WithIdempotentHintAnnotation(true),
+			text("operation_id", "A new id of your choice. An identical retry is not run again.", mcp.Required()),
+			text("account_id", "From "+toolSessions+".", mcp.Required()),
+			text("topic_id", "From "+toolSessions+".", mcp.Required()),
+			text("action", "A restart resumes the conversation.", mcp.Required(), mcp.Enum("start", "stop", "restart")),
+			text("mode", "For start only, which needs it.", mcp.Enum("fresh", "resume")),
 			text("expected_pty_id", "For stop and restart only, which need it: the seat's present pty_id.")),
 		tool(toolOperation, "The record of an operation on a seat, as JSON.",
 			func(_ context.Context, c call, r agent.Request) (string, error) {
 				return asJSON(s.control.Status(c.Caller, r.OperationID))
 			}, reads,
-			required(text("operation_id", "As given to "+toolControl+"."))),
+			text("operation_id", "As given to "+toolControl+".", mcp.Required())),
 	}
 }
 
-// offered reports whether a caller may use a tool; others can be neither listed nor called.
-func (c call) offered(tool string) bool {
-	switch tool {
-	case toolWait:
-		return c.Seat == nil // posts come to a seat by themselves
-	case toolSessions, toolControl, toolOperation:
-		return c.ControlSeats
+// offered drops the tools that a caller may not use; those can be neither listed nor called.
+func offered(ctx context.Context, tools []mcp.Tool) []mcp.Tool {
+	c := callOf(ctx)
+	return slices.DeleteFunc(slices.Clone(tools), func(t mcp.Tool) bool {
+		switch t.Name {
+		case toolWait:
+			return c.Seat != nil // posts come to a seat by themselves
+		case toolSessions, toolControl, toolOperation:
+			return !c.ControlSeats
+		}
+		return false
+	})
+}
+
+// tool declares a tool whose arguments are an A. Its error is shown to the model.
+func tool[A any](name, about string, run func(context.Context, call, A) (string, error), options ...mcp.ToolOption) server.ServerTool {
+	defaults := []mcp.ToolOption{mcp.WithDescription(about), mcp.WithDestructiveHintAnnotation(false), mcp.WithOpenWorldHintAnnotation(false)}
+	return server.ServerTool{
+		Tool: mcp.NewTool(name, append(defaults, options...)...),
+		Handler: func(ctx context.Context, r mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			c := callOf(ctx)
+			if !c.calls.Allow() {
+				return mcp.NewToolResultErrorf("Nothing was done: you are over the limit of %d calls a second. Slow down.", callsPerSecond), nil
+			}
+			var args A
+			if err := r.BindArguments(&args); err != nil {
+				return mcp.NewToolResultErrorf("Nothing was done: the arguments do not fit the tool's schema: %v", err), nil
+			}
+			text, err := run(ctx, c, args)
+			if err != nil {
+				return mcp.NewToolResultError(err.Error()), nil
+			}
+			return mcp.NewToolResultText(text), nil
+		},
 	}
-	return true
 }
 
 func asJSON[T any](v T, err error) (string, error) {

@@ -1,12 +1,13 @@
 package mcpserver
 
 import (
-	"context"
 	"fmt"
+	"net/http"
 	"net/url"
 	"sync"
 	"time"
 
+	"github.com/mark3labs/mcp-go/server"
 	"golang.org/x/time/rate"
 
 	"pullcept/room"
@@ -25,10 +26,12 @@ type visit struct {
 	calls *rate.Limiter
 	over  <-chan struct{} // closed when the input on stdio ends
 
-	mu       sync.Mutex
-	held     *room.Draft // the last draft that was refused
-	guest    room.Pos    // the cursor of a caller who has no seat
-	underWay map[*request]context.CancelFunc
+	protocol *server.MCPServer
+	http     http.Handler // nil on stdio
+
+	mu    sync.Mutex
+	held  *room.Draft // the last draft that was refused
+	guest room.Pos    // the cursor of a caller who has no seat
 
 	// Guarded by Server.mu.
 	requests int
@@ -37,8 +40,8 @@ type visit struct {
 	idle     *time.Timer
 }
 
-func newVisit(t *room.Topic) *visit {
-	return &visit{topic: t, guest: t.End(), calls: rate.NewLimiter(callsPerSecond, callBurst), underWay: map[*request]context.CancelFunc{}}
+func (s *Server) newVisit(t *room.Topic) *visit {
+	return &visit{topic: t, protocol: s.newProtocol(), guest: t.End(), calls: rate.NewLimiter(callsPerSecond, callBurst)}
 }
 
 // enter returns the visit of an HTTP request. A visit lasts as long as its token and
@@ -85,8 +88,9 @@ func (s *Server) visiting(key visitKey) bool {
 }
 
 func (s *Server) begin(key visitKey, t *room.Topic, ended <-chan struct{}) {
-	v := newVisit(t)
+	v := s.newVisit(t)
 	v.idle = time.AfterFunc(guestStay, func() { s.goIdle(v) })
+	v.http = server.NewStreamableHTTPServer(v.protocol, server.WithStateLess(true), server.WithMaxRequestBodyBytes(-1)) // servePost bounds it
 	s.visits[key] = v
 	go s.forget(key, v, ended)
 }

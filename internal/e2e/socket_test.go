@@ -2,13 +2,14 @@ package e2e_test
 
 import (
 	"encoding/json"
-	"io"
 	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/client/transport"
+	"github.com/mark3labs/mcp-go/mcp"
 
 	"pullcept/internal/e2e"
 	"pullcept/internal/e2e/tools"
@@ -45,18 +46,18 @@ func TestAnAgentThatWeDidNotStartJoinsOverStdio(t *testing.T) {
 	cmd := h.Command(e2e.Binary(t), "mcp", "--name", "Visitor")
 	in, _ := cmd.StdinPipe()
 	out, _ := cmd.StdoutPipe()
-	if err := cmd.Start(); err != nil {
+	c := client.NewClient(transport.NewIO(out, in, nil))
+	if err := cmd.Start(); err != nil || c.Start(t.Context()) != nil {
 		t.Fatal(err)
 	}
-	c, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.IOTransport{Reader: io.NopCloser(out), Writer: in},
-		&mcp.ClientSessionOptions{ProtocolVersion: "2025-06-18"})
-	if err != nil || !strings.Contains(c.InitializeResult().Instructions, "You are Visitor") {
-		t.Fatal(c, err)
+	hello, err := c.Initialize(t.Context(), mcp.InitializeRequest{Params: mcp.InitializeParams{ProtocolVersion: "2025-06-18"}})
+	if err != nil || !strings.Contains(hello.Instructions, "You are Visitor") {
+		t.Fatal(hello, err)
 	}
 	call := func(tool string, args map[string]any, want string) {
 		t.Helper()
-		r, err := c.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: args})
-		if err != nil || r.IsError || !strings.Contains(r.Content[0].(*mcp.TextContent).Text, want) {
+		r, err := c.CallTool(t.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: tool, Arguments: args}})
+		if err != nil || r.IsError || !strings.Contains(r.Content[0].(mcp.TextContent).Text, want) {
 			t.Fatalf("%s: %+v, %v", tool, r, err)
 		}
 	}

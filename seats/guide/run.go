@@ -7,13 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/client/transport"
+	"github.com/mark3labs/mcp-go/mcp"
 	"golang.org/x/term"
 
 	"pullcept/hooks"
@@ -30,7 +31,7 @@ const (
 
 type guide struct {
 	script
-	room   *mcp.ClientSession
+	room   *client.Client
 	out    io.Writer
 	width  func() int // of the pane now; 0 if it is not known
 	getenv func(string) string
@@ -63,23 +64,19 @@ func Run(ctx context.Context, args []string, stdin, stdout *os.File, getenv func
 	return g.listen(ctx, stdin)
 }
 
-// bearer signs each request in with a token.
-type bearer string
-
-func (token bearer) RoundTrip(r *http.Request) (*http.Response, error) {
-	r = r.Clone(r.Context())
-	r.Header.Set("Authorization", "Bearer "+string(token))
-	return http.DefaultTransport.RoundTrip(r)
-}
-
-func connect(ctx context.Context, getenv func(string) string) (*mcp.ClientSession, error) {
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "pullcept-guide", Version: "1"}, nil).Connect(ctx, &mcp.StreamableClientTransport{
-		Endpoint: getenv("PULLCEPT_MCP_URL"), HTTPClient: &http.Client{Transport: bearer(getenv("PULLCEPT_TOKEN"))},
-	}, nil)
-	if err == nil {
-		_, err = session.ListTools(ctx, nil)
+func connect(ctx context.Context, getenv func(string) string) (*client.Client, error) {
+	c, err := client.NewStreamableHttpClient(getenv("PULLCEPT_MCP_URL"),
+		transport.WithHTTPHeaders(map[string]string{"Authorization": "Bearer " + getenv("PULLCEPT_TOKEN")}))
+	if err != nil {
+		return nil, err
 	}
-	return session, err
+	if err = c.Start(ctx); err == nil {
+		_, err = c.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "pullcept-guide", Version: "1"}}})
+	}
+	if err == nil {
+		_, err = c.ListTools(ctx, mcp.ListToolsRequest{})
+	}
+	return c, err
 }
 
 func (g *guide) print(line string) {
@@ -153,7 +150,7 @@ type sayArguments struct {
 func (g *guide) say(ctx context.Context, text, to string) (missed []heard, err error) {
 	arguments := sayArguments{Content: text, To: to}
 	for range maxRefusals {
-		result, err := g.room.CallTool(ctx, &mcp.CallToolParams{Name: "say_to_room", Arguments: arguments})
+		result, err := g.room.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: "say_to_room", Arguments: arguments}})
 		if err != nil {
 			return missed, err
 		}
@@ -163,9 +160,7 @@ func (g *guide) say(ctx context.Context, text, to string) (missed []heard, err e
 		}
 		var said strings.Builder
 		for _, content := range result.Content {
-			if text, ok := content.(*mcp.TextContent); ok {
-				said.WriteString(text.Text)
-			}
+			said.WriteString(mcp.GetTextFromContent(content))
 		}
 		posts, newest := parseRefusal(said.String())
 		if newest == "" {
