@@ -72,7 +72,10 @@ func (e exitError) Unwrap() error { return e.error }
 // Run runs the command, prints why it failed if it did, and returns its exit code.
 func (c *Command) Run(call *Call) int {
 	method := c.parsed.Selected().Target.Addr().Interface().(interface{ Run(*Call) error })
-	err := method.Run(call)
+	err := c.checkStrayWords(call)
+	if err == nil {
+		err = method.Run(call)
+	}
 	if err == nil {
 		return ExitDone
 	}
