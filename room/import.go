@@ -70,7 +70,9 @@ func (t *Topic) settleID(p *Post, unwritten map[string]*Post) (known bool, err e
 			}
 			old = &logged
 		}
-		if old.Speaker == p.Speaker && old.TS == p.TS && old.Content == p.Content {
+		// A time is left out of the comparison if an earlier import could not read it.
+		sameTime := old.TS == p.TS || old.Time().IsZero() && !p.Time().IsZero()
+		if old.Speaker == p.Speaker && sameTime && old.Content == p.Content {
 			return true, nil
 		}
 		p.ID = fmt.Sprintf("%s~%d", id, n)

@@ -1,7 +1,6 @@
 package actions
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -26,30 +25,6 @@ func (svc *Service) SignInKey(key ssh.PublicKey) (*Session, error) {
 		return nil, err
 	}
 	return svc.person(c.Account, c.Role, g), nil
-}
-
-// parseKeys reads the lines of a .pub or authorized_keys file. It refuses a line
-// with options, which would promise a restriction that nothing here enforces.
-func parseKeys(text []byte) ([]string, error) {
-	if bytes.Contains(text, []byte("PRIVATE KEY")) {
-		return nil, i18n.Errorf("that is a private key, which its owner must keep; use the .pub file beside it")
-	}
-	var keys []string
-	for number, line := range bytes.Split(text, []byte("\n")) {
-		if line = bytes.TrimSpace(line); len(line) == 0 || line[0] == '#' {
-			continue
-		}
-		key, _, options, _, err := ssh.ParseAuthorizedKey(line)
-		if err != nil || len(options) > 0 {
-			return nil, i18n.Errorf("line %d is not a plain OpenSSH public key; it should start like \"ssh-ed25519 AAAA\"", number+1)
-		}
-		keys = append(keys, keyLine(key))
-	}
-	if len(keys) == 0 {
-		return nil, i18n.Errorf("there is no key in it; use a file such as id_ed25519.pub")
-	}
-	slices.Sort(keys)
-	return slices.Compact(keys), nil
 }
 
 // ranks are the roles of people, lowest first.

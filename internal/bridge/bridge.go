@@ -90,8 +90,8 @@ func (m *Manager) follow() {
 	for _, entry := range m.config.Servers() {
 		if s, ok := m.servers[entry.Key]; !ok {
 			m.servers[entry.Key] = m.start(entry)
-		} else if status := s.status(); status.Edited && (status.State == Ended || status.State == Failed) {
-			signal(s.restart) // the edit may be the cure, so do not wait out the back-off
+		} else if status := s.status(); status.Edited && (status.PID == 0 || entry.IsOff()) {
+			signal(s.restart) // with no process the edit may be the cure, so do not wait out the back-off
 		}
 	}
 }

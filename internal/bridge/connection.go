@@ -41,21 +41,17 @@ type connection struct {
 }
 
 func (s *server) connect(entry config.Server) (*connection, error) {
-	if entry.Command == "" {
-		return nil, i18n.Errorf("the entry has no command; only servers that speak over stdio can be run")
-	}
-	own, err := s.m.config.Reveal(entry.Env)
-	if err != nil {
-		return nil, err
-	}
-	s.log.hide(own)
 	base := s.m.opts.Env
 	if base == nil {
 		base = os.Environ()
 	}
-	process, err := vterm.StartProcess(vterm.Command{
-		Path: entry.Command, Args: entry.Args, Env: slices.Concat(base, own), Dir: string(s.m.config.Home()),
-	})
+	command, err := commandFor(s.m.config, entry, base)
+	if err != nil {
+		return nil, err
+	}
+	s.log.hide(command.Env)
+	command.Env = slices.Concat(base, command.Env)
+	process, err := vterm.StartProcess(command)
 	if err != nil {
 		return nil, i18n.Errorf("cannot start %s: %w", entry.Command, err)
 	}

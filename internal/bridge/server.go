@@ -19,9 +19,10 @@ type State string
 var (
 	Starting = State(i18n.Msg("starting")) // has not answered initialize yet
 	Running  = State(i18n.Msg("running"))
-	Ended    = State(i18n.Msg("ended"))   // after running
-	Failed   = State(i18n.Msg("failed"))  // before running
-	Stopped  = State(i18n.Msg("stopped")) // has no entry
+	Ended    = State(i18n.Msg("ended"))    // after running
+	Failed   = State(i18n.Msg("failed"))   // before running
+	Stopped  = State(i18n.Msg("stopped"))  // has no entry
+	Disabled = State(i18n.Msg("disabled")) // its entry is turned off
 )
 
 // Status describes a server at one moment.
@@ -92,7 +93,19 @@ func (s *server) set(status Status) {
 func (s *server) keepRunning(ctx context.Context) {
 	var backoff time.Duration
 	for ctx.Err() == nil {
-		ranFor, err := s.runOnce(ctx)
+		entry, _ := s.m.config.Server(s.key)
+		s.mu.Lock()
+		s.started = entry
+		s.mu.Unlock()
+		if status, idle := idleStatus(entry); idle {
+			s.set(status)
+			select {
+			case <-s.restart:
+			case <-ctx.Done():
+			}
+			continue
+		}
+		ranFor, err := s.runOnce(ctx, entry)
 		if err == nil {
 			backoff = 0
 			continue
@@ -113,18 +126,23 @@ func (s *server) keepRunning(ctx context.Context) {
 	}
 }
 
+// idleStatus returns the status of an entry that only an edit can make run.
+func idleStatus(entry config.Server) (status Status, idle bool) {
+	if entry.IsOff() {
+		return Status{State: Disabled}, true
+	}
+	err := unsupported(entry)
+	return Status{State: Failed, Err: err}, err != nil
+}
+
 // runOnce runs the process until it ends, which is an error, or until it is
 // told to stop or restart. ranFor is zero if it never answered.
-func (s *server) runOnce(ctx context.Context) (ranFor time.Duration, err error) {
+func (s *server) runOnce(ctx context.Context, entry config.Server) (ranFor time.Duration, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("internal error: %v", r)
 		}
 	}()
-	entry, _ := s.m.config.Server(s.key)
-	s.mu.Lock()
-	s.started = entry
-	s.mu.Unlock()
 	s.set(Status{State: Starting})
 	c, err := s.connect(entry)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
 
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
@@ -98,7 +97,7 @@ func (f *accountFlags) apply(c *Call, d *actions.AccountDraft) (err error) {
 
 // pastedLine fits an --env that still has the dress of a line in a file. Any
 // other has been through a shell, and is taken to the letter.
-var pastedLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^export\s|^[^=]*=(".*"|'.*')\s*$|\r\n?$`) })
+var pastedLine = regexp.MustCompile(`(?s)^export\s|^[^=]*=(".*"|'.*')\s*$|\r\n?$`)
 
 func (f *accountFlags) applyEnv(c *Call, d *actions.AccountDraft) error {
 	env := config.Env{}
@@ -117,7 +116,7 @@ func (f *accountFlags) applyEnv(c *Call, d *actions.AccountDraft) error {
 	for _, entry := range f.Env {
 		name, value, found := strings.Cut(entry, "=")
 		more, err := config.Env{name: config.Secret(value)}, config.CheckEnv(name, config.Secret(value))
-		if !found || value == config.Mask || pastedLine().MatchString(entry) {
+		if !found || config.LooksMasked(name, value, env) || pastedLine.MatchString(entry) {
 			more, err = config.ParseEnv(entry, env)
 		}
 		if err != nil {

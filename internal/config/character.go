@@ -16,6 +16,9 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"pullcept/internal/i18n"
 )
 
@@ -140,9 +143,19 @@ func (s Styles) readFile(root *os.Root, base string) (Character, error) {
 	if c.raw, err = io.ReadAll(io.LimitReader(f, MaxCharacterSize+1)); err != nil {
 		return c, err
 	}
-	c.Exists, c.Text = true, plainLines.Replace(strings.TrimPrefix(string(c.raw), byteOrderMark))
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), c.raw) // checkStyleText judges the result
+	c.Exists, c.Text = true, plainLines.Replace(string(text))
 	c.Name = c.NameWith(c.Text)
-	return c, checkStyleText(c.Path, c.raw)
+	if len(c.raw) > MaxCharacterSize {
+		return c, checkStyleText(c.Path, c.raw)
+	}
+	return c, checkStyleText(c.Path, text)
+}
+
+// IsUTF16 reports whether the file is UTF-16, which no CLI reads by itself. Save
+// writes it as UTF-8.
+func (c Character) IsUTF16() bool {
+	return bytes.HasPrefix(c.raw, []byte("\xff\xfe")) || bytes.HasPrefix(c.raw, []byte("\xfe\xff"))
 }
 
 // NameWith returns the name that a CLI knows the character by when its file holds
@@ -229,6 +242,9 @@ func (s Styles) Save(c Character, text string) error {
 
 func (c Character) encode(text string) []byte {
 	text = plainLines.Replace(strings.TrimPrefix(text, byteOrderMark))
+	if c.IsUTF16() {
+		return []byte(text)
+	}
 	if text == c.Text && c.Exists {
 		return c.raw
 	}

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 func styles(t *testing.T) Styles { return Styles{Dir: t.TempDir(), Folder: ".robot/styles"} }
@@ -55,6 +57,22 @@ func TestACharacterKeepsItsFormAndOthersChanges(t *testing.T) {
 	write(t, path, "---\rname: Critic\r---\r\x93\xfa")
 	_, err = s.Read("Critic")
 	refused(t, err, "file.md", "not UTF-8")
+}
+
+func TestACharacterSavedAsUTF16IsReadAndWrittenBackAsUTF8(t *testing.T) {
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		s := styles(t)
+		path := filepath.Join(s.Dir, s.Folder, "file.md")
+		write(t, path, must(unicode.UTF16(order, unicode.UseBOM).NewEncoder().String("---\r\nname: 校閲係\r\n---\r\n厳しく\r\n")))
+		c := must(s.Read("校閲係"))
+		if c.Body() != "厳しく" || !c.IsUTF16() {
+			t.Errorf("read as %q", c.Text)
+		}
+		ok(t, s.Save(c, c.Text))
+		if read(path) != c.Text {
+			t.Errorf("saved as %q", read(path))
+		}
+	}
 }
 
 func TestAnAvatarIsTheMiddleOfAPicture(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+	"unicode"
 
 	"pullcept/internal/i18n"
 )
@@ -97,14 +97,20 @@ func CheckEnv(name string, value Secret) error {
 	return nil
 }
 
-// envPrefix is what a shell needs before an assignment, and people paste with it.
-var envPrefix = regexp.MustCompile(`(?i)^(export\s+|set\s+|\$env:)`)
-
 // ParseEnv reads NAME=value lines as people paste them: with quotes, comments,
 // "export", "set" or "$env:". Nothing in a value is expanded, and a backslash is
 // only special before a quote within double quotes. A value that is Mask keeps
 // what old has under that name. No error quotes a value.
-func ParseEnv(text string, old Env) (Env, error) {
+func ParseEnv(text string, old Env) (Env, error) { return parseEnv(text, old, partOfMask) }
+
+// ParseMaskedEnv is ParseEnv for text that began as old.Masked(), where even one
+// asterisk may be what is left of a mask.
+func ParseMaskedEnv(text string, old Env) (Env, error) { return parseEnv(text, old, "*") }
+
+// partOfMask is a run of asterisks that real values, such as **/*.go, do not have.
+const partOfMask = "***"
+
+func parseEnv(text string, old Env, maskRemnant string) (Env, error) {
 	env := Env{}
 	rest := plainLines.Replace(strings.TrimPrefix(text, byteOrderMark))
 	for number := 1; rest != ""; number++ {
@@ -113,65 +119,108 @@ func ParseEnv(text string, old Env) (Env, error) {
 			rest = after
 			continue
 		}
-		name, value, after, err := cutAssignment(rest)
+		a, after, err := cutAssignment(rest)
 		if err == nil {
-			err = env.add(name, Secret(value), old)
+			err = env.add(a, old, maskRemnant)
 		}
 		if err != nil {
 			return nil, i18n.Errorf("line %d: %w", number, err)
 		}
-		number += strings.Count(value, "\n")
+		number += strings.Count(a.value, "\n")
 		rest = after
 	}
 	return env, nil
 }
 
-func (e Env) add(name string, value Secret, old Env) error {
-	if err := CheckEnv(name, value); err != nil {
+// LooksMasked reports whether value may be a mask, whole or edited, where old has
+// the variables that were shown.
+func LooksMasked(name, value string, old Env) bool {
+	_, existed := old[name]
+	renamed := len(old) > 0 && strings.Count(value, "*") >= len(Mask)-1
+	return value == Mask || renamed || existed && strings.Contains(value, partOfMask)
+}
+
+type assignment struct {
+	name, value string
+	quoted      bool
+}
+
+func (e Env) add(a assignment, old Env, maskRemnant string) error {
+	if err := CheckEnv(a.name, Secret(a.value)); err != nil {
 		return err
 	}
-	if _, twice := e[name]; twice {
-		return i18n.Errorf("%s is set twice; keep one", name)
+	_, twice := e[a.name]
+	kept, existed := old[a.name]
+	editedMask := LooksMasked(a.name, a.value, old) || existed && strings.Contains(a.value, maskRemnant)
+	switch {
+	case twice:
+		return i18n.Errorf("%s is set twice; keep one", a.name)
+	case existed && a.value == Mask:
+		e[a.name] = kept
+	case strings.Contains(a.value, Mask):
+		return i18n.Errorf("%s holds the mask and not a value; type its whole value", a.name)
+	case editedMask && !a.quoted:
+		return i18n.Errorf("%s looks like an edited mask; type its whole value, in quotes if it really has these asterisks", a.name)
+	default:
+		e[a.name] = Secret(a.value)
 	}
-	if kept, ok := old[name]; ok && value == Mask {
-		value = kept
-	} else if strings.Contains(string(value), Mask) {
-		return i18n.Errorf("%s holds the mask and not a value; type its whole value", name)
-	}
-	e[name] = value
 	return nil
 }
 
+var (
+	// shellPrefix is what sh and PowerShell need before an assignment. After it, a ; ends the value.
+	shellPrefix = regexp.MustCompile(`(?i)^(export\s+|declare\s+-x\s+|\$env:)`)
+	cmdPrefix   = regexp.MustCompile(`(?i)^set\s+`)
+	// secondCommand follows a shell's assignment on the same line.
+	secondCommand = regexp.MustCompile(`;|&&|\s\w+=`)
+	lineComment   = regexp.MustCompile(`[ \t]#.*`)
+	// quotedValue ends at the first quote that also ends its line, so that both
+	// "C:\tools\" and "say \"hi\"" are read as meant.
+	quotedValue = regexp.MustCompile(`^(?:'([^']*)'|"((?:[^"]|\\")*?)")[ \t]*;?[ \t]*(?:#.*)?(?:\n|$)`)
+)
+
 // cutAssignment reads the assignment that text starts with. A quoted value may
 // span lines.
-func cutAssignment(text string) (name, value, rest string, err error) {
+func cutAssignment(text string) (a assignment, rest string, err error) {
 	line, rest, _ := strings.Cut(text, "\n")
 	name, value, found := strings.Cut(line, "=")
 	if !found {
-		return "", "", "", errEnvName
+		return a, "", errEnvName
 	}
-	start := len(line) - len(strings.TrimLeft(value, " \t"))
-	name = strings.TrimSpace(envPrefix.ReplaceAllString(strings.TrimSpace(name), ""))
-	value = strings.TrimSpace(value)
-	if inner, ok := strings.CutPrefix(name, `"`); ok { // cmd's set "NAME=value"
-		return inner, strings.TrimSuffix(value, `"`), rest, nil
+	name = strings.TrimSpace(name)
+	forShell := shellPrefix.MatchString(name)
+	a.name = cmdPrefix.ReplaceAllString(shellPrefix.ReplaceAllString(name, ""), "")
+	if inner, ok := strings.CutPrefix(a.name, `"`); ok { // cmd's set "NAME=value"
+		return assignment{inner, strings.TrimSuffix(strings.TrimSpace(value), `"`), true}, rest, nil
 	}
-	if !strings.HasPrefix(text[start:], `"`) && !strings.HasPrefix(text[start:], "'") {
-		value, _, _ = strings.Cut(value, " #")
-		return name, strings.TrimSpace(value), rest, nil
+	fromValue := text[len(line)-len(strings.TrimLeftFunc(value, unicode.IsSpace)):]
+	if !strings.HasPrefix(fromValue, `"`) && !strings.HasPrefix(fromValue, "'") {
+		a.value, err = bareValue(value, forShell)
+		return a, rest, err
 	}
-	m := quotedValue().FindStringSubmatch(text[start:])
+	m := quotedValue.FindStringSubmatch(fromValue)
 	if m == nil {
-		return "", "", "", i18n.Errorf("a quote is not closed, or text follows it")
+		return a, "", i18n.Errorf("a quote is not closed, or text follows it")
 	}
-	return name, m[1] + strings.ReplaceAll(m[2], `\"`, `"`), text[start+len(m[0]):], nil
+	a.value, a.quoted = m[1]+strings.ReplaceAll(m[2], `\"`, `"`), true
+	return a, fromValue[len(m[0]):], nil
 }
 
-// quotedValue ends at the first quote that also ends its line, so that both
-// "C:\tools\" and "say \"hi\"" are read as meant.
-var quotedValue = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:'([^']*)'|"((?:[^"]|\\")*?)")[ \t]*;?[ \t]*(?:#.*)?(?:\n|$)`)
-})
+// bareValue reads a value that has no quotes. Outside a shell's line a ; is part
+// of it, as in a connection string or a Windows PATH.
+func bareValue(text string, forShell bool) (string, error) {
+	value := strings.TrimSpace(lineComment.ReplaceAllString(text, ""))
+	if forShell {
+		value = strings.TrimSpace(strings.TrimSuffix(value, ";"))
+	}
+	switch {
+	case forShell && secondCommand.MatchString(value), strings.Contains(value, "; export "):
+		return "", i18n.Errorf("the line holds more than one assignment or command; give each variable its own line, or put the value in quotes")
+	case strings.IndexAny(value, "“”‘’") == 0:
+		return "", i18n.Errorf("the value is in curly quotes; type plain ones")
+	}
+	return value, nil
+}
 
 // Environ opens the account's secrets and returns them as NAME=value.
 func (s *Store) Environ(a Account) ([]string, error) { return s.Reveal(a.Env) }

@@ -24,6 +24,10 @@ func TestVariablesAreReadAsPeoplePasteThem(t *testing.T) {
 		"A=\"C:\\new\\\"\nB=\"$HOME\"":   {"A": `C:\new\`, "B": "$HOME"},
 		"KEY=\"one\r\ntwo=2\"\r\nB=":     {"KEY": "one\ntwo=2", "B": ""},
 		"$env:A = \"1\";\nset B=x=y==":   {"A": "1", "B": "x=y=="},
+		"export B=two;\n$env:C=3 ; # c":  {"B": "two", "C": "3"},
+		"DB=a=1;b=2;\nset P=C:\\x;":      {"DB": "a=1;b=2;", "P": `C:\x;`},
+		"A= # none\nB=#fff\t# white":     {"A": "", "B": "#fff"},
+		"OLD=**/*.go\nB='***x'":          {"OLD": "**/*.go", "B": "***x"},
 		`set "A=1 2"`:                    {"A": "1 2"},
 		"OLD=" + Mask + "\nexporter=yes": {"OLD": "kept", "exporter": "yes"},
 	} {
@@ -42,6 +46,12 @@ func TestAMistakeInVariablesNamesItsLineAndNoValue(t *testing.T) {
 		"Pullcept_Home=hunter2":                   "sets Pullcept_Home itself",
 		"RENAMED=" + Mask:                         "holds the mask",
 		"OLD=" + Mask + "hunter2":                 "holds the mask",
+		"OLD=*******hunter2":                      "edited mask",
+		"NEW=hunter2****x****":                    "edited mask",
+		"export A=hunter2; export B=2":            "more than one",
+		"export A=hunter2 B=2":                    "more than one",
+		"A=hunter2; export A":                     "more than one",
+		"A=“hunter2”":                             "curly",
 		"A=hunter2\x00":                           "must be text",
 		"A=" + strings.Repeat("x", MaxEnvValue+1): "at most 32 KiB",
 	} {
@@ -49,6 +59,18 @@ func TestAMistakeInVariablesNamesItsLineAndNoValue(t *testing.T) {
 		if refused(t, err, want); strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%v shows the value", err)
 		}
+	}
+}
+
+func TestWhatIsLeftOfAMaskIsNeverSaved(t *testing.T) {
+	for left := 1; left < len(Mask); left++ {
+		for _, value := range []string{Mask[:left], Mask[:left] + "x", "x" + Mask[:left]} {
+			_, err := ParseMaskedEnv("TOK="+value, Env{"TOK": "kept"})
+			refused(t, err, "edited mask")
+		}
+	}
+	if got := must(ParseMaskedEnv("TOK='*'\nDEBUG=*", Env{"TOK": "kept"})); !maps.Equal(got, Env{"TOK": "*", "DEBUG": "*"}) {
+		t.Errorf("got %q", got.Names())
 	}
 }
 

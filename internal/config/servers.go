@@ -21,9 +21,28 @@ type Server struct {
 	Command string   `json:"command"` // empty in an entry for a remote server, which cannot be run
 	Args    []string `json:"args"`
 	Env     Env      `json:"env"` // in the clear if written by hand
+
+	// These are only written by hand. SaveServer leaves them as they are.
+	Dir      string `json:"cwd"`
+	EnvFile  string `json:"envFile"`
+	Type     string `json:"type"`
+	URL      string `json:"url"`
+	Disabled bool   `json:"disabled"`
+	Enabled  *bool  `json:"enabled"`
+	// Raw is the whole entry, with the fields that pullcept does not know.
+	Raw json.RawMessage `json:"-"`
 }
 
+// IsOff reports whether the entry is turned off, in either way that other programs write that.
+func (s Server) IsOff() bool { return s.Disabled || s.Enabled != nil && !*s.Enabled }
+
 const serversKey = "mcpServers"
+
+// isServerList reports whether a top-level key holds servers: in Claude Desktop's
+// file, which is our form, or in VS Code's.
+func isServerList(key string) bool {
+	return strings.EqualFold(key, serversKey) || strings.EqualFold(key, "servers")
+}
 
 // ReadServers reads a file in the form of mcp-servers.json, in order of key.
 func ReadServers(path string) ([]Server, error) {
@@ -43,6 +62,7 @@ func parseServers(path string, text []byte) ([]Server, error) {
 	var file struct {
 		Version any               `json:"version"`
 		Servers map[string]Server `json:"mcpServers"`
+		VSCode  map[string]Server `json:"servers"`
 	}
 	err := DecodeJSON(path, text, &file)
 	if version, _ := file.Version.(float64); version > formatVersion {
@@ -51,17 +71,37 @@ func parseServers(path string, text []byte) ([]Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(file.Servers) > maxServers {
+	mistakeAt := func(key string, err error) error {
+		quoted, _ := json.Marshal(key)
+		return &Mistake{File: path, Line: lineAt(text, bytes.LastIndex(text, quoted)), Key: serversKey, Err: err}
+	}
+	if file.Servers == nil && file.VSCode == nil && bytes.Contains(text, []byte(`"command"`)) {
+		return nil, mistakeAt("command", i18n.Errorf("the servers are not where pullcept looks; write them as {\"mcpServers\": {\"NAME\": {\"command\": …}}}"))
+	}
+	if len(file.Servers)+len(file.VSCode) > maxServers {
 		return nil, &Mistake{File: path, Key: serversKey, Err: errTooManyServers}
 	}
-	var servers []Server
-	for _, key := range slices.Sorted(maps.Keys(file.Servers)) {
-		server := file.Servers[key]
-		server.Key = key
-		if err := CheckName(key); err != nil {
-			quoted, _ := json.Marshal(key)
-			return nil, &Mistake{File: path, Line: lineAt(text, bytes.Index(text, quoted)), Key: serversKey, Err: err}
+	entries := object{}
+	for listKey, list := range asObject(text) {
+		if !isServerList(listKey) {
+			continue
 		}
+		for key, raw := range asObject(list) {
+			if entries[key] != nil {
+				return nil, mistakeAt(key, i18n.Errorf("two entries are named %q; rename or remove one", key))
+			}
+			entries[key] = raw
+		}
+	}
+	var servers []Server
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		if err := CheckName(key); err != nil {
+			return nil, mistakeAt(key, err)
+		}
+		// Encoded afresh, so that a change in the file's layout is no change of the entry.
+		server := Server{Key: key, Raw: encodeJSON(asObject(entries[key]))}
+		_ = json.Unmarshal(server.Raw, &server) // DecodeJSON has accepted it
+		server.Command = strings.TrimSpace(server.Command)
 		servers = append(servers, server)
 	}
 	return servers, nil
@@ -185,8 +225,9 @@ func (s *Store) changeServers(edit func(entries object) error) error {
 	}
 	file, entries := asObject(text), object{}
 	for key, value := range file {
-		if strings.EqualFold(key, serversKey) {
+		if isServerList(key) {
 			maps.Copy(entries, asObject(value))
+			delete(file, key)
 		}
 	}
 	if err := edit(entries); err != nil {

@@ -250,6 +250,28 @@ func TestServersKeepUnknownFieldsAndGetAccounts(t *testing.T) {
 	}
 }
 
+func TestServersAreReadAsOtherProgramsWriteThem(t *testing.T) {
+	s := open(t)
+	write(t, s.Home().Servers(), `{"inputs": [], "servers": {"a": {"command": "feed", "cwd": "work"},
+		"b": {"command": "feed", "disabled": true}, "c": {"command": "feed", "enabled": false}, "e": {"type": "http"}}}`)
+	ok(t, s.Reload())
+	servers := s.Servers()
+	if servers[0].Dir != "work" || servers[0].IsOff() || !servers[1].IsOff() || !servers[2].IsOff() {
+		t.Errorf("read as %+v", servers)
+	}
+	ok(t, s.Remove(ServerAccountID("e")))
+	if !reflect.DeepEqual(s.Servers(), servers[:3]) {
+		t.Errorf("after a removal:\n%s", read(s.Home().Servers()))
+	}
+	for text, want := range map[string]string{
+		`{"feed": {"command": "x"}}`:                      "not where pullcept looks",
+		`{"mcpServers": {"a": {}}, "servers": {"a": {}}}`: `two entries are named "a"`,
+	} {
+		write(t, s.Home().Servers(), text)
+		refused(t, s.Reload(), want)
+	}
+}
+
 func TestTheHomeIsClosedToOthers(t *testing.T) {
 	home := Home(filepath.Join(t.TempDir(), "open"))
 	ok(t, os.Mkdir(string(home), 0o777))

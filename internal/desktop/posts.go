@@ -89,19 +89,20 @@ func (t *topicRun) bringLog(ctx context.Context, lines *bufio.Reader) error {
 	defer f.Close()
 	lines.Reset(transform.NewReader(f, unicode.BOMOverride(transform.Nop)))
 	var (
-		batch                  []room.Post
-		size, skipped, firstAt int
+		batch   []room.Post
+		size    int
+		skipped lineCount
+		dates   = logDates{previous: formatDate(t.from.fallbackDate())}
 	)
 	for number := 1; err == nil; number++ {
 		var text []byte
 		text, err = nextLine(lines)
 		size += len(text)
 		if p, ok := parsePost(text); ok {
+			dates.correct(&p, number)
 			batch = append(batch, p)
 		} else if len(bytes.TrimSpace(text)) > 0 {
-			if skipped++; skipped == 1 {
-				firstAt = number
-			}
+			skipped.add(number, "")
 		}
 		if size >= batchBytes || err != nil {
 			if err := errors.Join(ctx.Err(), t.bringPosts(batch)); err != nil {
@@ -116,9 +117,10 @@ func (t *topicRun) bringLog(ctx context.Context, lines *bufio.Reader) error {
 	if !errors.Is(err, io.EOF) {
 		t.note(i18n.Errorf("its log could not be read to the end: %w", err))
 	}
-	if skipped > 0 {
-		t.note(i18n.Errorf("lines skipped as torn, incomplete, too long or not UTF-8: %d, the first at %s:%d", skipped, t.from.log, firstAt))
+	if skipped.count > 0 {
+		t.note(i18n.Errorf("lines skipped as torn, incomplete, too long or not UTF-8: %d, the first at %s:%d", skipped.count, t.from.log, skipped.first))
 	}
+	dates.report(t.from.log, t.note)
 	return nil
 }
 

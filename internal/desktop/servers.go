@@ -1,22 +1,17 @@
 package desktop
 
 import (
-	"encoding/json"
 	"strings"
 
 	"pullcept/internal/i18n"
 )
 
 func (r *run) bringServers() {
-	var file struct {
-		Entries map[string]json.RawMessage `json:"mcpServers"`
-	}
-	_, _ = readJSON(r.path("mcp-servers.json"), &file) // Open has judged it; this is for the unknown fields
 	for _, server := range r.servers {
 		note := func(err error) { r.leave(i18n.Errorf("server %s: %w", server.Key, err)) }
 		if saved, known := r.Config.Server(server.Key); known {
 			server = saved
-		} else if err := r.Config.SaveServer(server, file.Entries[server.Key]); err != nil {
+		} else if err := r.Config.SaveServer(server, server.Raw); err != nil {
 			note(i18n.Errorf("not brought: %w", err))
 			continue
 		} else {

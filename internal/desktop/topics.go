@@ -25,8 +25,17 @@ type topic struct {
 	Created  string            `json:"created_at"`
 	Sessions map[string]string `json:"sessions"`
 
-	log  string // empty if it has none
-	size int64
+	log      string // empty if it has none
+	size     int64
+	modified time.Time
+}
+
+// fallbackDate is for a first post whose own date cannot be read.
+func (t topic) fallbackDate() time.Time {
+	if created, _ := parseDate(t.Created); !created.IsZero() {
+		return created
+	}
+	return t.modified
 }
 
 func (s *Source) readTopics() ([]topic, error) {
@@ -47,7 +56,7 @@ func (s *Source) readTopics() ([]topic, error) {
 	addLog := func(id, path string) {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			t := byID[id]
-			t.ID, t.log, t.size = id, path, info.Size()
+			t.ID, t.log, t.size, t.modified = id, path, info.Size(), info.ModTime()
 			byID[id] = t
 		}
 	}
@@ -132,17 +141,18 @@ func (t *topicRun) id(firstPost string) string {
 }
 
 // open makes the topic.
-func (t *topicRun) open(firstPost string) error {
+func (t *topicRun) open(firstPost string) (err error) {
 	if t.to != nil {
 		return nil
 	}
 	id := t.id(firstPost)
 	_, missing := t.Rooms.Topic(id)
-	created, err := time.Parse(time.RFC3339, t.from.Created)
-	if err != nil && t.from.Created != "" {
+	created, _ := parseDate(t.from.Created)
+	if created.IsZero() && t.from.Created != "" {
 		t.note(i18n.Errorf("its date %q is not RFC 3339, so it has that of its first post", t.from.Created))
 	}
-	if t.to, err = t.Rooms.Ensure(id, oneLine(t.from.Title, room.MaxTitle), created); err == nil && missing != nil {
+	t.to, err = t.Rooms.Ensure(id, oneLine(t.from.Title, room.MaxTitle), created.UTC())
+	if err == nil && missing != nil {
 		t.Topics++
 	}
 	return err

@@ -132,7 +132,7 @@ func (a *accountForm) launchRows() []*row {
 	tr := a.env.Tr
 	variables := newTextArea(a.was.Env.Masked(), 4)
 	variables.tidy = func(text string) string {
-		env, err := config.ParseEnv(text, a.secrets)
+		env, err := config.ParseMaskedEnv(text, a.secrets)
 		if err != nil {
 			return text
 		}
@@ -157,7 +157,7 @@ func (a *accountForm) launchRows() []*row {
 		a.words("args", tr.T("Options"), tr.T("Separated by spaces. Put quotes round one that has spaces in it."), a.hasCommand, func(d *draft) *[]string { return &d.Args }),
 		a.add(fieldRow("env", tr.T("Environment"), tr.T("NAME=value lines, stored encrypted. A masked line keeps its value."), variables), a.launches,
 			func(d *draft, text string) (err error) {
-				d.Env, err = config.ParseEnv(text, a.secrets)
+				d.Env, err = config.ParseMaskedEnv(text, a.secrets)
 				return err
 			}),
 	}
