@@ -34,6 +34,7 @@ var benchmarks = []benchmark{
 	{"receipt", "post to receipt on an idle Claude Code seat", benchReceipt},
 	{"turns", "model requests for one talk of 60 posts among four Claude Code seats", benchTurns},
 	{"topic", "opening, typing in and searching a topic of 1,000,000 posts", benchTopic},
+	{"code", "key to echo in the composer while slow code is being coloured", benchSlowCode},
 	{"search", "searching 1,000,000 posts for four kinds of text", benchSearch},
 	{"posts", "durable posts per second from 1 and 16 speakers", benchPosts},
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"os/exec"
 	"path/filepath"
 	"time"
@@ -32,7 +31,7 @@ func benchTopic(l *lab) {
 }
 
 func measureTopic(l *lab, posts int) (f topicFigures) {
-	const opens, keys, sends, searches = 9, 200, 30, 7
+	const opens, sends, searches = 9, 30, 7
 	h := l.newHost()
 	h.topic = h.fillTopic(posts)
 	// With an agent's account, no guide is seated.
@@ -50,15 +49,11 @@ func measureTopic(l *lab, posts int) (f topicFigures) {
 
 	c, _ := l.startClient(h.attachRoom(), ready)
 	c.settle()
-	for i := range keys {
-		mark := string(rune('一' + i))
-		f.key = append(f.key, c.timeUntil(mark, func() { c.send(mark) }))
-		l.pause()
-	}
+	f.key = timeComposerKeys(l, c)
 	for i := range sends {
-		// Only the transcript shows the character that the entity stands for.
+		// The composer has been sent the character already, so the next one is the transcript's.
 		mark := rune('가' + i)
-		c.send(fmt.Sprintf("&#%d;", mark))
+		c.timeUntil(string(mark), func() { c.send(string(mark)) })
 		l.sleep(50 * time.Millisecond)
 		f.send = append(f.send, c.timeUntil(string(mark), func() { c.send("\r") }))
 	}

@@ -109,10 +109,12 @@ func cursorIn(view string) (uv.Position, bool) {
 	cells.Method = ansi.GraphemeWidth
 	styled.Draw(cells, cells.Bounds())
 	for y := range size.Dy() {
-		for x := range size.Dx() {
-			if cell := cells.CellAt(x, y); cell != nil && cell.Style.Attrs&uv.AttrReverse != 0 {
-				return uv.Pos(x, y), true
+		column := 0 // by the theme's widths, with which the field is drawn
+		for _, cell := range cells.Line(y) {
+			if cell.Style.Attrs&uv.AttrReverse != 0 {
+				return uv.Pos(column, y), true
 			}
+			column += theme.Width(cell.Content)
 		}
 	}
 	return uv.Position{}, false

@@ -11,6 +11,7 @@ const (
 	FirstPost       Action = "first-post"
 	LastPost        Action = "last-post"
 	Unfold          Action = "unfold"
+	ShowSource      Action = "show-source"
 	CopyPost        Action = "copy-post"
 	CopyCode        Action = "copy-code"
 	Quote           Action = "quote"
@@ -30,6 +31,7 @@ var transcriptBindings = []Binding{
 	{FirstPost, []string{"home", "g"}, i18n.Msg("go to the first post"), ""},
 	{LastPost, []string{"end", "G", "ctrl+end"}, i18n.Msg("go to the newest post, and follow"), ""},
 	{Unfold, []string{"enter", "o"}, i18n.Msg("unfold or fold notices or a long post"), ""},
+	{ShowSource, []string{"v"}, i18n.Msg("show the post as it was typed, or formatted again"), ""},
 	{CopyPost, []string{"y"}, i18n.Msg("copy the post"), i18n.Msg("copy")},
 	{CopyCode, []string{"c"}, i18n.Msg("copy a code block of the post"), i18n.Msg("copy code")},
 	{Quote, []string{"r", ">"}, i18n.Msg("quote the post in the composer"), i18n.Msg("quote")},

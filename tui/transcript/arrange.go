@@ -6,8 +6,6 @@ import (
 
 	"pullcept/internal/event"
 	"pullcept/room"
-	"pullcept/tui/markdown"
-	"pullcept/tui/theme"
 )
 
 const (
@@ -24,20 +22,13 @@ const (
 // entry is a post and what is remembered of showing it.
 type entry struct {
 	room.Post
-	whole bool // a long post that was unfolded
-	open  bool // a notice whose run was unfolded
+	whole  bool // a long post that was unfolded
+	source bool // shown as typed, and not as Markdown
+	open   bool // a notice whose run was unfolded
 
-	body    []markdown.Row
-	bodyFor bodyKey
-	when    time.Time // in the host's zone; zero if the post's time cannot be read
-}
-
-// bodyKey is all that the rows of a post depend on.
-type bodyKey struct {
-	width int
-	look  theme.ID
-	lang  string
-	whole bool
+	body     laidOut
+	nextBody chan laidOut // set while the post is being laid out in the background
+	when     time.Time    // in the host's zone; zero if the post's time cannot be read
 }
 
 // own is the only difference that is made between speakers.

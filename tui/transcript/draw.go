@@ -41,6 +41,12 @@ func (m *Model) Draw(scr uv.Screen, area uv.Rectangle, focused bool) (cursor uv.
 }
 
 func (m *Model) drawPosts(scr uv.Screen, area uv.Rectangle) {
+	if e := m.revealing; e != nil && (e.nextBody == nil || len(e.nextBody) > 0) {
+		m.revealing = nil
+		if e.Start == m.selected {
+			m.show(e.Start)
+		}
+	}
 	top := m.first()
 	if m.focused && m.selected == none && m.target == none && (!m.following || m.to >= m.topic.End()) {
 		m.Select()

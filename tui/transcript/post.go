@@ -25,6 +25,8 @@ func (m *Model) actOnPost(action keys.Action) tea.Cmd {
 	switch action {
 	case keys.Unfold:
 		m.toggle(b)
+	case keys.ShowSource:
+		b.source = !b.source && b.folded == nil
 	case keys.CopyPost:
 		return m.ask(CopyMsg{textOf(b)})
 	case keys.CopyCode:

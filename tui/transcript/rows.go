@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"pullcept/internal/event"
 	"pullcept/room"
 	"pullcept/tui/keys"
 	"pullcept/tui/markdown"
@@ -80,6 +79,9 @@ func (m *Model) rows(i int) blockRows {
 		text := "▸ " + m.tr.T("the rest of this long post (%d KB)", max(len(b.Content)>>10, 1))
 		r.foot = append(r.foot, theme.Line{{Text: text, Style: t.Accent}, m.hint(b, m.tr.T("%s unfolds", m.keys.Label(keys.Unfold)))})
 	}
+	if b.source {
+		r.foot = append(r.foot, theme.Line{{Text: m.tr.T("shown as typed"), Style: t.Muted}, m.hint(b, m.tr.T("%s formats it again", m.keys.Label(keys.ShowSource)))})
+	}
 	for _, path := range b.Attachments {
 		r.foot = append(r.foot, m.attachment(path))
 	}
@@ -131,32 +133,6 @@ func fold(content string) (shown string, more bool) {
 	shown = strings.ToValidUTF8(content[:min(len(content), shownBytes)], "")
 	lines := strings.SplitN(shown, "\n", shownLines+1)
 	return strings.Join(lines[:min(len(lines), shownLines)], "\n"), true
-}
-
-func (m *Model) body(e *entry) []markdown.Row {
-	key := bodyKey{m.textWidth(), m.theme.ID(), m.tr.Lang(), e.whole}
-	if e.bodyFor == key {
-		return e.body
-	}
-	text := event.Text(e.Post, m.reader())
-	if !e.whole {
-		text, _ = fold(text)
-	}
-	text = room.Plain(text)
-	if e.bodyFor, e.body = key, nil; !fromApp(e.Post) {
-		e.body = m.markdown.Render(text, key.width, e.To)
-		return e.body
-	}
-	if event.HasCard(e.Post) {
-		e.body = m.card(e, text, key.width)
-		return e.body
-	}
-	stamp := theme.Span{Text: clock(e.when) + " ", Style: m.theme.Faint}
-	for _, row := range theme.Wrap(m.tr.T(text), max(key.width-len(stamp.Text), 2)) {
-		e.body = append(e.body, markdown.Plain(theme.Line{stamp, {Text: row, Style: m.theme.Muted}})...)
-		stamp.Text = strings.Repeat(" ", len(stamp.Text))
-	}
-	return e.body
 }
 
 // speaker is the row that names who wrote a block, when, and to whom.

@@ -43,6 +43,7 @@ type Model struct {
 	tr       i18n.Translator
 	keys     *keys.Map
 	markdown *markdown.Renderer
+	redraw   func() // nil if all work is done while drawing
 	request  tea.Msg
 
 	*window

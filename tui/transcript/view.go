@@ -146,6 +146,9 @@ func (m *Model) show(start room.Pos) {
 		shown, _ := fold(b.Content)
 		b.whole = b.whole || !pattern.MatchString(shown)
 		rows := m.rows(at.block)
+		if b.nextBody != nil {
+			m.revealing = b.entry
+		}
 		for i, row := range rows.body {
 			if pattern.MatchString(strings.TrimSpace(row.Text())) {
 				if i > m.height/2 {

@@ -34,6 +34,7 @@ type window struct {
 	following bool
 	top       anchor   // the first row in view, unless following
 	target    room.Pos // a post to go to once it is read
+	revealing *entry   // a post to go to again once it is laid out
 	selected  room.Pos // the Start of a block
 	seen      room.Pos
 	opened    room.Pos // the end of the log when it was opened

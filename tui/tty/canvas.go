@@ -200,7 +200,6 @@ func (c *Canvas) row(y int, d span) {
 			x += n - 1
 			continue
 		}
-		covered := shown[x].width()
 		shown[x] = shownCell{cell.Content, c.ink, cell.Width - 1}
 		if agreed(cell) {
 			c.out = append(c.out, cell.Content...)
@@ -209,13 +208,17 @@ func (c *Canvas) row(y int, d span) {
 			// Terminals draw such a cluster narrower or wider than we count it.
 			// Clear its cells first, and paint again what it may have covered.
 			// Half a wide character left behind makes tmux drop the cluster.
-			c.csi(max(cell.Width, covered), 'X')
+			end := x + cell.Width
+			for end < len(line) && shown[end] == secondHalf {
+				end++
+			}
+			c.csi(end-x, 'X')
 			text, runes := vterm.Printable(cell.Content), utf8.RuneCountInString(cell.Content)
 			if x == len(line)-1 && runes > 1 { // with no wrap pending, an accent would join the cell before
 				text = ansi.SetModeAutoWrap + text + ansi.ResetModeAutoWrap
 			}
 			c.out = append(c.out, text...)
-			c.at.X, spoiled = -1, max(spoiled, x+2*runes)
+			c.at.X, spoiled = -1, max(spoiled, end, x+2*runes)
 		}
 		if c.at.X >= len(line) {
 			c.at.X = -1
