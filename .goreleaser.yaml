@@ -27,12 +27,15 @@ archives:
       - src: .release/completions/*
         dst: completions
         strip_parent: true
+      # Microsoft's console. It matches nothing for the other systems.
+      - src: ".release/conpty/{{ .Os }}_{{ .Arch }}*/*"
+        strip_parent: true
 
 nfpms:
   - formats: [deb, rpm]
     file_name_template: "{{ .ConventionalFileName }}"
     maintainer: pullcept
-    description: A terminal room in which people and AI coding CLIs talk as equals
+    description: &description A terminal room in which people and AI coding CLIs talk as equals
     section: utils
     contents:
       - src: .release/completions/pullcept.bash
@@ -53,5 +56,38 @@ nfpms:
 checksum:
   name_template: checksums.txt
 
+# The manifests point at the releases of the repository that they are built in.
+# They are attached to the release, and pushed to no bucket or tap.
+scoops:
+  - description: *description
+    homepage: &homepage '{{ trimsuffix .GitURL ".git" }}'
+    repository: { name: scoop-bucket }
+    skip_upload: true
+
+winget:
+  - short_description: *description
+    homepage: *homepage
+    publisher: '{{ envOrDefault "GITHUB_REPOSITORY_OWNER" "pullcept" }}'
+    license: NOASSERTION # winget requires the field
+    repository: { name: winget-pkgs }
+    skip_upload: true
+
+homebrew_casks:
+  - description: *description
+    homepage: *homepage
+    repository: { name: homebrew-tap }
+    skip_upload: true
+    completions:
+      bash: completions/pullcept.bash
+      zsh: completions/_pullcept
+      fish: completions/pullcept.fish
+    caveats: |
+      pullcept is not signed. If macOS refuses to open it, run:
+        xattr -d com.apple.quarantine #{staged_path}/pullcept
+
 release:
   prerelease: auto
+  extra_files:
+    - glob: dist/scoop/*.json
+    - glob: dist/winget/**/*.yaml
+    - glob: dist/homebrew/**/*.rb

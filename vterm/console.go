@@ -27,6 +27,11 @@ func ConsoleFor(env []string) Console {
 	return localConsole(env)
 }
 
+// ShippedConsoleError returns why a program started with env would not use the
+// console of our Windows archives, or nil if it would. If the files are not
+// beside the program, the error matches [io/fs.ErrNotExist].
+func ShippedConsoleError(env []string) error { return shippedConsoleError(env) }
+
 // Repaints reports whether the console sends its own drawing. The cursor's place
 // is then known only while the cursor is visible, and the console answers the
 // query for device attributes itself, ahead of our answers to other queries.

@@ -2,4 +2,8 @@
 
 package vterm
 
+import "errors"
+
 func localConsole([]string) Console { return PassThrough }
+
+func shippedConsoleError([]string) error { return errors.ErrUnsupported }

@@ -20,6 +20,11 @@ const (
 // whether more follows, and Enter with its modifiers. A key whose virtual-key
 // code depends on the layout goes the xterm way, which ConPTY also reads.
 func (m inputModes) win32Key(k uv.Key) string {
+	if k.Code == uv.KeyEnter && k.Mod == uv.ModShift {
+		// The newer console gives a program that reads bytes a carriage return for
+		// Shift+Enter, which would submit. With Ctrl it gives a line feed.
+		k.Mod |= uv.ModCtrl
+	}
 	var virtual, state int
 	char, _ := legacyChar(k)
 	switch f, isFunction := functionKeys[k.Code]; {

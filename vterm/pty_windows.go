@@ -16,7 +16,21 @@ type ptyProcess struct {
 	in, out *os.File
 
 	mu      sync.Mutex
-	console *conpty.ConPty // nil once hung up
+	console pseudoConsole // nil once hung up
+}
+
+// pseudoConsole is an open console: the system's, or the one that we ship.
+type pseudoConsole interface {
+	Fd() uintptr
+	Resize(cols, rows int) error
+	Close() error
+}
+
+// consoleOpener opens a console that reads in and writes out. If it succeeds, it owns both.
+type consoleOpener func(in, out uintptr, cols, rows int) (pseudoConsole, error)
+
+func openSystemConsole(in, out uintptr, cols, rows int) (pseudoConsole, error) {
+	return conpty.NewWithPipes(in, 0, 0, out, cols, rows, 0)
 }
 
 // allowInterrupts undoes "ignore Ctrl+C", which we may have inherited and would
@@ -31,6 +45,13 @@ func startPTY(c Command) (*ptyProcess, error) {
 	if err != nil {
 		return nil, err
 	}
+	if shipped, err := shippedConsoleFor(c.Env); err == nil {
+		return startOnConsole(c, shipped.open)
+	}
+	return startOnConsole(c, openSystemConsole)
+}
+
+func startOnConsole(c Command, open consoleOpener) (*ptyProcess, error) {
 	allowInterrupts()
 	inR, inW, outR, outW, err := conpty.CreatePipes()
 	if err != nil {
@@ -39,7 +60,7 @@ func startPTY(c Command) (*ptyProcess, error) {
 	// Our two ends are kept from the library. Its Close would shut them before
 	// the program's last frame has been read.
 	p := &ptyProcess{in: os.NewFile(inW, "console input"), out: os.NewFile(outR, "console output")}
-	if p.console, err = conpty.NewWithPipes(inR, 0, 0, outW, c.Cols, c.Rows, 0); err != nil {
+	if p.console, err = open(inR, outW, c.Cols, c.Rows); err != nil {
 		closeFiles(p.in, p.out, os.NewFile(inR, ""), os.NewFile(outW, ""))
 		return nil, fmt.Errorf("open a terminal: %w", err)
 	}

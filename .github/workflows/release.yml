@@ -22,7 +22,11 @@ jobs:
           fetch-depth: 0 # the change list runs from the last tag
       - uses: actions/setup-go@v5
         with:
-          go-version: stable
+          go-version: 1.26.x # the last Go whose programs run on macOS 12
+          check-latest: true
+      - uses: actions/setup-node@v4 # npm fetches Microsoft's console
+        with:
+          node-version: 22
       - uses: goreleaser/goreleaser-action@v6
         with:
           version: v2.11.2

@@ -173,7 +173,11 @@ func (c *conformance) longPost() {
 	for i := range 150 {
 		fmt.Fprintf(&text, "\n行 %d of a long post", i)
 	}
-	if seen := c.seat.ExpectSeen(c.say(text.String())); !strings.Contains(seen.Prompt, text.String()) {
+	want := text.String()
+	if c.bare && c.setup.Console.StripsPasteMarks() { // a line break would be a key to a program that we do not know
+		want = strings.ReplaceAll(want, "\n", `\n`)
+	}
+	if seen := c.seat.ExpectSeen(c.say(text.String())); !strings.Contains(seen.Prompt, want) {
 		c.t.Errorf("the post did not arrive whole: %q", seen.Prompt)
 	}
 	c.expectAll()

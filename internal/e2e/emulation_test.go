@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -90,7 +91,11 @@ func TestAPanesOutputReachesTheTerminalOnlyAsCells(t *testing.T) {
 	room := e2e.Start(t)
 	cli := room.StandIn("Cli", "started").Start()
 	sent := filepath.Join(room.Work, "sent")
-	screen := room.Terminal(100, 30, "script", "-qfc", e2e.Binary(t)+" attach --seat Cli", sent)
+	record := []string{"-qfc", e2e.Binary(t) + " attach --seat Cli", sent}
+	if runtime.GOOS == "darwin" { // BSD's script has other options
+		record = []string{"-qF", sent, e2e.Binary(t), "attach", "--seat", "Cli"}
+	}
+	screen := room.Terminal(100, 30, "script", record...)
 	screen.Expect("started")
 
 	unwanted := []string{

@@ -1,10 +1,12 @@
 package e2e_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"crypto/sha256"
 	"debug/buildinfo"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"os/exec"
@@ -85,6 +87,21 @@ func tryInstalled(t *testing.T, dir, version string) string {
 	return program
 }
 
+// snapshot has goreleaser build into dist, with builds in place of the list of targets.
+func snapshot(t *testing.T, clone string, env []string, builds, skip string) {
+	t.Helper()
+	goreleaser, err := tools.Goreleaser()
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), "config.yaml")
+	config := regexp.MustCompile(`goos: \[.*\]\s+goarch: \[.*\]`).ReplaceAll(readAll(t, clone, ".goreleaser.yaml"), []byte(builds))
+	if err := os.WriteFile(path, config, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	toolIn(t, clone, env, goreleaser, "release", "--snapshot", "--clean", "--skip="+skip, "--config", path)
+}
+
 // The two ways run in turn and with the same flags, so the second finds the code compiled.
 func TestInstallingOutsideTheCheckout(t *testing.T) {
 	t.Parallel()
@@ -100,17 +117,8 @@ func TestInstallingOutsideTheCheckout(t *testing.T) {
 	})
 
 	t.Run("from a snapshot archive", func(t *testing.T) {
-		goreleaser, err := tools.Goreleaser()
-		if err != nil {
-			t.Fatal(err)
-		}
 		// Of the six targets, only the one that can run here is built.
-		config := regexp.MustCompile(`goos: \[.*\]\s+goarch: \[.*\]`).ReplaceAll(readAll(t, clone, ".goreleaser.yaml"),
-			fmt.Appendf(nil, "targets: [%s_%s]", runtime.GOOS, runtime.GOARCH))
-		if err := os.WriteFile(filepath.Join(root, "one.yaml"), config, 0o600); err != nil {
-			t.Fatal(err)
-		}
-		toolIn(t, clone, env, goreleaser, "release", "--snapshot", "--skip=nfpm", "--config", filepath.Join(root, "one.yaml"))
+		snapshot(t, clone, env, fmt.Sprintf("targets: [%s_%s]", runtime.GOOS, runtime.GOARCH), "nfpm,scoop,winget,homebrew")
 
 		var sum, archive string
 		if _, err := fmt.Sscan(string(readAll(t, clone, "dist", "checksums.txt")), &sum, &archive); err != nil {
@@ -142,6 +150,37 @@ func TestInstallingOutsideTheCheckout(t *testing.T) {
 		for _, name := range []string{"pullcept.bash", "_pullcept", "pullcept.fish", "pullcept.ps1"} {
 			if !bytes.Contains(readAll(t, dir, "completions", name), []byte("pullcept")) {
 				t.Errorf("%s is no completion", name)
+			}
+		}
+	})
+
+	t.Run("the Windows archive and the manifests", func(t *testing.T) {
+		const repository = "https://github.com/owner/fork"
+		toolIn(t, clone, nil, "git", "remote", "set-url", "origin", repository+".git")
+		// An empty program stands in for ours, which would take minutes to compile twice more.
+		if err := os.WriteFile(filepath.Join(clone, "main.go"), []byte("package main\n\nfunc main() {}\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		snapshot(t, clone, env, "targets: [windows_amd64, darwin_amd64]", "nfpm,before")
+
+		zips, _ := filepath.Glob(filepath.Join(clone, "dist", "*.zip"))
+		if len(zips) != 1 {
+			t.Fatalf("the zip files are %v", zips)
+		}
+		archive, err := zip.OpenReader(zips[0])
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer archive.Close()
+		for name, start := range map[string]string{"pullcept.exe": "MZ", "conpty.dll": "MZ", "OpenConsole.exe": "MZ", "CONPTY-NOTICE.txt": "conpty.dll"} {
+			if data, err := fs.ReadFile(archive, name); !bytes.HasPrefix(data, []byte(start)) {
+				t.Errorf("%s is missing or wrong: %v", name, err)
+			}
+		}
+		for _, pattern := range []string{"scoop/pullcept.json", "homebrew/Casks/pullcept.rb", "winget/manifests/*/*/*/*/*.installer.yaml"} {
+			found, _ := filepath.Glob(filepath.Join(clone, "dist", pattern))
+			if len(found) != 1 || !bytes.Contains(readAll(t, found[0]), []byte(repository+"/releases/download/")) {
+				t.Errorf("%s, found as %v, does not point at the repository", pattern, found)
 			}
 		}
 	})

@@ -1,5 +1,6 @@
 // Command release writes the files that ship beside the binary into a folder:
-// the shell completions, and the licences of all that is linked into it.
+// the shell completions, the licences of all that is linked into it, and
+// Microsoft's console for the Windows archives.
 package main
 
 import (
@@ -35,6 +36,9 @@ func write(dir string) error {
 		if err := os.WriteFile(filepath.Join(dir, "completions", name), script, 0o644); err != nil {
 			return err
 		}
+	}
+	if err := writeConpty(filepath.Join(dir, "conpty")); err != nil {
+		return err
 	}
 	text, err := notices("pullcept")
 	if err != nil {

@@ -23,7 +23,7 @@ import (
 var Kind = seats.Kind{Name: "generic", Title: i18n.Msg("Any CLI"), Role: "cli", New: newAdapter}
 
 func newAdapter(launch seats.Launch) (seats.Adapter, error) {
-	a := &adapter{launch: launch}
+	a := &adapter{launch: launch, console: vterm.ConsoleFor(launch.Env)}
 	for _, p := range []struct {
 		text string
 		into **regexp.Regexp
@@ -44,7 +44,7 @@ func (a *adapter) configPath() string { return filepath.Join(a.launch.Files, "mc
 func (a *adapter) Plan() (seats.Plan, error) {
 	account := a.launch.Account
 	plan := seats.Plan{Args: slices.Clone(account.Args), Typing: &seats.Typing{
-		Escape: escape, Paste: a.paste, Limit: limit, Submit: "\r", Settle: settle, Blind: true, Unconfirmed: true,
+		Escape: a.escape, Paste: a.paste, Limit: limit, Submit: "\r", Settle: settle, Blind: true, Unconfirmed: true,
 	}}
 	switch {
 	case len(account.ResumeArgs) > 0 && a.launch.Session.ID != "" && !a.launch.Fresh:
@@ -80,9 +80,9 @@ var oneLine = strings.NewReplacer("\n", `\n`, "\t", `\t`)
 
 // escape ends the text in a space, because after a backslash or a half-typed
 // completion an Enter would not submit.
-func escape(text string, screen vterm.Screen) string {
+func (a *adapter) escape(text string, screen vterm.Screen) string {
 	text = seats.EscapeMentions(text)
-	if !screen.Modes.BracketedPaste {
+	if !screen.Modes.BracketedPaste || a.console.StripsPasteMarks() {
 		text = oneLine.Replace(text)
 	}
 	if words := strings.Fields(text); len(words) > 0 && strings.ContainsAny(words[len(words)-1], `\@$/`) {

@@ -93,11 +93,31 @@ func TestTheScreenShowsThatAWordWasDeleted(t *testing.T) {
 
 func TestTextWithoutBracketedPasteIsOneLine(t *testing.T) {
 	plain, bracketed := screenOf(""), screenOf("\x1b[?2004h")
-	if got := new(adapter).paste(escape("a\n!b\t@c", plain), plain); got != `a\n!b\t\@c ` {
+	if got := new(adapter).paste(new(adapter).escape("a\n!b\t@c", plain), plain); got != `a\n!b\t\@c ` {
 		t.Errorf("plain: %q", got)
 	}
-	if got := new(adapter).paste(escape("a\nb", bracketed), bracketed); got != "\x1b[200~a\nb\x1b[201~" {
+	if got := new(adapter).paste(new(adapter).escape("a\nb", bracketed), bracketed); got != "\x1b[200~a\nb\x1b[201~" {
 		t.Errorf("bracketed: %q", got)
+	}
+}
+
+func TestBehindWindows10ALineBreakIsNeverTyped(t *testing.T) {
+	plan, _ := start(t, seats.Launch{Env: []string{"PULLCEPT_CONSOLE=windows10"}}).Plan()
+	if got := plan.Typing.Escape("a\n!b", screenOf("\x1b[?2004h")); got != `a\n!b ` {
+		t.Errorf("typed %q", got)
+	}
+}
+
+func TestBehindAConsoleThatRepaintsAHiddenCursorDoesNotClearADraft(t *testing.T) {
+	a := start(t, seats.Launch{Env: []string{"PULLCEPT_CONSOLE=windows11"}})
+	var box seats.Box
+	// The cursor stays wherever the console drew last.
+	for _, step := range [][2]string{{"", "> \r\nfooter"}, {"word", "\r\nfooter\x1b[H> word"}, {"", "> word\r\nfooter"}} {
+		a.Keys([]byte(step[0]))
+		box = a.Look(sightOf("\x1b[?25l"+step[1], time.Second)).Box
+	}
+	if box != seats.BoxFilled {
+		t.Errorf("box %d", box)
 	}
 }
 

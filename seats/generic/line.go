@@ -6,8 +6,6 @@ import (
 	"unicode/utf8"
 
 	uv "github.com/charmbracelet/ultraviolet"
-
-	"pullcept/vterm"
 )
 
 // line follows whether a person is in the middle of a line. A program's screen
@@ -40,8 +38,7 @@ func (l *line) open() bool { return l.typed > 0 || l.unsure || l.erased }
 func (l *line) close() { *l = line{pasting: l.pasting, prompt: l.prompt} }
 
 // see returns when time alone would change the line, or else zero.
-func (l *line) see(screen vterm.Screen, age time.Duration) time.Duration {
-	now := place{screen.Row(screen.Cursor.Y), screen.Cursor.X}
+func (l *line) see(now place, age time.Duration) time.Duration {
 	if l.erased {
 		if l.graceEnd = cmp.Or(l.graceEnd, age+grace); age < l.graceEnd {
 			return l.graceEnd - age

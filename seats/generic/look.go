@@ -31,6 +31,7 @@ var question = sync.OnceValue(func() *regexp.Regexp {
 type adapter struct {
 	seats.Base
 	launch              seats.Launch
+	console             vterm.Console
 	ready, busy, dialog *regexp.Regexp
 
 	mu      sync.Mutex
@@ -60,7 +61,7 @@ func (a *adapter) Look(sight seats.Sight) seats.View {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	view := seats.View{Box: seats.BoxEmpty}
-	closes := a.line.see(sight.Screen, sight.Age)
+	closes := a.line.see(a.cursorPlace(sight.Screen), sight.Age)
 	if a.line.open() {
 		view.Box = seats.BoxFilled
 	}
@@ -68,6 +69,15 @@ func (a *adapter) Look(sight seats.Sight) seats.View {
 	view.Again = cmp.Or(view.Again, closes)
 	a.asking = view.State == seats.Asking
 	return view
+}
+
+// cursorPlace returns where the person types. A console that repaints does not
+// say where a hidden cursor is, so the whole screen stands for it.
+func (a *adapter) cursorPlace(screen vterm.Screen) place {
+	if a.console.Repaints() && !screen.Cursor.Visible {
+		return place{row: screen.String()}
+	}
+	return place{screen.Row(screen.Cursor.Y), screen.Cursor.X}
 }
 
 // state returns what the program is doing, and when time alone may change that.

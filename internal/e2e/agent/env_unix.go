@@ -12,15 +12,17 @@ import (
 )
 
 // System returns the variables that stand for a machine with no agent CLI of
-// its own. Its PATH is dir, which it fills with links to Node.js and to the
-// system's other programs: npm may have put a user's real CLIs among those.
+// its own. Its PATH is dir, which it fills with links to Node.js, tmux, git
+// and the system's other programs: npm may have put a user's real CLIs among those.
 func System(dir string) ([]string, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
 	var programs []string
-	if node, err := exec.LookPath("node"); err == nil {
-		programs = append(programs, node)
+	for _, name := range []string{"node", "tmux", "git"} { // on macOS these are often Homebrew's
+		if path, err := exec.LookPath(name); err == nil {
+			programs = append(programs, path)
+		}
 	}
 	for _, pattern := range []string{"/usr/bin/*", "/bin/*"} {
 		found, _ := filepath.Glob(pattern)

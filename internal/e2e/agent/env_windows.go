@@ -1,14 +1,16 @@
 package agent
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
 // System returns the variables that stand for a machine with no agent CLI of
-// its own. Its PATH is the system's folders and dir, where it puts a copy of
-// Node.js: npm may have put a user's real CLIs beside the original.
+// its own. Its PATH is the system's folders, Git's, and dir, where it puts a copy
+// of Node.js: npm may have put a user's real CLIs beside the original.
 func System(dir string) ([]string, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
@@ -23,7 +25,13 @@ func System(dir string) ([]string, error) {
 		}
 	}
 	system := filepath.Join(os.Getenv("SystemRoot"), "System32")
-	env := []string{"PATH=" + dir + ";" + system + ";" + filepath.Join(system, "WindowsPowerShell", "v1.0")}
+	path := []string{dir, system, filepath.Join(system, "WindowsPowerShell", "v1.0")}
+	if out, err := exec.CommandContext(context.Background(), "git", "--exec-path").Output(); err == nil {
+		// Git's usr\bin has the sh, touch and sleep that the scripted models run.
+		git := filepath.Join(strings.TrimSpace(string(out)), "..", "..", "..")
+		path = append(path, filepath.Join(git, "cmd"), filepath.Join(git, "usr", "bin"))
+	}
+	env := []string{"PATH=" + strings.Join(path, ";")}
 	for _, name := range []string{"SystemRoot", "SystemDrive", "ComSpec", "PATHEXT", "TEMP", "TMP"} {
 		env = append(env, name+"="+os.Getenv(name))
 	}
