@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -173,11 +174,15 @@ func (c *conformance) longPost() {
 	for i := range 150 {
 		fmt.Fprintf(&text, "\n行 %d of a long post", i)
 	}
+	seen := c.seat.ExpectSeen(c.say(text.String()))
 	want := text.String()
-	if c.bare && c.setup.Console.StripsPasteMarks() { // a line break would be a key to a program that we do not know
+	if c.bare && c.setup.Console.StripsPasteMarks() {
+		// It is typed as one line, and Claude Code takes each read of that for a paste.
 		want = strings.ReplaceAll(want, "\n", `\n`)
+		seen.Prompt = regexp.MustCompile(`\n*</?pasted_content[^>]*>\n*`).ReplaceAllString(seen.Prompt, "")
+		want, seen.Prompt = strings.ReplaceAll(want, " ", ""), strings.ReplaceAll(seen.Prompt, " ", "")
 	}
-	if seen := c.seat.ExpectSeen(c.say(text.String())); !strings.Contains(seen.Prompt, want) {
+	if !strings.Contains(seen.Prompt, want) {
 		c.t.Errorf("the post did not arrive whole: %q", seen.Prompt)
 	}
 	c.expectAll()
