@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"pullcept/internal/panes"
 	"pullcept/room"
 )
 
@@ -45,7 +46,8 @@ func (svc *Service) archiveDue(after time.Duration) time.Duration {
 		}
 		// Everyone who has it open is on its roster, and so is every running seat.
 		topic, err := svc.Rooms.Topic(info.ID)
-		if err == nil && len(topic.Roster()) == 0 {
+		runsHere := func(pane *panes.Pane) bool { return pane.Topic == info.ID && pane.Running() }
+		if err == nil && len(topic.Roster()) == 0 && !slices.ContainsFunc(svc.Panes.All(), runsHere) {
 			slog.Info("archiving an idle topic", "topic", info.ID)
 			err = svc.Rooms.Archive(info.ID, true)
 		}

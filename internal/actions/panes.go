@@ -17,12 +17,15 @@ import (
 
 // PaneOptions say what a pane without a seat runs, and where.
 type PaneOptions struct {
+	// Topic is where the pane is shown. If nil, it is Seat's.
 	Topic *room.Topic
 	// The pane starts in Dir, else in Seat's folder, else in the caller's.
 	Dir  string
 	Seat *seats.Seat
 	// Command is a program and its arguments. If empty, it is the user's shell.
 	Command []string
+	// Cols and Rows hold while no terminal shows the pane. Zero is 120x40.
+	Cols, Rows int
 }
 
 // OpenPane starts a shell or a command in a pane that is no participant. The pane
@@ -31,23 +34,26 @@ func (s *Session) OpenPane(o PaneOptions) (*panes.Pane, error) {
 	if err := s.Need(UseShells); err != nil {
 		return nil, err
 	}
-	if o.Dir == "" && o.Seat != nil {
-		o.Dir = o.Seat.Status().Dir
+	if o.Seat != nil {
+		o.Topic, o.Dir = cmp.Or(o.Topic, o.Seat.Topic()), cmp.Or(o.Dir, o.Seat.Status().Dir)
 	}
 	dir := config.ExpandHome(cmp.Or(o.Dir, s.dir, "~"))
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, i18n.Errorf("the folder %s is missing or is no folder", dir)
 	}
-	env := append(s.svc.Seats.Environ(), "PULLCEPT_HOME="+string(s.svc.Home))
+	env := append(s.svc.Seats.Environ(), "PULLCEPT_HOME="+string(s.svc.Home), panes.HostMark(), "PWD="+dir)
 	command, isShell := o.Command, len(o.Command) == 0
 	if isShell {
 		command = []string{panes.Shell(env)}
 	}
 	pane, err := s.svc.Panes.Open(panes.Options{
-		Options: vterm.Options{Command: vterm.Command{Path: command[0], Args: command[1:], Env: env, Dir: dir, MayDetach: true}},
-		Topic:   o.Topic.ID(),
-		Title:   room.OneLine(strings.Join(append([]string{filepath.Base(command[0])}, command[1:]...), " ")),
-		Keep:    func(exitCode int) bool { return exitCode != 0 && !isShell },
+		Options: vterm.Options{Command: vterm.Command{
+			Path: command[0], Args: command[1:], Env: env, Dir: dir, Cols: o.Cols, Rows: o.Rows,
+			MayDetach: true, // as in any terminal, `code .` or an ssh-agent may outlive the shell
+		}},
+		Topic: o.Topic.ID(),
+		Title: room.OneLine(strings.Join(append([]string{filepath.Base(command[0])}, command[1:]...), " ")),
+		Keep:  func(exitCode int) bool { return exitCode != 0 && !isShell },
 	})
 	if err != nil {
 		return nil, i18n.Errorf("%s cannot start: %w", command[0], err)

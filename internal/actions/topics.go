@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"pullcept/internal/i18n"
+	"pullcept/internal/panes"
 	"pullcept/room"
 )
 
@@ -139,7 +140,7 @@ func (s *Session) ArchiveTopic(id string, archived bool) error {
 	return s.svc.Rooms.Archive(id, archived)
 }
 
-// DeleteTopic ends a topic's seats and removes its files. A worktree that holds
+// DeleteTopic ends a topic's panes and seats, and removes its files. A worktree that holds
 // work is kept, and the error then wraps ErrKept.
 func (s *Session) DeleteTopic(id string) error {
 	if err := s.Need(ManageTopics); err != nil {
@@ -148,6 +149,7 @@ func (s *Session) DeleteTopic(id string) error {
 	if _, err := s.Topic(id); err != nil {
 		return err
 	}
+	s.svc.Panes.RemoveFunc(func(pane *panes.Pane) bool { return pane.Topic == id && pane.Account == "" })
 	trees := s.svc.Seats.EndTopic(context.Background(), id)
 	return cmp.Or(s.svc.Rooms.Delete(id), kept(trees))
 }

@@ -62,22 +62,22 @@ func (c *Call) candidates(words []string, wantFlags bool) (found []string) {
 	if node.DefaultCmd != nil {
 		flags = append(flags, node.DefaultCmd.Flags...)
 	}
-	var open *kong.Flag // the flag that waits for its value
+	var pending *kong.Flag // the flag that waits for its value
 	position := 0
 	for _, word := range rest {
 		i := slices.IndexFunc(flags, func(f *kong.Flag) bool { return word == "--"+f.Name || word == "-"+string(f.Short) })
 		switch {
-		case open != nil:
-			open = nil
+		case pending != nil:
+			pending = nil
 		case i >= 0 && !flags[i].IsBool():
-			open = flags[i]
+			pending = flags[i]
 		case !strings.HasPrefix(word, "-"):
 			position++
 		}
 	}
 	switch {
-	case open != nil:
-		return c.values(open.Value)
+	case pending != nil:
+		return c.values(pending.Value)
 	case wantFlags:
 		for _, flag := range flags {
 			found = append(found, "--"+flag.Name)
@@ -107,6 +107,10 @@ func (c *Call) values(value *kong.Value) (found []string) {
 		accounts, _ := c.Session.Accounts() // none for a caller who may not list them
 		for _, account := range accounts {
 			found = append(found, account.Name)
+		}
+	case "pane":
+		for _, pane := range c.Session.Panes() {
+			found = append(found, pane.ID)
 		}
 	case "topic":
 		for _, info := range c.Session.Topics() {

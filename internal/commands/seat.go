@@ -4,15 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 	"time"
 
 	"pullcept/internal/actions"
 	"pullcept/internal/i18n"
+	"pullcept/internal/panes"
 	"pullcept/seats"
-	"pullcept/vterm"
 )
 
 type seatCmd struct {
@@ -44,6 +43,15 @@ func (arg *seatArg) with(c *Call, do func(*seats.Seat) error) error {
 		return err
 	}
 	return do(seat)
+}
+
+func (arg *seatArg) withPane(c *Call, do func(*Call, *panes.Pane) error) error {
+	return arg.with(c, func(seat *seats.Seat) error {
+		if pane := seat.Pane(); pane != nil {
+			return do(c, pane)
+		}
+		return i18n.Errorf("%s has no pane now; `pullcept status` shows what it is doing", seat.Status().Name)
+	})
 }
 
 // The largest pane that --size makes.
@@ -116,36 +124,16 @@ func (cmd *seatDismissCmd) Run(c *Call) error { return cmd.with(c, c.Session.Dis
 func (cmd *seatSafeCmd) Run(c *Call) error    { return cmd.with(c, c.Session.MarkSafe) }
 func (cmd *unlockCmd) Run(c *Call) error      { return cmd.with(c, c.Session.Unlock) }
 
-type seatScreenCmd struct {
-	seatArg
-	Scrollback bool `help:"Print the lines that have scrolled off first."`
-	ANSI       bool `help:"Keep colours and styles, as escape sequences."`
-}
+type (
+	seatScreenCmd struct {
+		seatArg
+		screenFlags
+	}
+	seatKeysCmd struct {
+		seatArg
+		keyArgs
+	}
+)
 
-func (cmd *seatScreenCmd) Run(c *Call) error {
-	return cmd.with(c, func(seat *seats.Seat) error {
-		_, err := io.WriteString(c.Out, seat.Terminal().Capture(cmd.Scrollback, cmd.ANSI))
-		return err
-	})
-}
-
-type seatKeysCmd struct {
-	seatArg
-	Literal bool     `short:"l" help:"Type every argument as text, even one that names a key."`
-	Keys    []string `arg:"" name:"key" help:"Keys by tmux's names, such as Enter, Escape, Up, BSpace, C-c or M-x. Anything else is typed as text."`
-}
-
-func (cmd *seatKeysCmd) Run(c *Call) error {
-	return cmd.with(c, func(seat *seats.Seat) error {
-		for _, name := range cmd.Keys {
-			keys := []byte(name)
-			if key, ok := vterm.ParseKey(name); ok && !cmd.Literal {
-				keys = seat.Terminal().EncodeKey(key)
-			}
-			if err := c.Session.Type(seat, keys); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
+func (cmd *seatScreenCmd) Run(c *Call) error { return cmd.withPane(c, cmd.print) }
+func (cmd *seatKeysCmd) Run(c *Call) error   { return cmd.withPane(c, cmd.press) }

@@ -69,14 +69,10 @@ func (s seatJSON) describe() string {
 
 func (cmd *statusCmd) Run(c *Call) error {
 	status := statusJSON{Seats: []seatJSON{}}
-	titles := map[string]string{}
 	if c.Session != nil {
 		status.Running, status.PID, status.Version, status.Endpoints = true, os.Getpid(), version.String(), c.Host.Endpoints()
 		for _, seat := range c.Session.SeatStatuses() {
 			status.Seats = append(status.Seats, newSeatJSON(seat))
-		}
-		for _, info := range c.Session.Topics() {
-			titles[info.ID] = info.Title
 		}
 		if problem := c.Session.Damage(); problem != nil {
 			c.Warn(problem)
@@ -96,9 +92,19 @@ func (cmd *statusCmd) Run(c *Call) error {
 	if err := c.table(rows); err != nil || len(status.Seats) == 0 {
 		return err
 	}
+	titles := c.topicTitles()
 	rows = [][]string{{}, {"SEAT", "KIND", "PID", "STATE", "TOPIC"}}
 	for _, seat := range status.Seats {
-		rows = append(rows, []string{seat.Account, seat.Kind, strconv.Itoa(seat.PID), seat.describe(), cmp.Or(titles[seat.Topic], seat.Topic)})
+		rows = append(rows, []string{seat.Account, seat.Kind, strconv.Itoa(seat.PID), seat.describe(), titles[seat.Topic]})
 	}
 	return c.table(rows)
+}
+
+// topicTitles returns each topic's title by its id, or the id for one with no title.
+func (c *Call) topicTitles() map[string]string {
+	titles := map[string]string{}
+	for _, info := range c.Session.Topics() {
+		titles[info.ID] = cmp.Or(info.Title, info.ID)
+	}
+	return titles
 }

@@ -3,9 +3,11 @@ package host
 import (
 	"errors"
 	"log/slog"
+	"slices"
 
 	"pullcept/internal/actions"
 	"pullcept/internal/i18n"
+	"pullcept/internal/panes"
 	"pullcept/tui"
 )
 
@@ -16,6 +18,9 @@ var ErrNoTerminal = i18n.Errorf("the screen needs a terminal; over ssh, add -t, 
 func (c *call) Screen(session *actions.Session, topic, seat string) error {
 	if c.pty == nil {
 		return ErrNoTerminal
+	}
+	if slices.Contains(c.request.Env, panes.HostMark()) {
+		return i18n.Errorf("this terminal is already inside pullcept; if it is not, unset %s", panes.HostVariable)
 	}
 	if err := session.Need(actions.WatchPanes); err != nil {
 		return err

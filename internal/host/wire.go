@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pullcept/internal/i18n"
+	"pullcept/internal/panes"
 )
 
 // What the local client and the host say to each other on top of plain ssh.
@@ -53,7 +54,7 @@ var terminalVariables = []string{
 
 // desktopVariables name things on the client's machine, so a guest's are ignored.
 var desktopVariables = []string{
-	"EDITOR", "VISUAL", "DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "SSH_CONNECTION", "SSH_TTY",
+	"EDITOR", "VISUAL", "DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "SSH_CONNECTION", "SSH_TTY", panes.HostVariable,
 }
 
 // TerminalEnv returns the part of an environment that a screen needs. The rest,

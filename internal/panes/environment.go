@@ -1,8 +1,10 @@
 package panes
 
 import (
+	"os"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -12,8 +14,15 @@ var terminalVariables = []string{
 	"TERM", "TERM_*", "TERMCAP", "TERMINAL_EMULATOR", "COLORTERM", "COLORFGBG", "NO_COLOR", "COLUMNS", "LINES", "LC_TERMINAL*",
 	"TMUX", "TMUX_PANE", "STY", "WINDOW", "WINDOWID", "ZELLIJ*", "SSH_TTY", "GPG_TTY", "INSIDE_EMACS", "NVIM",
 	"WT_*", "CONEMU*", "KITTY_*", "ITERM_*", "WEZTERM_*", "ALACRITTY_*", "GHOSTTY_*", "KONSOLE_*", "GNOME_TERMINAL_*", "VTE_VERSION", "VSCODE_*",
-	"PULLCEPT_ROOM_ID", "PULLCEPT_TOKEN", "PULLCEPT_ACCOUNT_ID", "PULLCEPT_MCP_URL",
+	"PULLCEPT_ROOM_ID", "PULLCEPT_TOKEN", "PULLCEPT_ACCOUNT_ID", "PULLCEPT_MCP_URL", HostVariable,
 }
+
+// HostVariable holds, in a shell pane, the process id of the pane's host.
+const HostVariable = "PULLCEPT_PANE_HOST"
+
+// HostMark returns HostVariable as the panes of this process have it. A screen that
+// was opened in one of them would show itself without end.
+func HostMark() string { return HostVariable + "=" + strconv.Itoa(os.Getpid()) }
 
 // Environ returns env as a program in a pane inherits it: it describes our
 // terminal and no other. Variables that match a pattern in drop are left out too.

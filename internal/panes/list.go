@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"pullcept/internal/i18n"
+	"pullcept/internal/wake"
 	"pullcept/vterm"
 )
 
@@ -35,12 +36,12 @@ type List struct {
 	// StartProgram, if set, takes the place of vterm.Start in a test.
 	StartProgram func(vterm.Options) (Program, error)
 
-	lastID atomic.Int64
+	lastID   atomic.Int64
+	watchers wake.Set
 
-	mu       sync.Mutex
-	panes    []*Pane // oldest first
-	closed   bool
-	watchers map[*chan<- struct{}]bool
+	mu     sync.Mutex
+	panes  []*Pane // oldest first
+	closed bool
 }
 
 // Open starts a program in a new pane.
@@ -67,7 +68,7 @@ func (l *List) Open(o Options) (*Pane, error) {
 		if o.Keep != nil && !o.Keep(p.ExitCode()) {
 			l.remove(p)
 		}
-		l.notify()
+		l.watchers.Notify()
 	}()
 	return p, nil
 }
@@ -80,7 +81,7 @@ func (l *List) start(o vterm.Options) (Program, error) {
 }
 
 func (l *List) add(p *Pane) error {
-	defer l.notify()
+	defer l.watchers.Notify()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {
@@ -94,7 +95,7 @@ func (l *List) add(p *Pane) error {
 }
 
 func (l *List) remove(p *Pane) {
-	defer l.notify()
+	defer l.watchers.Notify()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.panes = slices.DeleteFunc(l.panes, func(other *Pane) bool { return other == p })
@@ -107,36 +108,19 @@ func (l *List) All() []*Pane {
 	return slices.Clone(l.panes)
 }
 
-// Watch sends on wake, without blocking, when a pane opens, ends or is removed,
+// Watch sends on changed, without blocking, when a pane opens, ends or is removed,
 // and when one is left with no viewer to take its size from.
-func (l *List) Watch(wake chan<- struct{}) (stop func()) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.watchers == nil {
-		l.watchers = map[*chan<- struct{}]bool{}
-	}
-	l.watchers[&wake] = true
-	return func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		delete(l.watchers, &wake)
-	}
-}
+func (l *List) Watch(changed chan<- struct{}) (stop func()) { return l.watchers.Watch(changed) }
 
-func (l *List) notify() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for wake := range l.watchers {
-		select {
-		case *wake <- struct{}{}:
-		default:
+// RemoveFunc removes the panes that match, and returns when their programs are gone.
+func (l *List) RemoveFunc(match func(*Pane) bool) {
+	var ending sync.WaitGroup
+	for _, p := range l.All() {
+		if match(p) {
+			ending.Go(p.Remove)
 		}
 	}
-}
-
-// RemoveTopic removes the panes of a topic, and returns when their programs are gone.
-func (l *List) RemoveTopic(topicID string) {
-	removeAll(slices.DeleteFunc(l.All(), func(p *Pane) bool { return p.Topic != topicID }))
+	ending.Wait()
 }
 
 // Close removes all panes and refuses new ones. It returns when their programs are gone.
@@ -144,13 +128,5 @@ func (l *List) Close() {
 	l.mu.Lock()
 	l.closed = true
 	l.mu.Unlock()
-	removeAll(l.All())
-}
-
-func removeAll(panes []*Pane) {
-	var ending sync.WaitGroup
-	for _, p := range panes {
-		ending.Go(p.Remove)
-	}
-	ending.Wait()
+	l.RemoveFunc(func(*Pane) bool { return true })
 }

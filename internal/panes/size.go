@@ -71,7 +71,7 @@ func (v *Viewer) Hide(p *Pane) {
 	defer s.mu.Unlock()
 	if s.owner == v {
 		s.owner, s.typed = nil, false
-		p.list.notify()
+		p.list.watchers.Notify()
 	}
 }
 
