@@ -40,9 +40,13 @@ func (h *host) fillTopic(posts int) string {
 
 // benchAttach times from the start of the client until it has drawn the text of
 // a pane, with the panes tiled and, in pullcept, the room beside them. The two
-// take turns, so that both meet the same noise.
+// take turns, so that both meet the same noise. Each program's own start, timed
+// by asking for its version, is taken off.
 func benchAttach(l *lab) {
 	const rounds = 100
+	ourStart := l.timeRuns(rounds, l.binary(), "--version").percentile(50)
+	tmuxStart := l.timeRuns(rounds, "tmux", "-V").percentile(50)
+	l.report(figure{what: "starting the program", unit: "ms", ours: ourStart, atMost: 30})
 	for _, size := range roomSizes {
 		l.check(l.try(func(l *lab) {
 			h, tm := l.newHost(), l.newTmux()
@@ -57,11 +61,12 @@ func benchAttach(l *lab) {
 			for range rounds {
 				ours, theirs = append(ours, l.timeAttach(h.attachRoom())), append(theirs, l.timeAttach(tm.attach()))
 			}
-			l.report(figure{what: "attach to first frame, " + size.String(), unit: "ms", ours: ours.percentile(50), base: theirs.percentile(50), against: "tmux", atMost: 3})
+			l.report(figure{
+				what: "then to the first frame, " + size.String(), unit: "ms",
+				ours: ours.percentile(50) - ourStart, base: theirs.percentile(50) - tmuxStart, against: "tmux", atMost: 2,
+			})
 		}))
 	}
-	ours, theirs := l.timeRuns(rounds, l.binary(), "attach", "--help"), l.timeRuns(rounds, "tmux", "-V")
-	l.report(figure{what: "  of which starting the program", unit: "ms", ours: ours.percentile(50), base: theirs.percentile(50), against: "tmux"})
 }
 
 // timeAttach starts a client once the machine is at rest, and ends it at its first frame.

@@ -28,7 +28,6 @@ func Main(args []string) int {
 			return report(guide.Run(context.Background(), args[1:], os.Stdin, os.Stdout, os.Getenv))
 		}
 	}
-	go prepareSignIn()
 	command, code := commands.Parse(args, host.KindNames(), os.Stdout, os.Stderr)
 	if command == nil {
 		return code
@@ -41,7 +40,7 @@ func Main(args []string) int {
 	case "serve":
 		return serve(home, command.ServeOptions())
 	case "doctor":
-		return examine(home)
+		return runDoctor(home)
 	}
 	if command.Where() != commands.InClient {
 		code, err := newClient(home, command, args).run()
@@ -55,7 +54,7 @@ func Main(args []string) int {
 	return command.Run(localCall())
 }
 
-func examine(home config.Home) int {
+func runDoctor(home config.Home) int {
 	if doctor.Run(context.Background(), doctor.Options{
 		Out: os.Stdout, Tr: localCall().Tr, Env: consoleEnv(), Home: home,
 		Terminal: isTerminal(os.Stdin) && isTerminal(os.Stdout), Kinds: host.Kinds, Config: host.ConfigOptions(),

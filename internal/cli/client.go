@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"crypto/ed25519"
 	"errors"
 	"net"
 	"os"
@@ -22,19 +21,18 @@ import (
 const tokenVariable = "PULLCEPT_TOKEN"
 
 const (
-	// patience bounds the wait for a host that is starting, or is on its way out
+	// hostTimeout bounds the wait for a host that is starting, or is on its way out
 	// and has seats to end first.
-	patience = time.Minute
-	// Nothing announces another process's coming or going, so while that lasts
-	// the client looks again after this long.
-	glance = 10 * time.Millisecond
-	// maxRepeats is how often a post is sent again after a host died under it.
-	maxRepeats = 3
+	hostTimeout = time.Minute
+	// retryPause is the wait between tries, since nothing tells us when a host has started or ended.
+	retryPause = 10 * time.Millisecond
+	// maxResends is how often a post is sent again after a host died under it.
+	maxResends = 3
 )
 
 var (
 	errNoHost = errors.New("no host is running")
-	// errNotRun is a try that is sure to have done nothing.
+	// errNotRun means that the command had no effect, so it is safe to try again.
 	errNotRun = errors.New("the command was not run")
 	errLost   = i18n.Errorf("the connection to the host was lost; the next command starts a new host, and crash.log in the home folder may say what happened")
 )
@@ -69,15 +67,16 @@ func (c *client) run() (int, error) {
 	if c.command.Name() == "attach" && (!isTerminal(os.Stdin) || !isTerminal(os.Stdout)) {
 		return 0, host.ErrNoTerminal
 	}
-	deadline := time.Now().Add(patience)
-	for repeats := 0; time.Now().Before(deadline); {
+	deadline := time.Now().Add(hostTimeout)
+	for resends := 0; time.Now().Before(deadline); {
 		code, err := c.try(deadline)
+		lost := errors.Is(err, errLost)
 		switch {
 		case errors.Is(err, errNotRun):
-			time.Sleep(glance)
-		case errors.Is(err, errLost) && c.command.Name() == "say" && repeats < maxRepeats:
-			repeats++ // the same message id makes it one post
-		case c.command.Name() == "stop" && (errors.Is(err, errLost) || err == nil && code == commands.ExitDone):
+			time.Sleep(retryPause)
+		case lost && c.command.Name() == "say" && resends < maxResends:
+			resends++ // the same message id makes it one post
+		case c.command.Name() == "stop" && (lost || err == nil && code == commands.ExitDone):
 			return commands.ExitDone, c.awaitExit()
 		default:
 			if err == nil && code == commands.ExitUsage && c.address.Release != version.String() {
@@ -105,14 +104,6 @@ func (c *client) try(deadline time.Time) (int, error) {
 	}
 	defer conn.Close()
 	return c.exchange(conn)
-}
-
-// prepareSignIn has the library work out its two tables for Ed25519, in the order in
-// which signing in needs them. That is half its work, and another core can do it meanwhile.
-func prepareSignIn() {
-	zeros := make([]byte, ed25519.SignatureSize)
-	_ = ed25519.Verify(zeros[:ed25519.PublicKeySize], nil, zeros)
-	_ = ed25519.NewKeyFromSeed(zeros[:ed25519.SeedSize])
 }
 
 // dial signs in to the host: by the token if there is one, else as the owner.
@@ -163,8 +154,9 @@ func (c *client) dial(deadline time.Time) (gossh.Conn, error) {
 
 // awaitExit waits until the host that was told to stop has left the home folder.
 func (c *client) awaitExit() error {
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(glance) {
-		if pid := host.ReadAddress(c.home).PID; !host.Running(c.home) || pid != 0 && pid != c.address.PID {
+	for deadline := time.Now().Add(hostTimeout); time.Now().Before(deadline); time.Sleep(retryPause) {
+		pid := host.ReadAddress(c.home).PID
+		if replaced := pid != 0 && pid != c.address.PID; replaced || !host.Running(c.home) {
 			return nil
 		}
 	}

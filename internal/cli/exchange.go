@@ -55,15 +55,15 @@ func (c *client) exchange(conn gossh.Conn) (int, error) {
 	if err := execute(channel); err != nil {
 		return 0, err
 	}
-	code, err := converse(channel, requests, os.Stdout, os.Stderr, func() { c.input.sendTo(channel) })
+	code, err := copyOutput(channel, requests, os.Stdout, os.Stderr, func() { c.input.sendTo(channel) })
 	if failure := c.input.failure.Load(); failure != nil {
 		return 0, *failure
 	}
 	return code, err
 }
 
-// attach lends the terminal to the host. Messages wait until it has been given
-// back, since the screen would take them with it.
+// attach connects the terminal to the host's screen. Error messages are printed
+// afterwards, since leaving the alternate screen would erase them.
 func attach(channel gossh.Channel, requests <-chan *gossh.Request) (int, error) {
 	// The host sets up its screen while we set up the terminal.
 	first := sizeOf(os.Stdout)
@@ -83,7 +83,7 @@ func attach(channel gossh.Channel, requests <-chan *gossh.Request) (int, error) 
 		terminal.restore()
 		_, _ = messages.WriteTo(os.Stderr)
 	}()
-	return converse(channel, requests, terminal, &messages, func() {
+	return copyOutput(channel, requests, terminal, &messages, func() {
 		go func() {
 			for range terminal.resized {
 				_, _ = channel.SendRequest("window-change", false, gossh.Marshal(sizeOf(os.Stdout)))
@@ -117,13 +117,14 @@ func execute(channel gossh.Channel) error {
 	return nil
 }
 
-// converse carries a command's output until it ends. sendInput is started if the
+// copyOutput carries a command's output until it ends. sendInput is started if the
 // host asks for input.
-func converse(channel gossh.Channel, requests <-chan *gossh.Request, stdout, stderr io.Writer, sendInput func()) (int, error) {
+func copyOutput(channel gossh.Channel, requests <-chan *gossh.Request, stdout, stderr io.Writer, sendInput func()) (int, error) {
 	var copies sync.WaitGroup
-	var unwritten error
+	var writeErr error
 	copies.Go(func() {
-		if _, unwritten = io.Copy(stdout, channel); unwritten != nil {
+		_, writeErr = io.Copy(stdout, channel)
+		if writeErr != nil {
 			_ = channel.Close()
 		}
 	})
@@ -142,8 +143,8 @@ func converse(channel gossh.Channel, requests <-chan *gossh.Request, stdout, std
 	}
 	copies.Wait()
 	switch {
-	case unwritten != nil:
-		return 0, unwritten
+	case writeErr != nil:
+		return 0, writeErr
 	case exit == nil:
 		return 0, errLost
 	case exit.Status == host.ExitLeaving:

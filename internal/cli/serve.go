@@ -20,15 +20,9 @@ import (
 	"pullcept/internal/i18n"
 )
 
-// A host that is started on demand prints this line once some host, itself or
-// one that beat it to the lock, is there to be tried. Anything else that it
-// prints is why it failed.
+// readyLine is printed by a host that was started on demand, once it listens or
+// finds another host running. Anything else that it prints is an error message.
 const readyLine = "ready\n"
-
-// ballast is memory that the host holds and never touches. Go collects garbage when
-// the heap has doubled, and a small host's would do so in the middle of every attach
-// and resize. This puts that off by as many bytes, which is all that it costs.
-const ballast = 8 << 20
 
 // serve runs the host in this process.
 func serve(home config.Home, options commands.ServeOptions) int {
@@ -51,7 +45,6 @@ func serve(home config.Home, options commands.ServeOptions) int {
 		return report(err)
 	}
 	defer runtime.KeepAlive(lock)
-	defer runtime.KeepAlive(make([]byte, ballast))
 	return report(host.Run(ctx, home, host.Options{SSH: options.SSH, OnDemand: options.OnDemand, Ready: func(at commands.Endpoints) {
 		tr := localCall().Tr
 		if options.OnDemand {
@@ -65,16 +58,16 @@ func serve(home config.Home, options commands.ServeOptions) int {
 	}}))
 }
 
-// errReported is the failure of a host whose own words have been passed on.
+// errReported means that the host's own error message has been printed already.
 var errReported = errors.New("the host could not start")
 
-// startHost starts a host in the background, and waits for its word.
+// startHost starts a host in the background, and waits until it is ready or fails.
 func startHost(home config.Home, deadline time.Time) error {
-	words, output, err := os.Pipe()
+	reader, output, err := os.Pipe()
 	if err != nil {
 		return err
 	}
-	defer words.Close()
+	defer reader.Close()
 	env := slices.DeleteFunc(consoleEnv(), func(variable string) bool { return strings.HasPrefix(variable, tokenVariable+"=") })
 	// Not in the caller's folder, which Windows could then neither rename nor delete.
 	dir, err := os.UserHomeDir()
@@ -86,10 +79,10 @@ func startHost(home config.Home, deadline time.Time) error {
 	if err != nil {
 		return i18n.Errorf("cannot start the host: %w; try `pullcept serve`", err)
 	}
-	said := make(chan string, 1)
-	go func() { said <- lastWords(words) }()
+	printed := make(chan string, 1)
+	go func() { printed <- readStartupOutput(reader) }()
 	select {
-	case text := <-said:
+	case text := <-printed:
 		if text == readyLine {
 			return nil
 		}
@@ -103,15 +96,16 @@ func startHost(home config.Home, deadline time.Time) error {
 	}
 }
 
-// lastWords returns readyLine as soon as it comes, and otherwise all that was said.
-func lastWords(r io.Reader) string {
+// readStartupOutput returns readyLine as soon as it comes, and otherwise all of the output.
+func readStartupOutput(r io.Reader) string {
 	var all strings.Builder
 	for lines := bufio.NewReader(r); ; {
 		line, err := lines.ReadString('\n')
 		if line == readyLine {
 			return line
 		}
-		if all.WriteString(line); err != nil {
+		all.WriteString(line)
+		if err != nil {
 			return all.String()
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"os/exec"
 )
 
-// spawnHost starts this program again with args, cut loose from our terminal so
+// spawnHost starts this program again with args, detached from our terminal so
 // that it outlives a closed tab or ssh connection. It runs in dir with env (nil
 // for ours), and writes to output (nil for nowhere).
 func spawnHost(args, env []string, dir string, output *os.File) error {

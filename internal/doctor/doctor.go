@@ -39,13 +39,13 @@ type Options struct {
 type level int
 
 const (
-	fine    level = iota
+	good    level = iota
 	note          // worth knowing
 	warning       // something will work badly
 	failure       // the host will not start
 )
 
-var levelNames = [...]string{fine: "ok", note: "note", warning: "warn", failure: "FAIL"}
+var levelNames = [...]string{good: "ok", note: "note", warning: "warn", failure: "FAIL"}
 
 // finding is one line of the report, with the cure if there is one.
 type finding struct {
@@ -53,22 +53,22 @@ type finding struct {
 	fact, cure string
 }
 
-// exam is one run of the checks.
-type exam struct{ Options }
+// checker is one run of the checks.
+type checker struct{ Options }
 
 // Run prints the report, and returns false if the host could not start.
 func Run(ctx context.Context, o Options) (ok bool) {
-	e := exam{o}
+	c := checker{o}
 	sections := []struct {
 		title    string
 		check    func(context.Context) []finding
 		findings []finding
 	}{
-		{title: o.Tr.T("Terminal"), check: e.terminal},
-		{title: "tmux", check: e.tmux},
-		{title: o.Tr.T("Home folder"), check: e.home},
-		{title: o.Tr.T("Agent CLIs"), check: e.clis},
-		{title: o.Tr.T("Proxies"), check: e.proxies},
+		{title: o.Tr.T("Terminal"), check: c.terminal},
+		{title: "tmux", check: c.tmux},
+		{title: o.Tr.T("Home folder"), check: c.home},
+		{title: o.Tr.T("Agent CLIs"), check: c.clis},
+		{title: o.Tr.T("Proxies"), check: c.proxies},
 	}
 	var checks sync.WaitGroup
 	for i := range sections {
@@ -98,39 +98,39 @@ func oneLine(text string) string {
 	return strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
 }
 
-func (e exam) getenv(name string) string { return vterm.Getenv(e.Env, name) }
+func (c checker) getenv(name string) string { return vterm.Getenv(c.Env, name) }
 
 const (
-	// answerWait allows for a cold start of Node.js under a virus scanner.
-	answerWait = 30 * time.Second
-	maxAnswer  = 4096
+	// outputTimeout allows for a cold start of Node.js under a virus scanner.
+	outputTimeout = 30 * time.Second
+	maxOutput     = 4096
 )
 
-// ask runs a program and returns the start of its output.
-func (e exam) ask(ctx context.Context, path string, args ...string) (string, error) {
-	p, err := vterm.StartProcess(vterm.Command{Path: path, Args: args, Env: e.Env})
+// output runs a program and returns the start of its output.
+func (c checker) output(ctx context.Context, path string, args ...string) (string, error) {
+	p, err := vterm.StartProcess(vterm.Command{Path: path, Args: args, Env: c.Env})
 	if err != nil {
 		return "", err
 	}
 	defer p.Close()
-	ctx, cancel := context.WithTimeout(ctx, answerWait)
+	ctx, cancel := context.WithTimeout(ctx, outputTimeout)
 	defer cancel()
 	context.AfterFunc(ctx, p.Close)
 	_ = p.Stdin.Close()
 
 	read := func(r io.Reader) string {
-		start, _ := io.ReadAll(io.LimitReader(r, maxAnswer))
+		start, _ := io.ReadAll(io.LimitReader(r, maxOutput))
 		_, _ = io.Copy(io.Discard, r)
 		return strings.TrimSpace(string(start))
 	}
-	complaint := make(chan string, 1)
-	go func() { complaint <- read(p.Stderr) }()
+	stderr := make(chan string, 1)
+	go func() { stderr <- read(p.Stderr) }()
 	answer := read(p.Stdout)
 	switch code := p.ExitCode(); {
 	case ctx.Err() != nil:
 		return "", i18n.Errorf("it did not answer in time")
 	case code != 0:
-		first, _, _ := strings.Cut(<-complaint, "\n")
+		first, _, _ := strings.Cut(<-stderr, "\n")
 		return "", i18n.Errorf("it ended with code %d: %s", code, first)
 	}
 	return answer, nil

@@ -18,28 +18,28 @@ import (
 	"pullcept/vterm"
 )
 
-func (e exam) home(context.Context) []finding {
-	tr, dir := e.Tr, string(e.Home)
+func (c checker) home(context.Context) []finding {
+	tr, dir := c.Tr, string(c.Home)
 	if err := writable(dir); err != nil {
 		return []finding{{failure, tr.T("%s cannot be written: %s", dir, err), tr.T("set PULLCEPT_HOME to a folder of your own")}}
 	}
 	var found []finding
-	switch private, err := e.Home.Private(); {
+	switch private, err := c.Home.Private(); {
 	case errors.Is(err, fs.ErrNotExist):
-		return []finding{{level: fine, fact: tr.T("%s will be made on first use", dir)}}
+		return []finding{{level: good, fact: tr.T("%s will be made on first use", dir)}}
 	case private:
-		found = append(found, finding{level: fine, fact: tr.T("%s is yours alone", dir)})
+		found = append(found, finding{level: good, fact: tr.T("%s is yours alone", dir)})
 	default:
 		found = append(found, finding{warning, tr.T("other users can read %s", dir),
 			tr.T("the host closes it as it starts; if this stays, set PULLCEPT_HOME to a disk that keeps permissions")})
 	}
-	for _, err := range []error{config.Inspect(e.Home, e.Config), e.SignIn} {
+	for _, err := range []error{config.Inspect(c.Home, c.Config), c.SignIn} {
 		if err != nil {
 			found = append(found, finding{level: failure, fact: tr.Error(err)}) // a mistake names its own cure
 		}
 	}
-	if e.Home.UsesKeyFile() {
-		found = append(found, finding{note, tr.T("there was no keyring, so the key to your secrets is the file %s", e.Home.KeyFile()),
+	if c.Home.UsesKeyFile() {
+		found = append(found, finding{note, tr.T("there was no keyring, so the key to your secrets is the file %s", c.Home.KeyFile()),
 			tr.T("leave it out of backups and copies that others can read")})
 	}
 	return found
@@ -57,24 +57,24 @@ func writable(dir string) error {
 	return errors.Unwrap(err) // without the trial file's name
 }
 
-func (e exam) clis(ctx context.Context) []finding {
-	kinds := slices.DeleteFunc(slices.Clone(e.Kinds), func(k seats.Kind) bool { return k.Command == "" || k.BuiltIn })
+func (c checker) clis(ctx context.Context) []finding {
+	kinds := slices.DeleteFunc(slices.Clone(c.Kinds), func(k seats.Kind) bool { return k.Command == "" || k.BuiltIn })
 	found := make([]finding, len(kinds))
-	var asking sync.WaitGroup
+	var checks sync.WaitGroup
 	for i, kind := range kinds {
-		asking.Go(func() { found[i] = e.cli(ctx, kind) })
+		checks.Go(func() { found[i] = c.cli(ctx, kind) })
 	}
-	asking.Wait()
+	checks.Wait()
 	return found
 }
 
-func (e exam) cli(ctx context.Context, k seats.Kind) finding {
-	tr := e.Tr
-	path, err := vterm.LookPath(k.Command, e.Env)
+func (c checker) cli(ctx context.Context, k seats.Kind) finding {
+	tr := c.Tr
+	path, err := vterm.LookPath(k.Command, c.Env)
 	if err != nil {
 		return finding{note, tr.T("%s: %s is not on PATH", k.Title, k.Command), tr.T("to install it: %s", k.Install)}
 	}
-	answer, err := e.ask(ctx, path, "--version")
+	answer, err := c.output(ctx, path, "--version")
 	if err != nil {
 		return finding{warning, tr.T("%s: %s does not run: %s", k.Title, path, tr.Error(err)), tr.T("to install it again: %s", k.Install)}
 	}
@@ -88,7 +88,7 @@ func (e exam) cli(ctx context.Context, k seats.Kind) finding {
 		return finding{note, tr.T("%s %s (%s) is newer than the tested %s", k.Title, installed, path, k.Tested),
 			tr.T("if its seats show as unknown, upgrade pullcept or go back to %s", k.Tested)}
 	}
-	return finding{level: fine, fact: tr.T("%s %s (%s) is the tested version", k.Title, installed, path)}
+	return finding{level: good, fact: tr.T("%s %s (%s) is the tested version", k.Title, installed, path)}
 }
 
 var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)
@@ -102,20 +102,20 @@ func numbers(version string) (parts []int) {
 }
 
 // proxies never prints a proxy's address, which may hold a password.
-func (e exam) proxies(context.Context) []finding {
-	tr := e.Tr
+func (c checker) proxies(context.Context) []finding {
+	tr := c.Tr
 	names := []string{"HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy"}
-	i := slices.IndexFunc(names, func(name string) bool { return e.getenv(name) != "" })
+	i := slices.IndexFunc(names, func(name string) bool { return c.getenv(name) != "" })
 	if i < 0 {
-		return []finding{{level: fine, fact: tr.T("no proxy is set in the environment")}}
+		return []finding{{level: good, fact: tr.T("no proxy is set in the environment")}}
 	}
 	// Programs differ in which spelling they prefer, so each one that is set has to be right.
-	lists := slices.DeleteFunc([]string{e.getenv("NO_PROXY"), e.getenv("no_proxy")}, func(list string) bool { return list == "" })
+	lists := slices.DeleteFunc([]string{c.getenv("NO_PROXY"), c.getenv("no_proxy")}, func(list string) bool { return list == "" })
 	if len(lists) == 0 || slices.ContainsFunc(lists, missesLoopback) {
 		return []finding{{warning, tr.T("%s would catch scripts and outside agents that call the room on 127.0.0.1; seats pass it by", names[i]),
 			tr.T("add 127.0.0.1,localhost to both NO_PROXY and no_proxy")}}
 	}
-	return []finding{{level: fine, fact: tr.T("%s is set, and passes over 127.0.0.1", names[i])}}
+	return []finding{{level: good, fact: tr.T("%s is set, and passes over 127.0.0.1", names[i])}}
 }
 
 func missesLoopback(list string) bool {

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -33,23 +32,6 @@ func TestOnAnySystemCommandsAtOnceShareOneHostAndTopic(t *testing.T) {
 	}
 	if started := strings.Count(h.HostLog(), "msg=started"); started != 1 {
 		t.Errorf("%d hosts started", started)
-	}
-}
-
-// The client is the whole binary, so every attach pays for what any library sets up
-// before main. Bytes stand in for time here, since they do not depend on the machine.
-func TestLittleIsSetUpBeforeMain(t *testing.T) {
-	t.Parallel()
-	const limit = 1536 << 10
-	h := e2e.NewHome(t)
-	h.Setenv("GODEBUG", "inittrace=1")
-	trace, total := h.Try("--version").Stderr, 0
-	for _, m := range regexp.MustCompile(`(\d+) bytes`).FindAllStringSubmatch(trace, -1) {
-		n, _ := strconv.Atoi(m[1])
-		total += n
-	}
-	if total == 0 || total > limit {
-		t.Errorf("packages allocate %d bytes as they start, and may take %d:\n%s", total, limit, trace)
 	}
 }
 
