@@ -32,7 +32,7 @@ func (m *Model) attach(d *draft, paths ...string) bool {
 		}
 	}
 	if len(files) > room.MaxAttachments {
-		d.note = note{level: fails, text: m.tr.T("A post holds at most %d attachments. Send the rest in another.", room.MaxAttachments)}
+		d.note = note{level: errorLevel, text: m.tr.T("A post holds at most %d attachments. Send the rest in another.", room.MaxAttachments)}
 		return false
 	}
 	d.files = files
@@ -82,8 +82,9 @@ func (m *Model) attachImage() tea.Cmd {
 	return m.wait(func() done {
 		path, err := m.session.ClipboardImage()
 		return func() tea.Cmd {
-			if d.note = (note{}); err != nil {
-				d.note = note{text: m.tr.Error(err), level: fails}
+			d.note = note{}
+			if err != nil {
+				d.note = note{text: m.tr.Error(err), level: errorLevel}
 			} else {
 				m.attach(d, path)
 			}
@@ -162,7 +163,8 @@ func (m *Model) list(p *popup, folder string) tea.Cmd {
 					items[i].Value, items[i].Detail = f.Path, byteCount(f.Size)
 				}
 			}
-			if p.Empty = m.tr.T("Nothing matches"); err != nil {
+			p.Empty = m.tr.T("Nothing matches")
+			if err != nil {
 				p.Empty = m.tr.Error(err)
 			}
 			p.SetItems(items)

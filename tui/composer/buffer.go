@@ -30,12 +30,12 @@ type line struct {
 	typed bool
 }
 
-// place is a byte offset in a line.
-type place struct{ row, col int }
+// textPos is a byte offset in a line.
+type textPos struct{ row, col int }
 
 type state struct {
-	lines []line // never empty
-	caret place  // on a fence only while its language is being typed
+	lines []line  // never empty
+	caret textPos // on a fence only while its language is being typed
 }
 
 // edit is a kind of change. A run of one kind is undone as one.
@@ -79,10 +79,10 @@ func (b *buffer) begin(e edit) {
 	b.version++
 }
 
-func (b *buffer) undo() { b.travel(&b.done, &b.undone) }
-func (b *buffer) redo() { b.travel(&b.undone, &b.done) }
+func (b *buffer) undo() { b.moveState(&b.done, &b.undone) }
+func (b *buffer) redo() { b.moveState(&b.undone, &b.done) }
 
-func (b *buffer) travel(from, to *[]state) {
+func (b *buffer) moveState(from, to *[]state) {
 	if n := len(*from) - 1; n >= 0 {
 		*to, b.state, *from = append(*to, b.state), (*from)[n], (*from)[:n]
 		b.last = moved
@@ -101,7 +101,7 @@ func (b *buffer) set(markdown string) {
 	}
 }
 
-// replace is set for text that has no past to go back to.
+// replace sets the text and clears the undo history.
 func (b *buffer) replace(markdown string) {
 	b.set(markdown)
 	b.done = nil
@@ -144,11 +144,12 @@ func (b *buffer) typeRune(r rune) {
 func (b *buffer) openBlock(before, after string) {
 	b.begin(single)
 	var lines []line
-	if before = strings.TrimRight(before, " "); before != "" {
+	before = strings.TrimRight(before, " ")
+	if before != "" {
 		lines = append(lines, line{text: before})
 	}
 	row := b.caret.row
-	b.caret = place{row + len(lines), 0}
+	b.caret = textPos{row + len(lines), 0}
 	b.lines = slices.Replace(b.lines, row, row+1, append(lines, line{kind: fence, typed: true}, line{text: after, kind: code})...)
 }
 
@@ -192,7 +193,7 @@ func (b *buffer) closeTyped() bool {
 func (b *buffer) newline() {
 	switch {
 	case b.line().kind == fence:
-		b.moveTo(place{b.caret.row + 1, 0})
+		b.moveTo(textPos{b.caret.row + 1, 0})
 	case !b.closeTyped():
 		b.paste("\n")
 	}
@@ -208,12 +209,12 @@ func (b *buffer) paste(text string) {
 // in a block all of it is code.
 func (b *buffer) splice(text string) {
 	if b.line().kind == fence {
-		b.caret = place{b.caret.row + 1, 0}
+		b.caret = textPos{b.caret.row + 1, 0}
 	}
 	at := *b.line()
 	lines := split(at.text[:b.caret.col]+clean(text), at.kind)
 	last := &lines[len(lines)-1]
-	caret := place{b.caret.row + len(lines) - 1, len(last.text)}
+	caret := textPos{b.caret.row + len(lines) - 1, len(last.text)}
 	last.text += at.text[b.caret.col:]
 	b.lines, b.caret = slices.Replace(b.lines, b.caret.row, b.caret.row+1, lines...), caret
 }
@@ -241,11 +242,11 @@ func (b *buffer) eraseBack(col int, e edit) string {
 		for i := head; i < end; i++ {
 			b.lines[i].kind = prose
 		}
-		b.lines, b.caret = slices.Delete(b.lines, head, head+1), place{head, 0}
+		b.lines, b.caret = slices.Delete(b.lines, head, head+1), textPos{head, 0}
 	case b.is(row-1, l.kind) || row > 0 && l.text == "":
 		b.join(row-1, e)
 	case row > 0:
-		b.moveTo(place{row - 1, len(b.lines[row-1].text)})
+		b.moveTo(textPos{row - 1, len(b.lines[row-1].text)})
 	}
 	return ""
 }
@@ -260,7 +261,7 @@ func (b *buffer) eraseAhead(col int, e edit) string {
 		b.join(row, e)
 	case l.kind == prose && l.text == "" && b.is(row+1, fence):
 		b.begin(e)
-		b.lines, b.caret = slices.Delete(b.lines, row, row+1), place{row + 1, 0}
+		b.lines, b.caret = slices.Delete(b.lines, row, row+1), textPos{row + 1, 0}
 	}
 	return ""
 }
@@ -268,7 +269,7 @@ func (b *buffer) eraseAhead(col int, e edit) string {
 // join appends the next line to a row.
 func (b *buffer) join(row int, e edit) {
 	b.begin(e)
-	b.caret = place{row, len(b.lines[row].text)}
+	b.caret = textPos{row, len(b.lines[row].text)}
 	b.lines[row].text += b.lines[row+1].text
 	b.lines = slices.Delete(b.lines, row+1, row+2)
 }
@@ -290,6 +291,6 @@ func (b *buffer) setLanguage(word string) {
 	head, _ := b.block(b.caret.row)
 	b.lines[head].text = word
 	if b.caret.row == head {
-		b.caret = place{head + 1, 0}
+		b.caret = textPos{head + 1, 0}
 	}
 }

@@ -72,16 +72,16 @@ type Model struct {
 	popup   *popup
 	mention *picker.Model
 	// dismissed is the @ whose picker was closed by hand.
-	dismissed *place
-	goal      int // the column that Up and Down aim for, or -1
-	drawn     drawn
+	dismissed  *textPos
+	goalColumn int // the column that Up and Down aim for, or -1
+	drawn      drawn
 }
 
 // New returns a composer. Call Open before anything else.
 func New(session *actions.Session, t *theme.Theme, tr i18n.Translator) *Model {
 	m := &Model{
 		session: session, theme: t, tr: tr, keys: keys.Default(), syntax: syntax.New(t),
-		seen: func() room.Pos { return 0 }, drafts: map[string]*draft{}, goal: -1,
+		seen: func() room.Pos { return 0 }, drafts: map[string]*draft{}, goalColumn: -1,
 	}
 	m.draft = newDraft(nil)
 	return m
@@ -144,7 +144,7 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 	case done:
 		return msg()
 	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg:
-		return m.input(func() tea.Cmd { return m.take(msg) })
+		return m.input(func() tea.Cmd { return m.handleInput(msg) })
 	}
 	return nil
 }
@@ -203,14 +203,14 @@ func (m *Model) wait(work func() done) tea.Cmd {
 	}
 }
 
-func (m *Model) take(msg tea.Msg) tea.Cmd {
+func (m *Model) handleInput(msg tea.Msg) tea.Cmd {
 	if m.popup != nil {
 		return m.picked(m.popup.Update(msg))
 	}
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
 		if keys.Types(uv.Key(msg)) {
-			m.goal = -1
+			m.goalColumn = -1
 			m.typeText(msg.Text)
 		} else if msg.String() == "tab" && m.InCode() {
 			m.typeText("\t")
@@ -229,7 +229,8 @@ func (m *Model) take(msg tea.Msg) tea.Cmd {
 }
 
 func (m *Model) pasteText(text string) {
-	if m.goal = -1; m.size()+len(text) > room.MaxContent {
+	m.goalColumn = -1
+	if m.size()+len(text) > room.MaxContent {
 		m.fail(i18n.Errorf("Not pasted: a post holds at most %d KB. Attach it as a file.", room.MaxContent>>10))
 	} else if text != "" {
 		m.paste(text)
@@ -237,8 +238,8 @@ func (m *Model) pasteText(text string) {
 }
 
 func (m *Model) act(action keys.Action) tea.Cmd {
-	goal := m.goal
-	m.goal = -1
+	goalColumn := m.goalColumn
+	m.goalColumn = -1
 	instead, ofPicker := withoutPicker[action]
 	switch {
 	case m.popup != nil:
@@ -258,7 +259,7 @@ func (m *Model) act(action keys.Action) tea.Cmd {
 		if action == keys.CaretUp && m.sentSince > 0 && m.empty() {
 			return m.readSent()
 		}
-		m.upOrDown(action == keys.CaretUp, goal)
+		m.upOrDown(action == keys.CaretUp, goalColumn)
 	case keys.Attach:
 		return m.choosePath()
 	case keys.AttachImage:
@@ -277,7 +278,7 @@ func (m *Model) act(action keys.Action) tea.Cmd {
 			m.undo()
 		}
 	case keys.EraseBack:
-		if m.caret == (place{}) && m.line().kind == prose && len(m.files) > 0 {
+		if m.caret == (textPos{}) && m.line().kind == prose && len(m.files) > 0 {
 			m.detach(len(m.files) - 1)
 		} else {
 			m.eraseBack(m.charBack(), erasing)
@@ -304,8 +305,8 @@ var edits = map[keys.Action]func(*buffer){
 	keys.CaretRight:     func(b *buffer) { b.ahead(b.charAhead()) },
 	keys.WordLeft:       func(b *buffer) { b.back(b.wordBack()) },
 	keys.WordRight:      func(b *buffer) { b.ahead(b.wordAhead()) },
-	keys.LineStart:      func(b *buffer) { b.moveTo(place{b.caret.row, 0}) },
-	keys.LineEnd:        func(b *buffer) { b.moveTo(place{b.caret.row, len(b.line().text)}) },
+	keys.LineStart:      func(b *buffer) { b.moveTo(textPos{b.caret.row, 0}) },
+	keys.LineEnd:        func(b *buffer) { b.moveTo(textPos{b.caret.row, len(b.line().text)}) },
 	keys.DraftStart:     (*buffer).toStart,
 	keys.EraseAhead:     func(b *buffer) { b.eraseAhead(b.charAhead(), erasing) },
 	keys.EraseWordBack:  func(b *buffer) { b.kill(b.eraseBack(b.wordBack(), single)) },
@@ -316,14 +317,15 @@ var edits = map[keys.Action]func(*buffer){
 	keys.ClearDraft:     func(b *buffer) { b.set("") },
 }
 
-func (m *Model) upOrDown(up bool, goal int) {
+func (m *Model) upOrDown(up bool, goalColumn int) {
 	if m.recall(up) {
 		return
 	}
-	if m.goal = goal; goal < 0 {
-		_, m.goal = m.caretSpot()
+	m.goalColumn = goalColumn
+	if goalColumn < 0 {
+		_, m.goalColumn = m.caretViewRow()
 	}
-	m.vertical(up, m.goal)
+	m.vertical(up, m.goalColumn)
 }
 
 func (m *Model) openEditor() tea.Cmd {

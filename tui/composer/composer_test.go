@@ -174,7 +174,8 @@ func TestKeysTypedBeforeTheDraftIsReadKeepTheirMeaning(t *testing.T) {
 	r.do("saved ")
 	r.m = New(r.Session, r.Theme, i18n.New(i18n.English))
 	reading := r.m.Open(r.Topic)
-	if r.start("@bi"); r.m.Context() != keys.Picker {
+	r.start("@bi")
+	if r.m.Context() != keys.Picker {
 		t.Fatal("Tab would leave the composer")
 	}
 	r.start(keys.PickComplete, "x", tea.KeyPressMsg{Code: tea.KeyBackspace}, "hi ```sh", keys.PickChoose, keys.PickComplete, "x", keys.PickChoose)
@@ -230,7 +231,8 @@ func TestDraftsArePerTopicAndOutliveTheScreen(t *testing.T) {
 	r.start(keys.Send) // and here before the post has gone
 	r.m.Flush()
 	r.restart(other)
-	if r.expectText(""); other.Info().Posts != 1 {
+	r.expectText("")
+	if other.Info().Posts != 1 {
 		t.Errorf("%d posts", other.Info().Posts)
 	}
 }
@@ -455,7 +457,8 @@ func BenchmarkKey(b *testing.B) {
 			r.do("```", paste(longCode(lines)))
 			scr := uv.NewScreenBuffer(100, 12)
 			for i := 0; b.Loop(); i++ {
-				if r.start(string(rune('a' + i%26))); i%53 == 52 {
+				r.start(string(rune('a' + i%26)))
+				if i%53 == 52 {
 					r.start(keys.EraseToStart)
 				}
 				r.m.Draw(scr, scr.Bounds(), true)

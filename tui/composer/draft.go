@@ -30,10 +30,10 @@ type draft struct {
 	sentSince room.Pos // those before it are only in the log so far
 	recalled  struct{ index, version int }
 
-	saved  int // the version that is on disk or on its way there
-	saving bool
-	saves  int // the session's count of them when the draft was last read
-	disk   *disk
+	saved     int // the version that is on disk or on its way there
+	saving    bool
+	saves     int // the session's count of them when the draft was last read
+	draftFile *draftFile
 }
 
 // note is a sentence shown above the text, until the next key unless it stays.
@@ -46,13 +46,13 @@ type note struct {
 type level uint8
 
 const (
-	informs level = iota
-	warns
-	fails
+	infoLevel level = iota
+	warnLevel
+	errorLevel
 )
 
 func newDraft(topic *room.Topic) *draft {
-	d := &draft{topic: topic, begun: time.Now(), disk: &disk{}}
+	d := &draft{topic: topic, begun: time.Now(), draftFile: &draftFile{}}
 	d.buffer = newBuffer()
 	d.resize(80)
 	d.recalled.version = -1
@@ -66,7 +66,7 @@ func idOf(topic *room.Topic) string {
 	return topic.ID()
 }
 
-func (m *Model) fail(err error) { m.note = note{text: m.tr.Error(err), level: fails} }
+func (m *Model) fail(err error) { m.note = note{text: m.tr.Error(err), level: errorLevel} }
 
 // Open shows the draft of a topic. With nil, the first post makes a topic.
 func (m *Model) Open(topic *room.Topic) tea.Cmd {
@@ -85,7 +85,8 @@ func (m *Model) Open(topic *room.Topic) tea.Cmd {
 		m.draft = newDraft(topic)
 	}
 	d := m.draft
-	if m.drafts[id], d.begun = d, time.Now(); topic != nil {
+	m.drafts[id], d.begun = d, time.Now()
+	if topic != nil {
 		d.opened = topic.End()
 	}
 	return tea.Batch(m.saveSoon(left), m.load(d))
@@ -120,20 +121,22 @@ func (m *Model) adopt(d *draft, topic *room.Topic) {
 // another terminal.
 func (m *Model) load(d *draft) tea.Cmd {
 	d.saves, _ = m.session.DraftSaves(idOf(d.topic))
-	if d.sent, d.recalled.version = nil, -1; d.topic != nil {
+	d.sent, d.recalled.version = nil, -1
+	if d.topic != nil {
 		d.sentSince = d.topic.End()
 	}
 	topic, version, current := d.topic, d.version, d.saved == d.version && len(d.outbox) == 0
 	return m.wait(func() done {
-		saved, written, err := d.disk.read(m.session, idOf(topic))
+		saved, written, err := d.draftFile.read(m.session, idOf(topic))
 		return func() tea.Cmd {
 			switch {
 			case err != nil:
-				d.note = note{text: m.tr.Error(err), level: fails}
+				d.note = note{text: m.tr.Error(err), level: errorLevel}
 			case current && written == version && d.version == version:
-				if d.files = saved.Attachments; saved.Text != d.source() {
+				d.files = saved.Attachments
+				if saved.Text != d.source() {
 					d.replace(saved.Text)
-					d.disk.holds(d.version)
+					d.draftFile.setVersion(d.version)
 					d.saved = d.version
 				}
 			}
@@ -172,12 +175,12 @@ func (m *Model) save(d *draft) tea.Cmd {
 	id, version, snapshot := idOf(d.topic), d.version, d.snapshot()
 	d.saved = version
 	return func() tea.Msg {
-		err := d.disk.write(m.session, id, version, snapshot)
+		err := d.draftFile.write(m.session, id, version, snapshot)
 		if err == nil {
 			return nil
 		}
 		return done(func() tea.Cmd {
-			d.note = note{text: m.tr.Error(i18n.Errorf("The draft could not be saved: %w", err)), level: fails}
+			d.note = note{text: m.tr.Error(i18n.Errorf("The draft could not be saved: %w", err)), level: errorLevel}
 			return nil
 		})
 	}
@@ -189,37 +192,37 @@ func (m *Model) Flush() {
 	for _, d := range m.drafts {
 		for len(d.outbox) > 0 {
 			d.outbox[0].deliver(m.session)
-			m.settle(d)
+			m.finishSend(d)
 		}
-		_ = d.disk.write(m.session, idOf(d.topic), d.version, d.snapshot()) // nobody is left to tell
+		_ = d.draftFile.write(m.session, idOf(d.topic), d.version, d.snapshot()) // nobody is left to tell
 	}
 }
 
-// disk orders the saves of one draft, which run as separate commands.
-type disk struct {
+// draftFile orders the saves of one draft, which run as separate commands.
+type draftFile struct {
 	mu      sync.Mutex
 	version int
-	// homeless says that the draft may lie under no topic, from where it has
-	// to go once it has one.
-	homeless bool
+	// savedWithoutTopic says that the draft may be saved under no topic. That copy is
+	// removed once it has one.
+	savedWithoutTopic bool
 }
 
-func (k *disk) read(s *actions.Session, topicID string) (actions.Draft, int, error) {
+func (k *draftFile) read(s *actions.Session, topicID string) (actions.Draft, int, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.homeless = k.homeless || topicID == ""
+	k.savedWithoutTopic = k.savedWithoutTopic || topicID == ""
 	saved, err := s.Draft(topicID)
 	return saved, k.version, err
 }
 
-// holds records that what is on disk is this version.
-func (k *disk) holds(version int) {
+// setVersion records that what is on disk is this version.
+func (k *draftFile) setVersion(version int) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.version = version
 }
 
-func (k *disk) write(s *actions.Session, topicID string, version int, d actions.Draft) error {
+func (k *draftFile) write(s *actions.Session, topicID string, version int, d actions.Draft) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if version <= k.version {
@@ -229,8 +232,8 @@ func (k *disk) write(s *actions.Session, topicID string, version int, d actions.
 		return err
 	}
 	k.version = version
-	if k.homeless && topicID != "" {
-		k.homeless = false
+	if k.savedWithoutTopic && topicID != "" {
+		k.savedWithoutTopic = false
 		return s.SaveDraft("", actions.Draft{})
 	}
 	return nil

@@ -53,7 +53,7 @@ func (m *Model) noteRows(width int) []theme.Line {
 	if m.note.text == "" {
 		return nil
 	}
-	style := [...]uv.Style{informs: m.theme.Muted, warns: m.theme.Warn, fails: m.theme.Bad}[m.note.level]
+	style := [...]uv.Style{infoLevel: m.theme.Muted, warnLevel: m.theme.Warn, errorLevel: m.theme.Bad}[m.note.level]
 	rows := theme.Line{{Text: m.note.text, Style: style}}.Wrap(width)
 	return rows[:min(len(rows), maxNoteRows)]
 }
@@ -181,7 +181,7 @@ func (m *Model) status(height int) string {
 
 func (m *Model) drawText(scr uv.Screen, in uv.Rectangle) {
 	m.scroll(in.Dy())
-	caret, x := m.caretSpot()
+	caret, x := m.caretViewRow()
 	var block blockView
 	at := m.top
 	for y, more := in.Min.Y, 1; y < in.Max.Y && more > 0; y++ {
@@ -215,7 +215,8 @@ func (m *Model) codeRow(b *blockView, row, from, to int) theme.Line {
 	if row >= b.end {
 		*b = blockView{}
 		b.head, b.end = m.block(row)
-		if b.lang = m.lines[b.head].text; b.lang == "" {
+		b.lang = m.lines[b.head].text
+		if b.lang == "" {
 			b.lang = m.detect(m.text(b.head+1, b.end, syntax.SampleBytes))
 		}
 	}
@@ -278,7 +279,7 @@ func (m *Model) click(p uv.Position) {
 		m.scroll(in.Dy())
 		at, _ := m.step(m.top, p.Y-in.Min.Y)
 		if m.is(at.row, fence) {
-			at = spot{at.row + 1, 0}
+			at = viewRow{at.row + 1, 0}
 		}
 		m.seek(at, p.X-in.Min.X)
 	}

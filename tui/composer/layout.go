@@ -20,10 +20,10 @@ const (
 	tabExtra   = len("    ") - len("\t")
 )
 
-// spot is a row of the screen: one of those that a line is wrapped to.
-type spot struct{ row, part int }
+// viewRow is a row of the screen: one of those that a line is wrapped to.
+type viewRow struct{ row, part int }
 
-func (s spot) before(o spot) bool { return s.row < o.row || s.row == o.row && s.part < o.part }
+func (s viewRow) before(o viewRow) bool { return s.row < o.row || s.row == o.row && s.part < o.part }
 
 // wrapped is a line as it is shown.
 type wrapped struct {
@@ -44,12 +44,13 @@ type layout struct {
 	*buffer
 	width int
 	cache map[line]wrapped
-	top   spot // the first row in view
+	top   viewRow // the first row in view
 }
 
 // resize leaves one column free for the caret after a full row.
 func (l *layout) resize(width int) {
-	if width = max(width-1, 3); width != l.width {
+	width = max(width-1, 3)
+	if width != l.width {
 		l.width, l.cache = width, nil
 	}
 }
@@ -78,14 +79,14 @@ func (l *layout) wrap(row int) wrapped {
 
 // step returns the row that lies n below s, or above it if n is negative, and
 // how far it got before the text ended.
-func (l *layout) step(s spot, n int) (spot, int) {
+func (l *layout) step(s viewRow, n int) (viewRow, int) {
 	gone := 0
 	for ; gone < n; gone++ {
 		switch {
 		case s.part+1 < len(l.wrap(s.row).starts):
 			s.part++
 		case s.row+1 < len(l.lines):
-			s = spot{s.row + 1, 0}
+			s = viewRow{s.row + 1, 0}
 		default:
 			return s, gone
 		}
@@ -95,7 +96,7 @@ func (l *layout) step(s spot, n int) (spot, int) {
 		case s.part > 0:
 			s.part--
 		case s.row > 0:
-			s = spot{s.row - 1, len(l.wrap(s.row-1).starts) - 1}
+			s = viewRow{s.row - 1, len(l.wrap(s.row-1).starts) - 1}
 		default:
 			return s, gone
 		}
@@ -105,7 +106,7 @@ func (l *layout) step(s spot, n int) (spot, int) {
 
 // rows counts the rows of the text, up to limit.
 func (l *layout) rows(limit int) int {
-	_, n := l.step(spot{}, max(limit-1, 0))
+	_, n := l.step(viewRow{}, max(limit-1, 0))
 	return n + 1
 }
 
@@ -116,16 +117,16 @@ func (l *layout) indent(row int) int {
 	return codeIndent
 }
 
-// caretSpot returns the caret's row and column on the screen.
-func (l *layout) caretSpot() (spot, int) {
+// caretViewRow returns the caret's row and column on the screen.
+func (l *layout) caretViewRow() (viewRow, int) {
 	w := l.wrap(l.caret.row)
 	at := min(l.caret.col+tabExtra*strings.Count(l.line().text[:l.caret.col], "\t"), len(w.text))
 	part := sort.SearchInts(w.starts, at+1) - 1
-	return spot{l.caret.row, part}, min(l.indent(l.caret.row)+theme.Width(w.text[w.starts[part]:at]), l.width)
+	return viewRow{l.caret.row, part}, min(l.indent(l.caret.row)+theme.Width(w.text[w.starts[part]:at]), l.width)
 }
 
 // seek puts the caret in a row, at column x or as near as the text goes.
-func (l *layout) seek(s spot, x int) {
+func (l *layout) seek(s viewRow, x int) {
 	w, text := l.wrap(s.row), l.lines[s.row].text
 	from, to := w.bounds(s.part)
 	x -= l.indent(s.row)
@@ -137,28 +138,29 @@ func (l *layout) seek(s spot, x int) {
 		}
 		if shown >= from {
 			// The end of a wrapped part is the start of the next.
-			if x -= width; x < 0 || shown+size >= to && to < len(w.text) {
+			x -= width
+			if x < 0 || shown+size >= to && to < len(w.text) {
 				break
 			}
 		}
 		col, shown = col+len(g.Value()), shown+size
 	}
-	l.moveTo(place{s.row, col})
+	l.moveTo(textPos{s.row, col})
 }
 
 // vertical moves the caret one row up or down, towards column x, and reports
 // whether there was such a row.
 func (l *layout) vertical(up bool, x int) bool {
-	s, _ := l.caretSpot()
+	s, _ := l.caretViewRow()
 	switch {
 	case up && s.part > 0:
 		s.part--
 	case !up && s.part+1 < len(l.wrap(s.row).starts):
 		s.part++
 	case up && l.lineUp():
-		s = spot{l.caret.row, len(l.wrap(l.caret.row).starts) - 1}
+		s = viewRow{l.caret.row, len(l.wrap(l.caret.row).starts) - 1}
 	case !up && l.lineDown():
-		s = spot{l.caret.row, 0}
+		s = viewRow{l.caret.row, 0}
 	default:
 		return false
 	}
@@ -168,7 +170,7 @@ func (l *layout) vertical(up bool, x int) bool {
 
 // scroll moves the view as little as keeps the caret in it and the view full.
 func (l *layout) scroll(height int) {
-	caret, _ := l.caretSpot()
+	caret, _ := l.caretViewRow()
 	if caret.before(l.top) {
 		l.top = caret
 	}

@@ -121,7 +121,8 @@ func (b *buffer) size() int {
 func longestTicks(s string) int {
 	longest, run := 0, 0
 	for i := range len(s) {
-		if run++; s[i] != '`' {
+		run++
+		if s[i] != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

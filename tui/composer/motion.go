@@ -9,7 +9,7 @@ import (
 	"github.com/clipperhouse/displaywidth"
 )
 
-func (b *buffer) moveTo(p place) { b.caret, b.last = p, moved }
+func (b *buffer) moveTo(p textPos) { b.caret, b.last = p, moved }
 
 // charBack returns where the character before the caret starts.
 func (b *buffer) charBack() int {
@@ -90,7 +90,7 @@ func (b *buffer) wordAhead() int {
 // back moves to col or, from the start of a line, to the end of the one before.
 func (b *buffer) back(col int) {
 	if b.caret.col > 0 {
-		b.moveTo(place{b.caret.row, col})
+		b.moveTo(textPos{b.caret.row, col})
 	} else if b.lineUp() {
 		b.caret.col = len(b.line().text)
 	}
@@ -99,7 +99,7 @@ func (b *buffer) back(col int) {
 // ahead moves to col or, from the end of a line, to the start of the next.
 func (b *buffer) ahead(col int) {
 	if b.caret.col < len(b.line().text) {
-		b.moveTo(place{b.caret.row, col})
+		b.moveTo(textPos{b.caret.row, col})
 	} else {
 		b.lineDown()
 	}
@@ -120,7 +120,7 @@ func (b *buffer) lineUp() bool {
 	default:
 		row--
 	}
-	b.moveTo(place{row, 0})
+	b.moveTo(textPos{row, 0})
 	return true
 }
 
@@ -139,17 +139,18 @@ func (b *buffer) lineDown() bool {
 	case b.is(row, fence):
 		row++
 	}
-	b.moveTo(place{row, 0})
+	b.moveTo(textPos{row, 0})
 	return true
 }
 
 func (b *buffer) toStart() {
-	if b.moveTo(place{}); b.is(0, fence) {
+	b.moveTo(textPos{})
+	if b.is(0, fence) {
 		b.caret.row++
 	}
 }
 
 func (b *buffer) toEnd() {
 	last := len(b.lines) - 1
-	b.moveTo(place{last, len(b.lines[last].text)})
+	b.moveTo(textPos{last, len(b.lines[last].text)})
 }

@@ -82,17 +82,17 @@ func (m *Model) participants() []picker.Item {
 
 // mentionAt returns the @ that the caret is writing a name after, and where
 // that name starts.
-func (b *buffer) mentionAt() (at place, name int, ok bool) {
+func (b *buffer) mentionAt() (at textPos, name int, ok bool) {
 	text := b.line().text[:b.caret.col]
 	i := strings.LastIndexAny(text, "@＠")
 	if i < 0 || b.line().kind != prose || len(text)-i > room.MaxName || strings.ContainsFunc(text[i:], unicode.IsSpace) {
-		return place{}, 0, false
+		return textPos{}, 0, false
 	}
 	name = len(text) - len(strings.TrimLeft(text[i:], "@＠"))
 	// The room's own rule says whether a name here would count.
 	inCode := strings.Count(text[:i], "`")%2 == 1
 	lead := text[max(i-len("語"), 0):i]
-	return place{b.caret.row, i}, name, !inCode && len(room.Mentions(strings.TrimSpace(lead+"@x"), []string{"x"})) > 0
+	return textPos{b.caret.row, i}, name, !inCode && len(room.Mentions(strings.TrimSpace(lead+"@x"), []string{"x"})) > 0
 }
 
 // offerMention opens, narrows or closes the picker of participants, to suit
@@ -110,7 +110,8 @@ func (m *Model) offerMention() {
 		m.mention = picker.New(m.theme, m.tr.T("Mention"), m.participants())
 		m.mention.Inline = true
 	}
-	if m.mention.SetQuery(m.line().text[name:m.caret.col]); m.mention.Len() == 0 {
+	m.mention.SetQuery(m.line().text[name:m.caret.col])
+	if m.mention.Len() == 0 {
 		m.mention = nil
 	}
 }

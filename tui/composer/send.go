@@ -33,7 +33,8 @@ func (p *post) deliver(s *actions.Session) {
 	p.once.Do(func() {
 		topic := p.topic.Load()
 		if topic == nil {
-			if topic, p.err = s.NewTopic(""); p.err != nil {
+			topic, p.err = s.NewTopic("")
+			if p.err != nil {
 				return
 			}
 			p.topic.Store(topic)
@@ -59,7 +60,8 @@ func (m *Model) send() tea.Cmd {
 	}
 	d.outbox = append(d.outbox, &post{text: text, files: d.files, floor: max(m.seen(), d.opened)})
 	d.files, d.note, m.dismissed = nil, note{}, nil
-	if d.replace(""); len(d.outbox) > 1 {
+	d.replace("")
+	if len(d.outbox) > 1 {
 		return nil
 	}
 	return m.deliver(d)
@@ -78,7 +80,7 @@ func (m *Model) deliver(d *draft) tea.Cmd {
 			if len(d.outbox) == 0 || d.outbox[0] != p {
 				return nil // Flush came first
 			}
-			m.settle(d)
+			m.finishSend(d)
 			cmds := []tea.Cmd{m.save(d), m.deliver(d)}
 			if sent := (SentMsg{d.topic, p.result.Refused(), p.floor}); d == m.draft {
 				cmds = append(cmds, func() tea.Msg { return sent })
@@ -88,8 +90,8 @@ func (m *Model) deliver(d *draft) tea.Cmd {
 	}
 }
 
-// settle acts on the room's answer to the oldest post of the outbox.
-func (m *Model) settle(d *draft) {
+// finishSend acts on the room's answer to the oldest post of the outbox.
+func (m *Model) finishSend(d *draft) {
 	p := d.outbox[0]
 	if topic := p.topic.Load(); d.topic == nil && topic != nil {
 		m.adopt(d, topic)
@@ -107,10 +109,10 @@ func (m *Model) settle(d *draft) {
 	d.outbox, d.files = nil, back.Attachments
 	d.replace(back.Text)
 	if n := p.result.MissedCount; p.err == nil {
-		d.note = note{level: warns, stays: true, text: m.tr.N(n,
+		d.note = note{level: warnLevel, stays: true, text: m.tr.N(n,
 			"Not sent: %d post came first. Read it, then press %s.",
 			"Not sent: %d posts came first. Read them, then press %s.", n, m.keys.Label(keys.Send))}
 	} else {
-		d.note = note{level: fails, text: m.tr.T("Not sent: %s", m.tr.Error(p.err))}
+		d.note = note{level: errorLevel, text: m.tr.T("Not sent: %s", m.tr.Error(p.err))}
 	}
 }

@@ -85,7 +85,8 @@ func (in *inliner) node(node ast.Node, look theme.Span) {
 // link shows the address after the label: not every terminal has hyperlinks,
 // and a label must not be able to hide where a click leads.
 func (in *inliner) link(n ast.Node, address string, look theme.Span) {
-	if look.URL = theme.URL(address); look.URL != "" {
+	look.URL = theme.URL(address)
+	if look.URL != "" {
 		look.Style = theme.Over(in.theme.Link, look.Style)
 	}
 	in.flush()

@@ -100,7 +100,8 @@ func (l Line) Truncate(width int) Line {
 	for _, s := range l {
 		var b strings.Builder
 		for g, w := range Graphemes(s.Text) {
-			if room -= w; room < 0 {
+			room -= w
+			if room < 0 {
 				s.Text = b.String() + "…"
 				return append(cut, s)
 			}
@@ -136,7 +137,8 @@ func Box(scr uv.Screen, area uv.Rectangle, title string, style uv.Style) uv.Rect
 		Put(scr, left, y, right, "│", style)
 		Put(scr, right-1, y, right, "│", style)
 	}
-	if title = Truncate(title, area.Dx()-6); title != "" {
+	title = Truncate(title, area.Dx()-6)
+	if title != "" {
 		Put(scr, left+2, top, right-1, " "+title+" ", Bold(style))
 	}
 	return area.Inset(1)

@@ -31,7 +31,7 @@ type entry struct {
 	when     time.Time    // in the host's zone; zero if the post's time cannot be read
 }
 
-// own is the only difference that is made between speakers.
+// own reports whether the reader wrote the post.
 func (e *entry) own(account string) bool {
 	return !e.Notice() && (e.Origin == room.PersonOrigin(account) || e.Origin == "" && e.Account == account)
 }
@@ -43,16 +43,16 @@ func (e *entry) sameSpeaker(o *entry) bool {
 // block is what can be selected: a post, or a fold of notices.
 type block struct {
 	*entry
-	folded []*entry // the notices that a fold stands for, entry being the first
-	weight int
+	folded  []*entry // the notices that a fold stands for, entry being the first
+	minRows int
 
-	day     bool // it is the first of a day
-	news    bool // it is the first that is new
-	grouped bool // it goes on from the block before
+	day      bool // it is the first of a day
+	firstNew bool // it is the first that is new
+	grouped  bool // it goes on from the block before
 	// seen is the newest post that its speaker had seen. It is named unasked
 	// when the reply could be taken for an answer to another.
-	seen    *entry
-	unclear bool
+	seen      *entry
+	ambiguous bool
 }
 
 func (b *block) end() room.Pos {
@@ -74,21 +74,21 @@ func (m *Model) arrange() {
 	me, marked, day := m.session.Account().ID, m.divider == none || m.divider < m.from, time.Time{}
 	for i := 0; i < len(m.entries); i++ {
 		e := m.entries[i]
-		b := block{entry: e, weight: weight(e.Post)}
+		b := block{entry: e, minRows: minRows(e.Post)}
 		if !e.when.IsZero() {
 			b.day, day = !sameDay(day, e.when), e.when
 		}
 		if !marked && e.Start >= m.divider && !e.own(me) && !e.Notice() {
-			b.news, marked = true, true
+			b.firstNew, marked = true, true
 		}
-		if i > 0 && !b.day && !b.news {
+		if i > 0 && !b.day && !b.firstNew {
 			b.grouped = continues(m.entries[i-1], e)
 		}
 		if run := m.foldAt(i); run > 0 {
-			b.folded, b.weight = m.entries[i:i+run], 1
+			b.folded, b.minRows = m.entries[i:i+run], 1
 			i += run - 1
 		} else if !e.Notice() {
-			b.seen, b.unclear = m.seenBy(i)
+			b.seen, b.ambiguous = m.seenBy(i)
 		}
 		m.blocks = append(m.blocks, b)
 	}
@@ -121,7 +121,7 @@ func (m *Model) foldAt(i int) int {
 // seenBy returns the newest post of another speaker that the speaker of entry
 // i had seen, and whether a reader could take the reply for an answer to some
 // other: because more came after it, or because its speaker wrote twice.
-func (m *Model) seenBy(i int) (seen *entry, unclear bool) {
+func (m *Model) seenBy(i int) (seen *entry, ambiguous bool) {
 	e := m.entries[i]
 	earlier := m.entries[max(i-lookBack, 0):i]
 	at := slices.IndexFunc(earlier, func(o *entry) bool { return o.ID == e.LastSeen })
@@ -132,13 +132,13 @@ func (m *Model) seenBy(i int) (seen *entry, unclear bool) {
 		switch {
 		case o.Notice():
 		case seen != nil:
-			return seen, unclear || o.sameSpeaker(seen)
+			return seen, ambiguous || o.sameSpeaker(seen)
 		case o.sameSpeaker(e):
 		case j <= at:
 			seen = o
 		default:
-			unclear = true
+			ambiguous = true
 		}
 	}
-	return seen, unclear
+	return seen, ambiguous
 }

@@ -20,7 +20,8 @@ func (m *Model) Draw(scr uv.Screen, area uv.Rectangle, focused bool) (cursor uv.
 		return cursor, false
 	}
 	m.width, m.height, m.rowsAt = area.Dx(), area.Dy(), m.rowsAt[:0]
-	if m.focused = focused; !focused {
+	m.focused = focused
+	if !focused {
 		m.selected, m.codes = none, nil
 		m.search.close()
 	}
@@ -64,7 +65,8 @@ func (m *Model) drawPosts(scr uv.Screen, area uv.Rectangle) {
 		b := &m.blocks[top.block+i]
 		for row := top.row; row < rows.len() && y < area.Max.Y; row, y = row+1, y+1 {
 			m.drawRow(scr, uv.Rect(area.Min.X, y, area.Dx(), 1), b, rows, row)
-			if m.rowsAt = append(m.rowsAt, b.Start); row >= len(rows.head) {
+			m.rowsAt = append(m.rowsAt, b.Start)
+			if row >= len(rows.head) {
 				m.seen = max(m.seen, b.end())
 			}
 		}
@@ -82,7 +84,8 @@ func (m *Model) drawRow(scr uv.Screen, at uv.Rectangle, b *block, rows blockRows
 	surface, edge := uv.Style{}, theme.Span{}
 	switch {
 	case b.Start == m.selected:
-		if edge = (theme.Span{Text: "┃", Style: t.Key}); t.Profile >= colorprofile.ANSI256 {
+		edge = theme.Span{Text: "┃", Style: t.Key}
+		if t.Profile >= colorprofile.ANSI256 {
 			surface = t.Selected
 		}
 	case b.own(m.session.Account().ID):
@@ -100,7 +103,7 @@ func (m *Model) drawRow(scr uv.Screen, at uv.Rectangle, b *block, rows blockRows
 			// Where one post of a run ends and the next begins.
 			theme.Line{{Text: "·", Style: t.Faint}}.DrawOn(scr, x+m.indent()/2, y, at.Max.X, surface)
 		}
-		m.search.light(rows.body[row].Line(), t).DrawOn(scr, x+m.indent(), y, at.Max.X, surface)
+		m.search.highlight(rows.body[row].Line(), t).DrawOn(scr, x+m.indent(), y, at.Max.X, surface)
 	default:
 		rows.foot[row-len(rows.body)].Truncate(at.Dx()-m.indent()).DrawOn(scr, x+m.indent(), y, at.Max.X, surface)
 	}

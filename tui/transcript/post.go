@@ -18,7 +18,8 @@ const maxQuote = 12
 
 // actOnPost does what concerns the selected post.
 func (m *Model) actOnPost(action keys.Action) tea.Cmd {
-	if m.Select(); m.selected == none {
+	m.Select()
+	if m.selected == none {
 		return nil
 	}
 	b := m.blocks[m.find(m.selected)]
@@ -28,11 +29,11 @@ func (m *Model) actOnPost(action keys.Action) tea.Cmd {
 	case keys.ShowSource:
 		b.source = !b.source && b.folded == nil
 	case keys.CopyPost:
-		return m.ask(CopyMsg{textOf(b)})
+		return m.setRequest(CopyMsg{textOf(b)})
 	case keys.CopyCode:
 		return m.chooseCode(b)
 	case keys.Quote:
-		return m.ask(QuoteMsg{quote(b.Post)})
+		return m.setRequest(QuoteMsg{quote(b.Post)})
 	case keys.ShowSeen:
 		return m.showSeen(b)
 	}
@@ -94,7 +95,7 @@ func (m *Model) toggle(b block) {
 	default:
 		return
 	}
-	at := spot{block: m.find(b.Start)}
+	at := viewRow{block: m.find(b.Start)}
 	m.selected, m.following = m.blocks[at.block].Start, false
 	if top := m.first(); top.before(at) {
 		at = top
@@ -143,7 +144,7 @@ func (m *Model) pickedCode(result picker.Result) tea.Cmd {
 }
 
 func (m *Model) copyCode(text string) tea.Cmd {
-	return m.ask(CopyMsg{text})
+	return m.setRequest(CopyMsg{text})
 }
 
 func (m *Model) showSeen(b block) tea.Cmd {

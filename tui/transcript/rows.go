@@ -25,8 +25,8 @@ const (
 	wideIndent, narrowIndent = 5, 2
 	// maxText is as long as a line can be and still be read with ease.
 	maxText = 140
-	// Below airyFrom rows there is no blank one between speakers.
-	airyFrom = 10
+	// Below spaciousFrom rows there is no blank one between speakers.
+	spaciousFrom = 10
 	// snippetBytes is enough of a post to fill one row.
 	snippetBytes = 400
 )
@@ -54,16 +54,16 @@ func (m *Model) textWidth() int { return max(min(m.width-m.indent()-1, maxText),
 func (m *Model) rows(i int) blockRows {
 	b, t := &m.blocks[i], m.theme
 	var r blockRows
-	airy := m.height >= airyFrom
+	spacious := m.height >= spaciousFrom
 	if b.day {
-		if airy && i > 0 {
+		if spacious && i > 0 {
 			r.head = append(r.head, nil)
 		}
 		r.head = append(r.head, m.rule(theme.Span{Text: m.date(b.when), Style: t.Muted}, theme.Span{Style: t.Faint}))
 	}
-	if b.news {
+	if b.firstNew {
 		r.head = append(r.head, m.rule(theme.Span{Text: m.tr.T("new posts"), Style: t.Warn}, theme.Span{Style: t.Warn}))
-	} else if airy && !b.grouped {
+	} else if spacious && !b.grouped {
 		r.head = append(r.head, nil)
 	}
 	if b.folded != nil {
@@ -71,7 +71,8 @@ func (m *Model) rows(i int) blockRows {
 		r.body = markdown.Plain(theme.Line{{Text: text, Style: t.Muted}, m.hint(b, m.tr.T("%s unfolds", m.keys.Label(keys.Unfold)))})
 		return r
 	}
-	if r.named = !b.grouped && !b.Notice() || b.Notice() && !fromApp(b.Post); r.named {
+	r.named = !b.grouped && !b.Notice() || b.Notice() && !fromApp(b.Post)
+	if r.named {
 		r.head = append(r.head, nil) // filled in by speaker when it is drawn
 	}
 	r.body = m.body(b.entry)
@@ -153,7 +154,7 @@ func (m *Model) speaker(b *block) theme.Line {
 		line = append(line, theme.Span{Text: lead, Style: t.Muted}, theme.Span{Text: name, Style: style})
 		lead = ", "
 	}
-	if b.seen != nil && (b.unclear && !b.own(me.ID) || b.Start == m.selected) {
+	if b.seen != nil && (b.ambiguous && !b.own(me.ID) || b.Start == m.selected) {
 		line = append(line, theme.Span{Text: "  " + m.tr.T("after %s: %s", b.seen.Speaker, snippet(b.seen.Post)), Style: t.Faint})
 	}
 	return line.Truncate(min(m.width-2, maxText))

@@ -56,7 +56,7 @@ func (s *search) forget() {
 	*s = search{}
 }
 
-func (s *search) light(line theme.Line, t *theme.Theme) theme.Line {
+func (s *search) highlight(line theme.Line, t *theme.Theme) theme.Line {
 	if s.pattern == nil {
 		return line
 	}
@@ -92,7 +92,8 @@ func (m *Model) look() tea.Cmd {
 		s.cancel()
 	}
 	query := strings.TrimSpace(s.picker.Query())
-	if s.chooseFirst = false; query == "" {
+	s.chooseFirst = false
+	if query == "" {
 		s.pattern, s.hits, s.running, s.picker.Empty = nil, nil, false, ""
 		s.picker.SetItems(nil)
 		return nil
@@ -166,7 +167,7 @@ func (m *Model) searched(result picker.Result) tea.Cmd {
 	case picker.Cancelled:
 		s.forget()
 		if m.following {
-			return m.ask(LeaveMsg{})
+			return m.setRequest(LeaveMsg{})
 		}
 	case picker.Chosen:
 		item, _ := s.picker.Selected()
@@ -189,7 +190,7 @@ func (m *Model) nextHit(by int) tea.Cmd {
 	h := s.hits[s.current]
 	if m.topic == nil || h.topic != m.topic.ID() {
 		s.waiting = &h
-		return m.ask(JumpMsg{h.topic})
+		return m.setRequest(JumpMsg{h.topic})
 	}
 	m.note = m.tr.T("hit %d of %d · %s older · %s newer", s.current+1, len(s.hits), m.keys.Label(keys.OlderHit), m.keys.Label(keys.NewerHit))
 	m.goTo(h.start)
@@ -198,7 +199,8 @@ func (m *Model) nextHit(by int) tea.Cmd {
 
 // hitTime tells today's hits apart by their time, and older ones by their day.
 func hitTime(t time.Time) string {
-	if t = t.Local(); sameDay(t, time.Now()) {
+	t = t.Local()
+	if sameDay(t, time.Now()) {
 		return look.Clock(t)
 	}
 	return t.Format(time.DateOnly)

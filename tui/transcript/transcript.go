@@ -120,11 +120,13 @@ func (m *Model) Follow() tea.Cmd {
 // it refused, a line marks the posts past floor as new, and the view starts at
 // that line if they do not all fit.
 func (m *Model) Answered(refused bool, floor room.Pos) tea.Cmd {
-	if m.divider = none; refused {
+	m.divider = none
+	if refused {
 		m.divider = floor
 	}
 	m.arrange()
-	if m.follow(); refused && m.topic != nil && floor < m.topic.End() {
+	m.follow()
+	if refused && m.topic != nil && floor < m.topic.End() {
 		m.search.forget()
 		m.target = floor
 	}
@@ -146,12 +148,12 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 	case done:
 		cmd = msg()
 	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg:
-		cmd = m.take(msg)
+		cmd = m.handleInput(msg)
 	}
 	return tea.Batch(cmd, m.Refresh())
 }
 
-func (m *Model) take(msg tea.Msg) tea.Cmd {
+func (m *Model) handleInput(msg tea.Msg) tea.Cmd {
 	switch {
 	case m.search.picker != nil:
 		return m.searched(m.search.picker.Update(msg))
@@ -207,14 +209,14 @@ func (m *Model) act(action keys.Action) tea.Cmd {
 	case keys.LeaveTranscript:
 		m.search.forget()
 		m.follow()
-		return m.ask(LeaveMsg{})
+		return m.setRequest(LeaveMsg{})
 	default:
 		return m.actOnPost(action)
 	}
 	return nil
 }
 
-func (m *Model) ask(request tea.Msg) tea.Cmd {
+func (m *Model) setRequest(request tea.Msg) tea.Cmd {
 	m.request = request
 	return nil
 }

@@ -140,7 +140,8 @@ func TestPagingShowsEveryPostAndHoldsFew(t *testing.T) {
 		if next >= first || last < first-1 {
 			t.Fatalf("from %d, a page up shows %d to %d", first, next, last)
 		}
-		if first = next; len(r.m.entries) > 700 {
+		first = next
+		if len(r.m.entries) > 700 {
 			t.Fatalf("%d posts are in memory", len(r.m.entries))
 		}
 	}
@@ -175,7 +176,8 @@ func TestFollowsUnlessScrolledUp(t *testing.T) {
 		t.Errorf("the view moved from %d to %d, or the floor from %d to %d", first, now, drawn, r.m.Seen())
 	}
 	r.do(keys.LastPost)
-	if r.expect("<3604>", "-↓"); r.m.Seen() != r.Topic.End() {
+	r.expect("<3604>", "-↓")
+	if r.m.Seen() != r.Topic.End() {
 		t.Error("the newest post is drawn but not seen")
 	}
 	r.focus()
@@ -243,7 +245,8 @@ func TestNoticesFold(t *testing.T) {
 	r.do(keys.LastPost)
 	r.focused = false
 	r.add(flood...)
-	if r.expect("100 more notices"); len(r.m.entries) > len(flood)/2 {
+	r.expect("100 more notices")
+	if len(r.m.entries) > len(flood)/2 {
 		t.Errorf("%d notices are in memory", len(r.m.entries))
 	}
 }

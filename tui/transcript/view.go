@@ -13,38 +13,40 @@ type anchor struct {
 	row   int      // from the block's first row of text; its headings are negative
 }
 
-// spot is a row of the blocks as they are now.
-type spot struct{ block, row int }
+// viewRow is a row of the blocks as they are now.
+type viewRow struct{ block, row int }
 
-func (s spot) before(o spot) bool { return s.block < o.block || s.block == o.block && s.row < o.row }
+func (s viewRow) before(o viewRow) bool {
+	return s.block < o.block || s.block == o.block && s.row < o.row
+}
 
 // step returns the row n below s, or above it if n is negative, as far as
 // there are rows.
-func (m *Model) step(s spot, n int) spot {
+func (m *Model) step(s viewRow, n int) viewRow {
 	for s.row += n; s.row < 0; s.row += m.rows(s.block).len() {
 		if s.block == 0 {
-			return spot{}
+			return viewRow{}
 		}
 		s.block--
 	}
 	for rows := m.rows(s.block).len(); s.row >= rows; rows = m.rows(s.block).len() {
 		if s.block == len(m.blocks)-1 {
-			return spot{s.block, rows - 1}
+			return viewRow{s.block, rows - 1}
 		}
-		s = spot{s.block + 1, s.row - rows}
+		s = viewRow{s.block + 1, s.row - rows}
 	}
 	return s
 }
 
-func (m *Model) lastRow(block int) spot { return spot{block, m.rows(block).len() - 1} }
+func (m *Model) lastRow(block int) viewRow { return viewRow{block, m.rows(block).len() - 1} }
 
 // first returns the first row in view. There must be a block.
-func (m *Model) first() spot {
+func (m *Model) first() viewRow {
 	bottom := m.lastRow(len(m.blocks) - 1)
 	if !m.following {
 		i := m.find(m.top.start)
 		rows := m.rows(i)
-		top := spot{i, min(max(len(rows.head)+m.top.row, 0), rows.len()-1)}
+		top := viewRow{i, min(max(len(rows.head)+m.top.row, 0), rows.len()-1)}
 		bottom = m.step(top, m.height-1)
 	}
 	return m.step(bottom, 1-m.height)
@@ -60,7 +62,7 @@ func (m *Model) visible() (first, last int, ok bool) {
 }
 
 // setTop moves the view, and follows again if that shows the end of the log.
-func (m *Model) setTop(top spot) {
+func (m *Model) setTop(top viewRow) {
 	m.top = anchor{m.blocks[top.block].Start, top.row - len(m.rows(top.block).head)}
 	bottom := m.step(top, m.height-1)
 	m.following = bottom.block == len(m.blocks)-1 && bottom == m.lastRow(bottom.block) && m.to >= m.topic.End()
@@ -73,7 +75,7 @@ func (m *Model) keepSelection() {
 		return
 	}
 	m.arrange()
-	if at := (spot{block: m.find(m.selected)}); at.block < m.first().block {
+	if at := (viewRow{block: m.find(m.selected)}); at.block < m.first().block {
 		m.setTop(at)
 	}
 }
@@ -111,12 +113,12 @@ func (m *Model) selectNext(up bool) {
 		m.scroll(min(m.lastRow(i).row-bottom.row, stride))
 	case up && i > 0:
 		m.selected = m.blocks[i-1].Start
-		if head := (spot{i - 1, max(m.rows(i-1).len()-m.height, 0)}); head.before(top) {
+		if head := (viewRow{i - 1, max(m.rows(i-1).len()-m.height, 0)}); head.before(top) {
 			m.setTop(head)
 		}
 	case !up && i+1 < len(m.blocks):
 		m.selected = m.blocks[i+1].Start
-		if foot := m.step(spot{i + 1, min(m.lastRow(i+1).row, m.height-1)}, 1-m.height); top.before(foot) {
+		if foot := m.step(viewRow{i + 1, min(m.lastRow(i+1).row, m.height-1)}, 1-m.height); top.before(foot) {
 			m.setTop(foot)
 		}
 	}
@@ -124,7 +126,8 @@ func (m *Model) selectNext(up bool) {
 
 // goTo selects the post that starts at a position, once it is read.
 func (m *Model) goTo(start room.Pos) {
-	if m.target = start; m.loaded && start >= m.from && start < m.to {
+	m.target = start
+	if m.loaded && start >= m.from && start < m.to {
 		m.target = none
 		m.show(start)
 	}
@@ -139,7 +142,7 @@ func (m *Model) show(start room.Pos) {
 	if b := m.blocks[m.find(start)]; b.folded != nil && (b.Start != start || m.search.pattern != nil) {
 		m.unfold(b)
 	}
-	at := spot{block: m.find(start)}
+	at := viewRow{block: m.find(start)}
 	b := m.blocks[at.block]
 	m.selected = b.Start
 	if pattern := m.search.pattern; pattern != nil && pattern.MatchString(b.Content) {

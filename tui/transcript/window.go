@@ -55,8 +55,8 @@ func newWindow(topic *room.Topic) *window {
 	return w
 }
 
-// weight is about the fewest rows that a post takes, known without laying it out.
-func weight(p room.Post) int {
+// minRows is about the fewest rows that a post takes, known without laying it out.
+func minRows(p room.Post) int {
 	head := p.Content[:min(len(p.Content), shownBytes)]
 	return min(1+strings.Count(head, "\n")/2+len(head)/400, shownLines/2)
 }
@@ -70,7 +70,7 @@ func (m *Model) Refresh() tea.Cmd {
 	if w.problem != nil && w.counted == w.topic.End() {
 		return nil // try again with the next post
 	}
-	read := m.plan(2*m.height + spare)
+	read := m.nextRead(2*m.height + spare)
 	if read == nil {
 		return nil
 	}
@@ -78,7 +78,8 @@ func (m *Model) Refresh() tea.Cmd {
 	return func() tea.Msg {
 		apply, err := read()
 		return done(func() tea.Cmd {
-			if w.loading, w.problem = false, err; err != nil {
+			w.loading, w.problem = false, err
+			if err != nil {
 				w.counted = w.topic.End()
 			} else if w == m.window {
 				apply()
@@ -88,12 +89,12 @@ func (m *Model) Refresh() tea.Cmd {
 	}
 }
 
-// A reading runs as a command. What it returns runs on the screen's goroutine.
-type reading func() (apply func(), err error)
+// A logRead runs as a command. What it returns runs on the screen's goroutine.
+type logRead func() (apply func(), err error)
 
-// plan returns the most urgent reading, or nil if the window has rows enough
+// nextRead returns the most urgent read, or nil if the window has rows enough
 // on both sides of the view.
-func (m *Model) plan(rows int) reading {
+func (m *Model) nextRead(rows int) logRead {
 	end, top := m.topic.End(), len(m.blocks)-1
 	if !m.following {
 		top = m.find(m.top.start)
@@ -103,21 +104,22 @@ func (m *Model) plan(rows int) reading {
 		return m.readAround(m.target, rows)
 	case m.following && (!m.loaded || m.to < end):
 		return m.readEnd(end, rows)
-	case m.from > 0 && m.reach(top, -1, rows) < 0:
+	case m.from > 0 && m.blockAtDistance(top, -1, rows) < 0:
 		return m.readOlder(rows)
 	case !m.following && m.counted < end && len(m.arrived) < maxNew:
 		return m.countNew(end)
-	case m.to < end && m.reach(top, 1, rows) >= len(m.blocks):
+	case m.to < end && m.blockAtDistance(top, 1, rows) >= len(m.blocks):
 		return m.readNewer(rows)
 	}
 	return nil
 }
 
-// reach returns the block that lies at least so many rows from block i in a
+// blockAtDistance returns the block that lies at least so many rows from block i in a
 // direction, or an index outside the blocks if they end before.
-func (w *window) reach(i, direction, rows int) int {
+func (w *window) blockAtDistance(i, direction, rows int) int {
 	for i += direction; i >= 0 && i < len(w.blocks); i += direction {
-		if rows -= w.blocks[i].weight; rows <= 0 {
+		rows -= w.blocks[i].minRows
+		if rows <= 0 {
 			break
 		}
 	}
@@ -133,7 +135,7 @@ func before(t *room.Topic, pos, floor room.Pos, rows int) (entries []*entry, fro
 		}
 		for _, p := range slices.Backward(posts) {
 			if p.Pos > floor {
-				entries, pos, rows = append(entries, &entry{Post: p}), p.Start, rows-weight(p)
+				entries, pos, rows = append(entries, &entry{Post: p}), p.Start, rows-minRows(p)
 			}
 		}
 		if len(posts) < page || posts[0].Pos <= floor {
@@ -152,7 +154,7 @@ func after(t *room.Topic, pos room.Pos, rows int) (entries []*entry, to room.Pos
 			return nil, 0, err
 		}
 		for _, p := range posts {
-			entries, pos, rows = append(entries, &entry{Post: p}), p.Pos, rows-weight(p)
+			entries, pos, rows = append(entries, &entry{Post: p}), p.Pos, rows-minRows(p)
 		}
 		if len(posts) < page {
 			pos = max(pos, end)
@@ -162,7 +164,7 @@ func after(t *room.Topic, pos room.Pos, rows int) (entries []*entry, to room.Pos
 }
 
 // readEnd skips the middle of a burst that is longer than the window.
-func (m *Model) readEnd(end room.Pos, rows int) reading {
+func (m *Model) readEnd(end room.Pos, rows int) logRead {
 	w, to := m.window, m.to
 	return func() (func(), error) {
 		entries, from, err := before(w.topic, end, to, rows)
@@ -185,7 +187,7 @@ func (m *Model) readEnd(end room.Pos, rows int) reading {
 	}
 }
 
-func (m *Model) readOlder(rows int) reading {
+func (m *Model) readOlder(rows int) logRead {
 	w, pos := m.window, m.from
 	return func() (func(), error) {
 		entries, from, err := before(w.topic, pos, 0, rows)
@@ -196,7 +198,7 @@ func (m *Model) readOlder(rows int) reading {
 	}
 }
 
-func (m *Model) readNewer(rows int) reading {
+func (m *Model) readNewer(rows int) logRead {
 	w, pos := m.window, m.to
 	return func() (func(), error) {
 		entries, to, err := after(w.topic, pos, rows)
@@ -207,7 +209,7 @@ func (m *Model) readNewer(rows int) reading {
 	}
 }
 
-func (m *Model) readAround(target room.Pos, rows int) reading {
+func (m *Model) readAround(target room.Pos, rows int) logRead {
 	w := m.window
 	return func() (func(), error) {
 		older, from, err := before(w.topic, target, 0, rows)
@@ -226,7 +228,7 @@ func (m *Model) readAround(target room.Pos, rows int) reading {
 	}
 }
 
-func (m *Model) countNew(end room.Pos) reading {
+func (m *Model) countNew(end room.Pos) logRead {
 	w, pos, me := m.window, max(m.counted, m.seen), m.session.Account().ID
 	return func() (func(), error) {
 		entries, to, err := after(w.topic, pos, maxNew)
@@ -236,7 +238,8 @@ func (m *Model) countNew(end room.Pos) reading {
 					w.arrived = append(w.arrived, e.Pos)
 				}
 			}
-			if w.counted = to; len(entries) == 0 {
+			w.counted = to
+			if len(entries) == 0 {
 				w.counted = max(to, end)
 			}
 		}, err
@@ -250,7 +253,7 @@ func (w *window) newCount() int {
 }
 
 // trim drops the posts that are far from the view. It keeps well more than
-// plan asks for, so that the two never undo each other.
+// nextRead asks for, so that the two never undo each other.
 func (m *Model) trim(rows int) {
 	m.arrange()
 	top := len(m.blocks) - 1
@@ -258,10 +261,10 @@ func (m *Model) trim(rows int) {
 		top = m.find(m.top.start)
 	}
 	from, to := m.from, m.to
-	if i := m.reach(top, -1, 3*rows); i >= 0 {
+	if i := m.blockAtDistance(top, -1, 3*rows); i >= 0 {
 		m.from = m.blocks[i].Start
 	}
-	if i := m.reach(top, 1, 3*rows); i+1 < len(m.blocks) {
+	if i := m.blockAtDistance(top, 1, 3*rows); i+1 < len(m.blocks) {
 		m.to = m.blocks[i+1].Start
 	}
 	if m.from != from || m.to != to {
