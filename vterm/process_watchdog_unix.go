@@ -17,11 +17,16 @@ import (
 // with trees still listed we have died, and the shell becomes this program
 // again, which ends them in init. A waiting shell costs about 100 kB and never
 // wakes, where a second copy of the program would cost megabytes.
+//
+// The program's file may be deleted meanwhile, as by an upgrade. On Linux the shell
+// holds it open. Elsewhere the shell then kills each tree's own process group.
 const (
 	sweepVariable  = "VTERM_SWEEP"
 	watchdogScript = `trap '' HUP INT TERM
 while read -r line; do trees=$line; done
-[ -z "$trees" ] || { export ` + sweepVariable + `="$trees"; exec "$0"; }`
+[ -n "$trees" ] || exit
+[ -x "$0" ] && export ` + sweepVariable + `="$trees" && exec "$0"
+for tree in $trees; do tree=${tree#*:}; [ "${tree%:*}" -gt 1 ] && kill -s KILL -- "-${tree%:*}"; done`
 )
 
 func init() {
@@ -109,7 +114,13 @@ func (w *watchdogShell) startShell() error {
 	if err != nil {
 		return err
 	}
+	var held []*os.File
+	if program, err := os.Open("/proc/self/exe"); err == nil {
+		defer program.Close()
+		self, held = "/proc/self/fd/3", []*os.File{program}
+	}
 	shell := exec.Command("/bin/sh", "-c", watchdogScript, self)
+	shell.ExtraFiles = held
 	shell.Dir = "/"
 	shell.Env = []string{}
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
