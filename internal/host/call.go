@@ -77,6 +77,10 @@ func (h *host) serve(s ssh.Session, who signIn, local bool) (status int) {
 	if command == nil {
 		return status
 	}
+	if refusal := connectionOf(channel).refusal; refusal != nil && command.Name() != "stop" && command.Name() != "status" {
+		c.Warn(refusal)
+		return commands.ExitFailed
+	}
 	if c.pty != nil && command.Name() != "attach" {
 		c.In = lineInput(s, cancel)
 	}

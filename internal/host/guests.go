@@ -125,6 +125,7 @@ func (h *host) guestOptions() []ssh.Option {
 		}
 		ctx.SetValue(signedInKey{}, func(session *actions.Session) {
 			known()
+			countSignIn(ctx, session.Account().ID)
 			go cutWhenSignedOut(ctx, session, conn)
 		})
 		return closing(conn, known)

@@ -48,10 +48,11 @@ type Options struct {
 }
 
 type host struct {
-	home config.Home
-	keys Keys
-	svc  *actions.Service
-	mcp  *mcpserver.Server
+	home   config.Home
+	locked lockedHome
+	keys   Keys
+	svc    *actions.Service
+	mcp    *mcpserver.Server
 
 	ctx       context.Context // ends when the host begins to stop
 	stop      context.CancelCauseFunc
@@ -71,14 +72,30 @@ func newHost(home config.Home) *host {
 
 // Run serves a home folder, whose Lock the caller holds, until ctx ends or the
 // host is told to stop. It returns when the seats are gone and the logs are closed.
-func Run(ctx context.Context, home config.Home, options Options) error {
+//
+// If the folder is deleted or moved, Run returns an error at once and closes nothing,
+// since closing writes to paths that a new host may own by then. The caller must
+// exit, which ends the seats as a crash does.
+func Run(ctx context.Context, home config.Home, options Options) (err error) {
+	lock, err := os.Stat(home.HostLock())
+	if err != nil {
+		return unusableHome(home, err)
+	}
 	h := newHost(home)
+	h.locked = lockedHome{home, lock}
 	defer context.AfterFunc(ctx, func() { h.stop(errStopped) })()
-	defer h.close()
+	defer func() {
+		if h.locked.lost() {
+			err = errHomeLost
+			return
+		}
+		h.close()
+	}()
 
 	if err := h.open(options); err != nil {
 		return err
 	}
+	h.watchHome(ReadAddress(home))
 	slog.Info("started", "version", version.String(), "pid", os.Getpid())
 	options.Ready(h.Endpoints())
 	if options.OnDemand {

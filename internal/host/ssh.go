@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -24,9 +25,20 @@ const (
 
 // Keys of the values in a connection's context.
 type (
-	tokenKey    struct{} // the token that it signed in with
-	sessionsKey struct{} // *atomic.Int32, its open sessions
+	tokenKey      struct{} // the token that it signed in with
+	connectionKey struct{} // *connection
 )
+
+// connection is what the host keeps of one ssh connection.
+type connection struct {
+	net.Conn
+	sessions atomic.Int32 // that are open
+	quota    *quota       // its listener's
+	counted  sync.Once
+	refusal  error // set at the sign-in if it is over the quota
+}
+
+func connectionOf(ctx ssh.Context) *connection { return ctx.Value(connectionKey{}).(*connection) }
 
 // signIn returns who is behind a connection that has proved its key or token.
 type signIn func(ssh.Context) (*actions.Session, error)
@@ -45,10 +57,19 @@ func (h *host) serveLocal() (string, error) {
 		return h.svc.Owner(), nil
 	}
 	server := h.serveSSH(listener, who, true,
-		wish.WithPublicKeyAuth(func(_ ssh.Context, key ssh.PublicKey) bool { return ssh.KeysEqual(key, h.keys.Owner.PublicKey()) }),
+		wish.WithPublicKeyAuth(func(ctx ssh.Context, key ssh.PublicKey) bool {
+			isOwner := ssh.KeysEqual(key, h.keys.Owner.PublicKey())
+			if isOwner {
+				countSignIn(ctx, theOwner)
+			}
+			return isOwner
+		}),
 		wish.WithPasswordAuth(func(ctx ssh.Context, token string) bool {
 			ctx.SetValue(tokenKey{}, token) // even a wrong one: no way leads from it to the owner
 			_, err := h.svc.SignInToken(token)
+			if err == nil {
+				countSignIn(ctx, token)
+			}
 			return err == nil
 		}))
 	h.onClose(func() { _ = server.Close() })
@@ -65,7 +86,7 @@ func (h *host) serveSSH(listener net.Listener, who signIn, local bool, options .
 		server.Handler = func(s ssh.Session) { _ = s.Exit(h.serve(s, who, local)) }
 		server.ChannelHandlers = map[string]ssh.ChannelHandler{"session": handleChannel}
 		server.PtyHandler = notePty
-		admit := server.ConnCallback
+		admit, shares := server.ConnCallback, new(quota)
 		server.ConnCallback = func(ctx ssh.Context, conn net.Conn) net.Conn {
 			if admit != nil {
 				if conn = admit(ctx, conn); conn == nil {
@@ -77,8 +98,9 @@ func (h *host) serveSSH(listener net.Listener, who signIn, local bool, options .
 				_ = conn.Close()
 				return nil
 			}
-			ctx.SetValue(sessionsKey{}, new(atomic.Int32))
-			return closing(conn, leave)
+			conn = closing(conn, leave)
+			ctx.SetValue(connectionKey{}, &connection{Conn: conn, quota: shares})
+			return conn
 		}
 		return nil
 	})...)
@@ -103,7 +125,7 @@ type channelContext struct {
 }
 
 func handleChannel(server *ssh.Server, conn *gossh.ServerConn, channel gossh.NewChannel, ctx ssh.Context) {
-	sessions := ctx.Value(sessionsKey{}).(*atomic.Int32)
+	sessions := &connectionOf(ctx).sessions
 	defer sessions.Add(-1)
 	if sessions.Add(1) > maxSessions {
 		_ = channel.Reject(gossh.ResourceShortage, fmt.Sprintf("%d sessions are open on this connection, which is the limit", maxSessions))
