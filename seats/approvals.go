@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
 	"pullcept/internal/i18n"
+	"pullcept/internal/wake"
 )
 
 // ApprovalWait is how long a request stays in the room before it is left to the
@@ -64,6 +66,14 @@ const (
 // errNoApproval is the error for a request that is not open.
 var errNoApproval = i18n.Errorf("no such request is open; it may have been answered already")
 
+// approvals is the open requests of all seats.
+type approvals struct {
+	watchers *wake.Set
+
+	mu   sync.Mutex
+	open []*openApproval // oldest first
+}
+
 type openApproval struct {
 	Approval
 	answers chan answer // has room for the one answer
@@ -75,12 +85,12 @@ type answer struct {
 }
 
 func (l link) Ask(ctx context.Context, request Request) Decision {
-	m := l.manager
+	list := &l.manager.approvals
 	open := &openApproval{
 		Approval{request, newID(4), l.topic.ID(), l.account.ID, l.Speaker().Name, time.Now()},
 		make(chan answer, 1),
 	}
-	m.change(func() { m.approvals = append(m.approvals, open) })
+	list.add(open)
 	timeout := time.NewTimer(ApprovalWait)
 	defer timeout.Stop()
 
@@ -102,7 +112,7 @@ func (l link) Ask(ctx context.Context, request Request) Decision {
 	if l.ctx.Err() != nil && outcome.decision == Unanswered {
 		outcome = answer{how: "the seat ended"}
 	}
-	if outcome.decision == Unanswered && m.answer(open.ID, outcome) != nil {
+	if outcome.decision == Unanswered && list.answer(open.ID, outcome) != nil {
 		outcome = <-open.answers // someone was just in time
 	}
 	l.log.Info("approval", "id", open.ID, "tool", request.Tool, "detail", request.Detail,
@@ -112,13 +122,13 @@ func (l link) Ask(ctx context.Context, request Request) Decision {
 
 // Approvals returns the open requests, oldest first.
 func (m *Manager) Approvals() []Approval {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	approvals := make([]Approval, len(m.approvals))
-	for i, open := range m.approvals {
-		approvals[i] = open.Approval
+	m.approvals.mu.Lock()
+	defer m.approvals.mu.Unlock()
+	list := make([]Approval, len(m.approvals.open))
+	for i, open := range m.approvals.open {
+		list[i] = open.Approval
 	}
-	return approvals
+	return list
 }
 
 // Answer decides a request, if it is still open: the first answer wins. by names
@@ -127,18 +137,25 @@ func (m *Manager) Answer(id string, decision Decision, by, how string) error {
 	if decision != Deny && decision != Once && decision != Always {
 		return i18n.Errorf("%q is no answer to a request", decision)
 	}
-	return m.answer(id, answer{decision, by, how})
+	return m.approvals.answer(id, answer{decision, by, how})
 }
 
-func (m *Manager) answer(id string, a answer) (err error) {
-	m.change(func() {
-		i := slices.IndexFunc(m.approvals, func(open *openApproval) bool { return open.ID == id })
-		if i < 0 {
-			err = errNoApproval
-			return
-		}
-		m.approvals[i].answers <- a
-		m.approvals = slices.Delete(m.approvals, i, i+1)
-	})
-	return err
+func (a *approvals) add(open *openApproval) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.open = append(a.open, open)
+	a.watchers.Notify()
+}
+
+func (a *approvals) answer(id string, outcome answer) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	i := slices.IndexFunc(a.open, func(open *openApproval) bool { return open.ID == id })
+	if i < 0 {
+		return errNoApproval
+	}
+	a.open[i].answers <- outcome
+	a.open = slices.Delete(a.open, i, i+1)
+	a.watchers.Notify()
+	return nil
 }

@@ -40,74 +40,52 @@ type StartOptions struct {
 	Since *room.Pos
 }
 
+// errStopped is the error for a launch whose seat was stopped before its CLI started.
+var errStopped = i18n.Errorf("it was stopped before its CLI started")
+
 // Start launches an account's CLI in a topic, resuming its conversation there if
-// that still exists. It takes the place of an ended seat of that account.
+// that still exists, and returns once the CLI runs. The seat is listed from the
+// start, in place of an ended seat of that account, and stopping it cancels the
+// launch. A launch that fails or is cancelled leaves the list as it was.
 func (m *Manager) Start(topic *room.Topic, account config.Account, options StartOptions) (*Seat, error) {
-	place := Place{topic.ID(), account.ID}
-	if err := m.claim(place); err != nil {
+	options.Since = cmp.Or(options.Since, new(topic.End()))
+	s := m.newSeat(topic, account)
+	if err := m.claim(s.place()); err != nil {
 		return nil, i18n.Errorf("%s %w", account.Name, err)
 	}
-	defer m.unclaim(place)
-	s, err := m.launch(topic, account, options)
+	err := s.loadRecord()
+	if err == nil {
+		err = m.add(s)
+	}
+	m.unclaim(s.place())
+	if err == nil {
+		err = (&launcher{Seat: s, options: options}).run()
+	}
 	if err != nil {
 		return nil, i18n.Errorf("%s cannot start: %w", account.Name, err)
 	}
-	if ended := m.Seat(place.Topic, place.Account); ended != nil {
-		ended.removePane()
+	if s.replaces != nil {
+		s.replaces.removePane()
+		s.replaces = nil
 	}
-	m.change(func() {
-		if i := m.index(place); i >= 0 {
-			m.seats[i] = s
-		} else {
-			m.seats = append(m.seats, s)
-		}
-	})
 	go s.run()
 	return s, nil
 }
 
-func (m *Manager) launch(topic *room.Topic, account config.Account, options StartOptions) (_ *Seat, err error) {
-	id, since := newID(8), *cmp.Or(options.Since, new(topic.End()))
+func (m *Manager) newSeat(topic *room.Topic, account config.Account) *Seat {
+	id := newID(8)
 	s := &Seat{
 		manager: m, topic: topic, loopGuard: m.loopGuardOf(topic), account: account,
-		token: rand.Text(), files: filepath.Join(m.launchFiles(), id),
-		log:  m.options.Log.With("seat", account.Name, "topic", topic.ID()),
-		done: make(chan struct{}), wake: make(chan struct{}, 1), view: View{State: Starting},
+		process: process{token: rand.Text(), files: filepath.Join(m.launchFiles(), id)},
+		log:     m.options.Log.With("seat", account.Name, "topic", topic.ID()),
+		done:    make(chan struct{}), wake: make(chan struct{}, 1), view: View{State: Starting},
+		status: Status{Account: account.ID, Kind: account.Kind, Topic: topic.ID(), Launch: id},
 	}
 	s.ledger = ledger{topic: topic, path: recordPath(topic.Dir(), account.ID), log: s.log, speaker: room.Speaker{Name: account.Name}}
 	s.sender = sender{ledger: &s.ledger, received: make(chan struct{})}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
-	defer func() {
-		if err == nil && s.status.Started.IsZero() {
-			err = i18n.Errorf("a fault in pullcept stopped it; see %s", m.home().HostLog())
-		}
-		if err != nil {
-			s.cancel()
-			if s.adapter != nil {
-				s.release()
-			}
-		}
-	}()
-	defer s.contain()
-
-	if err := s.loadRecord(); err != nil {
-		return nil, err
-	}
-	launch, err := s.describe(options)
-	if err != nil {
-		return nil, err
-	}
-	s.status = Status{Account: account.ID, Kind: account.Kind, Topic: topic.ID(), Launch: id, Dir: launch.Dir}
-	if s.tree != nil {
-		s.countChanges()
-	}
-	if err := s.prepare(launch, since); err != nil {
-		return nil, err
-	}
-	if err := s.begin(launch, options); err != nil {
-		return nil, err
-	}
-	return s, nil
+	s.publish(time.Now())
+	return s
 }
 
 // loadRecord reads the record. A damaged one is kept aside, and the notice says so.
@@ -122,102 +100,168 @@ func (s *Seat) loadRecord() error {
 	return os.Rename(l.path, aside)
 }
 
-// prepare has the adapter plan the launch and get ready for it, and settles the
-// cursor.
-func (s *Seat) prepare(launch Launch, since room.Pos) error {
-	m := s.manager
-	adapter, err := s.kind.New(launch)
+// launcher takes a listed seat through the steps up to a running CLI. Others can
+// reach the seat meanwhile, so no slow step holds its lock, and each ends with its ctx.
+type launcher struct {
+	*Seat
+	options StartOptions
+	launch  Launch
+	saved   bool // the record on disk may say that the seat runs
+}
+
+func (l *launcher) run() (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			l.logPanic(cause)
+			err = i18n.Errorf("a fault in pullcept stopped it; see %s", l.manager.home().HostLog())
+		}
+		if err != nil {
+			l.abort()
+		}
+	}()
+	for _, step := range []func() error{l.describeLaunch, l.planLaunch, l.prepare, l.saveRecord} {
+		err := step()
+		if l.ctx.Err() != nil {
+			return errStopped
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return l.startCLI()
+}
+
+// abort ends a seat whose CLI did not start, and takes it off the list.
+func (l *launcher) abort() {
+	defer close(l.done)
+	cancelled := l.ctx.Err() != nil
+	l.cancel()
+	l.release()
+	l.update(func() {
+		l.ended = true
+		if l.saved {
+			// It stays wanted if it was only the host's stop that came between.
+			l.ledger.Running, l.ledger.Wanted, l.ledger.Left = false, cancelled, l.topic.End()
+			l.ledger.save()
+		}
+	})
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.saved {
+		l.manager.remember(l.place(), &l.ledger.record)
+	}
+	l.manager.replace(l.Seat, l.replaces)
+	l.publish(time.Now())
+}
+
+func (l *launcher) describeLaunch() (err error) {
+	l.launch, err = l.describe(l.options)
+	if err == nil && l.tree != nil {
+		l.countChanges()
+	}
+	return err
+}
+
+// planLaunch makes the adapter, and sets the cursor by what the conversation holds.
+func (l *launcher) planLaunch() error {
+	adapter, err := l.kind.New(l.launch)
 	if err != nil {
 		return err
 	}
-	s.adapter = adapter
+	l.adapter = adapter
 	plan, err := adapter.Plan()
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(s.ctx, prepareWait)
+	ctx, cancel := context.WithTimeout(l.ctx, prepareWait)
 	defer cancel()
-
-	r := &s.ledger.record
+	var r record
+	l.update(func() { r = l.ledger.record })
 	// A CLI saves no conversation before its first turn, and that is no loss. A
 	// record with no folder is that of an adopted conversation.
 	hadTalked := !r.Usage.RespondedAt.IsZero() || r.Dir == ""
-	if !r.settle(func(mark string) (bool, error) { return adapter.Landed(ctx, launch.Session, mark) }) {
-		s.tell(postsRepeated, seatNotice{})
+	lostConversation := !plan.Resumed && l.launch.Session.ID != "" && !l.launch.Fresh && hadTalked
+	sure := r.settle(func(mark string) (bool, error) { return adapter.Landed(ctx, l.launch.Session, mark) })
+	if l.ctx.Err() != nil {
+		return errStopped
 	}
-	r.arrive(since, s.topic.End())
+	r.Away = slices.Clone(r.Away)
+	r.arrive(*l.options.Since, l.topic.End())
 	if !plan.Resumed {
-		if launch.Session.ID != "" && !launch.Fresh && hadTalked {
-			s.tell(startsFresh, seatNotice{})
-		}
 		r.Limit, r.Unread = limit{}, r.Cursor > 0
 		r.Usage.forgetContext()
 	}
-	r.Dir = s.base
-	r.Session, s.ledger.scanned, s.ledger.speaker = plan.Session, r.Cursor, speakerOf(s.account, s.kind)
-	s.status.Resumed, s.plan, s.sender.typing = plan.Resumed, plan, plan.Typing
-	s.publish(time.Now())
+	r.Dir, r.Session = l.launch.Base, plan.Session
+	if l.replaces == nil {
+		r.Came = time.Now()
+	}
 
-	m.change(func() {
-		m.tokens[s.token] = s
-		if len(m.tokens) > maxSeats {
-			err = i18n.Errorf("%d seats are running, which is the limit; stop one first", maxSeats)
+	l.update(func() {
+		l.ledger.record, l.ledger.scanned, l.ledger.speaker = r, r.Cursor, speakerOf(l.account, l.kind)
+		l.status.Dir, l.status.Resumed, l.plan, l.sender.typing = l.launch.Dir, plan.Resumed, plan, plan.Typing
+		if !sure {
+			l.tell(postsRepeated, seatNotice{})
 		}
+		if lostConversation {
+			l.tell(startsFresh, seatNotice{})
+		}
+		l.publish(time.Now())
 	})
-	if err == nil {
-		err = os.MkdirAll(s.files, 0o700)
-	}
-	if err == nil {
-		err = adapter.Prepare(ctx, &plan)
-	}
-	s.update(func() { s.plan.Args, s.plan.Env = plan.Args, plan.Env })
-	return err
-}
-
-// begin starts the CLI. The record is saved first, so that a crash forgets nothing owed.
-func (s *Seat) begin(launch Launch, options StartOptions) error {
-	s.mu.Lock()
-	if s.manager.Seat(s.topic.ID(), s.account.ID) == nil { // else it takes its ended seat's place
-		s.ledger.Came = time.Now()
-	}
-	s.ledger.save()
-	write := s.ledger.takeWrite()
-	s.mu.Unlock()
-	if err := write(); err != nil {
-		return err
-	}
-	pane, err := s.openPane(launch, options)
-
-	s.mu.Lock()
-	defer s.unlock()
-	if err != nil {
-		s.ledger.Running, s.ledger.Wanted, s.ledger.Left = false, false, s.topic.End()
-		s.ledger.save()
-		return err
-	}
-	if pane != nil {
-		s.pane, s.status.PID = pane, pane.PID()
-	}
-	s.status.Started, s.status.Line = time.Now(), append([]string{launch.Path}, s.plan.Args...)
-	s.followAccount()
-	s.ledger.scan()
-	s.publish(time.Now())
-	s.log.Info("seat started", "pid", s.status.PID, "resumed", s.plan.Resumed, "session", s.ledger.Session.ID)
 	return nil
 }
 
-func (s *Seat) openPane(launch Launch, options StartOptions) (*panes.Pane, error) {
-	if s.plan.NoPane {
+// prepare lets the adapter get ready. From here on the seat's token works.
+func (l *launcher) prepare() error {
+	l.manager.change(func() { l.manager.tokens[l.token] = l.Seat })
+	if err := os.MkdirAll(l.files, 0o700); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(l.ctx, prepareWait)
+	defer cancel()
+	plan := l.plan
+	err := l.adapter.Prepare(ctx, &plan)
+	l.update(func() { l.plan.Args, l.plan.Env = plan.Args, plan.Env })
+	return err
+}
+
+// saveRecord comes before the CLI starts, so that a crash forgets nothing owed.
+func (l *launcher) saveRecord() error {
+	l.saved = true
+	l.mu.Lock()
+	l.ledger.save()
+	write := l.ledger.takeWrite()
+	l.mu.Unlock()
+	return write()
+}
+
+func (l *launcher) startCLI() error {
+	pane, err := l.openPane()
+	if err != nil {
+		return err
+	}
+	l.update(func() {
+		if pane != nil {
+			l.pane, l.status.PID = pane, pane.PID()
+		}
+		l.status.Started, l.status.Line = time.Now(), append([]string{l.launch.Path}, l.plan.Args...)
+		l.followAccount()
+		l.ledger.scan()
+		l.publish(time.Now())
+		l.log.Info("seat started", "pid", l.status.PID, "resumed", l.plan.Resumed, "session", l.ledger.Session.ID)
+	})
+	return nil
+}
+
+func (l *launcher) openPane() (*panes.Pane, error) {
+	if l.plan.NoPane {
 		return nil, nil
 	}
-	return s.manager.options.Panes.Open(panes.Options{
-		Options: vterm.Options{
-			Command: vterm.Command{
-				Path: launch.Path, Args: s.plan.Args, Env: lastWins(slices.Concat(launch.Env, s.plan.Env)), Dir: launch.Dir,
-				Cols: options.Cols, Rows: options.Rows,
-			},
-			OnStatus: s.onStatus, MinRows: s.kind.MinRows,
-		},
-		Topic: s.topic.ID(), Title: s.account.Name, Account: s.account.ID, RefuseKeys: s.refuseKeys, OnKeys: s.onKeys,
+	command := vterm.Command{
+		Path: l.launch.Path, Args: l.plan.Args, Env: lastWins(slices.Concat(l.launch.Env, l.plan.Env)), Dir: l.launch.Dir,
+		Cols: l.options.Cols, Rows: l.options.Rows,
+	}
+	return l.manager.options.Panes.Open(panes.Options{
+		Options: vterm.Options{Command: command, OnStatus: l.onStatus, MinRows: l.kind.MinRows},
+		Topic:   l.topic.ID(), Title: l.account.Name, Account: l.account.ID, RefuseKeys: l.refuseKeys, OnKeys: l.onKeys,
 	})
 }

@@ -3,7 +3,6 @@ package seats
 import (
 	"cmp"
 	"log/slog"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/internal/panes"
+	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/vterm"
 )
@@ -35,19 +35,19 @@ type Options struct {
 
 // Manager holds all seats of one host.
 type Manager struct {
-	options  Options
-	self     *program
-	launches sync.WaitGroup
+	options   Options
+	self      *ownProgram
+	approvals approvals
+	watchers  wake.Set
+	claims    sync.WaitGroup
 
 	mu         sync.Mutex
 	closed     bool
 	seats      []*Seat // in the order in which they first came
-	starting   map[Place]bool
+	claimed    map[Place]bool
 	tokens     map[string]*Seat
-	known      map[Place]standing // each place with a record
+	known      map[Place]resumeInfo // each place with a record
 	loopGuards map[string]*loopGuard
-	approvals  []*openApproval
-	watchers   map[*chan<- struct{}]bool
 }
 
 // NewManager takes over the seats' records. It has to come before the first new
@@ -55,9 +55,10 @@ type Manager struct {
 func NewManager(options Options) *Manager {
 	options.Log, options.Panes = cmp.Or(options.Log, slog.Default()), cmp.Or(options.Panes, new(panes.List))
 	m := &Manager{
-		options: options, starting: map[Place]bool{}, tokens: map[string]*Seat{}, known: map[Place]standing{},
-		loopGuards: map[string]*loopGuard{}, watchers: map[*chan<- struct{}]bool{},
+		options: options, claimed: map[Place]bool{}, tokens: map[string]*Seat{}, known: map[Place]resumeInfo{},
+		loopGuards: map[string]*loopGuard{},
 	}
+	m.approvals.watchers = &m.watchers
 	m.self = openProgram(options.Self, m.home().Path("bin"))
 	_ = os.RemoveAll(m.launchFiles()) // a launch that cannot make its own folder says so
 	for _, info := range options.Rooms.Topics() {
@@ -86,26 +87,12 @@ func (m *Manager) change(edit func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	edit()
-	for wake := range m.watchers {
-		select {
-		case *wake <- struct{}{}:
-		default:
-		}
-	}
+	m.watchers.Notify()
 }
 
 // Watch sends on wake, without blocking, when a seat comes or goes, and when a
 // status, a mark or the approvals change.
-func (m *Manager) Watch(wake chan<- struct{}) (stop func()) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.watchers[&wake] = true
-	return func() {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		delete(m.watchers, &wake)
-	}
-}
+func (m *Manager) Watch(wake chan<- struct{}) (stop func()) { return m.watchers.Watch(wake) }
 
 // Kinds returns the kinds of CLI that can be seated.
 func (m *Manager) Kinds() []Kind { return m.options.Kinds }
@@ -119,7 +106,8 @@ func (m *Manager) Kind(name string) (Kind, bool) {
 	return m.options.Kinds[i], true
 }
 
-// Seats returns the seats of all topics, ended ones too until they are dismissed.
+// Seats returns the seats of all topics, from the start of their launch until they
+// are dismissed.
 func (m *Manager) Seats() []*Seat {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -137,12 +125,41 @@ func (m *Manager) Seat(topicID, accountID string) *Seat {
 }
 
 func (m *Manager) index(place Place) int {
-	return slices.IndexFunc(m.seats, func(s *Seat) bool { return s.topic.ID() == place.Topic && s.account.ID == place.Account })
+	return slices.IndexFunc(m.seats, func(s *Seat) bool { return s.place() == place })
 }
 
 func (m *Manager) running(place Place) bool {
 	i := m.index(place)
-	return m.starting[place] || i >= 0 && m.seats[i].Status().State != Exited
+	return m.claimed[place] || i >= 0 && m.seats[i].Status().State != Exited
+}
+
+// add lists a seat whose place is claimed, where the account's ended seat was.
+func (m *Manager) add(s *Seat) (err error) {
+	m.change(func() {
+		running := slices.DeleteFunc(slices.Clone(m.seats), func(other *Seat) bool { return other.Status().State == Exited })
+		switch i := m.index(s.place()); {
+		case len(running) >= maxSeats:
+			err = i18n.Errorf("%d seats are running, which is the limit; stop one first", maxSeats)
+		case i >= 0:
+			s.replaces, m.seats[i] = m.seats[i], s
+		default:
+			m.seats = append(m.seats, s)
+		}
+	})
+	return err
+}
+
+// replace lists with, which may be nil, in place of s.
+func (m *Manager) replace(s, with *Seat) {
+	m.change(func() {
+		switch i := slices.Index(m.seats, s); {
+		case i < 0:
+		case with == nil:
+			m.seats = slices.Delete(m.seats, i, i+1)
+		default:
+			m.seats[i] = with
+		}
+	})
 }
 
 // ByToken returns the running seat that a token belongs to, or nil. While a seat
@@ -165,12 +182,8 @@ func (m *Manager) Receiver(token string) hooks.Receiver {
 // for the next host.
 func (m *Manager) Close() {
 	defer m.self.close()
-	var launching []*Seat
-	m.change(func() { m.closed, launching = true, slices.Collect(maps.Values(m.tokens)) })
-	for _, s := range launching {
-		s.cancel()
-	}
-	m.launches.Wait()
+	m.change(func() { m.closed = true })
+	m.claims.Wait()
 	m.mu.Lock()
 	seats := slices.Clone(m.seats)
 	m.mu.Unlock()

@@ -14,8 +14,8 @@ import (
 // Place is an account in a topic, by their ids.
 type Place struct{ Topic, Account string }
 
-// standing is the part of a place's record that the offers to resume need.
-type standing struct {
+// resumeInfo is the part of a place's record that the offers to resume need.
+type resumeInfo struct {
 	wanted bool
 	came   time.Time
 }
@@ -30,16 +30,17 @@ func (m *Manager) claim(place Place) (err error) {
 	case m.running(place):
 		return ErrRunning
 	}
-	m.starting[place] = true
-	m.launches.Add(1)
+	m.claimed[place] = true
+	m.claims.Add(1)
 	return nil
 }
 
 func (m *Manager) unclaim(place Place) {
-	m.change(func() { delete(m.starting, place) })
-	m.launches.Done()
+	m.change(func() { delete(m.claimed, place) })
+	m.claims.Done()
 }
 
+// takeOver reads a record that the last host left, and closes it if its seat still ran.
 func (m *Manager) takeOver(place Place, path string, end room.Pos) {
 	var r record
 	err := load(path, &r)
@@ -56,7 +57,7 @@ func (m *Manager) takeOver(place Place, path string, end room.Pos) {
 // Resumable returns the ids of the accounts that have sat in a topic and are not
 // running there now, in the order in which they came.
 func (m *Manager) Resumable(topicID string) (accounts []string) {
-	for _, place := range m.idle(func(place Place, _ bool) bool { return place.Topic == topicID }) {
+	for _, place := range m.notRunning(func(place Place, _ bool) bool { return place.Topic == topicID }) {
 		accounts = append(accounts, place.Account)
 	}
 	return accounts
@@ -65,10 +66,10 @@ func (m *Manager) Resumable(topicID string) (accounts []string) {
 // Interrupted returns the seats that ended with the host or the machine, and that
 // nobody has started, stopped or forgotten since.
 func (m *Manager) Interrupted() []Place {
-	return m.idle(func(place Place, wanted bool) bool { return wanted && m.index(place) < 0 })
+	return m.notRunning(func(place Place, wanted bool) bool { return wanted && m.index(place) < 0 })
 }
 
-func (m *Manager) idle(keep func(place Place, wanted bool) bool) []Place {
+func (m *Manager) notRunning(keep func(place Place, wanted bool) bool) []Place {
 	m.mu.Lock()
 	places := slices.DeleteFunc(slices.Collect(maps.Keys(m.known)), func(place Place) bool {
 		return !keep(place, m.known[place].wanted) || m.running(place)
@@ -88,16 +89,23 @@ func (m *Manager) idle(keep func(place Place, wanted bool) bool) []Place {
 func (m *Manager) Forget() {
 	for _, place := range m.Interrupted() {
 		if topic, err := m.options.Rooms.Topic(place.Topic); err == nil {
-			m.unwant(topic, place.Account)
+			m.markUnwanted(topic, place.Account)
 		}
 	}
 }
 
 func (m *Manager) remember(place Place, r *record) {
-	m.change(func() { m.known[place] = standing{r.Wanted, r.Came} })
+	m.change(func() { m.known[place] = resumeInfo{r.Wanted, r.Came} })
 }
 
-func (m *Manager) unwant(topic *room.Topic, accountID string) {
+// markUnwanted keeps a seat that has a record from counting as Interrupted.
+func (m *Manager) markUnwanted(topic *room.Topic, accountID string) {
+	m.mu.Lock()
+	wanted := m.known[Place{topic.ID(), accountID}].wanted
+	m.mu.Unlock()
+	if !wanted {
+		return
+	}
 	if err := m.edit(topic, accountID, func(r *record) { r.Wanted = false }); err != nil {
 		m.options.Log.Warn("a seat's record was not changed", "error", err)
 	}

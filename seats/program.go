@@ -10,20 +10,20 @@ import (
 	"pullcept/internal/i18n"
 )
 
-// program is pullcept itself, as seats run it. They do so for hours, in which time
+// ownProgram is pullcept itself, as seats run it. They do so for hours, in which time
 // the original may be upgraded, or be deleted as `go run` does. So it is opened at
 // the start, and put in the home folder when the first seat needs it.
-type program struct {
+type ownProgram struct {
 	target string
 
 	mu     sync.Mutex
 	source *os.File
 	err    error // of opening it
-	placed bool
+	copied bool
 }
 
-func openProgram(self, dir string) *program {
-	p := &program{target: filepath.Join(dir, "pullcept")}
+func openProgram(self, dir string) *ownProgram {
+	p := &ownProgram{target: filepath.Join(dir, "pullcept")}
 	if runtime.GOOS == "windows" {
 		p.target += ".exe"
 	}
@@ -31,34 +31,34 @@ func openProgram(self, dir string) *program {
 	return p
 }
 
-func (p *program) path() (string, error) {
+func (p *ownProgram) path() (string, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	err := p.err
-	if err == nil && !p.placed {
-		err = placeProgram(p.source, p.target)
+	if err == nil && !p.copied {
+		err = copyProgram(p.source, p.target)
 	}
 	if err != nil {
 		return "", i18n.Errorf("pullcept could not put a copy of itself in %s: %w", filepath.Dir(p.target), err)
 	}
-	p.placed = true
+	p.copied = true
 	return p.target, nil
 }
 
-func (p *program) close() {
+func (p *ownProgram) close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	_ = p.source.Close() // it was only read
 }
 
-func placeProgram(source *os.File, target string) error {
+func copyProgram(source *os.File, target string) error {
 	info, err := source.Stat()
 	if err != nil {
 		return err
 	}
 	isCurrent := func() bool {
-		placed, err := os.Stat(target)
-		return err == nil && placed.Size() == info.Size() && placed.ModTime().Equal(info.ModTime())
+		existing, err := os.Stat(target)
+		return err == nil && existing.Size() == info.Size() && existing.ModTime().Equal(info.ModTime())
 	}
 	if isCurrent() {
 		return nil

@@ -113,7 +113,7 @@ func (s *Seat) finish() {
 	// Only now that the record is written may the seat show as ended, and be started again.
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.manager.remember(Place{s.topic.ID(), s.account.ID}, &l.record)
+	s.manager.remember(s.place(), &l.record)
 	s.publish(time.Now())
 	s.log.Info("seat ended", "exit_code", s.status.ExitCode)
 }
@@ -123,5 +123,7 @@ func (s *Seat) release() {
 	defer s.contain()
 	defer os.RemoveAll(s.files)
 	s.manager.change(func() { delete(s.manager.tokens, s.token) })
-	s.adapter.Close()
+	if s.adapter != nil {
+		s.adapter.Close()
+	}
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"math"
 	"reflect"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,28 +15,25 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/internal/panes"
+	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/seats/worktree"
 	"pullcept/vterm"
 )
 
-// Seat is one run of an account's CLI in a topic. It stays readable after the
-// CLI has ended.
+// Seat is one run of an account's CLI in a topic. It exists from the start of the
+// launch, and stays readable after the CLI has ended.
 type Seat struct {
 	// These are set by the launch, and never change after it.
 	manager   *Manager
 	topic     *room.Topic
 	loopGuard *loopGuard
 	account   config.Account
-	kind      Kind
-	adapter   Adapter
-	plan      Plan
-	pane      *panes.Pane // nil with Plan.NoPane
-	token     string
-	files     string
-	base      string // the working folder, before any worktree
-	tree      *worktree.Tree
-	log       *slog.Logger
+	process
+	base     string // the working folder, before any worktree
+	tree     *worktree.Tree
+	log      *slog.Logger
+	replaces *Seat // the ended seat that is listed again if the launch fails
 	// ctx ends when the seat is to stop, and done is closed when all of it is gone.
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -65,6 +62,18 @@ type Seat struct {
 	deferred       []func() // see afterUnlock
 }
 
+// process is what the launch makes to run the CLI. Other goroutines may use it once
+// the seat's token works or its status has a time Started.
+type process struct {
+	kind    Kind
+	adapter Adapter
+	plan    Plan
+	pane    *panes.Pane // nil with Plan.NoPane
+	token   string
+	files   string // a folder that lasts as long as the launch
+}
+
+// shown is a copy of what readers need of a seat. It never changes.
 type shown struct {
 	status  Status
 	speaker room.Speaker
@@ -85,7 +94,7 @@ func (s *Seat) Topic() *room.Topic { return s.topic }
 // Speaker returns who the seat's posts are from.
 func (s *Seat) Speaker() room.Speaker { return s.shown.Load().speaker }
 
-// Pane returns the seat's pane, or nil if it has none.
+// Pane returns the seat's pane. It is nil until the CLI runs, and with Plan.NoPane.
 func (s *Seat) Pane() *panes.Pane { return s.shown.Load().pane }
 
 // Terminal returns the terminal of the seat's pane, or nil. Keys go to Input.
@@ -99,21 +108,23 @@ func (s *Seat) Terminal() *vterm.Terminal {
 // Done is closed when the seat has ended and its processes are gone.
 func (s *Seat) Done() <-chan struct{} { return s.done }
 
-// Stop ends the seat's processes and returns when they are gone. Its pane stays.
+// Stop ends the seat's processes, or its launch, and returns when they are gone. Its pane stays.
 func (s *Seat) Stop() {
 	s.stopped.Store(true)
 	s.cancel()
 	<-s.done
-	s.manager.unwant(s.topic, s.account.ID)
+	s.manager.markUnwanted(s.topic, s.account.ID)
 }
 
 // Dismiss stops the seat and takes its pane away, whatever it returns. The error
 // says why its worktree is kept.
 func (s *Seat) Dismiss() error {
 	s.Stop()
+	if s.replaces != nil {
+		return s.replaces.Dismiss()
+	}
 	s.removePane()
-	m := s.manager
-	m.change(func() { m.seats = slices.DeleteFunc(m.seats, func(other *Seat) bool { return other == s }) })
+	s.manager.replace(s, nil)
 	return s.leaveWorktree()
 }
 
@@ -125,42 +136,36 @@ func (s *Seat) removePane() {
 
 // WaitReady returns once the seat is past its start and any dialog there.
 func (s *Seat) WaitReady(ctx context.Context) error {
-	wake := make(chan struct{}, 1)
-	defer s.manager.Watch(wake)()
-	for {
-		switch status := s.Status(); status.State {
-		case Idle, Working, Limited, Cold:
-			return nil
-		case Exited:
-			if s.pane == nil {
-				return errEnded
-			}
-			said := strings.Split(strings.TrimSpace(s.pane.Snapshot().String()), "\n")
-			return i18n.Errorf("%s ended with exit code %d before it was ready. Its screen says:\n%s",
-				status.Name, status.ExitCode, strings.Join(said[max(0, len(said)-10):], "\n"))
-		case Starting, Asking, Unknown:
-		}
-		select {
-		case <-wake:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+	err := wake.Until(ctx, s.manager.Watch, func() (bool, error) {
+		return !slices.Contains([]State{Starting, Asking, Unknown}, s.Status().State), nil
+	})
+	status, pane := s.Status(), s.Pane()
+	switch {
+	case err != nil:
+		return ctx.Err()
+	case status.State != Exited:
+		return nil
+	case pane == nil:
+		return errEnded
 	}
+	return i18n.Errorf("%s ended with exit code %d before it was ready. Its screen says:\n%s", status.Name, status.ExitCode, pane.Tail(10))
 }
 
-func (s *Seat) poke() {
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
-}
+func (s *Seat) place() Place { return Place{s.topic.ID(), s.account.ID} }
+
+// poke has the seat's goroutine take a step.
+func (s *Seat) poke() { wake.Send(s.wake) }
 
 // contain is deferred around calls into the adapter: a panic ends this seat alone.
 func (s *Seat) contain() {
 	if cause := recover(); cause != nil {
-		s.log.Error("panic in a seat", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+		s.logPanic(cause)
 		s.cancel()
 	}
+}
+
+func (s *Seat) logPanic(cause any) {
+	s.log.Error("panic in a seat", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
 }
 
 // update changes the seat under its lock, unless it has ended, and has it look again.
@@ -212,10 +217,13 @@ func (s *Seat) publish(now time.Time) {
 		status.Held = s.hold(now)
 	}
 	next := &shown{status: status, speaker: s.ledger.speaker, record: record{Cursor: r.Cursor, Away: r.Away, Left: r.Left}, pane: s.pane}
+	if status.Started.IsZero() { // what it is owed is not known yet, so no post has a mark
+		next.record.Away = []span{{0, math.MaxInt64}}
+	}
 	if at := coldAt(r, s.manager.settings().Guards); s.isCold(at) {
 		next.coldAt = at
 	}
 	if old := s.shown.Swap(next); !reflect.DeepEqual(old, next) {
-		s.manager.change(func() {})
+		s.manager.watchers.Notify()
 	}
 }

@@ -31,11 +31,10 @@ func (s *Seat) countChanges() {
 // leaveWorktree removes the worktree of an ended seat, unless it holds work or a
 // later launch has it. The error says why it is kept.
 func (s *Seat) leaveWorktree() error {
-	place := Place{s.topic.ID(), s.account.ID}
-	if s.tree == nil || s.manager.claim(place) != nil {
+	if s.tree == nil || s.manager.claim(s.place()) != nil {
 		return nil //nolint:nilerr // the later launch works in it
 	}
-	defer s.manager.unclaim(place)
+	defer s.manager.unclaim(s.place())
 	return s.tree.Remove(context.Background())
 }
 

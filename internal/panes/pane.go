@@ -66,7 +66,7 @@ func (p *Pane) Wait(ctx context.Context) (exitCode int, err error) {
 }
 
 // Tail returns the last n lines of output, from the screen and the scrollback. A
-// line that the terminal wrapped counts once, and is returned whole.
+// line that our terminal wrapped counts once; a console of Windows may break it itself.
 func (p *Pane) Tail(n int) string {
 	terminal := p.Terminal()
 	extent := terminal.Extent()

@@ -41,14 +41,28 @@ type record struct {
 }
 
 // changing keeps seats that start together from racing for git's locks.
-var changing sync.Mutex
+var changing = make(chan struct{}, 1)
+
+// lock takes changing. Another seat's checkout may hold it for minutes.
+func lock(ctx context.Context) error {
+	select {
+	case changing <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func unlock() { <-changing }
 
 // Ensure returns the account's worktree for a topic. The first time, it branches
 // from what is checked out in dir, the account's working folder. The path stays
 // the same from then on, so that a CLI finds its conversation again.
 func Ensure(ctx context.Context, home config.Home, topicID string, account config.Account, dir string) (*Tree, error) {
-	changing.Lock()
-	defer changing.Unlock()
+	if err := lock(ctx); err != nil {
+		return nil, err
+	}
+	defer unlock()
 	where, err := git(ctx, dir, "rev-parse", "--show-toplevel", "--show-prefix")
 	if err != nil {
 		return nil, i18n.Errorf("a worktree needs %s to be in a git repository: %w; run `git init` there, or turn the account's worktree off", dir, err)
@@ -139,14 +153,22 @@ func (t *Tree) checkOut(ctx context.Context) error {
 		args = []string{"worktree", "add", "--quiet", "--force", "-b", t.Branch, t.root, t.Base}
 	}
 	_, err := git(ctx, t.Repo, args...)
+	if err != nil && ctx.Err() != nil {
+		// git was killed part way, and the next launch must not take what it left for whole.
+		ctx = context.WithoutCancel(ctx)
+		_, _ = git(ctx, t.Repo, "worktree", "remove", "--force", "--force", t.root)
+		_ = t.remove(ctx) // a branch that holds work stays
+	}
 	return err
 }
 
 // Remove deletes the worktree and its branch. If they hold uncommitted or
 // unmerged work, or git cannot tell, it leaves them and says why. Stop the seat first.
 func (t *Tree) Remove(ctx context.Context) error {
-	changing.Lock()
-	defer changing.Unlock()
+	if err := lock(ctx); err != nil {
+		return err
+	}
+	defer unlock()
 	if err := t.remove(ctx); err != nil {
 		return i18n.Errorf("the worktree %s (branch %s) was kept: %w", t.root, t.Branch, err)
 	}
