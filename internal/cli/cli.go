@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"pullcept/hooks"
 	"pullcept/internal/commands"
@@ -40,7 +42,7 @@ func Main(args []string) int {
 	case "serve":
 		return serve(home, command.ServeOptions())
 	case "doctor":
-		return runDoctor(home)
+		return runDoctor(home, command.Live())
 	}
 	if command.Where() != commands.InClient {
 		code, err := newClient(home, command, args).run()
@@ -54,15 +56,27 @@ func Main(args []string) int {
 	return command.Run(localCall())
 }
 
-func runDoctor(home config.Home) int {
-	if doctor.Run(context.Background(), doctor.Options{
+func runDoctor(home config.Home, live bool) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	options := doctor.Options{
 		Out: os.Stdout, Tr: localCall().Tr, Env: consoleEnv(), Home: home,
 		Terminal: isTerminal(os.Stdin) && isTerminal(os.Stdout), Kinds: host.Kinds, Config: host.ConfigOptions(),
 		SignIn: host.InspectSignIn(home),
-	}) {
-		return commands.ExitDone
 	}
-	return commands.ExitFailed
+	ok := doctor.Run(ctx, options)
+	if live && ctx.Err() == nil {
+		self, selfErr := os.Executable()
+		dir, dirErr := os.Getwd()
+		if err := errors.Join(selfErr, dirErr); err != nil {
+			return report(err)
+		}
+		ok = doctor.Live(ctx, doctor.LiveOptions{Options: options, In: os.Stdin, Self: self, Dir: dir}) && ok
+	}
+	if !ok || ctx.Err() != nil {
+		return commands.ExitFailed
+	}
+	return commands.ExitDone
 }
 
 // localCall is for what runs, or fails, with no host. The language setting is

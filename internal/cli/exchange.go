@@ -83,7 +83,11 @@ func attach(channel gossh.Channel, requests <-chan *gossh.Request) (int, error) 
 		terminal.restore()
 		_, _ = messages.WriteTo(os.Stderr)
 	}()
-	return copyOutput(channel, requests, terminal, &messages, func() {
+	var screen io.Writer = terminal
+	if inAppleTerminal() {
+		screen = io.MultiWriter(terminal, newClipboardCopier())
+	}
+	return copyOutput(channel, requests, screen, &messages, func() {
 		go func() {
 			for range terminal.resized {
 				_, _ = channel.SendRequest("window-change", false, gossh.Marshal(sizeOf(os.Stdout)))

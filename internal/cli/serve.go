@@ -63,6 +63,10 @@ var errReported = errors.New("the host could not start")
 
 // startHost starts a host in the background, and waits until it is ready or fails.
 func startHost(home config.Home, deadline time.Time) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
 	reader, output, err := os.Pipe()
 	if err != nil {
 		return err
@@ -74,7 +78,7 @@ func startHost(home config.Home, deadline time.Time) error {
 	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
 		dir = ""
 	}
-	err = spawnHost([]string{"serve", "--on-demand"}, append(env, "PULLCEPT_HOME="+string(home)), dir, output)
+	err = spawnHost(hostProgram(self, home), []string{"serve", "--on-demand"}, append(env, "PULLCEPT_HOME="+string(home)), dir, output)
 	_ = output.Close()
 	if err != nil {
 		return i18n.Errorf("cannot start the host: %w; try `pullcept serve`", err)

@@ -6,11 +6,15 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"pullcept/internal/config"
+	"pullcept/internal/disk"
 )
 
 const spawnVariable = "SPAWN_TEST_PART"
@@ -34,7 +38,7 @@ func init() {
 			uintptr(unsafe.Pointer(&loginLimits)), uint32(unsafe.Sizeof(loginLimits)))
 		check(err)
 		check(windows.AssignProcessToJobObject(job, windows.CurrentProcess()))
-		err = spawnHost(os.Args[1:], append(os.Environ(), spawnVariable+"=host"), "", nil)
+		err = spawnHost(os.Args[0], os.Args[1:], append(os.Environ(), spawnVariable+"=host"), "", nil)
 		check(err)
 		os.Exit(0)
 	case "host":
@@ -69,5 +73,20 @@ func TestTheHostSurvivesALogoutFromOpenSSH(t *testing.T) {
 	var echo string
 	if _, err := fmt.Fscanln(host, &echo); echo != "alive" {
 		t.Errorf("the host is gone: %v", err)
+	}
+}
+
+func TestAfterGoRunTheHostRunsFromACopy(t *testing.T) {
+	home := config.Home(filepath.Join(t.TempDir(), "home"))
+	built := filepath.Join(t.TempDir(), "go-build123", "b001", "exe", "pullcept.exe")
+	if err := disk.WriteFile(built, []byte("program")); err != nil {
+		t.Fatal(err)
+	}
+	copied := hostProgram(built, home)
+	if data, _ := os.ReadFile(copied); copied == built || string(data) != "program" {
+		t.Errorf("%s holds %q", copied, data)
+	}
+	if installed := `C:\Tools\pullcept.exe`; hostProgram(installed, home) != installed {
+		t.Error("an installed program was copied")
 	}
 }

@@ -41,7 +41,12 @@ type ServeOptions struct {
 // Run is reached only over ssh.
 func (*ServeOptions) Run(*Call) error { return errLocalOnly() }
 
-type doctorCmd struct{}
+type doctorCmd struct {
+	Live bool `help:"Also seat each installed CLI in a scratch topic and, after asking you, have it answer one post."`
+}
+
+// Live returns the flag of a command whose Name is "doctor".
+func (c *Command) Live() bool { return c.parsed.Selected().Target.Interface().(doctorCmd).Live }
 
 func (*doctorCmd) Run(*Call) error { return errLocalOnly() }
 

@@ -1,5 +1,5 @@
 // Package doctor checks a machine for what would keep pullcept from working
-// well, and says how to fix it. It needs no host and repairs nothing.
+// well, and says how to fix it. It repairs nothing, and leaves the user's host alone.
 package doctor
 
 import (
@@ -42,7 +42,7 @@ const (
 	good    level = iota
 	note          // worth knowing
 	warning       // something will work badly
-	failure       // the host will not start
+	failure       // the host will not start, or a round trip failed
 )
 
 var levelNames = [...]string{good: "ok", note: "note", warning: "warn", failure: "FAIL"}
@@ -66,6 +66,7 @@ func Run(ctx context.Context, o Options) (ok bool) {
 	}{
 		{title: o.Tr.T("Terminal"), check: c.terminal},
 		{title: "tmux", check: c.tmux},
+		{title: o.Tr.T("System"), check: c.system},
 		{title: o.Tr.T("Home folder"), check: c.home},
 		{title: o.Tr.T("Agent CLIs"), check: c.clis},
 		{title: o.Tr.T("Proxies"), check: c.proxies},
@@ -83,14 +84,19 @@ func Run(ctx context.Context, o Options) (ok bool) {
 			fmt.Fprintf(o.Out, "\n%s\n", s.title)
 		}
 		for _, f := range s.findings {
-			ok = ok && f.level != failure
-			fmt.Fprintf(o.Out, "  %-4s  %s\n", levelNames[f.level], oneLine(f.fact))
-			if f.cure != "" {
-				fmt.Fprintf(o.Out, "        -> %s\n", oneLine(f.cure))
-			}
+			ok = c.print(f) && ok
 		}
 	}
 	return ok
+}
+
+// print writes a finding, and returns false if it is a failure.
+func (c checker) print(f finding) (ok bool) {
+	fmt.Fprintf(c.Out, "  %-4s  %s\n", levelNames[f.level], oneLine(f.fact))
+	if f.cure != "" {
+		fmt.Fprintf(c.Out, "        -> %s\n", oneLine(f.cure))
+	}
+	return f.level != failure
 }
 
 // oneLine keeps a path or a program's words from driving the terminal.
@@ -103,17 +109,21 @@ func (c checker) getenv(name string) string { return vterm.Getenv(c.Env, name) }
 const (
 	// outputTimeout allows for a cold start of Node.js under a virus scanner.
 	outputTimeout = 30 * time.Second
-	maxOutput     = 4096
+	maxOutput     = 16 << 10
 )
 
 // output runs a program and returns the start of its output.
 func (c checker) output(ctx context.Context, path string, args ...string) (string, error) {
+	return c.outputWithin(ctx, outputTimeout, path, args...)
+}
+
+func (c checker) outputWithin(ctx context.Context, timeout time.Duration, path string, args ...string) (string, error) {
 	p, err := vterm.StartProcess(vterm.Command{Path: path, Args: args, Env: c.Env})
 	if err != nil {
 		return "", err
 	}
 	defer p.Close()
-	ctx, cancel := context.WithTimeout(ctx, outputTimeout)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	context.AfterFunc(ctx, p.Close)
 	_ = p.Stdin.Close()

@@ -11,6 +11,7 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/seats"
+	"pullcept/vterm"
 )
 
 // With this variable set, the test binary is a CLI that gives it as its version.
@@ -128,6 +129,25 @@ func TestAProxyMustPassOverLoopback(t *testing.T) {
 			if report := expect(t, healthy(t, append(list, proxy)...), true, want); strings.Contains(report, "hunter2") {
 				t.Errorf("the password is in:\n%s", report)
 			}
+		}
+	}
+}
+
+func TestItSaysWhichConsolePanesUse(t *testing.T) {
+	c := checker{healthy(t)}
+	for _, test := range []struct {
+		got  finding
+		want level
+		text string
+	}{
+		{c.console(vterm.PassThrough, nil), good, "ships with pullcept"},
+		{c.console(vterm.Windows11, os.ErrNotExist), note, "not beside pullcept.exe"},
+		{c.console(vterm.Windows10, os.ErrPermission), warning, "every CLI: permission denied"},
+		{c.loginSession("Aqua"), good, "Keychain"},
+		{c.loginSession("Background"), warning, "Keychain"},
+	} {
+		if test.got.level != test.want || !strings.Contains(test.got.fact, test.text) {
+			t.Errorf("got %+v, want level %d and %q", test.got, test.want, test.text)
 		}
 	}
 }

@@ -57,8 +57,13 @@ func writable(dir string) error {
 	return errors.Unwrap(err) // without the trial file's name
 }
 
+// cliKinds returns the kinds that have a program to look for.
+func (c checker) cliKinds() []seats.Kind {
+	return slices.DeleteFunc(slices.Clone(c.Kinds), func(k seats.Kind) bool { return k.Command == "" || k.BuiltIn })
+}
+
 func (c checker) clis(ctx context.Context) []finding {
-	kinds := slices.DeleteFunc(slices.Clone(c.Kinds), func(k seats.Kind) bool { return k.Command == "" || k.BuiltIn })
+	kinds := c.cliKinds()
 	found := make([]finding, len(kinds))
 	var checks sync.WaitGroup
 	for i, kind := range kinds {
@@ -82,6 +87,8 @@ func (c checker) cli(ctx context.Context, k seats.Kind) finding {
 	switch order := slices.Compare(numbers(installed), numbers(k.Tested)); {
 	case installed == "":
 		return finding{warning, tr.T("%s: %s names no version, and may be another program", k.Title, path), tr.T("to install it: %s", k.Install)}
+	case order < 0 && k.Oldest != "" && slices.Compare(numbers(installed), numbers(k.Oldest)) >= 0:
+		return finding{level: good, fact: tr.T("%s %s (%s) is known to work", k.Title, installed, path)}
 	case order < 0:
 		return finding{warning, tr.T("%s %s (%s) is older than the tested %s", k.Title, installed, path, k.Tested), tr.T("to upgrade it: %s", k.Install)}
 	case order > 0:
