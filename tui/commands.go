@@ -1,172 +1,147 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/internal/actions"
-	"pullcept/internal/i18n"
 	"pullcept/seats"
 	"pullcept/tui/dialog"
+	"pullcept/tui/forms"
+	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
 	"pullcept/tui/picker"
 )
 
-// commands returns what each action of keys.Room does.
-func (s *screen) commands() map[keys.Action]func() tea.Cmd {
-	do := func(f func()) func() tea.Cmd { return func() tea.Cmd { f(); return nil } }
-	move := func(x, y int) func() tea.Cmd { return do(func() { s.moveFocus(uv.Pos(x, y)) }) }
-	table := map[keys.Action]func() tea.Cmd{
-		keys.Help:    func() tea.Cmd { return s.show(dialog.Help(s.look, s.helpContext())) },
-		keys.Palette: s.palette,
+// do makes a command of a function that starts no further work.
+func do(f func()) func() tea.Cmd { return func() tea.Cmd { f(); return nil } }
 
-		keys.NextPane:        do(func() { s.cyclePanes(1) }),
-		keys.PreviousPane:    do(func() { s.cyclePanes(-1) }),
+// ownCommands returns the commands that involve several parts, or none.
+func (s *screen) ownCommands() ui.Commands {
+	return ui.Commands{
+		keys.Help:            s.help,
+		keys.Palette:         s.palette,
+		keys.Jump:            s.jump,
 		keys.FocusNext:       do(func() { s.cycleParts(1) }),
 		keys.FocusPrevious:   do(func() { s.cycleParts(-1) }),
-		keys.FocusLeft:       move(-1, 0),
-		keys.FocusRight:      move(1, 0),
-		keys.FocusUp:         move(0, -1),
-		keys.FocusDown:       move(0, 1),
-		keys.FocusComposer:   do(func() { s.setFocus(inComposer) }),
-		keys.FocusTranscript: do(func() { s.setFocus(inTranscript) }),
-		keys.Jump:            s.jump,
-		keys.ShowTopics:      do(func() { s.togglePanel(inTopics, &s.view.topicsFolded, s.arrange().topicsDocked) }),
-		keys.ShowPeople:      do(func() { s.togglePanel(inPeople, &s.view.peopleFolded, s.arrange().peopleDocked) }),
-
-		keys.NewTopic:      s.newTopic,
-		keys.FindTopic:     s.findTopic,
-		keys.NextTopic:     func() tea.Cmd { return s.stepTopic(1) },
-		keys.PreviousTopic: func() tea.Cmd { return s.stepTopic(-1) },
-
-		keys.Zoom:        do(func() { s.view.zoomed = !s.view.zoomed }),
-		keys.HidePanes:   do(s.hidePanes),
-		keys.CycleLayout: s.cycleLayout,
-		keys.StartResize: do(func() { s.view.zoomed = false; s.setMode(resizing) }),
-		keys.CopyMode:    s.copyMode,
-		keys.PasteCopied: func() tea.Cmd { return s.deliver(tea.PasteMsg{Content: s.copied}) },
-
-		keys.SeatAccount:  s.chooseAccount,
-		keys.ResumeSeats:  s.resumeSeats,
-		keys.SeatMenu:     s.withSeat(anySeat, func(seat *seats.Seat) tea.Cmd { return s.personMenu(seat.Status().Account) }),
-		keys.StopSeat:     s.withSeat(anySeat, s.stopSeat),
-		keys.MarkSafe:     s.withSeat(unrecognised, s.markSafe),
-		keys.Unlock:       s.withSeat(locked, s.unlock),
-		keys.StartFresh:   s.withSeat(anySeat, s.startFresh),
-		keys.CancelResume: s.withSeat(resuming, s.cancelResume),
-		keys.HideOffers:   s.hideOffers,
-
-		keys.NewAccount:  func() tea.Cmd { return s.editAccount("") },
-		keys.EditProfile: func() tea.Cmd { return s.editAccount(s.session.Account().ID) },
-		keys.Settings:    s.editSettings,
-		keys.Import:      s.importDesktop,
-
-		keys.Redraw: do(func() { s.resize(Size{s.canvas.Width(), s.canvas.Height()}) }),
-		keys.Detach: do(s.leave),
-		keys.Quit:   s.quit,
+		keys.FocusComposer:   do(s.Focus.Reset),
+		keys.FocusTranscript: do(func() { s.Focus.Set(s.transcript) }),
+		keys.StartResize:     do(func() { s.Focus.Zoomed, s.status.mode = false, resizing }),
+		keys.CopyMode:        do(s.copyMode),
+		keys.PasteCopied:     func() tea.Cmd { return s.toFocused(tea.PasteMsg{Content: s.Copied}) },
+		keys.SeatMenu:        s.seats.forSeat(anySeat, func(seat ui.Seat) tea.Cmd { return s.people.menu(seat.Account) }),
+		keys.HideOffers:      func() tea.Cmd { s.attention.missed = missed{}; return s.offers.hide() },
+		keys.NewAccount:      func() tea.Cmd { return editAccount(s.Env, "") },
+		keys.EditProfile:     func() tea.Cmd { return editAccount(s.Env, s.Session.Account().ID) },
+		keys.Settings:        func() tea.Cmd { return openForm(s.Env, actions.ManageAccounts, forms.Settings) },
+		keys.Import:          func() tea.Cmd { return openForm(s.Env, actions.ManageAccounts, forms.Import) },
+		keys.Redraw:          do(func() { s.resize(Size{s.Outer.Width(), s.Outer.Height()}) }),
+		keys.Detach:          do(s.leave),
+		keys.Quit:            s.quit,
 	}
-	for n := 1; n <= keys.PaneKeys; n++ {
-		table[keys.Pane(n)] = do(func() { s.goToPane(n) })
-	}
-	for n := 1; n <= keys.OfferKeys; n++ {
-		table[keys.Offer(n)] = func() tea.Cmd { return s.takeOffer(n - 1) }
-	}
-	return table
 }
 
-// command runs an action of keys.Room. An open dialog stays, and keeps the
-// keyboard, so only leaving works while there is one.
+// command runs an action of keys.Room. An open dialog keeps the keyboard, so
+// few of them work while there is one.
 func (s *screen) command(action keys.Action) tea.Cmd {
-	run := s.commands()[action]
-	if run == nil || (s.dialog != nil && action != keys.Detach && action != keys.Redraw && action != keys.PasteCopied) {
+	worksInDialog := action == keys.Detach || action == keys.Redraw || action == keys.PasteCopied
+	if s.commands[action] == nil || (s.Dialog != nil && !worksInDialog) {
 		return nil
 	}
-	cmd := run()
-	s.remember()
-	s.redraw()
-	return cmd
+	defer s.layout.save()
+	s.Redraw()
+	return s.commands[action]()
 }
 
-func (s *screen) helpContext() keys.Context {
-	if s.focus == inComposer {
-		return keys.Room
+func (s *screen) help() tea.Cmd {
+	if s.Focus.Part() == s.composer {
+		return s.Show(dialog.Help(s.Look, keys.Room))
 	}
-	return s.contexts()[0]
+	return s.Show(dialog.Help(s.Look, s.Focus.Part().Context()))
 }
 
 // palette lists the room's commands and those of the focused part.
 func (s *screen) palette() tea.Cmd {
-	l := s.look
+	l := s.Look
 	var items []picker.Item
-	for _, c := range []keys.Context{keys.Room, s.contexts()[0]} {
-		for _, b := range l.Keys.Bindings(c) {
-			if name := string(b.Action); b.Action != keys.Palette && !strings.ContainsAny(name, "0123456789") {
-				items = append(items, picker.Item{Label: l.Tr.T(b.Help), Also: name, Detail: l.Keys.Label(b.Action), Value: name})
-			}
+	for _, b := range slices.Concat(l.Keys.Bindings(keys.Room), l.Keys.Bindings(s.Focus.Part().Context())) {
+		name := string(b.Action)
+		if numbered := strings.ContainsAny(name, "0123456789"); !numbered && b.Action != keys.Palette {
+			items = append(items, picker.Item{Label: l.Tr.T(b.Help), Also: name, Detail: l.Keys.Label(b.Action), Value: name})
 		}
 	}
-	return s.show(dialog.Pick(l, l.Tr.T("Commands"), items, func(name string) tea.Cmd {
-		s.dialog = nil
-		if _, ok := s.commands()[keys.Action(name)]; ok {
+	return s.Show(dialog.Pick(l, l.Tr.T("Commands"), items, func(name string) tea.Cmd {
+		s.Dialog = nil
+		if s.commands[keys.Action(name)] != nil {
 			return s.command(keys.Action(name))
 		}
-		return s.do(keys.Action(name))
+		return s.Focus.Part().Do(keys.Action(name))
 	}))
 }
 
-func (s *screen) hidePanes() {
-	if s.focus == inPane {
-		s.setFocus(inComposer)
+// cycleParts goes round the parts of the room. It never stops at a tile or a
+// card, where the keys that follow a stray Tab could do harm, and does not leave
+// a draft.
+func (s *screen) cycleParts(step int) {
+	order := []ui.Part{s.composer, s.people, s.topics, s.transcript}
+	if s.Focus.Part() != s.composer || !s.composer.Typing() {
+		s.Focus.Set(order[(max(slices.Index(order, s.Focus.Part()), 0)+step+len(order))%len(order)])
 	}
-	s.view.hidden, s.view.zoomed = !s.view.hidden, false
 }
 
-var layoutNames = map[string]string{
-	"beside": i18n.Msg("panes beside the room"),
-	"below":  i18n.Msg("panes below the room"),
-	"grid":   i18n.Msg("panes in a grid"),
-	"tabs":   i18n.Msg("panes as tabs"),
-}
-
-func (s *screen) cycleLayout() tea.Cmd {
-	s.view.hidden, s.view.zoomed = false, false
-	s.view.tiling = s.view.tiling.Next(s.arrange().plan)
-	return s.say(s.look.Tr.T("Layout: %s", s.look.Tr.T(layoutNames[string(s.view.tiling.Layout)])))
-}
-
-func (s *screen) copyMode() tea.Cmd {
-	if t := s.focused(); t != nil {
-		t.StartCopy()
+func (s *screen) copyMode() {
+	if t := s.terminals.focused(); t != nil {
+		t.pane.StartCopy()
 	} else {
-		s.setFocus(inTranscript)
+		s.Focus.Set(s.transcript)
 	}
-	return nil
+}
+
+// jump goes to the first who waits, or from there to the next.
+func (s *screen) jump() tea.Cmd {
+	waiting := s.attention.waiting
+	if len(waiting) == 0 {
+		return s.Say(s.Look.Tr.T("Nobody is waiting for you"))
+	}
+	at := slices.IndexFunc(waiting, func(w waiter) bool {
+		if request, ok := s.card.Shown(); ok && s.Focus.Part() == s.card {
+			return w.approval == request.ID
+		}
+		return w.approval == "" && w.topic == s.TopicID() && s.Focus.Part() == s.Tiles.Find(w.account)
+	})
+	next := waiting[(at+1)%len(waiting)]
+	s.Focus.Reset()
+	opened := s.openTopic(next.topic)
+	switch tile := s.Tiles.Find(next.account); {
+	case s.card.Card.Show(next.approval):
+		s.Focus.Set(s.card)
+	case tile != nil:
+		s.Focus.Set(tile)
+	default:
+		return tea.Batch(opened, s.transcript.Follow())
+	}
+	return opened
 }
 
 // quit asks first if that would leave seats running which the person could stop.
 func (s *screen) quit() tea.Cmd {
-	running := 0
-	for _, seat := range s.session.Seats() {
-		if seat.Status().State != seats.Exited {
-			running++
-		}
-	}
-	if running == 0 || !s.session.Can(actions.StopHost) {
+	running := len(slices.DeleteFunc(s.Session.Seats(), func(seat *seats.Seat) bool { return seat.Status().State == seats.Exited }))
+	if running == 0 || !s.Session.Can(actions.StopHost) {
 		s.leave()
 		return nil
 	}
-	tr := s.look.Tr
-	return s.show(dialog.Menu(s.look, tr.T("Quit"), tr.N(running, "%d seat is running.", "%d seats are running.", running),
-		dialog.Item{Key: "d", Label: tr.T("detach, and leave them working"), Run: func() tea.Cmd { s.leave(); return nil }},
+	tr := s.Look.Tr
+	return s.Show(dialog.Menu(s.Look, tr.T("Quit"), tr.N(running, "%d seat is running.", "%d seats are running.", running),
+		dialog.Item{Key: "d", Label: tr.T("detach, and leave them working"), Run: do(s.leave)},
 		dialog.Item{Key: "s", Label: tr.T("stop all seats and quit"), Danger: true, Run: func() tea.Cmd {
 			s.stopping = true
 			s.composer.Flush()
-			s.session.SavePreferences()
-			return tea.Batch(s.say(tr.T("Stopping…")), s.attempt(func() error {
+			s.Session.SavePreferences()
+			return tea.Batch(s.Say(tr.T("Stopping…")), s.Attempt(func() error {
 				defer s.leave()
-				return s.session.StopHost()
+				return s.Session.StopHost()
 			}))
 		}},
 		dialog.Item{Key: "c", Label: tr.T("cancel")}))

@@ -1,13 +1,12 @@
 package tui
 
 import (
-	"slices"
-
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/room"
 	"pullcept/seats"
+	"pullcept/tui/internal/ui"
 	"pullcept/tui/look"
 	"pullcept/tui/pane"
 	"pullcept/tui/panel"
@@ -21,85 +20,88 @@ func (s *screen) frame(d damage) (out []byte, cmd tea.Cmd) {
 	if d&hostState != 0 {
 		cmd = s.refresh()
 	}
-
-	if d >= everything || s.areas.covered || s.areas.wiped || !s.refreshPanes(d) {
-		s.cursor = s.draw()
-		cmd = tea.Batch(cmd, s.ageBanners())
+	a := &s.layout.areas
+	if d >= everything || a.needsFullDraw || !s.terminals.redrawRows(d) {
+		s.draw()
+		cmd = tea.Batch(cmd, s.terminals.tickIdleTime())
 	}
-	cursor := s.cursor
-	if s.focus == inPane && s.dialog == nil {
-		cursor = s.panes.current.Cursor()
+	cursor := a.cursor
+	if t := s.terminals.focused(); t != nil && s.Dialog == nil {
+		cursor = t.pane.Cursor()
 	}
-	if cursor.In(s.areas.status) {
+	if cursor.In(a.status) {
 		cursor = tty.Cursor{}
 	}
-	s.relaySignals(d)
-	s.askForMouse()
-	out = s.canvas.Frame(cursor)
-	if s.raw.Len() > 0 {
-		out = slices.Concat(s.raw.Bytes(), out)
-		s.raw.Reset()
-	}
-	return out, cmd
+	s.terminals.relaySignals(d)
+	s.Outer.SetMouse(s.mouseMode())
+	return s.Outer.Flush(cursor), cmd
 }
 
-// draw draws the whole screen, and returns the cursor of a part that is no pane.
-func (s *screen) draw() (cursor tty.Cursor) {
-	s.areas = s.arrange()
-	s.placePanes()
-	a, scr := &s.areas, s.canvas
+// draw draws the whole screen.
+func (s *screen) draw() {
+	a, scr := &s.layout.areas, s.Outer.Canvas
+	*a = s.layout.arrange()
+	s.terminals.place(a.of)
 	scr.Clear()
 	if !a.room.Empty() {
-		cursor.Position, cursor.Visible = s.drawRoom()
+		s.drawRoom()
 	}
-	s.drawPanes()
+	s.drawTiles()
 	if a.plan.Beside {
-		s.rule(a.divider.Min.X, a.divider)
+		s.drawRule(a.divider.Min.X, a.divider)
 	}
-	if !a.topics.Empty() {
-		s.topics.Draw(scr, a.topics, s.focus == inTopics)
-		s.rule(a.topics.Max.X, a.topics)
-	}
-	if !a.people.Empty() {
-		s.people.Draw(scr, a.people, s.focus == inPeople)
-		s.rule(a.people.Min.X-1, a.people)
-	}
-	if s.dialog != nil {
+	s.drawPart(s.topics)
+	s.drawRule(a.of[s.topics].Max.X, a.of[s.topics])
+	s.drawPart(s.people)
+	s.drawRule(a.of[s.people].Min.X-1, a.of[s.people])
+	if s.Dialog != nil {
 		bounds := scr.Bounds()
 		bounds.Max.Y -= a.hint.Dy()
 		s.dim(bounds)
-		cursor.Position, cursor.Visible = s.dialog.Draw(scr, bounds)
-		a.covered = true
+		a.cursor.Position, a.cursor.Visible = s.Dialog.Draw(scr, bounds)
+		a.needsFullDraw = true
 	}
-	s.drawStatus()
-	s.nameWindow()
-	return cursor
+	a.status = s.status.draw(!a.hint.Empty())
+	a.needsFullDraw = a.needsFullDraw || a.status.Dy() > a.hint.Dy()
+	s.Outer.SetTitle(s.attention.windowTitle())
+}
+
+// drawPart draws a part if it has an area, and keeps its cursor if it has the keyboard.
+func (s *screen) drawPart(part ui.Part) {
+	a, focused := &s.layout.areas, part == s.Focus.Part()
+	if a.of[part].Empty() {
+		return
+	}
+	cursor, visible := part.Draw(s.Outer.Canvas, a.of[part], focused)
+	if focused {
+		a.cursor = tty.Cursor{Position: cursor, Visible: visible}
+	}
 }
 
 // dim fades what lies behind a dialog.
 func (s *screen) dim(area uv.Rectangle) {
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		for x := area.Min.X; x < area.Max.X; x++ {
-			if cell := *s.canvas.CellAt(x, y); cell != uv.EmptyCell && cell.Style.Attrs&uv.AttrConceal == 0 {
-				cell.Style = s.look.Faint
-				s.canvas.SetCell(x, y, &cell)
+			if cell := *s.Outer.CellAt(x, y); cell != uv.EmptyCell && cell.Style.Attrs&uv.AttrConceal == 0 {
+				cell.Style = s.Look.Faint
+				s.Outer.SetCell(x, y, &cell)
 			}
 		}
 	}
 }
 
-// rule draws a line down column x, along an area.
-func (s *screen) rule(x int, along uv.Rectangle) {
-	cell := uv.Cell{Content: "│", Width: 1, Style: s.look.Border}
+// drawRule draws a line down column x, along an area.
+func (s *screen) drawRule(x int, along uv.Rectangle) {
+	cell := uv.Cell{Content: "│", Width: 1, Style: s.Look.Border}
 	for y := along.Min.Y; y < along.Max.Y; y++ {
-		s.canvas.SetCell(x, y, &cell)
+		s.Outer.SetCell(x, y, &cell)
 	}
 }
 
 // drawRoom stacks, from the bottom: the composer, a card, notes, the transcript
 // and a heading.
-func (s *screen) drawRoom() (cursor uv.Position, ok bool) {
-	a, scr, rest := &s.areas, s.canvas, s.areas.room
+func (s *screen) drawRoom() {
+	a, rest := &s.layout.areas, s.layout.areas.room
 	take := func(rows int) uv.Rectangle {
 		rows = max(min(rows, rest.Dy()), 0)
 		rest.Max.Y -= rows
@@ -109,50 +111,43 @@ func (s *screen) drawRoom() (cursor uv.Position, ok bool) {
 		s.drawHeading(uv.Rect(rest.Min.X, rest.Min.Y, rest.Dx(), 1))
 		rest.Min.Y++
 	}
-	var cardRows int
-	if s.focus == inCard { // the card is what matters now, and may need the composer's rows too
+	inCard, cardRows := s.Focus.Part() == s.card, 0
+	if inCard { // the card is what matters now, and may need the composer's rows too
 		cardRows = s.card.Height(rest.Dx(), rest.Dy(), true)
 	}
-	a.composer = take(min(s.composer.Height(rest.Dx(), max(rest.Dy()/2, 3)), rest.Dy()-cardRows))
-	above := rest
-	if s.focus != inCard {
+	a.of[s.composer] = take(min(s.composer.Height(rest.Dx(), max(rest.Dy()/2, 3)), rest.Dy()-cardRows))
+	aboveComposer := rest
+	if !inCard {
 		cardRows = s.card.Height(rest.Dx(), max(rest.Dy()-2, 3), false)
 	}
-	a.card = take(cardRows)
-	notes := s.notes(rest.Dx() - 2)
+	a.of[s.card] = take(cardRows)
+	notes := s.offers.notes(rest.Dx()-2, s.attention.missedText())
 	s.drawNotes(take(min(len(notes), max(rest.Dy()-2, rest.Dy()/2))), notes)
-	a.transcript = rest
+	a.of[s.transcript] = rest
 
-	if !a.transcript.Empty() {
-		cursor, ok = s.transcript.Draw(scr, a.transcript, s.focus == inTranscript)
-		if s.topic != nil && !s.blurred {
-			s.session.MarkRead(s.topic.ID(), s.transcript.Seen())
+	s.drawPart(s.transcript)
+	if s.Topic != nil && !rest.Empty() && !s.Outer.Blurred {
+		s.Session.MarkRead(s.Topic.ID(), s.transcript.Seen())
+	}
+	s.drawPart(s.card)
+	s.drawPart(s.composer)
+	if s.Focus.Part() == s.composer && !a.of[s.composer].Empty() {
+		if query, open := s.composer.DrawPopup(s.Outer.Canvas, aboveComposer); open {
+			a.cursor = tty.Cursor{Position: query, Visible: true}
 		}
 	}
-	s.card.Draw(scr, a.card, s.focus == inCard)
-	if a.composer.Empty() {
-		return cursor, ok
-	}
-	caret, writing := s.composer.Draw(scr, a.composer, s.focus == inComposer)
-	if s.focus != inComposer {
-		return cursor, ok && s.focus == inTranscript
-	}
-	if query, open := s.composer.DrawPopup(scr, above); open {
-		return query, true
-	}
-	return caret, writing
 }
 
 // drawHeading names the topic, and those present if their panel is not in view.
 func (s *screen) drawHeading(row uv.Rectangle) {
-	l := s.look
-	if s.areas.tabbedRoom {
-		s.drawTitle(row, s.tabs(true), true)
+	l := s.Look
+	if s.layout.areas.roomIsTab {
+		s.drawTitle(row, s.tabs(), true)
 		return
 	}
 	var info room.Info
-	if s.topic != nil {
-		info = s.topic.Info()
+	if s.Topic != nil {
+		info = s.Topic.Info()
 	}
 	title := theme.Line{{Text: " " + panel.Title(l, info), Style: l.Title}}
 	if info.Archived {
@@ -160,7 +155,7 @@ func (s *screen) drawHeading(row uv.Rectangle) {
 	}
 	var here theme.Line
 	for _, p := range s.people.Rows() {
-		if s.areas.peopleDocked || !p.Here || p.You {
+		if s.layout.areas.docked[s.people] || !p.Here || p.You {
 			continue
 		}
 		if p.Seat != nil && p.Seat.State != seats.Exited {
@@ -169,46 +164,54 @@ func (s *screen) drawHeading(row uv.Rectangle) {
 		}
 		here = append(here, theme.Span{Text: " " + p.Name + " ", Style: l.Speaker(p.Name, p.Hue)})
 	}
-	theme.Fill(s.canvas, row, l.Bar)
-	look.Spread(title, here, row.Dx()).DrawOn(s.canvas, row.Min.X, row.Min.Y, row.Max.X, l.Bar)
+	theme.Fill(s.Outer.Canvas, row, l.Bar)
+	look.Spread(title, here, row.Dx()).DrawOn(s.Outer.Canvas, row.Min.X, row.Min.Y, row.Max.X, l.Bar)
 }
 
-// tabs returns a tab for each pane, and one for the room if it takes turns with them.
-func (s *screen) tabs(withRoom bool) []pane.Tab {
-	var tabs []pane.Tab
-	if withRoom {
-		tabs = append(tabs, pane.Tab{Shown: s.focus != inPane})
+func (s *screen) drawNotes(area uv.Rectangle, notes []note) {
+	for i, row := range notes[:area.Dy()] {
+		x, y := area.Min.X+1, area.Min.Y+i
+		for _, p := range row {
+			end := p.Draw(s.Outer.Canvas, x, y, area.Max.X)
+			s.layout.areas.addButton(uv.Rect(x, y, end-x, 1), func() tea.Cmd { return s.command(p.action) })
+			x = end + noteGap
+		}
 	}
-	for i, t := range s.panes.tiles {
-		tabs = append(tabs, pane.Tab{Number: i + 1, Pane: t.Pane, Shown: !t.area.Empty()})
+}
+
+// tabs returns the room's tab, and then one for each tile.
+func (s *screen) tabs() []pane.Tab {
+	tabs := []pane.Tab{{Shown: s.layout.areas.roomIsTab}}
+	for i, t := range s.Tiles {
+		tab := t.Title()
+		tab.Number, tab.Shown = i+1, !s.layout.areas.of[t].Empty()
+		tabs = append(tabs, tab)
 	}
 	return tabs
 }
 
 func (s *screen) drawTitle(area uv.Rectangle, tabs []pane.Tab, focused bool) {
-	for _, label := range pane.DrawTitle(s.canvas, s.look, area, tabs, focused) {
-		s.areas.buttons = append(s.areas.buttons, button{label.Area, func() tea.Cmd {
-			s.goToPane(label.Number)
-			return nil
-		}})
+	for _, label := range pane.DrawTitle(s.Outer.Canvas, s.Look, area, tabs, focused) {
+		s.layout.areas.addButton(label.Area, do(func() { s.layout.goToTile(label.Number) }))
 	}
 }
 
-func (s *screen) drawPanes() {
-	plan := s.areas.plan
-	for i, t := range s.panes.tiles {
-		if t.area.Empty() {
+func (s *screen) drawTiles() {
+	a, allTabs := &s.layout.areas, s.tabs()
+	for i, t := range s.Tiles {
+		area, tabs := a.of[t], allTabs
+		switch {
+		case area.Empty():
 			continue
+		case !a.plan.Tabbed:
+			tabs = tabs[i+1 : i+2]
+		case !a.plan.Single():
+			tabs = tabs[1:]
 		}
-		focused := t == s.focused()
-		t.Draw(s.canvas, t.area, focused)
-		if plan.Tabbed {
-			s.drawTitle(t.area, s.tabs(plan.Single()), focused)
-		} else {
-			s.drawTitle(t.area, []pane.Tab{{Number: i + 1, Pane: t.Pane, Shown: true}}, focused)
-		}
-		if t.area.Max.X < plan.Panes.Max.X {
-			s.rule(t.area.Max.X, t.area)
+		s.drawPart(t)
+		s.drawTitle(area, tabs, t == s.Focus.Part())
+		if area.Max.X < a.plan.Panes.Max.X {
+			s.drawRule(area.Max.X, area)
 		}
 	}
 }

@@ -2,51 +2,54 @@ package tui
 
 import (
 	"cmp"
-	"slices"
 	"sync"
 
 	tea "charm.land/bubbletea/v2"
 
 	"pullcept/internal/i18n"
 	"pullcept/tui/composer"
+	"pullcept/tui/internal/ui"
 )
 
-// edit opens the draft in the person's editor, in a zoomed pane.
-func (s *screen) edit(msg composer.EditMsg) tea.Cmd {
-	if i := slices.IndexFunc(s.panes.tiles, func(t *tile) bool { return t.seat == nil }); i >= 0 {
-		s.focusPane(s.panes.tiles[i])
-		return s.fail(i18n.Errorf("the editor is open already; finish there first"))
+// openEditor opens the draft in the person's editor, in a zoomed pane.
+func (ts *terminals) openEditor(msg composer.EditMsg) tea.Cmd {
+	const id = "editor"
+	if t := ts.Tiles.Find(id); t != nil {
+		ts.Focus.Set(t)
+		return ts.Fail(i18n.Errorf("the editor is open already; finish there first"))
 	}
-	editor, err := s.session.OpenEditor(cmp.Or(s.env.Getenv("VISUAL"), s.env.Getenv("EDITOR")), msg.Text)
+	editor, err := ts.Session.OpenEditor(cmp.Or(ts.Outer.Env.Getenv("VISUAL"), ts.Outer.Env.Getenv("EDITOR")), msg.Text)
 	if err != nil {
-		return s.fail(err)
+		return ts.Fail(err)
 	}
-	t := s.newTile(nil, editor.Terminal, func(input []byte) error {
+	t := ts.add(id, editor.Terminal, func(input []byte) error {
 		_, err := editor.Terminal.Write(input)
 		return err
 	})
-	t.Status.Name = s.look.Tr.T("Editor")
-	s.replaceTile(nil, t)
-	was := s.view
-	s.focusPane(t)
-	s.view.zoomed = true
+	t.pane.Status.Name = ts.Look.Tr.T("Editor")
+	before := ts.Focus
+	ts.Focus.Set(t)
+	ts.Focus.Zoomed = true
 	wait := sync.OnceValues(editor.Wait)
-	t.end = func() { // a dropped link keeps what the editor had saved
+	t.onClose = func() { // a dropped link keeps what the editor had saved
 		editor.Terminal.Close()
 		if text, _ := wait(); text != "" {
-			s.composer.Update(msg.Done(text))
+			ts.Focus.Composer.Update(msg.Done(text))
 		}
 	}
 	return func() tea.Msg {
 		text, err := wait()
-		return then(func() tea.Cmd {
-			if t == s.focused() {
-				defer func() { s.view.hidden, s.view.zoomed = was.hidden, was.zoomed }()
+		return ui.Then(func() tea.Cmd {
+			wasFocused := t == ts.focused()
+			t.onClose = nil
+			ts.RemoveTile(t)
+			if wasFocused {
+				ts.Focus.TilesHidden, ts.Focus.Zoomed = before.TilesHidden, before.Zoomed
 			}
-			if s.replaceTile(t, nil); err != nil {
-				return s.fail(err)
+			if err != nil {
+				return ts.Fail(err)
 			}
-			return s.update(msg.Done(text))
+			return ts.Focus.Composer.Update(msg.Done(text))
 		})
 	}
 }

@@ -5,155 +5,138 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/internal/actions"
+	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
 	"pullcept/tui/look"
 	"pullcept/tui/pane"
-	"pullcept/tui/tty"
 )
 
-// button is a place that does something when it is clicked.
+// button is an area that does something when it is clicked.
 type button struct {
 	area uv.Rectangle
 	run  func() tea.Cmd
 }
 
-func mouseMsg(event uv.MouseEvent) tea.Msg {
-	switch e := event.(type) {
-	case uv.MouseClickEvent:
-		return tea.MouseClickMsg(e)
-	case uv.MouseWheelEvent:
-		return tea.MouseWheelMsg(e)
-	case uv.MouseReleaseEvent:
-		return tea.MouseReleaseMsg(e)
-	}
-	return tea.MouseMotionMsg(event.Mouse())
+func (a *areas) addButton(area uv.Rectangle, run func() tea.Cmd) {
+	a.buttons = append(a.buttons, button{area, run})
 }
 
-// askForMouse has the terminal report every move only while a program wants that.
-func (s *screen) askForMouse() {
-	want := uv.MouseModeDrag
-	if t := s.focused(); !s.settings.Mouse {
-		want = uv.MouseModeNone
-	} else if t != nil && t.FollowsPointer() {
-		want = uv.MouseModeMotion
+// mouseMode has the terminal report every move only while a program wants that.
+func (s *screen) mouseMode() uv.MouseMode {
+	switch t := s.terminals.focused(); {
+	case !s.settings.Mouse:
+		return uv.MouseModeNone
+	case t != nil && t.pane.FollowsPointer():
+		return uv.MouseModeMotion
 	}
-	if want != s.reports {
-		s.reports = want
-		s.raw.WriteString(tty.Mouse(want))
-	}
+	return uv.MouseModeDrag
 }
 
 // hover passes on a move with no button down, which changes nothing of ours.
 func (s *screen) hover(event uv.MouseMotionEvent) {
-	if t := s.focused(); t != nil && s.dialog == nil && t.FollowsPointer() && uv.Pos(event.X, event.Y).In(pane.Body(t.area)) {
-		_, _ = t.Mouse(event, s.session.Can(actions.TypeInPanes)) // a lost move is not worth a message
+	t := s.terminals.focused()
+	if t != nil && s.Dialog == nil && t.pane.FollowsPointer() && uv.Pos(event.X, event.Y).In(pane.Body(t.area)) {
+		_, _ = t.pane.Mouse(event, s.Session.Can(actions.TypeInPanes)) // a lost move is not worth a message
 	}
 }
 
-// mouse gives an event to what lies under it, topmost first.
+// mouse gives a click or a turn of the wheel to what lies under it, topmost first.
 func (s *screen) mouse(event uv.MouseEvent) tea.Cmd {
-	defer s.remember()
-	s.setMode(usual)
-	s.redraw()
-	msg, at, a := mouseMsg(event), uv.Pos(event.Mouse().X, event.Mouse().Y), s.areas
-	switch grab := s.grab; event.(type) {
-	case uv.MouseReleaseEvent:
-		if s.grab = nil; grab != nil {
-			return grab(event)
-		}
-		return nil
-	case uv.MouseMotionEvent:
-		if grab != nil {
-			return grab(event)
-		}
-		return nil
+	defer s.layout.save()
+	s.status.setMode(normal)
+	s.Redraw()
+	at, a := uv.Pos(event.Mouse().X, event.Mouse().Y), &s.layout.areas
+	var msg tea.Msg
+	switch e := event.(type) {
+	case uv.MouseClickEvent:
+		msg = tea.MouseClickMsg(e)
+	case uv.MouseWheelEvent:
+		msg = tea.MouseWheelMsg(e)
+	default:
+		return s.layout.continueDrag(event)
 	}
-	_, click := event.(uv.MouseClickEvent)
-	switch {
-	case s.dialog != nil:
+	if s.Dialog != nil {
 		return s.toDialog(msg)
-	case at.In(a.topics):
-		return s.mouseList(msg, inTopics, s.topics, keys.ListChoose, keys.TopicMenu)
-	case at.In(a.people):
-		return s.mouseList(msg, inPeople, s.people, keys.PersonDetails, keys.PersonMenu)
 	}
-	for _, b := range a.buttons {
-		if click && at.In(b.area) {
-			return b.run()
+	_, click := msg.(tea.MouseClickMsg)
+	part := s.partAt(at)
+	if click && part != s.topics && part != s.people { // those may lie over the rest
+		for _, b := range a.buttons {
+			if at.In(b.area) {
+				return b.run()
+			}
+		}
+		if at.In(a.divider) {
+			s.layout.drag = s.layout.dragDivider
 		}
 	}
-	if click && at.In(a.divider) {
-		s.grab = s.dragDivider
+	switch focused := s.Focus.Part(); {
+	case part == nil:
+		return nil
+	case !click:
+	case part != s.transcript:
+		s.Focus.Set(part)
+	case focused != s.transcript && focused != s.composer:
+		s.Focus.Reset()
+		return nil
+	case !s.composer.Typing(): // a click that only raises the window must not take the keys from a typist
+		s.Focus.Set(part)
 	}
-	for _, t := range s.panes.tiles {
-		if at.In(t.area) {
-			return s.mousePane(t, event, at)
-		}
+	t, isTerminal := part.(*terminalTile)
+	switch {
+	case !isTerminal:
+		return part.Update(msg)
+	case click && at.Y == t.area.Min.Y:
+		return nil
+	case click:
+		s.layout.drag = t.mouse
 	}
-	return s.mouseRoom(msg, at, click)
+	return t.mouse(event)
 }
 
-func (s *screen) dragDivider(e uv.MouseEvent) tea.Cmd {
-	if _, moved := e.(uv.MouseMotionEvent); moved {
-		s.view.tiling = s.view.tiling.Divide(s.areas.plan, uv.Pos(e.Mouse().X, e.Mouse().Y))
+func (s *screen) partAt(at uv.Position) ui.Part {
+	a := &s.layout.areas
+	parts := []ui.Part{s.topics, s.people, s.card, s.composer, s.transcript}
+	for _, t := range s.Tiles {
+		parts = append(parts, t)
+	}
+	if pickerOpen := s.Focus.Part() == s.composer && s.composer.Context() == keys.Picker; pickerOpen && at.In(a.room) {
+		return s.composer
+	}
+	for _, part := range parts {
+		if at.In(a.of[part]) {
+			return part
+		}
 	}
 	return nil
 }
 
-func (s *screen) mouseRoom(msg tea.Msg, at uv.Position, click bool) tea.Cmd {
-	a := s.areas
-	switch wheel, turned := msg.(tea.MouseWheelMsg); {
-	case at.In(a.card) && turned:
-		s.card.Scroll(look.WheelRows(wheel))
-	case at.In(a.card):
-		s.setFocus(inCard)
-	case at.In(a.composer), at.In(a.room) && s.focus == inComposer && s.composer.Context() == keys.Picker:
-		if click {
-			s.setFocus(inComposer)
-		}
-		return s.composer.Update(msg)
-	case at.In(a.transcript):
-		// A click that only brings the window forward should not take the keys from a typist.
-		if click && s.focus != inTranscript && s.focus != inComposer {
-			s.setFocus(inComposer)
-			return nil
-		} else if click && !s.composer.Typing() {
-			s.setFocus(inTranscript)
-		}
-		return s.transcript.Update(msg)
+func (l *layout) continueDrag(event uv.MouseEvent) tea.Cmd {
+	drag := l.drag
+	if _, released := event.(uv.MouseReleaseEvent); released {
+		l.drag = nil
 	}
-	return nil
+	if drag == nil {
+		return nil
+	}
+	return drag(event)
 }
 
-func (s *screen) mouseList(msg tea.Msg, p part, list interface {
+// mouseInList scrolls a side panel, or runs the action of a left or a right click on a row.
+func mouseInList(msg tea.Msg, list interface {
 	Click(uv.Position) bool
 	Scroll(int)
+	Do(keys.Action) tea.Cmd
 }, left, right keys.Action) tea.Cmd {
-	switch msg := msg.(type) {
-	case tea.MouseWheelMsg:
-		list.Scroll(look.WheelRows(msg))
-	case tea.MouseClickMsg:
-		if s.setFocus(p); !list.Click(uv.Pos(msg.X, msg.Y)) {
-			return nil
-		}
-		if msg.Button == tea.MouseRight {
-			return s.do(right)
-		}
-		return s.do(left)
+	if wheel, ok := msg.(tea.MouseWheelMsg); ok {
+		list.Scroll(look.WheelRows(wheel))
 	}
-	return nil
-}
-
-func (s *screen) mousePane(t *tile, event uv.MouseEvent, at uv.Position) tea.Cmd {
-	give := func(e uv.MouseEvent) tea.Cmd {
-		text, err := t.Mouse(e, s.session.Can(actions.TypeInPanes))
-		return tea.Batch(s.fail(err), s.copy(text))
+	click, ok := msg.(tea.MouseClickMsg)
+	switch {
+	case !ok || !list.Click(uv.Pos(click.X, click.Y)):
+		return nil
+	case click.Button == tea.MouseRight:
+		return list.Do(right)
 	}
-	if _, click := event.(uv.MouseClickEvent); click {
-		if s.focusPane(t); at.Y == t.area.Min.Y {
-			return nil
-		}
-		s.grab = give
-	}
-	return give(event)
+	return list.Do(left)
 }

@@ -3,6 +3,7 @@ package tui
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -12,44 +13,76 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/seats"
+	"pullcept/tui/dialog"
+	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
+	"pullcept/tui/picker"
 	"pullcept/tui/theme"
 )
 
 // offers are what one key can do for a topic that lacks seats. They stand above
 // the composer and never take its keys.
 type offers struct {
+	*ui.Env
+	seats     *seatActions
 	installed []seats.Kind // the CLIs on the host's PATH
 	desktop   bool         // there is a desktop app's folder to bring in
+	problem   error        // a mistake in the settings
 
-	// accounts keep their keys while some of them are taken.
-	accounts []config.Account
+	accounts []config.Account // keep their keys while some of them are taken
 	resume   []seats.Place
 	taken    bool // one was taken, so the others stay until the first post
 	posted   bool
 	hidden   bool
 }
 
-func (o *offers) reopen() { *o = offers{installed: o.installed, desktop: o.desktop} }
+func (o *offers) commands() ui.Commands {
+	table := ui.Commands{keys.SeatAccount: o.pickAccount, keys.ResumeSeats: o.resumeSeats}
+	for i := range keys.OfferKeys {
+		table[keys.Offer(i+1)] = func() tea.Cmd { return o.take(i) }
+	}
+	return table
+}
 
-// findOffers looks at the disk, once.
-func (s *screen) findOffers() tea.Cmd {
+func (o *offers) reset() { o.accounts, o.taken, o.posted, o.hidden = nil, false, false, false }
+
+func (o *offers) showsResume() bool { return len(o.resume) > 0 && !o.hidden }
+
+// find looks on the disk for CLIs and for the desktop app's data.
+func (o *offers) find() tea.Cmd {
 	return func() tea.Msg {
-		installed := s.session.InstalledKinds()
-		_, desktop := s.session.ImportOffer()
-		return then(func() tea.Cmd {
-			s.offers.installed, s.offers.desktop = installed, desktop
-			s.listOffers()
-			return nil
-		})
+		installed := o.Session.InstalledKinds()
+		_, desktop := o.Session.ImportOffer()
+		return ui.Then(do(func() {
+			o.installed, o.desktop = installed, desktop
+			o.refresh()
+		}))
+	}
+}
+
+func (o *offers) refresh() {
+	o.resume, o.problem = nil, o.Session.Problem()
+	if !o.Session.Can(actions.ManageSeats) {
+		return
+	}
+	o.resume = o.Session.Interrupted()
+	if len(o.Seats) == 0 {
+		o.resume = o.resumable()
+	}
+	switch {
+	case len(o.Seats) == 0 && !o.taken:
+		o.accounts = o.candidates()
+		o.accounts = o.accounts[:min(len(o.accounts), keys.OfferKeys)]
+	case !o.taken || o.posted:
+		o.accounts = nil
 	}
 }
 
 // candidates returns the accounts that can be seated, and then one without an id
 // for each installed CLI that has none.
-func (s *screen) candidates() []config.Account {
-	accounts := slices.DeleteFunc(s.session.Config().Accounts(), func(a config.Account) bool { return !a.IsSeat() })
-	for _, kind := range s.offers.installed {
+func (o *offers) candidates() []config.Account {
+	accounts := slices.DeleteFunc(o.Session.Config().Accounts(), func(a config.Account) bool { return !a.IsSeat() })
+	for _, kind := range o.installed {
 		if !slices.ContainsFunc(accounts, func(a config.Account) bool { return a.Kind == kind.Name }) {
 			name, _, _ := strings.Cut(kind.Title, " ")
 			accounts = append(accounts, config.Account{Name: name, Kind: kind.Name})
@@ -58,157 +91,153 @@ func (s *screen) candidates() []config.Account {
 	return accounts
 }
 
-func (s *screen) running(account config.Account) bool {
-	return slices.ContainsFunc(s.panes.tiles, func(t *tile) bool {
-		same := t.Status.Account == account.ID || (account.ID == "" && t.Status.Kind == account.Kind)
-		return same && t.seat != nil && t.Status.State != seats.Exited
+func (o *offers) running(account config.Account) bool {
+	return slices.ContainsFunc(o.Seats, func(seat ui.Seat) bool {
+		same := seat.Account == account.ID || (account.ID == "" && seat.Kind == account.Kind)
+		return same && seat.State != seats.Exited
 	})
 }
 
-func (s *screen) listOffers() {
-	o := &s.offers
-	if o.resume = nil; !s.session.Can(actions.ManageSeats) {
-		return
-	}
-	if o.resume = s.session.Interrupted(); len(o.resume) == 0 && len(s.panes.tiles) == 0 {
-		o.resume = s.resumable()
-	}
-	switch {
-	case len(s.panes.tiles) == 0 && !o.taken:
-		o.accounts = s.candidates()
-		o.accounts = o.accounts[:min(len(o.accounts), keys.OfferKeys)]
-	case !o.taken || o.posted:
-		o.accounts = nil
-	}
-}
-
-func (s *screen) resumable() (places []seats.Place) {
-	for _, account := range s.session.Resumable(s.topicID()) {
-		places = append(places, seats.Place{Topic: s.topicID(), Account: account})
+// resumable returns the seats that ended with the host, else those that have sat in this topic.
+func (o *offers) resumable() []seats.Place {
+	places := o.Session.Interrupted()
+	if len(places) == 0 {
+		for _, account := range o.Session.Resumable(o.TopicID()) {
+			places = append(places, seats.Place{Topic: o.TopicID(), Account: account})
+		}
 	}
 	return places
 }
 
-func (s *screen) takeOffer(i int) tea.Cmd {
-	o := &s.offers
-	if o.hidden || i >= len(o.accounts) || s.running(o.accounts[i]) {
+func (o *offers) take(i int) tea.Cmd {
+	if o.hidden || i >= len(o.accounts) || o.running(o.accounts[i]) {
 		return nil
 	}
 	o.taken, o.posted = true, false
-	return s.seatCandidate(o.accounts[i])
+	return o.seat(o.accounts[i])
 }
 
-// seatCandidate seats an account, which it first makes if it has no id.
-func (s *screen) seatCandidate(account config.Account) tea.Cmd {
-	if account.ID == "" {
-		accounts := s.session.Config().Accounts()
-		if i := slices.IndexFunc(accounts, func(a config.Account) bool { return a.Kind == account.Kind }); i >= 0 {
-			return s.startSeat(accounts[i].ID, false)
-		}
-		var err error
-		if account, err = s.session.AddAccount(account); err != nil {
-			return s.fail(err)
-		}
+// seat seats a candidate, and first makes its account if it has none.
+func (o *offers) seat(account config.Account) tea.Cmd {
+	if account.ID != "" {
+		return o.seats.start(account.ID)
 	}
-	return s.startSeat(account.ID, false)
+	accounts := o.Session.Config().Accounts()
+	if i := slices.IndexFunc(accounts, func(a config.Account) bool { return a.Kind == account.Kind }); i >= 0 {
+		return o.seats.start(accounts[i].ID)
+	}
+	account, err := o.Session.AddAccount(account)
+	if err != nil {
+		return o.Fail(err)
+	}
+	return o.seats.start(account.ID)
 }
 
-// resumeSeats starts those that ended with the host, else those that have sat in this topic.
-func (s *screen) resumeSeats() tea.Cmd {
-	if err := s.session.Need(actions.ManageSeats); err != nil {
-		return s.fail(err)
+// pickAccount asks whom to seat.
+func (o *offers) pickAccount() tea.Cmd {
+	if !o.Allowed(actions.ManageSeats) {
+		return nil
 	}
-	places := s.session.Interrupted()
+	candidates := slices.DeleteFunc(o.candidates(), o.running)
+	var items []picker.Item
+	for i, c := range candidates {
+		items = append(items, picker.Item{Label: c.Name, Detail: c.Kind, Icon: o.Look.Badge(c.Name, "", c.Hue), Value: strconv.Itoa(i)})
+	}
+	items = append(items, picker.Item{Label: o.Look.Tr.T("add an account") + "…", Dim: true})
+	return o.Show(dialog.Pick(o.Look, o.Look.Tr.T("Seat an account"), items, func(value string) tea.Cmd {
+		if i, err := strconv.Atoi(value); err == nil {
+			return o.seat(candidates[i])
+		}
+		return editAccount(o.Env, "")
+	}))
+}
+
+func (o *offers) resumeSeats() tea.Cmd {
+	if !o.Allowed(actions.ManageSeats) {
+		return nil
+	}
+	places := o.resumable()
 	if len(places) == 0 {
-		places = s.resumable()
+		return o.Fail(i18n.Errorf("there is no seat to resume here; %s seats an account", o.Look.Keys.Label(keys.SeatAccount)))
 	}
-	if len(places) == 0 {
-		return s.fail(i18n.Errorf("there is no seat to resume here; %s seats an account", s.look.Keys.Label(keys.SeatAccount)))
-	}
-	s.view.hidden = false
+	o.Focus.TilesHidden = false
 	var launches []func() error
-	var problems []error
 	for _, place := range places {
-		if topic, err := s.session.Topic(place.Topic); err != nil {
-			problems = append(problems, err)
-		} else {
-			launches = append(launches, s.launcher(topic, place.Account, false))
-		}
+		launches = append(launches, o.seats.launcher(place, false))
 	}
-	return s.attempt(func() error {
+	return o.Attempt(func() (err error) {
 		for _, launch := range launches {
-			problems = append(problems, launch())
+			err = errors.Join(err, launch())
 		}
-		return errors.Join(problems...)
+		return err
 	})
 }
 
-func (s *screen) hideOffers() tea.Cmd {
-	s.offers.hidden, s.attention.away = true, away{}
-	var cmds []tea.Cmd
-	if s.offers.desktop {
-		s.offers.desktop = false
-		cmds = append(cmds, s.attempt(s.session.DeclineImport))
+func (o *offers) hide() (cmd tea.Cmd) {
+	if o.desktop {
+		cmd = o.Attempt(o.Session.DeclineImport)
 	}
-	if len(s.offers.resume) > 0 {
-		cmds = append(cmds, s.attempt(s.session.ForgetInterrupted))
+	if len(o.resume) > 0 {
+		cmd = tea.Batch(cmd, o.Attempt(o.Session.ForgetInterrupted))
 	}
-	return tea.Batch(cmds...)
+	o.hidden, o.desktop = true, false
+	return cmd
 }
 
-// note is a row above the composer: pieces of text, some of which can be clicked.
+// note is a row above the composer: pieces of text, noteGap apart.
 type note []piece
+
+const noteGap = 3
 
 type piece struct {
 	theme.Line
-	action keys.Action
+	action keys.Action // what a click on it does
 }
 
-// notes returns a mistake in the settings, what happened while the person was
-// away, and the offers.
-func (s *screen) notes(width int) []note {
-	const mostRows = 3
-	l := s.look
-	var notes []note
-	text := func(text string, style uv.Style) {
-		if rows := theme.Wrap(text, max(width, 1)); text != "" {
-			for _, row := range rows[:min(len(rows), mostRows)] {
-				notes = append(notes, note{{Line: theme.Line{{Text: row, Style: style}}}})
-			}
+// notes returns a mistake in the settings, what the person missed, and the offers.
+func (o *offers) notes(width int, missed string) (notes []note) {
+	add := func(text string, style uv.Style) {
+		const maxRows = 3
+		rows := theme.Wrap(text, max(width, 1))
+		for _, row := range rows[:min(len(rows), maxRows)] {
+			notes = append(notes, note{{Line: theme.Line{{Text: row, Style: style}}}})
 		}
 	}
-	text(s.problem, l.Bad)
-	text(s.awayText(), l.Accent)
+	if o.problem != nil {
+		add(o.Look.Tr.Error(o.problem), o.Look.Bad)
+	}
+	if missed != "" {
+		add(missed, o.Look.Accent)
+	}
 	used := width
-	for _, p := range s.offerPieces() {
-		if p.Line = p.Truncate(width); used+3+p.Width() > width {
-			notes, used = append(notes, nil), -3
+	for _, p := range o.pieces() {
+		p.Line = p.Truncate(width)
+		used += noteGap + p.Width()
+		if used > width {
+			notes, used = append(notes, nil), p.Width()
 		}
-		notes[len(notes)-1], used = append(notes[len(notes)-1], p), used+3+p.Width()
+		notes[len(notes)-1] = append(notes[len(notes)-1], p)
 	}
 	return notes
 }
 
-func (s *screen) offerPieces() (pieces []piece) {
-	l, o := s.look, s.offers
+func (o *offers) pieces() (pieces []piece) {
+	l := o.Look
 	add := func(a keys.Action, text string, style uv.Style) {
-		if labels := l.Keys.Labels(a); len(labels) > 0 { // the last is the one without the prefix
+		if labels := l.Keys.Labels(a); len(labels) > 0 && !o.hidden { // the last is the one without the prefix
 			pieces = append(pieces, piece{theme.Line{{Text: labels[len(labels)-1], Style: l.Key}, {Text: " " + text, Style: style}}, a})
 		}
 	}
-	if o.hidden {
-		return nil
-	}
 	var names []string
 	for _, place := range o.resume {
-		account, _ := s.session.Config().Account(place.Account)
+		account, _ := o.Session.Config().Account(place.Account)
 		names = append(names, account.Name)
 	}
 	if len(names) > 0 {
 		add(keys.ResumeSeats, l.Tr.T("resume %s", strings.Join(names, ", ")), l.Text)
 	}
 	for i, account := range o.accounts {
-		if !s.running(account) && len(names) == 0 {
+		if !o.running(account) && len(names) == 0 {
 			add(keys.Offer(i+1), l.Tr.T("seat %s", account.Name), l.Text)
 		}
 	}
@@ -219,17 +248,4 @@ func (s *screen) offerPieces() (pieces []piece) {
 		add(keys.HideOffers, l.Tr.T("not now"), l.Muted)
 	}
 	return pieces
-}
-
-func (s *screen) drawNotes(area uv.Rectangle, notes []note) {
-	for i, row := range notes[:area.Dy()] {
-		x, y := area.Min.X+1, area.Min.Y+i
-		for _, p := range row {
-			end := p.Draw(s.canvas, x, y, area.Max.X)
-			if p.action != "" {
-				s.areas.buttons = append(s.areas.buttons, button{uv.Rect(x, y, end-x, 1), func() tea.Cmd { return s.command(p.action) }})
-			}
-			x = end + 3
-		}
-	}
 }

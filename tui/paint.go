@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"pullcept/tui/internal/ui"
 	"pullcept/tui/tty"
 )
 
@@ -26,31 +27,9 @@ const (
 	burst = 3
 	// A key earns so many frames at once, since a program may echo in several writes.
 	framesPerKey = 4
-	// echoTime is how long other frames stand back for the echo of a key.
+	// echoTime is how long other frames wait for the echo of a key.
 	echoTime = 4 * time.Millisecond
 )
-
-// wakes are the reasons to paint. Each has room for one value.
-type wakes struct {
-	input   chan struct{} // the person did something that shows
-	focused chan struct{} // the pane with the keyboard printed
-	output  chan struct{} // another pane printed
-	hidden  chan struct{} // a pane that is not shown printed; it paints nothing, see listen
-	result  chan struct{} // a command ended
-	host    chan struct{} // a topic, seat, account or setting changed
-}
-
-func newWakes() wakes {
-	one := func() chan struct{} { return make(chan struct{}, 1) }
-	return wakes{one(), one(), one(), one(), one(), one()}
-}
-
-func signal(wake chan<- struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
-	}
-}
 
 // damage is what a frame has to draw.
 type damage uint8
@@ -65,22 +44,22 @@ const (
 // pace decides when frames are drawn: at once after a quiet spell or a key, and
 // at a steady rate under load.
 type pace struct {
-	paid    time.Time // until when the frames that no key asked for have used up their time
-	key     time.Time
-	credit  int
-	yielded bool // a frame is standing back for an echo
-	charged bool // the last frame counted towards paid
+	busyUntil time.Time // each frame that no key asked for moves this on by its cost
+	lastKey   time.Time
+	credit    int  // frames that the last key may still draw at once
+	yielded   bool // a frame is waiting for an echo
+	charged   bool // the last frame counted towards busyUntil
 }
 
-func (p *pace) pressed(now time.Time) { p.key, p.credit = now, framesPerKey }
+func (p *pace) pressed(now time.Time) { p.lastKey, p.credit = now, framesPerKey }
 
 // sent takes back most of the cost of the frame that was last due, if it had few bytes.
 func (p *pace) sent(bytes int) {
 	switch {
 	case p.charged && bytes == 0:
-		p.paid = p.paid.Add(blankTime - frameTime)
+		p.busyUntil = p.busyUntil.Add(blankTime - frameTime)
 	case p.charged && bytes <= smallFrame:
-		p.paid = p.paid.Add(smallTime - frameTime)
+		p.busyUntil = p.busyUntil.Add(smallTime - frameTime)
 	}
 }
 
@@ -93,31 +72,31 @@ func (p *pace) due(pending damage, now time.Time) (damage, time.Duration) {
 		p.credit, p.charged = p.credit-1, false
 		return focusedPane, 0
 	}
-	if p.paid.Before(now) {
-		p.paid = now
+	if p.busyUntil.Before(now) {
+		p.busyUntil = now
 	}
-	wait := p.paid.Sub(now) - (burst-1)*frameTime
+	wait := p.busyUntil.Sub(now) - (burst-1)*frameTime
 	if p.credit > 0 && !p.yielded { // only once, or a held key would starve the rest
-		if echo := echoTime - now.Sub(p.key); echo > max(wait, 0) {
+		if echo := echoTime - now.Sub(p.lastKey); echo > max(wait, 0) {
 			wait, p.yielded = echo, true
 		}
 	}
 	if wait > 0 {
 		return 0, wait
 	}
-	p.paid, p.yielded, p.charged = p.paid.Add(frameTime), false, true
+	p.busyUntil, p.yielded, p.charged = p.busyUntil.Add(frameTime), false, true
 	return pending, 0
 }
 
 // paint draws until ctx ends, and then restores the terminal. A source of
 // changes is not listened to while one of its changes waits, so a flood wakes
 // this goroutine once a frame.
-func (d *driver) paint(ctx context.Context, out io.Writer, w wakes) {
+func (d *driver) paint(ctx context.Context, out io.Writer, w ui.Wakes) {
 	defer func() { _, _ = io.WriteString(out, tty.Leave) }() // a terminal that is gone needs no restoring
 	timer := time.NewTimer(time.Hour)
 	timer.Stop()
 	var pending damage
-	unless := func(waiting damage, wake chan struct{}) chan struct{} {
+	unlessPending := func(waiting damage, wake ui.Wake) ui.Wake {
 		if pending&waiting != 0 {
 			return nil
 		}
@@ -128,15 +107,15 @@ func (d *driver) paint(ctx context.Context, out io.Writer, w wakes) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-w.input:
+		case <-w.Input:
 			urgent = true
-		case <-unless(focusedPane, w.focused):
+		case <-unlessPending(focusedPane, w.Focused):
 			pending |= focusedPane
-		case <-unless(allPanes, w.output):
+		case <-unlessPending(allPanes, w.Output):
 			pending |= allPanes
-		case <-unless(everything, w.result):
+		case <-unlessPending(everything, w.Result):
 			pending |= everything
-		case <-unless(hostState, w.host):
+		case <-unlessPending(hostState, w.Host):
 			pending |= hostState
 		case <-timer.C:
 		}
@@ -147,24 +126,26 @@ func (d *driver) paint(ctx context.Context, out io.Writer, w wakes) {
 			if !urgent {
 				draw, wait = s.pace.due(pending, now)
 			}
-			if pending &^= draw; pending != 0 {
+			pending &^= draw
+			if pending != 0 {
 				timer.Reset(max(wait, echoTime/4))
 			}
 			if draw == 0 {
 				return nil
 			}
-			if frame, cmd = s.frame(draw); !urgent {
+			frame, cmd = s.frame(draw)
+			if !urgent {
 				s.pace.sent(len(frame))
 			}
-			if s.asked {
-				s.asked = false
+			if s.queried {
+				s.queried = false
 				d.decoder.Asked(now)
 			}
 			return cmd
 		})
 		if len(frame) > 0 {
 			if _, err := out.Write(frame); err != nil {
-				d.end(errLeft)
+				d.end(errDetached)
 			}
 		}
 		d.run(cmd)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
@@ -12,146 +13,180 @@ import (
 	"pullcept/room"
 	"pullcept/seats"
 	"pullcept/tui/dialog"
+	"pullcept/tui/forms"
+	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
 	"pullcept/tui/panel"
+	"pullcept/tui/theme"
 )
 
-// listPeople lists the accounts, people first and servers last, and whoever is
+// peopleList is the side panel of participants.
+type peopleList struct {
+	*ui.Env
+	*panel.People
+	seats    *seatActions
+	pictures map[string][]theme.Line // avatars, by account
+}
+
+// refresh lists the accounts, people first and servers last, and whoever is
 // connected without one.
-func (s *screen) listPeople() {
-	tr, me := s.look.Tr, s.session.Account().ID
+func (l *peopleList) refresh() {
+	tr, me, kinds := l.Look.Tr, l.Session.Account().ID, l.Session.Kinds()
 	var roster []room.Participant
-	if s.topic != nil {
-		roster = s.topic.Roster()
+	if l.Topic != nil {
+		roster = l.Topic.Roster()
 	}
-	kinds := s.session.Kinds()
 	var people, agents, guests, servers []panel.Person
-	known := map[string]bool{}
-	for _, account := range s.session.Config().Accounts() {
-		known[account.ID] = true
-		p := panel.Person{Key: account.ID, Account: account, You: account.ID == me}
+	for _, account := range l.Session.Config().Accounts() {
 		i := slices.IndexFunc(roster, func(r room.Participant) bool { return r.Account == account.ID })
-		p.Here = i >= 0 || p.You
-		p.Picture = s.pictures[account.ID]
+		you := account.ID == me
+		p := panel.Person{Key: account.ID, Account: account, You: you, Here: i >= 0 || you, Picture: l.pictures[account.ID]}
 		switch account.Kind {
 		case config.KindPerson:
-			if p.Group = tr.T("People"); i >= 0 && roster[i].Role == room.RoleMember {
+			p.Group = tr.T("People")
+			if i >= 0 && roster[i].Role == room.RoleMember {
 				p.Note = tr.T("guest")
 			}
 			people = append(people, p)
 		case config.KindMCP:
-			p.Group = tr.T("MCP servers")
-			status, _ := s.session.ServerStatus(account) // a guest is not told
-			p.Note, p.Here = tr.T(string(status.State)), status.PID != 0
+			status, _ := l.Session.ServerStatus(account) // a guest is not told
+			p.Group, p.Note, p.Here = tr.T("MCP servers"), tr.T(string(status.State)), status.PID != 0
 			servers = append(servers, p)
 		default:
-			agents = append(agents, s.seated(p, kinds))
+			agents = append(agents, l.agentRow(p, kinds))
 		}
 	}
 	for _, r := range roster {
-		if !known[r.Account] && s.panes.find(r.Account) == nil {
+		_, known := l.Session.Config().Account(r.Account)
+		if _, seated := l.Seat(r.Account); !known && !seated {
 			account := config.Account{Name: r.Name, FullName: r.FullName, Hue: r.Hue}
 			guests = append(guests, panel.Person{Key: r.Origin, Account: account, Group: tr.T("Connected"), Here: true})
 		}
 	}
-	s.people.Set(slices.Concat(people, agents, guests, servers))
+	l.Set(slices.Concat(people, agents, guests, servers))
 }
 
-func (s *screen) seated(p panel.Person, kinds []seats.Kind) panel.Person {
+func (l *peopleList) agentRow(p panel.Person, kinds []seats.Kind) panel.Person {
 	var kind seats.Kind
 	if i := slices.IndexFunc(kinds, func(k seats.Kind) bool { return k.Name == p.Kind }); i >= 0 {
 		kind = kinds[i]
 	}
-	p.Group = cmp.Or(s.look.Tr.T(kind.Title), p.Kind)
-	if !s.session.Can(actions.HostFiles) {
-		p.Dir = ""
+	p.Group = cmp.Or(l.Look.Tr.T(kind.Title), p.Kind)
+	seat, seated := l.Seat(p.ID)
+	if !l.Session.Can(actions.HostFiles) {
+		p.Dir, seat.Dir, seat.Line = "", "", nil
 	}
-	if t := s.panes.find(p.ID); t != nil {
-		status := t.Status
-		if !s.session.Can(actions.HostFiles) {
-			status.Dir, status.Line = "", nil
-		}
-		// A kind with a program of its own is a CLI that we know, and reports usage.
-		p.Seat, p.Here, p.Metered = &status, status.State != seats.Exited, kind.Command != "" && !kind.BuiltIn
+	if seated {
+		reportsUsage := kind.Command != "" && !kind.BuiltIn // a CLI that we know
+		p.Seat, p.Here, p.Metered = &seat.Status, seat.State != seats.Exited, reportsUsage
 	}
 	return p
 }
 
-func (s *screen) doPeople(action keys.Action) tea.Cmd {
-	p, ok := s.people.Selected()
-	switch {
-	case s.people.Move(action):
-	case action == keys.PersonNew:
-		return s.editAccount("")
-	case ok:
-		return s.actOn(p, action)
+func (l *peopleList) Context() keys.Context { return keys.People }
+
+func (l *peopleList) account() string {
+	p, _ := l.Selected()
+	return p.ID
+}
+
+func (l *peopleList) Update(msg tea.Msg) tea.Cmd {
+	return mouseInList(msg, l, keys.PersonDetails, keys.PersonMenu)
+}
+
+func (l *peopleList) Draw(scr uv.Screen, area uv.Rectangle, focused bool) (uv.Position, bool) {
+	l.People.Draw(scr, area, focused)
+	return uv.Position{}, false
+}
+
+func (l *peopleList) Do(action keys.Action) tea.Cmd {
+	if p, ok := l.Selected(); ok && !l.Move(action) {
+		return l.actOn(p, action)
 	}
 	return nil
 }
 
-func (s *screen) actOn(p panel.Person, action keys.Action) tea.Cmd {
-	t := s.panes.find(p.ID)
-	switch {
-	case action == keys.ListChoose && t != nil:
-		s.focusPane(t)
+func (l *peopleList) actOn(p panel.Person, action keys.Action) tea.Cmd {
+	seat, seated := l.Seat(p.ID)
+	switch tile := l.Tiles.Find(p.ID); {
+	case action == keys.ListChoose && tile != nil:
+		l.Focus.Set(tile)
 	case action == keys.ListChoose, action == keys.PersonMenu:
-		return s.personMenu(p.Key)
+		return l.menu(p.Key)
+	case action == keys.PersonNew:
+		return editAccount(l.Env, "")
 	case action == keys.PersonDetails:
-		s.people.ToggleDetails(p.Key)
-		s.setFocus(inPeople)
-		s.people.Select(p.Key)
-		return s.loadPicture(p.Account)
+		l.ToggleDetails(p.Key)
+		l.Focus.Set(l)
+		l.Select(p.Key)
+		return l.loadPicture(p.Account)
 	case action == keys.PersonMention:
-		s.setFocus(inComposer)
-		return s.composer.Update(tea.PasteMsg{Content: "@" + p.Name + " "})
+		l.Focus.Reset()
+		return l.Focus.Composer.Update(tea.PasteMsg{Content: "@" + p.Name + " "})
 	case p.ID == "":
 	case action == keys.PersonStart && p.Kind == config.KindMCP:
-		return s.attempt(func() error { return s.session.RestartServer(p.Account) })
+		return l.Attempt(func() error { return l.Session.RestartServer(p.Account) })
 	case action == keys.PersonStart && p.IsSeat():
-		return s.startSeat(p.ID, false)
+		return l.seats.start(p.ID)
 	case action == keys.PersonEdit:
-		return s.editAccount(p.ID)
+		return editAccount(l.Env, p.ID)
 	case action == keys.PersonDelete:
-		return s.deleteAccount(p.ID)
-	case t == nil:
-		return s.fail(i18n.Errorf("%s has no seat in this topic", p.Name))
+		return openForm(l.Env, actions.ManageAccounts, func(env forms.Env) *forms.Form { return forms.DeleteAccount(env, p.ID) })
+	case !seated:
+		return l.Fail(i18n.Errorf("%s has no seat in this topic", p.Name))
 	case action == keys.PersonStop:
-		return s.stopSeat(t.seat)
+		return l.seats.stop(seat)
 	case action == keys.PersonCopySession:
-		return s.copy(t.Status.Session)
+		return l.Copy(seat.Session)
+	default:
+		return l.seats.table()[action].run(seat)
 	}
 	return nil
 }
 
-// personMenu offers what can be done with a participant as they are now.
-func (s *screen) personMenu(key string) tea.Cmd {
-	p, ok := s.people.Find(key)
+// menu offers what can be done with a participant as they are now.
+func (l *peopleList) menu(key string) tea.Cmd {
+	p, ok := l.Find(key)
 	if !ok {
 		return nil
 	}
 	var items []dialog.Item
-	add := func(fits bool, a keys.Action) {
-		if fits {
-			items = append(items, s.menuItem(a, func() tea.Cmd { return s.actOn(p, a) }))
+	add := func(a keys.Action, applies bool) {
+		if applies {
+			items = append(items, menuItem(l.Look, a, func() tea.Cmd { return l.actOn(p, a) }))
 		}
 	}
-	manage, t := s.session.Can(actions.ManageSeats), s.panes.find(p.ID)
-	addSeat := func(fits need, a keys.Action, run func(*seats.Seat) tea.Cmd) {
-		if t != nil && manage && fits.test(t.Status) {
-			items = append(items, s.menuItem(a, func() tea.Cmd { return run(t.seat) }))
-		}
+	seat, seated := l.Seat(p.ID)
+	manageSeat := l.Session.Can(actions.ManageSeats) && p.ID != ""
+	manageAccount := l.Session.Can(actions.ManageAccounts) && p.ID != ""
+	for _, a := range []keys.Action{keys.Unlock, keys.MarkSafe, keys.CancelResume} {
+		add(a, manageSeat && seated && l.seats.table()[a].filter.matches(seat.Status))
 	}
-	addSeat(locked, keys.Unlock, s.unlock)
-	addSeat(unrecognised, keys.MarkSafe, s.markSafe)
-	addSeat(resuming, keys.CancelResume, s.cancelResume)
-	add(manage && p.ID != "" && p.Kind != config.KindPerson && (!p.Here || p.Kind == config.KindMCP), keys.PersonStart)
-	add(!p.You && p.Kind != config.KindMCP && s.session.Can(actions.Post), keys.PersonMention)
-	add(true, keys.PersonDetails)
-	add(t != nil && t.Status.Session != "", keys.PersonCopySession)
-	add(manage && t != nil, keys.PersonStop)
-	addSeat(anySeat, keys.StartFresh, s.startFresh)
-	accounts := p.ID != "" && s.session.Can(actions.ManageAccounts)
-	add(accounts || (p.You && s.session.Can(actions.EditProfile)), keys.PersonEdit)
-	add(accounts && !p.You, keys.PersonDelete)
-	return s.show(dialog.Menu(s.look, p.Name, "", items...))
+	add(keys.PersonStart, manageSeat && (p.Kind == config.KindMCP || (p.IsSeat() && !p.Here)))
+	add(keys.PersonMention, !p.You && p.Kind != config.KindMCP && l.Session.Can(actions.Post))
+	add(keys.PersonDetails, true)
+	add(keys.PersonCopySession, seat.Session != "")
+	add(keys.PersonStop, manageSeat && seated)
+	add(keys.StartFresh, manageSeat && seated)
+	add(keys.PersonEdit, manageAccount || (p.You && l.Session.Can(actions.EditProfile)))
+	add(keys.PersonDelete, manageAccount && !p.You)
+	return l.Show(dialog.Menu(l.Look, p.Name, "", items...))
+}
+
+// loadPicture reads an account's avatar for its details.
+func (l *peopleList) loadPicture(account config.Account) tea.Cmd {
+	const cols = 16
+	if account.Avatar != config.AvatarImage {
+		return nil
+	}
+	return func() tea.Msg {
+		picture, err := l.Session.Avatar(account.ID)
+		return ui.Then(func() tea.Cmd {
+			if picture != nil {
+				l.pictures[account.ID] = forms.Avatar(l.Look.Theme, picture, cols)
+				l.refresh()
+			}
+			return l.Fail(err)
+		})
+	}
 }

@@ -1,20 +1,18 @@
 package tui
 
 import (
-	"bytes"
-	"image/color"
+	"maps"
 	"reflect"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
-	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/room"
 	"pullcept/tui/composer"
-	"pullcept/tui/dialog"
+	"pullcept/tui/forms"
+	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
 	"pullcept/tui/look"
 	"pullcept/tui/panel"
@@ -23,194 +21,248 @@ import (
 	"pullcept/tui/tty"
 )
 
-// screen holds the parts of one terminal's screen, and knows which of them has
-// the keyboard. The driver's lock guards all of it.
+// features are the views and dialogs that have a package of their own. Each is
+// called once per screen, and keeps its state behind the commands that it returns.
+var features []func(*ui.Env) ui.Commands
+
+// screen connects the parts of one terminal's screen: it routes input and
+// messages to them, and draws them in order. No part refers back to it.
 type screen struct {
-	session *actions.Session
-	look    *look.Look
-	dir     string
-	leave   func()
-	outer
-	wakes wakes
-	stops []func()
-	pace  pace
-
-	topic      *room.Topic // nil until it is first used
+	*ui.Env
+	settings   config.Settings
+	commands   ui.Commands
+	leave      func()
 	leaveTopic func()
+	unwatch    []func()
+	stopping   bool // the person has asked the host to stop, so its end is no error
+	queried    bool // the next frame asks the terminal for its colours
+	pace       pace
 
-	transcript *transcript.Model
+	transcript *transcriptPart
 	composer   *composer.Model
-	topics     *panel.Topics
-	people     *panel.People
-	card       *panel.Card
-	panes      panes
-	offers     offers
-	attention  attention
-	dialog     dialog.Dialog
-
-	view     view
-	areas    areas
-	focus    part
-	mode     mode
-	grab     func(uv.MouseEvent) tea.Cmd // takes the mouse while a button is down
-	flash    flash
-	problem  string
-	settings config.Settings
-	copied   string
-	stopping bool                    // the person has asked the host to stop, so its end is no error
-	pictures map[string][]theme.Line // avatars, by account
+	topics     *topicList
+	people     *peopleList
+	card       *approvalCard
+	terminals  *terminals
+	seats      *seatActions
+	offers     *offers
+	attention  *attention
+	layout     *layout
+	status     *statusLine
 }
 
-// outer is what is known of the terminal, and what is to be sent to it.
-type outer struct {
-	env     uv.Environ
-	canvas  *tty.Canvas
-	raw     bytes.Buffer // goes out with the next frame
-	asked   bool         // raw holds a query
-	title   string
-	reports uv.MouseMode
-	cursor  tty.Cursor // of the last whole frame
+// transcriptPart selects a post when it gets the keyboard.
+type transcriptPart struct{ *transcript.Model }
 
-	foreground, background color.Color
-	light                  bool
-	blurred                bool
+func (t *transcriptPart) SetFocus(focused bool) {
+	if focused {
+		t.Select()
+	}
 }
-
-// then is the result of a command: something to do on the screen.
-type then func() tea.Cmd
 
 func newScreen(o Options, leave func()) *screen {
 	profile := tty.Profile(o.Env)
 	l := &look.Look{Theme: theme.New(true, profile), Keys: keys.Default()}
-	s := &screen{
-		session: o.Session, look: l, dir: o.Dir, leave: leave, wakes: newWakes(), leaveTopic: func() {},
-		outer:      outer{env: o.Env, canvas: tty.NewCanvas(0, 0, profile)},
-		transcript: transcript.New(o.Session, l.Theme, l.Tr),
-		composer:   composer.New(o.Session, l.Theme, l.Tr),
-		topics:     panel.NewTopics(l), people: panel.NewPeople(l), card: panel.NewCard(l),
-		panes: panes{viewport: o.Session.Viewport()}, pictures: map[string][]theme.Line{},
+	env := &ui.Env{
+		Session: o.Session, Look: l, Dir: o.Dir, Wakes: ui.NewWakes(),
+		Outer: ui.Outer{Env: o.Env, Canvas: tty.NewCanvas(0, 0, profile)},
 	}
+	s := &screen{Env: env, leave: leave, leaveTopic: func() {}}
+	s.transcript = &transcriptPart{transcript.New(o.Session, l.Theme, l.Tr)}
+	s.composer = composer.New(o.Session, l.Theme, l.Tr)
 	s.composer.SetFloor(s.transcript.Seen)
 	s.composer.SetDir(o.Dir)
+	s.layout = &layout{Env: env}
+	s.seats = &seatActions{env, s.layout}
+	s.topics = &topicList{env, panel.NewTopics(l)}
+	s.people = &peopleList{env, panel.NewPeople(l), s.seats, map[string][]theme.Line{}}
+	s.layout.topics.part, s.layout.people.part = s.topics, s.people
+	s.card = &approvalCard{env, panel.NewCard(l)}
+	s.terminals = &terminals{Env: env, seats: s.seats, viewport: o.Session.Viewport()}
+	s.offers = &offers{Env: env, seats: s.seats}
+	s.attention = &attention{Env: env}
+	s.status = &statusLine{Env: env, attention: s.attention}
+	env.OpenTopic, env.Focus.Composer = s.openTopic, s.composer
+	env.Focus.Reset()
+
+	s.commands = s.ownCommands()
+	for _, more := range []ui.Commands{s.layout.commands(), s.seats.commands(), s.topics.commands(), s.offers.commands()} {
+		maps.Copy(s.commands, more)
+	}
+	for _, feature := range features {
+		maps.Copy(s.commands, feature(env))
+	}
 	s.resize(Size{o.Cols, o.Rows})
 	return s
 }
 
 // start opens the first topic as the person left it, or at one seat's pane.
 func (s *screen) start(topicID, seat string) tea.Cmd {
-	s.raw.WriteString(tty.Enter)
-	s.query()
-	s.stops = append(s.stops, s.session.Watch(s.wakes.host), s.session.WatchScreens(s.wakes.host), s.session.WatchServers(s.wakes.host))
-	s.configure()
-	if topic := s.session.DefaultTopic(); topicID == "" && topic != nil {
+	s.Outer.Send(tty.Enter)
+	s.queryColours()
+	s.unwatch = []func(){s.Session.Watch(s.Wakes.Host), s.Session.WatchScreens(s.Wakes.Host), s.Session.WatchServers(s.Wakes.Host)}
+	preferences := s.Session.Preferences()
+	s.Outer.Light = preferences.Light
+	s.applySettings()
+	if topic := s.Session.DefaultTopic(); topicID == "" && topic != nil {
 		topicID = topic.ID()
 	}
-	cmd := s.open(topicID)
-	s.restore(s.session.Preferences(), seat)
-	return tea.Batch(cmd, s.findOffers())
+	cmd := s.openTopic(topicID)
+	s.layout.restore(preferences, seat)
+	return tea.Batch(cmd, s.offers.find())
 }
 
 func (s *screen) close() {
-	for _, stop := range s.stops {
+	for _, stop := range s.unwatch {
 		stop()
 	}
-	s.closeForm()
-	s.closePanes()
+	if d, ok := s.Dialog.(interface{ Close() }); ok {
+		d.Close()
+	}
+	for _, t := range s.Tiles {
+		s.RemoveTile(t)
+	}
 	s.leaveTopic()
 	s.composer.Flush()
-	s.session.SavePreferences()
+	s.Session.SavePreferences()
 }
 
-func (s *screen) query() {
-	s.raw.WriteString(tty.Query)
-	s.asked = true
+func (s *screen) queryColours() {
+	s.Outer.Send(tty.Query)
+	s.queried = true
+	s.Redraw()
 }
 
 func (s *screen) resize(size Size) {
 	if size.Cols < 1 || size.Rows < 1 { // as from a client that does not know
 		size = Size{80, 24}
 	}
-	s.canvas.Resize(min(size.Cols, maxCols), min(size.Rows, maxRows))
-	s.areas.wiped, s.panes.claim = true, actions.Arrived
-	s.redraw()
+	s.Outer.Resize(min(size.Cols, maxCols), min(size.Rows, maxRows))
+	s.layout.areas.needsFullDraw, s.terminals.claim = true, actions.Arrived
+	s.Redraw()
 }
 
-// redraw asks for a frame at once.
-func (s *screen) redraw() { signal(s.wakes.input) }
-
-// configure follows the settings.
-func (s *screen) configure() {
-	now := s.session.Config().Settings()
+func (s *screen) applySettings() {
+	now := s.Session.Config().Settings()
 	if reflect.DeepEqual(now, s.settings) {
 		return
 	}
-	s.settings = now
-	s.look.Tr = i18n.New(i18n.Choose(now.Language, s.env.Getenv))
-	s.look.Keys, _ = keys.New(now.Keys.Prefix, now.Keys.Bind) // the store has reported any mistake
-	s.composer.Configure(s.look.Tr, s.look.Keys)
-	s.transcript.Configure(s.look.Tr, s.look.Keys)
-	s.shade()
+	s.settings, s.Outer.NotifyBy = now, now.Notify
+	s.Look.Tr = i18n.New(i18n.Choose(now.Language, s.Outer.Env.Getenv))
+	s.Look.Keys, _ = keys.New(now.Keys.Prefix, now.Keys.Bind) // the store has reported any mistake
+	s.composer.Configure(s.Look.Tr, s.Look.Keys)
+	s.transcript.Configure(s.Look.Tr, s.Look.Keys)
+	s.applyTheme()
 }
 
-// shade follows the setting for dark or light, and else the terminal.
-func (s *screen) shade() {
-	dark := s.settings.Theme == "dark" || (s.settings.Theme != "light" && !s.light)
-	if dark != s.look.Dark {
-		*s.look.Theme = *theme.New(dark, s.look.Profile)
-		s.redraw()
+// applyTheme follows the setting for dark or light, and else the terminal.
+func (s *screen) applyTheme() {
+	dark := s.settings.Theme == "dark" || (s.settings.Theme != "light" && !s.Outer.Light)
+	if dark != s.Look.Dark {
+		*s.Look.Theme = *theme.New(dark, s.Look.Profile)
+		s.Redraw()
 	}
+}
+
+// openTopic is Env.OpenTopic. The seats of the topic that is left keep running.
+func (s *screen) openTopic(id string) tea.Cmd {
+	if id != "" && id == s.TopicID() {
+		return nil
+	}
+	var topic *room.Topic
+	var read room.Pos
+	leave := func() {}
+	if id != "" {
+		var err error
+		topic, leave, err = s.Session.OpenTopic(id)
+		if err != nil {
+			return s.Fail(err)
+		}
+		read = s.Session.ReadMark(topic.Info())
+	}
+	s.leaveTopic()
+	if justMade := s.Topic == nil && topic != nil; !justMade {
+		s.offers.reset()
+	}
+	s.Topic, s.leaveTopic, s.attention.missed = topic, leave, missed{}
+	s.terminals.claim = actions.Arrived
+	s.Redraw()
+	opened := s.transcript.Open(topic)
+	s.transcript.MarkNew(read)
+	return tea.Batch(opened, s.composer.Open(topic), s.refresh(), s.attention.countMissed(read))
 }
 
 // refresh reads the host's state into the parts.
 func (s *screen) refresh() tea.Cmd {
-	s.configure()
-	if s.topic != nil && s.topic.Closed() {
-		return s.open("")
+	s.applySettings()
+	if s.Topic != nil && s.Topic.Closed() {
+		return s.openTopic("")
 	}
-	s.syncPanes()
-	scan := s.attend()
-	s.listTopics()
-	s.listPeople()
-	s.listOffers()
-	s.problem = ""
-	if err := s.session.Problem(); err != nil {
-		s.problem = s.look.Tr.Error(err)
+	s.Seats = nil
+	for _, seat := range s.Session.Seats() {
+		if seat.Topic() == s.Topic {
+			s.Seats = append(s.Seats, ui.Seat{Status: seat.Status(), Seat: seat})
+		}
 	}
-	return tea.Batch(scan, s.transcript.Refresh(), s.composer.Refresh())
+	s.terminals.refresh()
+	s.card.refresh()
+	cmds := []tea.Cmd{s.attention.refresh(), s.transcript.Refresh(), s.composer.Refresh(), s.toDialog(ui.Changed{})}
+	s.topics.refresh(s.attention.waiting)
+	s.people.refresh()
+	s.offers.refresh()
+	for _, t := range s.Tiles {
+		cmds = append(cmds, t.Update(ui.Changed{}))
+	}
+	return tea.Batch(cmds...)
 }
 
-// update takes the result of a command.
+// update takes the result of a command, or a request of the composer or the transcript.
 func (s *screen) update(msg tea.Msg) tea.Cmd {
-	defer signal(s.wakes.result)
+	defer s.Wakes.Result.Signal()
 	switch msg := msg.(type) {
-	case then:
+	case ui.Then:
 		return msg()
 	case transcript.CopyMsg:
-		return s.copy(msg.Text)
+		return s.Copy(msg.Text)
 	case transcript.JumpMsg:
-		return s.open(msg.Topic)
+		return s.openTopic(msg.Topic)
 	case transcript.QuoteMsg:
-		s.setFocus(inComposer)
+		s.Focus.Reset()
 		return s.composer.Insert(msg.Text)
 	case transcript.LeaveMsg:
-		s.setFocus(inComposer)
+		s.Focus.Reset()
 		return nil
 	case composer.ReadMsg:
-		return s.read(msg)
+		if msg.Focus {
+			s.Focus.Set(s.transcript)
+		}
+		if msg.Action == "" {
+			return nil
+		}
+		return s.transcript.Do(msg.Action)
 	case composer.SentMsg:
-		return s.sent(msg)
+		var opened tea.Cmd
+		if s.Topic == nil && msg.Topic != nil {
+			opened = s.openTopic(msg.Topic.ID())
+		}
+		s.attention.missed, s.offers.posted = missed{}, true
+		return tea.Batch(opened, s.transcript.Answered(msg.Refused, msg.Floor))
 	case composer.UnlockMsg:
-		return s.unlockNamed(msg.Name)
+		return s.seats.unlockNamed(msg.Name)
 	case composer.EditMsg:
-		return s.edit(msg)
+		return s.terminals.openEditor(msg)
+	case forms.ClosedMsg:
+		delete(s.people.pictures, msg.Account)
+		s.Wakes.Host.Signal()
+		return tea.Batch(s.toDialog(msg), s.offers.find())
 	case tea.WindowSizeMsg: // Bubble Tea's own, which has no terminal
 		return nil
 	}
-	return tea.Batch(s.transcript.Update(msg), s.composer.Update(msg), s.toDialog(msg), s.serve())
+	return tea.Batch(s.transcript.Update(msg), s.composer.Update(msg), s.toDialog(msg), s.runRequests())
 }
 
-// serve does what the composer and the transcript ask, before the next key is read.
-func (s *screen) serve() (cmd tea.Cmd) {
+// runRequests does what the composer and the transcript ask, before the next key is read.
+func (s *screen) runRequests() (cmd tea.Cmd) {
 	for _, part := range []interface{ Request() tea.Msg }{s.composer, s.transcript} {
 		if request := part.Request(); request != nil {
 			cmd = tea.Batch(cmd, s.update(request))
@@ -219,53 +271,14 @@ func (s *screen) serve() (cmd tea.Cmd) {
 	return cmd
 }
 
-func (s *screen) read(msg composer.ReadMsg) tea.Cmd {
-	if msg.Focus {
-		s.setFocus(inTranscript)
-	}
-	if msg.Action == "" {
-		return nil
-	}
-	return s.transcript.Do(msg.Action)
-}
-
-func (s *screen) sent(msg composer.SentMsg) tea.Cmd {
-	var cmd tea.Cmd
-	if s.topic == nil && msg.Topic != nil {
-		cmd = s.open(msg.Topic.ID())
-	}
-	s.attention.away = away{}
-	s.offers.posted = true
-	return tea.Batch(cmd, s.transcript.Answered(msg.Refused, msg.Floor))
-}
-
-// show opens a dialog in place of any other.
-func (s *screen) show(d dialog.Dialog) tea.Cmd {
-	s.dialog = d
-	return nil
-}
-
 func (s *screen) toDialog(msg tea.Msg) tea.Cmd {
-	d := s.dialog
+	d := s.Dialog
 	if d == nil {
 		return nil
 	}
 	closed, cmd := d.Update(msg)
-	if closed && s.dialog == d { // else it has opened the next
-		s.dialog = nil
+	if closed && s.Dialog == d { // else it has opened the next
+		s.Dialog = nil
 	}
 	return cmd
-}
-
-// attempt does work that may block as a command, and shows its error.
-func (s *screen) attempt(work func() error) tea.Cmd {
-	return func() tea.Msg {
-		err := work()
-		return then(func() tea.Cmd { return s.fail(err) })
-	}
-}
-
-// after does something on the screen later.
-func after(d time.Duration, do then) tea.Cmd {
-	return tea.Tick(d, func(time.Time) tea.Msg { return do })
 }

@@ -16,6 +16,7 @@ import (
 	"pullcept/room"
 	"pullcept/seats"
 	"pullcept/tui/internal/parttest"
+	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
 	"pullcept/tui/pane"
 	"pullcept/vterm"
@@ -47,31 +48,31 @@ func newStage(t testing.TB, cols, rows int, lang string) *stage {
 	st := &stage{room: r, terminal: vterm.NewEmulator(cols, rows, vterm.EmulatorOptions{})}
 	st.screen = newScreen(Options{Session: r.Session, Env: []string{"TERM=xterm-256color", "LANG=" + lang}, Cols: cols, Rows: rows}, func() {})
 	parttest.Run(st.start("", ""), st)
-	st.stops = append(st.stops, func() { st.panes.tiles, st.focus = nil, inComposer })
+	st.unwatch = append(st.unwatch, func() { st.Tiles = nil }) // they have no process to resize
 	t.Cleanup(st.close)
 	return st
 }
 
 // seat adds a pane. Call it after the last refresh, which would take it away.
-func (st *stage) seat(t testing.TB, status seats.Status, output string) *tile {
+func (st *stage) seat(t testing.TB, status seats.Status, output string) *terminalTile {
 	account, err := st.room.Config.Save(config.Account{Name: status.Name, Kind: "agent"})
 	parttest.Must(t, err)
 	status.Account = account.ID
 	terminal := &vterm.Terminal{Emulator: vterm.NewEmulator(80, 24, vterm.EmulatorOptions{})}
 	_, _ = io.WriteString(terminal.Emulator, output)
-	tile := st.newTile(new(seats.Seat), terminal, func(p []byte) error { _, err := terminal.Emulator.Write(p); return err })
-	tile.Status = status
-	st.replaceTile(nil, tile)
-	st.listPeople()
+	tile := st.terminals.add(account.ID, terminal, func(p []byte) error { _, err := terminal.Emulator.Write(p); return err })
+	tile.pane.Status = status
+	st.Seats = append(st.Seats, ui.Seat{Status: status})
+	st.people.refresh()
 	return tile
 }
 
 // text draws a whole frame and returns the terminal's text.
 func (st *stage) text() string {
-	plan := st.arrange().plan
-	for _, t := range st.panes.tiles { // with no process to tell, only the emulator can be resized
-		if i := st.panes.place(t, plan); i >= 0 {
-			t.terminal.Emulator.Resize(plan.Tiles[i].Dx(), pane.Body(plan.Tiles[i]).Dy())
+	areas := st.layout.arrange().of
+	for t := range st.terminals.all() { // with no process to tell, only the emulator can be resized
+		if body := pane.Body(areas[t]); !areas[t].Empty() {
+			t.terminal.Emulator.Resize(body.Dx(), body.Dy())
 		}
 	}
 	frame, _ := st.frame(everything)
@@ -89,7 +90,7 @@ func busyStage(t testing.TB, cols, rows int, lang string) *stage {
 	st.seat(t, seats.Status{Name: "みどり", State: seats.Limited, ResetsAt: past, ResumeAt: past.Add(time.Minute)}, "利用上限に達しました\r\n> ")
 	st.seat(t, seats.Status{Name: "Cy", State: seats.Exited, ExitCode: 2}, "fatal: no such file\r\n")
 	st.card.Set([]seats.Approval{{ID: "a", Name: "Ada", Request: seats.Request{Tool: "Bash", Detail: "rm -r tmp/upload\x1b[2K"}}}, true)
-	st.attention.needs = []waiter{{name: "Ada", approval: "a"}}
+	st.attention.waiting = []waiter{{name: "Ada", approval: "a"}}
 	return st
 }
 
@@ -114,8 +115,8 @@ func TestGoldenScreens(t *testing.T) {
 				st.command(keys.Pane(3))
 				screens = append(screens, st.text())
 				st.command(keys.ShowPeople)
-				st.do(keys.ListDown)
-				st.do(keys.PersonDetails)
+				st.people.Do(keys.ListDown)
+				st.people.Do(keys.PersonDetails)
 				parttest.Golden(t, name, strings.Join(append(screens, st.text()), "\n"))
 			})
 		}
@@ -124,9 +125,8 @@ func TestGoldenScreens(t *testing.T) {
 
 func TestEveryKeyOfTheRoomDoesSomething(t *testing.T) {
 	st := newStage(t, 80, 24, "en")
-	table := st.commands()
-	for _, b := range st.look.Keys.Bindings(keys.Room) {
-		if table[b.Action] == nil {
+	for _, b := range st.Look.Keys.Bindings(keys.Room) {
+		if st.commands[b.Action] == nil {
 			t.Errorf("%s has no command", b.Action)
 		}
 	}
@@ -144,11 +144,13 @@ func TestEveryPartDrawsInAnyWindow(t *testing.T) {
 			st.terminal.Resize(cols, rows)
 			for _, action := range steps {
 				st.command(action)
-				if got, want := strings.Fields(st.text()), strings.Fields(st.canvas.String()); strings.Join(got, "") != strings.Join(want, "") {
+				if got, want := strings.Fields(st.text()), strings.Fields(st.Outer.String()); strings.Join(got, "") != strings.Join(want, "") {
 					t.Fatalf("%dx%d after %s: the terminal shows %q, not %q", cols, rows, action, got, want)
 				}
-				st.closeForm()
-				st.dialog = nil
+				if form, ok := st.Dialog.(*formDialog); ok {
+					form.Close()
+				}
+				st.Dialog = nil
 			}
 		}
 	}
@@ -156,11 +158,11 @@ func TestEveryPartDrawsInAnyWindow(t *testing.T) {
 
 func TestKeysTypedAheadCannotAnswerAnUnseenRequest(t *testing.T) {
 	st := busyStage(t, 80, 24, "en")
-	st.setFocus(inCard)
+	st.Focus.Set(st.card)
 	if st.press(uv.Key{Code: 'y', Text: "y"}) != nil {
 		t.Fatal("answered before the card was drawn")
 	}
-	if st.text(); st.press(uv.Key{Code: 'y', Text: "y"}) == nil || st.focus != inComposer {
+	if st.text(); st.press(uv.Key{Code: 'y', Text: "y"}) == nil || st.Focus.Part() != st.composer {
 		t.Error("the card took no answer, or kept the keys for the next request")
 	}
 }
@@ -169,12 +171,12 @@ func TestTimeAwayIsSummedUpAtTheNextKey(t *testing.T) {
 	st := newStage(t, 100, 24, "en")
 	st.room.Say("Lin", "one")
 	st.room.Say("Lin", "two")
-	if parttest.Run(st.comeBack(), st); strings.Contains(st.text(), "While you were away") {
+	if parttest.Run(st.attention.noteActivity(), st); strings.Contains(st.text(), "While you were away") {
 		t.Fatal("a summary for someone who never left")
 	}
 	st.room.Say("Lin", "three")
 	st.attention.lastKey = st.attention.lastKey.Add(-2 * awayAfter)
-	if parttest.Run(st.comeBack(), st); !strings.Contains(st.text(), "While you were away: 1 post · nobody waits on you") {
+	if parttest.Run(st.attention.noteActivity(), st); !strings.Contains(st.text(), "While you were away: 1 post · nobody waits on you") {
 		t.Errorf("the screen is\n%s", st.text())
 	}
 
@@ -184,8 +186,8 @@ func TestTimeAwayIsSummedUpAtTheNextKey(t *testing.T) {
 		{ID: "other", Role: room.RoleApp, TS: past.Format(time.RFC3339), Content: "Lin is back"},
 	})
 	parttest.Must(t, err)
-	st.attention.lastKey, st.attention.needs = past, []waiter{{name: "Ada"}}
-	if parttest.Run(st.comeBack(), st); !strings.Contains(st.text(), "While you were away: 1 post · 1 usage limit · Ada needs you") {
+	st.attention.lastKey, st.attention.waiting = past, []waiter{{name: "Ada"}}
+	if parttest.Run(st.attention.noteActivity(), st); !strings.Contains(st.text(), "While you were away: 1 post · 1 usage limit · Ada needs you") {
 		t.Errorf("the screen is\n%s", st.text())
 	}
 }
@@ -199,11 +201,11 @@ func echo(st *stage, key uv.Key) []byte {
 
 func TestEchoIsDrawnAtOnceAndAlone(t *testing.T) {
 	st := busyStage(t, 200, 50, "ja")
-	st.focusPane(st.panes.tiles[0])
+	st.Focus.Set(st.Tiles[0])
 	st.text()
-	echo(st, uv.Key{Code: 'w', Text: "w"})   // sets the pen
-	st.pace.paid = time.Now().Add(time.Hour) // as if another pane were flooding
-	_, _ = io.WriteString(st.panes.tiles[1].terminal.Emulator, "noise")
+	echo(st, uv.Key{Code: 'w', Text: "w"})        // sets the pen
+	st.pace.busyUntil = time.Now().Add(time.Hour) // as if another pane were flooding
+	_, _ = io.WriteString(st.Tiles[1].(*terminalTile).terminal.Emulator, "noise")
 	if got := string(echo(st, uv.Key{Code: 'x', Text: "x"})); got != "x" {
 		t.Errorf("sent %q", got)
 	}
@@ -211,7 +213,7 @@ func TestEchoIsDrawnAtOnceAndAlone(t *testing.T) {
 
 func BenchmarkEcho(b *testing.B) {
 	st := busyStage(b, 200, 50, "en")
-	st.focusPane(st.panes.tiles[0])
+	st.Focus.Set(st.Tiles[0])
 	st.text()
 	for i := 0; b.Loop(); i++ {
 		echo(st, uv.Key{Code: 'x', Text: []string{"x\b", "y\b"}[i%2]})
@@ -233,10 +235,11 @@ func TestNotificationFollowsTheSettingAndTheTerminal(t *testing.T) {
 		{"bell", "WezTerm", "\a"}, {"desktop", "WezTerm", desktop}, {"both", "WezTerm", "\a" + desktop}, {"off", "WezTerm", ""},
 		{"desktop", "tmux", "\a"}, {"both", "", "\a"},
 	} {
-		st.raw.Reset()
-		st.settings.Notify, st.env = c.setting, []string{"TERM_PROGRAM=" + c.program}
-		if st.notify("hi"); st.raw.String() != c.want {
-			t.Errorf("%+v: sent %q", c, st.raw.String())
+		st.text()
+		st.Outer.NotifyBy, st.Outer.Env = c.setting, []string{"TERM_PROGRAM=" + c.program}
+		st.Outer.Notify("hi")
+		if sent, _ := st.frame(everything); string(sent) != c.want {
+			t.Errorf("%+v: sent %q", c, sent)
 		}
 	}
 }
@@ -250,8 +253,8 @@ func TestPreferencesOfANewerVersionAreLeftAlone(t *testing.T) {
 	s.start("", "")
 	s.command(keys.Zoom)
 	s.close()
-	if text, _ := config.ReadText(path); string(text) != newer || s.view.topicsFolded {
-		t.Errorf("the file is now %s, and the view %+v", text, s.view)
+	if text, _ := config.ReadText(path); string(text) != newer || s.layout.topics.folded {
+		t.Errorf("the file is now %s, and the topics %+v", text, s.layout.topics)
 	}
 }
 
@@ -267,10 +270,10 @@ func TestNarrowCardStillCountsTheRequests(t *testing.T) {
 func TestLightThemeSpeaksForASilentTerminal(t *testing.T) {
 	st := newStage(t, 80, 24, "en")
 	st.settings.Theme = "light"
-	st.shade()
+	st.applyTheme()
 	var reply string
 	program := vterm.NewEmulator(80, 24, vterm.EmulatorOptions{Reply: func(p []byte) { reply = string(p) }})
-	st.newTile(nil, &vterm.Terminal{Emulator: program}, nil)
+	st.terminals.add("program", &vterm.Terminal{Emulator: program}, nil)
 	if _, _ = io.WriteString(program, "\x1b]11;?\a"); !strings.Contains(reply, "ffff/ffff/ffff") {
 		t.Errorf("the program was told %q", reply)
 	}
@@ -287,9 +290,9 @@ func TestATryBeforeTheResetIsNotCalledAResume(t *testing.T) {
 func TestAStoppedSeatIsNotShownAsFailed(t *testing.T) {
 	st := newStage(t, 200, 50, "en")
 	cy := st.seat(t, seats.Status{Name: "Cy", State: seats.Exited, ExitCode: 129, Stopped: true}, "")
-	st.people.ToggleDetails(cy.Status.Account)
+	st.people.ToggleDetails(cy.pane.Status.Account)
 	text := st.text()
-	if _, words := st.look.State(cy.Status); words.Style == st.look.Bad || !strings.Contains(text, "Cy × stopped") || strings.Contains(text, "129") {
+	if _, words := st.Look.State(cy.pane.Status); words.Style == st.Look.Bad || !strings.Contains(text, "Cy × stopped") || strings.Contains(text, "129") {
 		t.Errorf("the screen is\n%s", text)
 	}
 }
@@ -300,7 +303,7 @@ func TestABannersKeysWorkFromTheComposer(t *testing.T) {
 		st.seat(t, seats.Status{Name: name, State: seats.Cold}, "")
 	}
 	st.seat(t, seats.Status{Name: "Cy", State: seats.Exited}, "")
-	st.deliver(tea.PasteMsg{Content: "my draft"})
+	st.toFocused(tea.PasteMsg{Content: "my draft"})
 	for key, want := range map[rune][]string{'u': {"1  Ada", "2  Bo"}, 'n': {"1  Ada", "2  Bo", "3  Cy"}} {
 		st.text()
 		st.press(uv.Key{Code: key, Mod: uv.ModAlt})
@@ -308,11 +311,11 @@ func TestABannersKeysWorkFromTheComposer(t *testing.T) {
 		if got := regexp.MustCompile(`\d  (Ada|Bo|Cy)`).FindAllString(text, -1); !slices.Equal(got, want) || !strings.Contains(text, "my draft") {
 			t.Errorf("after Alt+%c the screen is\n%s", key, text)
 		}
-		st.dialog = nil
+		st.Dialog = nil
 	}
 	st.command(keys.HidePanes)
 	st.text()
-	if st.press(uv.Key{Code: 'n', Mod: uv.ModAlt}); st.dialog != nil {
+	if st.press(uv.Key{Code: 'n', Mod: uv.ModAlt}); st.Dialog != nil {
 		t.Error("a banner out of sight took the key")
 	}
 }

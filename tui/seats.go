@@ -11,185 +11,196 @@ import (
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
-	"pullcept/room"
 	"pullcept/seats"
 	"pullcept/tui/dialog"
-	"pullcept/tui/pane"
-	"pullcept/tui/picker"
+	"pullcept/tui/internal/ui"
+	"pullcept/tui/keys"
 )
 
-// need says which seats a command is for, and what to say if there is none.
-type need struct {
-	test func(seats.Status) bool
-	none string
+// seatActions starts, stops and unlocks the open topic's seats.
+type seatActions struct {
+	*ui.Env
+	layout *layout
+}
+
+// seatFilter says which seats a command is for, and what to say if there is none.
+type seatFilter struct {
+	matches func(seats.Status) bool
+	none    string
 }
 
 var (
-	anySeat = need{func(seats.Status) bool { return true }, i18n.Msg("there is no seat in this topic")}
-	locked  = need{
+	anySeat = seatFilter{func(seats.Status) bool { return true }, i18n.Msg("there is no seat in this topic")}
+	locked  = seatFilter{
 		func(s seats.Status) bool {
 			return s.State == seats.Cold || s.State == seats.Limited || s.Held == seats.HeldLoop
 		},
 		i18n.Msg("no seat here is cold, limited or paused"),
 	}
-	unrecognised = need{
+	unrecognised = seatFilter{
 		func(s seats.Status) bool { return s.State == seats.Unknown || s.Held == seats.HeldUnknown },
 		i18n.Msg("no seat here shows a screen that we do not recognise"),
 	}
-	resuming = need{func(s seats.Status) bool { return !s.ResumeAt.IsZero() }, i18n.Msg("no seat here is waiting to resume")}
+	resuming = seatFilter{func(s seats.Status) bool { return !s.ResumeAt.IsZero() }, i18n.Msg("no seat here is waiting to resume")}
 )
 
-// withSeat makes a command for the seat that the person means: the one that has
-// the keyboard, else the only one that fits, else one that they pick.
-func (s *screen) withSeat(fits need, run func(*seats.Seat) tea.Cmd) func() tea.Cmd {
+type seatCommand struct {
+	filter seatFilter
+	run    func(ui.Seat) tea.Cmd
+}
+
+func (a *seatActions) table() map[keys.Action]seatCommand {
+	return map[keys.Action]seatCommand{
+		keys.StopSeat:     {anySeat, a.stop},
+		keys.StartFresh:   {anySeat, a.startFresh},
+		keys.MarkSafe:     {unrecognised, a.call(a.Session.MarkSafe)},
+		keys.Unlock:       {locked, a.call(a.Session.Unlock)},
+		keys.CancelResume: {resuming, a.call(a.Session.CancelResume)},
+	}
+}
+
+func (a *seatActions) commands() ui.Commands {
+	commands := ui.Commands{}
+	for action, c := range a.table() {
+		commands[action] = a.forSeat(c.filter, c.run)
+	}
+	return commands
+}
+
+// call makes a command of one of the session's methods.
+func (a *seatActions) call(method func(*seats.Seat) error) func(ui.Seat) tea.Cmd {
+	return func(seat ui.Seat) tea.Cmd { return a.Attempt(func() error { return method(seat.Seat) }) }
+}
+
+// forSeat makes a command for the seat that the person means: the one whose
+// pane or row has the keyboard, else the only one that matches, else one that they pick.
+func (a *seatActions) forSeat(filter seatFilter, run func(ui.Seat) tea.Cmd) func() tea.Cmd {
 	return func() tea.Cmd {
-		meant := s.focused()
-		if p, ok := s.people.Selected(); ok && s.focus == inPeople {
-			meant = s.panes.find(p.ID)
+		if part, ok := a.Focus.Part().(interface{ account() string }); ok {
+			if seat, seated := a.Seat(part.account()); seated && filter.matches(seat.Status) {
+				return run(seat)
+			}
 		}
-		tiles := slices.DeleteFunc(slices.Clone(s.panes.tiles), func(t *tile) bool { return t.seat == nil || !fits.test(t.seat.Status()) })
-		switch {
-		case slices.Contains(tiles, meant):
-			return run(meant.seat)
-		case len(tiles) == 0:
-			return s.fail(errors.New(s.look.Tr.T(fits.none)))
+		matching := slices.DeleteFunc(slices.Clone(a.Seats), func(seat ui.Seat) bool { return !filter.matches(seat.Status) })
+		if len(matching) == 0 {
+			return a.Fail(errors.New(a.Look.Tr.T(filter.none)))
 		}
-		return s.whichSeat(tiles, func(t *tile) tea.Cmd { return run(t.seat) })
+		return a.choose(matching, run)
 	}
 }
 
-// whichSeat runs a command on one of the panes, and asks which if there are several.
-func (s *screen) whichSeat(tiles []*tile, run func(*tile) tea.Cmd) tea.Cmd {
-	if len(tiles) == 1 {
-		return run(tiles[0])
+// choose runs a command on one of the seats, and asks which if there are several.
+func (a *seatActions) choose(list []ui.Seat, run func(ui.Seat) tea.Cmd) tea.Cmd {
+	if len(list) == 1 {
+		return run(list[0])
 	}
-	items := make([]dialog.Item, len(tiles))
-	for i, t := range tiles {
-		items[i] = dialog.Item{Key: strconv.Itoa(slices.Index(s.panes.tiles, t) + 1), Label: t.Status.Name, Run: func() tea.Cmd { return run(t) }}
+	items := make([]dialog.Item, len(list))
+	for i, seat := range list {
+		number := slices.Index(a.Tiles, a.Tiles.Find(seat.Account)) + 1
+		items[i] = dialog.Item{Key: strconv.Itoa(number), Label: seat.Name, Run: func() tea.Cmd { return run(seat) }}
 	}
-	return s.show(dialog.Menu(s.look, s.look.Tr.T("Which seat?"), "", items...))
+	return a.Show(dialog.Menu(a.Look, a.Look.Tr.T("Which seat?"), "", items...))
 }
 
-func (s *screen) markSafe(seat *seats.Seat) tea.Cmd {
-	return s.attempt(func() error { return s.session.MarkSafe(seat) })
-}
-
-func (s *screen) unlock(seat *seats.Seat) tea.Cmd {
-	return s.attempt(func() error { return s.session.Unlock(seat) })
+// doBanner runs an action of keys.Stopped.
+func (a *seatActions) doBanner(seat ui.Seat, action keys.Action) tea.Cmd {
+	switch {
+	case action == keys.StoppedFresh:
+		return a.startFresh(seat)
+	case action == keys.StoppedDismiss:
+		return a.stop(seat)
+	case seat.State == seats.Cold:
+		return a.call(a.Session.Unlock)(seat)
+	}
+	return a.start(seat.Account)
 }
 
 // unlockNamed is the composer's /unlock: for one seat of this topic, or with no
 // name for all that are locked.
-func (s *screen) unlockNamed(name string) tea.Cmd {
+func (a *seatActions) unlockNamed(name string) tea.Cmd {
 	var names []string
-	for _, t := range s.panes.tiles {
-		if t.seat == nil || (name == "" && !locked.test(t.seat.Status())) || (name != "" && !config.SameName(name, t.Status.Name)) {
+	for _, seat := range a.Seats {
+		if meant := config.SameName(name, seat.Name) || (name == "" && locked.matches(seat.Status)); !meant {
 			continue
 		}
-		if err := s.session.Unlock(t.seat); err != nil {
-			return s.fail(err)
+		if err := a.Session.Unlock(seat.Seat); err != nil {
+			return a.Fail(err)
 		}
-		names = append(names, t.Status.Name)
+		names = append(names, seat.Name)
 	}
 	switch {
 	case len(names) > 0:
-		return s.say(s.look.Tr.T("Unlocked %s", strings.Join(names, ", ")))
+		return a.Say(a.Look.Tr.T("Unlocked %s", strings.Join(names, ", ")))
 	case name != "":
-		return s.fail(i18n.Errorf("%s has no seat in this topic", name))
+		return a.Fail(i18n.Errorf("%s has no seat in this topic", name))
 	}
-	return s.fail(errors.New(s.look.Tr.T(locked.none)))
+	return a.Fail(errors.New(a.Look.Tr.T(locked.none)))
 }
 
-func (s *screen) cancelResume(seat *seats.Seat) tea.Cmd {
-	return s.attempt(func() error { return s.session.CancelResume(seat) })
-}
-
-// stopSeat dismisses an ended seat, and asks before it stops a running one.
-func (s *screen) stopSeat(seat *seats.Seat) tea.Cmd {
-	if err := s.session.Need(actions.ManageSeats); err != nil {
-		return s.fail(err)
+// stop dismisses an ended seat, and asks before it stops a running one.
+func (a *seatActions) stop(seat ui.Seat) tea.Cmd {
+	if !a.Allowed(actions.ManageSeats) {
+		return nil
 	}
-	status, tr := seat.Status(), s.look.Tr
-	if status.State == seats.Exited {
-		return s.attempt(func() error { return s.session.DismissSeat(seat) })
+	if seat.State == seats.Exited {
+		return a.call(a.Session.DismissSeat)(seat)
 	}
-	text := tr.T("Stop %s and all that it started? Its conversation can be resumed.", status.Name)
-	return s.show(dialog.Confirm(s.look, tr.T("Stop the seat"), text, tr.T("stop"), func() tea.Cmd {
-		return s.attempt(func() error { return s.session.StopSeat(seat) })
-	}))
+	tr := a.Look.Tr
+	text := tr.T("Stop %s and all that it started? Its conversation can be resumed.", seat.Name)
+	return a.Show(dialog.Confirm(a.Look, tr.T("Stop the seat"), text, tr.T("stop"), func() tea.Cmd { return a.call(a.Session.StopSeat)(seat) }))
 }
 
 // startFresh restarts a seat with no conversation. It asks first only if that
 // would cut work short.
-func (s *screen) startFresh(seat *seats.Seat) tea.Cmd {
-	status, tr := seat.Status(), s.look.Tr
-	launch := s.launcher(seat.Topic(), status.Account, true)
-	restart := func() tea.Cmd {
-		return s.attempt(func() error {
-			if err := s.session.StopSeat(seat); err != nil {
-				return err
-			}
-			return launch()
-		})
+func (a *seatActions) startFresh(seat ui.Seat) tea.Cmd {
+	launch := a.launcher(seats.Place{Topic: seat.Topic, Account: seat.Account}, true)
+	restart := a.Attempt(func() error {
+		if err := a.Session.StopSeat(seat.Seat); err != nil {
+			return err
+		}
+		return launch()
+	})
+	if seat.State == seats.Cold || seat.State == seats.Exited {
+		return restart
 	}
-	if status.State == seats.Cold || status.State == seats.Exited {
-		return restart()
-	}
-	text := tr.T("Stop %s and start a new conversation? It can read the room's history.", status.Name)
-	return s.show(dialog.Confirm(s.look, tr.T("Start fresh"), text, tr.T("start fresh"), restart))
+	tr := a.Look.Tr
+	text := tr.T("Stop %s and start a new conversation? It can read the room's history.", seat.Name)
+	return a.Show(dialog.Confirm(a.Look, tr.T("Start fresh"), text, tr.T("start fresh"), func() tea.Cmd { return restart }))
 }
 
 // launcher returns what starts a seat, to be called off the screen's lock. The
 // seat is owed what is posted from now on, and starts at about the size that its
-// pane will have, so that its first screen is not wrapped anew at once.
-func (s *screen) launcher(topic *room.Topic, accountID string, fresh bool) func() error {
-	options := seats.StartOptions{Fresh: fresh, Dir: s.dir, Since: new(topic.End())}
-	var a areas
-	s.tile(&a, s.canvas.Bounds(), len(s.panes.tiles)+1)
-	if body := pane.Body(a.plan.Tiles[len(a.plan.Tiles)-1]); !body.Empty() {
-		options.Cols, options.Rows = body.Dx(), body.Dy()
+// pane will have, so that its first screen is not rewrapped at once.
+func (a *seatActions) launcher(place seats.Place, fresh bool) func() error {
+	topic, err := a.Session.Topic(place.Topic)
+	if err != nil {
+		return func() error { return err }
+	}
+	options := seats.StartOptions{Fresh: fresh, Dir: a.Dir, Since: new(topic.End())}
+	if area := a.layout.nextPane(); !area.Empty() {
+		options.Cols, options.Rows = area.Dx(), area.Dy()
 	}
 	return func() error {
-		account, err := s.session.Config().Find(accountID)
+		account, err := a.Session.Config().Find(place.Account)
 		if err == nil {
-			_, err = s.session.StartSeat(topic, account, options)
+			_, err = a.Session.StartSeat(topic, account, options)
 		}
 		return err
 	}
 }
 
-// startSeat seats an account in the open topic, which is made if this is its first use.
-func (s *screen) startSeat(accountID string, fresh bool) tea.Cmd {
-	if err := s.session.Need(actions.ManageSeats); err != nil {
-		return s.fail(err)
+// start seats an account in the open topic, which is made if this is its first use.
+func (a *seatActions) start(accountID string) (opened tea.Cmd) {
+	if !a.Allowed(actions.ManageSeats) {
+		return nil
 	}
-	var opened tea.Cmd
-	if s.topic == nil {
-		topic, err := s.session.NewTopic("")
+	if a.Topic == nil {
+		topic, err := a.Session.NewTopic("")
 		if err != nil {
-			return s.fail(err)
+			return a.Fail(err)
 		}
-		opened = s.open(topic.ID())
+		opened = a.OpenTopic(topic.ID())
 	}
-	s.view.hidden = false
-	return tea.Batch(opened, s.attempt(s.launcher(s.topic, accountID, fresh)))
-}
-
-// chooseAccount asks whom to seat.
-func (s *screen) chooseAccount() tea.Cmd {
-	if err := s.session.Need(actions.ManageSeats); err != nil {
-		return s.fail(err)
-	}
-	candidates := slices.DeleteFunc(s.candidates(), s.running)
-	var items []picker.Item
-	for i, c := range candidates {
-		items = append(items, picker.Item{Label: c.Name, Detail: c.Kind, Icon: s.look.Badge(c.Name, "", c.Hue), Value: strconv.Itoa(i)})
-	}
-	items = append(items, picker.Item{Label: s.look.Tr.T("add an account") + "…", Dim: true})
-	return s.show(dialog.Pick(s.look, s.look.Tr.T("Seat an account"), items, func(value string) tea.Cmd {
-		if i, err := strconv.Atoi(value); err == nil {
-			return s.seatCandidate(candidates[i])
-		}
-		return s.editAccount("")
-	}))
+	a.Focus.TilesHidden = false
+	return tea.Batch(opened, a.Attempt(a.launcher(seats.Place{Topic: a.TopicID(), Account: accountID}, false)))
 }

@@ -2,176 +2,162 @@ package tui
 
 import (
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
-	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/internal/actions"
+	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
 	"pullcept/tui/look"
 	"pullcept/tui/theme"
 )
 
-// flashTime is how long a message stays if no key comes. An error waits for the key.
-const flashTime = 5 * time.Second
+// keyMode says how the next key is read.
+type keyMode int
 
-// flash is a message in place of the hint line.
-type flash struct {
-	text  string
-	style uv.Style
-	count int
+const (
+	normal keyMode = iota
+	afterPrefix
+	resizing
+)
+
+// statusLine is the last row: a message, or the keys that work in the present mode.
+type statusLine struct {
+	*ui.Env
+	attention *attention
+	mode      keyMode
 }
 
-func (s *screen) say(text string) tea.Cmd {
-	s.flash = flash{text, s.look.Good, s.flash.count + 1}
-	s.redraw()
-	count := s.flash.count
-	return after(flashTime, func() tea.Cmd {
-		if s.flash.count == count {
-			s.flash.text = ""
-		}
-		return nil
-	})
-}
-
-// fail shows an error, if it is one.
-func (s *screen) fail(err error) tea.Cmd {
-	if err != nil {
-		s.flash = flash{s.look.Tr.Error(err), s.look.Bad, s.flash.count + 1}
-		s.redraw()
+func (s *statusLine) setMode(mode keyMode) {
+	if s.mode != mode {
+		s.mode = mode
+		s.Redraw()
 	}
-	return nil
 }
 
-// drawStatus draws the last row, and above it what does not fit there: the rest
-// of a message, or every key that can follow the prefix.
-func (s *screen) drawStatus() {
-	l, width := s.look, s.canvas.Width()-2
+// draw returns the area that it took. A long message, or the keys that can
+// follow the prefix, go on in the rows above.
+func (s *statusLine) draw(withHints bool) uv.Rectangle {
+	l, scr, width := s.Look, s.Outer.Canvas, s.Outer.Width()-2
 	var lines []theme.Line
 	switch {
 	case width < 1:
-	case s.flash.text != "":
-		for _, row := range theme.Wrap(s.flash.text, width) {
-			lines = append(lines, theme.Line{{Text: row, Style: s.flash.style}})
+	case s.Message.Text != "":
+		for _, row := range theme.Wrap(s.Message.Text, width) {
+			lines = append(lines, theme.Line{{Text: row, Style: s.Message.Style}})
 		}
 	case s.mode == afterPrefix:
 		lines = s.prefixLines(width)
-	case !s.areas.hint.Empty():
+	case withHints:
 		lines = []theme.Line{s.hintLine(width)}
 	}
-	lines = lines[:min(len(lines), max(s.canvas.Height()/2, 1))]
-	s.areas.covered = s.areas.covered || len(lines) > s.areas.hint.Dy()
-	s.areas.status = uv.Rect(0, s.canvas.Height()-len(lines), width+2, len(lines))
+	lines = lines[:min(len(lines), max(scr.Height()/2, 1))]
+	area := uv.Rect(0, scr.Height()-len(lines), scr.Width(), len(lines))
+	theme.Fill(scr, area, l.Bar)
 	for i, line := range lines {
-		y := s.areas.status.Min.Y + i
-		theme.Fill(s.canvas, uv.Rect(0, y, width+2, 1), l.Bar)
-		line.DrawOn(s.canvas, 1, y, width+2, l.Bar)
+		line.DrawOn(scr, 1, area.Min.Y+i, area.Max.X, l.Bar)
 	}
+	return area
 }
 
-// prefixed returns the hints of actions by the key that follows the prefix, and
-// apart from those the hints of any that have no such key.
-func (s *screen) prefixed(list ...keys.Action) (after, plain []look.Hint) {
+// splitByPrefix returns the hints of actions whose key follows the prefix,
+// without the prefix, and the hints of the others.
+func (s *statusLine) splitByPrefix(list ...keys.Action) (prefixed, plain []look.Hint) {
 	for _, a := range list {
-		hint := s.look.Hint(a)
-		if key, ok := strings.CutPrefix(hint.Key, s.look.Keys.Prefix()+" "); ok {
-			after = append(after, look.Hint{Key: key, Text: hint.Text})
+		hint := s.Look.Hint(a)
+		if key, ok := strings.CutPrefix(hint.Key, s.Look.Keys.Prefix()+" "); ok {
+			prefixed = append(prefixed, look.Hint{Key: key, Text: hint.Text})
 		} else {
 			plain = append(plain, hint)
 		}
 	}
-	return after, plain
+	return prefixed, plain
 }
 
-func (s *screen) prefixLines(width int) []theme.Line {
-	l := s.look
-	var all []keys.Action
-	for _, b := range l.Keys.Bindings(keys.Room) {
-		if b.Hint != "" {
-			all = append(all, b.Action)
-		}
-	}
-	hints, _ := s.prefixed(all...)
+func (s *statusLine) prefixLines(width int) []theme.Line {
+	l := s.Look
 	lines := []theme.Line{{{Text: " " + l.Keys.Prefix() + " ", Style: l.Pill}}}
-	for _, h := range hints {
-		part := l.HintLine([]look.Hint{h}, width)
-		if last := &lines[len(lines)-1]; last.Width()+2+part.Width() <= width {
-			*last = slices.Concat(*last, theme.Line{{Text: "  "}}, part)
-		} else {
-			lines = append(lines, part)
+	for _, b := range l.Keys.Bindings(keys.Room) {
+		prefixed, _ := s.splitByPrefix(b.Action)
+		switch hint, last := l.HintLine(prefixed, width), &lines[len(lines)-1]; {
+		case b.Hint == "" || len(hint) == 0:
+		case last.Width()+2+hint.Width() <= width:
+			*last = slices.Concat(*last, theme.Line{{Text: "  "}}, hint)
+		default:
+			lines = append(lines, hint)
 		}
 	}
 	return lines
 }
 
-// copying reports whether the keys go to a pane's copy mode.
-func (s *screen) copying() bool { return s.focus == inPane && s.panes.current.Context() == keys.Copy }
-
 // hints returns the focused part's keys, and the room's that matter most there.
-func (s *screen) hints() (own []look.Hint, room []keys.Action) {
-	l := s.look
+func (s *statusLine) hints() (own []look.Hint, room []keys.Action) {
+	part := s.Focus.Part()
 	switch {
 	case s.mode == resizing:
-		return l.Hints(keys.Resize), nil
-	case s.dialog != nil:
-		return s.dialog.Hints(), nil
-	case s.copying():
-		return s.panes.current.Hints(), []keys.Action{keys.Help}
-	case s.focus == inPane:
-		return s.panes.current.Hints(), []keys.Action{
-			keys.Help, keys.FocusComposer, keys.NextPane, keys.Zoom, keys.CopyMode, keys.SeatMenu, keys.CycleLayout,
-			keys.StartResize, keys.HidePanes, keys.Detach,
-		}
-	case s.focus == inCard:
-		own = []look.Hint{l.Hint(keys.CardPane), l.Hint(keys.ListClose)}
-		if s.card.Several() {
-			own = append(own, l.Hint(keys.CardNext))
-		}
-		return own, []keys.Action{keys.Help}
+		return s.Look.Hints(keys.Resize), nil
+	case s.Dialog != nil:
+		return s.Dialog.Hints(), nil
 	}
-	for _, c := range s.contexts() {
-		own = append(own, l.Hints(c)...)
+	if hinted, ok := part.(interface{ Hints() []look.Hint }); ok {
+		own = hinted.Hints()
+	} else {
+		for _, c := range part.Context().Stack() {
+			own = append(own, s.Look.Hints(c)...)
+		}
 	}
 	room = []keys.Action{keys.Help}
-	if s.focus != inComposer {
-		return own, room
+	switch {
+	case s.Focus.Tile() != nil && part.Context() != keys.Copy:
+		room = append(room, keys.FocusComposer, keys.NextPane, keys.Zoom, keys.CopyMode, keys.SeatMenu, keys.CycleLayout,
+			keys.StartResize, keys.HidePanes, keys.Detach)
+	case part == s.Focus.Composer:
+		if len(s.Tiles) > 0 {
+			room = append(room, keys.NextPane)
+		}
+		room = append(room, keys.SeatAccount, keys.Detach, keys.Palette, keys.ShowTopics, keys.ShowPeople, keys.NewTopic)
 	}
-	if len(s.panes.tiles) > 0 {
-		room = append(room, keys.NextPane)
-	}
-	return own, append(room, keys.SeatAccount, keys.Detach, keys.Palette, keys.ShowTopics, keys.ShowPeople, keys.NewTopic)
+	return own, room
 }
 
-// hintLine has the part's keys at the left and the prefix's after them. The way
-// to the help and a call for attention come before all else that may not fit,
-// but for the keys of copy mode, which in a narrow pane are the only sign of it.
-func (s *screen) hintLine(width int) theme.Line {
-	l := s.look
-	right := s.call(width)
-	if right == nil && !s.session.Can(actions.Post) {
-		right = theme.Line{{Text: l.Tr.T("watching only"), Style: l.Warn}}
+// rightEnd says who waits, or that the person can only watch.
+func (s *statusLine) rightEnd(width int) theme.Line {
+	l, text := s.Look, s.attention.waitingText()
+	switch {
+	case text == "" && s.Session.Can(actions.Post):
+		return nil
+	case text == "":
+		return theme.Line{{Text: l.Tr.T("watching only"), Style: l.Warn}}
+	case theme.Width(text) > width/3:
+		text = strconv.Itoa(len(s.attention.waiting))
 	}
+	return theme.Line{{Text: "! " + text + " ", Style: theme.Bold(l.Warn)}, {Text: l.Keys.Label(keys.Jump), Style: l.Key}}
+}
+
+// hintLine has the part's keys at the left and the prefix's after them. When
+// not all fit, the help key and the right end stay. Copy mode's keys come even
+// before the help key, since in a narrow pane they are the only sign of the mode.
+func (s *statusLine) hintLine(width int) theme.Line {
+	l, right := s.Look, s.rightEnd(width)
 	left := width - right.Width() - min(right.Width(), 1)
 	own, room := s.hints()
-	after, plain := s.prefixed(room...)
+	prefixed, plain := s.splitByPrefix(room...)
 	lead := theme.Line{{Text: l.Keys.Prefix(), Style: l.Key}, {Text: " ▸ ", Style: l.Muted}}
-	kept := 0
-	if len(after) > 0 && !s.copying() {
-		kept = lead.Width() + l.HintLine(after[:1], left).Width() + 3
-		if s.focus == inComposer {
-			kept = max(kept, left*3/5)
+	reserved := 0
+	if len(prefixed) > 0 && s.Focus.Part().Context() != keys.Copy {
+		reserved = lead.Width() + l.HintLine(prefixed[:1], left).Width() + 3
+		if s.Focus.Part() == s.Focus.Composer {
+			reserved = max(reserved, left*3/5)
 		}
 	}
-	line := l.HintLine(append(own, plain...), left-kept)
+	line := l.HintLine(append(own, plain...), left-reserved)
 	if len(line) > 0 {
-		line = append(line, theme.Span{Text: " │ ", Style: l.Faint})
+		lead = slices.Concat(theme.Line{{Text: " │ ", Style: l.Faint}}, lead)
 	}
-	if rest := l.HintLine(after, left-line.Width()-lead.Width()); len(rest) > 0 {
+	if rest := l.HintLine(prefixed, left-line.Width()-lead.Width()); len(rest) > 0 {
 		line = slices.Concat(line, lead, rest)
-	} else if len(line) > 0 {
-		line = line[:len(line)-1]
 	}
 	return slices.Concat(line, theme.Line{{Text: strings.Repeat(" ", max(width-line.Width()-right.Width(), 0))}}, right)
 }

@@ -35,8 +35,8 @@ const (
 	maxRows = 500
 )
 
-// lastWords is how long a terminal gets to take the bytes that restore it.
-const lastWords = 2 * time.Second
+// restoreTimeout is how long a terminal gets to take the bytes that restore it.
+const restoreTimeout = 2 * time.Second
 
 // Size is a terminal's size in cells.
 type Size struct{ Cols, Rows int }
@@ -59,8 +59,8 @@ type Options struct {
 	Dir string
 }
 
-// errLeft ends a screen that ended as it should.
-var errLeft = errors.New("left")
+// errDetached ends a screen that ended as it should.
+var errDetached = errors.New("left")
 
 // driver connects a screen to its terminal.
 type driver struct {
@@ -78,24 +78,24 @@ type driver struct {
 func Run(ctx context.Context, o Options) error {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	d := &driver{end: end, screen: newScreen(o, func() { end(errLeft) })}
+	d := &driver{end: end, screen: newScreen(o, func() { end(errDetached) })}
 	d.program = tea.NewProgram(d, tea.WithContext(ctx), tea.WithInput(nil), tea.WithOutput(io.Discard),
 		tea.WithEnvironment([]string{}), tea.WithoutRenderer(), tea.WithoutSignalHandler(), tea.WithFPS(1))
 
 	first := d.with(func(s *screen) tea.Cmd { return s.start(o.Topic, o.Seat) })
-	wakes, painted := d.screen.wakes, make(chan struct{})
+	wakes, painted := d.screen.Wakes, make(chan struct{})
 	go func() {
 		defer close(painted)
 		d.paint(ctx, o.Out, wakes)
 	}()
 	go d.read(o.In)
-	go d.follow(ctx, o.Resize)
-	go d.listen(ctx, wakes.hidden)
+	go d.followSize(ctx, o.Resize)
+	go d.watchHidden(ctx, wakes.Hidden)
 	go d.run(first)
 	if _, err := d.program.Run(); errors.Is(err, tea.ErrProgramPanic) {
 		end(errFault(err))
 	}
-	end(errLeft)
+	end(errDetached)
 
 	expected := false
 	d.with(func(s *screen) tea.Cmd {
@@ -105,9 +105,9 @@ func Run(ctx context.Context, o Options) error {
 	})
 	select {
 	case <-painted:
-	case <-time.After(lastWords):
+	case <-time.After(restoreTimeout):
 	}
-	if err := context.Cause(ctx); !expected && !errors.Is(err, errLeft) && !errors.Is(err, context.Canceled) {
+	if err := context.Cause(ctx); !expected && !errors.Is(err, errDetached) && !errors.Is(err, context.Canceled) {
 		return err
 	}
 	return nil
@@ -117,8 +117,8 @@ func errFault(cause any) error {
 	return i18n.Errorf("this screen met a fault and closed (%v); the seats are still running, so attach again. host.log has the details", cause)
 }
 
-// contain, deferred, turns a panic into the end of the screen.
-func (d *driver) contain() {
+// recoverPanic, deferred, turns a panic into the end of the screen.
+func (d *driver) recoverPanic() {
 	if cause := recover(); cause != nil {
 		slog.Error("a screen panicked", "cause", cause, "stack", string(debug.Stack()))
 		d.end(errFault(cause))
@@ -129,7 +129,7 @@ func (d *driver) contain() {
 func (d *driver) with(f func(*screen) tea.Cmd) tea.Cmd {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	defer d.contain()
+	defer d.recoverPanic()
 	if d.screen == nil {
 		return nil
 	}
@@ -144,7 +144,7 @@ func (d *driver) run(cmd tea.Cmd) {
 }
 
 func (d *driver) read(in io.Reader) {
-	defer d.end(errLeft)
+	defer d.end(errDetached)
 	buf := make([]byte, 32<<10)
 	for open := true; open; {
 		n, err := in.Read(buf)
@@ -173,7 +173,7 @@ func (d *driver) expireAfter(wait time.Duration, reads int) {
 	})
 }
 
-func (d *driver) follow(ctx context.Context, sizes <-chan Size) {
+func (d *driver) followSize(ctx context.Context, sizes <-chan Size) {
 	for {
 		select {
 		case size, ok := <-sizes:
@@ -187,14 +187,14 @@ func (d *driver) follow(ctx context.Context, sizes <-chan Size) {
 	}
 }
 
-// listen hears the bells of hidden panes. It rests after each look, so that
-// a flood out of sight costs next to nothing.
-func (d *driver) listen(ctx context.Context, printed <-chan struct{}) {
+// watchHidden passes on the bells of hidden panes. It sleeps after each check, so
+// that a flood out of view costs next to nothing.
+func (d *driver) watchHidden(ctx context.Context, printed <-chan struct{}) {
 	const rest = 250 * time.Millisecond
 	for {
 		select {
 		case <-printed:
-			d.run(d.with((*screen).ringHidden))
+			d.run(d.with(func(s *screen) tea.Cmd { return s.terminals.ringHidden() }))
 			time.Sleep(rest)
 		case <-ctx.Done():
 			return

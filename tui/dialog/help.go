@@ -29,22 +29,9 @@ func (h *help) Update(msg tea.Msg) (bool, tea.Cmd) {
 	case tea.MouseWheelMsg:
 		h.top += look.WheelRows(msg)
 	case tea.KeyPressMsg:
-		switch action, _ := h.look.Keys.Lookup(uv.Key(msg), keys.List, keys.Room); action {
-		case keys.ListUp:
-			h.top--
-		case keys.ListDown:
-			h.top++
-		case keys.ListPageUp:
-			h.top -= h.page
-		case keys.ListPageDown:
-			h.top += h.page
-		case keys.ListFirst:
-			h.top = 0
-		case keys.ListLast:
-			h.top = 1 << 20 // Draw stops it at the end
-		case keys.ListClose, keys.ListChoose, keys.Help, keys.Quit:
-			return true, nil
-		}
+		action, _ := h.look.Keys.Lookup(uv.Key(msg), keys.List, keys.Room)
+		h.top = max(h.top+keys.ListStep(action, h.page), 0) // Draw stops it at the end
+		return slices.Contains([]keys.Action{keys.ListClose, keys.ListChoose, keys.Help, keys.Quit}, action), nil
 	}
 	return false, nil
 }

@@ -25,6 +25,12 @@ var listBindings = []Binding{
 	{ListClose, []string{"esc", "q"}, i18n.Msg("go back"), i18n.Msg("back")},
 }
 
+// ListStep returns how many rows an action moves in a list, or 0 if it is no movement.
+func ListStep(a Action, page int) int {
+	const end = 1 << 24
+	return map[Action]int{ListUp: -1, ListDown: 1, ListPageUp: -page, ListPageDown: page, ListFirst: -end, ListLast: end}[a]
+}
+
 // The actions of the list of topics.
 const (
 	TopicNew          Action = "topic-new"

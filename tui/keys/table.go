@@ -2,7 +2,11 @@
 // the help, the command palette and the manual's page of keys all read it.
 package keys
 
-import "pullcept/internal/i18n"
+import (
+	"slices"
+
+	"pullcept/internal/i18n"
+)
 
 // Action names something that a key does. It is also the name under which
 // users rebind it, so it is unique in the whole table and never changes.
@@ -27,6 +31,14 @@ const (
 	Resize     Context = "resize"
 	Copy       Context = "copy"
 )
+
+// Stack returns c, and after it List if c is a list or scrolls like one.
+func (c Context) Stack() []Context {
+	if slices.Contains([]Context{Topics, People, Card}, c) {
+		return []Context{c, List}
+	}
+	return []Context{c}
+}
 
 // Binding is one row of the table.
 type Binding struct {

@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -16,8 +17,9 @@ import (
 // Tab is a name in a title row. Number is that of its key, and 0 for the room.
 type Tab struct {
 	Number int
-	Pane   *Pane // nil for the room
+	Pane   *Pane // nil for the room, or a tile that is no terminal
 	Shown  bool
+	Name   string // of a tile that is no terminal
 }
 
 // Label is a tab's place in the row, for the mouse.
@@ -82,7 +84,7 @@ const (
 )
 
 func (t Tab) line(l *look.Look, focused bool, detail int) theme.Line {
-	name, style := l.Tr.T("Room"), l.Text
+	name, style := cmp.Or(t.Name, l.Tr.T("Room")), l.Text
 	if t.Pane != nil {
 		name, style = t.Pane.Status.Name, l.Speaker(t.Pane.Status.Name, t.Pane.Hue)
 	}

@@ -80,10 +80,7 @@ func (c *Card) Do(a keys.Action) {
 	if a == keys.CardNext && len(c.requests) > 0 {
 		c.Show(c.requests[(c.index()+1)%len(c.requests)].ID)
 	}
-	c.Scroll(map[keys.Action]int{
-		keys.ListUp: -1, keys.ListDown: 1, keys.ListPageUp: -c.page, keys.ListPageDown: c.page,
-		keys.ListFirst: -len(c.rows), keys.ListLast: len(c.rows),
-	}[a])
+	c.Scroll(keys.ListStep(a, c.page))
 }
 
 func (c *Card) wrap(request seats.Approval, width int) []string {

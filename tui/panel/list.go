@@ -48,15 +48,11 @@ func (l *list) Select(key string) {
 
 // Move does a list's movement, and reports whether the action was one.
 func (l *list) Move(a keys.Action) bool {
-	page := max(l.body.Dy()/2, 1)
-	by, ok := map[keys.Action]int{
-		keys.ListUp: -1, keys.ListDown: 1, keys.ListPageUp: -page, keys.ListPageDown: page,
-		keys.ListFirst: -len(l.keys), keys.ListLast: len(l.keys),
-	}[a]
-	if ok && len(l.keys) > 0 {
+	by := keys.ListStep(a, max(l.body.Dy()/2, 1))
+	if by != 0 && len(l.keys) > 0 {
 		l.Select(l.keys[min(max(slices.Index(l.keys, l.selected)+by, 0), len(l.keys)-1)])
 	}
-	return ok
+	return by != 0
 }
 
 // Scroll moves the view by lines and leaves the selection where it is.

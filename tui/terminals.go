@@ -1,0 +1,246 @@
+package tui
+
+import (
+	"image/color"
+	"iter"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
+
+	"pullcept/internal/actions"
+	"pullcept/seats"
+	"pullcept/tui/internal/ui"
+	"pullcept/tui/keys"
+	"pullcept/tui/look"
+	"pullcept/tui/pane"
+	"pullcept/vterm"
+)
+
+// terminals looks after the tiles that show a terminal: it keeps them in step
+// with the host, sizes their programs and passes on their bells.
+type terminals struct {
+	*ui.Env
+	seats     *seatActions
+	viewport  *actions.Viewport
+	claim     actions.Claim // how strongly the next frame asks for their sizes
+	idleTimer bool          // a frame is scheduled to update a cold banner's idle time
+}
+
+// terminalTile is the tile of a pane.
+type terminalTile struct {
+	*terminals
+	id       string
+	pane     *pane.Pane
+	terminal *vterm.Terminal
+	area     uv.Rectangle // empty while it is not shown
+	wake     ui.Wake      // where its output is announced; nil before its first frame
+	unwatch  func()
+	onClose  func() // set if its program ends with the screen
+}
+
+func (ts *terminals) all() iter.Seq[*terminalTile] {
+	return func(yield func(*terminalTile) bool) {
+		for _, tile := range ts.Tiles {
+			if t, ok := tile.(*terminalTile); ok && !yield(t) {
+				return
+			}
+		}
+	}
+}
+
+func (ts *terminals) focused() *terminalTile {
+	t, _ := ts.Focus.Part().(*terminalTile)
+	return t
+}
+
+func (ts *terminals) add(id string, terminal *vterm.Terminal, send func([]byte) error) *terminalTile {
+	t := &terminalTile{terminals: ts, id: id, pane: pane.New(ts.Look, terminal.Emulator, send), terminal: terminal, unwatch: func() {}}
+	t.setColours()
+	ts.AddTile(t)
+	return t
+}
+
+// refresh gives each seat of the open topic a tile. A restarted seat keeps its place.
+func (ts *terminals) refresh() {
+	for t := range ts.all() {
+		if _, seated := ts.Seat(t.id); t.onClose == nil && (!seated || t.pane.Status.Topic != ts.TopicID()) {
+			ts.RemoveTile(t)
+		}
+	}
+	for _, seat := range ts.Seats {
+		terminal := seat.Seat.Terminal()
+		if terminal == nil {
+			continue
+		}
+		t, _ := ts.Tiles.Find(seat.Account).(*terminalTile)
+		if t == nil || t.terminal != terminal {
+			t = ts.add(seat.Account, terminal, func(input []byte) error { return ts.Session.Type(seat.Seat, input) })
+		}
+		account, _ := ts.Session.Config().Account(seat.Account)
+		t.pane.Status, t.pane.Hue = seat.Status, account.Hue
+	}
+}
+
+// place gives each terminal its area, and its program that size. Output asks
+// for frames only while its tile is shown.
+func (ts *terminals) place(areas map[ui.Part]uv.Rectangle) {
+	for t := range ts.all() {
+		t.area = areas[t]
+		switch {
+		case t.area.Empty():
+			ts.viewport.Hide(t.terminal)
+			t.watch(ts.Wakes.Hidden)
+		case t == ts.focused():
+			t.watch(ts.Wakes.Focused)
+		default:
+			t.watch(ts.Wakes.Output)
+		}
+		t.fit(ts.claim)
+	}
+	ts.claim = actions.Shows
+}
+
+// redrawRows draws the rows that changed, and reports whether that was enough.
+func (ts *terminals) redrawRows(d damage) bool {
+	for t := range ts.all() {
+		if t.damaged(d) && !t.pane.Refresh(ts.Outer.Canvas) {
+			return false
+		}
+	}
+	return true
+}
+
+// relaySignals passes on a program's bell, and what it copied if this person
+// could have asked it to.
+func (ts *terminals) relaySignals(d damage) {
+	for t := range ts.all() {
+		if !t.damaged(d) {
+			continue
+		}
+		bell, copied := t.pane.Signals()
+		if bell {
+			ts.Outer.Ring()
+		}
+		if copied != "" && ts.Session.Can(actions.TypeInPanes) {
+			ts.Outer.Send(ansi.SetSystemClipboard(copied))
+		}
+	}
+}
+
+// ringHidden passes on the bell of a pane that is out of view, and says whose it was.
+func (ts *terminals) ringHidden() (cmd tea.Cmd) {
+	for t := range ts.all() {
+		if t.wake == ts.Wakes.Hidden && t.pane.Rang() && ts.Outer.NotifyBy != "off" {
+			ts.Outer.Ring()
+			cmd = ts.Say(ts.Look.Tr.T("%s rang the bell", t.pane.Status.Name))
+		}
+	}
+	return cmd
+}
+
+// tickIdleTime keeps the idle time in a cold pane's banner true while it is shown.
+func (ts *terminals) tickIdleTime() tea.Cmd {
+	for t := range ts.all() {
+		if !ts.idleTimer && !t.area.Empty() && t.pane.Status.State == seats.Cold {
+			ts.idleTimer = true
+			return ui.After(time.Minute, do(func() { ts.idleTimer = false }))
+		}
+	}
+	return nil
+}
+
+// bannersOffering returns the seats in view whose banner names an action's key,
+// which therefore works from the room too.
+func (ts *terminals) bannersOffering(action keys.Action) []ui.Seat {
+	return slices.DeleteFunc(slices.Clone(ts.Seats), func(seat ui.Seat) bool {
+		t, _ := ts.Tiles.Find(seat.Account).(*terminalTile)
+		return t == nil || t.area.Empty() || !slices.Contains(t.pane.Offers(), action)
+	})
+}
+
+func (t *terminalTile) ID() string            { return t.id }
+func (t *terminalTile) account() string       { return t.pane.Status.Account }
+func (t *terminalTile) Title() pane.Tab       { return pane.Tab{Pane: t.pane} }
+func (t *terminalTile) Context() keys.Context { return t.pane.Context() }
+func (t *terminalTile) Hints() []look.Hint    { return t.pane.Hints() }
+func (t *terminalTile) SetFocus(focused bool) { t.pane.SetFocus(focused) }
+
+func (t *terminalTile) Close() {
+	t.unwatch()
+	t.area = uv.Rectangle{}
+	t.viewport.Drop(t.terminal)
+	if t.onClose != nil {
+		t.onClose()
+	}
+}
+
+// Draw returns no cursor: the screen asks the pane for it after every echo.
+func (t *terminalTile) Draw(scr uv.Screen, area uv.Rectangle, focused bool) (uv.Position, bool) {
+	t.pane.Draw(scr, area, focused)
+	return uv.Position{}, false
+}
+
+func (t *terminalTile) Do(action keys.Action) tea.Cmd {
+	if seat, ok := t.Seat(t.id); ok && t.Context() == keys.Stopped {
+		return t.seats.doBanner(seat, action)
+	}
+	return t.Copy(t.pane.Do(action))
+}
+
+// Update types into the program. That draws no frame: the program's echo brings one.
+func (t *terminalTile) Update(msg tea.Msg) tea.Cmd {
+	switch _, changed := msg.(ui.Changed); {
+	case changed:
+		return nil
+	case t.pane.Live():
+		t.fit(actions.Typed)
+		t.terminal.Favor(t.Wakes.Focused)
+	default:
+		t.Redraw()
+	}
+	return t.Fail(t.pane.Type(msg))
+}
+
+func (t *terminalTile) mouse(event uv.MouseEvent) tea.Cmd {
+	text, err := t.pane.Mouse(event, t.Session.Can(actions.TypeInPanes))
+	return tea.Batch(t.Fail(err), t.Copy(text))
+}
+
+// setColours lets a program that asks choose colours for this terminal's
+// background. The setting speaks for a terminal that does not say what that is.
+func (t *terminalTile) setColours() {
+	foreground, background := t.Outer.Foreground, t.Outer.Background
+	if background == nil && !t.Look.Dark {
+		foreground, background = color.Black, color.White
+	}
+	if background != nil && t.Session.Can(actions.TypeInPanes) {
+		t.terminal.SetColors(foreground, background)
+	}
+}
+
+func (t *terminalTile) watch(wake ui.Wake) {
+	if wake == t.wake {
+		return
+	}
+	t.unwatch()
+	if t.wake == nil || t.wake == t.Wakes.Hidden {
+		t.pane.SkipSignals() // those from before it was shown are stale
+	}
+	t.wake, t.unwatch = wake, t.terminal.Watch(wake)
+	if t.area.Empty() {
+		wake.Signal() // for a bell that came after its last frame
+	}
+}
+
+func (t *terminalTile) fit(claim actions.Claim) {
+	body := pane.Body(t.area)
+	t.viewport.Fit(t.terminal, body.Dx(), body.Dy(), claim)
+}
+
+// damaged reports whether a frame has to look at the pane.
+func (t *terminalTile) damaged(d damage) bool {
+	return !t.area.Empty() && (d != focusedPane || t == t.focused())
+}
