@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"pullcept/internal/disk"
@@ -94,17 +93,15 @@ const (
 var (
 	// Besides what Windows forbids: @ would attach a file or address someone, and
 	// format characters can disguise an extension.
-	unsafeInName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[<>:"|?*/\\@＠\p{Cc}\p{Cf}\p{Zl}\p{Zp}\x{FFFD}]`) })
-	deviceName   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)`)
-	})
+	unsafeInName = regexp.MustCompile(`[<>:"|?*/\\@＠\p{Cc}\p{Cf}\p{Zl}\p{Zp}\x{FFFD}]`)
+	deviceName   = regexp.MustCompile(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)`)
 )
 
 // safeName turns any text into a file name that every system accepts, so that a
 // home folder can move between them. A safe name is left as it is.
 func safeName(name string) string {
-	name = strings.TrimRight(fitName(unsafeInName().ReplaceAllString(name, "_"), ""), ". ")
-	if deviceName().MatchString(name) {
+	name = strings.TrimRight(fitName(unsafeInName.ReplaceAllString(name, "_"), ""), ". ")
+	if deviceName.MatchString(name) {
 		return safeName("_" + name)
 	}
 	if name == "" {
@@ -122,7 +119,8 @@ func fitName(name, suffix string) string {
 	stem, end := strings.TrimSuffix(name, ext), suffix+ext
 	runes := utf8.RuneCountInString(end)
 	for i, r := range stem {
-		if runes++; runes > maxNameRunes || i+utf8.RuneLen(r)+len(end) > maxNameBytes {
+		runes++
+		if runes > maxNameRunes || i+utf8.RuneLen(r)+len(end) > maxNameBytes {
 			return stem[:i] + end
 		}
 	}

@@ -62,7 +62,7 @@ func (t *Topic) Problem() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	found := len(t.damaged)
-	if t.loaded.Load() && t.log.stranded.Load() {
+	if t.loaded.Load() && t.log.tornInLog.Load() {
 		found++
 	}
 	if found == 0 {

@@ -24,11 +24,12 @@ import (
 // they are read again from the log. A file that does not fit the log is started over.
 type idIndex struct {
 	path string
+	pool *filePool
 	log  io.ReaderAt
 
 	saving sync.Mutex // held through a save; taken before mu
 	mu     sync.Mutex
-	file   *os.File // nil until there is something in it
+	file   *pooledFile // nil until there is something in it
 	head   idHeader
 	tags   *idTags          // of file; made by a save, once a busy topic has more than one table
 	recent map[uint64][]Pos // by hash, the starts of the posts in unsaved
@@ -56,10 +57,10 @@ type idHeader struct {
 
 const (
 	// A save dirties a page for each id, which would slow the log's own syncs. So it
-	// waits for a lull, unless so many ids are unsaved that it cannot.
-	saveEvery  = 512
-	saveLull   = time.Second
-	maxUnsaved = 32 * saveEvery // also about the most that opening reads after a crash
+	// waits for a quiet moment, unless so many ids are unsaved that it cannot.
+	saveEvery    = 512
+	saveWhenIdle = time.Second
+	maxUnsaved   = 32 * saveEvery // also about the most that opening reads after a crash
 
 	bucketSize   = 512 // bytes: a disk sector, which is written whole or not at all
 	slotSize     = 8
@@ -74,17 +75,18 @@ func hashID(id string) uint64 {
 	return binary.LittleEndian.Uint64(sum[:])
 }
 
-func openIDs(path string, log io.ReaderAt) *idIndex {
-	x := &idIndex{path: path, log: log, recent: map[uint64][]Pos{}, due: maxUnsaved}
-	f, err := os.OpenFile(path, os.O_RDWR, 0)
+func openIDs(pool *filePool, path string, log io.ReaderAt) *idIndex {
+	x := &idIndex{path: path, pool: pool, log: log, recent: map[uint64][]Pos{}, due: maxUnsaved}
+	f, err := pool.open(path, os.O_RDWR)
 	if err != nil {
-		if f, err = os.Open(path); err != nil {
-			return x
-		}
+		f, err = pool.open(path, os.O_RDONLY)
+	}
+	if err != nil {
+		return x
 	}
 	var h idHeader
-	info, err := f.Stat()
-	if err != nil || binary.Read(f, binary.LittleEndian, &h) != nil || info.Size() < h.Size || h != x.seal(h) {
+	err = binary.Read(io.NewSectionReader(f, 0, bucketSize), binary.LittleEndian, &h)
+	if usable := err == nil && f.first.Size() >= h.Size && h == x.seal(h); !usable {
 		_ = f.Close()
 		return x
 	}
@@ -132,9 +134,10 @@ func (t idTable) probe(hash uint64, bucket func(offset int64) ([]byte, error), v
 	return errors.New("a table is full")
 }
 
-func readBucket(f *os.File, b []byte, offset int64) ([]byte, error) {
+func readBucket(f *pooledFile, b []byte, offset int64) ([]byte, error) {
 	n, err := f.ReadAt(b, offset)
-	if clear(b[n:]); errors.Is(err, io.EOF) {
+	clear(b[n:])
+	if errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return b, err
@@ -200,9 +203,9 @@ func (x *idIndex) saveSoon() {
 		go x.save()
 	case len(x.unsaved) < saveEvery:
 	case x.timer == nil:
-		x.timer = time.AfterFunc(saveLull, x.save)
+		x.timer = time.AfterFunc(saveWhenIdle, x.save)
 	default:
-		x.timer.Reset(saveLull)
+		x.timer.Reset(saveWhenIdle)
 	}
 }
 
@@ -218,7 +221,7 @@ func (x *idIndex) save() {
 	}
 	var err error
 	if f == nil && len(entries) > 0 {
-		f, err = os.OpenFile(x.path, os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0o600)
+		f, err = x.pool.open(x.path, os.O_RDWR|os.O_CREATE|os.O_TRUNC)
 	}
 	if err == nil && len(entries) > 0 {
 		head, err = x.insert(f, head, entries)
@@ -229,7 +232,8 @@ func (x *idIndex) save() {
 
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.file = f; err != nil {
+	x.file = f
+	if err != nil {
 		return
 	}
 	x.head, x.tags, x.due = head, tags, maxUnsaved
@@ -247,7 +251,7 @@ func (x *idIndex) save() {
 
 // insert writes slots and then the header that covers them. Doing it again after a
 // crash finds each slot in place.
-func (x *idIndex) insert(f *os.File, head idHeader, entries []idEntry) (idHeader, error) {
+func (x *idIndex) insert(f *pooledFile, head idHeader, entries []idEntry) (idHeader, error) {
 	touched := map[int64][]byte{}
 	bucket := func(offset int64) (b []byte, err error) {
 		if touched[offset] == nil {
@@ -293,7 +297,8 @@ func (x *idIndex) close() {
 	defer x.saving.Unlock()
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.closed = true; x.file != nil {
+	x.closed = true
+	if x.file != nil {
 		_ = x.file.Close()
 	}
 }

@@ -26,32 +26,34 @@ type appendFile interface {
 // else belongs to the holder of Topic.writing.
 type logFile struct {
 	path string
-	r    *os.File
+	pool *filePool
+	r    *pooledFile
 	// w is opened by the first append, so a read-only home can still be read, and
 	// can be written as soon as it is writable again.
 	w   appendFile
 	end Pos
-	// unended says that the last line lacks its LF, as an editor may leave it.
-	unended bool
+	// lacksNewline says that the last line lacks its LF, as an editor may leave it.
+	lacksNewline bool
 	// torn is the unreadable rest of the file past end, until it is kept aside.
 	torn []byte
 	// overrun says that the file may hold bytes past end.
 	overrun bool
-	// stranded says that torn is still in the log. Anyone may read it.
-	stranded atomic.Bool
+	// tornInLog says that torn is still in the log. Anyone may read it.
+	tornInLog atomic.Bool
 }
 
-func openLog(path string) (*logFile, error) {
-	r, err := os.Open(path)
+func openLog(pool *filePool, path string) (*logFile, error) {
+	r, err := pool.open(path, os.O_RDONLY)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = disk.Replace(path, nil); err == nil {
-			r, err = os.Open(path)
+		err = disk.Replace(path, nil)
+		if err == nil {
+			r, err = pool.open(path, os.O_RDONLY)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	l := &logFile{path: path, r: r}
+	l := &logFile{path: path, pool: pool, r: r}
 	if err := l.findEnd(); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -69,7 +71,8 @@ func (l *logFile) findEnd() error {
 	if err != nil {
 		return err
 	}
-	if l.end, err = lineStart(l.r, info.Size()); err != nil {
+	l.end, err = lineStart(l.r, info.Size())
+	if err != nil {
 		return err
 	}
 	tail := make([]byte, info.Size()-l.end)
@@ -77,10 +80,10 @@ func (l *logFile) findEnd() error {
 		return err
 	}
 	if _, whole := decode(tail); whole || blank(tail) {
-		l.end, l.unended = info.Size(), true
+		l.end, l.lacksNewline = info.Size(), true
 	} else {
 		l.torn, l.overrun = tail, true
-		l.stranded.Store(true)
+		l.tornInLog.Store(true)
 	}
 	return nil
 }
@@ -92,7 +95,7 @@ var errTampered = errors.New("another program changed the log while it was open;
 func (l *logFile) tampered() bool {
 	open, err := l.r.Stat()
 	if err != nil {
-		return false
+		return errors.Is(err, errTampered)
 	}
 	named, err := os.Stat(l.path)
 	// Windows lets nobody replace a file that we hold open.
@@ -106,7 +109,7 @@ func (l *logFile) tampered() bool {
 // prepare makes the file end at l.end, with a whole line, and opens it for writing.
 func (l *logFile) prepare() error {
 	if l.w == nil {
-		w, err := os.OpenFile(l.path, os.O_WRONLY, 0)
+		w, err := l.pool.open(l.path, os.O_WRONLY)
 		if err != nil {
 			return err
 		}
@@ -117,7 +120,7 @@ func (l *logFile) prepare() error {
 			return err
 		}
 		l.torn = nil
-		l.stranded.Store(false)
+		l.tornInLog.Store(false)
 	}
 	if l.overrun {
 		if err := errors.Join(l.w.Truncate(l.end), l.w.Sync()); err != nil {
@@ -125,11 +128,11 @@ func (l *logFile) prepare() error {
 		}
 		l.overrun = false
 	}
-	if l.unended {
+	if l.lacksNewline {
 		if _, err := l.w.WriteAt([]byte{'\n'}, l.end); err != nil {
 			return err
 		}
-		l.end, l.unended = l.end+1, false
+		l.end, l.lacksNewline = l.end+1, false
 	}
 	return nil
 }

@@ -32,6 +32,7 @@ var (
 type Store struct {
 	dir      string
 	watchers wake.Set
+	files    filePool
 
 	// changing is held to create or delete a topic or to write the index. It is taken
 	// before any other lock.
@@ -176,7 +177,8 @@ func (s *Store) Ensure(id, title string, created time.Time) (*Topic, error) {
 	if err := os.Mkdir(t.dir, 0o700); err != nil {
 		return nil, fmt.Errorf("%w: %w", errNotChanged, err)
 	}
-	if err = t.saveMeta(t.info); err == nil {
+	err = t.saveMeta(t.info)
+	if err == nil {
 		err = t.load()
 	}
 	if err != nil {
@@ -267,7 +269,8 @@ func (s *Store) Delete(id string) error {
 	trash := filepath.Join(s.dir, trashPrefix+uuid.NewString())
 	err = disk.Rename(t.dir, trash)
 	s.mu.Lock()
-	if delete(s.topics, id); err != nil {
+	delete(s.topics, id)
+	if err != nil {
 		s.topics[id] = s.newTopic(t.Info())
 	}
 	s.mu.Unlock()

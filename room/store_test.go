@@ -225,7 +225,7 @@ func FuzzSafeName(f *testing.F) {
 	f.Fuzz(func(t *testing.T, name string) {
 		safe := safeName(name)
 		if safe != safeName(safe) || !filepath.IsLocal(safe) || filepath.Base(safe) != safe || len(safe) > maxNameBytes ||
-			!utf8.ValidString(safe) || deviceName().MatchString(safe) {
+			!utf8.ValidString(safe) || deviceName.MatchString(safe) {
 			t.Fatalf("%q became %q", name, safe)
 		}
 	})

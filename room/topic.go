@@ -190,11 +190,11 @@ func (t *Topic) load() error {
 	if t.Closed() {
 		return ErrClosed
 	}
-	log, err := openLog(filepath.Join(t.dir, logName))
+	log, err := openLog(&t.store.files, filepath.Join(t.dir, logName))
 	if err != nil {
 		return err
 	}
-	t.log, t.ids = log, openIDs(filepath.Join(t.dir, idsName), log)
+	t.log, t.ids = log, openIDs(&t.store.files, filepath.Join(t.dir, idsName), log)
 	if err := t.catchUp(); err != nil {
 		t.ids.close()
 		_ = log.close()

@@ -36,6 +36,7 @@ var benchmarks = []benchmark{
 	{"topic", "opening, typing in and searching a topic of 1,000,000 posts", benchTopic},
 	{"code", "key to echo in the composer while slow code is being coloured", benchSlowCode},
 	{"search", "searching 1,000,000 posts for four kinds of text", benchSearch},
+	{"descriptors", "descriptors held after a search of 2,000 topics", benchDescriptors},
 	{"posts", "durable posts per second from 1 and 16 speakers", benchPosts},
 }
 
@@ -48,7 +49,7 @@ func main() {
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: go run ./internal/bench [flags] [benchmark...]")
 		for _, b := range benchmarks {
-			fmt.Fprintf(os.Stderr, "  %-10s %s\n", b.name, b.about)
+			fmt.Fprintf(os.Stderr, "  %-12s %s\n", b.name, b.about)
 		}
 		flag.PrintDefaults()
 	}
