@@ -64,7 +64,11 @@ func say(ctx context.Context, c call, a sayArgs) (string, error) {
 	}
 	if !r.Refused() {
 		c.hold(nil)
-		return posted + r.Post.ID, nil
+		var b strings.Builder
+		for _, warning := range r.Warnings {
+			fmt.Fprintf(&b, "Warning: %s.\n", room.OneLine(warning.Error()))
+		}
+		return b.String() + posted + r.Post.ID, nil
 	}
 	c.hold(&d)
 	text, whole := refusal(r)

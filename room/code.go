@@ -23,7 +23,7 @@ var codeParser = parser.New(
 		util.Prioritized(nesting.Limit(parser.NewBlockquoteParser(), maxNesting), 5),
 		util.Prioritized(parser.NewParagraphParser(), 6),
 	),
-	parser.WithInlineParsers(util.Prioritized[parser.InlineParser](wary{parser.NewCodeSpanParser()}, 1)),
+	parser.WithInlineParsers(util.Prioritized[parser.InlineParser](limitUnclosed{parser.NewCodeSpanParser()}, 1)),
 )
 
 // Past these, markers of lists and quotes, and backticks, are read as plain text.
@@ -32,13 +32,13 @@ const (
 	maxUnclosed = 64
 )
 
-// wary gives up after maxUnclosed code spans that never close, since each of them
+// limitUnclosed gives up after maxUnclosed code spans that never close, since each of them
 // costs a search to the end of its paragraph.
-type wary struct{ parser.InlineParser }
+type limitUnclosed struct{ parser.InlineParser }
 
 var unclosedKey = parser.NewContextKey()
 
-func (w wary) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.Node {
+func (w limitUnclosed) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.Node {
 	unclosed, _ := pc.Get(unclosedKey).(int)
 	if unclosed == maxUnclosed {
 		return nil

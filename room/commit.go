@@ -35,7 +35,7 @@ func recycle(b *bytes.Buffer) {
 // Post checks a draft against the floor, appends it, and returns once it is on disk.
 // A refusal is a Result, not an error. After an error the post is not in the log.
 func (t *Topic) Post(s Speaker, d Draft) (Result, error) {
-	p, err := t.stamp(s, d)
+	p, unknown, err := t.stamp(s, d)
 	if err != nil {
 		return Result{}, err
 	}
@@ -71,6 +71,7 @@ func (t *Topic) Post(s Speaker, d Draft) (Result, error) {
 	if r.err != nil {
 		return Result{}, r.err
 	}
+	r.result.Unknown = unknown
 	return r.result, nil
 }
 

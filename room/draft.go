@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -29,12 +28,13 @@ func unfitForID(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_.:+=/~-", r)
 }
 
-// stamp checks a draft and makes the post that it would become.
-func (t *Topic) stamp(s Speaker, d Draft) (Post, error) {
+// stamp checks a draft and makes the post that it would become. It also returns the
+// mentions of nobody.
+func (t *Topic) stamp(s Speaker, d Draft) (p Post, unknown []string, err error) {
 	if err := d.check(s); err != nil {
-		return Post{}, err
+		return Post{}, nil, err
 	}
-	p := Post{
+	p = Post{
 		Role: s.Role, ID: d.ID, Speaker: s.Name, Account: s.Account, FromApp: s.Role == RoleApp,
 		Content: d.Content, TS: cmp.Or(d.TS, timestamp(time.Now())), Hue: s.Hue, Origin: s.Origin,
 	}
@@ -47,21 +47,21 @@ func (t *Topic) stamp(s Speaker, d Draft) (Post, error) {
 	if s.FullName != s.Name {
 		p.FullName = s.FullName
 	}
-	to, rest := d.To, p.Content
-	if !p.Notice() && (strings.Contains(p.Content, "@") || strings.Contains(p.Content, "＠")) {
-		var mentioned []string
-		mentioned, rest = splitMentions(p.Content, append(t.names(), d.Known...))
-		to = slices.Concat(to, mentioned)
-	}
-	if strings.TrimSpace(rest) == "" && len(d.Attachments) == 0 {
-		return Post{}, ErrEmpty
-	}
-	for _, name := range to {
-		if name = strings.TrimSpace(name); name != "" && !containsFold(p.To, name) {
-			p.To = append(p.To, name)
+	found := mentioned{rest: p.Content}
+	if mayMention := !p.Notice() && hasAtSign(p.Content); mayMention || len(d.To) > 0 {
+		names := newDirectory(append(t.Roster(), d.Accounts...), d.Known)
+		for _, ref := range d.To {
+			p.To = addNames(p.To, names.resolve(ref)...)
+		}
+		if mayMention {
+			found = names.read(p.Content)
 		}
 	}
-	return p, nil
+	if strings.TrimSpace(found.rest) == "" && len(d.Attachments) == 0 {
+		return Post{}, nil, ErrEmpty
+	}
+	p.To = addNames(p.To, found.to...)
+	return p, found.unknown, nil
 }
 
 func (d Draft) check(s Speaker) error {
@@ -89,10 +89,3 @@ func (d Draft) check(s Speaker) error {
 	}
 	return nil
 }
-
-func containsFold(names []string, name string) bool {
-	return slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
-}
-
-// Addresses reports whether name is one of the post's addressees, in any letter case.
-func (p Post) Addresses(name string) bool { return containsFold(p.To, name) }

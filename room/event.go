@@ -56,7 +56,7 @@ func (t *Topic) Append(decide func() ([]Event, error)) ([]Post, error) {
 }
 
 func (t *Topic) stampEvent(e Event) (Post, error) {
-	p, err := t.stamp(App(), Draft{Content: e.Content, To: e.To})
+	p, _, err := t.stamp(App(), Draft{Content: e.Content, To: e.To})
 	if err != nil {
 		return Post{}, err
 	}

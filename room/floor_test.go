@@ -143,8 +143,15 @@ func TestRosterHasOneEntryForEachOrigin(t *testing.T) {
 		leave func()
 		want  []string
 	}{{func() {}, []string{"Akiko", "Birch"}}, {desk, []string{"Birch", "Akiko"}}, {desk, []string{"Birch", "Akiko"}}, {phone, []string{"Birch"}}} {
-		if step.leave(); !slices.Equal(topic.names(), step.want) {
-			t.Fatalf("got %q, want %q", topic.names(), step.want)
+		if step.leave(); !slices.Equal(names(topic), step.want) {
+			t.Fatalf("got %q, want %q", names(topic), step.want)
 		}
 	}
+}
+
+func names(topic *Topic) (all []string) {
+	for _, p := range topic.Roster() {
+		all = append(all, p.Name)
+	}
+	return all
 }

@@ -117,10 +117,12 @@ type Draft struct {
 	// post. An empty one is made up.
 	ID      string
 	Content string
-	// To are the addressees. Those mentioned in Content are added.
+	// To are the addressees, each by name, full name or account id. Those mentioned in
+	// Content are added.
 	To []string
-	// Known are names that can be mentioned besides those on the roster.
-	Known []string
+	// Accounts can be addressed besides those on the roster, and so can the Known names.
+	Accounts []Participant
+	Known    []string
 	// Attachments are paths of files to copy under the topic.
 	Attachments []string
 	// TS is the sender's own RFC 3339 time; empty is now.
@@ -137,6 +139,10 @@ type Result struct {
 	Missed []Post
 	// MissedCount counts all of them, stopping at MaxMissedCount.
 	MissedCount int
+	// Unknown are the first few words that Content mentions and that are nobody's name.
+	Unknown []string
+	// Warnings tell the speaker whom the post will not reach. The host fills them in.
+	Warnings []error
 }
 
 // Refused reports whether the floor turned the draft down. Nothing was logged.

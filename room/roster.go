@@ -36,10 +36,3 @@ func (t *Topic) Roster() []Participant {
 	}
 	return roster
 }
-
-func (t *Topic) names() (names []string) {
-	for _, p := range t.Roster() {
-		names = append(names, p.Name)
-	}
-	return names
-}

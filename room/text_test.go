@@ -9,14 +9,21 @@ import (
 	"unicode"
 )
 
-var present = []string{"Lin", "Lin Wei", "Birch", "あき"}
+var present = []string{"Lin", "Lin Wei", "Birch", "あき", "花子", "rev", "Zoë", "パン", "민수"}
 
 func TestMentions(t *testing.T) {
 	for content, want := range map[string][]string{
-		"@birch, and @LIN: look":                              {"Birch", "Lin"},
-		"@Lin Wei please":                                     {"Lin Wei"},
-		"@Lin Weird":                                          {"Lin"},
-		"＠あき、確認して@Birch。":                                     {"あき", "Birch"},
+		"@birch, and @LIN: look":         {"Birch", "Lin"},
+		"@Lin Wei please":                {"Lin Wei"},
+		"@Lin Weird":                     {"Lin"},
+		"＠あき、確認して@Birch。":                {"あき", "Birch"},
+		"@Linさん、お願いします":                  {"Lin"},
+		"@花子に聞く。@あきさんも":                  {"花子", "あき"},
+		"＠Ｌｉｎ　Ｗｅｉ ＠ﾊﾟﾝ @Zoe\u0308":       {"Lin Wei", "パン", "Zoë"},
+		"@花子先生 @Lin님 @민수님 @rev👍 @あき確認して": {"花子", "Lin", "민수", "rev", "あき"},
+		"@Lin/@Birch@rev":                {"Lin", "Birch", "rev"},
+		"_@rev_ @Lin's @Birch-- @花子-さん":  {"rev", "Lin", "Birch", "花子"},
+		"@rev-db @rev_2 @rev.old @rev2 @rev/x @あきら @花子園 @パンダ @パンー": nil,
 		"(@Lin) @Lin":                                         {"Lin"},
 		"@Linda me@Lin.com https://x/@Lin":                    nil,
 		"`@Lin` ``a ` @Lin`` @Birch":                          {"Birch"},
@@ -45,11 +52,30 @@ func TestAMentionAddressesAndStaysInTheText(t *testing.T) {
 	}
 }
 
+func TestEachWayToNameSomeoneGivesOneAddressee(t *testing.T) {
+	topic := newTopic(t)
+	topic.Join(birch)
+	accounts := []Participant{
+		birch, {Account: "z", Name: "Zoë"}, {Account: "l1", Name: "Lin", FullName: "Lin Wei"}, {Account: "l2", Name: "Lin"},
+	}
+	for ref, want := range map[string]string{
+		"z": "Zoë", "ZOE\u0308": "Zoë", "@birch": "Birch", "claude  birch": "Birch", "ｌｉｎ": "Lin", "l1": "Lin Wei", "Kai": "Kai",
+	} {
+		if p := must(topic.Post(aki, Draft{Content: "x", To: []string{ref}, Accounts: accounts})).Post; !slices.Equal(p.To, []string{want}) {
+			t.Errorf("%q addressed %q", ref, p.To)
+		}
+	}
+	r := must(topic.Post(aki, Draft{Content: "@Claude Birch, @Birch-db and @kai. Not `@code`, a@b.c, @types/node or @ 5", Accounts: accounts}))
+	if !slices.Equal(r.Post.To, []string{"Birch"}) || !slices.Equal(r.Unknown, []string{"Birch-db", "kai"}) {
+		t.Errorf("addressed %q, and unknown are %q", r.Post.To, r.Unknown)
+	}
+}
+
 func FuzzMentions(f *testing.F) {
 	f.Add("@Lin `@Birch`\n\t@あき\n> ```\n＠lin wei")
 	f.Fuzz(func(t *testing.T, content string) {
 		for _, name := range Mentions(content, present) {
-			if !strings.Contains(fold(content), fold(name)) {
+			if !strings.Contains(foldName(content), foldName(name)) {
 				t.Fatalf("%q is not in %q", name, content)
 			}
 		}

@@ -12,6 +12,7 @@ import (
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/room"
 	"pullcept/seats"
 )
 
@@ -130,7 +131,35 @@ func (s *Session) checkNameIsFree(a, was config.Account) error {
 			return mistakeIn("name", i18n.Errorf("there is already an account named %s; choose another name", other.Name))
 		}
 	}
+	taken := []string{room.App().Name}
+	if !s.Can(ManageAccounts) {
+		taken = append(taken, s.svc.namesOfOthers(was.ID)...)
+	}
+	isTaken := func(name, old string) bool {
+		return !room.SameName(name, old) && name != "" && slices.ContainsFunc(taken, func(t string) bool { return room.SameName(t, name) })
+	}
+	switch {
+	case isTaken(a.Name, was.Name):
+		return mistakeIn("name", i18n.Errorf("%s would be taken for someone else; choose another name", a.Name))
+	case isTaken(a.FullName, was.FullName):
+		return mistakeIn("full_name", i18n.Errorf("%s would be taken for someone else; choose another name", a.FullName))
+	}
 	return nil
+}
+
+// namesOfOthers returns all that addresses another account, or the holder of a token.
+func (svc *Service) namesOfOthers(id string) (names []string) {
+	for _, other := range svc.Config.Accounts() {
+		if other.ID != id {
+			names = append(names, other.Name, other.FullName, other.ID)
+		}
+	}
+	for _, token := range svc.access.read().Tokens {
+		if token.Account == "" {
+			names = append(names, token.Name)
+		}
+	}
+	return names
 }
 
 // checkKindFits refuses what the account's kind has no use for, so that nothing

@@ -12,31 +12,35 @@ import (
 // page is how many posts are read from a log at a time. Each may be 1 MiB.
 const page = 16
 
-// Post posts a draft as the caller. Any account can be mentioned, present or
-// not, and an addressee may be given by an account's id.
+// Post posts a draft as the caller.
 func (s *Session) Post(topic *room.Topic, draft room.Draft) (room.Result, error) {
+	// The room socket and the MCP server have rates of their own.
+	if s.grant != nil && s.grant.posts != nil && !s.grant.posts.Allow() {
+		return room.Result{}, i18n.Errorf("more than %d posts a second; wait a moment and send it again", postsPerSecond)
+	}
+	return s.send(topic, s.Speaker(), draft)
+}
+
+// send is the one way to post, for screens, commands, the room socket and MCP alike.
+// Any account can be addressed, present or not; the result warns of those it will not reach.
+func (s *Session) send(topic *room.Topic, as room.Speaker, draft room.Draft) (room.Result, error) {
 	if err := s.mayPost(topic, draft); err != nil {
 		return room.Result{}, err
 	}
-	draft.To, draft.Known = slices.Clone(draft.To), s.svc.mentionable()
-	for _, account := range s.svc.Config.Accounts() {
-		for i, name := range draft.To {
-			if name == account.ID || config.SameName(name, account.Name) {
-				draft.To[i] = account.Name
-			}
+	draft.Accounts = s.svc.addressable()
+	result, err := topic.Post(as, draft)
+	if err != nil || result.Refused() {
+		return result, err
+	}
+	for _, name := range result.Post.To {
+		if warning := s.svc.whyUnreached(topic, name); warning != nil {
+			result.Warnings = append(result.Warnings, warning)
 		}
 	}
-	return topic.Post(s.Speaker(), draft)
-}
-
-// mentionable returns the names of the accounts that can be asked to answer.
-func (svc *Service) mentionable() (names []string) {
-	for _, account := range svc.Config.Accounts() {
-		if account.Kind != config.KindMCP {
-			names = append(names, account.Name)
-		}
+	for _, word := range result.Unknown {
+		result.Warnings = append(result.Warnings, i18n.Errorf("@%s is nobody's name, so it was posted as plain text", word))
 	}
-	return names
+	return result, nil
 }
 
 func (s *Session) mayPost(topic *room.Topic, draft room.Draft) error {
@@ -46,13 +50,53 @@ func (s *Session) mayPost(topic *room.Topic, draft room.Draft) error {
 	if !s.reaches(topic.ID()) {
 		return errOtherTopic()
 	}
-	if s.grant != nil && s.grant.posts != nil && !s.grant.posts.Allow() {
-		return i18n.Errorf("more than %d posts a second; wait a moment and send it again", postsPerSecond)
-	}
 	if len(draft.Attachments) > 0 {
 		return s.Need(AttachFiles)
 	}
 	return nil
+}
+
+// Addressees returns whom a post's mentions would address. topic may be nil.
+func (s *Session) Addressees(topic *room.Topic, content string) []string {
+	var present []room.Participant
+	if topic != nil {
+		present = topic.Roster()
+	}
+	return room.Addressees(content, append(present, s.svc.addressable()...))
+}
+
+// addressable returns the accounts that can be asked to answer.
+func (svc *Service) addressable() (all []room.Participant) {
+	for _, a := range svc.Config.Accounts() {
+		if a.Kind != config.KindMCP {
+			all = append(all, room.Participant{Account: a.ID, Name: a.Name, FullName: a.FullName})
+		}
+	}
+	return all
+}
+
+// whyUnreached says why a post will not get to an addressee, or returns nil. A person
+// who is away reads it later, but a seat is never given what was posted while it was off.
+func (svc *Service) whyUnreached(topic *room.Topic, name string) error {
+	fits := func(short, full string) bool { return room.SameName(short, name) || room.SameName(full, name) }
+	if slices.ContainsFunc(topic.Roster(), func(p room.Participant) bool { return fits(p.Name, p.FullName) }) {
+		return nil
+	}
+	why := i18n.Errorf("nobody named %q is in this topic", name)
+	for _, a := range svc.Config.Accounts() {
+		if a.Kind == config.KindMCP || !fits(a.Name, a.FullName) {
+			continue
+		}
+		switch seat := svc.Seats.Seat(topic.ID(), a.ID); {
+		case a.Kind == config.KindPerson || seat != nil && running(seat):
+			return nil
+		case seat != nil:
+			why = i18n.Errorf("%s has exited, and will not get this post", name)
+		default:
+			why = i18n.Errorf("%s has no seat in this topic, and will not get this post", name)
+		}
+	}
+	return why
 }
 
 // Search is room.Store.Search over the topics that the caller may read.

@@ -34,7 +34,7 @@ func (s *Session) Caller() agent.Caller {
 			}
 			return s.FindTopic(ref)
 		},
-		Known:        s.svc.mentionable(),
+		Send:         s.send,
 		ReadOnly:     !s.Can(Post),
 		ControlSeats: s.role == Seated && s.Account().ControlSeats,
 		Ended:        s.Done(),

@@ -168,7 +168,7 @@ func TestAGuestsFloodIsRefusedAndTheOwnerIsNot(t *testing.T) {
 	svc := openService(t, config.Home(t.TempDir()))
 	topic, mio := must(svc.Owner().NewTopic("")), guest(svc, "Mio", Member)
 	posts := 0
-	for ; mio.mayPost(topic, room.Draft{}) == nil; posts++ {
+	for ; errors.Is(second(mio.Post(topic, room.Draft{})), room.ErrEmpty); posts++ {
 		if posts > 1000*postBurst {
 			t.Fatal("no limit")
 		}

@@ -8,10 +8,11 @@ import (
 
 // Session is one signed-in caller. It is safe for concurrent use.
 type Session struct {
-	svc   *Service
-	role  Role
-	grant *grant
-	seat  *seats.Seat // the caller, if its role is Seated
+	svc        *Service
+	role       Role // what the caller may do now
+	signedInAs Role // a person's role, which ReadOnly does not lower
+	grant      *grant
+	seat       *seats.Seat // the caller, if its role is Seated
 
 	account string // empty for a token whose name is no account's
 	name    string // what such a token speaks as
@@ -24,7 +25,7 @@ type Session struct {
 func (svc *Service) Owner() *Session { return svc.person(svc.OwnerID(), Admin, nil) }
 
 func (svc *Service) person(account string, role Role, g *grant) *Session {
-	return &Session{svc: svc, role: role, grant: g, account: account, origin: room.PersonOrigin(account)}
+	return &Session{svc: svc, role: role, signedInAs: role, grant: g, account: account, origin: room.PersonOrigin(account)}
 }
 
 // ReadOnly returns the same caller with no more than a viewer's rights.
@@ -65,7 +66,7 @@ func (s *Session) Account() config.Account {
 }
 
 // Speaker returns who the caller's posts are from. Nobody chooses their role:
-// only a person who signed in with an admin's key speaks as an admin.
+// only a person who signed in with a key speaks as an admin or a member, and no token does.
 func (s *Session) Speaker() room.Speaker {
 	if s.seat != nil {
 		return s.seat.Speaker()
@@ -77,9 +78,9 @@ func (s *Session) Speaker() room.Speaker {
 		Role: room.RoleUnknown,
 	}
 	switch {
-	case s.role == Admin:
+	case s.signedInAs == Admin:
 		speaker.Role = room.RoleAdmin
-	case s.role == Member, s.role == Viewer, s.svc.access.read().invited(account.ID):
+	case s.signedInAs == Member, s.signedInAs == Viewer:
 		speaker.Role = room.RoleMember
 	case seatable:
 		speaker.Role = kind.Role

@@ -46,6 +46,9 @@ func (cmd *sayCmd) Run(c *Call) error {
 		return exitError{i18n.Errorf("not posted: you missed %d of the posts, of which the newest are above; to post all the same, use --last-seen %s",
 			result.MissedCount, result.Missed[len(result.Missed)-1].ID), ExitRefused}
 	}
+	for _, warning := range result.Warnings {
+		c.note(c.Tr.T("warning: %s", room.OneLine(c.Tr.Error(warning))))
+	}
 	_, err = fmt.Fprintln(c.Out, result.Post.ID)
 	return err
 }

@@ -34,6 +34,8 @@ type Caller struct {
 	Topic func(ref string) (*room.Topic, error)
 	// Seat is nil for an agent that the host did not start.
 	Seat Seat
+	// Send, if set, is the host's one way to post, which checks rights and knows the accounts.
+	Send func(*room.Topic, room.Speaker, room.Draft) (room.Result, error)
 	// Known are names that can be mentioned besides those on the roster.
 	Known []string
 	// ReadOnly bars posting. ControlSeats allows starting and stopping seats.
@@ -74,12 +76,12 @@ func (c Caller) Usage() (Usage, error) {
 	return c.Seat.Usage(), nil
 }
 
-// Voice is the speaker of the caller's posts. A token never speaks with the role of
-// the person at the screen, nor as a notice, whomever it was made for.
+// Voice is the speaker of the caller's posts. A program never speaks with a person's
+// role, nor as a notice, whomever its token was made for.
 func (c Caller) Voice() room.Speaker {
 	s := c.Speaker
 	switch s.Role {
-	case "", room.RoleAdmin, room.RoleApp, room.RoleMCP:
+	case "", room.RoleAdmin, room.RoleMember, room.RoleApp, room.RoleMCP:
 		s.Role = room.RoleUnknown
 	}
 	return s
@@ -91,6 +93,9 @@ func (c Caller) Post(t *room.Topic, d room.Draft) (room.Result, error) {
 		return room.Result{}, errors.New("this token may read but not post; ask the owner for another")
 	}
 	d.Known = c.Known
+	if c.Send != nil {
+		return c.Send(t, c.Voice(), d)
+	}
 	return t.Post(c.Voice(), d)
 }
 

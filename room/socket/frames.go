@@ -65,6 +65,7 @@ type postResult struct {
 	Delivered   bool         `json:"delivered"`
 	Missed      []missedPost `json:"missed"`
 	MissedCount int          `json:"missed_count,omitempty"`
+	Warnings    []string     `json:"warnings,omitempty"`
 	Error       string       `json:"error,omitempty"`
 }
 

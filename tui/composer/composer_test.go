@@ -310,6 +310,14 @@ func TestRecallJoinsEarlierPostsToThoseOfThisScreen(t *testing.T) {
 	r.expectText("")
 }
 
+func TestTheWriterIsToldWhomAPostDidNotReach(t *testing.T) {
+	r := newRig(t)
+	r.do(paste("＠Ａｄａさんと @Ada-db へ"))
+	r.expect("→ Ada")
+	r.do(keys.Send)
+	r.expect("Sent, but @Ada-db is nobody's name")
+}
+
 func TestMentions(t *testing.T) {
 	r := newRig(t)
 	r.do("@")

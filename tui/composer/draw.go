@@ -8,7 +8,6 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/internal/actions"
-	"pullcept/room"
 	"pullcept/tui/keys"
 	"pullcept/tui/markdown"
 	"pullcept/tui/syntax"
@@ -153,11 +152,7 @@ func (m *Model) title() string {
 	if d := &m.drawn; d.of != m.draft || d.version != m.version {
 		d.of, d.version, d.to = m.draft, m.version, nil
 		if text := m.text(0, len(m.lines), maxPreview); len(text) <= maxPreview && strings.ContainsAny(text, "@＠") {
-			var names []string
-			for _, p := range m.participants() {
-				names = append(names, p.Label)
-			}
-			d.to = room.Mentions(m.source(), names)
+			d.to = m.session.Addressees(m.topic, m.source())
 		}
 	}
 	if len(m.drawn.to) == 0 {

@@ -1,6 +1,7 @@
 package composer
 
 import (
+	"errors"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -99,6 +100,9 @@ func (m *Model) finishSend(d *draft) {
 	if p.err == nil && !p.result.Refused() {
 		d.outbox, d.sent = d.outbox[1:], remember(d.sent, p.text)
 		d.version++
+		if len(p.result.Warnings) > 0 {
+			d.note = note{level: warnLevel, text: m.tr.T("Sent, but %s", m.tr.Error(errors.Join(p.result.Warnings...)))}
+		}
 		if len(d.outbox) > 0 {
 			d.outbox[0].topic.Store(d.topic)
 		}

@@ -8,8 +8,8 @@ import (
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/extension"
 	east "github.com/yuin/goldmark/v2/extension/ast"
-	"github.com/yuin/goldmark/v2/util"
 
+	"pullcept/room"
 	"pullcept/tui/theme"
 )
 
@@ -140,23 +140,4 @@ func addresses(text string) [][]int {
 
 // Mentions returns the byte ranges of text in which one of the names follows
 // an @, for marking them. Whom a post addresses is for the room to say.
-func Mentions(text string, names []string) [][]int {
-	var found [][]int
-	end := 0
-	for at, r := range text {
-		if r != '@' && r != '＠' || at < end || at > 0 && util.IsAlphaNumeric(text[at-1]) {
-			continue
-		}
-		start := at + len(string(r))
-		for _, name := range names {
-			stop := start + len(name)
-			if stop <= len(text) && strings.EqualFold(text[start:stop], name) && (stop == len(text) || !util.IsAlphaNumeric(text[stop])) {
-				end = max(end, stop)
-			}
-		}
-		if end > at {
-			found = append(found, []int{at, end})
-		}
-	}
-	return found
-}
+func Mentions(text string, names []string) [][]int { return room.MentionSpans(text, names) }
