@@ -72,6 +72,8 @@ func newScreen(o Options, leave func()) *screen {
 	s.composer = composer.New(o.Session, l.Theme, l.Tr)
 	s.composer.SetFloor(s.transcript.Seen)
 	s.composer.SetDir(o.Dir)
+	s.composer.InBackground(env.Wakes.Result.Signal)
+	s.transcript.InBackground(env.Wakes.Result.Signal)
 	s.layout = &layout{Env: env}
 	s.seats = &seatActions{env, s.layout}
 	s.topics = &topicList{env, panel.NewTopics(l)}
