@@ -19,7 +19,7 @@ const accessVersion = 1
 const (
 	// maxCredentials bounds the invited keys and issued tokens together.
 	maxCredentials = 1000
-	// A guest's key or a token may post postsPerSecond for good, and postBurst at once.
+	// A guest's key or a token may post postsPerSecond without end, and postBurst at once.
 	postsPerSecond = 100
 	postBurst      = 1000
 )
@@ -53,9 +53,9 @@ func (f *accessFile) invited(account string) bool {
 	return account != f.Owner && slices.ContainsFunc(f.Keys, func(c credential) bool { return c.Account == account })
 }
 
-// makeRoom drops the credentials of accounts that were deleted by hand, which no
+// checkCapacity drops the credentials of accounts that were deleted by hand, which no
 // command can name, and refuses if more would still be too many.
-func (f *accessFile) makeRoom(accounts *config.Store, more int) error {
+func (f *accessFile) checkCapacity(accounts *config.Store, more int) error {
 	f.drop(func(c credential) bool { return c.orphaned(accounts) })
 	if len(f.Keys)+len(f.Tokens)+more > maxCredentials {
 		return i18n.Errorf("there may be at most %d keys and tokens; revoke some first", maxCredentials)
@@ -63,10 +63,10 @@ func (f *accessFile) makeRoom(accounts *config.Store, more int) error {
 	return nil
 }
 
-// drop removes the credentials that fit, and reports whether there were any.
-func (f *accessFile) drop(fits func(credential) bool) bool {
+// drop removes the credentials that match, and reports whether there were any.
+func (f *accessFile) drop(match func(credential) bool) bool {
 	before := len(f.Keys) + len(f.Tokens)
-	f.Keys, f.Tokens = slices.DeleteFunc(f.Keys, fits), slices.DeleteFunc(f.Tokens, fits)
+	f.Keys, f.Tokens = slices.DeleteFunc(f.Keys, match), slices.DeleteFunc(f.Tokens, match)
 	return len(f.Keys)+len(f.Tokens) < before
 }
 
@@ -75,7 +75,7 @@ func (f *accessFile) drop(fits func(credential) bool) bool {
 type grant struct {
 	done  <-chan struct{}
 	end   func()
-	posts *rate.Limiter // nil for a seat, which the guard against runaway talk holds back
+	posts *rate.Limiter // nil for a seat, which the loop guard holds back
 }
 
 func (g *grant) ended() bool {
@@ -163,13 +163,13 @@ func (a *access) end(gone func(credential) bool) {
 	}
 }
 
-// signIn finds the credential that fits, under the lock, so that no revocation
+// signIn finds the credential that matches, under the lock, so that no revocation
 // can fall between the finding and the grant.
-func (a *access) signIn(accounts *config.Store, fits func(credential) bool) (credential, *grant, error) {
+func (a *access) signIn(accounts *config.Store, match func(credential) bool) (credential, *grant, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, c := range slices.Concat(a.read().Keys, a.read().Tokens) {
-		if fits(c) && !c.orphaned(accounts) {
+		if match(c) && !c.orphaned(accounts) {
 			if a.grants[c] == nil {
 				done := make(chan struct{})
 				a.grants[c] = &grant{done: done, end: func() { close(done) }, posts: rate.NewLimiter(postsPerSecond, postBurst)}

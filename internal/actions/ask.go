@@ -7,6 +7,7 @@ import (
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/seats"
 )
@@ -36,7 +37,7 @@ func (s *Session) Ask(ctx context.Context, topic *room.Topic, name string, draft
 		return answer, err
 	}
 	pos := asked.Post.Pos
-	err = await(ctx, watchAll(who.topic.Watch, s.svc.Seats.Watch), func() (_ bool, err error) {
+	err = wake.Until(ctx, wake.Any(who.topic.Watch, s.svc.Seats.Watch), func() (_ bool, err error) {
 		gone := who.seat != nil && !running(who.seat) // read first: its last post is in the log by then
 		pos, err = ReadPosts(who.topic, pos, func(posts []room.Post) error {
 			if i := slices.IndexFunc(posts, func(p room.Post) bool { return who.answers(asked.Post, p) }); i >= 0 && answer.Post.ID == "" {
@@ -64,7 +65,7 @@ func (s *Session) respondent(topic *room.Topic, name string) (respondent, error)
 	if err != nil && !errors.Is(err, config.ErrNoAccount) {
 		return respondent{}, err
 	}
-	absent := err
+	unreachable := err
 	who := respondent{topic: topic, name: name, account: account.ID}
 	switch {
 	case err != nil:
@@ -78,13 +79,13 @@ func (s *Session) respondent(topic *room.Topic, name string) (respondent, error)
 		if err == nil && running(seat) {
 			return respondent{seat.Topic(), account.Name, account.ID, seat}, nil
 		}
-		if absent = err; err == nil {
-			absent = i18n.Errorf("%s has no seat here; start one with `pullcept seat start`", account.Name)
+		if unreachable = err; err == nil {
+			unreachable = i18n.Errorf("%s has no seat here; start one with `pullcept seat start`", account.Name)
 		}
 	}
 	switch {
 	case topic != nil:
-	case absent == nil:
+	case unreachable == nil:
 		who.topic, err = s.EnsureTopic()
 		return who, err
 	default:
@@ -93,7 +94,7 @@ func (s *Session) respondent(topic *room.Topic, name string) (respondent, error)
 	if who.topic != nil && slices.ContainsFunc(who.topic.Roster(), func(p room.Participant) bool { return who.is(p.Account, p.Name) }) {
 		return who, nil // an agent that we did not start
 	}
-	return who, absent
+	return who, unreachable
 }
 
 func (r respondent) is(account, name string) bool {

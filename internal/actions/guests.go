@@ -51,7 +51,7 @@ func (s *Session) RevokeTokens(name string) error {
 	return s.revoke(name, false, i18n.Errorf("%s has no token; `pullcept guests` lists those who do", name))
 }
 
-func (s *Session) revoke(name string, keysToo bool, none error) error {
+func (s *Session) revoke(name string, keysToo bool, errNone error) error {
 	if err := s.Need(ManageAccess); err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (s *Session) revoke(name string, keysToo bool, none error) error {
 	}
 	return s.svc.access.change(func(file *accessFile) error {
 		if !file.drop(theirs) {
-			return none
+			return errNone
 		}
 		return nil
 	})

@@ -56,41 +56,41 @@ func (s *Session) Invite(name string, text []byte, role Role) (config.Account, e
 		return person, i18n.Errorf("%s is not a person's account; choose another name", person.Name)
 	}
 	err = s.svc.access.change(func(file *accessFile) error {
-		fresh, err := file.freshKeys(s.svc.Config, person, keys, role)
+		added, err := file.newKeys(s.svc.Config, person, keys, role)
 		if err == nil {
-			err = file.makeRoom(s.svc.Config, len(fresh))
+			err = file.checkCapacity(s.svc.Config, len(added))
 		}
 		if err == nil && person.ID == "" {
 			person, err = s.svc.Config.Save(person)
 		}
 		if err == nil {
-			file.addKeys(person.ID, fresh, role)
+			file.addKeys(person.ID, added, role)
 		}
 		return err
 	})
 	return person, err
 }
 
-// freshKeys returns those of keys that are not yet the person's. A role is raised
-// only along with a key that is: people choose their own names, so a name alone
-// may lead to someone other than the newcomer who was meant.
-func (f *accessFile) freshKeys(accounts *config.Store, person config.Account, keys []string, role Role) ([]string, error) {
-	fresh, had := slices.Clone(keys), role
+// newKeys returns those of keys that the person does not have yet. To raise a role,
+// keys must hold one that they do have: people choose their own names, so a name
+// alone may lead to someone other than the newcomer who was meant.
+func (f *accessFile) newKeys(accounts *config.Store, person config.Account, keys []string, role Role) ([]string, error) {
+	added, oldRole := slices.Clone(keys), role
 	for _, c := range f.Keys {
 		holder, exists := accounts.Account(c.Account)
 		switch {
 		case !exists:
 		case holder.ID == person.ID:
-			fresh, had = slices.DeleteFunc(fresh, func(key string) bool { return key == c.Key }), c.Role
+			added, oldRole = slices.DeleteFunc(added, func(key string) bool { return key == c.Key }), c.Role
 		case slices.Contains(keys, c.Key):
 			return nil, i18n.Errorf("that key already signs in as %s; revoke them first", holder.Name)
 		}
 	}
-	if len(fresh) == len(keys) && slices.Index(ranks, role) > slices.Index(ranks, had) {
+	if len(added) == len(keys) && slices.Index(ranks, role) > slices.Index(ranks, oldRole) {
 		return nil, i18n.Errorf("%s already signs in as %s with another key, which would become %s too; keep that role, give one of their keys as well, or revoke them first",
-			person.Name, string(had), string(role))
+			person.Name, string(oldRole), string(role))
 	}
-	return fresh, nil
+	return added, nil
 }
 
 func (f *accessFile) addKeys(account string, keys []string, role Role) {

@@ -99,7 +99,7 @@ func (s *Session) ClosePane(pane *panes.Pane) error {
 	if seat := s.svc.Seats.Seat(pane.Topic, pane.Account); seat != nil {
 		return s.DismissSeat(seat)
 	}
-	return s.onSeat(UseShells, pane.Remove)
+	return s.ifAllowed(UseShells, pane.Remove)
 }
 
 // Viewer returns a new viewer, by which one of the caller's terminals sizes panes.

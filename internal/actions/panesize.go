@@ -2,7 +2,9 @@ package actions
 
 import (
 	"image"
+	"sync"
 
+	"pullcept/internal/wake"
 	"pullcept/vterm"
 )
 
@@ -21,6 +23,13 @@ const (
 	// Typed takes the pane that was typed in from anyone.
 	Typed
 )
+
+// screens says which terminal each pane takes its size from.
+type screens struct {
+	mu       sync.Mutex
+	sizers   map[*vterm.Terminal]*sizer
+	watchers wake.Set
+}
 
 // sizer says where a pane has its size from.
 type sizer struct {
@@ -83,7 +92,7 @@ func (v *Viewport) Hide(pane *vterm.Terminal) {
 	defer sc.mu.Unlock()
 	if now := sc.sizers[pane]; now != nil && now.owner == v {
 		now.owner, now.typed = nil, false
-		sc.notify()
+		sc.watchers.Notify()
 	}
 }
 

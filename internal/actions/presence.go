@@ -28,11 +28,11 @@ func (s *Session) OpenTopic(id string) (topic *room.Topic, leave func(), err err
 	}
 	if s.Can(WatchPanes) {
 		// A full disk must not keep anyone from reading.
-		if err := s.svc.rememberTopic(s.account, id); err != nil {
+		if err := s.person().Topic.Set(id); err != nil {
 			slog.Warn("cannot remember the open topic", "error", err)
 		}
 	}
-	p := &s.svc.present
+	p := &s.svc.presence
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	v := &visit{session: s, topic: topic, leave: topic.Join(s.Speaker())}
@@ -48,6 +48,7 @@ func (s *Session) OpenTopic(id string) (topic *room.Topic, leave func(), err err
 	}), nil
 }
 
+// refresh joins each topic anew, under the name that the account has now.
 func (p *presence) refresh() {
 	p.mu.Lock()
 	defer p.mu.Unlock()

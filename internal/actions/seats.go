@@ -8,6 +8,7 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/internal/panes"
+	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/seats"
 	"pullcept/vterm"
@@ -57,18 +58,18 @@ func (s *Session) FindSeat(name string, topic *room.Topic) (*seats.Seat, error) 
 }
 
 func (s *Session) seatOf(account config.Account, topic *room.Topic) (*seats.Seat, error) {
-	theirs := slices.DeleteFunc(s.svc.Seats.Seats(), func(seat *seats.Seat) bool {
+	found := slices.DeleteFunc(s.svc.Seats.Seats(), func(seat *seats.Seat) bool {
 		return seat.Account().ID != account.ID || !s.reaches(seat.Topic().ID()) || topic != nil && seat.Topic() != topic
 	})
-	usual := s.DefaultTopic()
-	if i := slices.IndexFunc(theirs, func(seat *seats.Seat) bool { return seat.Topic() == usual }); i >= 0 {
-		return theirs[i], nil
+	current := s.DefaultTopic()
+	if i := slices.IndexFunc(found, func(seat *seats.Seat) bool { return seat.Topic() == current }); i >= 0 {
+		return found[i], nil
 	}
-	switch len(theirs) {
+	switch len(found) {
 	case 0:
 		return nil, i18n.Errorf("%s has no seat here; start one with `pullcept seat start`", account.Name)
 	case 1:
-		return theirs[0], nil
+		return found[0], nil
 	}
 	return nil, i18n.Errorf("%s is seated in several topics; choose one with --topic", account.Name)
 }
@@ -80,9 +81,9 @@ func (svc *Service) Busy() bool {
 	return slices.ContainsFunc(svc.Seats.Seats(), running) || slices.ContainsFunc(svc.Panes.All(), (*panes.Pane).Running)
 }
 
-// WatchBusy sends on wake, without blocking, when Busy may have changed.
-func (svc *Service) WatchBusy(wake chan<- struct{}) (stop func()) {
-	return watchAll(svc.Seats.Watch, svc.Panes.Watch)(wake)
+// WatchBusy sends on changed, without blocking, when Busy may have changed.
+func (svc *Service) WatchBusy(changed chan<- struct{}) (stop func()) {
+	return wake.Any(svc.Seats.Watch, svc.Panes.Watch)(changed)
 }
 
 // SeatedTopics returns the topics in which a seat runs.
@@ -109,8 +110,8 @@ func (s *Session) StartSeat(topic *room.Topic, account config.Account, options s
 	return s.svc.Seats.Start(topic, account, options)
 }
 
-// onSeat does what needs a right and cannot fail.
-func (s *Session) onSeat(right Right, do func()) error {
+// ifAllowed runs an action that needs a right and cannot fail.
+func (s *Session) ifAllowed(right Right, do func()) error {
 	err := s.Need(right)
 	if err == nil {
 		do()
@@ -119,7 +120,7 @@ func (s *Session) onSeat(right Right, do func()) error {
 }
 
 // StopSeat ends a seat's processes, and returns when they are gone. Its pane stays.
-func (s *Session) StopSeat(seat *seats.Seat) error { return s.onSeat(ManageSeats, seat.Stop) }
+func (s *Session) StopSeat(seat *seats.Seat) error { return s.ifAllowed(ManageSeats, seat.Stop) }
 
 // ErrKept is wrapped by the error of an action that was done, but for removing a
 // worktree. It is for the caller to know of, and no failure.
@@ -143,12 +144,11 @@ func (s *Session) DismissSeat(seat *seats.Seat) error {
 
 // CancelResume keeps a limited seat from being told to resume.
 func (s *Session) CancelResume(seat *seats.Seat) error {
-	return s.onSeat(ManageSeats, seat.CancelResume)
+	return s.ifAllowed(ManageSeats, seat.CancelResume)
 }
 
-// MarkSafe gives the caller's word that a post may be typed into a screen that
-// we do not recognise.
-func (s *Session) MarkSafe(seat *seats.Seat) error { return s.onSeat(TypeInPanes, seat.MarkSafe) }
+// MarkSafe lets a post be typed into a screen that we do not recognise.
+func (s *Session) MarkSafe(seat *seats.Seat) error { return s.ifAllowed(TypeInPanes, seat.MarkSafe) }
 
 // Unlock lets a cold, limited or paused seat go on.
 func (s *Session) Unlock(seat *seats.Seat) error {
@@ -185,7 +185,7 @@ func (s *Session) Interrupted() []seats.Place {
 }
 
 // ForgetInterrupted declines to resume the Interrupted seats.
-func (s *Session) ForgetInterrupted() error { return s.onSeat(ManageSeats, s.svc.Seats.Forget) }
+func (s *Session) ForgetInterrupted() error { return s.ifAllowed(ManageSeats, s.svc.Seats.Forget) }
 
 // Approvals returns the open permission requests, oldest first. Whoever may
 // watch the panes sees them there too.

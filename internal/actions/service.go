@@ -16,6 +16,8 @@ import (
 	"pullcept/internal/bridge"
 	"pullcept/internal/config"
 	"pullcept/internal/panes"
+	"pullcept/internal/people"
+	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/seats"
 )
@@ -31,24 +33,24 @@ type Service struct {
 	// Stop ends the host, and returns once its seats are gone.
 	Stop func()
 
-	access  access
-	present presence
-	places  places
-	screens screens
+	access   access
+	presence presence
+	people   people.Store
+	screens  screens
 
 	// editing is held from the check of a change to its save, so that two terminals
 	// cannot both find a name free or an account unchanged. It is taken before access.mu.
-	editing             sync.Mutex
-	importing           sync.Mutex // held while an import runs
-	drafting            sync.Mutex // Windows lets nobody read a draft while it is being replaced
-	adopting, welcoming sync.Mutex // so that callers who come at once make one owner and one guide
+	editing   sync.Mutex
+	importing sync.Mutex // held while an import runs
+	// Callers who come at once must make one owner, one guide and one first topic.
+	makingOwner, makingGuide, makingTopic sync.Mutex
 
 	cancel context.CancelFunc
 	loops  sync.WaitGroup
 }
 
 // Open reads who may sign in, makes the owner's account on a first run, and
-// starts what the service does unasked. Close ends that.
+// starts the background work. Close ends that.
 func (svc *Service) Open() error {
 	if err := svc.access.load(svc.Home.Access()); err != nil {
 		return err
@@ -56,6 +58,7 @@ func (svc *Service) Open() error {
 	if err := svc.ensureOwner(); err != nil {
 		return err
 	}
+	svc.people.Home, svc.people.Rooms = svc.Home, svc.Rooms
 	svc.Panes = cmp.Or(svc.Panes, new(panes.List))
 	if svc.Seats == nil {
 		svc.Seats = seats.NewManager(seats.Options{Config: svc.Config, Rooms: svc.Rooms, Panes: svc.Panes, Env: os.Environ()})
@@ -96,8 +99,8 @@ func (svc *Service) Reload() error {
 // invited (as in an accounts file written by hand), else a new one, under
 // their old id if they had one.
 func (svc *Service) ensureOwner() error {
-	svc.adopting.Lock()
-	defer svc.adopting.Unlock()
+	svc.makingOwner.Lock()
+	defer svc.makingOwner.Unlock()
 	if _, ok := svc.Config.Account(svc.OwnerID()); ok {
 		return nil
 	}
@@ -127,9 +130,9 @@ func userName() string {
 
 // followAccounts keeps rosters and sign-ins in step with the accounts.
 func (svc *Service) followAccounts(ctx context.Context) {
-	_ = await(ctx, svc.Config.Watch, func() (bool, error) {
+	_ = wake.Until(ctx, svc.Config.Watch, func() (bool, error) {
 		svc.access.endOrphans(svc.Config)
-		svc.present.refresh()
+		svc.presence.refresh()
 		return false, nil
 	})
 }

@@ -60,7 +60,7 @@ func (s *Session) IssueToken(name, topicID string) (string, error) {
 	token := rand.Text()
 	c.SHA256, c.Topic = digest(token), topicID
 	return token, s.svc.access.change(func(file *accessFile) error {
-		if err := file.makeRoom(s.svc.Config, 1); err != nil {
+		if err := file.checkCapacity(s.svc.Config, 1); err != nil {
 			return err
 		}
 		file.Tokens = append(file.Tokens, c)

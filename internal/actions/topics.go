@@ -7,6 +7,7 @@ import (
 
 	"pullcept/internal/i18n"
 	"pullcept/internal/panes"
+	"pullcept/internal/wake"
 	"pullcept/room"
 )
 
@@ -50,9 +51,9 @@ func (s *Session) FindTopic(ref string) (*room.Topic, error) {
 
 // DefaultTopic returns the topic that is meant when none is named: a seat's own,
 // else the one that the caller last created or opened. A guest who has opened
-// none gets the owner's. It is nil if a new topic is due.
+// none gets the owner's. It is nil if there is none.
 func (s *Session) DefaultTopic() *room.Topic {
-	for _, id := range []string{s.only, s.svc.lastTopic(s.account), s.svc.lastTopic(s.svc.OwnerID())} {
+	for _, id := range []string{s.only, s.person().Topic.ID(), s.svc.Owner().person().Topic.ID()} {
 		if topic, err := s.Topic(id); err == nil {
 			return topic
 		}
@@ -60,8 +61,8 @@ func (s *Session) DefaultTopic() *room.Topic {
 	return nil
 }
 
-// CurrentTopic is DefaultTopic with an error where no new topic can be due: the
-// one that a token is confined to has been deleted.
+// CurrentTopic is DefaultTopic with an error if the topic that a token is confined
+// to has been deleted.
 func (s *Session) CurrentTopic() (*room.Topic, error) {
 	if s.only != "" {
 		return s.Topic(s.only)
@@ -69,11 +70,11 @@ func (s *Session) CurrentTopic() (*room.Topic, error) {
 	return s.DefaultTopic(), s.Need(Read)
 }
 
-// EnsureTopic is DefaultTopic for a caller who is about to use it, and so makes
-// the new one that is due. Callers who come at once get the same.
+// EnsureTopic is DefaultTopic for a caller who is about to use it, and makes a topic
+// if there is none. Callers who come at once get the same one.
 func (s *Session) EnsureTopic() (*room.Topic, error) {
-	s.svc.places.making.Lock()
-	defer s.svc.places.making.Unlock()
+	s.svc.makingTopic.Lock()
+	defer s.svc.makingTopic.Unlock()
 	if topic, err := s.CurrentTopic(); topic != nil || err != nil {
 		return topic, err
 	}
@@ -93,12 +94,12 @@ func (s *Session) NewTopic(title string) (*room.Topic, error) {
 	if err != nil {
 		return nil, err
 	}
-	return topic, s.svc.rememberTopic(s.account, topic.ID())
+	return topic, s.person().Topic.Set(topic.ID())
 }
 
 // AwaitTopic waits until the caller has a default topic, and makes none.
 func (s *Session) AwaitTopic(ctx context.Context) (topic *room.Topic, err error) {
-	err = await(ctx, s.svc.Rooms.Watch, func() (_ bool, err error) {
+	err = wake.Until(ctx, s.svc.Rooms.Watch, func() (_ bool, err error) {
 		topic, err = s.CurrentTopic()
 		return topic != nil, err
 	})
@@ -113,7 +114,7 @@ func (s *Session) UseTopic(id string) error {
 	if _, err := s.Topic(id); err != nil {
 		return err
 	}
-	return s.svc.rememberTopic(s.account, id)
+	return s.person().Topic.Set(id)
 }
 
 // RenameTopic gives a topic a title.

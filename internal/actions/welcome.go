@@ -11,8 +11,8 @@ import (
 // account nor on PATH, it seats the built-in one, so that the first post gets an
 // answer. topicID may be empty.
 func (s *Session) Welcome(topicID string) error {
-	s.svc.welcoming.Lock()
-	defer s.svc.welcoming.Unlock()
+	s.svc.makingGuide.Lock()
+	defer s.svc.makingGuide.Unlock()
 	kinds := s.svc.Seats.Kinds()
 	builtIn := slices.IndexFunc(kinds, func(kind seats.Kind) bool { return kind.BuiltIn })
 	if !s.Can(ManageAccounts) || builtIn < 0 ||

@@ -95,8 +95,8 @@ func (f *accountFlags) apply(c *Call, d *actions.AccountDraft) (err error) {
 	return f.applyEnv(c, d)
 }
 
-// pastedLine fits an --env that still has the dress of a line in a file. Any
-// other has been through a shell, and is taken to the letter.
+// pastedLine matches an --env that was pasted from a file, with its export, quotes
+// or line end. Any other has been through a shell, and is taken literally.
 var pastedLine = regexp.MustCompile(`(?s)^export\s|^[^=]*=(".*"|'.*')\s*$|\r\n?$`)
 
 func (f *accountFlags) applyEnv(c *Call, d *actions.AccountDraft) error {
@@ -240,7 +240,7 @@ func (cmd *accountListCmd) Run(c *Call) error {
 			Name: a.Name, Kind: a.Kind, ID: a.ID, FullName: a.FullName, Me: me, Hue: a.Hue, Avatar: a.Avatar, Dir: a.Dir,
 			Command: a.Command, Args: a.Args, Env: a.Env.Names(), Character: a.Character, Worktree: a.Worktree, Wake: a.Wake,
 		})
-		rows = append(rows, []string{a.Name, a.Kind + mark(me, " (you)"), a.ID, a.Dir})
+		rows = append(rows, []string{a.Name, a.Kind + when(me, " (you)"), a.ID, a.Dir})
 	}
 	if cmd.JSON {
 		return c.JSON(list)

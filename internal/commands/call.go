@@ -95,12 +95,12 @@ func (c *Call) Warn(err error) { c.note(c.Tr.Error(err)) }
 func (c *Call) note(message string) { fmt.Fprintln(c.Err, "pullcept:", room.Plain(message)) }
 
 // within returns the call's context with a timeout, unless that is zero. Its
-// cause is then late, with the exit code for a timeout.
-func (c *Call) within(timeout time.Duration, late error) (context.Context, context.CancelFunc) {
+// cause is then timedOut, with the exit code for a timeout.
+func (c *Call) within(timeout time.Duration, timedOut error) (context.Context, context.CancelFunc) {
 	if timeout == 0 {
 		return context.WithCancel(c.Ctx)
 	}
-	return context.WithTimeoutCause(c.Ctx, timeout, exitError{late, ExitTimedOut})
+	return context.WithTimeoutCause(c.Ctx, timeout, exitError{timedOut, ExitTimedOut})
 }
 
 // Path makes a path that the caller gave absolute.

@@ -23,7 +23,7 @@ func (*eventsCmd) Help() string {
 	return `It begins with each seat's state and each open request, then "ready". From there on no post is left out. A state that passes before it is printed may be.`
 }
 
-// eventStream is what one reader of events has been told so far.
+// eventStream is what one reader of events has been sent so far.
 type eventStream struct {
 	session *actions.Session
 	only    *room.Topic // nil for all
@@ -47,9 +47,9 @@ func (cmd *eventsCmd) Run(c *Call) error {
 	for _, info := range c.Session.Topics() {
 		e.read[info.ID] = info.End
 	}
-	e.tellStates()
-	e.tellApprovals()
-	e.tell(streamHead{"ready"}, "ready")
+	e.printStates()
+	e.printApprovals()
+	e.print(lineType{"ready"}, "ready")
 	for {
 		if err := e.out.Flush(); err != nil {
 			return err
@@ -62,21 +62,21 @@ func (cmd *eventsCmd) Run(c *Call) error {
 		case <-c.Ctx.Done():
 			return context.Cause(c.Ctx)
 		}
-		if err := e.tellPosts(); err != nil {
+		if err := e.printPosts(); err != nil {
 			return err
 		}
-		e.tellStates()
-		e.tellApprovals()
+		e.printStates()
+		e.printApprovals()
 	}
 }
 
-type streamHead struct {
+type lineType struct {
 	Type string `json:"type"`
 }
 
 func (e *eventStream) wants(topicID string) bool { return e.only == nil || e.only.ID() == topicID }
 
-func (e *eventStream) tell(value any, text string) {
+func (e *eventStream) print(value any, text string) {
 	if e.asJSON {
 		_ = writeJSON(e.out, value)
 	} else {
@@ -84,7 +84,7 @@ func (e *eventStream) tell(value any, text string) {
 	}
 }
 
-func (e *eventStream) tellPosts() error {
+func (e *eventStream) printPosts() error {
 	for _, info := range e.session.Topics() {
 		if !e.wants(info.ID) || e.read[info.ID] >= info.End {
 			continue
@@ -93,10 +93,10 @@ func (e *eventStream) tellPosts() error {
 		if err == nil {
 			e.read[info.ID], err = actions.ReadPosts(topic, e.read[info.ID], func(posts []room.Post) error {
 				for _, post := range posts {
-					e.tell(struct {
-						streamHead
+					e.print(struct {
+						lineType
 						postJSON
-					}{streamHead{"post"}, newPostJSON(info.ID, post)}, "post "+describePost(post, e.reader))
+					}{lineType{"post"}, newPostJSON(info.ID, post)}, "post "+describePost(post, e.reader))
 				}
 				return e.out.Flush()
 			})
@@ -108,33 +108,33 @@ func (e *eventStream) tellPosts() error {
 	return nil
 }
 
-func (e *eventStream) tellStates() {
-	tell := func(seat seatJSON) {
-		e.tell(struct {
-			streamHead
+func (e *eventStream) printStates() {
+	printState := func(seat seatJSON) {
+		e.print(struct {
+			lineType
 			seatJSON
-		}{streamHead{"state"}, seat}, room.OneLine("state "+seat.Account+": "+seat.describe()))
+		}{lineType{"state"}, seat}, room.OneLine("state "+seat.Account+": "+seat.describe()))
 	}
 	now := map[seats.Place]seatJSON{}
 	for _, status := range e.session.SeatStatuses() {
 		if place := (seats.Place{Topic: status.Topic, Account: status.Account}); e.wants(place.Topic) {
 			if now[place] = newSeatJSON(status); now[place] != e.states[place] {
-				tell(now[place])
+				printState(now[place])
 			}
 		}
 	}
 	for place, seat := range e.states {
 		if _, there := now[place]; !there && seat.State != seats.Exited { // dismissed before we saw it end
 			seat.State, seat.Tool, seat.Held = seats.Exited, "", ""
-			tell(seat)
+			printState(seat)
 		}
 	}
 	e.states = now
 }
 
-func (e *eventStream) tellApprovals() {
+func (e *eventStream) printApprovals() {
 	type approvalEvent struct {
-		streamHead
+		lineType
 		approvalJSON
 	}
 	now := map[string]approvalJSON{}
@@ -143,13 +143,13 @@ func (e *eventStream) tellApprovals() {
 			continue
 		}
 		now[approval.ID] = newApprovalJSON(approval)
-		if _, told := e.approvals[approval.ID]; !told {
-			e.tell(approvalEvent{streamHead{"approval"}, now[approval.ID]}, "approval "+now[approval.ID].describe())
+		if _, printed := e.approvals[approval.ID]; !printed {
+			e.print(approvalEvent{lineType{"approval"}, now[approval.ID]}, "approval "+now[approval.ID].describe())
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(e.approvals)) {
 		if _, open := now[id]; !open {
-			e.tell(approvalEvent{streamHead{"approval_closed"}, e.approvals[id]}, "approval_closed "+id)
+			e.print(approvalEvent{lineType{"approval_closed"}, e.approvals[id]}, "approval_closed "+id)
 		}
 	}
 	e.approvals = now

@@ -7,7 +7,6 @@ package commands
 import (
 	"fmt"
 	"io"
-	"reflect"
 	"slices"
 	"strings"
 	"unicode"
@@ -69,23 +68,8 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 refused by the floor, 4 timed out
 // Command is a command line that has been parsed.
 type Command struct{ parsed *kong.Context }
 
-// grammarFor returns the part of the grammar that args can reach. kong takes
-// milliseconds to read all of it, and each line is parsed twice.
-func grammarFor(args []string) any {
-	word := "attach"
-	if len(args) > 0 {
-		word = args[0]
-	}
-	whole := reflect.TypeFor[grammar]()
-	field, ok := whole.FieldByNameFunc(func(name string) bool { return strings.ToLower(name) == word })
-	if _, isCommand := field.Tag.Lookup("cmd"); !ok || !isCommand {
-		return &grammar{}
-	}
-	return reflect.New(reflect.StructOf([]reflect.StructField{{Name: field.Name, Type: field.Type, Tag: field.Tag}})).Interface()
-}
-
-func newParser(g any, options ...kong.Option) *kong.Kong {
-	return kong.Must(g, append([]kong.Option{
+func newParser(options ...kong.Option) *kong.Kong {
+	return kong.Must(&grammar{}, append([]kong.Option{
 		kong.Name("pullcept"), kong.Description(description),
 		kong.Vars{"version": "pullcept " + version.String(), "kinds": "A kind of seat"},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, WrapUpperBound: 100}),
@@ -100,15 +84,15 @@ func Parse(args, kinds []string, stdout, stderr io.Writer) (*Command, int) {
 		fmt.Fprintf(stderr, "pullcept: the options are over the limit of %d; put -- before words that are text\n", maxFlags)
 		return nil, ExitUsage
 	}
-	answered := false
-	parser := newParser(grammarFor(args), kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true }),
+	printedHelp := false
+	parser := newParser(kong.Writers(stdout, stderr), kong.Exit(func(int) { printedHelp = true }),
 		kong.Vars{"kinds": strings.Join(kinds, ", ")})
-	parsed, err := parser.Parse(respell(args))
+	parsed, err := parser.Parse(normalizeArgs(args))
 	switch {
-	case answered:
+	case printedHelp:
 		return nil, ExitDone
 	case err != nil:
-		meant, _ := descend(parser.Model.Node, args)
+		meant, _ := findCommand(parser.Model.Node, args)
 		fmt.Fprintf(stderr, "pullcept: %s\nRun `%s --help` for usage.\n", room.Plain(err.Error()), pathOf(meant))
 		return nil, ExitUsage
 	}
@@ -130,9 +114,9 @@ func countFlags(args []string) (n int) {
 	return n
 }
 
-// respell accepts two things that people type and kong would refuse: "help X",
+// normalizeArgs accepts two things that people type and kong would refuse: "help X",
 // and last text that begins with a dash but can be no flag, as in a Markdown list.
-func respell(args []string) []string {
+func normalizeArgs(args []string) []string {
 	last := len(args) - 1
 	switch {
 	case last >= 0 && args[0] == "help":
@@ -150,8 +134,8 @@ func isDashedText(arg string) bool {
 	return dashed && strings.ContainsAny(rest, " \n") && (rest[0] > unicode.MaxASCII || !unicode.IsLetter(rune(rest[0])))
 }
 
-// descend follows the words that name commands, and returns the rest.
-func descend(node *kong.Node, words []string) (*kong.Node, []string) {
+// findCommand follows the words that name commands, and returns the rest.
+func findCommand(node *kong.Node, words []string) (*kong.Node, []string) {
 	for len(words) > 0 {
 		i := slices.IndexFunc(node.Children, func(child *kong.Node) bool {
 			return child.Name == words[0] || slices.Contains(child.Aliases, words[0])

@@ -17,7 +17,7 @@ var update = flag.Bool("update", false, "write docs/commands.md from the grammar
 
 const referenceMark = "<!-- The rest is written by: go test ./internal/commands -update -->\n"
 
-func leaves() []*kong.Node { return newParser(&grammar{}).Model.Leaves(true) }
+func leaves() []*kong.Node { return newParser().Model.Leaves(true) }
 
 func TestEveryCommandRunsAndExplainsItself(t *testing.T) {
 	for _, node := range leaves() {
@@ -67,15 +67,15 @@ func reference() string {
 			row(arg.Summary(), arg.Help)
 		}
 		for _, f := range node.Flags {
-			name := "--" + f.Name + mark(!f.IsBool(), " "+f.FormatPlaceHolder())
+			name := "--" + f.Name + when(!f.IsBool(), " "+f.FormatPlaceHolder())
 			if !f.Hidden {
-				usage += mark(f.Required && len(f.Xor) == 0, " "+name)
-				row(mark(f.Short != 0, "-"+string(f.Short)+", ")+name, f.Help)
+				usage += when(f.Required && len(f.Xor) == 0, " "+name)
+				row(when(f.Short != 0, "-"+string(f.Short)+", ")+name, f.Help)
 			}
 		}
 		fmt.Fprintf(&page, "\n### `%s`\n\n%s\n", usage, node.Help)
-		page.WriteString(mark(node.Detail != "", "\n"+node.Detail+"\n"))
-		page.WriteString(mark(rows != "", "\n| | |\n|---|---|\n"+strings.ReplaceAll(rows, "\x00", "|")))
+		page.WriteString(when(node.Detail != "", "\n"+node.Detail+"\n"))
+		page.WriteString(when(rows != "", "\n| | |\n|---|---|\n"+strings.ReplaceAll(rows, "\x00", "|")))
 	}
 	return page.String()
 }

@@ -73,19 +73,19 @@ func (cmd *importCmd) whoAmI(c *Call, people []config.Account) (config.Account, 
 	if answer == "" {
 		return config.Account{}, nil
 	}
-	var fitting []config.Account
+	var matching []config.Account
 	var choices []string
 	for i, person := range people {
 		if person.ID == answer || asked && answer == strconv.Itoa(i+1) {
 			return person, nil
 		}
 		if config.SameName(person.Name, answer) || config.SameName(person.FullName, answer) {
-			fitting = append(fitting, person)
+			matching = append(matching, person)
 		}
 		choices = append(choices, person.Name+" ("+person.ID+")")
 	}
-	if len(fitting) != 1 {
+	if len(matching) != 1 {
 		return config.Account{}, i18n.Errorf("%q does not name exactly one of that folder's people: %s; nothing was imported", answer, strings.Join(choices, ", "))
 	}
-	return fitting[0], nil
+	return matching[0], nil
 }

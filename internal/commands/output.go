@@ -65,9 +65,9 @@ func (c *Call) table(rows [][]string) error {
 	return out.Flush()
 }
 
-// mark returns text if set, and else nothing.
-func mark(set bool, text string) string {
-	if set {
+// when returns text if the condition holds, and else nothing.
+func when(condition bool, text string) string {
+	if condition {
 		return text
 	}
 	return ""

@@ -94,7 +94,7 @@ func (cmd *paneListCmd) Run(c *Call) error {
 	titles := c.topicTitles()
 	rows := [][]string{{"ID", "TITLE", "PID", "TOPIC", "FOLDER"}}
 	for _, pane := range list {
-		title := pane.Title + mark(pane.ExitCode.exited, fmt.Sprintf(" (exited %d)", pane.ExitCode.code))
+		title := pane.Title + when(pane.ExitCode.exited, fmt.Sprintf(" (exited %d)", pane.ExitCode.code))
 		rows = append(rows, []string{pane.ID, title, strconv.Itoa(pane.PID), titles[pane.Topic], pane.Dir})
 	}
 	return c.table(rows)

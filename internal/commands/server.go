@@ -43,11 +43,11 @@ func (cmd *serverListCmd) Run(c *Call) error {
 			return err
 		}
 		s := serverJSON{Name: a.Name, Key: a.Server, State: string(status.State), PID: status.PID, Retry: status.Retry, Edited: status.Edited}
-		remark := mark(s.Edited, c.Tr.T("Its entry has changed; a restart applies it."))
+		remark := when(s.Edited, c.Tr.T("Its entry has changed; a restart applies it."))
 		if status.Err != nil {
 			s.Error, remark = status.Err.Error(), c.Tr.Error(status.Err)
 		}
-		list, rows = append(list, s), append(rows, []string{s.Name, s.State, mark(s.PID != 0, strconv.Itoa(s.PID)), remark})
+		list, rows = append(list, s), append(rows, []string{s.Name, s.State, when(s.PID != 0, strconv.Itoa(s.PID)), remark})
 	}
 	if cmd.JSON {
 		return c.JSON(list)

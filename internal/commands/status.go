@@ -60,11 +60,11 @@ func (e exitCode) MarshalJSON() ([]byte, error) { return []byte(strconv.Itoa(e.c
 // describe says in a few words what the seat is doing, and why its posts wait.
 func (s seatJSON) describe() string {
 	return string(s.State) +
-		mark(s.ExitCode.exited, fmt.Sprintf(" (%d)", s.ExitCode.code)) +
-		mark(s.Tool != "", " ("+s.Tool+")") +
-		mark(!s.ResetsAt.IsZero(), " until "+s.ResetsAt.Local().Format(time.DateTime)) +
-		mark(s.Pending > 0, fmt.Sprintf(", %d pending", s.Pending)) +
-		mark(s.Held != "", ", held: "+string(s.Held))
+		when(s.ExitCode.exited, fmt.Sprintf(" (%d)", s.ExitCode.code)) +
+		when(s.Tool != "", " ("+s.Tool+")") +
+		when(!s.ResetsAt.IsZero(), " until "+s.ResetsAt.Local().Format(time.DateTime)) +
+		when(s.Pending > 0, fmt.Sprintf(", %d pending", s.Pending)) +
+		when(s.Held != "", ", held: "+string(s.Held))
 }
 
 func (cmd *statusCmd) Run(c *Call) error {

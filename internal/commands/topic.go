@@ -67,7 +67,7 @@ func (cmd *topicListCmd) Run(c *Call) error {
 	}
 	rows := [][]string{{"ID", "POSTS", "TITLE", ""}}
 	for _, t := range topics {
-		marks := mark(t.Current, "current ") + mark(t.Pinned, "pinned ") + mark(t.Archived, "archived")
+		marks := when(t.Current, "current ") + when(t.Pinned, "pinned ") + when(t.Archived, "archived")
 		rows = append(rows, []string{t.ID, strconv.Itoa(t.Posts), t.Title, marks})
 	}
 	return c.table(rows)

@@ -1,0 +1,76 @@
+package actions
+
+import (
+	"pullcept/internal/people"
+	"pullcept/internal/wake"
+	"pullcept/room"
+)
+
+// Draft is what a person has written in a topic and not yet sent.
+type Draft = people.Draft
+
+// Preferences are how a person left their screen.
+type Preferences = people.Preferences
+
+func (s *Session) person() *people.Person { return s.svc.people.Person(s.account) }
+
+// Screen returns the caller's own layout and read marks, which need no right.
+func (s *Session) Screen() *people.Screen { return &s.person().Screen }
+
+// Preferences is that of Screen.
+func (s *Session) Preferences() Preferences { return s.Screen().Preferences() }
+
+// SetPreferences is that of Screen.
+func (s *Session) SetPreferences(p Preferences) { s.Screen().SetPreferences(p) }
+
+// ReadMark is that of Screen.
+func (s *Session) ReadMark(topic room.Info) room.Pos { return s.Screen().ReadMark(topic) }
+
+// MarkRead is that of Screen.
+func (s *Session) MarkRead(topicID string, pos room.Pos) { s.Screen().MarkRead(topicID, pos) }
+
+// SavePreferences is Screen's Save.
+func (s *Session) SavePreferences() { s.Screen().Save() }
+
+// WatchScreens sends on changed, without blocking, when a read mark moves or a draft is saved.
+func (s *Session) WatchScreens(changed chan<- struct{}) (stop func()) {
+	return wake.Any(s.svc.people.Watch, s.svc.screens.watchers.Watch)(changed)
+}
+
+func (s *Session) draftTopic(id string) (*room.Topic, error) {
+	if id == "" {
+		return nil, nil
+	}
+	return s.Topic(id)
+}
+
+// Draft returns the caller's draft in a topic; "" is the topic not made yet.
+// One who cannot post has none.
+func (s *Session) Draft(topicID string) (Draft, error) {
+	if !s.Can(Post) || s.account == "" {
+		return Draft{}, nil
+	}
+	topic, err := s.draftTopic(topicID)
+	if err != nil {
+		return Draft{}, err
+	}
+	return s.person().Drafts.Load(topic)
+}
+
+// SaveDraft replaces the caller's draft in a topic.
+func (s *Session) SaveDraft(topicID string, draft Draft) error {
+	if err := s.Need(Post); err != nil {
+		return err
+	}
+	topic, err := s.draftTopic(topicID)
+	if err != nil {
+		return err
+	}
+	return s.person().Drafts.Save(topic, draft, s)
+}
+
+// DraftSaves counts the saves of the caller's draft in a topic, and reports
+// whether the last came from another of their terminals. It does no I/O.
+func (s *Session) DraftSaves(topicID string) (count int, elsewhere bool) {
+	return s.person().Drafts.Saves(topicID, s)
+}
