@@ -177,6 +177,8 @@ type Sight struct {
 	ToolsListed bool
 	// Typing is set while the input box holds our text.
 	Typing bool
+	// PID is the process that the seat started, or zero.
+	PID int
 }
 
 // View is what an adapter sees.

@@ -24,6 +24,9 @@ var Kind = seats.Kind{Name: "generic", Title: i18n.Msg("Any CLI"), Role: "cli", 
 
 func newAdapter(launch seats.Launch) (seats.Adapter, error) {
 	a := &adapter{launch: launch, console: vterm.ConsoleFor(launch.Env)}
+	program, _ := filepath.EvalSymlinks(launch.Path) // a link may hide a shell's name
+	a.isShell = runsItsInput(append([]string{launch.Path}, launch.Account.Args...)) ||
+		runsItsInput(append([]string{program}, launch.Account.Args...))
 	for _, p := range []struct {
 		text string
 		into **regexp.Regexp
@@ -94,10 +97,12 @@ func (a *adapter) escape(text string, screen vterm.Screen) string {
 func (a *adapter) paste(text string, screen vterm.Screen) string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.ownQuestion = question().MatchString(text)
+	a.ownQuestion = question.MatchString(text)
+	a.guess.notePaste(text)
 	if screen.Modes.BracketedPaste {
-		return seats.Bracketed(text)
+		text = seats.Bracketed(text)
 	}
+	a.echo.keys, a.echo.before = text, screenText(screen)
 	return text
 }
 

@@ -133,7 +133,7 @@ func TestWhatComesBetweenThePasteAndItsEnter(t *testing.T) {
 		{"lunch? (y/n)", "> lunch? (y/n)", 300 * time.Millisecond, seats.Idle},
 	} {
 		a, sight := &adapter{}, sightOf(c.output, c.still)
-		a.paste(c.pasted, sight.Screen)
+		a.paste(c.pasted, screenOf("> "))
 		sight.Typing, sight.Wrote = true, 400*time.Millisecond
 		if got := a.Look(sight).State; got != c.want {
 			t.Errorf("%q: %s, want %s", c.output, got, c.want)
