@@ -46,6 +46,8 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the api step reads the last release
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
@@ -53,4 +55,4 @@ jobs:
         with:
           node-version: 22
       - uses: mamba-org/setup-micromamba@v2
-      - run: .ci/run lint vet race
+      - run: .ci/run lint vet api race
