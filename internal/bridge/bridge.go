@@ -12,6 +12,7 @@ import (
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/internal/wake"
 	"pullcept/room"
 )
 
@@ -39,27 +40,19 @@ type Manager struct {
 	mu      sync.Mutex // taken before a server's own
 	servers map[string]*server
 
-	watchMu sync.Mutex
-	wakes   map[*chan<- struct{}]bool
+	watchers wake.Set
 }
 
 // Start starts every server, and follows the store until Close.
 func Start(store *config.Store, opts Options) *Manager {
-	m := &Manager{config: store, opts: opts, servers: map[string]*server{}, wakes: map[*chan<- struct{}]bool{}}
+	m := &Manager{config: store, opts: opts, servers: map[string]*server{}}
 	m.ctx, m.cancel = context.WithCancel(context.Background())
-	changed := make(chan struct{}, 1)
-	stop := store.Watch(changed)
-	m.follow()
+	m.applyConfig()
 	m.running.Go(func() {
-		defer stop()
-		for {
-			select {
-			case <-changed:
-				m.follow()
-			case <-m.ctx.Done():
-				return
-			}
-		}
+		_ = wake.Until(m.ctx, store.Watch, func() (bool, error) {
+			m.applyConfig()
+			return false, nil
+		})
 	})
 	return m
 }
@@ -73,11 +66,11 @@ func (m *Manager) Close() {
 	m.running.Wait()
 }
 
-// follow starts the entries that are new and stops those that are gone.
-func (m *Manager) follow() {
+// applyConfig starts the entries that are new and stops those that are gone.
+func (m *Manager) applyConfig() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	defer m.changed()
+	defer m.watchers.Notify()
 	if m.ctx.Err() != nil {
 		return
 	}
@@ -91,7 +84,7 @@ func (m *Manager) follow() {
 		if s, ok := m.servers[entry.Key]; !ok {
 			m.servers[entry.Key] = m.start(entry)
 		} else if status := s.status(); status.Edited && (status.PID == 0 || entry.IsOff()) {
-			signal(s.restart) // with no process the edit may be the cure, so do not wait out the back-off
+			wake.Send(s.restart) // with no process the edit may have fixed it, so do not wait out the back-off
 		}
 	}
 }
@@ -120,38 +113,16 @@ func (m *Manager) Log(key string) []Line {
 
 // Restart ends a server's process and starts it as its entry now stands.
 func (m *Manager) Restart(key string) error {
-	s := m.server(key)
-	if s != nil {
-		signal(s.restart)
-	} else if m.follow(); m.server(key) == nil {
+	if s := m.server(key); s != nil {
+		wake.Send(s.restart)
+		return nil
+	}
+	m.applyConfig()
+	if m.server(key) == nil {
 		return i18n.Errorf("mcp-servers.json has no entry %q", key)
 	}
 	return nil
 }
 
-// Watch sends on wake, without blocking, when a state or a log has changed.
-func (m *Manager) Watch(wake chan<- struct{}) (stop func()) {
-	m.watchMu.Lock()
-	defer m.watchMu.Unlock()
-	m.wakes[&wake] = true
-	return func() {
-		m.watchMu.Lock()
-		defer m.watchMu.Unlock()
-		delete(m.wakes, &wake)
-	}
-}
-
-func (m *Manager) changed() {
-	m.watchMu.Lock()
-	defer m.watchMu.Unlock()
-	for wake := range m.wakes {
-		signal(*wake)
-	}
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
+// Watch sends on c, without blocking, when a state or a log has changed.
+func (m *Manager) Watch(c chan<- struct{}) (stop func()) { return m.watchers.Watch(c) }

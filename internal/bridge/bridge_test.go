@@ -135,23 +135,6 @@ func TestEventsBecomeNoticesInOrderInEveryRoom(t *testing.T) {
 	}
 }
 
-func TestLooselyWrittenAnswersReachTheClient(t *testing.T) {
-	const answer, call = `{"jsonrpc":"2.0","id":1,"result":{}}`, `{"jsonrpc":"2.0","id":"a","method":"ping"}`
-	for line, want := range map[string]string{
-		`{"id":1,"result":{}}`: answer,
-		`{"jsonrpc":"2.0","id":1,"method":null,"result":{},"error":null}`: answer,
-		`{"JSONRPC":"2.0","ID":1,"Method":"","Result":{}}`:                answer,
-		call + "\r": call,
-		`{"jsonrpc":"2.0","method":"notifications/message"}`: "",
-		`{"level":"info"}`: "",
-		"null":             "",
-	} {
-		if got, ok := forClient([]byte(line)); ok != (want != "") || ok && string(got) != want {
-			t.Errorf("%s: got %s, %v", line, got, ok)
-		}
-	}
-}
-
 func TestWithNoSeatAnEventIsOnlyLogged(t *testing.T) {
 	f := start(t)
 	f.seated.Store(false)
@@ -277,7 +260,7 @@ func FuzzEvent(f *testing.F) {
 		if !e.usable() {
 			return
 		}
-		text := e.notice(signer(payload, e.bodyHolder()))
+		text := e.notice(signer(payload, e.bodyField()))
 		if text != room.Plain(text) || !slices.Contains(strings.Split(text, "\n"), mark+e.id) {
 			t.Errorf("notice: %q", text)
 		}

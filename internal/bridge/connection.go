@@ -3,7 +3,6 @@ package bridge
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -11,8 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/client/transport"
+	"github.com/mark3labs/mcp-go/mcp"
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
@@ -28,19 +28,19 @@ const (
 
 	initializeWait = 2 * time.Minute // npx may have to download the server first
 	signerWait     = 5 * time.Second
-	lastWords      = time.Second // for the pipes of a process that has ended
+	drainWait      = time.Second // for the pipes of a process that has ended
 )
 
 // A connection is one run of a server's process, with an MCP client on its pipes.
 type connection struct {
 	process *vterm.Process
-	session *mcp.ClientSession // set by initialize; it ends when frames is closed
+	client  *client.Client
 	frames  *io.PipeReader
 	read    chan struct{} // closed when both pipes have been read to their end
 	calls   chan struct{} // bounds the calls stuck on a server that does not read
 }
 
-func (s *server) connect(entry config.Server) (*connection, error) {
+func (s *server) connect(ctx context.Context, entry config.Server) (*connection, error) {
 	base := s.m.opts.Env
 	if base == nil {
 		base = os.Environ()
@@ -55,10 +55,17 @@ func (s *server) connect(entry config.Server) (*connection, error) {
 	if err != nil {
 		return nil, i18n.Errorf("cannot start %s: %w", entry.Command, err)
 	}
-	// The library would end the connection at a line that is long or no message, and
-	// it knows nothing of events. So it reads through a filter.
+	// The library would buffer a line of any length, round a long numeric id, and drop
+	// the events that it had not read when it is closed. So it reads through a filter.
 	frames, toClient := io.Pipe()
-	c := &connection{process: process, frames: frames, read: make(chan struct{}), calls: make(chan struct{}, maxShown)}
+	c := &connection{
+		process: process, client: client.NewClient(transport.NewIO(frames, process.Stdin, nil)),
+		frames: frames, read: make(chan struct{}), calls: make(chan struct{}, maxShown),
+	}
+	if err := c.client.Start(ctx); err != nil {
+		process.Close()
+		return nil, err
+	}
 	var readers sync.WaitGroup
 	readers.Go(func() {
 		eachLine(process.Stderr, maxLogLine+config.MaxEnvValue, func(line []byte, _ bool) { s.log.add(string(line)) })
@@ -70,9 +77,7 @@ func (s *server) connect(entry config.Server) (*connection, error) {
 			case !whole:
 				s.log.remark("skipped a line of more than %d MiB", maxFrame>>20)
 			case !isEvent:
-				if message, ok := forClient(line); ok {
-					_, _ = toClient.Write(append(message, '\n')) // fails only once the connection is closed
-				}
+				_, _ = toClient.Write(append(line, '\n')) // fails only once the connection is closed
 			case e.usable():
 				s.queue.add(e)
 			default:
@@ -86,33 +91,6 @@ func (s *server) connect(entry config.Server) (*connection, error) {
 	}()
 	return c, nil
 }
-
-// forClient returns a line that is an answer or a request, in the strict form that
-// the library wants. Servers also print banners, and notifications of no use here.
-func forClient(line []byte) ([]byte, bool) {
-	var m struct {
-		Version string          `json:"jsonrpc"`
-		ID      json.RawMessage `json:"id"`
-		Method  string          `json:"method,omitempty"`
-		Params  json.RawMessage `json:"params,omitempty"`
-		Result  json.RawMessage `json:"result,omitempty"`
-		Error   *jsonrpc.Error  `json:"error,omitempty"`
-	}
-	if json.Unmarshal(line, &m) != nil { // which also bounds the nesting
-		return nil, false
-	}
-	m.Version = "2.0"
-	line, _ = json.Marshal(m) // it has just been decoded
-	message, err := jsonrpc.DecodeMessage(line)
-	request, ok := message.(*jsonrpc.Request)
-	return line, err == nil && (!ok || request.IsCall())
-}
-
-// keptOpen leaves the closing of a server's input to its process, so that one which
-// fails to initialize is not also reported to have exited.
-type keptOpen struct{ io.Writer }
-
-func (keptOpen) Close() error { return nil }
 
 // eachLine calls do with each line of r, or with the start of one past limit.
 func eachLine(r io.Reader, limit int, do func(line []byte, whole bool)) {
@@ -133,12 +111,13 @@ func eachLine(r io.Reader, limit int, do func(line []byte, whole bool)) {
 	}
 }
 
-func (c *connection) initialize(ctx context.Context) (err error) {
+func (c *connection) initialize(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, initializeWait)
 	defer cancel()
-	client := mcp.NewClient(&mcp.Implementation{Name: "pullcept", Version: version.String()}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
-	c.session, err = client.Connect(ctx, &mcp.IOTransport{Reader: c.frames, Writer: keptOpen{c.process.Stdin}, MaxLineLength: -1},
-		&mcp.ClientSessionOptions{ProtocolVersion: protocolVersion})
+	_, err := c.client.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{
+		ProtocolVersion: protocolVersion,
+		ClientInfo:      mcp.Implementation{Name: "pullcept", Version: version.String()},
+	}})
 	return err
 }
 
@@ -147,7 +126,7 @@ func (c *connection) whyNotStarted(err error) error {
 	select {
 	case <-c.process.Done():
 		return c.exitError()
-	case <-time.After(lastWords):
+	case <-time.After(drainWait):
 		return i18n.Errorf("it did not answer as an MCP server: %w", err)
 	}
 }
@@ -161,12 +140,13 @@ func (c *connection) close() {
 	case <-c.process.Done(): // its last events, and the reason that it ended, are still in the pipes
 		select {
 		case <-c.read:
-		case <-time.After(lastWords):
+		case <-time.After(drainWait):
 		}
 	default:
 	}
 	c.process.Close()
 	_ = c.frames.Close()
+	_ = c.client.Close()
 	<-c.read
 }
 
@@ -183,7 +163,9 @@ func (c *connection) getEvent(ctx context.Context, id string) (string, error) {
 	}
 	answered := make(chan answer, 1)
 	go func() { // a write to a full pipe does not heed ctx
-		result, err := c.session.CallTool(ctx, &mcp.CallToolParams{Name: "get_event", Arguments: map[string]string{"event_id": id}})
+		result, err := c.client.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{
+			Name: "get_event", Arguments: map[string]string{"event_id": id},
+		}})
 		<-c.calls
 		answered <- answer{result, err}
 	}()
@@ -197,10 +179,6 @@ func (c *connection) getEvent(ctx context.Context, id string) (string, error) {
 		if a.result.IsError || len(a.result.Content) == 0 {
 			return "", errors.New("the server does not know the event")
 		}
-		text, ok := a.result.Content[0].(*mcp.TextContent)
-		if !ok {
-			return "", errors.New("the server's answer is no text")
-		}
-		return text.Text, nil
+		return mcp.GetTextFromContent(a.result.Content[0]), nil
 	}
 }

@@ -16,8 +16,8 @@ import (
 // maxShown bounds the events that one post gives in full.
 const maxShown = 20
 
-// bodyHolders says which member of an event's payload has the text that was written.
-var bodyHolders = map[string]string{
+// bodyFields says which member of an event's payload has the text that was written.
+var bodyFields = map[string]string{
 	"issue_comment":               "comment",
 	"pull_request_review_comment": "comment",
 	"discussion_comment":          "comment",
@@ -26,27 +26,25 @@ var bodyHolders = map[string]string{
 	"pull_request_review":         "review",
 }
 
-var writing = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\[(\w+)\].*\naction: (?:created|opened|submitted)(?:\n|$)`)
-})
+var newWriting = regexp.MustCompile(`^\[(\w+)\].*\naction: (?:created|opened|submitted)(?:\n|$)`)
 
-// bodyHolder is empty unless the event is someone's new piece of writing.
-func (e event) bodyHolder() string {
-	if m := writing().FindStringSubmatch(e.summary); m != nil {
-		return bodyHolders[m[1]]
+// bodyField is empty unless the event is someone's new piece of writing.
+func (e event) bodyField() string {
+	if m := newWriting.FindStringSubmatch(e.summary); m != nil {
+		return bodyFields[m[1]]
 	}
 	return ""
 }
 
 // signer returns the name on the last line of the body in an event's JSON, or "".
-func signer(eventJSON, holder string) string {
+func signer(eventJSON, field string) string {
 	var whole struct {
 		Payload map[string]json.RawMessage `json:"payload"`
 	}
 	var written struct {
 		Body string `json:"body"`
 	}
-	if json.Unmarshal([]byte(eventJSON), &whole) != nil || json.Unmarshal(whole.Payload[holder], &written) != nil {
+	if json.Unmarshal([]byte(eventJSON), &whole) != nil || json.Unmarshal(whole.Payload[field], &written) != nil {
 		return ""
 	}
 	body := strings.TrimSpace(written.Body)
@@ -57,13 +55,13 @@ func signer(eventJSON, holder string) string {
 	return room.OneLine(name)
 }
 
-var urlLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^https?://\S+$`) })
+var urlLine = regexp.MustCompile(`^https?://\S+$`)
 
 // notice is the text for one event. The link stays last, where people look for it.
 func (e event) notice(signedBy string) string {
 	lines := strings.Split(e.summary, "\n")
 	at := len(lines)
-	if urlLine().MatchString(lines[at-1]) {
+	if urlLine.MatchString(lines[at-1]) {
 		at--
 	}
 	lines = slices.Insert(lines, at, "If you caused this event, call mark_processed for it now: event_id="+e.id)
@@ -76,7 +74,7 @@ func (e event) notice(signedBy string) string {
 // text is the content of the batch's post, given the signers of the events shown.
 func (b batch) text(signers []string) string {
 	var parts []string
-	if total := len(b.events) + b.beyond; total > 1 {
+	if total := len(b.events) + b.overflow; total > 1 {
 		parts = append(parts, fmt.Sprintf("%d events came close together. Oldest first:", total))
 	}
 	for i, signedBy := range signers {
@@ -89,8 +87,8 @@ func (b batch) text(signers []string) string {
 	if len(ids) > 0 {
 		parts = append(parts, fmt.Sprintf("%d more, by the event_id that get_event takes: %s", len(ids), strings.Join(ids, ", ")))
 	}
-	if b.beyond > 0 {
-		parts = append(parts, fmt.Sprintf("%d more are not listed; ask the server for its pending events.", b.beyond))
+	if b.overflow > 0 {
+		parts = append(parts, fmt.Sprintf("%d more are not listed; ask the server for its pending events.", b.overflow))
 	}
 	return strings.Join(parts, "\n\n")
 }
@@ -104,13 +102,13 @@ func (s *server) signers(ctx context.Context, events []event) []string {
 	c := s.live.Load()
 	var asking sync.WaitGroup
 	for i, e := range events {
-		if holder := e.bodyHolder(); holder != "" && c != nil {
+		if field := e.bodyField(); field != "" && c != nil {
 			asking.Go(func() {
 				text, err := c.getEvent(ctx, e.id)
 				if err != nil {
 					s.log.remark("no signer for event %s: %v", e.id, err)
 				}
-				names[i] = signer(text, holder)
+				names[i] = signer(text, field)
 			})
 		}
 	}
@@ -127,7 +125,7 @@ func (s *server) post(ctx context.Context, b batch) {
 		}
 	}()
 	what := "event " + b.events[0].id
-	if more := len(b.events) + b.beyond - 1; more > 0 {
+	if more := len(b.events) + b.overflow - 1; more > 0 {
 		what += fmt.Sprintf(" and %d more", more)
 	}
 	account, ok := s.m.config.ServerAccount(s.key)

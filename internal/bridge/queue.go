@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"pullcept/internal/wake"
 )
 
 // Every post can cost each seat a turn. So a server may post a few notices as
@@ -11,16 +13,16 @@ import (
 const (
 	burst    = 5
 	interval = 30 * time.Second
-	// gather lets a flood show itself before its first events go out one by one.
-	gather = 250 * time.Millisecond
+	// gatherWait lets a flood show itself before its first events go out one by one.
+	gatherWait = 250 * time.Millisecond
 	// maxQueued bounds the events kept for one post. The rest are only counted.
 	maxQueued = 200
 )
 
 // A batch is what one post reports.
 type batch struct {
-	events []event
-	beyond int // how many came after the queue was full
+	events   []event
+	overflow int // how many came after the queue was full
 }
 
 type queue struct {
@@ -39,9 +41,9 @@ func (q *queue) add(e event) {
 	if len(q.waiting.events) < maxQueued {
 		q.waiting.events = append(q.waiting.events, e)
 	} else {
-		q.waiting.beyond++
+		q.waiting.overflow++
 	}
-	signal(q.arrived)
+	wake.Send(q.arrived)
 }
 
 // take empties the queue into at most n batches.
@@ -70,7 +72,7 @@ func (q *queue) drain(ctx context.Context, post func(batch)) {
 		select {
 		case <-q.arrived:
 			select {
-			case <-time.After(max(gather, time.Until(spent.Add(interval)))):
+			case <-time.After(max(gatherWait, time.Until(spent.Add(interval)))):
 			case <-ctx.Done():
 			}
 		case <-ctx.Done():

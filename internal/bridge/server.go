@@ -66,7 +66,7 @@ type server struct {
 func (m *Manager) start(entry config.Server) *server {
 	ctx, stop := context.WithCancel(m.ctx)
 	s := &server{
-		m: m, key: entry.Key, log: &log{changed: m.changed}, queue: newQueue(), stop: stop,
+		m: m, key: entry.Key, log: &log{changed: m.watchers.Notify}, queue: newQueue(), stop: stop,
 		restart: make(chan struct{}, 1), now: Status{State: Starting}, started: entry,
 	}
 	m.running.Go(func() { s.keepRunning(ctx) })
@@ -87,7 +87,7 @@ func (s *server) set(status Status) {
 	s.mu.Lock()
 	s.now = status
 	s.mu.Unlock()
-	s.m.changed()
+	s.m.watchers.Notify()
 }
 
 func (s *server) keepRunning(ctx context.Context) {
@@ -144,7 +144,7 @@ func (s *server) runOnce(ctx context.Context, entry config.Server) (ranFor time.
 		}
 	}()
 	s.set(Status{State: Starting})
-	c, err := s.connect(entry)
+	c, err := s.connect(ctx, entry)
 	if err != nil {
 		return 0, err
 	}
@@ -153,12 +153,12 @@ func (s *server) runOnce(ctx context.Context, entry config.Server) (ranFor time.
 	s.log.remark("started as process %d", c.process.PID())
 	s.set(Status{State: Starting, PID: c.process.PID()})
 
-	greeted := make(chan error, 1)
-	go func() { greeted <- c.initialize(ctx) }()
+	initialized := make(chan error, 1)
+	go func() { initialized <- c.initialize(ctx) }()
 	var since time.Time
 	for {
 		select {
-		case err := <-greeted:
+		case err := <-initialized:
 			if err != nil {
 				return 0, c.whyNotStarted(err)
 			}

@@ -95,7 +95,8 @@ func quote(text string) []byte {
 
 func answer(r request, payloads map[string]string) {
 	reply := func(format string, args ...any) {
-		fmt.Printf(`{"jsonrpc":"2.0","id":%s,"result":%s}`+"\n", r.ID, fmt.Sprintf(format, args...))
+		// Written loosely, as some servers do.
+		fmt.Printf(`{"id":%s,"method":null,"result":%s,"error":null}`+"\n", r.ID, fmt.Sprintf(format, args...))
 	}
 	switch id := r.Params.Arguments["event_id"]; r.Method {
 	case "initialize":
