@@ -1,7 +1,6 @@
 package room
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -10,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"pullcept/room/internal/disk"
+	"pullcept/internal/disk"
 )
 
 // Import appends posts as they are, with one sync: no floor, no mentions, and none
@@ -23,15 +22,8 @@ import (
 func (t *Topic) Import(posts []Post) (added int, err error) {
 	t.writing.Lock()
 	defer t.writing.Unlock()
-	end, err := t.prepare()
-	if err != nil {
-		return 0, err
-	}
-	var (
-		fresh []*Post
-		lines bytes.Buffer
-		byID  = make(map[string]*Post, len(posts))
-	)
+	var fresh []Post
+	byID := make(map[string]*Post, len(posts))
 	for _, p := range posts {
 		if p.ID == "" {
 			return 0, errors.New("a post to import has no message_id")
@@ -40,17 +32,11 @@ func (t *Topic) Import(posts []Post) (added int, err error) {
 		if err != nil {
 			return 0, err
 		}
-		if known {
-			continue
+		if !known {
+			fresh, byID[p.ID] = append(fresh, p), &p
 		}
-		p.Start = end + Pos(lines.Len())
-		if err := encode(&lines, p); err != nil {
-			return 0, err
-		}
-		p.Pos = end + Pos(lines.Len())
-		fresh, byID[p.ID] = append(fresh, &p), &p
 	}
-	if err := t.write(fresh, lines.Bytes()); err != nil {
+	if err := t.writeAll(fresh); err != nil {
 		return 0, err
 	}
 	return len(fresh), nil

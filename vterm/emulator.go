@@ -7,6 +7,8 @@ import (
 
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
+
+	"pullcept/internal/wake"
 )
 
 // updateTimeout is how long a synchronised update may hide the screen. After
@@ -54,7 +56,7 @@ type Emulator struct {
 	replies  []byte
 	statuses []Status
 
-	watchers  map[*chan<- struct{}]struct{}
+	watchers  wake.Set
 	typist    chan<- struct{} // the watcher that is woken ahead of the others, or nil
 	othersDue bool            // a timer will wake them
 }
@@ -78,7 +80,6 @@ func NewEmulator(cols, rows int, options EmulatorOptions) *Emulator {
 		screen:     newBuffer(cols, rows),
 		foreground: ansi.White,
 		background: ansi.Black,
-		watchers:   map[*chan<- struct{}]struct{}{},
 	}
 	e.reset()
 	return e

@@ -1,63 +1,44 @@
 package vterm
 
-import "time"
+import (
+	"time"
+
+	"pullcept/internal/wake"
+)
 
 // headStart is how long other watchers wait for the one that typed. It covers
 // sending an echo to a local terminal, and is too short to see.
 const headStart = 2 * time.Millisecond
 
-// Watch sends on wake, without blocking, whenever a Snapshot may differ from the
-// last, until stop is called. Give wake room for one value.
-func (e *Emulator) Watch(wake chan<- struct{}) (stop func()) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.watchers[&wake] = struct{}{}
-	return func() {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		delete(e.watchers, &wake)
-	}
-}
+// Watch sends on c, without blocking, whenever a Snapshot may differ from the
+// last, until stop is called. Give c room for one value.
+func (e *Emulator) Watch(c chan<- struct{}) (stop func()) { return e.watchers.Watch(c) }
 
 // Favor says that the watcher with this channel is about to type. It hears of
 // the next change first, so that its echo does not queue behind the frames of
 // everyone who only looks on.
-func (e *Emulator) Favor(wake chan<- struct{}) {
+func (e *Emulator) Favor(c chan<- struct{}) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.othersDue && wake != e.typist {
-		nudge(wake) // it was among the others, and the timer will now pass it over
+	if e.othersDue && c != e.typist {
+		wake.Send(c) // it was among the others, and the timer will now pass it over
 	}
-	e.typist = wake
+	e.typist = c
 }
 
 func (e *Emulator) wake() {
 	if e.typist == nil {
-		for wake := range e.watchers {
-			nudge(*wake)
-		}
+		e.watchers.Notify()
 		return
 	}
-	nudge(e.typist)
+	wake.Send(e.typist)
 	if !e.othersDue {
 		e.othersDue = true
 		time.AfterFunc(headStart, func() {
 			e.mu.Lock()
 			defer e.mu.Unlock()
-			typist := e.typist
+			e.watchers.NotifyExcept(e.typist)
 			e.typist, e.othersDue = nil, false
-			for wake := range e.watchers {
-				if *wake != typist {
-					nudge(*wake)
-				}
-			}
 		})
-	}
-}
-
-func nudge(wake chan<- struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/term"
 
+	"pullcept/internal/wake"
 	"pullcept/tui/tty"
 )
 
@@ -82,8 +83,5 @@ func (c *console) Write(p []byte) (int, error) {
 }
 
 func (c *console) noteResize() {
-	select {
-	case c.resized <- struct{}{}:
-	default:
-	}
+	wake.Send(c.resized)
 }

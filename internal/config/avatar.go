@@ -14,6 +14,7 @@ import (
 	"golang.org/x/image/draw"
 	_ "golang.org/x/image/webp" // an avatar's format
 
+	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
 )
 
@@ -75,7 +76,7 @@ func (h Home) SaveAvatar(accountID string, picture image.Image) error {
 	if err := png.Encode(&b, picture); err != nil {
 		return err
 	}
-	return WriteFile(h.Avatar(accountID), b.Bytes())
+	return disk.WriteFile(h.Avatar(accountID), b.Bytes())
 }
 
 // RemoveAvatar deletes an account's picture, if it has one.

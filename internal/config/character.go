@@ -189,7 +189,7 @@ func (c Character) Body() string {
 // and else text under the front matter that the file has now.
 func (c Character) WithBody(text string) string {
 	text = plainLines.Replace(text)
-	if head := frontMatter().FindString(c.Text); head != "" && !frontMatter().MatchString(text) {
+	if head := frontMatter.FindString(c.Text); head != "" && !frontMatter.MatchString(text) {
 		return strings.TrimSuffix(head, "\n") + "\n\n" + text
 	}
 	return text

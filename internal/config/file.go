@@ -4,45 +4,21 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/rogpeppe/go-internal/robustio"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
 )
 
 // maxFileSize bounds a file of settings, accounts or servers.
 const maxFileSize = 4 << 20
 
-// WriteFile replaces path with data, readable by the owner alone, and creates
-// its folder if need be. A reader or a crash finds the old contents or the new.
-// On Windows it waits up to two seconds for a scanner to let go of the file.
-func WriteFile(path string, data []byte) error {
-	// People link their settings into a repository of dotfiles; keep the link.
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	tmp, err := os.CreateTemp(dir, "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	err = fill(tmp, data)
-	if err == nil {
-		err = robustio.Rename(tmp.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(tmp.Name())
-		return err
-	}
-	return syncDir(dir)
-}
+// WriteFile is disk.WriteFile.
+func WriteFile(path string, data []byte) error { return disk.WriteFile(path, data) }
 
 // fill writes data to the disk and closes f.
 func fill(f *os.File, data []byte) error {

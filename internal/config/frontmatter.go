@@ -4,23 +4,20 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 var (
-	frontMatter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^\s*---[ \t]*\n(?:(.*?)\n)??---[ \t]*(?:\n|$)`) })
-	nameLine    = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?mi)^name:[ \t]*(?:"((?:[^"\\]|\\.)*)"|'((?:[^']|'')*)'|(.*?))(?:[ \t]+#.*)?[ \t]*$`)
-	})
-	plainYAML = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\pL[\pL\pN\pM_-]*$`) })
+	frontMatter = regexp.MustCompile(`(?s)^\s*---[ \t]*\n(?:(.*?)\n)??---[ \t]*(?:\n|$)`)
+	nameLine    = regexp.MustCompile(`(?mi)^name:[ \t]*(?:"((?:[^"\\]|\\.)*)"|'((?:[^']|'')*)'|(.*?))(?:[ \t]+#.*)?[ \t]*$`)
+	plainYAML   = regexp.MustCompile(`^\pL[\pL\pN\pM_-]*$`)
 )
 
 func splitFrontMatter(text string) (name, body string) {
-	head := frontMatter().FindStringSubmatch(text)
+	head := frontMatter.FindStringSubmatch(text)
 	if head == nil {
 		return "", text
 	}
-	if m := nameLine().FindStringSubmatch(head[1]); m != nil {
+	if m := nameLine.FindStringSubmatch(head[1]); m != nil {
 		quoted, _ := strconv.Unquote(`"` + m[1] + `"`)
 		name = quoted + strings.ReplaceAll(m[2], "''", "'") + m[3]
 	}
@@ -28,7 +25,7 @@ func splitFrontMatter(text string) (name, body string) {
 }
 
 func yamlText(text string) string {
-	if plainYAML().MatchString(text) {
+	if plainYAML.MatchString(text) {
 		return text
 	}
 	return strconv.Quote(text)

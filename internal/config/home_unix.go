@@ -19,13 +19,3 @@ func (h Home) Private() (bool, error) {
 	info, err := os.Stat(string(h))
 	return err == nil && info.Mode().Perm()&0o077 == 0, err
 }
-
-// syncDir makes a rename within dir durable.
-func syncDir(dir string) error {
-	d, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	defer d.Close()
-	return d.Sync()
-}

@@ -60,6 +60,3 @@ func (h Home) Private() (bool, error) {
 	}
 	return true, nil
 }
-
-// syncDir does nothing: NTFS journals a rename by itself.
-func syncDir(string) error { return nil }

@@ -10,7 +10,9 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
+	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
+	"pullcept/internal/wake"
 )
 
 // settle is how long the files must be quiet before they are read again.
@@ -38,8 +40,7 @@ type Store struct {
 
 	writing sync.Mutex // held while the files are read or replaced
 
-	mu    sync.Mutex // guards wakes
-	wakes map[*chan<- struct{}]bool
+	watchers wake.Set
 
 	watcher  *fsnotify.Watcher // nil if the system would give none
 	followed sync.WaitGroup
@@ -63,7 +64,7 @@ func OpenWith(home Home, opts Options) (*Store, error) {
 	if err := home.Ensure(); err != nil {
 		return nil, err
 	}
-	s := &Store{home: home, opts: opts, vault: &vault{home: home, keyring: opts.Keyring}, wakes: map[*chan<- struct{}]bool{}}
+	s := &Store{home: home, opts: opts, vault: &vault{home: home, keyring: opts.Keyring}}
 	s.now.Store(&state{settings: Defaults()})
 	// Watch first, so that no edit falls between the reading and the watching.
 	// A system that is out of watches still gets a host, and Reload.
@@ -97,18 +98,9 @@ func (s *Store) Settings() Settings { return s.now.Load().settings.clone() }
 // Problem returns what is wrong with a file now, or nil.
 func (s *Store) Problem() error { return s.now.Load().problem }
 
-// Watch sends on wake, without blocking, whenever anything that the store
+// Watch sends on c, without blocking, whenever anything that the store
 // returns has changed.
-func (s *Store) Watch(wake chan<- struct{}) (stop func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.wakes[&wake] = true
-	return func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		delete(s.wakes, &wake)
-	}
-}
+func (s *Store) Watch(c chan<- struct{}) (stop func()) { return s.watchers.Watch(c) }
 
 // Reload reads the files at once and returns Problem. A script that edits a
 // file and then runs a command is quicker than the watch on the folder.
@@ -147,7 +139,7 @@ func writeText(path string, text []byte) error {
 	if len(text) > maxFileSize {
 		return &Mistake{File: path, Err: i18n.Errorf("the file is larger than %d KiB; shorten it", maxFileSize>>10)}
 	}
-	return WriteFile(path, text)
+	return disk.WriteFile(path, text)
 }
 
 func (s *Store) readSettings() (Settings, error) {
@@ -180,14 +172,7 @@ func (s *Store) load() {
 		return
 	}
 	s.now.Store(&next)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for wake := range s.wakes {
-		select {
-		case *wake <- struct{}{}:
-		default:
-		}
-	}
+	s.watchers.Notify()
 }
 
 // watchFolders watches the folders that hold the files, since editors replace a

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
 )
 
@@ -28,9 +29,9 @@ const (
 	keyPrefix = "pullcept-key-1:"
 )
 
-var sealedPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(dpapi|keyring|keyfile):[0-9a-f]*$`) })
+var sealedPattern = regexp.MustCompile(`^(dpapi|keyring|keyfile):[0-9a-f]*$`)
 
-func (s Secret) sealed() bool { return sealedPattern().MatchString(string(s)) }
+func (s Secret) sealed() bool { return sealedPattern.MatchString(string(s)) }
 
 // A vault seals and opens the secrets of one home folder. It makes no key until
 // there is something to seal.
@@ -149,7 +150,7 @@ func (f keyFile) Key() (string, error) {
 	return string(text), err
 }
 
-func (f keyFile) SetKey(key string) error { return WriteFile(string(f), []byte(key+"\n")) }
+func (f keyFile) SetKey(key string) error { return disk.WriteFile(string(f), []byte(key+"\n")) }
 
 // UsesKeyFile reports whether any secret was sealed without a keyring.
 func (h Home) UsesKeyFile() bool {

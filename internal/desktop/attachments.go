@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
 
 	"pullcept/internal/i18n"
 )
@@ -15,10 +14,8 @@ const attachmentsHeading = "\n\n添付:\n"
 
 var (
 	// attachmentPath fits a path under the attachments folder of any machine.
-	attachmentPath = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(?:[a-z]:)?[\\/](?:.*[\\/])?logs[\\/]main[\\/]attachments[\\/](.+)$`)
-	})
-	fenceLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^ {0,3}(`{3,}|~{3,})(.*)") })
+	attachmentPath = regexp.MustCompile(`(?i)^(?:[a-z]:)?[\\/](?:.*[\\/])?logs[\\/]main[\\/]attachments[\\/](.+)$`)
+	fenceLine      = regexp.MustCompile("^ {0,3}(`{3,}|~{3,})(.*)")
 )
 
 // cutAttachments splits a post's text from the list at its end, which it returns
@@ -34,7 +31,7 @@ func cutAttachments(content string) (text string, paths []string) {
 		return content, nil
 	}
 	for line := range strings.SplitSeq(strings.TrimRight(padded[at+len(attachmentsHeading):], "\n"), "\n") {
-		m := attachmentPath().FindStringSubmatch(line)
+		m := attachmentPath.FindStringSubmatch(line)
 		if m == nil {
 			return content, nil
 		}
@@ -50,7 +47,7 @@ func cutAttachments(content string) (text string, paths []string) {
 func endsInFence(text string) bool {
 	open := ""
 	for line := range strings.SplitSeq(text, "\n") {
-		switch m := fenceLine().FindStringSubmatch(line); {
+		switch m := fenceLine.FindStringSubmatch(line); {
 		case m == nil:
 		case open == "" && !strings.Contains(m[2], "`"):
 			open = m[1]

@@ -12,6 +12,7 @@ import (
 
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
 )
 
@@ -83,5 +84,5 @@ func makeKey(path string) error {
 	if err != nil {
 		return err
 	}
-	return config.WriteFile(path, pem.EncodeToMemory(block))
+	return disk.WriteFile(path, pem.EncodeToMemory(block))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
 )
 
@@ -44,11 +45,7 @@ func ReadAddress(home config.Home) Address {
 
 func writeAddress(home config.Home, address Address) error {
 	address.Version = WireVersion
-	data, err := json.Marshal(address)
-	if err != nil {
-		return err
-	}
-	return config.WriteFile(home.HostInfo(), append(data, '\n'))
+	return disk.WriteJSON(home.HostInfo(), address)
 }
 
 // Running reports whether a host holds the home folder. The system drops the

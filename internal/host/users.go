@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"pullcept/internal/wake"
 )
 
 // idleLife is how long a host that was started on demand outlasts its last use.
@@ -30,10 +32,7 @@ func (u *users) enter() (leave func(), ok bool) {
 		u.mu.Lock()
 		defer u.mu.Unlock()
 		if u.count--; u.count == 0 {
-			select {
-			case u.changed <- struct{}{}:
-			default:
-			}
+			wake.Send(u.changed)
 		}
 	}), true
 }

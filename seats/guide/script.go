@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
 	"pullcept/internal/i18n"
@@ -43,18 +42,16 @@ func parse(input string) (posts []heard) {
 }
 
 var (
-	refusalEntry = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^- \[(\S+)\] (.+?)(?: \(.*?\))? <(\w+)>.*?: (.*)$`)
-	})
-	refusalNewest = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^Your draft.* last_seen=(\S+),`) })
+	refusalEntry  = regexp.MustCompile(`(?m)^- \[(\S+)\] (.+?)(?: \(.*?\))? <(\w+)>.*?: (.*)$`)
+	refusalNewest = regexp.MustCompile(`(?m)^Your draft.* last_seen=(\S+),`)
 )
 
 // parseRefusal reads the posts that a refusal lists, and the id to try again with.
 func parseRefusal(text string) (posts []heard, newest string) {
-	for _, m := range refusalEntry().FindAllStringSubmatch(text, -1) {
+	for _, m := range refusalEntry.FindAllStringSubmatch(text, -1) {
 		posts = append(posts, heard{ID: unquote(m[1]), From: unquote(m[2]), Role: m[3], text: m[4]})
 	}
-	if m := refusalNewest().FindStringSubmatch(text); m != nil {
+	if m := refusalNewest.FindStringSubmatch(text); m != nil {
 		newest = unquote(m[1])
 	}
 	return posts, newest

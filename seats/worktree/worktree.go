@@ -5,7 +5,6 @@ package worktree
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,9 +13,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
 )
 
@@ -93,11 +92,11 @@ func tag(parts ...string) string {
 	return fmt.Sprintf("%.4x", sha256.Sum256([]byte(strings.Join(parts, "\x00"))))
 }
 
-var notInSlug = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\pL\pN]+`) })
+var notInSlug = regexp.MustCompile(`[^\pL\pN]+`)
 
 // slug makes of a name what both a branch and a folder may be called.
 func slug(name string) string {
-	letters := []rune(strings.Trim(notInSlug().ReplaceAllString(strings.ToLower(name), "-"), "-"))
+	letters := []rune(strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(name), "-"), "-"))
 	if len(letters) == 0 {
 		return "seat"
 	}
@@ -105,17 +104,9 @@ func slug(name string) string {
 }
 
 func load(root string) (*Tree, error) {
-	path := root + ".json"
-	text, err := config.ReadText(path)
-	if err != nil {
-		return nil, err
-	}
 	t := &Tree{Dir: root, root: root}
-	if err := config.DecodeJSON(path, text, &t.record); err != nil {
+	if err := disk.ReadJSON(root+".json", recordVersion, &t.record); err != nil {
 		return nil, err
-	}
-	if t.Version > recordVersion {
-		return nil, i18n.Errorf("%s was written by a newer pullcept; upgrade to read it", path)
 	}
 	return t, nil
 }
@@ -128,11 +119,7 @@ func plan(ctx context.Context, root, repo, branch string) (*Tree, error) {
 	}
 	from, _ := git(ctx, repo, "symbolic-ref", "--quiet", "HEAD") // none on a detached HEAD
 	t := &Tree{root: root, record: record{recordVersion, repo, branch, base, from}}
-	text, err := json.Marshal(t.record)
-	if err != nil {
-		return nil, err
-	}
-	return t, config.WriteFile(root+".json", text)
+	return t, disk.WriteJSON(root+".json", t.record)
 }
 
 func (t *Tree) exists() bool {

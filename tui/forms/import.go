@@ -13,6 +13,7 @@ import (
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/internal/wake"
 	"pullcept/tui/theme"
 )
 
@@ -114,10 +115,7 @@ func (f *Form) runImport(dir, me string) tea.Cmd {
 		defer stop()
 		report, err := f.env.Session.Import(ctx, dir, me, func(p actions.ImportProgress) {
 			progress.Store(&p)
-			select {
-			case moved <- struct{}{}:
-			default:
-			}
+			wake.Send(moved)
 		})
 		return func() tea.Cmd { return f.showReport(report, me, err) }
 	}))

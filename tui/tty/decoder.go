@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -56,14 +55,14 @@ func (d *Decoder) Asked(now time.Time) { d.asked, d.colourDue, d.deviceDue = now
 
 // reportTail is how a report goes on after its escape byte. Nobody types these
 // within one read.
-var reportTail = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\]1[01];|\[\?\d|\[<\d+;|\[20[01]~)`) })
+var reportTail = regexp.MustCompile(`^(\]1[01];|\[\?\d|\[<\d+;|\[20[01]~)`)
 
 // Feed takes the bytes of one read. If wait is not zero, some of them are held
 // back, and Expire is due after that time unless Feed is called first.
 func (d *Decoder) Feed(p []byte, now time.Time) (events []uv.Event, wait time.Duration) {
 	switch {
 	case len(p) == 0 || d.pasting || d.windows.seen:
-	case d.escaped && reportTail().Match(p):
+	case d.escaped && reportTail.Match(p):
 		p = append([]byte{ansi.ESC}, p...)
 	case string(d.buf) == "\x1b" && now.Sub(d.fed) > altWait && !strings.ContainsRune("[]P", rune(p[0])):
 		events, d.buf = append(events, uv.KeyPressEvent{Code: uv.KeyEscape}), d.buf[:0]
@@ -109,14 +108,14 @@ func (d *Decoder) decode(events []uv.Event, expired bool) (_ []uv.Event, wait ti
 
 // baseLayoutKey is a kitty report that names a key three times: unshifted,
 // shifted, and as on a US keyboard.
-var baseLayoutKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\x1b\[\d+:\d*):\d+(.*u)$`) })
+var baseLayoutKey = regexp.MustCompile(`^(\x1b\[\d+:\d*):\d+(.*u)$`)
 
 // next decodes the first event of p. The library takes the last of a kitty key's
 // three names for the shifted one, so such a report is read again without it.
 func (d *Decoder) next(p []byte) (int, uv.Event) {
 	n, event := d.events.Decode(p)
-	if first, ok := event.(uv.KeyPressEvent); ok && first.BaseCode != 0 && baseLayoutKey().Match(p[:n]) {
-		_, again := d.events.Decode(baseLayoutKey().ReplaceAll(p[:n], []byte("$1$2")))
+	if first, ok := event.(uv.KeyPressEvent); ok && first.BaseCode != 0 && baseLayoutKey.Match(p[:n]) {
+		_, again := d.events.Decode(baseLayoutKey.ReplaceAll(p[:n], []byte("$1$2")))
 		if key, ok := again.(uv.KeyPressEvent); ok {
 			key.BaseCode = first.BaseCode
 			return n, key

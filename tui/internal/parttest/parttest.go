@@ -15,6 +15,7 @@ import (
 
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/room"
 	"pullcept/tui/theme"
 )
@@ -122,7 +123,7 @@ func Golden(t testing.TB, name, got string) {
 	t.Helper()
 	path := filepath.Join("testdata", name+".txt")
 	if *update {
-		Must(t, config.WriteFile(path, []byte(got)))
+		Must(t, disk.WriteFile(path, []byte(got)))
 	}
 	want, err := os.ReadFile(path)
 	Must(t, err)

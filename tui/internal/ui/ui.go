@@ -13,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"pullcept/internal/actions"
+	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/seats"
 	"pullcept/tui/dialog"
@@ -160,8 +161,5 @@ type Wake chan struct{}
 
 // Signal never blocks.
 func (w Wake) Signal() {
-	select {
-	case w <- struct{}{}:
-	default:
-	}
+	wake.Send(w)
 }
