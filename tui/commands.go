@@ -30,7 +30,7 @@ func (s *screen) ownCommands() ui.Commands {
 		keys.FocusTranscript: do(func() { s.Focus.Set(s.transcript) }),
 		keys.StartResize:     do(func() { s.Focus.Zoomed, s.status.mode = false, resizing }),
 		keys.CopyMode:        do(s.copyMode),
-		keys.PasteCopied:     func() tea.Cmd { return s.toFocused(tea.PasteMsg{Content: s.Copied}) },
+		keys.PasteCopied:     s.pasteCopied,
 		keys.SeatMenu:        s.seats.forSeat(anySeat, func(seat ui.Seat) tea.Cmd { return s.people.menu(seat.Account) }),
 		keys.HideOffers:      func() tea.Cmd { s.attention.missed = missed{}; return s.offers.hide() },
 		keys.NewAccount:      func() tea.Cmd { return editAccount(s.Env, "") },
@@ -145,4 +145,11 @@ func (s *screen) quit() tea.Cmd {
 			}))
 		}},
 		dialog.Item{Key: "c", Label: tr.T("cancel")}))
+}
+
+func (s *screen) pasteCopied() tea.Cmd {
+	if s.Copied == "" {
+		return nil // an empty paste would ask for the clipboard's image
+	}
+	return s.toFocused(tea.PasteMsg{Content: s.Copied})
 }

@@ -18,6 +18,7 @@ import (
 	"pullcept/tui/keys"
 	"pullcept/tui/picker"
 	"pullcept/tui/theme"
+	"pullcept/tui/tty"
 )
 
 // offers are what one key can do for a topic that lacks seats. They stand above
@@ -223,10 +224,17 @@ func (o *offers) notes(width int, missed string) (notes []note) {
 
 func (o *offers) pieces() (pieces []piece) {
 	l := o.Look
+	noAlt := tty.IsMac(o.Outer.Env)
 	add := func(a keys.Action, text string, style uv.Style) {
-		if labels := l.Keys.Labels(a); len(labels) > 0 && !o.hidden { // the last is the one without the prefix
-			pieces = append(pieces, piece{theme.Line{{Text: labels[len(labels)-1], Style: l.Key}, {Text: " " + text, Style: style}}, a})
+		labels := l.Keys.Labels(a)
+		if len(labels) == 0 || o.hidden {
+			return
 		}
+		label := labels[len(labels)-1] // the one without the prefix
+		if noAlt {
+			label = labels[0]
+		}
+		pieces = append(pieces, piece{theme.Line{{Text: label, Style: l.Key}, {Text: " " + text, Style: style}}, a})
 	}
 	var names []string
 	for _, place := range o.resume {
@@ -236,10 +244,18 @@ func (o *offers) pieces() (pieces []piece) {
 	if len(names) > 0 {
 		add(keys.ResumeSeats, l.Tr.T("resume %s", strings.Join(names, ", ")), l.Text)
 	}
+	var unnumbered []string
 	for i, account := range o.accounts {
-		if !o.running(account) && len(names) == 0 {
+		switch {
+		case o.running(account) || len(names) > 0:
+		case noAlt:
+			unnumbered = append(unnumbered, account.Name)
+		default:
 			add(keys.Offer(i+1), l.Tr.T("seat %s", account.Name), l.Text)
 		}
+	}
+	if len(unnumbered) > 0 {
+		add(keys.SeatAccount, l.Tr.T("seat %s", strings.Join(unnumbered, ", ")), l.Text)
 	}
 	if o.desktop && !o.posted {
 		add(keys.Import, l.Tr.T("bring in the desktop app's data"), l.Text)

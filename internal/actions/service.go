@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"pullcept/internal/bridge"
 	"pullcept/internal/config"
@@ -44,6 +45,8 @@ type Service struct {
 	importing sync.Mutex // held while an import runs
 	// Callers who come at once must make one owner, one guide and one first topic.
 	makingOwner, makingGuide, makingTopic sync.Mutex
+
+	loggedOut atomic.Bool // see checkMacLogin
 
 	cancel context.CancelFunc
 	loops  sync.WaitGroup
@@ -175,7 +178,7 @@ func (s *Session) Problem() error {
 	if !s.Can(HostFiles) {
 		return nil
 	}
-	return errors.Join(s.svc.Config.Problem(), s.Damage())
+	return errors.Join(s.svc.macLoginProblem(), s.svc.Config.Problem(), s.Damage())
 }
 
 // Damage is the part of Problem that says what of the topics could not be read.

@@ -11,6 +11,7 @@ import (
 // account nor on PATH, it seats the built-in one, so that the first post gets an
 // answer. topicID may be empty.
 func (s *Session) Welcome(topicID string) error {
+	s.svc.checkMacLogin()
 	s.svc.makingGuide.Lock()
 	defer s.svc.makingGuide.Unlock()
 	kinds := s.svc.Seats.Kinds()

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/windows"
 
 	"pullcept/internal/i18n"
+	"pullcept/tui/tty"
 )
 
 const (
@@ -36,7 +37,11 @@ func (c *console) makeRaw(inFile *os.File) (undo func(), err error) {
 	// classic console. One that does not report the flag, as after Git Bash, does not
 	// report quick edit either, so we could not put it back.
 	extended := inMode & windows.ENABLE_EXTENDED_FLAGS
-	if err := errors.Join(windows.SetConsoleMode(in, rawInput|extended), windows.SetConsoleMode(out, rawOutput)); err != nil {
+	input := rawInput | extended
+	if clicksCrashConsole() {
+		input &^= windows.ENABLE_MOUSE_INPUT // with it the console would ask for clicks itself
+	}
+	if err := errors.Join(windows.SetConsoleMode(in, input), windows.SetConsoleMode(out, rawOutput)); err != nil {
 		restoreModes()
 		return nil, fmt.Errorf("this console has no VT mode; use Windows Terminal: %w", err)
 	}
@@ -46,6 +51,13 @@ func (c *console) makeRaw(inFile *os.File) (undo func(), err error) {
 		_ = windows.FlushConsoleInputBuffer(in)
 		restoreModes()
 	}, nil
+}
+
+// clicksCrashConsole reports whether we run over ssh in a console that is
+// reported to crash on a mouse report.
+func clicksCrashConsole() bool {
+	const firstSafeBuild = 22523
+	return os.Getenv("SSH_CONNECTION") != "" && windows.RtlGetVersion().BuildNumber < firstSafeBuild
 }
 
 // consoleReader reads input records, which unlike text also tell of a new size.
@@ -111,6 +123,9 @@ func consoleEnv() []string {
 	env := os.Environ()
 	if os.Getenv("TERM") == "" {
 		env = append(env, "TERM=xterm-256color", "COLORTERM=truecolor")
+	}
+	if clicksCrashConsole() {
+		env = append(env, tty.NoMouseVariable+"=1")
 	}
 	if names, _ := windows.GetUserPreferredUILanguages(windows.MUI_LANGUAGE_NAME); len(names) > 0 {
 		env = append(env, i18n.SystemLanguage+"="+names[0])

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -62,7 +63,10 @@ func write(t *testing.T, path, text string) {
 
 func TestAHealthyMachineGetsNoAdviceAndIsLeftAsItWas(t *testing.T) {
 	o := healthy(t)
-	if report := expect(t, o, true, "true colour", "on first use", "no proxy"); strings.Contains(report, "->") {
+	report := expect(t, o, true, "true colour", "on first use", "no proxy")
+	// A test binary has no console beside it, and may have no desktop login.
+	report = regexp.MustCompile(`(?s)\nSystem\n.*?\n\n`).ReplaceAllString(report, "")
+	if strings.Contains(report, "->") {
 		t.Errorf("advice in:\n%s", report)
 	}
 	if left, _ := os.ReadDir(filepath.Dir(filepath.Dir(string(o.Home)))); len(left) > 0 {

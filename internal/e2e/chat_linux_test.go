@@ -24,7 +24,9 @@ func TestClipboardImageIsAttached(t *testing.T) {
 	s.Press("M-v")
 	s.Expect("there is no image")
 	h.WriteFile("clipboard", "\x89PNG\r\n\x1a\nand its pixels")
-	s.Press("M-v", "Enter")
+	s.Type("\x1b[200~\x1b[201~") // Ctrl+V in Windows Terminal
+	s.Expect("image-")
+	s.Press("Enter")
 	s.Expect("📎 image-")
 }
 

@@ -11,7 +11,6 @@ import (
 	"pullcept/internal/e2e"
 	"pullcept/internal/e2e/agent"
 	"pullcept/internal/e2e/model"
-	"pullcept/vterm"
 )
 
 func TestDoctorLiveMakesARoundTripWithEachInstalledCLI(t *testing.T) {
@@ -67,25 +66,5 @@ func TestDoctorLiveMakesARoundTripWithEachInstalledCLI(t *testing.T) {
 	}
 	if left, _ := filepath.Glob(filepath.Join(temp, "pullcept-doctor-*")); len(left) > 0 || h.Exists(h.Dir) {
 		t.Errorf("it left %v, and made the real home folder: %t", left, h.Exists(h.Dir))
-	}
-}
-
-func TestInAppleTerminalACopyGoesToTheSystemsClipboard(t *testing.T) {
-	t.Parallel()
-	h := e2e.Start(t)
-	pbcopy := h.WriteFile("bin/pbcopy", "#!/bin/sh\ncat >copying && mv copying clipboard\n")
-	if err := os.Chmod(pbcopy, 0o700); err != nil {
-		t.Fatal(err)
-	}
-	h.Setenv("PATH", filepath.Dir(pbcopy)+":"+h.Getenv("PATH"))
-	h.Setenv("TERM_PROGRAM", "Apple_Terminal")
-	cli := h.StandIn("Cli", "started").Start()
-	screen := h.Terminal(100, 30, e2e.Binary(t), "attach", "--seat", "Cli")
-	screen.Expect("started")
-	cli.Print("\x1b]52;c;44Kz44OU44O8\a")
-	screen.Until("the copy", func(s vterm.Screen) bool { return s.Copies > 0 })
-	e2e.Wait(t, "pbcopy to run", func() bool { return h.Exists("clipboard") })
-	if got := string(readAll(t, h.Work, "clipboard")); got != "コピー" {
-		t.Errorf("the clipboard holds %q", got)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"pullcept/internal/i18n"
 	"pullcept/internal/panes"
+	"pullcept/tui/tty"
 )
 
 // What the local client and the host say to each other on top of plain ssh.
@@ -49,6 +50,7 @@ type Request struct {
 var terminalVariables = []string{
 	"TERM", "COLORTERM", "COLORFGBG", "NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE",
 	"TERM_PROGRAM", "TERM_PROGRAM_VERSION", "WT_SESSION", "KITTY_WINDOW_ID", "VTE_VERSION", "TMUX", "STY",
+	"__CFBundleIdentifier", tty.NoMouseVariable,
 	"LANG", "LC_ALL", "LC_MESSAGES", "LC_CTYPE", "LC_TERMINAL", i18n.SystemLanguage,
 }
 

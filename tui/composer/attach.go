@@ -48,6 +48,9 @@ func (d *draft) detach(i int) {
 // pasteOrDrop tells a paste from dropped files. A terminal sends both as a
 // paste, so text that is nothing but paths of files is a drop.
 func (m *Model) pasteOrDrop(text string) tea.Cmd {
+	if text == "" && m.session.Can(actions.HostFiles) {
+		return m.attachImage() // what Windows Terminal pastes for an image
+	}
 	if m.line().kind != prose || !m.session.Can(actions.HostFiles) || len(actions.DroppedPaths(text)) == 0 {
 		m.pasteText(text)
 		return nil

@@ -45,6 +45,15 @@ func Mouse(mode uv.MouseMode) string {
 	return mouseOff
 }
 
+// NoMouseVariable, if set, says that reports of the mouse must stay off.
+const NoMouseVariable = "PULLCEPT_NO_MOUSE"
+
+// IsMac reports whether env is that of a terminal on macOS, where Option types a
+// character instead of acting as Alt unless the person has changed that.
+func IsMac(env uv.Environ) bool {
+	return env.Getenv("__CFBundleIdentifier") != "" || env.Getenv("TERM_PROGRAM") == "Apple_Terminal" || env.Getenv("LC_TERMINAL") == "iTerm2"
+}
+
 // Leave undoes Enter and whatever a Canvas has set.
 const Leave = ansi.ResetModeSynchronizedOutput + mouseOff +
 	ansi.ResetModeWin32Input + ansi.ResetModifyOtherKeys + "\x1b[<u" +

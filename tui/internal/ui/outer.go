@@ -45,7 +45,7 @@ func (o *Outer) SetTitle(title string) {
 
 // SetMouse chooses which mouse events the terminal reports.
 func (o *Outer) SetMouse(mode uv.MouseMode) {
-	if mode != o.mouse {
+	if mode != o.mouse && o.Env.Getenv(tty.NoMouseVariable) == "" {
 		o.mouse = mode
 		o.Send(tty.Mouse(mode))
 	}

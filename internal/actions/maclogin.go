@@ -1,0 +1,30 @@
+package actions
+
+import (
+	"bytes"
+	"context"
+	"os/exec"
+	"time"
+
+	"pullcept/internal/i18n"
+)
+
+var errLoggedOut = i18n.Errorf("the macOS login that started this host has ended, so seats have no Keychain or DNS; run `pullcept stop`, then start pullcept again")
+
+// checkMacLogin makes it a Problem if the host has outlived its login to macOS.
+// Such a process loses the system's services for good, and so do its children.
+func (s *Service) checkMacLogin() {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	out, _ := exec.CommandContext(ctx, "launchctl", "managername").CombinedOutput() // other systems have no such program
+	if bytes.Contains(out, []byte("Could not get manager name")) {
+		s.loggedOut.Store(true)
+	}
+}
+
+func (s *Service) macLoginProblem() error {
+	if s.loggedOut.Load() {
+		return errLoggedOut
+	}
+	return nil
+}
