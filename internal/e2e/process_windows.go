@@ -17,8 +17,10 @@ func processes(t testing.TB) map[int]process {
 	all := map[int]process{}
 	entry := windows.ProcessEntry32{Size: uint32(unsafe.Sizeof(windows.ProcessEntry32{}))}
 	for err := windows.Process32First(snapshot, &entry); err == nil; err = windows.Process32Next(snapshot, &entry) {
-		if started, ok := startTime(entry.ProcessID); ok {
-			all[int(entry.ProcessID)] = process{parent: int(entry.ParentProcessID), started: started, name: windows.UTF16ToString(entry.ExeFile[:])}
+		name := windows.UTF16ToString(entry.ExeFile[:])
+		isDesktop := name == "explorer.exe" // Wine starts it as a child of the first program that needs it
+		if started, ok := startTime(entry.ProcessID); ok && !isDesktop {
+			all[int(entry.ProcessID)] = process{parent: int(entry.ParentProcessID), started: started, name: name}
 		}
 	}
 	// Windows keeps a parent's id after its end, when a younger process may have it.

@@ -40,7 +40,8 @@ func TestOnAnySystemAShellPaneRunsCommandsAndGetsNoPost(t *testing.T) {
 	h := e2e.NewHome(t)
 	printHome := "echo home=$PULLCEPT_HOME"
 	if runtime.GOOS == "windows" {
-		h.Setenv("SHELL", "cmd") // Wine's PowerShell is a stub
+		// Wine's PowerShell is a stub, and Wine gives cmd no standard handles on a pseudo-console.
+		h.Setenv("SHELL", h.WriteFile("shell.cmd", "@cmd <CON >CON\r\n"))
 		printHome = "echo home=%PULLCEPT_HOME%"
 	}
 	shell := newPane(h, "--size", "200x20") // starts the host, and a topic
@@ -90,9 +91,9 @@ func TestOnAnySystemACommandsPaneStartsInTheFolderAndStaysIfItFails(t *testing.T
 	h.Seat("Guide").Start()
 	h.Run("topic", "new", "another")
 
-	failing := newPane(h, "--seat", "Guide", "--", "pullcept", "--no-such-flag")
+	failing := newPane(h, "--seat", "Guide", "--", e2e.Binary(t), "--no-such-flag")
 	e2e.Wait(t, "the command to fail", func() bool { return listPanes(h)[failing].ExitCode != nil })
-	if got := listPanes(h)[failing]; *got.ExitCode != 2 || got.Dir != seatDir || got.Topic != h.Topic || got.Title != "pullcept --no-such-flag" {
+	if got := listPanes(h)[failing]; *got.ExitCode != 2 || got.Dir != seatDir || got.Topic != h.Topic || got.Title != filepath.Base(e2e.Binary(t))+" --no-such-flag" {
 		t.Errorf("the pane is %+v", got)
 	}
 	expectInPane(t, h, failing, "unknown flag")
@@ -101,7 +102,7 @@ func TestOnAnySystemACommandsPaneStartsInTheFolderAndStaysIfItFails(t *testing.T
 	}
 
 	h.WriteFile(filepath.Join(otherDir, "here.txt"), "attached")
-	passing := newPane(h, "--seat", "Guide", "--dir", "other one", "--", "pullcept", "say", "--attach", "here.txt", "from a pane")
+	passing := newPane(h, "--seat", "Guide", "--dir", "other one", "--", e2e.Binary(t), "say", "--attach", "here.txt", "from a pane")
 	h.ExpectPost("", "from a pane")
 	e2e.Wait(t, "the pane of a command that passed to go", func() bool { return listPanes(h)[passing].ID == "" })
 
