@@ -1,17 +1,55 @@
 package seats
 
 import (
+	"cmp"
 	"context"
+	"os"
 	"sync"
 
+	"pullcept/internal/event"
 	"pullcept/seats/worktree"
 )
 
+// keptNotice is the data of worktreeLeft.
+type keptNotice struct {
+	Name string       `json:"name"`
+	Why  event.Phrase `json:"why"`
+}
+
+var worktreeLeft = event.Define("seat.worktree-left", func(n keptNotice, r event.Reader) string {
+	return r.T("%s now works in another folder, and %s", n.Name, n.Why.In(r))
+})
+
+// chooseFolder returns the working folder of a launch. A conversation can only be
+// resumed in the folder that it was held in, so that one comes first for as long
+// as it exists. Empty is the user's home.
+func chooseFolder(before, accounts string, options StartOptions) string {
+	_, missing := os.Stat(before)
+	switch {
+	case options.Fresh:
+		return cmp.Or(accounts, options.Dir, before)
+	case missing != nil:
+		return cmp.Or(accounts, before, options.Dir)
+	}
+	return before
+}
+
+// enterWorktree moves a launch into the account's worktree, if it wants one. Any
+// other that the seat had in this topic is removed, or the room is told why not.
 func (s *Seat) enterWorktree(launch *Launch) (err error) {
 	ctx, cancel := context.WithTimeout(s.ctx, 10*prepareWait) // a large checkout takes minutes
 	defer cancel()
-	if s.tree, err = worktree.Ensure(ctx, s.manager.home(), s.topic.ID(), s.account, launch.Dir); err == nil {
+	home := s.manager.home()
+	if s.account.Worktree {
+		s.tree, err = worktree.Ensure(ctx, home, s.topic.ID(), s.account, launch.Dir)
+		if err != nil {
+			return err
+		}
 		launch.Dir = s.tree.Dir
+	}
+	if kept := worktree.RemoveSeat(ctx, home, s.topic.ID(), s.account.ID, s.tree); kept != nil && ctx.Err() == nil {
+		e := worktreeLeft.New(s.account.ID, keptNotice{s.account.Name, event.Cause(kept)})
+		_, err = event.Post(s.topic, e)
 	}
 	return err
 }
@@ -28,26 +66,39 @@ func (s *Seat) countChanges() {
 	})
 }
 
-// leaveWorktree removes the worktree of an ended seat, unless it holds work or a
-// later launch has it. The error says why it is kept.
+// leaveWorktree removes the worktrees of an ended seat, unless they hold work or a
+// later launch has them. The error says why one is kept.
 func (s *Seat) leaveWorktree() error {
-	if s.tree == nil || s.manager.claim(s.place()) != nil {
+	if s.manager.claim(s.place()) != nil {
 		return nil //nolint:nilerr // the later launch works in it
 	}
 	defer s.manager.unclaim(s.place())
-	return s.tree.Remove(context.Background())
+	return worktree.RemoveSeat(context.Background(), s.manager.home(), s.topic.ID(), s.account.ID, nil)
+}
+
+// EndAccount dismisses the seats of an account that has been deleted, and removes
+// its worktrees, also in topics where it has no seat now. The error says which of
+// those hold work, and are kept.
+func (m *Manager) EndAccount(ctx context.Context, accountID string) error {
+	m.dismissAll(func(s *Seat) bool { return s.account.ID == accountID })
+	return worktree.RemoveAccount(ctx, m.home(), accountID)
+}
+
+// dismissAll leaves it to its caller to report the worktrees that are kept.
+func (m *Manager) dismissAll(match func(*Seat) bool) {
+	var ending sync.WaitGroup
+	for _, s := range m.Seats() {
+		if match(s) {
+			ending.Go(func() { _ = s.Dismiss() })
+		}
+	}
+	ending.Wait()
 }
 
 // EndTopic dismisses the seats of a topic that is about to be deleted, and removes
 // their worktrees. The error says which of those hold work, and are kept.
 func (m *Manager) EndTopic(ctx context.Context, topicID string) error {
-	var ending sync.WaitGroup
-	for _, s := range m.Seats() {
-		if s.topic.ID() == topicID {
-			ending.Go(func() { _ = s.Dismiss() }) // RemoveTopic tells of what is kept
-		}
-	}
-	ending.Wait()
+	m.dismissAll(func(s *Seat) bool { return s.topic.ID() == topicID })
 	m.change(func() { delete(m.loopGuards, topicID) })
 	return worktree.RemoveTopic(ctx, m.home(), topicID)
 }

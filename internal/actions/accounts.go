@@ -2,7 +2,7 @@ package actions
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"image"
 	"maps"
 	"reflect"
@@ -245,12 +245,7 @@ func (s *Session) DeleteAccount(id string) error {
 	if err := s.svc.Config.Remove(id); err != nil {
 		return err
 	}
-	var trees error
-	for _, seat := range s.svc.Seats.Seats() {
-		if seat.Status().Account == id {
-			trees = errors.Join(trees, seat.Dismiss())
-		}
-	}
+	trees := s.svc.Seats.EndAccount(context.Background(), id)
 	// An import can bring the same id back.
 	err := s.svc.access.change(func(file *accessFile) error {
 		file.drop(func(c credential) bool { return c.Account == id })

@@ -202,7 +202,11 @@ func (cmd *accountEditCmd) Run(c *Call) error {
 		}
 		delete(d.Env, name)
 	}
-	_, err = cmd.save(c, d)
+	saved, err := cmd.save(c, d)
+	if err == nil && saved.Dir != d.Dir && !cmd.DryRun {
+		c.note(c.Tr.T("topics in which %s has worked keep their folder; to move one, start a new conversation there with `pullcept seat start %s --fresh`",
+			saved.Name, c.Session.Config().Argument(saved)))
+	}
 	return err
 }
 

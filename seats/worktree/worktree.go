@@ -139,6 +139,7 @@ func (t *Tree) checkOut(ctx context.Context) error {
 	if _, err := git(ctx, t.Repo, "rev-parse", "--verify", t.ref()); err != nil {
 		args = []string{"worktree", "add", "--quiet", "--force", "-b", t.Branch, t.root, t.Base}
 	}
+	_ = os.Remove(t.preparedPath()) // that of the deleted one
 	_, err := git(ctx, t.Repo, args...)
 	if err != nil && ctx.Err() != nil {
 		// git was killed part way, and the next launch must not take what it left for whole.
@@ -184,7 +185,8 @@ func (t *Tree) remove(ctx context.Context) error {
 	if unmerged != "" {
 		return i18n.Errorf("it has commits that are not merged")
 	}
-	if _, err := git(ctx, t.Repo, "worktree", "remove", t.root); err != nil && t.exists() {
+	// Without --force, git refuses a worktree with submodules or with prepared files.
+	if _, err := git(ctx, t.Repo, "worktree", "remove", "--force", t.root); err != nil && t.exists() {
 		return err
 	}
 	if branch != "" {
@@ -195,21 +197,18 @@ func (t *Tree) remove(ctx context.Context) error {
 	if err := os.Remove(t.root + ".json"); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	_ = os.Remove(t.preparedPath())     // most have none
 	_ = os.Remove(filepath.Dir(t.root)) // fails while the topic has others
 	return nil
 }
 
-// cleanHead returns the commit that is checked out, if nothing differs from it.
+// cleanHead returns the commit that is checked out, if the folder holds no work.
 func (t *Tree) cleanHead(ctx context.Context) (string, error) {
 	if !t.exists() {
 		return "", i18n.Errorf("git no longer knows this folder")
 	}
-	status, err := git(ctx, t.root, "status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none")
-	if err != nil {
+	if err := t.checkNoWork(ctx); err != nil {
 		return "", err
-	}
-	if status != "" {
-		return "", i18n.Errorf("it has changes that are not committed")
 	}
 	return git(ctx, t.root, "rev-parse", "--verify", "HEAD")
 }
@@ -217,7 +216,35 @@ func (t *Tree) cleanHead(ctx context.Context) (string, error) {
 // RemoveTopic calls Remove on each worktree of a topic, and joins the reasons
 // for those that were kept.
 func RemoveTopic(ctx context.Context, home config.Home, topicID string) error {
-	dir := topicDir(home, topicID)
+	return removeEach(ctx, topicDir(home, topicID), func(*Tree) bool { return true })
+}
+
+// RemoveSeat is RemoveTopic for one account's worktrees, of which it has one for
+// each repository that it has worked in. inUse is left alone, and may be nil.
+func RemoveSeat(ctx context.Context, home config.Home, topicID, accountID string, inUse *Tree) error {
+	return removeEach(ctx, topicDir(home, topicID), func(t *Tree) bool {
+		return t.belongsTo(accountID) && (inUse == nil || t.root != inUse.root)
+	})
+}
+
+// RemoveAccount is RemoveSeat in every topic, deleted ones too.
+func RemoveAccount(ctx context.Context, home config.Home, accountID string) error {
+	topics, _ := os.ReadDir(home.Worktrees()) // missing until the first worktree
+	var kept []error
+	for _, topic := range topics {
+		if topic.IsDir() {
+			kept = append(kept, removeEach(ctx, filepath.Join(home.Worktrees(), topic.Name()), func(t *Tree) bool { return t.belongsTo(accountID) }))
+		}
+	}
+	return errors.Join(kept...)
+}
+
+func (t *Tree) belongsTo(accountID string) bool {
+	return strings.HasSuffix(t.root, "-"+tag(accountID, t.Repo))
+}
+
+// removeEach calls Remove on those worktrees in a topic's folder that match.
+func removeEach(ctx context.Context, dir string, match func(*Tree) bool) error {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -226,7 +253,7 @@ func RemoveTopic(ctx context.Context, home config.Home, topicID string) error {
 	for _, entry := range entries {
 		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
 			t, err := load(filepath.Join(dir, name))
-			if err == nil {
+			if err == nil && match(t) {
 				err = t.Remove(ctx)
 			}
 			kept = append(kept, err)

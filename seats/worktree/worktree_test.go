@@ -135,3 +135,81 @@ func TestLookingAtTheWorkDoesNotMergeIt(t *testing.T) {
 	f.git(f.repo, "checkout", "-q", "--ignore-other-worktrees", tree.Branch)
 	f.kept(tree, "not merged")
 }
+
+// withSubmodule commits a submodule at vendor/lib, and a list of ignored files.
+func (f fixture) withSubmodule() {
+	lib := f.TempDir()
+	f.git(lib, "init", "-q")
+	f.write(lib, "lib.txt", "lib\n")
+	f.commit(lib)
+	f.git(f.repo, "-c", "protocol.file.allow=always", "submodule", "add", "-q", lib, "vendor/lib")
+	f.write(f.repo, ".gitignore", "notes/\n.env\nnode_modules\ndist/\ngenerated/\n/app/app\n*.pyc\n")
+	f.commit(f.repo)
+}
+
+func (f fixture) checkOutSubmodule(tree *Tree) string {
+	f.git(tree.root, "-c", "protocol.file.allow=always", "submodule", "update", "-q", "--init")
+	return filepath.Join(tree.root, "vendor/lib")
+}
+
+func TestWorkThatGitStatusHidesKeepsAWorktree(t *testing.T) {
+	hidden := func(flag string) func(fixture, *Tree) {
+		return func(f fixture, tree *Tree) {
+			f.git(tree.Dir, "update-index", flag, "a.txt")
+			f.write(tree.Dir, "a.txt", "edited\n")
+		}
+	}
+	for _, c := range []struct {
+		why  string
+		work func(fixture, *Tree)
+	}{
+		{"notes/計画.md", func(f fixture, tree *Tree) { f.write(tree.root, "notes/計画.md", "plan") }},
+		{"dist/review.md", func(f fixture, tree *Tree) { f.write(tree.root, "dist/review.md", "notes") }},
+		{"vendor/lib/new.txt", func(f fixture, tree *Tree) { f.write(tree.root, "vendor/lib/new.txt", "x") }},
+		{"vendor/lib/lib.txt", func(f fixture, tree *Tree) { f.write(f.checkOutSubmodule(tree), "lib.txt", "x") }},
+		{"nowhere else", func(f fixture, tree *Tree) {
+			lib := f.checkOutSubmodule(tree)
+			f.git(lib, "commit", "-q", "--allow-empty", "-m", "own")
+			f.git(lib, "branch", "mine")
+			f.git(lib, "checkout", "-q", "HEAD~")
+		}},
+		{"app/a.txt", hidden("--assume-unchanged")},
+		{"app/a.txt", hidden("--skip-worktree")},
+		{".env", func(f fixture, tree *Tree) {
+			f.write(tree.root, ".env", "A=1")
+			f.ok(tree.MarkPrepared(f.Context()))
+			f.write(tree.root, ".env", "A=22")
+		}},
+	} {
+		f := newFixture(t)
+		f.withSubmodule()
+		tree := f.ensure("t", "Ada")
+		c.work(f, tree)
+		f.kept(tree, c.why)
+	}
+}
+
+func TestWhatWasCopiedInOrBuiltDoesNotKeepAWorktree(t *testing.T) {
+	f := newFixture(t)
+	f.withSubmodule()
+	tree := f.ensure("t", "Ada")
+	f.checkOutSubmodule(tree)
+	for _, name := range []string{"generated/client.ts", "setup.lock", "app/a.txt"} {
+		f.write(tree.root, name, "by set-up")
+	}
+	f.ok(tree.MarkPrepared(t.Context()))
+	f.write(f.repo, ".env", "A=1")
+	for name, text := range map[string]string{".env": "A=1", "node_modules/x/README.md": "x", "dist/app.js": "x", "app/app": "\x7fELF", "app/x.pyc": "x"} {
+		f.write(tree.root, name, text)
+	}
+	f.git(tree.root, "update-index", "--assume-unchanged", ".gitignore")
+
+	f.ok(RemoveAccount(t.Context(), f.home, "another"))
+	if !tree.exists() {
+		t.Fatal("it went with another account")
+	}
+	f.ok(RemoveAccount(t.Context(), f.home, "id"))
+	if left, _ := os.ReadDir(f.home.Worktrees()); len(left) > 0 {
+		t.Errorf("left behind: %v", left)
+	}
+}

@@ -1,0 +1,84 @@
+package worktree
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Nothing records who made an ignored file, so what tools make is known by its
+// name or its first bytes. Anything else is taken for a seat's work.
+var (
+	// cacheFolders are filled by tools alone.
+	cacheFolders = []string{
+		"node_modules", ".pnpm-store", ".yarn", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".vite", ".nyc_output",
+		"__pycache__", ".venv", ".tox", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".gradle", ".dart_tool", ".zig-cache",
+		".terraform", ".cache", "Pods", "vendor", "DerivedData",
+	}
+	// outputFolders are filled by a build, but someone may also put notes there.
+	outputFolders = []string{"build", "_build", ".build", "dist", "out", "target", "bin", "obj", "coverage", "htmlcov"}
+	noteEndings   = []string{".md", ".patch", ".diff"}
+	builtEndings  = []string{
+		".o", ".a", ".obj", ".lib", ".so", ".dylib", ".dll", ".exe", ".pdb", ".class", ".jar", ".wasm", ".pyc", ".map", ".tsbuildinfo", ".log",
+		".coverage", "coverage.out", ".eslintcache", ".DS_Store", "Thumbs.db", ".claude/settings.local.json",
+	}
+	// executableStarts are the first bytes of a program for Linux or macOS.
+	executableStarts = []string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}
+)
+
+func isCacheFolder(dir string) bool {
+	name := filepath.Base(dir)
+	return slices.Contains(cacheFolders, name) || strings.HasSuffix(name, ".egg-info") ||
+		exists(filepath.Join(dir, "CACHEDIR.TAG")) || exists(filepath.Join(dir, "pyvenv.cfg"))
+}
+
+// isBuilt reports whether the ignored file at path, from root, is a tool's output.
+func isBuilt(root, path string) bool {
+	slashed := filepath.ToSlash(path)
+	endsIn := func(endings []string) bool {
+		return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(slashed, ending) })
+	}
+	folders := strings.Split(filepath.ToSlash(filepath.Dir(path)), "/")
+	isOutput := slices.ContainsFunc(folders, func(name string) bool { return slices.Contains(outputFolders, name) })
+	inCache := slices.ContainsFunc(folders, func(name string) bool { return slices.Contains(cacheFolders, name) })
+	isNote := endsIn(noteEndings) && !isCopy(filepath.Join(root, path), filepath.Join(root, filepath.Base(path)))
+	return inCache || isOutput && !isNote || endsIn(builtEndings) || isExecutable(filepath.Join(root, path))
+}
+
+func isExecutable(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 4))
+	return slices.Contains(executableStarts, string(start))
+}
+
+// isCopy reports whether two files have the same contents.
+func isCopy(path, original string) bool {
+	info, err := os.Stat(original)
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	sum := digest(path)
+	return sum != nil && bytes.Equal(sum, digest(original))
+}
+
+// digest returns nil for a file that cannot be read.
+func digest(path string) []byte {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	sum := sha256.New()
+	if _, err := io.Copy(sum, file); err != nil {
+		return nil
+	}
+	return sum.Sum(nil)
+}

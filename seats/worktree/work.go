@@ -1,0 +1,206 @@
+package worktree
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pullcept/internal/disk"
+	"pullcept/internal/i18n"
+)
+
+// An unsavedFile is a file of which git holds no copy as it is now.
+type unsavedFile struct {
+	path    string // from the worktree's root
+	ignored bool
+}
+
+// preparedFiles lies beside the worktree, and says what MarkPrepared found.
+type preparedFiles struct {
+	Version int               `json:"version"`
+	Stamps  map[string]string `json:"stamps"` // by path
+}
+
+func (t *Tree) preparedPath() string { return t.root + ".prepared" }
+
+// stamp changes whenever the file at path is written.
+func (t *Tree) stamp(path string) string {
+	info, err := os.Lstat(filepath.Join(t.root, path))
+	if err != nil {
+		return "missing"
+	}
+	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
+}
+
+// MarkPrepared records all that differs from the commit as no work of the seat's.
+// Call it once files have been copied in and set-up has run, before the seat
+// starts. Those files then do not keep the worktree, unless they change again.
+func (t *Tree) MarkPrepared(ctx context.Context) error {
+	files, err := t.unsavedFiles(ctx, "")
+	if err != nil {
+		return err
+	}
+	prepared := preparedFiles{recordVersion, map[string]string{}}
+	for _, file := range files {
+		prepared.Stamps[file.path] = t.stamp(file.path)
+	}
+	return disk.WriteJSON(t.preparedPath(), prepared)
+}
+
+// checkNoWork returns an error that names the files which removing the folder would lose.
+func (t *Tree) checkNoWork(ctx context.Context) error {
+	files, err := t.unsavedFiles(ctx, "")
+	if err != nil {
+		return err
+	}
+	var prepared preparedFiles
+	_ = disk.ReadJSON(t.preparedPath(), recordVersion, &prepared) // without it, more is kept
+	var changed, ignored []string
+	for _, file := range files {
+		switch {
+		case prepared.Stamps[file.path] == t.stamp(file.path):
+		case !file.ignored:
+			changed = append(changed, file.path)
+		case !isCopy(filepath.Join(t.root, file.path), filepath.Join(t.Repo, file.path)):
+			ignored = append(ignored, file.path)
+		}
+	}
+	switch {
+	case len(changed) > 0:
+		return i18n.Errorf("it has changes that are not committed: %s", firstFew(changed))
+	case len(ignored) > 0:
+		return i18n.Errorf("it has files that git ignores, which would be lost: %s", firstFew(ignored))
+	}
+	return nil
+}
+
+func firstFew(paths []string) string {
+	const shown = 5
+	if len(paths) > shown {
+		return fmt.Sprintf("%s … (%d)", strings.Join(paths[:shown], ", "), len(paths))
+	}
+	return strings.Join(paths, ", ")
+}
+
+// gitList runs a git command that ends each item with a NUL.
+func gitList(ctx context.Context, dir string, args ...string) ([]string, error) {
+	out, err := git(ctx, dir, args...)
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+}
+
+// unsavedFiles lists those of the repository at within, which is the worktree
+// itself or one of its submodules. Build output is left out.
+func (t *Tree) unsavedFiles(ctx context.Context, within string) ([]unsavedFile, error) {
+	dir := filepath.Join(t.root, within)
+	status, err := gitList(ctx, dir, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty")
+	if err != nil {
+		return nil, err
+	}
+	var files []unsavedFile
+	for _, entry := range status { // "XY path"
+		path := filepath.Join(within, entry[3:])
+		if !strings.HasPrefix(entry, "!!") {
+			files = append(files, unsavedFile{path: path})
+			continue
+		}
+		ignored, err := t.ignoredFiles(dir, entry[3:])
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, ignored...)
+	}
+	unseen, err := t.filesThatStatusSkips(ctx, within)
+	return append(files, unseen...), err
+}
+
+// filesThatStatusSkips looks inside submodules, and at the files that git has been
+// told not to look at by --assume-unchanged or --skip-worktree.
+func (t *Tree) filesThatStatusSkips(ctx context.Context, within string) ([]unsavedFile, error) {
+	const submoduleMode, linkMode = "160000", "120000"
+	dir := filepath.Join(t.root, within)
+	index, err := gitList(ctx, dir, "ls-files", "-z", "--stage", "-v")
+	if err != nil {
+		return nil, err
+	}
+	var files []unsavedFile
+	var skipped, hashes []string
+	for _, entry := range index {
+		head, name, _ := strings.Cut(entry, "\t")
+		fields := strings.Fields(head)
+		tag, mode, hash := fields[0], fields[1], fields[2]
+		switch {
+		case mode == submoduleMode:
+			inner, err := t.submoduleFiles(ctx, filepath.Join(within, name))
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, inner...)
+		case tag != "H" && mode != linkMode && exists(filepath.Join(dir, name)):
+			skipped, hashes = append(skipped, name), append(hashes, hash)
+		}
+	}
+	for names := range slices.Chunk(skipped, 100) { // a command line is short on Windows
+		out, err := git(ctx, dir, append([]string{"hash-object", "--"}, names...)...)
+		if err != nil {
+			return nil, err
+		}
+		for i, hash := range strings.Fields(out) {
+			if hash != hashes[i] {
+				files = append(files, unsavedFile{path: filepath.Join(within, names[i])})
+			}
+		}
+		hashes = hashes[len(names):]
+	}
+	return files, nil
+}
+
+// submoduleFiles fails if the submodule has commits of its own, since its
+// repository is deleted with the worktree.
+func (t *Tree) submoduleFiles(ctx context.Context, path string) ([]unsavedFile, error) {
+	dir := filepath.Join(t.root, path)
+	if !exists(filepath.Join(dir, ".git")) { // never checked out, so git sees nothing in its folder
+		entries, _ := os.ReadDir(dir) // one that is missing holds nothing
+		var files []unsavedFile
+		for _, entry := range entries {
+			files = append(files, unsavedFile{path: filepath.Join(path, entry.Name())})
+		}
+		return files, nil
+	}
+	own, err := git(ctx, dir, "rev-list", "--ignore-missing", "HEAD", "--branches", "refs/stash", "--not", "--remotes", "--tags")
+	if err != nil {
+		return nil, err
+	}
+	for commit := range strings.FieldsSeq(own) {
+		if _, err := git(ctx, filepath.Join(t.Repo, path), "cat-file", "-e", commit); err != nil {
+			return nil, i18n.Errorf("its submodule %s has commits that are nowhere else", path)
+		}
+	}
+	return t.unsavedFiles(ctx, path)
+}
+
+// ignoredFiles lists the files at or below name in the repository at dir, without build output.
+func (t *Tree) ignoredFiles(dir, name string) (files []unsavedFile, err error) {
+	err = filepath.WalkDir(filepath.Join(dir, name), func(full string, entry fs.DirEntry, err error) error {
+		inRepository, _ := filepath.Rel(dir, full)
+		inWorktree, _ := filepath.Rel(t.root, full)
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && isCacheFolder(full):
+			return fs.SkipDir
+		case entry.Type().IsRegular() && !isBuilt(dir, inRepository):
+			files = append(files, unsavedFile{inWorktree, true})
+		}
+		return nil
+	})
+	return files, err
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
