@@ -24,12 +24,20 @@ type Event struct {
 	// Agent is set when a subagent reports, and not the conversation itself.
 	Agent string `json:"agent_id"`
 
+	// PermissionMode is the CLI's own name for it, such as "plan".
+	PermissionMode string `json:"permission_mode"`
+
 	Raw json.RawMessage `json:"-"`
+	// Env has the variables of the hook's process that Relay was told to pass on.
+	Env map[string]string `json:"-"`
 }
 
 // Reply is the answer to a report. The zero value has no opinion.
 type Reply struct {
 	Output *Output `json:"hookSpecificOutput,omitempty"`
+	// Decision is "block" to refuse a prompt, and Reason tells the person why.
+	Decision string `json:"decision,omitempty"`
+	Reason   string `json:"reason,omitempty"`
 }
 
 // Output is what a reply asks of the CLI.

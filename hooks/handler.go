@@ -5,12 +5,16 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 )
 
 // Path is where the host serves Handler. A report that does not name its event
 // in its body names it in the query, as in Path?event=StatusLine.
 const Path = "/hook"
+
+// envHeader carries Event.Env, written as a URL's query is.
+const envHeader = "Pullcept-Env"
 
 // maxBody bounds a report. The largest real ones quote a whole file or image
 // that a tool read.
@@ -51,7 +55,11 @@ func read(w http.ResponseWriter, r *http.Request) (Event, error) {
 	if err != nil {
 		return Event{}, err
 	}
-	event := Event{Name: r.URL.Query().Get("event"), Raw: body}
+	event := Event{Name: r.URL.Query().Get("event"), Raw: body, Env: map[string]string{}}
+	env, _ := url.ParseQuery(r.Header.Get(envHeader)) // what is malformed is left out
+	for name := range env {
+		event.Env[name] = env.Get(name)
+	}
 	err = json.Unmarshal(body, &event)
 	return event, err
 }

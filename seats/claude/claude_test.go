@@ -35,20 +35,21 @@ func write(t *testing.T, path, text string) {
 	}
 }
 
-func newAdapter(t *testing.T, args ...string) *adapter {
+func testAdapter(t *testing.T, args ...string) *adapter {
 	t.Helper()
 	dir := t.TempDir()
-	return &adapter{launch: seats.Launch{
+	return newAdapter(seats.Launch{
 		Account: config.Account{Args: args}, Dir: dir, Base: dir, Files: "files", Self: "pullcept",
 		Env: []string{"CLAUDE_CONFIG_DIR=" + filepath.Join(dir, "user")}, Log: slog.New(slog.DiscardHandler),
-	}}
+		Link: &fakeLink{}, MCPURL: "http://127.0.0.1:1/mcp", HookURL: "http://127.0.0.1:1/hook",
+	})
 }
 
 func TestTheUsersSettingsAreKept(t *testing.T) {
-	a := newAdapter(t, "--model", "opus", "--settings", "ignored.json", "--settings=own.json", "--append-system-prompt", "Be brief.")
+	a := testAdapter(t, "--model", "opus", "--settings", "ignored.json", "--settings=own.json", "--append-system-prompt", "Be brief.")
 	write(t, filepath.Join(a.launch.Dir, "own.json"),
 		"\ufeff{\r\n"+`"env":{"A":"1"},"permissions":{"allow":["Read"],"deny":["WebFetch"]},"hooks":{"Stop":[{"hooks":[{"type":"command","command":"mine"}]}]}}`)
-	write(t, filepath.Join(a.userFolder(), "settings.json"), `{"statusLine":{"type":"command","command":"my-line # note","padding":2}}`)
+	write(t, a.userFile("settings.json"), `{"statusLine":{"type":"command","command":"my-line # note","padding":2}}`)
 	plan, err := a.Plan()
 	if err != nil {
 		t.Fatal(err)
@@ -80,7 +81,7 @@ func TestTheUsersSettingsAreKept(t *testing.T) {
 
 func TestWrongSettingsStopTheLaunch(t *testing.T) {
 	for own, want := range map[string]string{`{"hooks":[]}`: `"hooks"`, `{"a":`: "--settings", "missing.json": "missing.json"} {
-		if _, err := newAdapter(t, "--settings", own).Plan(); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := testAdapter(t, "--settings", own).Plan(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", own, err)
 		}
 	}
@@ -93,10 +94,10 @@ func TestOnlyAConversationThatExistsIsResumed(t *testing.T) {
 		`{"type":"last-prompt","text":"user"}`: false,
 		`{"type":"user","message":{"role":"user"}}`: true,
 	} {
-		a := newAdapter(t, "--continue")
+		a := testAdapter(t, "--continue")
 		a.launch.Session.ID = id
 		if transcript != "" {
-			write(t, filepath.Join(a.userFolder(), "projects", "any", id+".jsonl"), transcript)
+			write(t, filepath.Join(a.userFile("projects"), "any", id+".jsonl"), transcript)
 		}
 		plan, err := a.Plan()
 		if err != nil || plan.Resumed != want || slices.Contains(plan.Args, id) != want || slices.Contains(plan.Args, "--continue") == want {
@@ -125,8 +126,8 @@ func TestPastesStaySmallAndAddUp(t *testing.T) {
 }
 
 func TestTheRecordedSessionIsReadRightly(t *testing.T) {
-	a := newAdapter(t)
-	a.greeted = true
+	a := testAdapter(t)
+	a.hooks.command = true
 	terminal := vterm.NewEmulator(120, 40, vterm.EmulatorOptions{OnStatus: a.Status})
 	var seen []string
 	for frame := range strings.SplitAfterSeq(string(sample(t, "../../../testdata/recordings/claude-session.raw")), "\x1b") {
@@ -143,19 +144,6 @@ func TestTheRecordedSessionIsReadRightly(t *testing.T) {
 			t.Fatalf("no %q in the rest of the session: %q", want, slices.Compact(seen))
 		}
 		seen = seen[i:]
-	}
-}
-
-func TestAHookThatComesAfterItsTurnDoesNotHoldTheSeat(t *testing.T) {
-	a := newAdapter(t)
-	a.Status(vterm.Status{State: "idle"})
-	a.started, a.turn, a.prompted = true, true, time.Now()
-	if state, again := a.state(seats.Sight{}, seats.BoxEmpty, false); state != seats.Working || again == 0 {
-		t.Errorf("at first it is %s, to be looked at again after %v", state, again)
-	}
-	a.prompted = a.prompted.Add(-reportWait)
-	if state, _ := a.state(seats.Sight{}, seats.BoxEmpty, false); state != seats.Idle {
-		t.Errorf("with no report of the turn it is %s", state)
 	}
 }
 

@@ -14,37 +14,49 @@ import (
 // gets a file's path in its place.
 const maxContext = 9500
 
-func (a *adapter) locked(do func()) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	do()
-}
+// planModeTools are the room's tools that change nothing but the talk. Plan mode would
+// ask about each call, whatever the allow rules say.
+var planModeTools = []string{sayTool, toolPrefix + "read_room_history", toolPrefix + "my_usage", toolPrefix + "status"}
 
 func (a *adapter) Hook(ctx context.Context, e hooks.Event) hooks.Reply {
 	defer a.link.Changed()
+	if slices.Contains(httpEvents, e.Name) {
+		a.locked(func() { a.hooks.http = true })
+	}
 	switch e.Name {
 	case "SessionStart":
 		a.sessionStarted(e)
 	case statusEvent:
 		a.statusReported(e)
 	case "UserPromptSubmit":
-		a.locked(func() { a.turn, a.over, a.limited, a.continues, a.prompted = true, false, false, false, time.Now() })
-		a.link.Receipt(e.Prompt)
+		return a.promptSubmitted(e)
 	case "PreToolUse":
 		return a.toolStarts(ctx, e)
 	case "PermissionRequest":
+		if e.PermissionMode == "plan" && slices.Contains(planModeTools, e.Tool) {
+			return hooks.Reply{Output: &hooks.Output{Event: e.Name, Decision: json.RawMessage(`{"behavior":"allow"}`)}}
+		}
 		return a.ask(ctx, e)
 	case "PostToolUse", "PostToolUseFailure":
 		return a.toolEnded(ctx, e)
-	case "SubagentStart", "SubagentStop":
-		a.locked(func() {
-			if delete(a.subagents, e.Agent); e.Name == "SubagentStart" {
-				a.subagents[e.Agent] = true
-			}
-		})
-	case "Stop", "StopFailure":
-		a.turnEnded(ctx, e)
+	case "SubagentStart":
+		a.locked(func() { a.subagents[e.Agent] = true })
+	case "SubagentStop", "Stop", "StopFailure":
+		if e.Agent != "" { // a subagent that fails sends StopFailure alone
+			a.locked(func() { delete(a.subagents, e.Agent) })
+		} else if e.Name != "SubagentStop" {
+			a.turnEnded(ctx, e)
+		}
 	}
+	return hooks.Reply{}
+}
+
+func (a *adapter) promptSubmitted(e hooks.Event) hooks.Reply {
+	a.locked(func() {
+		a.turn.started(time.Now())
+		a.limit = usageLimit{}
+	})
+	a.link.Receipt(e.Prompt)
 	return hooks.Reply{}
 }
 
@@ -63,18 +75,21 @@ func (a *adapter) sessionStarted(e hooks.Event) {
 	if e.Source == "compact" {
 		a.link.Usage(func(u *seats.Usage) { u.Context, u.Tokens = nil, 0 })
 	}
-	a.locked(func() { a.session, a.greeted = session, true })
+	a.locked(func() {
+		a.session, a.hooks.command, a.lastWords = session, true, ""
+		a.socket = messageSocket{e.Env[socketVariable], e.Env[tokenVariable]}
+	})
 }
 
 // toolStarts keeps subagents from speaking. They share the seat's token, so posts
 // that the floor showed one would count as received, and never reach the conversation.
 func (a *adapter) toolStarts(ctx context.Context, e hooks.Event) hooks.Reply {
-	speaks := e.Tool == toolPrefix+"say_to_room"
+	speaks := e.Tool == sayTool
 	switch {
 	case e.Agent == "":
-		a.locked(func() { a.tools, a.over = append(a.tools, toolCall{e.ToolUse, e.Tool}), false })
+		a.locked(func() { a.tools, a.turn.leftTasks = append(a.tools, toolCall{e.ToolUse, e.Tool}), false })
 		a.link.Answered()
-		a.confirm(ctx, speaks) // the floor is about to ask what it has received
+		a.confirmInterjection(ctx, speaks) // the floor is about to ask what it has received
 	case speaks:
 		return hooks.Reply{Output: &hooks.Output{
 			Event: e.Name, Permission: "deny", Reason: "Only the main conversation speaks in the room. Put this in your report to it.",
@@ -90,10 +105,10 @@ func (a *adapter) toolEnded(ctx context.Context, e hooks.Event) hooks.Reply {
 		a.tools = slices.DeleteFunc(a.tools, func(call toolCall) bool { return call.id == e.ToolUse })
 		a.closeRequests(func(r *request) bool { return r.isFor(e) })
 	})
-	if e.Agent != "" {
+	if e.Agent != "" || a.setup.noTranscript { // only the transcript could confirm them
 		return hooks.Reply{}
 	}
-	a.confirm(ctx, false)
+	a.confirmInterjection(ctx, false)
 	input, ok := a.link.Interject(maxContext)
 	if !ok {
 		return hooks.Reply{}
@@ -102,10 +117,10 @@ func (a *adapter) toolEnded(ctx context.Context, e hooks.Event) hooks.Reply {
 	return hooks.Reply{Output: &hooks.Output{Event: e.Name, Context: input.Text}}
 }
 
-// confirm gives the receipt for an interjection. No hook says that a reply was
+// confirmInterjection gives the receipt for one. No hook says that a reply was
 // taken, so the receipt is the text's entry in the transcript. If that never
 // comes, the seat finds out by itself and types the posts after the turn.
-func (a *adapter) confirm(ctx context.Context, patient bool) {
+func (a *adapter) confirmInterjection(ctx context.Context, mayWait bool) {
 	var id string
 	var session seats.Session
 	a.locked(func() { id, session = a.interjected, a.session })
@@ -113,51 +128,34 @@ func (a *adapter) confirm(ctx context.Context, patient bool) {
 		found, _ := a.Landed(ctx, session, id)
 		return found
 	}
-	if id != "" && (written() || patient && awaitFlush(ctx, written)) {
+	if id != "" && (written() || mayWait && awaitFlush(ctx, written)) {
 		a.locked(func() { a.interjected = "" })
 		a.link.Receipt(id)
 	}
 }
 
 func (a *adapter) turnEnded(ctx context.Context, e hooks.Event) {
-	if e.Agent != "" {
-		return
-	}
-	a.confirm(ctx, true)
+	a.confirmInterjection(ctx, true)
 	var end struct {
-		Error string
-		Tasks []json.RawMessage `json:"background_tasks"`
+		Error   string
+		Message string            `json:"last_assistant_message"`
+		Tasks   []json.RawMessage `json:"background_tasks"`
 	}
-	limited := json.Unmarshal(e.Raw, &end) == nil && end.Error == "rate_limit"
-	a.locked(func() {
-		a.over = len(end.Tasks) > 0 || len(a.subagents) > 0
-		a.turn, a.tools, a.interjected, a.limited, a.resets = false, nil, "", limited, time.Time{}
-		a.closeRequests(func(r *request) bool { return r.agent == "" })
-	})
+	_ = json.Unmarshal(e.Raw, &end) // a field of another type is left empty, and the turn is over all the same
 	a.link.TurnEnded()
+	limited := end.Error == "rate_limit"
 	switch {
-	case limited:
-		a.refused(ctx)
 	case e.Name == "Stop":
 		a.link.Answered()
+	case !limited:
+		seats.ReportFailure(a.link, classifyFailure(end.Error, end.Message))
 	}
-}
-
-// refused reports a usage limit, and then its reset. The hook and the screen give
-// that time in words, and the status line does not run while the limit's menu is
-// up; only the transcript has it exactly.
-func (a *adapter) refused(ctx context.Context) {
-	a.link.Limited(time.Time{}, false)
-	var session seats.Session
-	var prompted, resets time.Time
-	a.locked(func() { session, prompted = a.session, a.prompted })
-	awaitFlush(ctx, func() (found bool) {
-		resets, found = lastRefusal(ctx, a.transcript(session), prompted)
-		return found
+	a.locked(func() {
+		a.turn.ended(len(end.Tasks) > 0 || len(a.subagents) > 0)
+		a.tools, a.interjected, a.lastWords, a.limit.hit = nil, "", end.Message, limited
+		a.closeRequests(func(r *request) bool { return r.agent == "" })
 	})
-	var current, continues bool
-	a.locked(func() { a.resets, current, continues = resets, a.limited, a.continues })
-	if current {
-		a.link.Limited(resets, continues)
+	if limited {
+		a.reportLimit(ctx)
 	}
 }

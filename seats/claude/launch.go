@@ -21,7 +21,7 @@ const stylesFolder = ".claude/output-styles"
 
 // Kind is the kind of seat that runs Claude Code.
 var Kind = seats.Kind{
-	Name: "claude", Title: "Claude Code", Role: "claude_code", Command: "claude", Tested: "2.1.358",
+	Name: "claude", Title: "Claude Code", Role: "claude_code", Command: "claude", Tested: "2.1.358", Oldest: "2.1.285",
 	Install: "npm install -g @anthropic-ai/claude-code", Styles: stylesFolder,
 	MinRows: 12, // with fewer it folds a paste of three lines
 	Traces: []string{
@@ -29,13 +29,13 @@ var Kind = seats.Kind{
 		"CLAUDE_CODE_MESSAGING_*", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "AI_AGENT",
 	},
 	New: func(launch seats.Launch) (seats.Adapter, error) {
-		return &adapter{launch: launch, link: launch.Link, subagents: map[string]bool{}}, nil
+		return newAdapter(launch), nil
 	},
 }
 
-// take removes a flag from args, and returns its last value, as the CLI would.
+// takeFlag removes a flag from args, and returns its last value, as the CLI would.
 // A flag with no value to follow it, such as a bare --resume, has the empty one.
-func take(args []string, names ...string) (rest []string, value string, found bool) {
+func takeFlag(args []string, names ...string) (rest []string, value string, found bool) {
 	for i := 0; i < len(args); i++ {
 		name, joined, isJoined := strings.Cut(args[i], "=")
 		switch {
@@ -65,18 +65,19 @@ func (a *adapter) inDir(path string) string {
 	return filepath.Join(a.launch.Dir, path)
 }
 
-// userFolder is where Claude Code keeps the user's settings and conversations.
-func (a *adapter) userFolder() string {
+// userFile returns a path in the folder of the user's settings and conversations.
+func (a *adapter) userFile(name string) string {
 	env := a.launch.Env
-	return a.inDir(cmp.Or(vterm.Getenv(env, "CLAUDE_CONFIG_DIR"), filepath.Join(seats.UserHome(env), ".claude")))
+	folder := cmp.Or(vterm.Getenv(env, "CLAUDE_CONFIG_DIR"), filepath.Join(seats.UserHome(env), ".claude"))
+	return filepath.Join(a.inDir(folder), name)
 }
 
 // Plan takes over the flags that Claude Code accepts only once, and merges the
 // user's values with ours.
 func (a *adapter) Plan() (seats.Plan, error) {
-	args, ownSettings, _ := take(a.launch.Account.Args, "--settings")
-	args, prompt, _ := take(args, "--append-system-prompt")
-	args, promptFile, _ := take(args, "--append-system-prompt-file")
+	args, ownSettings, _ := takeFlag(a.launch.Account.Args, "--settings")
+	args, prompt, _ := takeFlag(args, "--append-system-prompt")
+	args, promptFile, _ := takeFlag(args, "--append-system-prompt-file")
 	if promptFile != "" {
 		text, err := config.ReadText(a.inDir(promptFile))
 		if err != nil {
@@ -84,8 +85,16 @@ func (a *adapter) Plan() (seats.Plan, error) {
 		}
 		prompt += string(text)
 	}
+	users, err := a.userSettings(ownSettings)
+	if err != nil {
+		return seats.Plan{}, err
+	}
+	a.setup = a.readSetup(users)
+	if a.setup.forbidden.Code == "" {
+		args, a.setup.forbidden = a.addRoomToAgent(args, users)
+	}
 	style, character := a.character()
-	settings, err := a.settings(ownSettings, style)
+	settings, err := a.seatSettings(users, style)
 	if err != nil {
 		return seats.Plan{}, err
 	}
@@ -93,31 +102,42 @@ func (a *adapter) Plan() (seats.Plan, error) {
 	if err != nil {
 		return seats.Plan{}, err
 	}
-	prompt = strings.TrimSpace(prompt + "\n\n" + character + "\n\n" + seats.RoomSentence(toolPrefix+"say_to_room"))
+	prompt = strings.TrimSpace(prompt + "\n\n" + character + "\n\n" + seats.RoomSentence(sayTool))
 	a.files = map[string][]byte{"mcp.json": servers, "settings.json": settings, "prompt.md": []byte(prompt)}
 
-	plan := seats.Plan{Typing: typing}
+	plan := seats.Plan{
+		Env: a.environment(users), Typing: a.typing(), Fallback: a.sendBySocket, FetchesTools: true,
+		InterruptKeys: "\x03", // Esc can be rebound, and in vim mode it first leaves insert mode
+	}
 	// --mcp-config takes any number of values, so a flag of ours has to follow it.
 	plan.Args = []string{"--mcp-config", a.file("mcp.json"), "--settings", a.file("settings.json"), "--append-system-prompt-file", a.file("prompt.md")}
-	others, _, picks := take(args, "--resume", "-r", "--session-id")
+	others, _, namesSession := takeFlag(args, "--resume", "-r", "--session-id")
 	continues := func(arg string) bool { return arg == "--continue" || arg == "-c" }
 	switch path := a.transcript(a.launch.Session); {
 	case !a.launch.Fresh && resumable(path):
 		plan.Session, plan.Resumed = seats.Session{ID: a.launch.Session.ID, Transcript: path}, true
 		plan.Args, args = append(plan.Args, "--resume", plan.Session.ID), slices.DeleteFunc(others, continues)
-	case !picks && !slices.ContainsFunc(args, continues):
+	case !namesSession && !slices.ContainsFunc(args, continues):
 		plan.Session.ID = uuid.NewString()
 		plan.Args = append(plan.Args, "--session-id", plan.Session.ID)
 	}
 	plan.Args = append(plan.Args, args...)
+	a.locked(func() { a.session = plan.Session })
 	return plan, nil
 }
 
 // character returns the output style to select. A worktree lacks a style that was
-// never committed, and then it returns that style's text for the system prompt.
+// never committed, and Claude Code cannot read one in UTF-16. For those it returns
+// the style's text, for the system prompt.
 func (a *adapter) character() (style, text string) {
 	name := a.launch.Account.Character
-	if name == "" || a.launch.Dir == a.launch.Base {
+	if name == "" {
+		return "", ""
+	}
+	if c, err := (config.Styles{Dir: a.launch.Dir, Folder: stylesFolder}).Read(name); err == nil && c.IsUTF16() {
+		return "", c.Body()
+	}
+	if a.launch.Dir == a.launch.Base {
 		return name, ""
 	}
 	if _, err := config.CharacterBody(name, stylesFolder, a.launch.Dir); err == nil {

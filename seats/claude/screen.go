@@ -3,10 +3,11 @@ package claude
 import (
 	"regexp"
 	"strings"
-	"sync"
+	"unicode/utf8"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"pullcept/room"
 	"pullcept/seats"
 	"pullcept/vterm"
 )
@@ -15,64 +16,140 @@ import (
 const textColumn = 2
 
 var (
-	placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[Pasted\s*text\s*#\d+[^\]]*\]\s*$`) })
-	inputEnd    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^  [ -~]*[0-9a-f]{12}\)$`) })
+	foldedPaste = regexp.MustCompile(`\[Pasted\s*text\s*#\d+[^\]]*\]\s*$`)
+	inputEnd    = regexp.MustCompile(`^[ -~]*[0-9a-f]{12}\)$`)
+	menuHint    = regexp.MustCompile(`esc(ape)? to (cancel|close|exit|go back)`)
 )
 
-// readBox finds the input box: the pair of rules around the cursor, which is
-// hidden but parked on the caret, with no rule below them. Text in the box is
-// indented, so it is never taken for one.
-func readBox(screen vterm.Screen) (box seats.Box, text string) {
+// boxReader finds the input box and says what it holds.
+type boxReader struct {
+	dropsFaint   bool // the console draws faint text as normal text
+	screenReader bool // Claude Code has said that it is in screen-reader mode
+	found        bool // a box has been seen
+	// draft is the text that stayed in the box behind our paste, as no hint does.
+	draft string
+}
+
+func (b *boxReader) read(screen vterm.Screen) (box seats.Box, text string) {
+	if !b.found && strings.Contains(screen.String(), "[Screen Reader Mode: on") {
+		b.screenReader = true
+	}
+	box, text = b.readRuledBox(screen)
+	if box == seats.BoxHidden && b.screenReader {
+		box, text = readPromptLine(screen)
+	}
+	b.found = b.found || box != seats.BoxHidden
+	// A box taller than the screen has its top out of view. The caret right after
+	// an input's id shows it all the same.
+	row := screen.Row(screen.Cursor.Y)
+	if box == seats.BoxHidden && screen.Cursor.X == len(row) && inputEnd.MatchString(row) {
+		return seats.BoxFilled, row
+	}
+	return box, text
+}
+
+// readRuledBox reads the usual box: the lowest pair of rules, with the caret between
+// them. Text in the box is indented, so it is never taken for a rule.
+func (b *boxReader) readRuledBox(screen vterm.Screen) (box seats.Box, text string) {
 	var rules []int
 	for y := screen.Rows - 1; y >= 0 && len(rules) < 2; y-- {
 		if seats.IsRule(screen, y) {
 			rules = append(rules, y)
 		}
 	}
-	if len(rules) < 2 || screen.Cursor.Y <= rules[1] || screen.Cursor.Y >= rules[0] {
-		// A box taller than the screen has a rule out of view. The caret right after
-		// an input's id shows it all the same.
-		if row := screen.Row(screen.Cursor.Y); inputEnd().MatchString(row) && screen.Cursor.X == len(row) {
-			return seats.BoxFilled, row
-		}
+	if len(rules) < 2 {
 		return seats.BoxHidden, ""
 	}
-	first, end := rules[1]+1, rules[0]
-	sign := screen.Cell(0, first).Content
-	scrolled := strings.Contains(screen.Row(rules[1]), "↑") // as in "↑ 59 more"; the sign is then out of view
-	if sign != "❯" && sign != "!" && !scrolled {            // "!" is the shell mode, which a person has to leave
+	top, first, end := rules[1], rules[1]+1, rules[0]
+	sign := screen.Cell(0, first).Content              // "!" is the shell mode, which a person has to leave
+	scrolled := strings.Contains(screen.Row(top), "↑") // as in "↑ 59 more"; the sign is then out of view
+	caret, hasCaret := findCaret(screen, first, end)
+	if !hasCaret || sign != "❯" && sign != "!" && !scrolled {
 		return seats.BoxHidden, ""
-	}
-	if sign == "❯" && screen.Cursor.X == textColumn && screen.Cursor.Y == first && isGhost(screen, first, end) {
-		return seats.BoxEmpty, ""
 	}
 	for y := first; y < end; y++ {
 		text += screen.Row(y) + "\n"
 	}
-	return seats.BoxFilled, strings.TrimPrefix(text, "❯")
+	text = strings.TrimPrefix(text, "❯")
+	if _, rest, ours := strings.Cut(withoutSpace(text), room.LabelPrefix+"{"); ours && rest != "" {
+		b.draft = rest
+	}
+	if sign == "❯" && caret == uv.Pos(textColumn, first) && b.isBlankOrHint(screen, first, end, withoutSpace(text)) {
+		return seats.BoxEmpty, ""
+	}
+	return seats.BoxFilled, text
 }
 
-// isGhost reports whether rows hold nothing, or only a suggestion. That is dim,
-// but for its first letter, which is under the caret.
-func isGhost(screen vterm.Screen, first, end int) bool {
-	dim := 0
+// findCaret looks for the caret in some rows. The cursor is parked on it, though
+// hidden, but Windows' console passes on the place of a visible cursor only. A
+// hidden cursor's cell is drawn inverse.
+func findCaret(screen vterm.Screen, first, end int) (caret uv.Position, found bool) {
+	if cursor := screen.Cursor; cursor.Y >= first && cursor.Y < end {
+		return uv.Pos(cursor.X, cursor.Y), true
+	}
 	for y := first; y < end; y++ {
-		for x := textColumn; x < screen.Cols; x++ {
-			cell := screen.Cell(x, y)
-			switch {
-			case strings.TrimSpace(cell.Content) == "", x == textColumn && y == first:
-			case cell.Style.Attrs&uv.AttrFaint == 0:
-				return false
-			default:
-				dim++
+		for x, cell := range screen.Lines[y].Cells() {
+			if cell.Style.Attrs&uv.AttrReverse != 0 {
+				return uv.Pos(x, y), true
 			}
 		}
 	}
-	return dim > 0 || end == first+1 && strings.TrimSpace(screen.Cell(textColumn, first).Content) == ""
+	return caret, false
 }
 
-// foot returns the last rows that hold anything, as one line in lower case.
-func foot(screen vterm.Screen, rows int) string {
+// isBlankOrHint reports whether a box with the caret at its start is empty, or shows
+// only a hint such as a suggested prompt.
+//
+// A hint is faint. Where nothing is, as with NO_COLOR, it looks like a draft after
+// the Home key. It is then taken for a hint, and the first paste of a delivery tells
+// the two apart: a draft stays behind it, and the paste is erased again.
+func (b *boxReader) isBlankOrHint(screen vterm.Screen, first, end int, text string) bool {
+	if text == "" {
+		return end == first+1
+	}
+	colorless := screen.Cell(0, end).Style == uv.Style{}
+	if b.dropsFaint || colorless {
+		return !strings.HasSuffix(b.draft, text)
+	}
+	faint := 0
+	for y := first; y < end; y++ {
+		for x, cell := range screen.Lines[y].Cells() {
+			underCaret := x == textColumn && y == first
+			switch {
+			case x < textColumn, strings.TrimSpace(cell.Content) == "":
+			case cell.Style.Attrs&uv.AttrFaint != 0:
+				faint++
+			case !underCaret:
+				return false
+			}
+		}
+	}
+	return faint > 0
+}
+
+// readPromptLine reads the input of screen-reader mode, which has no box. It is the
+// last thing on the screen, and starts with "$" and a no-break space.
+func readPromptLine(screen vterm.Screen) (box seats.Box, text string) {
+	cursor := screen.Cursor
+	if hasMenuHint(screen, 1) {
+		return seats.BoxHidden, ""
+	}
+	if withoutSpace(screen.Row(cursor.Y)) == "$" && cursor.X <= textColumn && withoutSpace(lastRows(screen, 1)) == "$" {
+		return seats.BoxEmpty, ""
+	}
+	for y := screen.Rows - 1; y >= 0; y-- {
+		text = screen.Row(y) + "\n" + text
+		if rest, ok := strings.CutPrefix(text, "$\u00a0"); ok && y <= cursor.Y {
+			return seats.BoxFilled, rest
+		}
+	}
+	return seats.BoxHidden, ""
+}
+
+func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
+
+// lastRows returns the last rows that hold anything, as one line in lower case.
+func lastRows(screen vterm.Screen, rows int) string {
 	var text string
 	for y := screen.Rows - 1; y >= 0 && rows > 0; y-- {
 		if row := strings.TrimSpace(screen.Row(y)); row != "" {
@@ -82,18 +159,19 @@ func foot(screen vterm.Screen, rows int) string {
 	return text
 }
 
-var menuHint = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`esc(ape)? to (cancel|close|exit|go back)`) })
+// hasMenuHint reports whether the last rows name the key that closes a dialog or menu.
+func hasMenuHint(screen vterm.Screen, rows int) bool {
+	return menuHint.MatchString(lastRows(screen, rows))
+}
 
-// showsMenu reports whether a dialog or menu has taken the box's place.
-func showsMenu(screen vterm.Screen) bool { return menuHint().MatchString(foot(screen, 3)) }
-
-// showsLimitMenu reports whether that menu offers to wait for the limit or upgrade.
+// showsLimitMenu reports whether a menu offers to wait for the limit or upgrade.
 func showsLimitMenu(screen vterm.Screen) bool {
-	text := foot(screen, 12)
+	text := lastRows(screen, 12)
 	return strings.Contains(text, "what do you want to do?") && strings.Contains(text, "wait for limit to reset")
 }
 
-// offersInterrupt reports whether the footer names the key that ends a turn.
+// offersInterrupt reports whether the footer names the key that ends a turn. It does
+// not while the box holds text, nor in vim's insert mode.
 func offersInterrupt(screen vterm.Screen) bool {
 	for y := screen.Rows - 1; y >= 0 && !seats.IsRule(screen, y); y-- {
 		if strings.Contains(screen.Row(y), "esc to interrupt") {
@@ -103,7 +181,19 @@ func offersInterrupt(screen vterm.Screen) bool {
 	return false
 }
 
+// titleSpins reports whether the window title starts with a frame of the spinner.
+// At rest, and during a dialog, it starts with ✳.
+func titleSpins(title string) bool {
+	first, _ := utf8.DecodeRuneInString(title)
+	return strings.ContainsRune("◐◑◒◓", first)
+}
+
 // saysItContinues reports whether it has promised to resume after a usage limit.
 func saysItContinues(screen vterm.Screen) bool {
-	return strings.Contains(foot(screen, 6), "continuing automatically")
+	return strings.Contains(lastRows(screen, 6), "continuing automatically")
+}
+
+// isSuspended reports whether it has left the screen after Ctrl+Z.
+func isSuspended(screen vterm.Screen) bool {
+	return strings.Contains(withoutSpace(lastRows(screen, 8)), "suspended.run`fg`")
 }

@@ -1,9 +1,11 @@
 package claude
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
-	"path/filepath"
+	"maps"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -11,16 +13,22 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/seats"
+	"pullcept/vterm"
 )
 
-const toolPrefix = "mcp__" + seats.ServerName + "__"
+// The room's tools, as Claude Code names them.
+const (
+	serverTools = "mcp__" + seats.ServerName // all of them, in a rule
+	toolPrefix  = serverTools + "__"
+	sayTool     = toolPrefix + "say_to_room"
+)
 
 // hookTimeout outlasts a permission request's time in the room.
 const hookTimeout = seats.ApprovalWait + 30*time.Second
 
-// overHTTP are the events that are posted to the host. SessionStart is not among
+// httpEvents are the events that are posted to the host. SessionStart is not among
 // them, because as an http hook it never fires.
-var overHTTP = []string{
+var httpEvents = []string{
 	"UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure",
 	"SubagentStart", "SubagentStop", "Stop", "StopFailure",
 }
@@ -75,81 +83,113 @@ func readObject(path string) (object, error) {
 	return o, err
 }
 
-// settings returns the account's own --settings, a file or JSON, with ours added.
-func (a *adapter) settings(own, style string) ([]byte, error) {
-	var settings object
+// userSettings returns the account's --settings, a file or JSON, and after it the
+// user's files. A file that is missing or wrong is passed over, since it is Claude
+// Code's to complain of.
+func (a *adapter) userSettings(flag string) (layers, error) {
+	var own object
 	var err error
-	if strings.HasPrefix(strings.TrimSpace(own), "{") {
-		err = config.DecodeJSON("--settings", []byte(own), &settings)
-	} else if own != "" {
-		settings, err = readObject(a.inDir(own))
+	if strings.HasPrefix(strings.TrimSpace(flag), "{") {
+		err = config.DecodeJSON("--settings", []byte(flag), &own)
+	} else if flag != "" {
+		own, err = readObject(a.inDir(flag))
 	}
-	if err != nil {
-		return nil, err
-	}
-	if settings == nil {
-		settings = object{}
-	}
-
-	hooks, permissions := object{}, object{}
-	problems := []error{
-		settings.get("hooks", &hooks),
-		settings.get("permissions", &permissions),
-		permissions.push("allow", "mcp__"+seats.ServerName),
-		hooks.push("SessionStart", hookGroup{[]hook{{Type: "command", Command: a.launch.Self, Args: []string{"hook", "--quiet"}}}}),
-	}
-	for _, event := range overHTTP {
-		problems = append(problems, hooks.push(event, hookGroup{[]hook{{
-			Type: "http", URL: a.launch.HookURL, Timeout: int(hookTimeout.Seconds()),
-			Headers: map[string]string{"Authorization": "Bearer $PULLCEPT_TOKEN"}, Env: []string{"PULLCEPT_TOKEN"},
-		}}}))
-	}
-	settings.set("hooks", hooks)
-	settings.set("permissions", permissions)
-	settings.set("statusLine", a.statusLine(settings))
-	if style != "" {
-		settings.set("outputStyle", style)
-	}
-	data, err := json.MarshalIndent(settings, "", " ")
-	return data, errors.Join(append(problems, err)...)
-}
-
-// statusLine returns a status line that reports to the host. There can be only
-// one, so the one that the user would have had is piped after ours.
-func (a *adapter) statusLine(own object) object {
-	line, command := object{}, ""
-	for _, settings := range append([]object{own}, a.settingsFiles()...) {
-		var theirs object
-		if settings.get("statusLine", &theirs) == nil && theirs.get("command", &command) == nil && command != "" {
-			line = theirs
-			break
-		}
-	}
-	relay := a.launch.HookCommand() + " "
-	line.set("type", "command")
-	if command == "" {
-		line.set("command", relay+"--quiet "+statusEvent)
-	} else {
-		line.set("command", relay+"--tee "+statusEvent+" | {\n"+command+"\n}")
-	}
-	return line
-}
-
-// settingsFiles returns the user's settings, the strongest first. A file that is
-// missing or wrong is passed over, since it is Claude Code's to complain of.
-func (a *adapter) settingsFiles() (found []object) {
-	_, sources, limited := take(a.launch.Account.Args, "--setting-sources")
+	found := layers{own}
+	_, sources, limited := takeFlag(a.launch.Account.Args, "--setting-sources")
 	for _, file := range []struct{ source, path string }{
 		{"local", a.inDir(".claude/settings.local.json")},
 		{"project", a.inDir(".claude/settings.json")},
-		{"user", filepath.Join(a.userFolder(), "settings.json")},
+		{"user", a.userFile("settings.json")},
 	} {
-		if limited && !slices.Contains(strings.Split(sources, ","), file.source) {
+		if limited && !slices.Contains(splitNames(sources), file.source) {
 			continue
 		}
 		if settings, err := readObject(file.path); err == nil {
 			found = append(found, settings)
 		}
 	}
-	return found
+	return found, err
+}
+
+// seatSettings returns the account's own --settings with ours added.
+func (a *adapter) seatSettings(users layers, style string) ([]byte, error) {
+	settings, hooks, permissions := object{}, object{}, object{}
+	maps.Copy(settings, users[0])
+	start := hook{Type: "command", Command: a.launch.Self, Args: []string{"hook", "--quiet", "--env=" + socketVariable, "--env=" + tokenVariable}}
+	errs := []error{
+		settings.get("hooks", &hooks),
+		settings.get("permissions", &permissions),
+		permissions.push("allow", serverTools),
+		hooks.push("SessionStart", hookGroup{[]hook{start}}),
+		a.joinAllowLists(settings, users),
+		a.overrideEnv(settings, users),
+	}
+	for _, event := range httpEvents {
+		errs = append(errs, hooks.push(event, hookGroup{[]hook{{
+			Type: "http", URL: a.launch.HookURL, Timeout: int(hookTimeout.Seconds()),
+			Headers: map[string]string{"Authorization": "Bearer $PULLCEPT_TOKEN"}, Env: []string{"PULLCEPT_TOKEN"},
+		}}}))
+	}
+	settings.set("hooks", hooks)
+	settings.set("permissions", permissions)
+
+	line, command := usersStatusLine(users)
+	line.set("type", "command")
+	line.set("command", statusLineCommand(a.launch.HookCommand(), command, runtime.GOOS))
+	settings.set("statusLine", line)
+	if style != "" {
+		settings.set("outputStyle", style)
+	}
+	data, err := json.MarshalIndent(settings, "", " ")
+	return data, errors.Join(append(errs, err)...)
+}
+
+// serverRule is an entry of allowedMcpServers or deniedMcpServers.
+type serverRule struct {
+	Name string `json:"serverName,omitempty"`
+	URL  string `json:"serverUrl,omitempty"`
+}
+
+// joinAllowLists adds the room's server and hooks to the allow lists that the user
+// keeps. It starts no list, which would shut out all that is not on it.
+func (a *adapter) joinAllowLists(settings object, users layers) error {
+	var errs []error
+	for key, ours := range map[string]string{"allowedHttpHookUrls": a.launch.HookURL, "httpHookAllowedEnvVars": "PULLCEPT_TOKEN"} {
+		if _, kept := merged[string](users, key); kept {
+			errs = append(errs, settings.push(key, ours))
+		}
+	}
+	if rules, kept := merged[serverRule](users, "allowedMcpServers"); kept {
+		ours := serverRule{Name: seats.ServerName}
+		// Once a list has an address, names no longer admit remote servers.
+		if slices.ContainsFunc(rules, func(rule serverRule) bool { return rule.URL != "" }) {
+			ours = serverRule{URL: a.launch.MCPURL}
+		}
+		errs = append(errs, settings.push("allowedMcpServers", ours))
+	}
+	return errors.Join(errs...)
+}
+
+// overrideEnv repeats the variables that a seat depends on, where the "env" of the
+// user's settings would replace them.
+func (a *adapter) overrideEnv(settings object, users layers) error {
+	env, theirs := object{}, users.section("env")
+	if err := settings.get("env", &env); err != nil {
+		return err
+	}
+	env.set(agentViewVariable, "1")
+	// A proxy must not catch the calls to the host, which carry the seat's token.
+	lower, upper := strongest[*string](theirs, "no_proxy"), strongest[*string](theirs, "NO_PROXY")
+	if list := cmp.Or(lower, upper); list != nil {
+		hosts := splitNames(*list + "," + *cmp.Or(upper, list) + "," + vterm.Getenv(a.launch.Env, "NO_PROXY") + ",127.0.0.1,localhost")
+		slices.Sort(hosts)
+		bypass := strings.Join(slices.Compact(hosts), ",")
+		if *list == "*" { // which only means "all" when it stands alone
+			bypass = "*"
+		}
+		env.set("no_proxy", bypass)
+		env.set("NO_PROXY", bypass)
+	}
+	settings.set("env", env)
+	return nil
 }

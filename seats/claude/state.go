@@ -3,7 +3,6 @@ package claude
 import (
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"pullcept/seats"
@@ -11,124 +10,152 @@ import (
 )
 
 const (
-	// hookWait is given to the first hook, which never comes if hooks are off.
-	hookWait = 10 * time.Second
-	// startWait is how long a start may take before it shows as unknown.
-	startWait = 30 * time.Second
-	// reportWait is given to the report of a turn that a hook has announced. Past it,
-	// the hook was late: it came after the report that the turn was interrupted.
-	reportWait = 10 * time.Second
+	// lagWait is how far the title and the status file may lag behind a hook or a
+	// report, and the status file behind the screen.
+	lagWait = 750 * time.Millisecond
+	// stillWait is how long a screen has to stand still to show that no turn runs.
+	// During one, the title and the spinner move at least once a second.
+	stillWait = 10 * time.Second
 )
 
-type adapter struct {
-	seats.Base
-	launch seats.Launch
-	link   seats.Link
-	files  map[string][]byte // planned for Prepare
-
-	mu sync.Mutex
-	// report is the last OSC 7501 report, the best signal there is. turn is set
-	// from a prompt's hook until a report or a hook says more; where no reports
-	// come, it is all that we have.
-	report vterm.Status
-	turn   bool
-	// over is set from the end of a turn that left tasks running until the next one.
-	over      bool
-	greeted   bool // a SessionStart has come
-	started   bool
-	session   seats.Session
-	tools     []toolCall
-	subagents map[string]bool
-
-	requests []*request
-	// dialogFree is set while a permission dialog is up that no closed request
-	// accounts for.
-	dialogFree bool
-	// interjected is an input that went out in a hook's reply, until its receipt.
-	interjected string
-
-	// limited is set from a turn refused by a usage limit until the next prompt.
-	limited, continues bool
-	prompted, resets   time.Time
+// observation is what the screen, the title and the status file show at one look.
+type observation struct {
+	hasBox        bool
+	menu          bool // a dialog or menu has taken the box's place
+	menuHint      bool // "esc to cancel" is anywhere near the box
+	interruptHint bool // the footer says "esc to interrupt"
+	titleSpins    bool
+	file          fileStatus
+	quiet         time.Duration // since the last output
 }
 
-type toolCall struct{ id, name string }
-
-func (a *adapter) Status(report vterm.Status) {
-	if report.ID != "" {
-		return // it speaks of a subagent or a task, not of the conversation
-	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.report, a.turn = report, false
-	a.followDialog(report.State == "blocked")
-	if report.State != "working" && report.State != "blocked" || onlyTasksRun(report) {
-		a.tools = nil // an interrupt sends no hook
+func observe(sight seats.Sight, box seats.Box, file fileStatus) observation {
+	hasBox := box != seats.BoxHidden
+	return observation{
+		hasBox: hasBox, menu: !hasBox && hasMenuHint(sight.Screen, 3), menuHint: hasMenuHint(sight.Screen, 15),
+		interruptHint: offersInterrupt(sight.Screen), titleSpins: titleSpins(sight.Screen.Title),
+		file: file, quiet: sight.Quiet,
 	}
 }
 
-// onlyTasksRun reports whether a report is like "1 shell still running".
-func onlyTasksRun(report vterm.Status) bool {
-	return strings.HasSuffix(report.Message, " still running")
+// still reports whether the screen has stood still for too long for a turn. When
+// both the title and the file say otherwise, the process is only frozen.
+func (o observation) still() bool {
+	frozen := o.titleSpins && o.file == fileBusy
+	return o.quiet >= stillWait && !o.interruptHint && !frozen
 }
 
-// inTurn reports whether the conversation itself is at work. Reports say "working"
-// for as long as any background task runs, which for a server is for good.
-func (a *adapter) inTurn(screen vterm.Screen) bool {
-	between := (a.over || onlyTasksRun(a.report)) && !offersInterrupt(screen)
-	return a.turn || a.report.State == "working" && !between
+// turnTracker decides whether a turn runs and whether a dialog is up.
+//
+// Hooks and OSC 7501 reports announce changes at once, but either may be missing:
+// an interrupt fires no hook, hooks can be turned off, and no reports come from
+// older versions or through Windows' console. So an announcement holds only until
+// the observations have contradicted it for a while.
+type turnTracker struct {
+	report     vterm.Status // the last one, unless it has been contradicted
+	hasReports bool
+	// prompted is set from a prompt's hook until a report or a hook says more.
+	prompted   bool
+	promptedAt time.Time
+	// leftTasks is set from the end of a turn that left tasks running until the next turn.
+	leftTasks   bool
+	announcedAt time.Time
+
+	seen         observation
+	titleHasSpun bool      // so the title is neither turned off nor fixed
+	idleSince    time.Time // since when the observations have said idle
+	dialogSeen   bool
 }
 
-func (a *adapter) Look(sight seats.Sight) seats.View {
-	var view seats.View
-	view.Box, view.Text = readBox(sight.Screen)
-	view.Folded = placeholder().MatchString(view.Text)
-	menu := view.Box == seats.BoxHidden && showsMenu(sight.Screen)
-	if menu && showsLimitMenu(sight.Screen) {
-		view.Escape = "\x1b"
-	}
+// A report is also "blocked" after a failed sign-in, when no dialog is up.
+func reportsDialog(r vterm.Status) bool { return r.State == "blocked" && r.Kind != "auth" }
 
-	a.mu.Lock()
-	a.started = a.started || view.Box != seats.BoxHidden && sight.ToolsListed && (a.greeted || sight.Age >= hookWait)
-	view.State, view.Again = a.state(sight, view.Box, menu)
-	view.Activity = a.activity()
-	learned, resets := a.limited && !a.continues && saysItContinues(sight.Screen), a.resets
-	a.continues = a.continues || learned
-	a.mu.Unlock()
-
-	if learned {
-		a.link.Limited(resets, true)
-	}
-	return view
+func reportsFailure(r vterm.Status) bool {
+	return r.State == "error" || r.State == "blocked" && r.Kind == "auth"
 }
 
-func (a *adapter) state(sight seats.Sight, box seats.Box, menu bool) (state seats.State, again time.Duration) {
-	if a.turn && a.report.State != "" {
-		again = max(0, reportWait-time.Since(a.prompted))
-		a.turn = again > 0
-	}
+func (t *turnTracker) reported(report vterm.Status, now time.Time) {
+	t.report, t.hasReports, t.prompted, t.announcedAt = report, true, false, now
+}
+
+func (t *turnTracker) started(now time.Time) {
+	t.prompted, t.leftTasks, t.promptedAt, t.announcedAt = true, false, now, now
+}
+
+func (t *turnTracker) ended(leftTasks bool) { t.prompted, t.leftTasks = false, leftTasks }
+
+// observed takes a look's observation, and reports whether dialogSeen has changed.
+func (t *turnTracker) observed(o observation, now time.Time) (dialogChanged bool) {
+	t.seen, t.titleHasSpun = o, t.titleHasSpun || o.titleSpins
 	switch {
-	case a.report.State == "blocked", len(a.requests) > 0, menu:
-		return seats.Asking, 0
-	case a.inTurn(sight.Screen):
-		return seats.Working, again
-	case !a.started && sight.Age < hookWait:
-		return seats.Starting, hookWait - sight.Age
-	case !a.started && sight.Age < startWait:
-		return seats.Starting, startWait - sight.Age
-	case !a.started, box == seats.BoxHidden, !slices.Contains([]string{"", "idle", "working", "done", "error"}, a.report.State):
-		return seats.Unknown, 0
+	case !t.looksIdle():
+		t.idleSince = time.Time{}
+	case t.idleSince.IsZero():
+		t.idleSince = now
 	}
-	return seats.Idle, 0
+	if t.contradicted(now) {
+		t.prompted = false
+		if t.report.State == "working" || o.hasBox && (reportsDialog(t.report) || t.unknownReport()) {
+			t.report = vterm.Status{}
+		}
+	}
+
+	before := t.dialogSeen
+	// A screen with neither a menu nor a box may be half drawn, and changes nothing.
+	if o.menu || o.hasBox {
+		t.dialogSeen = o.menu || t.fileSaysDialog()
+	}
+	return t.dialogSeen != before
 }
 
-func (a *adapter) activity() seats.Activity {
-	activity := seats.Activity{
-		Subagents:  len(a.subagents),
-		Permission: len(a.requests) > 0 || a.report.State == "blocked" && a.report.Kind == "permission",
+func (t *turnTracker) looksIdle() bool {
+	o := t.seen
+	titleSaysIdle := t.titleHasSpun && o.file == fileUnknown && !o.interruptHint && !o.menuHint
+	return !o.menu && !o.titleSpins && (o.file.isIdle() || titleSaysIdle)
+}
+
+// boxStandsStill is the sign of rest that needs nothing but the screen.
+func (t *turnTracker) boxStandsStill() bool {
+	return t.seen.hasBox && t.seen.still() && !t.seen.menuHint
+}
+
+func (t *turnTracker) contradicted(now time.Time) bool {
+	age := now.Sub(t.announcedAt)
+	longIdle := !t.idleSince.IsZero() && now.Sub(t.idleSince) >= lagWait
+	return longIdle && age >= lagWait || t.boxStandsStill() && age >= stillWait
+}
+
+func (t *turnTracker) fileSaysDialog() bool {
+	return t.seen.file == fileWaiting && !t.boxStandsStill()
+}
+
+func (t *turnTracker) asking() bool {
+	return reportsDialog(t.report) || t.seen.menu || t.fileSaysDialog()
+}
+
+// working reports whether the conversation itself is at work. Reports and the title
+// also say so while a background task runs, which for a server is for ever.
+func (t *turnTracker) working() bool {
+	o := t.seen
+	onlyTasks := (t.leftTasks || strings.HasSuffix(t.report.Message, " still running")) && !o.interruptHint
+	looksBusy := o.titleSpins && !o.still() || o.interruptHint && o.file == fileBusy
+	return t.prompted || (t.report.State == "working" || looksBusy) && !onlyTasks
+}
+
+func (t *turnTracker) unknownReport() bool {
+	return !slices.Contains([]string{"", "idle", "working", "blocked", "done", "error"}, t.report.State)
+}
+
+// saysNoDialog reports whether a signal other than the screen rules a dialog out.
+func (t *turnTracker) saysNoDialog() bool {
+	if t.seen.file != fileUnknown {
+		return t.seen.file.isIdle()
 	}
-	if len(a.tools) > 0 {
-		activity.Tool = strings.TrimPrefix(a.tools[len(a.tools)-1].name, toolPrefix)
-	}
-	return activity
+	return slices.Contains([]string{"idle", "done", "error"}, t.report.State)
+}
+
+// nextLook returns how soon time alone could change the state, or zero.
+func (t *turnTracker) nextLook(now time.Time) time.Duration {
+	age, quiet := now.Sub(t.announcedAt), t.seen.quiet
+	return soonest(t.idleSince.Add(lagWait).Sub(now), lagWait-age, lagWait-quiet, stillWait-age, stillWait-quiet)
 }

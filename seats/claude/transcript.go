@@ -3,9 +3,11 @@ package claude
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -20,7 +22,7 @@ func (a *adapter) transcript(session seats.Session) string {
 	if uuid.Validate(session.ID) != nil {
 		return ""
 	}
-	projects := filepath.Join(a.userFolder(), "projects")
+	projects := a.userFile("projects")
 	paths := []string{session.Transcript}
 	folders, _ := os.ReadDir(projects) // there is none before the first conversation
 	for _, folder := range folders {
@@ -34,9 +36,9 @@ func (a *adapter) transcript(session seats.Session) string {
 	return ""
 }
 
-// forModel accepts the lines that are part of the conversation, and not those
+// isInConversation accepts the lines that are part of the conversation, and not those
 // that only note what was queued or last typed.
-func forModel(line []byte) bool {
+func isInConversation(line []byte) bool {
 	var entry struct {
 		Type       string
 		Attachment struct{ Type string }
@@ -50,16 +52,47 @@ func forModel(line []byte) bool {
 // resumable reports whether --resume would find a conversation in a file. One
 // that holds only a title or a setting is none.
 func resumable(path string) bool {
-	found, _ := seats.FindLine(context.Background(), path, `"user"`, forModel)
+	found, _ := seats.FindLine(context.Background(), path, `"user"`, isInConversation)
 	return found
 }
 
 func (a *adapter) Landed(ctx context.Context, session seats.Session, mark string) (bool, error) {
+	if a.setup.noTranscript {
+		return false, errors.ErrUnsupported
+	}
 	path := a.transcript(session)
 	if path == "" {
 		return false, fs.ErrNotExist
 	}
-	return seats.FindLine(ctx, path, mark, forModel)
+	found, err := seats.FindLine(ctx, path, mark, isInConversation)
+	a.locked(func() { a.hooks.missedPrompt = a.hooks.missedPrompt || found && !a.readyAt.IsZero() && !a.hooks.http })
+	return found, err
+}
+
+// LastWords has them from the Stop hook or, where none has come, from the transcript.
+func (a *adapter) LastWords(ctx context.Context, session seats.Session) (words string, err error) {
+	a.locked(func() { words = a.lastWords })
+	path := a.transcript(session)
+	if words != "" || path == "" {
+		return words, nil
+	}
+	_, err = seats.FindLine(ctx, path, `"assistant"`, func(line []byte) bool {
+		var entry struct {
+			Type        string
+			IsSidechain bool // a subagent's
+			Message     struct{ Content []struct{ Text string } }
+		}
+		if json.Unmarshal(line, &entry) != nil || entry.Type != "assistant" || entry.IsSidechain {
+			return false
+		}
+		for _, block := range entry.Message.Content {
+			if strings.TrimSpace(block.Text) != "" {
+				words = block.Text
+			}
+		}
+		return false // on to the end
+	})
+	return words, err
 }
 
 // lastRefusal looks for a turn that a limit has refused since a time, and returns

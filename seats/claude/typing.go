@@ -3,6 +3,7 @@ package claude
 import (
 	"regexp"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf16"
 
@@ -10,24 +11,34 @@ import (
 	"pullcept/vterm"
 )
 
-var typing = &seats.Typing{
-	Escape: func(text string, _ vterm.Screen) string { return escape(text) },
-	Paste:  func(text string, _ vterm.Screen) string { return paste(text) },
-	// A lone Enter approves a permission dialog that opened in the instant after
-	// our last look. After a paste it does not: the paste takes the focus to the
-	// input box under the dialog.
-	Submit: seats.Bracketed(" ") + "\r",
+func (a *adapter) typing() *seats.Typing {
+	return &seats.Typing{
+		Escape: func(text string, _ vterm.Screen) string { return escape(text) },
+		Paste:  func(text string, _ vterm.Screen) string { return paste(text) },
+		// A lone Enter approves a permission dialog that opened in the instant after
+		// our last look. After a paste it does not: the paste takes the focus to the
+		// input box under the dialog.
+		Submit: seats.Bracketed(" ") + a.submitKeys(),
+		// It draws its box anew for every paste, and a paste is three lines at most.
+		MaxLines: 2000, PerLine: 20 * time.Millisecond,
+	}
 }
 
-// escape also drops the invisible characters, for which Claude Code stops to warn
-// and wants a second Enter. It would drop them itself. Emoji keep their joiners.
+// keyword matches the words that switch on a costly mode when they are in a prompt.
+// The model is then told that its user asked for that mode.
+var keyword = regexp.MustCompile(`(?i)\b(ultra)(code|plan|think)\b`)
+
+// escape disarms file mentions and keywords. It also drops the invisible characters,
+// for which Claude Code stops to warn and wants a second Enter. It would drop them
+// itself. Emoji keep their joiners.
 func escape(text string) string {
-	return seats.EscapeMentions(strings.Map(func(r rune) rune {
+	text = strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Cf, r) && r != '\u200d' {
 			return -1
 		}
 		return r
-	}, text))
+	}, text)
+	return seats.EscapeMentions(keyword.ReplaceAllString(text, `$1\$2`))
 }
 
 // A larger paste is folded, and reaches the model in a wrapper that marks it as

@@ -15,7 +15,7 @@ func (a *Account) claude() map[string]string {
 	if a.Subscription {
 		key = "CLAUDE_CODE_OAUTH_TOKEN"
 	}
-	a.Env = append(a.Env, key+"=made-up", "ANTHROPIC_BASE_URL="+a.Model,
+	a.Env = append(a.Env, key+"=made-up", "ANTHROPIC_BASE_URL="+a.Model, "CLAUDE_CODE_MAX_RETRIES=0",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL=1")
 	a.Args = []string{"--permission-mode", "manual"}
 	return map[string]string{

@@ -1,0 +1,59 @@
+package claude
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+
+	"pullcept/seats"
+)
+
+// Claude Code names its message socket to its command hooks in these variables.
+const (
+	socketVariable = "CLAUDE_CODE_MESSAGING_SOCKET"
+	tokenVariable  = "CLAUDE_CODE_MESSAGING_TOKEN"
+)
+
+// messageSocket is the way in that needs no screen. The model is told that another
+// session sent the text, and not its user, so typing comes first. The address is
+// only ever the one that this seat's SessionStart hook reported.
+type messageSocket struct{ path, token string }
+
+type socketFrame struct {
+	Type    string        `json:"type"`
+	Token   string        `json:"token,omitempty"`
+	Message socketMessage `json:"message,omitzero"`
+}
+
+type socketMessage struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+// send writes two lines of JSON, to which nothing is answered. The receipt is the
+// UserPromptSubmit hook, as for typed text.
+func (s messageSocket) send(ctx context.Context, text string) error {
+	var lines bytes.Buffer
+	encoder := json.NewEncoder(&lines)
+	if err := errors.Join(
+		encoder.Encode(socketFrame{Type: "auth", Token: s.token}),
+		encoder.Encode(socketFrame{Type: "user", Message: socketMessage{"user", text}}),
+	); err != nil {
+		return err
+	}
+	conn, err := dialSocket(ctx, s.path)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	_, err = conn.Write(lines.Bytes())
+	return err
+}
+
+func (a *adapter) sendBySocket(ctx context.Context, input seats.Input) error {
+	var socket messageSocket
+	a.locked(func() { socket = a.socket })
+	return socket.send(ctx, input.Text)
+}

@@ -1,0 +1,78 @@
+package claude
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// fileStatus is what a status file says that its Claude Code is doing.
+type fileStatus string
+
+const (
+	fileUnknown fileStatus = ""
+	fileIdle    fileStatus = "idle"
+	fileShell   fileStatus = "shell" // idle, with a command running in the background
+	fileBusy    fileStatus = "busy"
+	fileWaiting fileStatus = "waiting" // any dialog or menu
+)
+
+func (s fileStatus) isIdle() bool { return s == fileIdle || s == fileShell }
+
+// statusFile reads sessions/PID.json, which each running Claude Code keeps up to
+// date in the user's folder. It needs neither hooks nor the terminal. The file is
+// not documented, so nothing depends on finding it.
+type statusFile struct {
+	folder   string
+	launched time.Time
+	path     string // once it is found
+	last     statusEntry
+}
+
+type statusEntry struct {
+	PID       int
+	SessionID string
+	StartedAt int64 // Unix milliseconds
+	Status    fileStatus
+}
+
+func (f *statusFile) read(sessionID string) fileStatus {
+	if f.path == "" && sessionID != "" {
+		f.path = f.find(sessionID)
+	}
+	if f.path == "" {
+		return fileUnknown
+	}
+	switch entry, err := readStatusEntry(f.path); {
+	case err == nil:
+		f.last = entry
+	case os.IsNotExist(err):
+		f.path, f.last = "", statusEntry{}
+	} // any other error is a file that is being written, and the last entry stands
+	return f.last.Status
+}
+
+// find passes over the file of an earlier run of this conversation, which a crash leaves behind.
+func (f *statusFile) find(sessionID string) string {
+	files, _ := os.ReadDir(f.folder) // it may not exist
+	for _, file := range files {
+		if !strings.HasSuffix(file.Name(), ".json") {
+			continue
+		}
+		path := filepath.Join(f.folder, file.Name())
+		if entry, err := readStatusEntry(path); err == nil && entry.SessionID == sessionID && entry.StartedAt >= f.launched.UnixMilli() {
+			return path
+		}
+	}
+	return ""
+}
+
+func readStatusEntry(path string) (entry statusEntry, err error) {
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, &entry)
+	}
+	return entry, err
+}
