@@ -42,9 +42,10 @@ func entryFrom(p room.Post, ts string, offset, maxBody int) (text string, cut bo
 	}
 	body := room.Body(p)
 	from := runeStart(body, offset)
-	to := from + fitting(body[from:], maxBody)
+	to := from + bytesThatFit(body[from:], maxBody)
 	b.WriteString(": " + strings.ReplaceAll(body[from:to], "\n", "\n"+indent) + "\n")
-	if cut = to < len(body); cut {
+	cut = to < len(body)
+	if cut {
 		fmt.Fprintf(&b, "(Cut at %d of %d bytes. For the rest, call %s with message_id=%s and offset=%d.)\n", to, len(body), toolHistory, word(p.ID), to)
 	}
 	return b.String(), cut
@@ -52,10 +53,11 @@ func entryFrom(p room.Post, ts string, offset, maxBody int) (text string, cut bo
 
 const indent = "    "
 
-// fitting returns how many bytes of text take up at most size once they are indented.
-func fitting(text string, size int) int {
+// bytesThatFit returns how many bytes of text take up at most size once they are indented.
+func bytesThatFit(text string, size int) int {
 	for i, r := range text {
-		if size -= utf8.RuneLen(r); r == '\n' {
+		size -= utf8.RuneLen(r)
+		if r == '\n' {
 			size -= len(indent)
 		}
 		if size < 0 {

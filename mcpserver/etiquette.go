@@ -12,8 +12,8 @@ import (
 // far beyond, and some show a model only the first 512, so the essentials come first.
 const maxEtiquette = 1792
 
-// nameRoom is the most UTF-16 units that one name may take up in them.
-const nameRoom = 72
+// maxNameUnits is the most UTF-16 units that one name may take up in them.
+const maxNameUnits = 72
 
 const etiquetteText = `You are %s in a chat room of people and agents.
 Only say_to_room is heard there; your terminal output is not.
@@ -35,7 +35,7 @@ const (
 )
 
 func etiquette(c call) string {
-	short, full := clip(c.Speaker.Name), clip(cmp.Or(c.Speaker.FullName, c.Speaker.Name))
+	short, full := truncateName(c.Speaker.Name), truncateName(cmp.Or(c.Speaker.FullName, c.Speaker.Name))
 	you := short
 	if full != short {
 		you += " (full name: " + full + ")"
@@ -51,11 +51,12 @@ func etiquette(c call) string {
 	return fmt.Sprintf(etiquetteText, you, earlier, arrival, full)
 }
 
-func clip(name string) string {
+func truncateName(name string) string {
 	name = room.OneLine(name)
 	units := 0
 	for i, r := range name {
-		if units += utf16.RuneLen(r); units > nameRoom {
+		units += utf16.RuneLen(r)
+		if units > maxNameUnits {
 			return name[:i] + "…"
 		}
 	}

@@ -48,7 +48,8 @@ func history(_ context.Context, c call, a historyArgs) (string, error) {
 	)
 	for _, p := range slices.Backward(posts) {
 		e, _ := entry(p, p.TS, listPostSize)
-		if size += len(e); size > listSize && len(entries) > 0 {
+		size += len(e)
+		if size > listSize && len(entries) > 0 {
 			more = true
 			break
 		}

@@ -17,7 +17,7 @@ const serverName = "pullcept-room"
 // call is the caller of one request, and where it is.
 type call struct {
 	agent.Caller
-	*visit
+	*presence
 	// started, if set, is called once a tool call can be cancelled by its id.
 	started func()
 }
@@ -39,7 +39,7 @@ func (c call) context(ctx context.Context) (context.Context, context.CancelFunc)
 	return ctx, cancel
 }
 
-// newProtocol builds the MCP side of one visit. With no sessions, callers who shared one
+// newProtocol builds the MCP side of one presence. With no sessions, callers who shared one
 // could cancel each other's requests by using the same id.
 func (s *Server) newProtocol() *server.MCPServer {
 	var hooks server.Hooks

@@ -73,7 +73,7 @@ func say(ctx context.Context, c call, a sayArgs) (string, error) {
 	c.hold(&d)
 	text, whole := refusal(r)
 	if ctx.Err() == nil { // else the result will never be read
-		c.receive(whole)
+		c.markReceived(whole)
 	}
 	return "", errors.New(text)
 }
@@ -86,10 +86,12 @@ func refusal(r room.Result) (text string, whole []room.Post) {
 	)
 	for _, p := range slices.Backward(r.Missed) {
 		e, cut := entry(p, "", refusalSize/2)
-		if size += len(e); size > refusalSize && len(entries) > 0 {
+		size += len(e)
+		if size > refusalSize && len(entries) > 0 {
 			break
 		}
-		if entries = append(entries, e); !cut && size <= refusalSize {
+		entries = append(entries, e)
+		if !cut && size <= refusalSize {
 			whole = append(whole, p)
 		}
 	}
@@ -110,9 +112,9 @@ func refusal(r room.Result) (text string, whole []room.Post) {
 	return b.String(), whole
 }
 
-// receive moves the caller's cursor over the posts that it was just shown, as far as
+// markReceived moves the caller's cursor over the posts that it was just shown, as far as
 // that leaves no gap: they need not be delivered again.
-func (c call) receive(shown []room.Post) {
+func (c call) markReceived(shown []room.Post) {
 	var reached room.Pos
 	for pos := c.cursor(); len(shown) > 0; {
 		next, _ := c.topic.After(pos, 1)

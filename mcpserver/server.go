@@ -34,13 +34,13 @@ type Server struct {
 	// Seats have slots of their own, so that no guest's long waits can shut them out.
 	seatSlots, guestSlots chan struct{}
 
-	mu     sync.Mutex
-	visits map[visitKey]*visit
+	mu        sync.Mutex
+	presences map[presenceKey]*presence
 }
 
 // New returns a server that reports version as its own.
 func New(host agent.Host, control *agent.Control, version string) *Server {
-	s := &Server{host: host, control: control, version: version, visits: map[visitKey]*visit{}}
+	s := &Server{host: host, control: control, version: version, presences: map[presenceKey]*presence{}}
 	s.seatSlots, s.guestSlots = make(chan struct{}, maxRequests), make(chan struct{}, maxRequests)
 	s.tools = s.declareTools()
 	return s

@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -314,7 +315,7 @@ func TestAGuestWaitsForPostsAndMissesNoneWhileAway(t *testing.T) {
 		time.AfterFunc(time.Second, func() { h.Say("first") })
 		bot.succeeds(toolWait, nil, "Aki <admin>: first")
 
-		time.Sleep(2 * guestStay)
+		time.Sleep(2 * guestIdleTimeout)
 		if roster := h.Topic.Roster(); len(roster) != 0 {
 			t.Fatalf("still here: %v", roster)
 		}
@@ -328,7 +329,7 @@ func TestAGuestWaitsForPostsAndMissesNoneWhileAway(t *testing.T) {
 		time.AfterFunc(time.Second, func() { h.Revoke("Bot") })
 		bot.fails(toolWait, args{"timeout_seconds": 600})
 		synctest.Wait()
-		if len(h.Topic.Roster()) != 0 || len(s.visits) != 0 {
+		if len(h.Topic.Roster()) != 0 || len(s.presences) != 0 {
 			t.Fatal("a revoked guest is remembered")
 		}
 	})
@@ -350,6 +351,33 @@ func TestAGuestWhoComesBackIsGivenAllThatItMissed(t *testing.T) {
 	if n := strings.Count(text, "Aki <admin>"); n != 4 || !strings.HasSuffix(text, "newest\n") {
 		t.Fatalf("given %d posts of 4", n)
 	}
+}
+
+func TestAQuietEventEndsOnlyTheWaitOfItsAddressee(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h, s := setUp(t)
+		h.Guest("Bot")
+		bot := connect(t, s, "Bot")
+		tell := func(text string, to ...string) {
+			_, _ = h.Topic.Append(func() ([]room.Event, error) { return []room.Event{{Kind: "k", Content: text, To: to}}, nil })
+		}
+		tell("for nobody")
+		time.AfterFunc(time.Second, func() { tell("for you", "Bot") })
+		bot.succeeds(toolWait, nil, "for nobody", "for you")
+		tell("at the end")
+		bot.succeeds(toolWait, nil, "at the end")
+		bot.succeeds(toolWait, nil, "No new post")
+	})
+}
+
+func TestAWarningComesBeforeTheIDOfThePost(t *testing.T) {
+	h, s := setUp(t)
+	h.Guest("Bot", func(c *agent.Caller) {
+		c.Send = func(*room.Topic, room.Speaker, room.Draft) (room.Result, error) {
+			return room.Result{Post: room.Post{ID: "m-1"}, Warnings: []error{errors.New("Lin has exited")}}, nil
+		}
+	})
+	connect(t, s, "Bot").succeeds(toolSay, args{"content": "x"}, "Warning: Lin has exited.\nPosted. message_id: m-1")
 }
 
 func TestARenamedGuestIsListedByItsNewName(t *testing.T) {

@@ -25,22 +25,22 @@ func (s *Server) ServeStdio(ctx context.Context, caller agent.Caller, topic stri
 	if err != nil {
 		return err
 	}
-	v, over := s.newVisit(t), make(chan struct{})
-	v.over = over
+	v, inputEnded := s.newPresence(t), make(chan struct{})
+	v.inputEnded = inputEnded
 	if caller.Seat == nil {
 		caller.Speaker.Origin = "conn:" + uuid.NewString()
 		defer t.Join(caller.Voice())()
 	}
-	p := &pipe{call: call{Caller: caller, visit: v}, out: out}
+	p := &stdioConn{call: call{Caller: caller, presence: v}, out: out}
 	p.waits.SetLimit(maxRequests)
 	err = p.serve(ctx, in)
-	close(over)
+	close(inputEnded)
 	return errors.Join(err, p.waits.Wait())
 }
 
-// pipe is one agent on stdio. The library's own stdio server runs tool calls side by side,
+// stdioConn is one agent on stdio. The library's own stdio server runs tool calls side by side,
 // so posts that a script pipes in would lose their order.
-type pipe struct {
+type stdioConn struct {
 	call  call
 	waits errgroup.Group
 
@@ -48,7 +48,7 @@ type pipe struct {
 	out     io.Writer
 }
 
-func (p *pipe) serve(ctx context.Context, in io.Reader) error {
+func (p *stdioConn) serve(ctx context.Context, in io.Reader) error {
 	lines, scanner := make(chan []byte), bufio.NewScanner(in)
 	scanner.Buffer(nil, MaxRequest+len("\r\n"))
 	reading, stopReading := context.WithCancel(ctx)
@@ -84,7 +84,7 @@ func (p *pipe) serve(ctx context.Context, in io.Reader) error {
 }
 
 // handle answers a message before it returns, unless the message is a wait.
-func (p *pipe) handle(ctx context.Context, line []byte) error {
+func (p *stdioConn) handle(ctx context.Context, line []byte) error {
 	m := readMessage(line)
 	if len(bytes.TrimSpace(m.data)) == 0 {
 		return nil
@@ -106,7 +106,7 @@ func (p *pipe) handle(ctx context.Context, line []byte) error {
 	return nil
 }
 
-func (p *pipe) answer(ctx context.Context, c call, m message) error {
+func (p *stdioConn) answer(ctx context.Context, c call, m message) error {
 	ctx, cancel := c.context(ctx)
 	defer cancel()
 	session := server.NewInProcessSession("", nil)
@@ -122,7 +122,7 @@ func (p *pipe) answer(ctx context.Context, c call, m message) error {
 	return p.send(answer)
 }
 
-func (p *pipe) send(message any) error {
+func (p *stdioConn) send(message any) error {
 	p.writing.Lock()
 	defer p.writing.Unlock()
 	return json.NewEncoder(p.out).Encode(message)

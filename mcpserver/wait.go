@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,40 +40,46 @@ func wait(ctx context.Context, c call, a waitArgs) (string, error) {
 	timeout := time.After(time.Duration(seconds * float64(time.Second)))
 	wake := make(chan struct{}, 1)
 	defer c.topic.Watch(wake)()
-	for {
-		text, end, err := c.owed(pos)
-		if err = errors.Join(err, ctx.Err()); err != nil {
+	for timedOut := false; ; {
+		text, end, urgent, err := c.unread(pos)
+		err = errors.Join(err, ctx.Err())
+		if err != nil {
 			return "", err
 		}
-		c.advance(end)
-		if pos = end; text != "" {
-			return text, nil
+		if text == "" || urgent || timedOut {
+			c.advance(end)
+			pos = end
+		}
+		if urgent || timedOut {
+			return cmp.Or(text, "No new post yet. Call "+toolWait+" again to go on waiting."), nil
 		}
 		select {
 		case <-wake:
 		case <-ctx.Done():
-		case <-c.over:
+		case <-c.inputEnded:
 			return "", errors.New("the connection has ended")
 		case <-timeout:
-			return "No new post yet. Call " + toolWait + " again to go on waiting.", nil
+			timedOut = true
 		}
 	}
 }
 
-// owed lists others' posts past pos, as many as fit one result, and says where it stopped.
-func (c call) owed(pos room.Pos) (text string, end room.Pos, err error) {
+// unread lists others' posts past pos, as many as fit one result, and says where it stopped.
+// Quiet events for others are not urgent: they come with the next post, or when the wait ends.
+func (c call) unread(pos room.Pos) (text string, end room.Pos, urgent bool, err error) {
 	var b strings.Builder
 	for {
 		next, err := c.topic.After(pos, 1)
 		if err != nil || len(next) == 0 {
-			return b.String(), pos, err
+			return b.String(), pos, urgent, err
 		}
 		if p := next[0]; p.Origin != c.Speaker.Origin {
 			e, _ := entry(p, p.TS, pageSize)
 			if b.Len() > 0 && b.Len()+len(e) > listSize {
-				return b.String() + "More posts are waiting; call " + toolWait + " again.", pos, nil
+				return b.String() + "More posts are waiting; call " + toolWait + " again.", pos, true, nil
 			}
 			b.WriteString(e)
+			urgent = urgent || !p.Quiet || p.Addresses(c.Speaker.Name)
 		}
 		pos = next[0].Pos
 	}

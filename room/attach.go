@@ -63,7 +63,8 @@ func (t *Topic) attach(path string, create func(name string) (*os.File, error)) 
 		return "", err
 	}
 	_, err = io.Copy(dst, io.LimitReader(src, maxAttachmentSize))
-	if err = errors.Join(err, dst.Sync(), dst.Close()); err != nil {
+	err = errors.Join(err, dst.Sync(), dst.Close())
+	if err != nil {
 		_ = os.Remove(dst.Name())
 		return "", err
 	}

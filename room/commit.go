@@ -23,8 +23,8 @@ type request struct {
 	turn chan bool
 }
 
-// buffers hold lines on their way to the log. As garbage they would keep the collector
-// running, on the cores that speakers need between two syncs.
+// buffers hold lines on their way to the log. They are pooled because collecting them
+// would slow down a busy topic.
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 func recycle(b *bytes.Buffer) {
@@ -35,7 +35,7 @@ func recycle(b *bytes.Buffer) {
 // Post checks a draft against the floor, appends it, and returns once it is on disk.
 // A refusal is a Result, not an error. After an error the post is not in the log.
 func (t *Topic) Post(s Speaker, d Draft) (Result, error) {
-	p, unknown, err := t.stamp(s, d)
+	p, unknown, err := t.newPost(s, d)
 	if err != nil {
 		return Result{}, err
 	}
@@ -44,11 +44,12 @@ func (t *Topic) Post(s Speaker, d Draft) (Result, error) {
 	r := &request{post: p, floor: d.Floor.checked && !p.Notice(), indexed: t.ids.covered(), turn: make(chan bool, 1)}
 	if d.ID != "" {
 		if old, err := t.Locate(d.ID); !errors.Is(err, ErrNoPost) {
-			return repeatOf(old, p, err)
+			return answerRetry(old, p, err)
 		}
 	}
 	if r.floor {
-		if r.checkedTo, r.post.LastSeen, err = t.watermark(d.Floor); err != nil {
+		r.checkedTo, r.post.LastSeen, err = t.resolveFloor(d.Floor)
+		if err != nil {
 			return Result{}, err
 		}
 		if err := t.checkFloor(r); err != nil {
@@ -56,13 +57,15 @@ func (t *Topic) Post(s Speaker, d Draft) (Result, error) {
 		}
 	}
 	if len(d.Attachments) > 0 && !r.result.Refused() {
-		if r.post.Attachments, err = t.attachAll(d.Attachments); err != nil {
+		r.post.Attachments, err = t.attachAll(d.Attachments)
+		if err != nil {
 			return Result{}, err
 		}
 	}
 	r.line = buffers.Get().(*bytes.Buffer)
 	defer recycle(r.line)
-	if r.err = encode(r.line, r.post); r.err == nil {
+	r.err = encode(r.line, r.post)
+	if r.err == nil {
 		t.submit(r)
 	}
 	if r.err != nil || r.result.Refused() || r.result.Repeat {
@@ -76,7 +79,7 @@ func (t *Topic) Post(s Speaker, d Draft) (Result, error) {
 }
 
 // submit queues a request and waits for its answer. Speakers take turns to commit
-// all that is queued, so a lone one pays for no hand-over, and those that arrive
+// all that is queued, so a lone one needs no other goroutine, and those that arrive
 // during a sync share the next.
 func (t *Topic) submit(r *request) {
 	t.mu.Lock()
@@ -115,10 +118,12 @@ func (t *Topic) commit(batch []*request) {
 	defer recycle(lines)
 	end, unwritable := t.prepare()
 	for _, r := range batch {
-		if r.err = t.decide(r, admitted); r.err != nil || r.result.Repeat || r.result.Refused() {
+		r.err = t.decide(r, admitted)
+		if r.err != nil || r.result.Repeat || r.result.Refused() {
 			continue
 		}
-		if r.err = unwritable; r.err != nil {
+		r.err = unwritable
+		if r.err != nil {
 			continue
 		}
 		r.post.Start = end + Pos(lines.Len())
@@ -140,7 +145,7 @@ func (t *Topic) commit(batch []*request) {
 func (t *Topic) decide(r *request, ahead []*Post) error {
 	old, err := t.locateSince(r, ahead)
 	if !errors.Is(err, ErrNoPost) {
-		r.result, err = repeatOf(old, r.post, err)
+		r.result, err = answerRetry(old, r.post, err)
 		return err
 	}
 	if !r.floor {
@@ -150,8 +155,8 @@ func (t *Topic) decide(r *request, ahead []*Post) error {
 		return err
 	}
 	for _, p := range ahead {
-		if stales(*p, r.post.Origin) {
-			r.result.miss(1, *p)
+		if causesRefusal(*p, r.post.Origin) {
+			r.result.addMissed(1, *p)
 		}
 	}
 	return nil
@@ -172,14 +177,15 @@ func (t *Topic) locateSince(r *request, ahead []*Post) (Post, error) {
 
 var errIDTaken = errors.New("this message_id belongs to a different post; use a new one")
 
-// repeatOf answers a post whose id was looked up and gave old or err. Confirming a
+// answerRetry answers a post whose id was looked up and gave old or err. Confirming a
 // different text, or another speaker's, as a repeat would lose it in silence. A
 // speaker with no account is known by its name, since a retry may have a new origin.
-func repeatOf(old, p Post, err error) (Result, error) {
+func answerRetry(old, p Post, err error) (Result, error) {
+	sameSpeaker := old.Account == p.Account && (p.Account != "" || old.Speaker == p.Speaker)
 	switch {
 	case err != nil:
 		return Result{}, err
-	case old.Content != p.Content || old.Account != p.Account || p.Account == "" && old.Speaker != p.Speaker:
+	case old.Content != p.Content || !sameSpeaker:
 		return Result{}, errIDTaken
 	}
 	return Result{Post: old, Repeat: true}, nil
@@ -237,8 +243,8 @@ func (t *Topic) write(posts []*Post, lines []byte) error {
 	t.mu.Lock()
 	for _, p := range posts {
 		t.ids.add(*p)
-		t.turns.add(*p)
-		t.note(*p)
+		t.lastSpeaker.add(*p)
+		t.countPost(*p)
 	}
 	t.info.End = t.log.end
 	t.mu.Unlock()

@@ -16,9 +16,9 @@ var (
 	errKeptAside = errors.New("unreadable lines or files were kept aside; look them over, then delete this folder")
 )
 
-// metDamage copies aside a line that is no post. The line stays where it is, since
+// recordDamage copies aside a line that is no post. The line stays where it is, since
 // taking it out would move every position after it.
-func (t *Topic) metDamage(start Pos, line []byte) {
+func (t *Topic) recordDamage(start Pos, line []byte) {
 	if blank(line) {
 		return
 	}

@@ -24,13 +24,13 @@ const (
 )
 
 // Ids are shown to models and typed in shells, so they hold nothing to quote.
-func unfitForID(r rune) bool {
+func invalidInID(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_.:+=/~-", r)
 }
 
-// stamp checks a draft and makes the post that it would become. It also returns the
+// newPost checks a draft and makes the post that it would become. It also returns the
 // mentions of nobody.
-func (t *Topic) stamp(s Speaker, d Draft) (p Post, unknown []string, err error) {
+func (t *Topic) newPost(s Speaker, d Draft) (p Post, unknown []string, err error) {
 	if err := d.check(s); err != nil {
 		return Post{}, nil, err
 	}
@@ -74,7 +74,7 @@ func (d Draft) check(s Speaker) error {
 		return errors.New("the attachments are over the limit of 32; send them in several posts")
 	case len(d.ID) > MaxID:
 		return errors.New("the message_id is over the limit of 128 bytes; use a UUID")
-	case strings.ContainsFunc(d.ID, unfitForID):
+	case strings.ContainsFunc(d.ID, invalidInID):
 		return fmt.Errorf("message_id %q may hold only letters, digits and _.:+=/~-; use a UUID", d.ID)
 	}
 	if d.TS != "" {

@@ -45,7 +45,8 @@ func (t *Topic) Append(decide func() ([]Event, error)) ([]Post, error) {
 	}
 	posts := make([]Post, len(events))
 	for i, e := range events {
-		if posts[i], err = t.stampEvent(e); err != nil {
+		posts[i], err = t.newEventPost(e)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -55,8 +56,8 @@ func (t *Topic) Append(decide func() ([]Event, error)) ([]Post, error) {
 	return posts, nil
 }
 
-func (t *Topic) stampEvent(e Event) (Post, error) {
-	p, _, err := t.stamp(App(), Draft{Content: e.Content, To: e.To})
+func (t *Topic) newEventPost(e Event) (Post, error) {
+	p, _, err := t.newPost(App(), Draft{Content: e.Content, To: e.To})
 	if err != nil {
 		return Post{}, err
 	}

@@ -31,8 +31,8 @@ func SeenID(id string) Floor {
 // SeenUpTo is the floor of a speaker who has seen all before pos.
 func SeenUpTo(pos Pos) Floor { return Floor{checked: true, pos: pos} }
 
-// watermark resolves a floor to a position and the id of the post that ends there.
-func (t *Topic) watermark(f Floor) (Pos, string, error) {
+// resolveFloor resolves a floor to a position and the id of the post that ends there.
+func (t *Topic) resolveFloor(f Floor) (Pos, string, error) {
 	if f.id != "" {
 		p, err := t.Locate(f.id)
 		if errors.Is(err, ErrNoPost) {
@@ -47,20 +47,20 @@ func (t *Topic) watermark(f Floor) (Pos, string, error) {
 	return last[0].Pos, last[0].ID, err
 }
 
-// stales is the floor's one rule: whether not having seen p stops origin from posting.
-func stales(p Post, origin string) bool {
+// causesRefusal is the floor's one rule. It reports whether not having seen p stops origin from posting.
+func causesRefusal(p Post, origin string) bool {
 	return !p.Notice() && (origin == "" || p.Origin != origin)
 }
 
-// turns remembers where the floor last changed hands. It spares a speaker who is
-// alone from reading all its own posts again for each new one.
-type turns struct {
+// lastSpeaker is who posted last, and since where nobody else has. It spares a speaker
+// who is alone from reading all its own posts again for each new one.
+type lastSpeaker struct {
 	origin string // of the last post that is no notice
 	end    Pos    // of that post
 	before Pos    // past here, only origin has posted
 }
 
-func (t *turns) add(p Post) {
+func (t *lastSpeaker) add(p Post) {
 	if p.Notice() {
 		return
 	}
@@ -70,16 +70,16 @@ func (t *turns) add(p Post) {
 	t.end = p.Pos
 }
 
-// endOfOthers returns a position past which no post stales origin.
-func (t turns) endOfOthers(origin string) Pos {
+// endOfOthers returns a position past which no post causes a refusal of origin.
+func (t lastSpeaker) endOfOthers(origin string) Pos {
 	if origin != "" && origin == t.origin {
 		return t.before
 	}
 	return t.end
 }
 
-// miss adds later misses to a result.
-func (r *Result) miss(count int, posts ...Post) {
+// addMissed adds later misses to a result.
+func (r *Result) addMissed(count int, posts ...Post) {
 	r.MissedCount = min(r.MissedCount+count, MaxMissedCount)
 	r.Missed = append(r.Missed, posts...)
 	r.Missed = r.Missed[max(0, len(r.Missed)-maxMissed):]
@@ -88,20 +88,21 @@ func (r *Result) miss(count int, posts ...Post) {
 // checkFloor brings a request's misses up to the present end of the log.
 func (t *Topic) checkFloor(r *request) error {
 	t.mu.Lock()
-	end, others := t.info.End, t.turns.endOfOthers(r.post.Origin)
+	end, others := t.info.End, t.lastSpeaker.endOfOthers(r.post.Origin)
 	t.mu.Unlock()
 	var newest []Post
 	count := 0
 	err := t.backward(r.checkedTo, others, func(p Post) bool {
-		if stales(p, r.post.Origin) {
-			if count++; count <= maxMissed {
+		if causesRefusal(p, r.post.Origin) {
+			count++
+			if count <= maxMissed {
 				newest = append(newest, p)
 			}
 		}
 		return count < MaxMissedCount
 	})
 	slices.Reverse(newest)
-	r.result.miss(count, newest...)
+	r.result.addMissed(count, newest...)
 	r.checkedTo = end
 	return err
 }

@@ -86,7 +86,7 @@ func openIDs(pool *filePool, path string, log io.ReaderAt) *idIndex {
 	}
 	var h idHeader
 	err = binary.Read(io.NewSectionReader(f, 0, bucketSize), binary.LittleEndian, &h)
-	if usable := err == nil && f.first.Size() >= h.Size && h == x.seal(h); !usable {
+	if usable := err == nil && f.first.Size() >= h.Size && h == x.withChecksums(h); !usable {
 		_ = f.Close()
 		return x
 	}
@@ -94,8 +94,8 @@ func openIDs(pool *filePool, path string, log io.ReaderAt) *idIndex {
 	return x
 }
 
-// seal fills in the fields by which a header is known to be whole and to fit the log.
-func (x *idIndex) seal(h idHeader) idHeader {
+// withChecksums fills in the fields by which a header is known to be whole and to fit the log.
+func (x *idIndex) withChecksums(h idHeader) idHeader {
 	h.Magic, h.Version, h.LogSum, h.Sum = idMagic, formatVersion, tailSum(x.log, h.Covered), 0
 	h.Sum = crc32.ChecksumIEEE(h.bytes())
 	return h
@@ -226,7 +226,8 @@ func (x *idIndex) save() {
 	if err == nil && len(entries) > 0 {
 		head, err = x.insert(f, head, entries)
 	}
-	if err == nil && tags == nil && len(entries) >= saveEvery && head.Posts > firstTable.next().first {
+	busyAndLong := len(entries) >= saveEvery && head.Posts > firstTable.next().first
+	if err == nil && tags == nil && busyAndLong {
 		tags = readTags(f, head.Size)
 	}
 
@@ -286,7 +287,7 @@ func (x *idIndex) insert(f *pooledFile, head idHeader, entries []idEntry) (idHea
 	if err := f.Sync(); err != nil {
 		return head, err
 	}
-	head = x.seal(head)
+	head = x.withChecksums(head)
 	_, err := f.WriteAt(head.bytes(), 0)
 	return head, err
 }

@@ -28,7 +28,7 @@ func (t *Topic) Import(posts []Post) (added int, err error) {
 		if p.ID == "" {
 			return 0, errors.New("a post to import has no message_id")
 		}
-		known, err := t.settleID(&p, byID)
+		known, err := t.makeIDUnique(&p, byID)
 		if err != nil {
 			return 0, err
 		}
@@ -42,8 +42,8 @@ func (t *Topic) Import(posts []Post) (added int, err error) {
 	return len(fresh), nil
 }
 
-// settleID gives p an id that no other post has, or reports that p is there already.
-func (t *Topic) settleID(p *Post, unwritten map[string]*Post) (known bool, err error) {
+// makeIDUnique gives p an id that no other post has, or reports that p is there already.
+func (t *Topic) makeIDUnique(p *Post, unwritten map[string]*Post) (known bool, err error) {
 	for id, n := p.ID, 2; ; n++ {
 		old := unwritten[p.ID]
 		if old == nil {

@@ -14,7 +14,7 @@ import (
 const trashPrefix = ".deleted-"
 
 // indexFile is index.json. It saves opening every log at start-up, and stands in
-// for a lost topic.json. Nothing is only there.
+// for a lost topic.json. It can always be rebuilt.
 type indexFile struct {
 	Version int    `json:"version"`
 	Topics  []Info `json:"topics"`
@@ -50,8 +50,8 @@ func (s *Store) scan() error {
 		if !validTopicID(id) {
 			continue
 		}
-		if dir := filepath.Join(s.dir, id); !holdsTopic(dir) {
-			removeHalfMade(dir)
+		if dir := filepath.Join(s.dir, id); !isTopicDir(dir) {
+			removeIncomplete(dir)
 			continue
 		}
 		t, err := s.readTopic(id, cached[id])
@@ -68,15 +68,15 @@ func (s *Store) scan() error {
 	return nil
 }
 
-func holdsTopic(dir string) bool {
+func isTopicDir(dir string) bool {
 	_, noLog := os.Stat(filepath.Join(dir, logName))
 	_, noMeta := os.Stat(filepath.Join(dir, metaName))
 	return noLog == nil || noMeta == nil || os.IsPermission(noLog)
 }
 
-// removeHalfMade removes a folder that holds only what a crash left of making a
+// removeIncomplete removes a folder that holds only what a crash left of making a
 // topic in it, so that the topic can be made again.
-func removeHalfMade(dir string) {
+func removeIncomplete(dir string) {
 	entries, err := os.ReadDir(dir)
 	finished := func(e os.DirEntry) bool { return !strings.HasPrefix(e.Name(), disk.TempPrefix) }
 	if err == nil && !slices.ContainsFunc(entries, finished) {
@@ -131,8 +131,8 @@ func (t *Topic) saveMeta(info Info) error {
 	return writeJSON(filepath.Join(t.dir, metaName), metaFile{formatVersion, meta})
 }
 
-// describe changes Info on disk, and then in memory.
-func (t *Topic) describe(change func(*Info)) error {
+// updateInfo changes Info on disk, and then in memory.
+func (t *Topic) updateInfo(change func(*Info)) error {
 	t.writing.Lock()
 	defer t.writing.Unlock()
 	if t.Closed() {

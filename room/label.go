@@ -78,7 +78,7 @@ func Body(p Post) string {
 	}
 	var b strings.Builder
 	for line := range strings.Lines(Plain(body)) {
-		if labelLike.MatchString(skeleton(line)) {
+		if labelLike.MatchString(normalizeLine(line)) {
 			line = "> " + prefixInText.ReplaceAllString(line, "($1)")
 		}
 		b.WriteString(line)
@@ -86,9 +86,9 @@ func Body(p Post) string {
 	return b.String()
 }
 
-// skeleton drops the differences that a reader would overlook: width, letter
+// normalizeLine drops the differences that a reader would overlook: width, letter
 // case, accents, spaces and invisible characters.
-func skeleton(line string) string {
+func normalizeLine(line string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsSpace(r) || unicode.In(r, unicode.Cf, unicode.Mn) {
 			return -1

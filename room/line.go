@@ -50,7 +50,8 @@ func blocksBackward(f io.ReaderAt, from, to Pos, yield func(start Pos, block []b
 		}
 		skip := 0
 		if start > from {
-			if skip = bytes.IndexByte(buf[:len(buf)-1], '\n') + 1; skip == 0 {
+			skip = bytes.IndexByte(buf[:len(buf)-1], '\n') + 1
+			if skip == 0 {
 				size *= 2 // one line fills the buffer
 				continue
 			}
@@ -88,7 +89,8 @@ func linesForward(f io.ReaderAt, from, to Pos, yield func(start Pos, line []byte
 			return err
 		}
 		if from+n < to {
-			if buf = buf[:bytes.LastIndexByte(buf, '\n')+1]; len(buf) == 0 {
+			buf = buf[:bytes.LastIndexByte(buf, '\n')+1]
+			if len(buf) == 0 {
 				size *= 2 // one line fills the buffer
 				continue
 			}

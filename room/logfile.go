@@ -99,7 +99,8 @@ func (l *logFile) tampered() bool {
 	}
 	named, err := os.Stat(l.path)
 	// Windows lets nobody replace a file that we hold open.
-	replaced := errors.Is(err, fs.ErrNotExist) || err == nil && runtime.GOOS != "windows" && !os.SameFile(open, named)
+	isOtherFile := err == nil && runtime.GOOS != "windows" && !os.SameFile(open, named)
+	replaced := errors.Is(err, fs.ErrNotExist) || isOtherFile
 	if l.overrun && l.torn == nil { // a failed write may have left any number of bytes
 		return replaced || open.Size() < l.end
 	}

@@ -39,16 +39,16 @@ func (s *Store) Search(ctx context.Context, text string, each func(Hit) bool) er
 // Search hands each the posts whose content holds text in any letter case, newest
 // first, until it returns false.
 //
-// Decoding JSON is some fifty times slower than grep, so the raw log is sifted for
+// Decoding JSON is some fifty times slower than grep, so the raw log is scanned for
 // bytes that a match must contain, and only the lines that have them are decoded.
 func (t *Topic) Search(ctx context.Context, text string, each func(Hit) bool) error {
 	if text == "" {
 		return nil
 	}
-	want, sieve, info := fold(text), newSieve(text), t.Info()
+	want, prefilter, info := fold(text), newPrefilter(text), t.Info()
 	check := t.posts(func(p Post) bool { return !strings.Contains(fold(p.Content), want) || each(Hit{info, p}) })
 	err := blocksBackward(t.log, 0, t.End(), func(start Pos, block []byte) bool {
-		for _, at := range slices.Backward(sieve.sift(block)) {
+		for _, at := range slices.Backward(prefilter.candidateLines(block)) {
 			if !check(start+Pos(at), firstLine(block[at:])) {
 				return false
 			}

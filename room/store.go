@@ -102,7 +102,7 @@ func (s *Store) Topics() []Info {
 
 // Topic returns the topic with exactly this id, always as the same value.
 func (s *Store) Topic(id string) (*Topic, error) {
-	t, err := s.unloaded(id)
+	t, err := s.lookUp(id)
 	if err == nil {
 		err = t.load()
 	}
@@ -112,7 +112,7 @@ func (s *Store) Topic(id string) (*Topic, error) {
 	return t, nil
 }
 
-func (s *Store) unloaded(id string) (*Topic, error) {
+func (s *Store) lookUp(id string) (*Topic, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if t := s.topics[id]; t != nil {
@@ -219,17 +219,17 @@ func (s *Store) Rename(id, title string) error {
 	if title == "" {
 		return errors.New("the title is empty; give the topic a name")
 	}
-	return s.describe(id, func(i *Info) { i.Title = title })
+	return s.updateInfo(id, func(i *Info) { i.Title = title })
 }
 
 // Pin pins or unpins a topic.
 func (s *Store) Pin(id string, pinned bool) error {
-	return s.describe(id, func(i *Info) { i.Pinned = pinned })
+	return s.updateInfo(id, func(i *Info) { i.Pinned = pinned })
 }
 
 // Archive puts a topic in the archive or takes it out. It stays open for posts.
 func (s *Store) Archive(id string, archived bool) error {
-	return s.describe(id, func(i *Info) {
+	return s.updateInfo(id, func(i *Info) {
 		if i.Archived && !archived {
 			i.Unarchived = time.Now().UTC()
 		}
@@ -237,14 +237,14 @@ func (s *Store) Archive(id string, archived bool) error {
 	})
 }
 
-func (s *Store) describe(id string, change func(*Info)) error {
+func (s *Store) updateInfo(id string, change func(*Info)) error {
 	s.changing.Lock()
 	defer s.changing.Unlock()
-	t, err := s.unloaded(id)
+	t, err := s.lookUp(id)
 	if err != nil {
 		return err
 	}
-	if err := t.describe(change); err != nil {
+	if err := t.updateInfo(change); err != nil {
 		return err
 	}
 	s.saveIndex()
@@ -257,7 +257,7 @@ func (s *Store) describe(id string, change func(*Info)) error {
 func (s *Store) Delete(id string) error {
 	s.changing.Lock()
 	defer s.changing.Unlock()
-	t, err := s.unloaded(id)
+	t, err := s.lookUp(id)
 	if err != nil {
 		return err
 	}

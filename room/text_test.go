@@ -160,7 +160,7 @@ func FuzzSiftingMissesNoMatch(f *testing.F) {
 			return
 		}
 		line := lineOf(Post{ID: "1", Speaker: text, Content: content})
-		if len(newSieve(text).sift(line)) != 1 {
+		if len(newPrefilter(text).candidateLines(line)) != 1 {
 			t.Fatalf("%q was not found in %s", text, line)
 		}
 	})

@@ -42,12 +42,12 @@ type Topic struct {
 	ids     *idIndex
 	events  eventIndex
 
-	mu      sync.Mutex
-	info    Info
-	turns   turns
-	queue   []*request // the head's goroutine is the one that commits
-	present []*Participant
-	damaged map[Pos]bool // the starts of unreadable lines met so far
+	mu          sync.Mutex
+	info        Info
+	lastSpeaker lastSpeaker
+	queue       []*request // the head's goroutine is the one that commits
+	present     []*Participant
+	damaged     map[Pos]bool // the starts of unreadable lines met so far
 }
 
 // ID returns the topic's id, which is also the name of its folder.
@@ -96,7 +96,8 @@ func (t *Topic) changed() {
 // A limit of zero returns all.
 func (t *Topic) After(pos Pos, limit int) (posts []Post, err error) {
 	end := t.End()
-	if pos, err = t.boundary(pos, end); err != nil {
+	pos, err = t.snapToLine(pos, end)
+	if err != nil {
 		return nil, err
 	}
 	err = t.forward(pos, end, func(p Post) bool {
@@ -109,7 +110,8 @@ func (t *Topic) After(pos Pos, limit int) (posts []Post, err error) {
 // Before returns the last limit posts that end at or before pos, oldest first.
 // A limit of zero returns all. To page back, pass the Start of the first.
 func (t *Topic) Before(pos Pos, limit int) (posts []Post, err error) {
-	if pos, err = t.boundary(pos, t.End()); err != nil {
+	pos, err = t.snapToLine(pos, t.End())
+	if err != nil {
 		return nil, err
 	}
 	err = t.backward(0, pos, func(p Post) bool {
@@ -141,9 +143,9 @@ func (t *Topic) Locate(id string) (Post, error) {
 	return Post{}, ErrNoPost
 }
 
-// boundary moves a position back to the start of its line. A cursor saved before the
+// snapToLine moves a position back to the start of its line. A cursor saved before the
 // log was edited by hand may point into the middle of one.
-func (t *Topic) boundary(pos, end Pos) (Pos, error) {
+func (t *Topic) snapToLine(pos, end Pos) (Pos, error) {
 	switch {
 	case t.Closed():
 		return 0, ErrClosed
@@ -166,7 +168,7 @@ func (t *Topic) posts(yield func(Post) bool) func(Pos, []byte) bool {
 	return func(start Pos, line []byte) bool {
 		p, ok := decode(line)
 		if !ok {
-			t.metDamage(start, line)
+			t.recordDamage(start, line)
 			return true
 		}
 		p.Start, p.Pos = start, start+Pos(len(line))
@@ -212,7 +214,8 @@ func (t *Topic) catchUp() error {
 	var first, last Post
 	err := t.forward(t.ids.head.Covered, end, func(p Post) bool {
 		t.ids.add(p)
-		if count++; count%rebuildEvery == 0 {
+		count++
+		if count%rebuildEvery == 0 {
 			t.ids.save()
 		}
 		return true
@@ -229,16 +232,16 @@ func (t *Topic) catchUp() error {
 	t.ids.saveSoon()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.info.Posts, t.turns = 0, turns{end: end}
+	t.info.Posts, t.lastSpeaker = 0, lastSpeaker{end: end}
 	if count > 0 {
-		t.note(first)
+		t.countPost(first)
 	}
 	t.info.Posts, t.info.LastPost, t.info.End = count, last.Time(), end
 	return nil
 }
 
-// note brings Info up to date with the next post. The caller holds t.mu.
-func (t *Topic) note(p Post) {
+// countPost brings Info up to date with the next post. The caller holds t.mu.
+func (t *Topic) countPost(p Post) {
 	t.info.Posts++
 	t.info.LastPost = p.Time()
 	if t.info.Posts > 1 {
@@ -274,7 +277,8 @@ func (t *Topic) close() error {
 	if t.Closed() {
 		return nil
 	}
-	if close(t.done); !t.loaded.Load() {
+	close(t.done)
+	if !t.loaded.Load() {
 		return nil
 	}
 	t.ids.save()

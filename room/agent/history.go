@@ -32,7 +32,8 @@ func History(t *room.Topic, before string, limit *int, maxBytes int) (posts []ro
 		if err != nil || len(page) == 0 {
 			return posts, false, err
 		}
-		if maxBytes -= len(page[0].Content); len(posts) == want || maxBytes < 0 && len(posts) > 0 {
+		maxBytes -= len(page[0].Content)
+		if tooLarge := maxBytes < 0 && len(posts) > 0; tooLarge || len(posts) == want {
 			return posts, true, nil
 		}
 		posts, pos = append(page, posts...), page[0].Start

@@ -22,19 +22,19 @@ var (
 // conn is one client. Its fields belong to the goroutine that reads its frames, which
 // answers them one at a time and in order.
 type conn struct {
-	server  *Server
-	ws      *websocket.Conn
-	ctx     context.Context
-	helpers *sync.WaitGroup
-	token   string
-	origin  string
-	frames  *rate.Limiter
+	server     *Server
+	ws         *websocket.Conn
+	ctx        context.Context
+	goroutines *sync.WaitGroup
+	token      string
+	origin     string
+	frames     *rate.Limiter
 
 	protocol int
 	topic    *room.Topic
-	seated   room.Pos // the end of the log at hello
+	joinedAt room.Pos // the end of the log at hello
 	hue      *float64
-	known    room.Speaker // as it is on the roster
+	listedAs room.Speaker // as it is on the roster
 	leave    func()
 	pushing  bool
 }
@@ -59,7 +59,8 @@ func (c *conn) serve() {
 			c.close(errEnded)
 			return
 		}
-		if caller.Speaker.Origin = c.origin; caller.Speaker.Hue == nil {
+		caller.Speaker.Origin = c.origin
+		if caller.Speaker.Hue == nil {
 			caller.Speaker.Hue = c.hue
 		}
 		var answer any = reply{Type: "error", Error: "binary frames are not understood; send JSON as text"}
@@ -98,7 +99,7 @@ func (c *conn) answer(caller agent.Caller, r request) (any, error) {
 	case c.topic == nil:
 		return nil, errNoRoom
 	}
-	if err := c.introduce(caller); err != nil {
+	if err := c.joinRoster(caller); err != nil {
 		return nil, err
 	}
 	return h.run(c, caller, r, reply{Type: h.answer, RequestID: r.RequestID})

@@ -48,7 +48,7 @@ func session(run func(*conn, agent.Caller, request) (any, error)) handler {
 func (c *conn) post(caller agent.Caller, r request, head reply) (any, error) {
 	d := room.Draft{ID: r.MessageID, Content: r.Content, To: r.To, TS: r.TS, Floor: room.SeenID(r.LastSeen)}
 	if strings.TrimSpace(r.LastSeen) == "" {
-		d.Floor = room.SeenUpTo(c.seated)
+		d.Floor = room.SeenUpTo(c.joinedAt)
 		if caller.Seat != nil {
 			d.Floor = room.SeenUpTo(caller.Seat.Cursor())
 		}
@@ -66,7 +66,8 @@ func (c *conn) post(caller agent.Caller, r request, head reply) (any, error) {
 	}
 	size := 0
 	for _, p := range slices.Backward(result.Missed) {
-		if size += len(p.Content); size > room.MaxContent && len(answer.Missed) > 0 {
+		size += len(p.Content)
+		if size > room.MaxContent && len(answer.Missed) > 0 {
 			break
 		}
 		answer.Missed = slices.Insert(answer.Missed, 0, onWire(p))

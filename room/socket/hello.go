@@ -16,15 +16,15 @@ const identitySince = 11
 // pushPage is how many posts are read at once for one client.
 const pushPage = 8
 
-// hello seats the connection. The token has already settled its name and role.
+// hello puts the connection in a topic. The token has already settled its name and role.
 func (c *conn) hello(caller agent.Caller, r request) error {
 	if c.topic == nil {
 		t, err := caller.Topic(r.Room)
 		if err != nil {
 			return err
 		}
-		c.topic, c.seated, c.protocol = t, t.End(), r.Protocol
-		c.helpers.Go(func() {
+		c.topic, c.joinedAt, c.protocol = t, t.End(), r.Protocol
+		c.goroutines.Go(func() {
 			select {
 			case <-t.Done():
 				c.fail(room.ErrClosed)
@@ -36,19 +36,21 @@ func (c *conn) hello(caller agent.Caller, r request) error {
 			caller.Speaker.Hue = cmp.Or(caller.Speaker.Hue, c.hue)
 		}
 	}
-	if err := c.introduce(caller); err != nil || c.pushing || !r.Subscribe && r.After == nil {
+	wantsPushes := r.Subscribe || r.After != nil
+	if err := c.joinRoster(caller); err != nil || c.pushing || !wantsPushes {
 		return err
 	}
 	return c.subscribe(r.After)
 }
 
-// introduce puts the caller on the roster, and again whenever its name has changed.
-func (c *conn) introduce(caller agent.Caller) error {
+// joinRoster puts the caller on the roster, and again whenever its name has changed.
+func (c *conn) joinRoster(caller agent.Caller) error {
 	s := caller.Voice()
-	if s.Name == c.known.Name && s.FullName == c.known.FullName {
+	if s.Name == c.listedAs.Name && s.FullName == c.listedAs.FullName {
 		return nil
 	}
-	if c.known = s; caller.Seat == nil {
+	c.listedAs = s
+	if caller.Seat == nil {
 		leaveOld := c.leave
 		c.leave = c.topic.Join(s)
 		leaveOld()
@@ -64,12 +66,12 @@ func (c *conn) introduce(caller agent.Caller) error {
 }
 
 // subscribe starts pushing after the post with an id: from the start for "", and
-// from where the connection sat down for nil. An unknown id is an error, since any
+// from where the log ended at hello for nil. An unknown id is an error, since any
 // guess would leave a gap or repeat posts.
 func (c *conn) subscribe(after *string) error {
 	var from room.Post
 	if after == nil {
-		last, err := c.topic.Before(c.seated, 1)
+		last, err := c.topic.Before(c.joinedAt, 1)
 		if err != nil {
 			return err
 		}
@@ -78,7 +80,8 @@ func (c *conn) subscribe(after *string) error {
 		}
 	} else if id := strings.TrimSpace(*after); id != "" {
 		var err error
-		if from, err = c.topic.Locate(id); err != nil {
+		from, err = c.topic.Locate(id)
+		if err != nil {
 			return fmt.Errorf(`after: %w; send hello again with an id from this topic, or "" for its start`, err)
 		}
 	}
@@ -87,7 +90,7 @@ func (c *conn) subscribe(after *string) error {
 	}
 	c.pushing = true
 	topic := c.topic
-	c.helpers.Go(func() {
+	c.goroutines.Go(func() {
 		if err := c.push(topic, from.Pos); c.ctx.Err() == nil && !topic.Closed() {
 			c.fail(err)
 		}
@@ -106,7 +109,8 @@ func (c *conn) push(t *room.Topic, pos room.Pos) error {
 			return err
 		}
 		for _, p := range posts {
-			if pos = p.Pos; p.Origin == c.origin {
+			pos = p.Pos
+			if p.Origin == c.origin {
 				continue
 			}
 			if err := c.send(pushedPost{"post", onWire(p)}); err != nil {

@@ -63,18 +63,18 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	ws.SetReadLimit(maxFrame)
 
-	var helpers sync.WaitGroup
-	defer helpers.Wait()
+	var goroutines sync.WaitGroup
+	defer goroutines.Wait()
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer cancel()
 	c := &conn{
-		server: s, ws: ws, ctx: ctx, helpers: &helpers, token: token,
+		server: s, ws: ws, ctx: ctx, goroutines: &goroutines, token: token,
 		origin: "conn:" + uuid.NewString(), frames: rate.NewLimiter(framesPerSecond, frameBurst), leave: func() {},
 	}
 	if caller.Seat != nil {
 		c.origin = caller.Speaker.Origin
 	}
-	helpers.Go(func() {
+	goroutines.Go(func() {
 		select {
 		case <-caller.Ended:
 			c.close(errEnded)

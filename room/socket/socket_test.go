@@ -57,8 +57,8 @@ func (s stage) connect(token string) client {
 	return c
 }
 
-// seated returns a client whose hello has been taken in.
-func (s stage) seated(token string) client {
+// joinedAt returns a client whose hello has been taken in.
+func (s stage) joinedAt(token string) client {
 	s.t.Helper()
 	c := s.connect(token)
 	c.send(`{"type":"hello","protocol":10,"name":"Aki","account_id":"aki","hue":-30,"room":%q}`, s.Topic.ID())
@@ -100,7 +100,7 @@ func (c client) expectClose(status websocket.StatusCode) {
 func TestTheFloorTellsConnectionsApartAndARetryPostsOnce(t *testing.T) {
 	s := setUp(t)
 	s.Say("before they sat down")
-	one, two := s.seated("Bot"), s.seated("Bot")
+	one, two := s.joinedAt("Bot"), s.joinedAt("Bot")
 	for _, id := range []string{"a", "b"} {
 		one.send(`{"type":"post","message_id":%q,"content":"hi","ts":"2026-03-01T00:00:00.000Z"}`, id)
 		one.expect(`{"type":"post_result","message_id":%q,"delivered":true,"missed":[]}`, id)
@@ -132,7 +132,7 @@ func TestTheTokenDecidesNameAndRole(t *testing.T) {
 	s := setUp(t)
 	s.Guest("Owner", func(c *agent.Caller) { c.Speaker.Role = room.RoleAdmin })
 	for i, want := range [][2]string{{"Bot", "cli"}, {"Owner", room.RoleUnknown}} {
-		c := s.seated(want[0])
+		c := s.joinedAt(want[0])
 		c.send(`{"type":"post","content":"x","role":"admin","speaker":"Aki","from_app":true}`)
 		c.expect(`{"delivered":true}`)
 		if p := s.Log()[i]; p.Speaker != want[0] || p.Account != want[0] || p.Role != want[1] || p.Notice() {
@@ -170,7 +170,7 @@ func TestBadFramesGetAnErrorAndTheConnectionGoesOn(t *testing.T) {
 func TestASeatReadsItsUsageAndControlsSeats(t *testing.T) {
 	s := setUp(t)
 	s.Seat("Boss", agenttest.Allowed).Figures.Store(&agent.Usage{SevenDay: &agent.Window{ResetsAt: time.Unix(99, 0)}, ReceivedAt: time.Unix(7, 0)})
-	c := s.seated("Boss")
+	c := s.joinedAt("Boss")
 	c.send(`{"type":"usage","request_id":"1"}`)
 	if got, _ := c.read(); string(got) != `{"type":"usage_result","request_id":"1","seven_day":{"used_percentage":0,"resets_at":99},"received_at":7}` {
 		t.Fatalf("got %s", got)
@@ -233,7 +233,7 @@ func TestAClientThatReadsNothingHoldsUpNobody(t *testing.T) {
 
 func TestADeletedTopicEndsConnectionsThatAskedForNoPosts(t *testing.T) {
 	s := setUp(t)
-	c := s.seated("Bot")
+	c := s.joinedAt("Bot")
 	if err := s.Rooms.Delete(s.Topic.ID()); err != nil {
 		t.Fatal(err)
 	}
@@ -243,7 +243,7 @@ func TestADeletedTopicEndsConnectionsThatAskedForNoPosts(t *testing.T) {
 
 func TestARevokedTokenEndsItsConnections(t *testing.T) {
 	s := setUp(t)
-	c := s.seated("Bot")
+	c := s.joinedAt("Bot")
 	s.Revoke("Bot")
 	c.expectClose(websocket.StatusPolicyViolation)
 	s.Until(func() bool { return len(s.Topic.Roster()) == 0 })
@@ -254,7 +254,7 @@ func TestARevokedTokenEndsItsConnections(t *testing.T) {
 
 func TestFramesAndConnectionsPastTheirLimitsAreRefused(t *testing.T) {
 	s := setUp(t)
-	c := s.seated("Bot")
+	c := s.joinedAt("Bot")
 	for range MaxConnections - 1 {
 		s.connect("Bot")
 	}

@@ -9,15 +9,15 @@ import (
 	"unicode/utf8"
 )
 
-// sieve picks out the lines of a log that may hold a text, without decoding them.
+// prefilter picks out the lines of a log that may hold a text, without decoding them.
 //
 // It sets in every byte the bits by which letter cases differ, and then looks for
-// needles blurred the same way. Other bytes collide too, which costs only a line
+// needles masked the same way. Other bytes collide too, which costs only a line
 // decoded in vain.
-type sieve struct {
+type prefilter struct {
 	mask    byte
 	needles [][]byte // one of them is in the line of any match
-	blurred []byte
+	masked  []byte
 }
 
 const (
@@ -25,23 +25,23 @@ const (
 	// wideMask also merges the cases of Cyrillic, most Greek and extended Latin.
 	wideMask = 0x21
 
-	maxNeedles   = 4  // each is a pass over the log
-	enoughNeedle = 32 // bytes
+	maxNeedles     = 4  // each is a pass over the log
+	maxNeedleBytes = 32 // bytes
 )
 
-func newSieve(text string) *sieve {
-	s := &sieve{mask: asciiMask}
+func newPrefilter(text string) *prefilter {
+	s := &prefilter{mask: asciiMask}
 	if strings.ContainsFunc(text, func(r rune) bool { return len(s.spellings(r)) > 1 }) {
 		s.mask = wideMask
 	}
-	for _, needle := range s.stretch(text) {
+	for _, needle := range s.chooseNeedles(text) {
 		s.needles = append(s.needles, []byte(needle))
 	}
 	return s
 }
 
-// stretch returns the spellings of the longest part of text that has few of them.
-func (s *sieve) stretch(text string) (best []string) {
+// chooseNeedles returns the spellings of the longest part of text that has few of them.
+func (s *prefilter) chooseNeedles(text string) (best []string) {
 	run := []string{""}
 	for _, r := range text {
 		forms := s.spellings(r)
@@ -57,22 +57,23 @@ func (s *sieve) stretch(text string) (best []string) {
 				longer = append(longer, start+form)
 			}
 		}
-		if run = longer; best == nil || len(run[0]) > len(best[0]) {
+		run = longer
+		if best == nil || len(run[0]) > len(best[0]) {
 			best = run
 		}
-		if len(best[0]) >= enoughNeedle {
+		if len(best[0]) >= maxNeedleBytes {
 			break
 		}
 	}
 	if best == nil {
-		return []string{string(s.blur([]byte(`\`)))} // all of text is escaped in the log
+		return []string{string(s.applyMask([]byte(`\`)))} // all of text is escaped in the log
 	}
 	return best
 }
 
-// spellings returns the blurred forms that r has in a log, or none if JSON escapes it.
+// spellings returns the masked forms that r has in a log, or none if JSON escapes it.
 // It leaves out rare variants of another length, such as the Kelvin sign for k.
-func (s *sieve) spellings(r rune) (forms []string) {
+func (s *prefilter) spellings(r rune) (forms []string) {
 	if r < ' ' || strings.ContainsRune("\"\\\u2028\u2029", r) {
 		return nil
 	}
@@ -83,17 +84,17 @@ func (s *sieve) spellings(r rune) (forms []string) {
 		}
 	}
 	for _, c := range cases {
-		if form := string(s.blur([]byte(string(c)))); !slices.Contains(forms, form) {
+		if form := string(s.applyMask([]byte(string(c)))); !slices.Contains(forms, form) {
 			forms = append(forms, form)
 		}
 	}
 	return forms
 }
 
-// blur returns src with the mask set in each byte. The result lasts until the next call.
-func (s *sieve) blur(src []byte) []byte {
-	s.blurred = slices.Grow(s.blurred[:0], len(src))[:len(src)]
-	le, dst, bits := binary.LittleEndian, s.blurred, uint64(s.mask)*0x0101010101010101
+// applyMask returns src with the mask set in each byte. The result lasts until the next call.
+func (s *prefilter) applyMask(src []byte) []byte {
+	s.masked = slices.Grow(s.masked[:0], len(src))[:len(src)]
+	le, dst, bits := binary.LittleEndian, s.masked, uint64(s.mask)*0x0101010101010101
 	for len(src) >= 32 && len(dst) >= 32 {
 		le.PutUint64(dst, le.Uint64(src)|bits)
 		le.PutUint64(dst[8:], le.Uint64(src[8:])|bits)
@@ -104,24 +105,24 @@ func (s *sieve) blur(src []byte) []byte {
 	for i, b := range src {
 		dst[i] = b | s.mask
 	}
-	return s.blurred
+	return s.masked
 }
 
-// sift returns, in order, the starts of the lines of block with a needle in their content.
-func (s *sieve) sift(block []byte) (starts []int) {
+// candidateLines returns, in order, the starts of the lines of block with a needle in their content.
+func (s *prefilter) candidateLines(block []byte) (starts []int) {
 	if !slices.ContainsFunc(s.needles, func(needle []byte) bool { return s.mayStart(block, needle) }) {
 		return nil
 	}
-	blurred := s.blur(block)
+	masked := s.applyMask(block)
 	for _, needle := range s.needles {
 		for from := 0; ; {
-			i := bytes.Index(blurred[from:], needle)
+			i := bytes.Index(masked[from:], needle)
 			if i < 0 {
 				break
 			}
 			start := bytes.LastIndexByte(block[:from+i], '\n') + 1
 			line := firstLine(block[start:])
-			if lo, hi := contentSpan(line); bytes.Contains(blurred[start+lo:start+hi], needle) {
+			if lo, hi := contentSpan(line); bytes.Contains(masked[start+lo:start+hi], needle) {
 				starts = append(starts, start)
 			}
 			from = start + len(line)
@@ -131,9 +132,9 @@ func (s *sieve) sift(block []byte) (starts []int) {
 	return slices.Compact(starts)
 }
 
-// mayStart reports whether block has a byte that blurs to the needle's first. It spares
-// blurring a block that has nothing in the text's script.
-func (s *sieve) mayStart(block, needle []byte) bool {
+// mayStart reports whether block has a byte that masks to the needle's first. It spares
+// masking a block that has nothing in the text's script.
+func (s *prefilter) mayStart(block, needle []byte) bool {
 	for cleared := s.mask; ; cleared = (cleared - 1) & s.mask {
 		if bytes.IndexByte(block, needle[0]&^cleared) >= 0 {
 			return true
@@ -155,7 +156,8 @@ func firstLine(b []byte) []byte {
 // speaker's name or for "role" need not decode every post.
 func contentSpan(line []byte) (lo, hi int) {
 	const key = `,"content":"`
-	if lo = bytes.Index(line, []byte(key)); lo < 0 {
+	lo = bytes.Index(line, []byte(key))
+	if lo < 0 {
 		return 0, len(line)
 	}
 	lo += len(key)
@@ -164,7 +166,8 @@ func contentSpan(line []byte) (lo, hi int) {
 		if i < 0 {
 			return lo, len(line)
 		}
-		if hi += i; line[hi-1] != '\\' {
+		hi += i
+		if line[hi-1] != '\\' {
 			return lo, hi
 		}
 	}
