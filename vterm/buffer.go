@@ -9,24 +9,24 @@ import (
 // each row.
 //
 // vt10x allocates for every character, which would make it the limit on a
-// flood. So a row that scrolls in at the bottom is held back from it: text that
-// is only appended stays packed, and goes to the scrollback as it is. The row
+// flood. So a row that scrolls in at the bottom bypasses it: text that is only
+// appended stays packed, and goes to the scrollback as it is. The row
 // is loaded into the grid when the program first edits it in place.
 type buffer struct {
-	grid   grid
-	cols   int
-	rows   []*row
-	loaded int // rows that are not held
+	grid       grid
+	cols       int
+	rows       []*row
+	rowsInGrid int // rows that are not packedOnly
 }
 
 type row struct {
-	packer         // the row itself if held, else a copy that is good unless dirty
-	shown   string // data as readers last got it
-	held    bool
-	dirty   bool // changed since shown was made
-	wrapped bool
-	wide    bool // may have wide characters in the grid
-	used    int  // in the grid, the cells from here on are blank and need no reading
+	packer            // the row itself if packedOnly, else a cache that is stale while dirty
+	lastRead   string // data as readers last got it
+	packedOnly bool
+	dirty      bool // changed since lastRead
+	wrapped    bool
+	wide       bool // may have wide characters in the grid
+	used       int  // in the grid, the cells from here on are blank and need no reading
 }
 
 // erased notes that the cells from x up to end now hold only fill.
@@ -40,7 +40,7 @@ func (r *row) erased(x, end int, fill style) {
 }
 
 func newBuffer(cols, rows int) *buffer {
-	b := &buffer{grid: newGrid(cols, rows), cols: cols, rows: make([]*row, rows), loaded: rows}
+	b := &buffer{grid: newGrid(cols, rows), cols: cols, rows: make([]*row, rows), rowsInGrid: rows}
 	for y := range b.rows {
 		b.rows[y] = new(row)
 	}
@@ -50,7 +50,7 @@ func newBuffer(cols, rows int) *buffer {
 // packed returns row y with its packed form up to date.
 func (b *buffer) packed(y int) *row {
 	r := b.rows[y]
-	if r.held || !r.dirty {
+	if r.packedOnly || !r.dirty {
 		return r
 	}
 	r.reset()
@@ -74,11 +74,11 @@ func (b *buffer) packed(y int) *row {
 
 func (b *buffer) line(y int) Line {
 	r := b.packed(y)
-	if r.dirty && r.shown != string(r.data) {
-		r.shown = string(r.data)
+	if r.dirty && r.lastRead != string(r.data) {
+		r.lastRead = string(r.data)
 	}
 	r.dirty = false
-	return Line{r.shown, r.width, r.wrapped}
+	return Line{r.lastRead, r.width, r.wrapped}
 }
 
 func (b *buffer) lines() []Line {
@@ -91,7 +91,7 @@ func (b *buffer) lines() []Line {
 
 // setLine replaces row y with as much of l as fits.
 func (b *buffer) setLine(y int, l Line) {
-	b.hold(b.rows[y], false)
+	b.setPackedOnly(b.rows[y], false)
 	b.erase(0, y, b.cols, style{})
 	for x, c := range l.cells() {
 		if x+c.width <= b.cols {
@@ -101,36 +101,37 @@ func (b *buffer) setLine(y int, l Line) {
 	b.rows[y].wrapped = l.Wrapped
 }
 
-func (b *buffer) hold(r *row, held bool) {
+func (b *buffer) setPackedOnly(r *row, packedOnly bool) {
 	switch {
-	case held && !r.held:
-		b.loaded--
-	case !held && r.held:
-		b.loaded++
+	case packedOnly && !r.packedOnly:
+		b.rowsInGrid--
+	case !packedOnly && r.packedOnly:
+		b.rowsInGrid++
 	}
-	r.held = held
+	r.packedOnly = packedOnly
 }
 
-// edit readies row y for a change in the grid.
-func (b *buffer) edit(y int) *row {
+// loadForEdit readies row y for a change in the grid.
+func (b *buffer) loadForEdit(y int) *row {
 	r := b.rows[y]
-	if r.held {
+	if r.packedOnly {
 		b.setLine(y, b.line(y))
 	}
 	r.dirty = true
 	return r
 }
 
-// take removes and returns the character that ends at column x, or covers it.
+// takeCell removes and returns the character that ends at column x, or covers it.
 // The caller puts it back, changed or not.
-func (b *buffer) take(x, y int) (c cell, at int) {
-	if r := b.rows[y]; r.held && x == r.width-1 && !r.popped {
+func (b *buffer) takeCell(x, y int) (c cell, at int) {
+	if r := b.rows[y]; r.packedOnly && x == r.width-1 && !r.popped {
 		r.dirty = true
 		c = r.pop()
 		return c, r.width
 	}
-	b.edit(y)
-	if c = b.grid.cell(x, y); c.width == 0 {
+	b.loadForEdit(y)
+	c = b.grid.cell(x, y)
+	if c.width == 0 {
 		x--
 		c = b.grid.cell(x, y)
 	}
@@ -138,18 +139,18 @@ func (b *buffer) take(x, y int) (c cell, at int) {
 	return c, x
 }
 
-// cut erases a wide character that lies across the left edge of column x.
-func (b *buffer) cut(x, y int) {
+// eraseSplitWide erases a wide character that lies across the left edge of column x.
+func (b *buffer) eraseSplitWide(x, y int) {
 	if b.rows[y].wide && x > 0 && x < b.cols && b.grid.cell(x, y).width == 0 {
 		b.grid.erase(x-1, y, 2, style{})
 	}
 }
 
-// appendable reports whether row y is held and nothing lies at or after x. If
+// appendable reports whether row y is packedOnly and nothing lies at or after x. If
 // so it pads the row up to x.
 func (b *buffer) appendable(x, y int) bool {
 	r := b.rows[y]
-	if !r.held || x < r.width {
+	if !r.packedOnly || x < r.width {
 		return false
 	}
 	for r.width < x {
@@ -165,9 +166,9 @@ func (b *buffer) write(x, y int, text []byte, width int, s *style) {
 		b.rows[y].addText(text, width, s)
 		return
 	}
-	r := b.edit(y)
-	b.cut(x, y)
-	b.cut(x+width, y)
+	r := b.loadForEdit(y)
+	b.eraseSplitWide(x, y)
+	b.eraseSplitWide(x+width, y)
 	for len(text) > 0 {
 		first, size := utf8.DecodeRune(text)
 		c := cell{r: first, width: runeWidth(first), style: *s}
@@ -183,9 +184,9 @@ func (b *buffer) set(x, y int, c cell) {
 		b.rows[y].addCell(c)
 		return
 	}
-	r := b.edit(y)
-	b.cut(x, y)
-	b.cut(x+c.width, y)
+	r := b.loadForEdit(y)
+	b.eraseSplitWide(x, y)
+	b.eraseSplitWide(x+c.width, y)
 	b.grid.set(x, y, c)
 	r.wide, r.used = r.wide || c.width == 2, max(r.used, x+c.width)
 }
@@ -193,22 +194,23 @@ func (b *buffer) set(x, y int, c cell) {
 // erase empties up to n cells from x.
 func (b *buffer) erase(x, y, n int, fill style) {
 	r := b.rows[y]
-	if n = min(n, b.cols-x); n <= 0 {
+	n = min(n, b.cols-x)
+	if n <= 0 {
 		return
 	}
 	if x+n == b.cols {
 		r.wrapped = false
 	}
-	if r.held && x >= r.width && fill.bg == 0 {
+	if r.packedOnly && x >= r.width && fill.bg == 0 {
 		return
 	}
 	if n == b.cols {
-		b.hold(r, false)
+		b.setPackedOnly(r, false)
 		r.wide = false
 	}
-	b.edit(y)
-	b.cut(x, y)
-	b.cut(x+n, y)
+	b.loadForEdit(y)
+	b.eraseSplitWide(x, y)
+	b.eraseSplitWide(x+n, y)
 	b.grid.erase(x, y, n, fill)
 	r.erased(x, x+n, fill)
 }
@@ -219,12 +221,12 @@ func (b *buffer) shift(x, y, n int, fill style) {
 		b.erase(x, y, b.cols, fill)
 		return
 	}
-	b.edit(y).used = b.cols
-	b.cut(x, y)
+	b.loadForEdit(y).used = b.cols
+	b.eraseSplitWide(x, y)
 	if n > 0 {
-		b.cut(b.cols-n, y)
+		b.eraseSplitWide(b.cols-n, y)
 	} else {
-		b.cut(x-n, y)
+		b.eraseSplitWide(x-n, y)
 	}
 	b.grid.shift(x, y, n, fill)
 }
@@ -233,7 +235,7 @@ func (b *buffer) shift(x, y, n int, fill style) {
 // number.
 func (b *buffer) scroll(top, bottom, n int, fill style) {
 	region := b.rows[top : bottom+1]
-	inGrid := fill.bg != 0 || b.loaded > 0 && slices.ContainsFunc(region, func(r *row) bool { return !r.held })
+	inGrid := fill.bg != 0 || b.rowsInGrid > 0 && slices.ContainsFunc(region, func(r *row) bool { return !r.packedOnly })
 	if inGrid {
 		b.grid.scroll(top, bottom, n, fill)
 	}
@@ -247,7 +249,7 @@ func (b *buffer) scroll(top, bottom, n int, fill style) {
 			copy(region[1:], region)
 			region[0] = r
 		}
-		b.hold(r, fill.bg == 0)
+		b.setPackedOnly(r, fill.bg == 0)
 		r.reset()
 		r.dirty, r.wrapped, r.wide = true, false, false
 		r.erased(0, b.cols, fill)

@@ -263,7 +263,7 @@ func (e *Emulator) reverseIndex() {
 func (e *Emulator) scrollUp(n int, fill style) {
 	n = min(n, e.bottom-e.top+1)
 	if e.main == nil {
-		e.keep(e.top, n)
+		e.saveToHistory(e.top, n)
 	}
 	e.screen.scroll(e.top, e.bottom, n, fill)
 }
@@ -273,8 +273,8 @@ func (e *Emulator) scrollDown(top, bottom, n int) {
 	e.screen.scroll(top, bottom, -min(n, bottom-top+1), e.cur.pen.erased())
 }
 
-// keep copies n rows of the main screen to the scrollback.
-func (e *Emulator) keep(top, n int) {
+// saveToHistory copies n rows of the main screen to the scrollback.
+func (e *Emulator) saveToHistory(top, n int) {
 	for y := top; y < top+n; y++ {
 		r := e.screen.packed(y)
 		e.history.push(r.data, r.width, r.wrapped)
@@ -321,7 +321,7 @@ func (e *Emulator) eraseInDisplay(which int) {
 		e.eraseInLine(1)
 	case 2:
 		if e.main == nil {
-			e.keep(0, usedRows(e.screen.lines()))
+			e.saveToHistory(0, usedRows(e.screen.lines()))
 		}
 		e.eraseRows(0, e.rows)
 	case 3:

@@ -50,14 +50,14 @@ type Emulator struct {
 	clipboard              string
 	bells, copies          uint64
 
-	frozen   *Screen // what readers get during a synchronised update
-	thaw     *time.Timer
-	thawed   bool // an update has ended since watchers were woken
-	replies  []byte
-	statuses []Status
+	frozen      *Screen // what readers get during a synchronised update
+	updateTimer *time.Timer
+	updateEnded bool // an update has ended since watchers were woken
+	replies     []byte
+	statuses    []Status
 
 	watchers  wake.Set
-	typist    chan<- struct{} // the watcher that is woken ahead of the others, or nil
+	favored   chan<- struct{} // the watcher that is woken ahead of the others, or nil
 	othersDue bool            // a timer will wake them
 }
 
@@ -108,11 +108,11 @@ func (e *Emulator) locked(f func()) (replies []byte, statuses []Status) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	f()
-	if e.frozen == nil || e.thawed {
+	if e.frozen == nil || e.updateEnded {
 		e.wake()
 	}
 	replies, statuses = e.replies, e.statuses
-	e.replies, e.statuses, e.thawed = nil, nil, false
+	e.replies, e.statuses, e.updateEnded = nil, nil, false
 	return replies, statuses
 }
 
@@ -122,8 +122,8 @@ func (e *Emulator) beginUpdate() {
 		return
 	}
 	frame := e.frame()
-	e.frozen, e.thawed = &frame, true // what came before the update is still to be shown
-	e.thaw = time.AfterFunc(updateTimeout, func() {
+	e.frozen, e.updateEnded = &frame, true // what came before the update is still to be shown
+	e.updateTimer = time.AfterFunc(updateTimeout, func() {
 		e.change(func() {
 			if e.frozen == &frame {
 				e.endUpdate()
@@ -134,8 +134,8 @@ func (e *Emulator) beginUpdate() {
 
 func (e *Emulator) endUpdate() {
 	if e.frozen != nil {
-		e.thaw.Stop()
-		e.frozen, e.thawed = nil, true
+		e.updateTimer.Stop()
+		e.frozen, e.updateEnded = nil, true
 	}
 }
 

@@ -31,11 +31,11 @@ const (
 // flushAt bounds the commands that wait for vt10x.
 const flushAt = 4096
 
-// look is what vt10x cannot store of a cell. A cell's 24-bit foreground holds
-// the index of its look instead of a colour.
-type look struct {
-	style style
-	more  string
+// cellAttrs is what vt10x cannot store of a cell. A cell's 24-bit foreground holds
+// the index of its cellAttrs instead of a colour.
+type cellAttrs struct {
+	style       style
+	clusterTail string
 }
 
 // vtGrid is a grid on vt10x, driven by the few sequences that it reads right.
@@ -43,12 +43,12 @@ type vtGrid struct {
 	vt         vt10x.Terminal
 	cols, rows int
 
-	pending []byte // commands not yet given to vt
-	x, y    int    // vt's cursor after them
-	pen     look   // and its pen
+	pending []byte    // commands not yet given to vt
+	x, y    int       // vt's cursor after them
+	pen     cellAttrs // and its pen
 
-	looks []look
-	ids   map[look]int
+	attrs []cellAttrs
+	ids   map[cellAttrs]int
 }
 
 func newGrid(cols, rows int) grid {
@@ -57,7 +57,7 @@ func newGrid(cols, rows int) grid {
 		cols:    cols,
 		rows:    rows,
 		pending: []byte("\x1b[?7l"), // wrapping is the front end's job
-		ids:     map[look]int{},
+		ids:     map[cellAttrs]int{},
 	}
 }
 
@@ -75,7 +75,7 @@ func (g *vtGrid) command(final byte, args ...int) {
 }
 
 // prepare puts vt's cursor at x, y with the pen l.
-func (g *vtGrid) prepare(x, y int, l look) {
+func (g *vtGrid) prepare(x, y int, l cellAttrs) {
 	if len(g.pending) > flushAt {
 		g.flush()
 	}
@@ -88,26 +88,26 @@ func (g *vtGrid) prepare(x, y int, l look) {
 	}
 }
 
-func (g *vtGrid) setPen(l look) {
-	if l == (look{}) {
+func (g *vtGrid) setPen(l cellAttrs) {
+	if l == (cellAttrs{}) {
 		g.command('m', 0)
 		g.pen = l
 		return
 	}
-	if len(g.looks) > 2*g.cols*g.rows {
+	if len(g.attrs) > 2*g.cols*g.rows {
 		g.compact()
 	}
 	id, known := g.ids[l]
 	if !known {
-		id = len(g.looks)
-		g.looks, g.ids[l] = append(g.looks, l), id
+		id = len(g.attrs)
+		g.attrs, g.ids[l] = append(g.attrs, l), id
 	}
 	g.command('m', 38, 2, id>>16, id>>8&0xff, id&0xff)
 	g.pen = l
 }
 
-// compact forgets the looks that no cell has any more. At least half are such
-// by now, so the copy costs a constant for each look ever added.
+// compact forgets the attrs that no cell has any more. At least half are unused
+// by now, so the copy takes amortised constant time.
 func (g *vtGrid) compact() {
 	old := *g
 	*g = *newGrid(g.cols, g.rows).(*vtGrid)
@@ -127,8 +127,8 @@ func (g *vtGrid) cell(x, y int) cell {
 	glyph := g.vt.Cell(x, y)
 	c := cell{r: glyph.Char, width: 1}
 	if glyph.FG != vt10x.DefaultFG {
-		l := &g.looks[glyph.FG]
-		c.style, c.more = l.style, l.more
+		l := &g.attrs[glyph.FG]
+		c.style, c.clusterTail = l.style, l.clusterTail
 	}
 	switch c.r {
 	case ' ':
@@ -138,14 +138,14 @@ func (g *vtGrid) cell(x, y int) cell {
 	case rightHalf:
 		return cell{style: c.style}
 	}
-	if (c.r >= utf8.RuneSelf || c.more != "") && x+1 < g.cols && g.vt.Cell(x+1, y).Char == rightHalf {
+	if (c.r >= utf8.RuneSelf || c.clusterTail != "") && x+1 < g.cols && g.vt.Cell(x+1, y).Char == rightHalf {
 		c.width = 2
 	}
 	return c
 }
 
 func (g *vtGrid) set(x, y int, c cell) {
-	g.prepare(x, y, look{c.style, c.more})
+	g.prepare(x, y, cellAttrs{c.style, c.clusterTail})
 	switch c.r {
 	case 0:
 		c.r = ' '
@@ -162,12 +162,12 @@ func (g *vtGrid) set(x, y int, c cell) {
 }
 
 func (g *vtGrid) erase(x, y, n int, fill style) {
-	g.prepare(x, y, look{style: fill})
+	g.prepare(x, y, cellAttrs{style: fill})
 	g.command('X', n)
 }
 
 func (g *vtGrid) shift(x, y, n int, fill style) {
-	g.prepare(x, y, look{style: fill})
+	g.prepare(x, y, cellAttrs{style: fill})
 	if n > 0 {
 		g.command('@', n)
 	} else {
@@ -176,7 +176,7 @@ func (g *vtGrid) shift(x, y, n int, fill style) {
 }
 
 func (g *vtGrid) scroll(top, bottom, n int, fill style) {
-	g.prepare(g.x, g.y, look{style: fill})
+	g.prepare(g.x, g.y, cellAttrs{style: fill})
 	g.command('r', top+1, bottom+1)
 	g.x, g.y = 0, 0 // setting the region sends the cursor home
 	if n > 0 {

@@ -67,19 +67,25 @@ func (h *history) push(data []byte, width int, wrapped bool) {
 // past the limits.
 func (h *history) grow(size int) *block {
 	var b *block
-	for len(h.blocks) > 0 && (h.lines-h.blocks[0].lines >= ScrollbackLines || h.bytes > maxScrollbackBytes) {
+	for len(h.blocks) > 0 && h.overLimit() {
 		b = h.blocks[0]
 		h.blocks[0], h.blocks = nil, h.blocks[1:]
 		h.lines -= b.lines
 		h.bytes -= b.size()
 	}
-	if size = max(size, blockBytes); b == nil || cap(b.data) != size {
+	size = max(size, blockBytes)
+	if b == nil || cap(b.data) != size {
 		b = &block{data: make([]byte, size), rows: make([]storedRow, blockRows)}
 	}
 	*b = block{first: h.end, data: b.data[:0], rows: b.rows[:0]}
 	h.blocks = append(h.blocks, b)
 	h.bytes += b.size()
 	return b
+}
+
+// overLimit reports whether the oldest block is to be dropped.
+func (h *history) overLimit() bool {
+	return h.lines-h.blocks[0].lines >= ScrollbackLines || h.bytes > maxScrollbackBytes
 }
 
 // row returns row n, which must be kept. The data is valid until the next push.

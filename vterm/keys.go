@@ -142,8 +142,10 @@ func (m inputModes) xtermKey(k uv.Key) string {
 		return "\x1b[Z"
 	}
 	char, exact := legacyChar(k)
-	switch command := k.Mod&commandMods != 0; {
-	case k.Mod != 0 && (m.otherKeys >= 2 || m.otherKeys == 1 && (!exact || command)):
+	command := k.Mod&commandMods != 0
+	useOtherKeys := m.otherKeys >= 2 || m.otherKeys == 1 && (!exact || command)
+	switch {
+	case k.Mod != 0 && useOtherKeys:
 		return fmt.Sprintf("\x1b[27;%d;%d~", modifierParam(k.Mod), shifted(k))
 	case command:
 		return ""

@@ -11,17 +11,17 @@ import (
 
 // cell is one column of a row.
 type cell struct {
-	r     rune   // 0 where nothing is written, and in the right half of a wide character
-	more  string // the rest of a cluster
-	width int    // 0 in the right half of a wide character
-	style style
+	r           rune   // 0 where nothing is written, and in the right half of a wide character
+	clusterTail string // the rest of a cluster
+	width       int    // 0 in the right half of a wide character
+	style       style
 }
 
 func (c cell) text() string {
 	if c.r == 0 {
 		return " "
 	}
-	return string(c.r) + c.more
+	return string(c.r) + c.clusterTail
 }
 
 // A packed row is UTF-8 text, one cell per code point, with these marks among
@@ -47,10 +47,10 @@ func (p *packer) reset() {
 
 func (p *packer) setStyle(s *style) {
 	if s.rendition != p.style.rendition {
-		kinds := byte(s.fg>>24 | s.bg>>24<<2 | s.underlineInk>>24<<4)
+		kinds := byte(s.fg>>24 | s.bg>>24<<2 | s.underlineColor>>24<<4)
 		p.data = append(p.data, markRendition, s.attrs, s.underline, kinds)
-		for _, c := range [...]ink{s.fg, s.bg, s.underlineInk} {
-			if c&inkKind == inkRGB {
+		for _, c := range [...]packedColor{s.fg, s.bg, s.underlineColor} {
+			if c&colorKindMask == colorRGB {
 				p.data = append(p.data, byte(c>>16), byte(c>>8))
 			}
 			if c != 0 {
@@ -76,10 +76,10 @@ func (p *packer) addText(text []byte, width int, s *style) {
 
 func (p *packer) addCell(c cell) {
 	p.setStyle(&c.style)
-	if c.more != "" {
-		p.data = append(p.data, markCluster, byte(c.width), byte(utf8.RuneLen(c.r)+len(c.more)))
+	if c.clusterTail != "" {
+		p.data = append(p.data, markCluster, byte(c.width), byte(utf8.RuneLen(c.r)+len(c.clusterTail)))
 	}
-	p.data = append(utf8.AppendRune(p.data, max(c.r, ' ')), c.more...)
+	p.data = append(utf8.AppendRune(p.data, max(c.r, ' ')), c.clusterTail...)
 	p.width += c.width
 	p.last, p.popped = c, false
 }
@@ -114,8 +114,8 @@ func (p *packer) pop() cell {
 		r, _ := utf8.DecodeLastRune(p.data)
 		c = cell{r: r, width: runeWidth(r), style: p.style}
 	}
-	size := utf8.RuneLen(c.r) + len(c.more)
-	if c.more != "" {
+	size := utf8.RuneLen(c.r) + len(c.clusterTail)
+	if c.clusterTail != "" {
 		size += 3
 	}
 	p.data, p.width, p.popped = p.data[:len(p.data)-size], p.width-c.width, true
@@ -185,19 +185,19 @@ func (l Line) runs() iter.Seq[run] {
 
 func unpackRendition(data string) (r rendition, rest string) {
 	r.attrs, r.underline = data[0], data[1]
-	kinds, data := ink(data[2]), data[3:]
-	var inks [3]ink
-	for i := range inks {
-		c := kinds >> (2 * i) << 24 & inkKind
-		if c == inkRGB {
-			c, data = c|ink(data[0])<<16|ink(data[1])<<8, data[2:]
+	kinds, data := packedColor(data[2]), data[3:]
+	var colors [3]packedColor
+	for i := range colors {
+		c := kinds >> (2 * i) << 24 & colorKindMask
+		if c == colorRGB {
+			c, data = c|packedColor(data[0])<<16|packedColor(data[1])<<8, data[2:]
 		}
 		if c != 0 {
-			c, data = c|ink(data[0]), data[1:]
+			c, data = c|packedColor(data[0]), data[1:]
 		}
-		inks[i] = c
+		colors[i] = c
 	}
-	r.fg, r.bg, r.underlineInk = inks[0], inks[1], inks[2]
+	r.fg, r.bg, r.underlineColor = colors[0], colors[1], colors[2]
 	return r, data
 }
 
@@ -278,7 +278,8 @@ text:
 	for r := range l.runs() {
 		c = r.style.blank()
 		for r.text != "" {
-			if c.Content, c.Width = r.next(); x+c.Width > area.Max.X {
+			c.Content, c.Width = r.next()
+			if x+c.Width > area.Max.X {
 				break text
 			}
 			dst.SetCell(x, y, &c)

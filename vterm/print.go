@@ -8,7 +8,8 @@ var lineDrawing = []rune("◆▒␉␌␍␊°±␤␋┘┐┌└┼⎺⎻─�
 // print puts the text at the start of p on the screen, up to the end of the
 // row, and returns the bytes used.
 func (e *Emulator) print(p []byte) int {
-	if e.modes.wrap && !e.modes.insert && !e.cur.graphics[e.cur.charset] && e.last != zeroWidthJoiner {
+	fastPath := e.modes.wrap && !e.modes.insert && !e.cur.graphics[e.cur.charset] && e.last != zeroWidthJoiner
+	if fastPath {
 		if size, width, last := plainText(p, e.cols-e.cur.x); size > 0 {
 			e.screen.write(e.cur.x, e.cur.y, p[:size], width, &e.cur.pen)
 			e.cur.x += width
@@ -50,7 +51,8 @@ func plainText(p []byte, room int) (size, width int, last rune) {
 		for size < len(p) && p[size] >= utf8.RuneSelf {
 			r, n := utf8.DecodeRune(p[size:])
 			w := runeWidth(r)
-			if w == 0 || width+w > room || r >= utf8.RuneError && (r <= rightHalf || mayJoin(r)) {
+			special := r >= utf8.RuneError && (r <= rightHalf || mayJoin(r))
+			if w == 0 || width+w > room || special {
 				return size, width, last
 			}
 			size, width, last = size+n, width+w, r
@@ -102,9 +104,10 @@ func (e *Emulator) join(r rune) bool {
 	if e.cur.x == 0 {
 		return false
 	}
-	before, x := e.screen.take(e.cur.x-1, e.cur.y)
+	before, x := e.screen.takeCell(e.cur.x-1, e.cur.y)
 	after, ok := joined(before, r)
-	if after.width == before.width || x+after.width > e.cols && !e.modes.wrap {
+	cannotGrow := x+after.width > e.cols && !e.modes.wrap
+	if after.width == before.width || cannotGrow {
 		after.width = before.width
 		e.screen.set(x, e.cur.y, after)
 	} else { // it has become wide, and may no longer fit in this row

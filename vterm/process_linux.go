@@ -21,8 +21,8 @@ func startMarked(cmd *exec.Cmd, mark uint64) error {
 		return err
 	}
 	setMark(cmd.Process.Pid, mark)
-	// A quick program has children already, and they may have more by the next look.
-	s := newSweep(family{mark: mark, session: cmd.Process.Pid})
+	// A quick program has children already, and they may have more by the next scan.
+	s := newSweep(treeID{mark: mark, session: cmd.Process.Pid})
 	for again := true; again; {
 		again = false
 		for _, pid := range s.alive() {

@@ -14,8 +14,8 @@ import (
 // or descends from one that belongs. The mark is inherited and survives setsid
 // and the death of a parent; each system keeps it in its own way.
 
-// family identifies one tree.
-type family struct {
+// treeID identifies one tree.
+type treeID struct {
 	mark    uint64
 	session int // the leader's process id, or 0 before it has one
 	// mayDetach makes the session the whole tree. Its mark is then on no process.
@@ -30,14 +30,14 @@ type processInfo struct {
 
 // sweep finds and ends the processes of some trees.
 type sweep struct {
-	families []family
-	// found remembers members from one look to the next, because ending a
-	// parent cuts the only link to a child that has shed its mark.
+	trees []treeID
+	// found remembers members from one scan to the next, because ending a
+	// parent cuts the only link to a child that has lost its mark.
 	found map[int]uint64
 }
 
-func newSweep(families ...family) *sweep {
-	return &sweep{families: families, found: map[int]uint64{}}
+func newSweep(trees ...treeID) *sweep {
+	return &sweep{trees: trees, found: map[int]uint64{}}
 }
 
 // alive returns the members that still run and that we are allowed to signal.
@@ -49,9 +49,9 @@ func (s *sweep) alive() []int {
 	for _, p := range listProcesses() {
 		switch {
 		case p.pid == self:
-		case s.owns(p):
+		case s.ownsSubtree(p):
 			members = append(members, p)
-		case slices.ContainsFunc(s.families, func(f family) bool { return f.holds(p) }):
+		case slices.ContainsFunc(s.trees, func(f treeID) bool { return f.hasInSession(p) }):
 			pids = append(pids, p.pid) // without its children, which may have detached
 		default:
 			others[p.parent] = append(others[p.parent], p)
@@ -66,26 +66,26 @@ func (s *sweep) alive() []int {
 	return slices.DeleteFunc(pids, func(pid int) bool { return syscall.Kill(pid, 0) != nil })
 }
 
-// holds reports whether p is in the family's session.
-func (f family) holds(p processInfo) bool { return f.session != 0 && f.session == p.session }
+// hasInSession reports whether p is in the tree's session.
+func (f treeID) hasInSession(p processInfo) bool { return f.session != 0 && f.session == p.session }
 
-// owns reports whether p and all that descend from it are members.
-func (s *sweep) owns(p processInfo) bool {
+// ownsSubtree reports whether p and all that descend from it are members.
+func (s *sweep) ownsSubtree(p processInfo) bool {
 	if started, ok := s.found[p.pid]; ok && started == p.started {
 		return true
 	}
 	mark := markOf(p.pid)
-	return slices.ContainsFunc(s.families, func(f family) bool {
-		return f.mark == mark || !f.mayDetach && f.holds(p)
+	return slices.ContainsFunc(s.trees, func(f treeID) bool {
+		return f.mark == mark || !f.mayDetach && f.hasInSession(p)
 	})
 }
 
-// until sends signal to the members until none is left or limit has passed, and
-// reports whether none is left. Signal 0 only waits. It has to look repeatedly,
+// signalUntilGone sends signal to the members until none is left or limit has passed, and
+// reports whether none is left. Signal 0 only waits. It has to scan repeatedly,
 // since only a parent is told of a death.
-func (s *sweep) until(limit time.Duration, signal syscall.Signal) bool {
+func (s *sweep) signalUntilGone(limit time.Duration, signal syscall.Signal) bool {
 	deadline := time.Now().Add(limit)
-	// One empty look is not proof: a member may fork and exit while the table is read.
+	// One empty scan is not proof: a member may fork and exit while the table is read.
 	for pause, empty := time.Millisecond, 0; empty < 2; {
 		pids := s.alive()
 		if len(pids) == 0 {
@@ -105,4 +105,4 @@ func (s *sweep) until(limit time.Duration, signal syscall.Signal) bool {
 	return true
 }
 
-func (s *sweep) kill() { s.until(killLimit, syscall.SIGKILL) }
+func (s *sweep) kill() { s.signalUntilGone(killLimit, syscall.SIGKILL) }

@@ -24,7 +24,7 @@ func startTree(c Command, stdin, stdout, stderr *os.File, terminal bool) (*tree,
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true, Setctty: terminal},
 	}
 	// Bit 61 keeps a mark clear of any value that someone would set by hand.
-	kin, err := watchdog.start(cmd, family{mark: 1<<61 | rand.Uint64()>>3, mayDetach: c.MayDetach})
+	id, err := watchdog.start(cmd, treeID{mark: 1<<61 | rand.Uint64()>>3, mayDetach: c.MayDetach})
 	if err != nil {
 		return nil, err
 	}
@@ -39,20 +39,20 @@ func startTree(c Command, stdin, stdout, stderr *os.File, terminal bool) (*tree,
 		return cmd.ProcessState.ExitCode()
 	}
 	end := func() {
-		s := newSweep(kin)
+		s := newSweep(id)
 		for _, pid := range s.alive() {
 			// A program on a terminal expects a hang-up, and shells ignore SIGTERM.
 			signal := syscall.SIGTERM
-			if terminal && pid == kin.session {
+			if terminal && pid == id.session {
 				signal = syscall.SIGHUP
 			}
 			_ = syscall.Kill(pid, signal)
 			_ = syscall.Kill(pid, syscall.SIGCONT)
 		}
-		if !s.until(stopGrace, 0) {
+		if !s.signalUntilGone(stopGrace, 0) {
 			s.kill()
 		}
-		watchdog.forget(kin)
+		watchdog.forget(id)
 	}
-	return newTree(kin.session, wait, end), nil
+	return newTree(id.session, wait, end), nil
 }

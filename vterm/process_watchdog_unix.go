@@ -34,72 +34,72 @@ func init() {
 	if list == "" {
 		return
 	}
-	var families []family
+	var trees []treeID
 	for item := range strings.FieldsSeq(list) {
-		var f family
+		var f treeID
 		if _, err := fmt.Sscanf(item, "%d:%d:%t", &f.mark, &f.session, &f.mayDetach); err == nil && f.mark != 0 {
-			families = append(families, f)
+			trees = append(trees, f)
 		}
 	}
-	newSweep(families...).kill()
+	newSweep(trees...).kill()
 	os.Exit(0)
 }
 
-var watchdog = watchdogShell{families: map[uint64]family{}}
+var watchdog = watchdogShell{trees: map[uint64]treeID{}}
 
 type watchdogShell struct {
-	mu       sync.Mutex
-	families map[uint64]family // of the running trees, by mark
-	shell    *exec.Cmd         // nil while there is no tree
-	pipe     io.WriteCloser
+	mu    sync.Mutex
+	trees map[uint64]treeID // of the running trees, by mark
+	shell *exec.Cmd         // nil while there is no tree
+	pipe  io.WriteCloser
 }
 
 // start starts cmd as the leader of f. The shell learns the mark first, so there is no
 // moment at which our death would leave the program behind.
-func (w *watchdogShell) start(cmd *exec.Cmd, f family) (family, error) {
+func (w *watchdogShell) start(cmd *exec.Cmd, f treeID) (treeID, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.families[f.mark] = f
-	err := w.tell()
+	w.trees[f.mark] = f
+	err := w.sendList()
 	if err == nil && f.mayDetach {
 		err = cmd.Start()
 	} else if err == nil {
 		err = startMarked(cmd, f.mark)
 	}
 	if err != nil {
-		delete(w.families, f.mark)
+		delete(w.trees, f.mark)
 	} else {
 		f.session = cmd.Process.Pid
-		w.families[f.mark] = f
+		w.trees[f.mark] = f
 	}
-	_ = w.tell() // the next change tries again
+	_ = w.sendList() // the next change tries again
 	return f, err
 }
 
-func (w *watchdogShell) forget(f family) {
+func (w *watchdogShell) forget(f treeID) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	delete(w.families, f.mark)
-	_ = w.tell() // the next change tries again
+	delete(w.trees, f.mark)
+	_ = w.sendList() // the next change tries again
 }
 
-// tell brings the shell up to date. It starts one for the first tree or in
-// place of one that was killed, and dismisses it after the last tree.
-func (w *watchdogShell) tell() error {
+// sendList brings the shell up to date. It starts one for the first tree or in
+// place of one that was killed, and ends it after the last tree.
+func (w *watchdogShell) sendList() error {
 	var line []byte
-	for _, f := range w.families {
+	for _, f := range w.trees {
 		line = fmt.Appendf(line, "%d:%d:%t ", f.mark, f.session, f.mayDetach)
 	}
 	line = append(line, '\n')
 	if w.shell != nil {
-		if _, err := w.pipe.Write(line); err == nil && len(w.families) > 0 {
+		if _, err := w.pipe.Write(line); err == nil && len(w.trees) > 0 {
 			return nil
 		}
 		_ = w.pipe.Close()
 		_ = w.shell.Wait()
 		w.shell = nil
 	}
-	if len(w.families) == 0 {
+	if len(w.trees) == 0 {
 		return nil
 	}
 	if err := w.startShell(); err != nil {
@@ -124,7 +124,8 @@ func (w *watchdogShell) startShell() error {
 	shell.Dir = "/"
 	shell.Env = []string{}
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if w.pipe, err = shell.StdinPipe(); err != nil {
+	w.pipe, err = shell.StdinPipe()
+	if err != nil {
 		return err
 	}
 	if err := shell.Start(); err != nil {

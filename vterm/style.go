@@ -8,25 +8,25 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// ink is a colour as the program named it: a kind in the top byte and a palette
+// packedColor is a colour as the program named it: a kind in the top byte and a palette
 // index or an RGB value below. Zero is the terminal's default. The kind is kept
 // so that the viewer's own palette applies to named colours.
-type ink uint32
+type packedColor uint32
 
 const (
-	inkBasic   ink = 1 << 24
-	inkIndexed ink = 2 << 24
-	inkRGB     ink = 3 << 24
-	inkKind    ink = 3 << 24
+	colorBasic    packedColor = 1 << 24
+	colorIndexed  packedColor = 2 << 24
+	colorRGB      packedColor = 3 << 24
+	colorKindMask packedColor = 3 << 24
 )
 
-func (c ink) color() color.Color {
-	switch c & inkKind {
-	case inkBasic:
+func (c packedColor) color() color.Color {
+	switch c & colorKindMask {
+	case colorBasic:
 		return ansi.BasicColor(c)
-	case inkIndexed:
+	case colorIndexed:
 		return ansi.IndexedColor(c)
-	case inkRGB:
+	case colorRGB:
 		return color.RGBA{R: uint8(c >> 16), G: uint8(c >> 8), B: uint8(c), A: 0xff}
 	}
 	return nil
@@ -34,9 +34,9 @@ func (c ink) color() color.Color {
 
 // rendition is what SGR sets.
 type rendition struct {
-	fg, bg, underlineInk ink
-	attrs                uint8 // uv.AttrBold and the like
-	underline            uint8 // a uv.Underline
+	fg, bg, underlineColor packedColor
+	attrs                  uint8 // uv.AttrBold and the like
+	underline              uint8 // a uv.Underline
 }
 
 // style is all that a cell has besides its text.
@@ -57,7 +57,7 @@ func (s style) blank() uv.Cell {
 	c.Style = uv.Style{
 		Fg:             s.fg.color(),
 		Bg:             s.bg.color(),
-		UnderlineColor: s.underlineInk.color(),
+		UnderlineColor: s.underlineColor.color(),
 		Underline:      s.underline,
 		Attrs:          s.attrs,
 	}
@@ -105,39 +105,39 @@ func (r *rendition) apply(s *sequence) {
 			r.attrs = r.attrs&^sgrAttrs[code].clear | sgrAttrs[code].set
 		case code == 38 || code == 48 || code == 58:
 			if len(subs) > 0 {
-				r.inkFor(code).read(subs, true)
+				r.colorFor(code).read(subs, true)
 			} else {
-				i += r.inkFor(code).read(s.params[i+1:s.count], false)
+				i += r.colorFor(code).read(s.params[i+1:s.count], false)
 			}
 		case code == 39 || code == 49 || code == 59:
-			*r.inkFor(code) = 0
+			*r.colorFor(code) = 0
 		case code < 50:
-			*r.inkFor(code) = inkBasic | ink(code%10)
+			*r.colorFor(code) = colorBasic | packedColor(code%10)
 		case code >= 90 && code < 108 && code%10 < 8:
-			*r.inkFor(code - 60) = inkBasic | ink(code%10+8)
+			*r.colorFor(code - 60) = colorBasic | packedColor(code%10+8)
 		}
 		i += len(subs)
 	}
 }
 
-// inkFor returns the colour that an SGR code in the 30s, 40s or 50s sets.
-func (r *rendition) inkFor(code int) *ink {
+// colorFor returns the colour that an SGR code in the 30s, 40s or 50s sets.
+func (r *rendition) colorFor(code int) *packedColor {
 	switch code / 10 {
 	case 3:
 		return &r.fg
 	case 4:
 		return &r.bg
 	}
-	return &r.underlineInk
+	return &r.underlineColor
 }
 
 // read sets c from "5;index" or "2;r;g;b" and returns how many arguments that
 // took. The form with colons may name a colour space before the red.
-func (c *ink) read(args []int, colons bool) int {
+func (c *packedColor) read(args []int, colons bool) int {
 	switch {
 	case len(args) >= 2 && args[0] == 5:
 		if args[1] < 256 {
-			*c = inkIndexed | ink(args[1])
+			*c = colorIndexed | packedColor(args[1])
 		}
 		return 2
 	case len(args) >= 4 && args[0] == 2:
@@ -145,7 +145,7 @@ func (c *ink) read(args []int, colons bool) int {
 			args = args[1:]
 		}
 		if r, g, b := args[1], args[2], args[3]; r|g|b < 256 {
-			*c = inkRGB | ink(r<<16|g<<8|b)
+			*c = colorRGB | packedColor(r<<16|g<<8|b)
 		}
 		return 4
 	}

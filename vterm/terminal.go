@@ -53,7 +53,7 @@ type Terminal struct {
 
 	inputMu sync.Mutex
 	input   []byte // not yet handed to the PTY
-	typing  bool   // a goroutine is handing it over
+	writing bool   // a goroutine is handing it over
 }
 
 // Start runs a program in a new terminal.
@@ -93,11 +93,11 @@ func Start(o Options) (*Terminal, error) {
 // readOutput feeds the emulator until the output ends. After a panic it goes on
 // reading, unseen, since a program cannot end while its terminal is full.
 func (t *Terminal) readOutput() {
-	buf, working := make([]byte, readBytes), true
+	buf, healthy := make([]byte, readBytes), true
 	for {
 		n, err := t.process.Read(buf)
-		if n > 0 && working {
-			working = t.contain(func() { _, _ = t.Emulator.Write(buf[:n]) })
+		if n > 0 && healthy {
+			healthy = t.runRecovering(func() { _, _ = t.Emulator.Write(buf[:n]) })
 		}
 		if err != nil {
 			return
@@ -105,9 +105,9 @@ func (t *Terminal) readOutput() {
 	}
 }
 
-// contain runs f and reports whether it returned. A panic ends this terminal's
-// program and leaves a note on a fresh screen; nothing else is harmed.
-func (t *Terminal) contain(f func()) (ok bool) {
+// runRecovering runs f and reports whether it returned. A panic ends this terminal's
+// program and prints the error on a fresh screen; other terminals go on.
+func (t *Terminal) runRecovering(f func()) (ok bool) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			slog.Error("a terminal failed", "pid", t.PID(), "panic", cause, "stack", string(debug.Stack()))
@@ -137,12 +137,12 @@ func (t *Terminal) Write(p []byte) (int, error) {
 		return 0, errBacklog
 	}
 	rest := p
-	if !t.typing { // a key should not have to wait for another goroutine
+	if !t.writing { // a key should not have to wait for another goroutine
 		rest = p[t.process.writeAtOnce(p):]
 	}
 	t.input = append(t.input, rest...)
-	if !t.typing && len(t.input) > 0 {
-		t.typing = true
+	if !t.writing && len(t.input) > 0 {
+		t.writing = true
 		go t.writeInput()
 	}
 	return len(p), nil
@@ -153,7 +153,7 @@ func (t *Terminal) writeInput() {
 	for {
 		t.inputMu.Lock()
 		p := t.input
-		t.input, t.typing = nil, len(p) > 0
+		t.input, t.writing = nil, len(p) > 0
 		t.inputMu.Unlock()
 		if len(p) == 0 {
 			return
@@ -175,7 +175,7 @@ func (t *Terminal) Resize(cols, rows int) {
 	if oldCols, oldRows := t.Size(); cols == oldCols && rows == oldRows {
 		return
 	}
-	t.contain(func() { t.Emulator.Resize(cols, rows) })
+	t.runRecovering(func() { t.Emulator.Resize(cols, rows) })
 	_ = t.process.resize(cols, rows) // a program that has ended has no size
 }
 

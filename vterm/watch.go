@@ -20,25 +20,25 @@ func (e *Emulator) Watch(c chan<- struct{}) (stop func()) { return e.watchers.Wa
 func (e *Emulator) Favor(c chan<- struct{}) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.othersDue && c != e.typist {
+	if e.othersDue && c != e.favored {
 		wake.Send(c) // it was among the others, and the timer will now pass it over
 	}
-	e.typist = c
+	e.favored = c
 }
 
 func (e *Emulator) wake() {
-	if e.typist == nil {
+	if e.favored == nil {
 		e.watchers.Notify()
 		return
 	}
-	wake.Send(e.typist)
+	wake.Send(e.favored)
 	if !e.othersDue {
 		e.othersDue = true
 		time.AfterFunc(headStart, func() {
 			e.mu.Lock()
 			defer e.mu.Unlock()
-			e.watchers.NotifyExcept(e.typist)
-			e.typist, e.othersDue = nil, false
+			e.watchers.NotifyExcept(e.favored)
+			e.favored, e.othersDue = nil, false
 		})
 	}
 }

@@ -61,7 +61,7 @@ func joined(c cell, r rune) (cell, bool) {
 		return c, false
 	}
 	if len(text) <= maxCluster {
-		c.r, c.more = max(c.r, ' '), c.more+string(r)
+		c.r, c.clusterTail = max(c.r, ' '), c.clusterTail+string(r)
 		c.width = max(c.width, min(width, 2))
 	}
 	return c, true

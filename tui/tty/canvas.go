@@ -42,18 +42,18 @@ type Canvas struct {
 	erase   bool
 	blank   bool // nothing has been drawn at this size
 	profile colorprofile.Profile
-	pens    map[ink]*pen
+	pens    map[cellStyle]*pen
 
 	// The terminal's state. at.X is -1 when we cannot be sure of it.
-	at     uv.Position
-	ink    *ink
-	cursor Cursor
-	out    []byte
+	at      uv.Position
+	current *cellStyle
+	cursor  Cursor
+	out     []byte
 }
 
-// pen is an ink with the sequence that sets its style.
+// pen is a cellStyle with the sequence that sets it.
 type pen struct {
-	ink
+	cellStyle
 	sequence string
 }
 
@@ -62,7 +62,7 @@ type span struct{ lo, hi int }
 
 // NewCanvas returns a blank canvas, whose first frame clears the terminal.
 func NewCanvas(cols, rows int, profile colorprofile.Profile) *Canvas {
-	c := &Canvas{profile: profile, pens: map[ink]*pen{}, ink: new(ink), cursor: Cursor{Visible: true}}
+	c := &Canvas{profile: profile, pens: map[cellStyle]*pen{}, current: new(cellStyle), cursor: Cursor{Visible: true}}
 	c.Resize(cols, rows)
 	return c
 }
@@ -98,7 +98,7 @@ func (c *Canvas) SetCell(x, y int, cell *uv.Cell) {
 	line := c.Lines[y]
 	lo, hi := x, min(x+cell.Width, len(line))
 	switch {
-	case cell.Width == 0 || same(&line[x], cell):
+	case cell.Width == 0 || sameCell(&line[x], cell):
 		return
 	case cell.Width == 1 && line[x].Width == 1:
 		line[x] = *cell
@@ -121,9 +121,9 @@ func (c *Canvas) SetCell(x, y int, cell *uv.Cell) {
 	c.dirty[y], c.blank = span{lo, hi}, false
 }
 
-// same is stricter than Cell.Equal, which takes a palette colour for its usual
+// sameCell is stricter than Cell.Equal, which takes a palette colour for its usual
 // RGB value, and much quicker.
-func same(a, b *uv.Cell) bool {
+func sameCell(a, b *uv.Cell) bool {
 	return a.Content == b.Content && a.Width == b.Width && a.Style == b.Style && a.Link == b.Link
 }
 
@@ -132,12 +132,12 @@ func same(a, b *uv.Cell) bool {
 func (c *Canvas) Frame(cursor Cursor) []byte {
 	// A frame of several rows is shown at once and without a travelling cursor.
 	// An echoed key is spared those bytes.
-	const hold = ansi.SetModeSynchronizedOutput + ansi.HideCursor
-	c.out = append(c.out[:0], hold...)
+	const beginUpdate = ansi.SetModeSynchronizedOutput + ansi.HideCursor
+	c.out = append(c.out[:0], beginUpdate...)
 	rows := 0
 	if c.erase {
 		c.out = append(c.out, ansi.ResetStyle+ansi.EraseEntireScreen...)
-		c.erase, c.ink, c.at.X, rows = false, new(ink), -1, 2
+		c.erase, c.current, c.at.X, rows = false, new(cellStyle), -1, 2
 	}
 	for y, d := range c.dirty {
 		if before := len(c.out); d.hi > 0 {
@@ -148,17 +148,17 @@ func (c *Canvas) Frame(cursor Cursor) []byte {
 			}
 		}
 	}
-	held := rows > 1
-	c.setInk(ink{style: c.ink.style})
-	c.place(cursor, held)
-	if !held {
-		return c.out[len(hold):]
+	synchronized := rows > 1
+	c.setStyle(cellStyle{style: c.current.style})
+	c.placeCursor(cursor, synchronized)
+	if !synchronized {
+		return c.out[len(beginUpdate):]
 	}
 	c.out = append(c.out, ansi.ResetModeSynchronizedOutput...)
 	return c.out
 }
 
-func (c *Canvas) place(cursor Cursor, hidden bool) {
+func (c *Canvas) placeCursor(cursor Cursor, hidden bool) {
 	if !cursor.In(c.Bounds()) {
 		cursor = Cursor{}
 	}
@@ -182,10 +182,10 @@ func (c *Canvas) place(cursor Cursor, hidden bool) {
 
 func (c *Canvas) row(y int, d span) {
 	line, shown := c.Lines[y], c.shown[y*c.Width():]
-	spoiled := 0 // cells before this column may have been overdrawn by a neighbour
-	for x := d.lo; x < min(max(d.hi, spoiled), len(line)); x++ {
+	overdrawnTo := 0 // cells before this column may have been overdrawn by a neighbour
+	for x := d.lo; x < min(max(d.hi, overdrawnTo), len(line)); x++ {
 		cell := &line[x]
-		if x >= spoiled && shown[x].is(cell) {
+		if x >= overdrawnTo && shown[x].is(cell) {
 			continue
 		}
 		if cell.Width == 0 {
@@ -193,15 +193,15 @@ func (c *Canvas) row(y int, d span) {
 			continue
 		}
 		c.skipTo(x, y)
-		c.setInk(ink{cell.Style, cell.Link})
+		c.setStyle(cellStyle{cell.Style, cell.Link})
 		if n := blanks(line[x:max(d.hi, x)]); n >= minErase {
 			c.csi(n, 'X')
 			clear(shown[x : x+n])
 			x += n - 1
 			continue
 		}
-		shown[x] = shownCell{cell.Content, c.ink, cell.Width - 1}
-		if agreed(cell) {
+		shown[x] = shownCell{cell.Content, c.current, cell.Width - 1}
+		if hasReliableWidth(cell) {
 			c.out = append(c.out, cell.Content...)
 			c.at.X += cell.Width
 		} else {
@@ -218,7 +218,7 @@ func (c *Canvas) row(y int, d span) {
 				text = ansi.SetModeAutoWrap + text + ansi.ResetModeAutoWrap
 			}
 			c.out = append(c.out, text...)
-			c.at.X, spoiled = -1, max(spoiled, end, x+2*runes)
+			c.at.X, overdrawnTo = -1, max(overdrawnTo, end, x+2*runes)
 		}
 		if c.at.X >= len(line) {
 			c.at.X = -1
@@ -229,17 +229,17 @@ func (c *Canvas) row(y int, d span) {
 // blanks counts the plain spaces at the start of cells.
 func blanks(cells uv.Line) int {
 	for i := range cells {
-		if !same(&cells[i], &uv.EmptyCell) {
+		if !sameCell(&cells[i], &uv.EmptyCell) {
 			return i
 		}
 	}
 	return len(cells)
 }
 
-// agreed reports whether all terminals give a cell the width that it has here:
+// hasReliableWidth reports whether all terminals give a cell the width that it has here:
 // it is one printable character, and none of the symbols and emoji whose width
 // has changed from one version of Unicode to the next.
-func agreed(cell *uv.Cell) bool {
+func hasReliableWidth(cell *uv.Cell) bool {
 	r, size := utf8.DecodeRuneInString(cell.Content)
 	switch {
 	case size != len(cell.Content) || r < ' ' || (r >= 0x7f && r < 0xa0):
@@ -256,7 +256,7 @@ func (c *Canvas) skipTo(x, y int) {
 	if c.at.Y == y && c.at.X >= 0 && x-c.at.X <= shortGap {
 		for ; c.at.X < x; c.at.X++ {
 			cell := &c.Lines[y][c.at.X]
-			if len(cell.Content) != 1 || !agreed(cell) || *c.ink != (ink{cell.Style, cell.Link}) {
+			if len(cell.Content) != 1 || !hasReliableWidth(cell) || *c.current != (cellStyle{cell.Style, cell.Link}) {
 				break
 			}
 			c.out = append(c.out, cell.Content...)
@@ -283,28 +283,29 @@ func (c *Canvas) csi(n int, final byte) {
 	c.out = append(strconv.AppendInt(append(c.out, "\x1b["...), int64(n), 10), final)
 }
 
-func (c *Canvas) setInk(next ink) {
-	if next == *c.ink {
+func (c *Canvas) setStyle(next cellStyle) {
+	if next == *c.current {
 		return
 	}
 	p := c.pen(next)
-	if next.style != c.ink.style {
+	if next.style != c.current.style {
 		c.out = append(c.out, p.sequence...)
 	}
-	if next.link != c.ink.link {
+	if next.link != c.current.link {
 		c.out = append(c.out, ansi.SetHyperlink(vterm.Printable(next.link.URL), vterm.Printable(next.link.Params))...)
 	}
-	c.ink = &p.ink
+	c.current = &p.cellStyle
 }
 
-func (c *Canvas) pen(of ink) *pen {
+func (c *Canvas) pen(of cellStyle) *pen {
 	p := c.pens[of]
 	if p == nil {
 		if len(c.pens) >= maxPens {
 			clear(c.pens)
 		}
 		reduced := uv.ConvertStyle(of.style, c.profile)
-		if p = (&pen{of, reduced.String()}); p.sequence != ansi.ResetStyle {
+		p = &pen{of, reduced.String()}
+		if p.sequence != ansi.ResetStyle {
 			p.sequence = "\x1b[0;" + p.sequence[len("\x1b["):]
 		}
 		c.pens[of] = p

@@ -32,26 +32,28 @@ type PasteTooLarge struct{}
 //
 // An escape byte with nothing after it is the Esc key, at once, unless it is
 // known to be something else: an answer is due, or the terminal has said that it
-// spells that key differently. If the rest of a report follows an escape that
-// was passed on, the rest at least is not typed.
+// spells that key differently. If such a byte turns out to have begun a report,
+// the rest of the report is still not typed as text.
 type Decoder struct {
-	events  uv.EventDecoder
-	windows unwrapper
-	buf     []byte
-	fed     time.Time // when bytes last came
-	escaped bool      // the last bytes ended in an escape that was taken for the key
+	events       uv.EventDecoder
+	windows      win32Decoder
+	buf          []byte
+	lastInput    time.Time // when bytes last came
+	tookEscAsKey bool      // the last bytes ended in an escape that was taken for the key
 
 	pasting  bool
 	paste    []byte
 	overflow bool
 
-	asked                time.Time
-	colourDue, deviceDue bool
-	kitty                bool
+	asked                           time.Time
+	awaitsColour, awaitsDeviceAttrs bool
+	kitty                           bool
 }
 
 // Asked says that Query has been sent.
-func (d *Decoder) Asked(now time.Time) { d.asked, d.colourDue, d.deviceDue = now, true, true }
+func (d *Decoder) Asked(now time.Time) {
+	d.asked, d.awaitsColour, d.awaitsDeviceAttrs = now, true, true
+}
 
 // reportTail is how a report goes on after its escape byte. Nobody types these
 // within one read.
@@ -62,14 +64,14 @@ var reportTail = regexp.MustCompile(`^(\]1[01];|\[\?\d|\[<\d+;|\[20[01]~)`)
 func (d *Decoder) Feed(p []byte, now time.Time) (events []uv.Event, wait time.Duration) {
 	switch {
 	case len(p) == 0 || d.pasting || d.windows.seen:
-	case d.escaped && reportTail.Match(p):
+	case d.tookEscAsKey && reportTail.Match(p):
 		p = append([]byte{ansi.ESC}, p...)
-	case string(d.buf) == "\x1b" && now.Sub(d.fed) > altWait && !strings.ContainsRune("[]P", rune(p[0])):
+	case string(d.buf) == "\x1b" && now.Sub(d.lastInput) > altWait && !strings.ContainsRune("[]P", rune(p[0])):
 		events, d.buf = append(events, uv.KeyPressEvent{Code: uv.KeyEscape}), d.buf[:0]
 	case len(d.buf) > 0: // perhaps the start of the first record
 		p, d.buf = append(d.buf, p...), nil
 	}
-	d.buf, d.fed, d.escaped = append(d.buf, d.windows.unwrap(p)...), now, false
+	d.buf, d.lastInput, d.tookEscAsKey = append(d.buf, d.windows.unwrap(p)...), now, false
 	return d.decode(events, false)
 }
 
@@ -83,7 +85,8 @@ func (d *Decoder) decode(events []uv.Event, expired bool) (_ []uv.Event, wait ti
 	rest := d.buf
 	for len(rest) > 0 {
 		if d.pasting {
-			if rest, events = d.collect(rest, events); d.pasting {
+			rest, events = d.collectPaste(rest, events)
+			if d.pasting {
 				break
 			}
 			continue
@@ -95,10 +98,11 @@ func (d *Decoder) decode(events []uv.Event, expired bool) (_ []uv.Event, wait ti
 		// The library measures a cluster by looking at all that follows; the cap keeps a long read linear.
 		head := rest[:min(len(rest), maxSequence)]
 		n, event := d.next(head)
-		if wait = d.patience(rest, n, event); wait > 0 && !expired {
+		wait = d.waitForMore(rest, n, event)
+		if wait > 0 && !expired {
 			break
 		}
-		d.escaped = string(rest) == "\x1b"
+		d.tookEscAsKey = string(rest) == "\x1b"
 		rest, wait = rest[max(n, 1):], 0
 		events = d.emit(events, event)
 	}
@@ -124,10 +128,10 @@ func (d *Decoder) next(p []byte) (int, uv.Event) {
 	return n, event
 }
 
-// patience returns how long to wait for more of rest, whose first n bytes were
+// waitForMore returns how long to wait for more of rest, whose first n bytes were
 // decoded as event.
-func (d *Decoder) patience(rest []byte, n int, event uv.Event) time.Duration {
-	due := (d.colourDue || d.deviceDue) && d.fed.Sub(d.asked) < answerTime
+func (d *Decoder) waitForMore(rest []byte, n int, event uv.Event) time.Duration {
+	answerExpected := (d.awaitsColour || d.awaitsDeviceAttrs) && d.lastInput.Sub(d.asked) < answerTime
 	_, unknown := event.(uv.UnknownEvent)
 	switch {
 	case len(rest) >= maxSequence:
@@ -135,15 +139,15 @@ func (d *Decoder) patience(rest []byte, n int, event uv.Event) time.Duration {
 		return splitWait
 	case rest[0] != ansi.ESC:
 	case len(rest) == 1:
-		if due || d.kitty || d.windows.seen {
+		if answerExpected || d.kitty || d.windows.seen {
 			return splitWait
 		}
 	case len(rest) == 2 && strings.ContainsRune("[]OP", rune(rest[1])):
-		if due {
+		if answerExpected {
 			return splitWait
 		}
 		return altWait
-	case rest[1] == '[' && n >= len(rest) && unknown, rest[1] == 'O' && n >= len(rest) && unknown:
+	case (rest[1] == '[' || rest[1] == 'O') && n >= len(rest) && unknown: // cut short
 		return splitWait
 	case rest[1] == ']' || rest[1] == 'P':
 		if !bytes.ContainsRune(rest, ansi.BEL) && !bytes.Contains(rest, []byte("\x1b\\")) {
@@ -161,17 +165,17 @@ func (d *Decoder) emit(events []uv.Event, event uv.Event) []uv.Event {
 		}
 		return events
 	case uv.KeyPressEvent:
-		if key, ok := plain(uv.Key(e)); ok {
+		if key, ok := withoutLockKeys(uv.Key(e)); ok {
 			return append(events, uv.KeyPressEvent(key))
 		}
 	case uv.PasteStartEvent:
 		d.pasting = true
 	case uv.PrimaryDeviceAttributesEvent:
-		d.deviceDue = false
+		d.awaitsDeviceAttrs = false
 	case uv.KeyboardEnhancementsEvent:
 		d.kitty = e.SupportsKeyDisambiguation()
 	case uv.BackgroundColorEvent:
-		d.colourDue = false
+		d.awaitsColour = false
 		if e.Color != nil {
 			return append(events, e)
 		}
@@ -181,26 +185,27 @@ func (d *Decoder) emit(events []uv.Event, event uv.Event) []uv.Event {
 	return events
 }
 
-// plain drops what no part of the screen wants to know of a key: the lock
+// withoutLockKeys drops what no part of the screen wants to know of a key: the lock
 // keys, and presses of a modifier alone.
-func plain(k uv.Key) (uv.Key, bool) {
+func withoutLockKeys(k uv.Key) (uv.Key, bool) {
 	k.Mod &^= uv.ModCapsLock | uv.ModNumLock | uv.ModScrollLock
 	modifier := k.Code >= uv.KeyLeftShift && k.Code <= uv.KeyIsoLevel5Shift
 	lock := k.Code == uv.KeyCapsLock || k.Code == uv.KeyNumLock || k.Code == uv.KeyScrollLock
 	return k, k.Code != 0 && !modifier && !lock
 }
 
-// collect adds to the paste, and returns what lies past its end or may be the
+// collectPaste adds to the paste, and returns what lies past its end or may be the
 // start of its end mark. A paste has no time limit: giving up on a slow one
 // would turn its next line break into Enter.
-func (d *Decoder) collect(rest []byte, events []uv.Event) ([]byte, []uv.Event) {
+func (d *Decoder) collectPaste(rest []byte, events []uv.Event) ([]byte, []uv.Event) {
 	const end = ansi.BracketedPasteEnd
 	text, after, ended := bytes.Cut(rest, []byte(end))
 	if !ended {
 		keep := min(len(rest), len(end)-1)
 		text, after = rest[:len(rest)-keep], rest[len(rest)-keep:]
 	}
-	if d.overflow = d.overflow || len(d.paste)+len(text) > MaxPaste; d.overflow {
+	d.overflow = d.overflow || len(d.paste)+len(text) > MaxPaste
+	if d.overflow {
 		d.paste = nil
 	} else {
 		d.paste = append(d.paste, text...)

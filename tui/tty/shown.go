@@ -2,8 +2,8 @@ package tty
 
 import uv "github.com/charmbracelet/ultraviolet"
 
-// ink is how a cell looks, apart from its text.
-type ink struct {
+// cellStyle is how a cell looks, apart from its text.
+type cellStyle struct {
 	style uv.Style
 	link  uv.Link
 }
@@ -13,8 +13,8 @@ type ink struct {
 // window is the largest part of the host's work before a first frame.
 type shownCell struct {
 	content string
-	ink     *ink // shared by the cells that look alike; nil in a blank
-	extra   int  // columns after the first; -1 in the second half of a wide character
+	current *cellStyle // shared by the cells that look alike; nil in a blank
+	extra   int        // columns after the first; -1 in the second half of a wide character
 }
 
 var secondHalf = shownCell{extra: -1}
@@ -25,8 +25,8 @@ func (s *shownCell) is(cell *uv.Cell) bool {
 	switch {
 	case cell.Width == 0 || s.width() != cell.Width:
 		return s.width() == cell.Width
-	case s.ink == nil:
-		return same(cell, &uv.EmptyCell)
+	case s.current == nil:
+		return sameCell(cell, &uv.EmptyCell)
 	}
-	return s.content == cell.Content && s.ink.style == cell.Style && s.ink.link == cell.Link
+	return s.content == cell.Content && s.current.style == cell.Style && s.current.link == cell.Link
 }

@@ -54,16 +54,16 @@ const (
 	vkFirstOEM = 0xba
 )
 
-// unwrapper turns the records that stand for text into that text, so that
+// win32Decoder turns the records that stand for text into that text, so that
 // AltGr, input methods and pastes need no case of their own further on. The
 // records of other keys are left for the decoder.
-type unwrapper struct {
+type win32Decoder struct {
 	seen bool
 	held []byte // the start of a record
 	high rune   // the first half of a surrogate pair
 }
 
-func (u *unwrapper) unwrap(p []byte) []byte {
+func (u *win32Decoder) unwrap(p []byte) []byte {
 	if len(u.held) > 0 {
 		p, u.held = append(u.held, p...), nil
 	}
@@ -86,9 +86,10 @@ func (u *unwrapper) unwrap(p []byte) []byte {
 }
 
 // text returns what to put in place of a record, whose bytes are rec.
-func (u *unwrapper) text(r record, rec []byte) []byte {
+func (u *win32Decoder) text(r record, rec []byte) []byte {
 	key, char, down, held, repeat := r[0], rune(r[2]), r[3] == 1, r[4], min(max(r[5], 1), maxRepeat)
 	alt, ctrl := held&altKeys != 0, held&ctrlKeys != 0
+	unmodified := held&(altKeys|ctrlKeys|shiftKey) == 0
 	switch {
 	case key == vkAlt && !down && char != 0: // a character typed by its number, with Alt held
 	case !down:
@@ -97,10 +98,10 @@ func (u *unwrapper) text(r record, rec []byte) []byte {
 	case char == 0 && alt == ctrl && (key >= vkFirstOEM || (key >= '0' && key <= 'Z' && !alt)):
 		return nil // a dead key, or one that an input method took
 	case !unicode.IsControl(char) && alt == ctrl: // both are AltGr
-	case (char == '\r' || char == '\t') && held&(altKeys|ctrlKeys|shiftKey) == 0, char == '\n' && key == '\r' && !alt:
+	case (char == '\r' || char == '\t') && unmodified, char == '\n' && key == '\r' && !alt:
 	case key >= 0x10 && key <= vkAlt:
 		return nil // Shift, Ctrl or Alt alone, which would otherwise land in a paste
-	case key == vkEscape && held&(altKeys|ctrlKeys|shiftKey) == 0:
+	case key == vkEscape && unmodified:
 		return []byte("\x1b[27u")
 	case r[5] > maxRepeat:
 		return nil
