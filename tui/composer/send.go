@@ -1,7 +1,6 @@
 package composer
 
 import (
-	"errors"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -100,8 +99,12 @@ func (m *Model) finishSend(d *draft) {
 	if p.err == nil && !p.result.Refused() {
 		d.outbox, d.sent = d.outbox[1:], remember(d.sent, p.text)
 		d.version++
-		if len(p.result.Warnings) > 0 {
-			d.note = note{level: warnLevel, text: m.tr.T("Sent, but %s", m.tr.Error(errors.Join(p.result.Warnings...)))}
+		var warnings []string
+		for _, warning := range p.result.Warnings {
+			warnings = append(warnings, m.tr.Error(warning))
+		}
+		if warnings != nil {
+			d.note = note{level: warnLevel, text: m.tr.T("Sent, but %s", strings.Join(warnings, " · "))}
 		}
 		if len(d.outbox) > 0 {
 			d.outbox[0].topic.Store(d.topic)
