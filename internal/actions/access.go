@@ -11,6 +11,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
 )
 
@@ -132,7 +133,7 @@ func (a *access) change(edit func(*accessFile) error) error {
 	}
 	text, err := toml.Marshal(file)
 	if err == nil {
-		err = config.WriteFile(a.path, text)
+		err = disk.WriteFile(a.path, text)
 	}
 	if err != nil {
 		return err

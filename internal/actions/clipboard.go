@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"time"
 
-	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
 	"pullcept/vterm"
 )
@@ -59,7 +59,7 @@ func (s *Session) ClipboardImage() (string, error) {
 		}
 	}
 	path := filepath.Join(dir, time.Now().Format("image-0102-150405.000.png"))
-	return path, config.WriteFile(path, image)
+	return path, disk.WriteFile(path, image)
 }
 
 func readClipboard() ([]byte, error) {

@@ -14,6 +14,7 @@ import (
 
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/room"
 )
 
@@ -74,7 +75,7 @@ func TestUnreadableDraftIsNotLost(t *testing.T) {
 	for data, suffix := range map[string]string{`{"version":2,"text":"newer"}`: "", `{"version":1,"text":"cut sho`: ".damaged"} {
 		w := newWriters(t)
 		path := filepath.Join(w.topic.Dir(), "people", w.admin.Account().ID+".json")
-		if err := config.WriteFile(path, []byte(data)); err != nil {
+		if err := disk.WriteFile(path, []byte(data)); err != nil {
 			t.Fatal(err)
 		}
 		if _, err := w.admin.Draft(w.topic.ID()); err == nil {

@@ -7,6 +7,7 @@ import (
 
 	"pullcept/internal/config"
 	"pullcept/internal/desktop"
+	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
 )
 
@@ -35,7 +36,7 @@ func (s *Session) DeclineImport() error {
 	if err := s.Need(ManageAccounts); err != nil {
 		return err
 	}
-	return config.WriteFile(s.svc.importOffered(), nil)
+	return disk.WriteFile(s.svc.importOffered(), nil)
 }
 
 func (s *Session) openImport(dir string) (*desktop.Source, error) {

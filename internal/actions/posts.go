@@ -6,6 +6,7 @@ import (
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/internal/wake"
 	"pullcept/room"
 )
 
@@ -146,7 +147,7 @@ func BeforeLast(topic *room.Topic, n uint) (room.Pos, error) {
 // FollowPosts is ReadPosts that then waits for more, until each fails, the topic
 // is deleted or ctx ends.
 func FollowPosts(ctx context.Context, topic *room.Topic, pos room.Pos, each func([]room.Post) error) error {
-	return await(ctx, topic.Watch, func() (_ bool, err error) {
+	return wake.Until(ctx, topic.Watch, func() (_ bool, err error) {
 		if topic.Closed() {
 			return false, room.ErrClosed
 		}

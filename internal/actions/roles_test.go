@@ -11,6 +11,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"pullcept/internal/config"
+	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/seats"
 )
@@ -187,7 +188,7 @@ func TestAPersonIsOneParticipantUnderTheirPresentName(t *testing.T) {
 	me := svc.Owner().Account()
 	me.Name = "Renamed"
 	must(svc.Config.Save(me))
-	if err := await(t.Context(), topic.Watch, func() (bool, error) { return topic.Roster()[0].Name == "Renamed", nil }); err != nil {
+	if err := wake.Until(t.Context(), topic.Watch, func() (bool, error) { return topic.Roster()[0].Name == "Renamed", nil }); err != nil {
 		t.Fatal(err)
 	}
 	for i, leave := range []func(){leaveDesk, leavePhone} {
@@ -222,7 +223,7 @@ func TestIdleTopicsAreArchivedByThemselves(t *testing.T) {
 	if err := svc.Config.SaveSettings(settings); err != nil {
 		t.Fatal(err)
 	}
-	if err := await(t.Context(), svc.Rooms.Watch, func() (bool, error) { return topics["idle"].Info().Archived, nil }); err != nil {
+	if err := wake.Until(t.Context(), svc.Rooms.Watch, func() (bool, error) { return topics["idle"].Info().Archived, nil }); err != nil {
 		t.Fatal(err)
 	}
 	if next := svc.archiveDue(24 * time.Hour); next < 23*time.Hour || next >= 24*time.Hour {

@@ -140,38 +140,6 @@ func (svc *Service) followAccounts(ctx context.Context) {
 	})
 }
 
-// await calls check now and after each change that watch reports, until it is
-// done or fails, or ctx ends.
-func await(ctx context.Context, watch func(chan<- struct{}) func(), check func() (done bool, err error)) error {
-	wake := make(chan struct{}, 1)
-	defer watch(wake)()
-	for {
-		if done, err := check(); done || err != nil {
-			return err
-		}
-		select {
-		case <-wake:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
-}
-
-// watchAll makes one Watch of several.
-func watchAll(watches ...func(chan<- struct{}) func()) func(chan<- struct{}) func() {
-	return func(wake chan<- struct{}) func() {
-		stops := make([]func(), len(watches))
-		for i, watch := range watches {
-			stops[i] = watch(wake)
-		}
-		return func() {
-			for _, stop := range stops {
-				stop()
-			}
-		}
-	}
-}
-
 // Problem returns what is wrong in the home folder now, or nil. Its text names
 // the host's files, so only those who may reach them are told.
 func (s *Session) Problem() error {

@@ -2,6 +2,7 @@ package actions
 
 import (
 	"pullcept/internal/config"
+	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/seats"
 )
@@ -91,8 +92,8 @@ func (s *Session) Speaker() room.Speaker {
 // Config returns the settings and accounts, to be read. Changes go through the session.
 func (s *Session) Config() *config.Store { return s.svc.Config }
 
-// Watch sends on wake, without blocking, when a topic, a seat's status, a
+// Watch sends on c, without blocking, when a topic, a seat's status, a
 // pane, an approval, an account or a setting changes.
-func (s *Session) Watch(wake chan<- struct{}) (stop func()) {
-	return watchAll(s.svc.Rooms.Watch, s.svc.Seats.Watch, s.svc.Panes.Watch, s.svc.Config.Watch)(wake)
+func (s *Session) Watch(c chan<- struct{}) (stop func()) {
+	return wake.Any(s.svc.Rooms.Watch, s.svc.Seats.Watch, s.svc.Panes.Watch, s.svc.Config.Watch)(c)
 }

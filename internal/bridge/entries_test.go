@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 )
 
 func TestAnEntryThatIsOffOrRemoteIsNotTriedAgain(t *testing.T) {
@@ -17,7 +18,7 @@ func TestAnEntryThatIsOffOrRemoteIsNotTriedAgain(t *testing.T) {
 		field string
 		want  State
 	}{{`"disabled": true,`, Disabled}, {`"type": "http",`, Failed}, {"", Running}} {
-		f.ok(config.WriteFile(path, []byte(strings.Replace(running, `"args"`, step.field+`"args"`, 1))))
+		f.ok(disk.WriteFile(path, []byte(strings.Replace(running, `"args"`, step.field+`"args"`, 1))))
 		f.await(func() bool { return f.Status("feed").State == step.want })
 		if status := f.Status("feed"); !status.Retry.IsZero() || (status.PID != 0) != (step.want == Running) {
 			t.Errorf("%s: %+v", step.field, status)
@@ -28,7 +29,7 @@ func TestAnEntryThatIsOffOrRemoteIsNotTriedAgain(t *testing.T) {
 func TestAnEntryStartsWhereAndHowItSays(t *testing.T) {
 	store := must(config.Open(config.Home(t.TempDir())))
 	defer store.Close()
-	if err := config.WriteFile(store.Home().Path("feed.env"), []byte("FROM_FILE=1\nKEY=lost")); err != nil {
+	if err := disk.WriteFile(store.Home().Path("feed.env"), []byte("FROM_FILE=1\nKEY=lost")); err != nil {
 		t.Fatal(err)
 	}
 	entry := config.Server{

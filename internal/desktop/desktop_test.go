@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/room"
 )
 
@@ -66,7 +67,7 @@ func (f *fixture) equal(got, want any) {
 func folder(t testing.TB, files map[string]string) string {
 	dir := t.TempDir()
 	for name, text := range files {
-		if err := config.WriteFile(filepath.Join(dir, name), []byte(text)); err != nil {
+		if err := disk.WriteFile(filepath.Join(dir, name), []byte(text)); err != nil {
 			t.Fatal(err)
 		}
 	}

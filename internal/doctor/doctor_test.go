@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
 	"pullcept/seats"
 	"pullcept/vterm"
@@ -56,7 +57,7 @@ func expect(t *testing.T, o Options, wantOK bool, texts ...string) string {
 
 func write(t *testing.T, path, text string) {
 	t.Helper()
-	if err := config.WriteFile(path, []byte(text)); err != nil {
+	if err := disk.WriteFile(path, []byte(text)); err != nil {
 		t.Fatal(err)
 	}
 }

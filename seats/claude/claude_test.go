@@ -15,6 +15,7 @@ import (
 
 	"pullcept/hooks"
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/seats"
 	"pullcept/vterm"
 )
@@ -30,7 +31,7 @@ func sample(t *testing.T, name string) []byte {
 
 func write(t *testing.T, path, text string) {
 	t.Helper()
-	if err := config.WriteFile(path, []byte(text)); err != nil {
+	if err := disk.WriteFile(path, []byte(text)); err != nil {
 		t.Fatal(err)
 	}
 }

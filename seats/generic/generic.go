@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
 	"pullcept/seats"
 	"pullcept/vterm"
@@ -72,7 +72,7 @@ func (a *adapter) Prepare(_ context.Context, plan *seats.Plan) error {
 	if err != nil {
 		return err
 	}
-	return config.WriteFile(a.configPath(), data)
+	return disk.WriteFile(a.configPath(), data)
 }
 
 // settle outlasts the 200 ms in which CLIs take an Enter for part of a paste.

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 )
 
 type fixture struct {
@@ -42,7 +43,7 @@ func (f fixture) git(dir string, args ...string) string {
 }
 
 func (f fixture) write(dir, name, text string) {
-	f.ok(config.WriteFile(filepath.Join(dir, name), []byte(text)))
+	f.ok(disk.WriteFile(filepath.Join(dir, name), []byte(text)))
 }
 
 func (f fixture) commit(dir string) {

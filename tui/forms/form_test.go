@@ -18,6 +18,7 @@ import (
 	"pullcept/internal/actions"
 	"pullcept/internal/bridge"
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
 	"pullcept/room"
 	"pullcept/seats"
@@ -52,7 +53,7 @@ func sitDown(t *testing.T) *person {
 	home := config.Home(t.TempDir())
 	svc := &actions.Service{Home: home, Config: must(config.Open(home)), Rooms: must(room.Open(home.Topics()))}
 	self := home.Path("program")
-	if err := config.WriteFile(self, nil); err != nil {
+	if err := disk.WriteFile(self, nil); err != nil {
 		t.Fatal(err)
 	}
 	svc.Seats = seats.NewManager(seats.Options{Config: svc.Config, Rooms: svc.Rooms, Kinds: []seats.Kind{claude.Kind, generic.Kind}, Self: self, Env: []string{"HOME=" + string(home)}})
@@ -235,7 +236,7 @@ func TestACharacterIsEditedAndNeverOverAnotherChange(t *testing.T) {
 	p, dir := sitDown(t), t.TempDir()
 	path := filepath.Join(dir, ".claude", "output-styles", "r.md")
 	long := strings.Repeat("\tline\r\n", 150)
-	if err := config.WriteFile(path, []byte("\ufeff---\r\nname: 校閲\r\n---\r\n"+long)); err != nil {
+	if err := disk.WriteFile(path, []byte("\ufeff---\r\nname: 校閲\r\n---\r\n"+long)); err != nil {
 		t.Fatal(err)
 	}
 	ada := must(p.store.Save(config.Account{Name: "Ada", Kind: "claude", Dir: dir, Character: "校閲"}))
@@ -289,7 +290,7 @@ func TestSettingsSaveOnlyWhatWasEdited(t *testing.T) {
 	p.goTo("Cold after")
 	p.press("C-u 9 Tab C-s")
 	p.expect("is not a length of time")
-	if err := config.WriteFile(p.store.Home().Settings(), []byte("theme = 'light'\n")); err != nil {
+	if err := disk.WriteFile(p.store.Home().Settings(), []byte("theme = 'light'\n")); err != nil {
 		t.Fatal(err)
 	}
 	p.press("h C-s")
@@ -416,7 +417,7 @@ func TestWhatWasTypedIsNotDroppedWithoutAWord(t *testing.T) {
 
 func TestAnAccountWearsItsCharacterByTheNameInTheFile(t *testing.T) {
 	p, dir := sitDown(t), t.TempDir()
-	if err := config.WriteFile(filepath.Join(dir, ".claude", "output-styles", "reviewer.md"), []byte("---\nname: Code Reviewer\n---\n")); err != nil {
+	if err := disk.WriteFile(filepath.Join(dir, ".claude", "output-styles", "reviewer.md"), []byte("---\nname: Code Reviewer\n---\n")); err != nil {
 		t.Fatal(err)
 	}
 	ada := must(p.Session.AddAccount(config.Account{Name: "Ada", Kind: "claude", Dir: dir, Character: "reviewer"}))

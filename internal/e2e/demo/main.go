@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/internal/e2e/agent"
 	"pullcept/internal/e2e/model"
 )
@@ -63,7 +64,7 @@ func play() error {
 		return fmt.Errorf("%w: %s", err, out)
 	}
 	// Without an account, the owner would be named after the system's user.
-	if err := config.WriteFile(home.Accounts(), []byte("[[account]]\nid = \"aki\"\nname = \"Aki\"\nkind = \"person\"\n")); err != nil {
+	if err := disk.WriteFile(home.Accounts(), []byte("[[account]]\nid = \"aki\"\nname = \"Aki\"\nkind = \"person\"\n")); err != nil {
 		return err
 	}
 	env = append(env, "HOME="+root, "PULLCEPT_HOME="+string(home), "PULLCEPT_KEYRING=off", "TERM=xterm-256color", "COLORTERM=truecolor", "LANG=C.UTF-8")
@@ -81,7 +82,7 @@ func play() error {
 		script(m, c.usage, c.cue, c.replies)
 		// A folder under the CLI's own home is shown as ~/shop.
 		dir := filepath.Join(root, c.name, "shop")
-		if err := config.WriteFile(filepath.Join(dir, "check.sh"), []byte("echo 'total: got 3.21, want 3.20'\n")); err != nil {
+		if err := disk.WriteFile(filepath.Join(dir, "check.sh"), []byte("echo 'total: got 3.21, want 3.20'\n")); err != nil {
 			return err
 		}
 		account, err := agent.Prepare(agent.Options{Kind: c.kind, Home: filepath.Dir(dir), Dir: dir, Model: m.URL, Subscription: true})
