@@ -47,6 +47,8 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
+require github.com/aymanbagabas/go-udiff v0.4.1
+
 require (
 	charm.land/log/v2 v2.0.1 // indirect
 	github.com/alecthomas/repr v0.5.4 // indirect

@@ -27,6 +27,8 @@ type Request struct {
 	// Always says what Always would allow for the rest of the conversation. If it
 	// is empty, Always allows this once.
 	Always string
+	// Patch, if set, says all that Detail does as a diff, and is shown in its place.
+	Patch *Patch
 }
 
 // SpellOut returns a request's text for the person who is about to vouch for it.

@@ -7,6 +7,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/internal/actions"
+	"pullcept/internal/i18n"
 	"pullcept/seats"
 	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
@@ -15,9 +16,13 @@ import (
 )
 
 // approvalCard shows the open topic's permission requests, and answers them.
+// A key answers only a card that has been in view for readingTime, and allows only
+// one whose every row has been.
 type approvalCard struct {
 	*ui.Env
 	*panel.Card
+	timed              string // the id of the request that the timers are for
+	appeared, finished readingTimer
 }
 
 var decisions = map[keys.Action]seats.Decision{keys.AllowOnce: seats.Once, keys.AllowAlways: seats.Always, keys.Deny: seats.Deny}
@@ -28,6 +33,41 @@ func (c *approvalCard) refresh() {
 	if !stillOpen && c.Focus.Part() == c { // the keys meant for one request never reach the next
 		c.Focus.Reset()
 	}
+}
+
+// noteShown takes whether the frame just drawn has the card with nothing over it.
+func (c *approvalCard) noteShown(uncovered bool) tea.Cmd {
+	request, ok := c.Shown()
+	inView := ok && uncovered && c.Drawn()
+	if request.ID != c.timed {
+		c.timed = request.ID
+		c.resetTimers()
+	}
+	if inView {
+		c.MarkRead()
+	}
+	return tea.Batch(c.appeared.update(inView), c.finished.update(inView && c.AllRead()))
+}
+
+func (c *approvalCard) resetTimers() {
+	c.appeared.reset()
+	c.finished.reset()
+}
+
+// accepts reports whether a key may give the request on the card this answer now.
+func (c *approvalCard) accepts(decision seats.Decision) bool {
+	request, ok := c.Shown()
+	return ok && request.ID == c.timed && c.appeared.done() && (decision == seats.Deny || c.finished.done())
+}
+
+var errJustAppeared = i18n.Errorf("this has only just appeared; read it first")
+
+// Height gives the card its seat's folder before it lays the request out.
+func (c *approvalCard) Height(width, limit int, focused bool) int {
+	request, _ := c.Shown()
+	seat, _ := c.Seat(request.Account)
+	c.Card.Dir = seat.Dir
+	return c.Card.Height(width, limit, focused)
 }
 
 func (c *approvalCard) Context() keys.Context { return keys.Card }
@@ -41,12 +81,17 @@ func (c *approvalCard) Hints() []look.Hint {
 }
 
 func (c *approvalCard) Do(action keys.Action) tea.Cmd {
-	request, ok := c.Shown()
+	request, _ := c.Shown()
 	decision, isAnswer := decisions[action]
 	switch tile := c.Tiles.Find(request.Account); {
-	case ok && isAnswer && c.Drawn():
+	case isAnswer && c.accepts(decision):
 		c.Focus.Reset()
 		return c.Attempt(func() error { return c.Session.Answer(request.ID, decision, "card") })
+	case isAnswer && c.accepts(seats.Deny) && !c.AllRead():
+		c.ReadOn()
+	case isAnswer:
+		c.resetTimers() // or a key that is held down would answer in the end
+		return c.Fail(errJustAppeared)
 	case action == keys.CardPane && tile != nil:
 		c.Focus.Set(tile)
 	default:
@@ -63,6 +108,7 @@ func (c *approvalCard) Update(msg tea.Msg) tea.Cmd {
 }
 
 func (c *approvalCard) Draw(scr uv.Screen, area uv.Rectangle, focused bool) (uv.Position, bool) {
+	c.HideDeny, c.HideAllow = !c.accepts(seats.Deny), !c.accepts(seats.Once)
 	c.Card.Draw(scr, area, focused)
 	return uv.Position{}, false
 }

@@ -99,19 +99,23 @@ func (s *screen) copyMode() {
 	}
 }
 
-// jump goes to the first who waits, or from there to the next.
+// jump goes from one who waits to the next. From anywhere else it goes to the open
+// topic's card, which is what the person has been reading, or to the first who waits.
 func (s *screen) jump() tea.Cmd {
 	waiting := s.attention.waiting
 	if len(waiting) == 0 {
 		return s.Say(s.Look.Tr.T("Nobody is waiting for you"))
 	}
+	request, hasCard := s.card.Shown()
+	isCard := func(w waiter) bool { return hasCard && w.approval == request.ID }
 	at := slices.IndexFunc(waiting, func(w waiter) bool {
-		if request, ok := s.card.Shown(); ok && s.Focus.Part() == s.card {
-			return w.approval == request.ID
-		}
-		return w.approval == "" && w.topic == s.TopicID() && s.Focus.Part() == s.Tiles.Find(w.account)
+		isPane := w.approval == "" && w.topic == s.TopicID() && s.Focus.Part() == s.Tiles.Find(w.account)
+		return isPane || (isCard(w) && s.Focus.Part() == s.card)
 	})
 	next := waiting[(at+1)%len(waiting)]
+	if card := slices.IndexFunc(waiting, isCard); at < 0 && card >= 0 {
+		next = waiting[card]
+	}
 	s.Focus.Reset()
 	opened := s.openTopic(next.topic)
 	switch tile := s.Tiles.Find(next.account); {

@@ -23,7 +23,7 @@ func (s *screen) frame(d damage) (out []byte, cmd tea.Cmd) {
 	a := &s.layout.areas
 	if d >= everything || a.needsFullDraw || !s.terminals.redrawRows(d) {
 		s.draw()
-		cmd = tea.Batch(cmd, s.terminals.tickIdleTime())
+		cmd = tea.Batch(cmd, s.terminals.tickIdleTime(), s.noteShown())
 	}
 	cursor := a.cursor
 	if t := s.terminals.focused(); t != nil && s.Dialog == nil {
@@ -64,6 +64,25 @@ func (s *screen) draw() {
 	a.status = s.status.draw(!a.hint.Empty())
 	a.needsFullDraw = a.needsFullDraw || a.status.Dy() > a.hint.Dy()
 	s.Outer.SetTitle(s.attention.windowTitle())
+}
+
+// noteShown tells the card and the panes what the frame just drawn lets the person see.
+func (s *screen) noteShown() tea.Cmd {
+	a := &s.layout.areas
+	uncovered := func(part ui.Part) bool {
+		area := a.of[part]
+		covered := s.Dialog != nil || area.Overlaps(a.of[s.topics]) || area.Overlaps(a.of[s.people]) || (a.hasPopup && area.Overlaps(a.room))
+		return !area.Empty() && !covered
+	}
+	var cmds []tea.Cmd
+	for t := range s.terminals.all() {
+		cmds = append(cmds, t.noteShown(uncovered(t)))
+	}
+	// The keys listed after the prefix go with the next key. They may hide rows, but are no break in the reading.
+	if underStatus := a.of[s.card].Overlaps(a.status); !underStatus || s.status.mode != afterPrefix {
+		cmds = append(cmds, s.card.noteShown(uncovered(s.card) && !underStatus))
+	}
+	return tea.Batch(cmds...)
 }
 
 // drawPart draws a part if it has an area, and keeps its cursor if it has the keyboard.
@@ -133,7 +152,7 @@ func (s *screen) drawRoom() {
 	s.drawPart(s.composer)
 	if s.Focus.Part() == s.composer && !a.of[s.composer].Empty() {
 		if query, open := s.composer.DrawPopup(s.Outer.Canvas, aboveComposer); open {
-			a.cursor = tty.Cursor{Position: query, Visible: true}
+			a.cursor, a.hasPopup = tty.Cursor{Position: query, Visible: true}, true
 		}
 	}
 }

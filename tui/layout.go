@@ -22,6 +22,8 @@ const (
 	overlayWidth   = 34
 	// minBeside is the width that the panels leave for a room with tiles beside it.
 	minBeside = 90
+	// dialogRows is the height of the terminal that CLIs lay their dialogs out for.
+	dialogRows = 24
 )
 
 // layout holds a person's choices of arrangement, and works out where each part goes.
@@ -51,6 +53,7 @@ type areas struct {
 	status        uv.Rectangle
 	buttons       []button
 	cursor        tty.Cursor // unless a terminal has the keyboard
+	hasPopup      bool       // the composer's picker lies over the room
 	needsFullDraw bool       // something may lie over a pane, or a resize has blanked the canvas
 }
 
@@ -120,8 +123,17 @@ func (l *layout) save() {
 	l.Session.SetPreferences(p)
 }
 
-// arrange works out the areas for the window and the focus.
+// arrange works out the areas for the window and the focus. A focused pane that
+// is too low for its CLI's dialog has the whole window for as long as that is open.
 func (l *layout) arrange() areas {
+	a := l.arrangeWith(l.Focus.Zoomed)
+	if t, ok := l.Focus.Part().(*terminalTile); ok && t.asking() && pane.Body(a.of[t]).Dy() < dialogRows {
+		return l.arrangeWith(true)
+	}
+	return a
+}
+
+func (l *layout) arrangeWith(zoomed bool) areas {
 	body, hint := l.Outer.Bounds(), uv.Rectangle{}
 	if body.Dy() > 3 {
 		body.Max.Y--
@@ -129,9 +141,9 @@ func (l *layout) arrange() areas {
 	}
 	a, inTile := areas{of: map[ui.Part]uv.Rectangle{}}, l.Focus.Tile() != nil
 	switch {
-	case l.Focus.Zoomed && inTile:
+	case zoomed && inTile:
 		a.plan = pane.Plan{Room: body, Panes: body, Tiles: []uv.Rectangle{body}, Tabbed: true}
-	case l.Focus.Zoomed:
+	case zoomed:
 		a.plan, a.room = pane.Plan{Room: body}, body
 	case l.Focus.TilesHidden:
 		a = l.split(body, 0)

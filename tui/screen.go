@@ -79,8 +79,8 @@ func newScreen(o Options, leave func()) *screen {
 	s.topics = &topicList{env, panel.NewTopics(l)}
 	s.people = &peopleList{env, panel.NewPeople(l), s.seats, map[string][]theme.Line{}}
 	s.layout.topics.part, s.layout.people.part = s.topics, s.people
-	s.card = &approvalCard{env, panel.NewCard(l)}
-	s.terminals = &terminals{Env: env, seats: s.seats, viewport: o.Session.Viewport()}
+	s.card = &approvalCard{Env: env, Card: panel.NewCard(l)}
+	s.terminals = &terminals{Env: env, seats: s.seats, layout: s.layout, viewport: o.Session.Viewport()}
 	s.offers = &offers{Env: env, seats: s.seats}
 	s.attention = &attention{Env: env}
 	s.status = &statusLine{Env: env, attention: s.attention}
@@ -188,6 +188,7 @@ func (s *screen) openTopic(id string) tea.Cmd {
 	}
 	s.Topic, s.leaveTopic, s.attention.missed = topic, leave, missed{}
 	s.terminals.claim = actions.Arrived
+	s.card.resetTimers()
 	s.Redraw()
 	opened := s.transcript.Open(topic)
 	s.transcript.MarkNew(read)

@@ -3,6 +3,8 @@ package tui
 import (
 	"fmt"
 	"io"
+	"log/slog"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,9 +38,12 @@ type stage struct {
 
 func (st *stage) Update(msg tea.Msg) tea.Cmd { return st.update(msg) }
 
-func newStage(t testing.TB, cols, rows int, lang string) *stage {
+func newStage(t testing.TB, cols, rows int, lang string, kinds ...seats.Kind) *stage {
 	r := parttest.NewRoom(t)
-	r.Seats = seats.NewManager(seats.Options{Config: r.Config, Rooms: r.Rooms, Kinds: []seats.Kind{{Name: "agent", Title: "Agent", Command: "no-such-agent"}}})
+	self := r.Home.Path("program") // the manager copies it for its seats
+	parttest.Must(t, os.WriteFile(self, nil, 0o600))
+	r.Seats = seats.NewManager(seats.Options{Config: r.Config, Rooms: r.Rooms, Self: self, Log: slog.New(slog.DiscardHandler),
+		Kinds: append(kinds, seats.Kind{Name: "agent", Title: "Agent", Command: "no-such-agent"})})
 	t.Cleanup(r.Seats.Close)
 	_, err := r.Topic.Import([]room.Post{
 		{ID: "1", Speaker: "Aki", Origin: r.Session.Speaker().Origin, TS: past.Format(time.RFC3339), Content: "Fix the flaky upload test"},
@@ -153,17 +158,6 @@ func TestEveryPartDrawsInAnyWindow(t *testing.T) {
 				st.Dialog = nil
 			}
 		}
-	}
-}
-
-func TestKeysTypedAheadCannotAnswerAnUnseenRequest(t *testing.T) {
-	st := busyStage(t, 80, 24, "en")
-	st.Focus.Set(st.card)
-	if st.press(uv.Key{Code: 'y', Text: "y"}) != nil {
-		t.Fatal("answered before the card was drawn")
-	}
-	if st.text(); st.press(uv.Key{Code: 'y', Text: "y"}) == nil || st.Focus.Part() != st.composer {
-		t.Error("the card took no answer, or kept the keys for the next request")
 	}
 }
 

@@ -24,6 +24,7 @@ import (
 type terminals struct {
 	*ui.Env
 	seats     *seatActions
+	layout    *layout
 	viewport  *actions.Viewport
 	claim     actions.Claim // how strongly the next frame asks for their sizes
 	idleTimer bool          // a frame is scheduled to update a cold banner's idle time
@@ -39,6 +40,15 @@ type terminalTile struct {
 	wake     ui.Wake      // where its output is announced; nil before its first frame
 	unwatch  func()
 	onClose  func() // set if its program ends with the screen
+
+	shown   paneView // in the last whole frame
+	reading readingTimer
+}
+
+// paneView is where a pane is drawn, and at what size its program runs.
+type paneView struct {
+	area       uv.Rectangle
+	cols, rows int
 }
 
 func (ts *terminals) all() iter.Seq[*terminalTile] {
@@ -57,7 +67,16 @@ func (ts *terminals) focused() *terminalTile {
 }
 
 func (ts *terminals) add(id string, terminal *vterm.Terminal, send func([]byte) error) *terminalTile {
-	t := &terminalTile{terminals: ts, id: id, pane: pane.New(ts.Look, terminal.Emulator, send), terminal: terminal, unwatch: func() {}}
+	t := &terminalTile{terminals: ts, id: id, terminal: terminal, unwatch: func() {}}
+	t.pane = pane.New(ts.Look, terminal.Emulator, func(input []byte) error {
+		isFocusReport := string(input) == ansi.Focus || string(input) == ansi.Blur
+		if t.asking() && !isFocusReport && ts.Session.Can(actions.TypeInPanes) && !t.dialogWasSeen() {
+			t.reading.reset() // or a key that is held down would answer in the end
+			ts.Redraw()
+			return errJustAppeared
+		}
+		return send(input)
+	})
 	t.setColours()
 	ts.AddTile(t)
 	return t
@@ -233,6 +252,27 @@ func (t *terminalTile) watch(wake ui.Wake) {
 	if t.area.Empty() {
 		wake.Signal() // for a bell that came after its last frame
 	}
+}
+
+func (t *terminalTile) asking() bool { return t.pane.Status.State == seats.Asking }
+
+// noteShown takes whether the frame just drawn has the pane with nothing over it.
+func (t *terminalTile) noteShown(uncovered bool) tea.Cmd {
+	cols, rows := t.terminal.Size()
+	if now := (paneView{t.area, cols, rows}); now != t.shown {
+		t.shown = now
+		t.reading.reset()
+	}
+	return t.reading.update(uncovered)
+}
+
+// dialogWasSeen reports whether the pane has been in view as it is now for
+// readingTime. It has not if it is about to be enlarged, or if it was cropped to
+// another terminal's size until the key in hand gave it this one's.
+func (t *terminalTile) dialogWasSeen() bool {
+	cols, rows := t.terminal.Size()
+	wasCropped := cols < t.shown.cols || rows < t.shown.rows
+	return t.reading.done() && !wasCropped && t.layout.arrange().of[t] == t.shown.area
 }
 
 func (t *terminalTile) fit(claim actions.Claim) {

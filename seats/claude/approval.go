@@ -125,7 +125,7 @@ func describe(e hooks.Event) (seats.Request, []rule) {
 	if !shell || input.NoSandbox {
 		var indented bytes.Buffer
 		_ = json.Indent(&indented, e.ToolInput, "", "  ") // it was parsed as JSON already
-		card.Detail = indented.String()
+		card.Detail, card.Patch = indented.String(), patchFor(e)
 	}
 
 	var rules []rule
@@ -147,4 +147,26 @@ func describe(e hooks.Event) (seats.Request, []rule) {
 	}
 	card.Always = strings.Join(texts, ", ")
 	return card, rules
+}
+
+// patchFor returns the diff of an Edit or a Write. Input with a field that we do
+// not know gets none, since the diff would hide that field.
+func patchFor(e hooks.Event) *seats.Patch {
+	var input struct {
+		File       string  `json:"file_path"`
+		Content    *string `json:"content"`
+		Old        string  `json:"old_string"`
+		New        *string `json:"new_string"`
+		Everywhere bool    `json:"replace_all"`
+	}
+	decoder := json.NewDecoder(bytes.NewReader(e.ToolInput))
+	decoder.DisallowUnknownFields()
+	switch err := decoder.Decode(&input); {
+	case err != nil || !filepath.IsAbs(input.File):
+	case e.Tool == "Write" && input.Content != nil:
+		return seats.WritePatch(input.File, *input.Content)
+	case e.Tool == "Edit" && input.New != nil:
+		return seats.EditPatch(input.File, input.Old, *input.New, input.Everywhere)
+	}
+	return nil
 }

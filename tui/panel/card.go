@@ -15,6 +15,11 @@ import (
 // Card shows a topic's open permission requests, one at a time. It has keys
 // only after the person has gone to it.
 type Card struct {
+	// Dir is the folder of the seat whose request is shown. Paths in it are shortened.
+	Dir string
+	// HideDeny and HideAllow leave out the keys that do not work yet.
+	HideDeny, HideAllow bool
+
 	look       *look.Look
 	requests   []seats.Approval
 	answerable bool
@@ -22,11 +27,17 @@ type Card struct {
 	shown     string // a request's id
 	drawn     string // the one last drawn
 	top, page int
+	read      int // how many rows, from the first, have been in view
 
-	// The shown request as rows, kept because a command can be long.
-	rows      []string
-	rowsOf    string
-	rowsWidth int
+	rows    []theme.Line // kept, because a request can be long
+	rowsFor rowsKey
+}
+
+// rowsKey is all that a request's rows depend on.
+type rowsKey struct {
+	id, lang string
+	theme    theme.ID
+	width    int
 }
 
 // NewCard returns a card with nothing to show.
@@ -38,7 +49,8 @@ func (c *Card) Set(requests []seats.Approval, answerable bool) bool {
 	if c.index() >= 0 {
 		return true
 	}
-	if c.shown, c.top = "", 0; len(requests) > 0 {
+	c.shown, c.top = "", 0
+	if len(requests) > 0 {
 		c.shown = requests[0].ID
 	}
 	return false
@@ -51,7 +63,7 @@ func (c *Card) index() int {
 // Show turns to the request with an id, and reports whether there is one.
 func (c *Card) Show(id string) bool {
 	open := slices.ContainsFunc(c.requests, func(a seats.Approval) bool { return a.ID == id })
-	if open {
+	if open && id != c.shown {
 		c.shown, c.top = id, 0
 	}
 	return open
@@ -65,9 +77,22 @@ func (c *Card) Shown() (seats.Approval, bool) {
 	return seats.Approval{}, false
 }
 
-// Drawn reports whether the request on the card has been on the screen, so that
-// keys typed ahead cannot answer one that nobody saw.
+// Drawn reports whether the last Draw had room for the request on the card.
 func (c *Card) Drawn() bool { return c.drawn == c.shown }
+
+// MarkRead notes that the rows last drawn were in view. Rows that follow skipped
+// ones do not count.
+func (c *Card) MarkRead() {
+	if c.Drawn() && c.top <= c.read {
+		c.read = max(c.read, c.top+c.page)
+	}
+}
+
+// AllRead reports whether every row of the request has been in view.
+func (c *Card) AllRead() bool { return c.Drawn() && c.read >= len(c.rows) }
+
+// ReadOn scrolls to the first row that has not been in view.
+func (c *Card) ReadOn() { c.top = c.read }
 
 // Several reports whether other requests wait behind the one on the card.
 func (c *Card) Several() bool { return len(c.requests) > 1 }
@@ -75,25 +100,49 @@ func (c *Card) Several() bool { return len(c.requests) > 1 }
 // Scroll moves through a long command.
 func (c *Card) Scroll(rows int) { c.top += rows }
 
-// Do scrolls, or turns to the next request.
+// Do scrolls, or turns to the next request. Paging down first goes back to rows that were skipped.
 func (c *Card) Do(a keys.Action) {
 	if a == keys.CardNext && len(c.requests) > 0 {
 		c.Show(c.requests[(c.index()+1)%len(c.requests)].ID)
 	}
+	if a == keys.ListPageDown && c.top > c.read {
+		c.ReadOn()
+		return
+	}
 	c.Scroll(keys.ListStep(a, c.page))
 }
 
-func (c *Card) wrap(request seats.Approval, width int) []string {
-	if width = max(width, 1); c.rowsOf != request.ID || c.rowsWidth != width {
-		c.rows, c.rowsOf, c.rowsWidth = theme.Wrap(seats.SpellOut(request.Detail), width), request.ID, width
+func (c *Card) title(request seats.Approval) (title, count string) {
+	if c.Several() {
+		count = fmt.Sprintf(" (%d/%d)", c.index()+1, len(c.requests))
+	}
+	return c.look.Tr.T("%s asks to use %s", request.Name, seats.SpellOut(request.Tool)), count
+}
+
+func (c *Card) wrap(request seats.Approval, width int) []theme.Line {
+	key := rowsKey{request.ID, c.look.Tr.Lang(), c.look.ID(), max(width, minCardWidth)}
+	if key == c.rowsFor {
+		return c.rows
+	}
+	wasAllRead := key.id == c.rowsFor.id && c.read >= len(c.rows)
+	c.rows, c.rowsFor, c.read = requestRows(c.look, request.Request, c.Dir, key.width), key, 0
+	const besideTitle = len("  (10/10)")
+	if title, _ := c.title(request); theme.Width(title) > key.width-besideTitle { // the frame may cut the tool's name
+		c.rows = append(theme.Line{{Text: title, Style: c.look.Muted}}.Wrap(key.width), c.rows...)
+	}
+	if wasAllRead {
+		c.read = len(c.rows)
 	}
 	return c.rows
 }
 
+// minCardWidth is the narrowest text: a diff's sign and a wide character, with one to spare.
+const minCardWidth = 4
+
 // cardMargins are the columns of the frame and a space inside it.
 const cardMargins = 4
 
-func (c *Card) footer(request seats.Approval, width int, focused bool) []theme.Line {
+func (c *Card) footer(width int, focused bool) []theme.Line {
 	l := c.look
 	switch {
 	case !c.answerable:
@@ -101,12 +150,21 @@ func (c *Card) footer(request seats.Approval, width int, focused bool) []theme.L
 	case !focused:
 		return []theme.Line{l.HintLine([]look.Hint{{Key: l.Keys.Label(keys.Jump), Text: l.Tr.T("answer")}}, width)}
 	}
-	answers := l.HintLine([]look.Hint{l.Hint(keys.Deny), l.Hint(keys.AllowOnce), l.Hint(keys.AllowAlways)}, 2*width).Wrap(width)
-	if request.Always == "" {
+	deny := l.Hint(keys.Deny)
+	answers := l.HintLine([]look.Hint{deny, l.Hint(keys.AllowOnce), l.Hint(keys.AllowAlways)}, 4*width).Wrap(width)
+	if !c.HideAllow {
 		return answers
 	}
-	always := theme.Line{{Text: l.Tr.T("always: %s", seats.SpellOut(request.Always)), Style: l.Muted}}.Wrap(width)
-	return append(always[:min(len(always), 3)], answers...)
+	var hints []look.Hint
+	if !c.HideDeny {
+		hints = append(hints, deny)
+	}
+	if c.top+c.page < len(c.rows) || c.top > c.read {
+		hints = append(hints, look.Hint{Key: l.Keys.Label(keys.ListPageDown), Text: l.Tr.T("read on to allow")})
+	}
+	clear(answers) // the card keeps its height
+	answers[0] = l.HintLine(hints, 4*width).Truncate(width)
+	return answers
 }
 
 // Height returns the rows that the card wants, at most limit: none without a request.
@@ -120,35 +178,33 @@ func (c *Card) Height(width, limit int, focused bool) int {
 	if !focused {
 		rows = min(rows, glimpse)
 	}
-	return min(2+rows+len(c.footer(request, max(width-cardMargins, 1), focused)), limit)
+	return min(2+rows+len(c.footer(max(width-cardMargins, 1), focused)), limit)
 }
 
 // Draw draws the card.
 func (c *Card) Draw(scr uv.Screen, area uv.Rectangle, focused bool) {
 	request, ok := c.Shown()
-	if !ok || area.Dy() < 3 || area.Dx() <= cardMargins {
+	c.drawn = ""
+	if !ok || area.Dy() < 3 || area.Dx() < cardMargins+minCardWidth {
 		return
 	}
 	l, style := c.look, c.look.Warn
 	if focused {
 		style = l.Focus
 	}
-	title := l.Tr.T("%s asks to use %s", request.Name, request.Tool)
-	if len(c.requests) > 1 {
-		const corners = 6
-		count := fmt.Sprintf(" (%d/%d)", c.index()+1, len(c.requests))
-		title = theme.Truncate(title, area.Dx()-corners-len(count)) + count
-	}
-	in := theme.Box(scr, area, title, style)
+	const corners = 6
+	title, count := c.title(request)
+	in := theme.Box(scr, area, theme.Truncate(title, area.Dx()-corners-len(count))+count, style)
 	in.Min.X, in.Max.X = in.Min.X+1, in.Max.X-1
-	rows, footer := c.wrap(request, in.Dx()), c.footer(request, in.Dx(), focused)
-	footer = footer[max(len(footer)-(in.Dy()-1), 0):]
-	c.drawn, c.page = request.ID, in.Dy()-len(footer)
+	rows := c.wrap(request, in.Dx())
+	c.drawn, c.page = request.ID, max(in.Dy()-len(c.footer(in.Dx(), focused)), 1)
 	c.top = max(min(c.top, len(rows)-c.page), 0)
 	end := min(c.top+c.page, len(rows))
 	for i, row := range rows[c.top:end] {
-		theme.Put(scr, in.Min.X, in.Min.Y+i, in.Max.X, row, l.Title)
+		row.Draw(scr, in.Min.X, in.Min.Y+i, in.Max.X)
 	}
+	footer := c.footer(in.Dx(), focused) // again, since it depends on the scrolling
+	footer = footer[:min(len(footer), in.Dy()-c.page)]
 	for i, line := range footer {
 		line.Draw(scr, in.Min.X, in.Min.Y+c.page+i, in.Max.X)
 	}
