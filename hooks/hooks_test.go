@@ -54,6 +54,21 @@ func TestRelayCarriesReportsAndReplies(t *testing.T) {
 	}
 }
 
+func TestRelayPassesOnOnlyTheVariablesThatItIsToldTo(t *testing.T) {
+	var got map[string]string
+	server := httptest.NewServer(handlerFor(func(_ context.Context, e Event) Reply {
+		got = e.Env
+		return Reply{}
+	}))
+	defer server.Close()
+	const pipe = `\\.\pipe\名前 a&b=c`
+	env := map[string]string{"PULLCEPT_MCP_URL": server.URL, "PULLCEPT_TOKEN": "right", "SOCKET": pipe}
+	err := Relay(t.Context(), []string{"--env=SOCKET"}, strings.NewReader("{}"), io.Discard, func(name string) string { return env[name] })
+	if err != nil || len(got) != 1 || got["SOCKET"] != pipe {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestTeePassesItsInputOnOutsideASeat(t *testing.T) {
 	var out bytes.Buffer
 	err := Relay(t.Context(), []string{"--tee"}, strings.NewReader("{}"), &out, func(string) string { return "" })

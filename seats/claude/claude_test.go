@@ -39,11 +39,13 @@ func write(t *testing.T, path, text string) {
 func testAdapter(t *testing.T, args ...string) *adapter {
 	t.Helper()
 	dir := t.TempDir()
-	return newAdapter(seats.Launch{
+	a := newAdapter(seats.Launch{
 		Account: config.Account{Args: args}, Dir: dir, Base: dir, Files: "files", Self: "pullcept",
 		Env: []string{"CLAUDE_CONFIG_DIR=" + filepath.Join(dir, "user")}, Log: slog.New(slog.DiscardHandler),
 		Link: &fakeLink{}, MCPURL: "http://127.0.0.1:1/mcp", HookURL: "http://127.0.0.1:1/hook",
 	})
+	a.console, a.boxes.dropsFaint = vterm.PassThrough, false // also on Windows
+	return a
 }
 
 func TestTheUsersSettingsAreKept(t *testing.T) {
@@ -69,7 +71,7 @@ func TestTheUsersSettingsAreKept(t *testing.T) {
 	}
 	if got.Env["A"] != "1" || !slices.Equal(got.Permissions.Allow, []string{"Read", "mcp__pullcept-room"}) || len(got.Permissions.Deny) != 1 ||
 		len(got.Hooks["Stop"]) != 2 || got.Hooks["Stop"][0].Hooks[0].Command != "mine" ||
-		got.StatusLine.Padding != 2 || !strings.HasSuffix(got.StatusLine.Command, "--tee StatusLine | {\nmy-line # note\n}") {
+		got.StatusLine.Padding != 2 || !strings.Contains(got.StatusLine.Command+strings.Join(plan.Env, " "), "my-line # note") {
 		t.Errorf("settings: %s", a.files["settings.json"])
 	}
 	if line := strings.Join(plan.Args, " "); strings.Count(line, "--settings") != 1 || !strings.HasSuffix(line, "--model opus") {

@@ -77,6 +77,8 @@ func (a *adapter) readSetup(settings layers) setup {
 	switch {
 	case slices.Contains(args, "--bare"):
 		s.hooksOff = "--bare"
+	case a.switchedOn(settings, "CLAUDE_CODE_SIMPLE"): // what --bare sets
+		s.hooksOff = "CLAUDE_CODE_SIMPLE"
 	case strongest[bool](settings, "disableAllHooks"):
 		s.hooksOff = "disableAllHooks"
 	}
@@ -86,6 +88,8 @@ func (a *adapter) readSetup(settings layers) setup {
 	switch {
 	case slices.Contains(args, "--safe-mode"):
 		s.forbidden = toolsForbiddenBy("--safe-mode")
+	case a.switchedOn(settings, "CLAUDE_CODE_SAFE_MODE"):
+		s.forbidden = toolsForbiddenBy("CLAUDE_CODE_SAFE_MODE")
 	case slices.ContainsFunc(denyRules, coversSayTool):
 		s.forbidden = toolsForbiddenBy("permissions.deny")
 	case slices.ContainsFunc(listFlag(args, "--disallowedTools", "--disallowed-tools"), coversSayTool):

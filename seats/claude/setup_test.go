@@ -47,6 +47,7 @@ func TestWhatForbidsASeatIsNamed(t *testing.T) {
 		{`{"permissions":{"deny":["mcp__other","Bash(rm *)"]}}`, "--disallowedTools Bash --allowedTools mcp__*", ""},
 		{`{"disableAllHooks":true}`, `--settings {"disableAllHooks":false}`, ""},
 		{`{"disableAllHooks":true}`, "", "disableAllHooks"},
+		{`{"env":{"CLAUDE_CODE_SAFE_MODE":"true"}}`, "", "CLAUDE_CODE_SAFE_MODE"},
 		{`{}`, "--bare", "--bare"},
 		{`{}`, "--safe-mode", "--safe-mode"},
 		{`{"permissions":{"deny":["mcp__*"]}}`, "", "permissions.deny"},

@@ -24,6 +24,7 @@ type observation struct {
 	menu          bool // a dialog or menu has taken the box's place
 	menuHint      bool // "esc to cancel" is anywhere near the box
 	interruptHint bool // the footer says "esc to interrupt"
+	title         string
 	titleSpins    bool
 	file          fileStatus
 	quiet         time.Duration // since the last output
@@ -33,7 +34,7 @@ func observe(sight seats.Sight, box seats.Box, file fileStatus) observation {
 	hasBox := box != seats.BoxHidden
 	return observation{
 		hasBox: hasBox, menu: !hasBox && hasMenuHint(sight.Screen, 3), menuHint: hasMenuHint(sight.Screen, 15),
-		interruptHint: offersInterrupt(sight.Screen), titleSpins: titleSpins(sight.Screen.Title),
+		interruptHint: offersInterrupt(sight.Screen), title: sight.Screen.Title, titleSpins: titleSpins(sight.Screen.Title),
 		file: file, quiet: sight.Quiet,
 	}
 }
@@ -44,6 +45,9 @@ func (o observation) still() bool {
 	frozen := o.titleSpins && o.file == fileBusy
 	return o.quiet >= stillWait && !o.interruptHint && !frozen
 }
+
+// boxStandsStill is the sign of rest that needs nothing but the screen.
+func (o observation) boxStandsStill() bool { return o.hasBox && o.still() && !o.menuHint }
 
 // turnTracker decides whether a turn runs and whether a dialog is up.
 //
@@ -65,6 +69,10 @@ type turnTracker struct {
 	titleHasSpun bool      // so the title is neither turned off nor fixed
 	idleSince    time.Time // since when the observations have said idle
 	dialogSeen   bool
+	// staleTitle and staleFile are set once a still screen has shown that the spinner
+	// in the title, or the file's "waiting", was left behind. They hold until that changes.
+	staleTitle string
+	staleFile  bool
 }
 
 // A report is also "blocked" after a failed sign-in, when no dialog is up.
@@ -86,7 +94,8 @@ func (t *turnTracker) ended(leftTasks bool) { t.prompted, t.leftTasks = false, l
 
 // observed takes a look's observation, and reports whether dialogSeen has changed.
 func (t *turnTracker) observed(o observation, now time.Time) (dialogChanged bool) {
-	t.seen, t.titleHasSpun = o, t.titleHasSpun || o.titleSpins
+	t.seen = t.withoutStale(o)
+	t.titleHasSpun = t.staleTitle == "" && (t.titleHasSpun || t.seen.titleSpins)
 	switch {
 	case !t.looksIdle():
 		t.idleSince = time.Time{}
@@ -103,9 +112,26 @@ func (t *turnTracker) observed(o observation, now time.Time) (dialogChanged bool
 	before := t.dialogSeen
 	// A screen with neither a menu nor a box may be half drawn, and changes nothing.
 	if o.menu || o.hasBox {
-		t.dialogSeen = o.menu || t.fileSaysDialog()
+		t.dialogSeen = o.menu || t.seen.file == fileWaiting
 	}
 	return t.dialogSeen != before
+}
+
+// withoutStale drops from an observation the signals that have stopped moving. Else our
+// own typing, which ends the stillness, would bring them back into force.
+func (t *turnTracker) withoutStale(o observation) observation {
+	if o.title != t.staleTitle {
+		t.staleTitle = ""
+	}
+	if o.titleSpins && o.still() {
+		t.staleTitle = o.title
+	}
+	t.staleFile = o.file == fileWaiting && (t.staleFile || o.boxStandsStill())
+	o.titleSpins = o.titleSpins && t.staleTitle == ""
+	if t.staleFile {
+		o.file = fileUnknown
+	}
+	return o
 }
 
 func (t *turnTracker) looksIdle() bool {
@@ -114,23 +140,14 @@ func (t *turnTracker) looksIdle() bool {
 	return !o.menu && !o.titleSpins && (o.file.isIdle() || titleSaysIdle)
 }
 
-// boxStandsStill is the sign of rest that needs nothing but the screen.
-func (t *turnTracker) boxStandsStill() bool {
-	return t.seen.hasBox && t.seen.still() && !t.seen.menuHint
-}
-
 func (t *turnTracker) contradicted(now time.Time) bool {
 	age := now.Sub(t.announcedAt)
 	longIdle := !t.idleSince.IsZero() && now.Sub(t.idleSince) >= lagWait
-	return longIdle && age >= lagWait || t.boxStandsStill() && age >= stillWait
-}
-
-func (t *turnTracker) fileSaysDialog() bool {
-	return t.seen.file == fileWaiting && !t.boxStandsStill()
+	return longIdle && age >= lagWait || t.seen.boxStandsStill() && age >= stillWait
 }
 
 func (t *turnTracker) asking() bool {
-	return reportsDialog(t.report) || t.seen.menu || t.fileSaysDialog()
+	return reportsDialog(t.report) || t.seen.menu || t.seen.file == fileWaiting
 }
 
 // working reports whether the conversation itself is at work. Reports and the title
@@ -138,7 +155,7 @@ func (t *turnTracker) asking() bool {
 func (t *turnTracker) working() bool {
 	o := t.seen
 	onlyTasks := (t.leftTasks || strings.HasSuffix(t.report.Message, " still running")) && !o.interruptHint
-	looksBusy := o.titleSpins && !o.still() || o.interruptHint && o.file == fileBusy
+	looksBusy := o.titleSpins || o.interruptHint && o.file == fileBusy
 	return t.prompted || (t.report.State == "working" || looksBusy) && !onlyTasks
 }
 

@@ -155,6 +155,8 @@ func TestNoStateRestsOnOneSignal(t *testing.T) {
 				if view.State != story.want || after != story.after || view.Fallback != (story.want == seats.Idle) {
 					t.Errorf("it is %s after %v, want %s after %v; the socket may be used: %t", view.State, after, story.want, story.after, view.Fallback)
 				}
+				c.print("") // as when a post is typed
+				c.expect(story.want)
 			})
 		})
 	}
