@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"regexp"
@@ -81,10 +82,10 @@ func (a Account) clone() Account {
 
 // SameName reports whether two names are one, apart from letter case, the kind of
 // their spaces and the way that their accents are composed.
-func SameName(a, b string) bool { return strings.EqualFold(tidyName(a), tidyName(b)) }
+func SameName(a, b string) bool { return strings.EqualFold(normalizeName(a), normalizeName(b)) }
 
-// tidyName gives a name the spelling that someone who mentions it would type.
-func tidyName(name string) string {
+// normalizeName gives a name the spelling that someone who mentions it would type.
+func normalizeName(name string) string {
 	words := strings.FieldsFunc(strings.TrimSpace(name), func(r rune) bool { return unicode.Is(unicode.Zs, r) })
 	return norm.NFC.String(strings.Join(words, " "))
 }
@@ -99,41 +100,41 @@ func ValidID(id string) bool {
 	return len(id) <= maxID && idPattern.MatchString(id) && !deviceName.MatchString(id)
 }
 
-// check puts values into their one spelling, and returns the first that is wrong.
+// check normalizes the values, and returns the first that is wrong.
 func (a *Account) check(seatKinds []string) error {
-	a.Name, a.FullName = tidyName(a.Name), tidyName(a.FullName)
+	a.Name, a.FullName = normalizeName(a.Name), normalizeName(a.FullName)
 	a.Avatar, a.Character = strings.TrimSpace(a.Avatar), strings.TrimSpace(a.Character)
 	if a.FullName == a.Name {
 		a.FullName = ""
 	}
 	found := []error{
-		at("name", CheckName(a.Name)),
-		at("kind", checkKind(&a.Kind, seatKinds)),
-		at("hue", checkHue(a.Hue)),
-		at("avatar", checkAvatar(a.Avatar)),
-		at("wake", oneOf(&a.Wake, WakeAll, WakeMention)),
-		at("mode", oneOf(&a.Mode, "", ModeHooks)),
-		at("ready", checkPattern(a.Ready)),
-		at("busy", checkPattern(a.Busy)),
-		at("dialog", checkPattern(a.Dialog)),
+		atKey("name", CheckName(a.Name)),
+		atKey("kind", checkKind(&a.Kind, seatKinds)),
+		atKey("hue", checkHue(a.Hue)),
+		atKey("avatar", checkAvatar(a.Avatar)),
+		atKey("wake", oneOf(&a.Wake, WakeAll, WakeMention)),
+		atKey("mode", oneOf(&a.Mode, "", ModeHooks)),
+		atKey("ready", checkPattern(a.Ready)),
+		atKey("busy", checkPattern(a.Busy)),
+		atKey("dialog", checkPattern(a.Dialog)),
 		a.Env.check(),
 	}
 	if a.Wake == WakeAll {
 		a.Wake = ""
 	}
 	if a.ID != "" && !ValidID(a.ID) {
-		found = append(found, at("id", i18n.Errorf("%q cannot be an id; use letters, digits, - and _, or leave the line out", a.ID)))
+		found = append(found, atKey("id", i18n.Errorf("%q cannot be an id; use letters, digits, - and _, or leave the line out", a.ID)))
 	}
 	if a.FullName != "" {
-		found = append(found, at("full_name", CheckName(a.FullName)))
+		found = append(found, atKey("full_name", CheckName(a.FullName)))
 	}
 	if a.Character != "" {
-		found = append(found, at("character", checkCharacterName(a.Character)))
+		found = append(found, atKey("character", checkCharacterName(a.Character)))
 	}
 	if a.Kind == KindMCP && a.Server == "" {
-		found = append(found, at("server", i18n.Errorf("name an entry of mcp-servers.json")))
+		found = append(found, atKey("server", i18n.Errorf("name an entry of mcp-servers.json")))
 	}
-	return firstMistake(found...)
+	return cmp.Or(found...)
 }
 
 // CheckName refuses a name that is empty, too long, or could disturb a terminal.

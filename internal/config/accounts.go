@@ -31,7 +31,7 @@ func parseAccounts(path string, text []byte, opts Options) ([]Account, error) {
 // checkAccounts returns the first mistake, and the index of its account.
 func checkAccounts(accounts []Account, opts Options) (int, error) {
 	if len(accounts) > maxAccounts {
-		return maxAccounts, at("name", i18n.Errorf("there can be at most %d accounts; remove some", maxAccounts))
+		return maxAccounts, atKey("name", i18n.Errorf("there can be at most %d accounts; remove some", maxAccounts))
 	}
 	ids := map[string]bool{}
 	for i := range accounts {
@@ -40,7 +40,7 @@ func checkAccounts(accounts []Account, opts Options) (int, error) {
 		}
 		id := strings.ToLower(accounts[i].ID) // ids name files, and some disks ignore case
 		if id != "" && ids[id] {
-			return i, at("id", i18n.Errorf("another account has the id %s; leave the line out to get a new one", accounts[i].ID))
+			return i, atKey("id", i18n.Errorf("another account has the id %s; leave the line out to get a new one", accounts[i].ID))
 		}
 		ids[id] = true
 	}
@@ -50,7 +50,7 @@ func checkAccounts(accounts []Account, opts Options) (int, error) {
 // Accounts returns every account in the order of the file, and then one for
 // each local MCP server that has none of its own.
 func (s *Store) Accounts() []Account {
-	all := slices.Clone(s.now.Load().everyone)
+	all := slices.Clone(s.current.Load().allAccounts)
 	for i := range all {
 		all[i] = all[i].clone()
 	}
@@ -59,9 +59,9 @@ func (s *Store) Accounts() []Account {
 
 // Account returns the account with this id.
 func (s *Store) Account(id string) (Account, bool) {
-	everyone := s.now.Load().everyone
-	if i := indexOf(everyone, id); i >= 0 {
-		return everyone[i].clone(), true
+	allAccounts := s.current.Load().allAccounts
+	if i := indexOf(allAccounts, id); i >= 0 {
+		return allAccounts[i].clone(), true
 	}
 	return Account{}, false
 }
@@ -77,7 +77,7 @@ func (s *Store) Find(nameOrID string) (Account, error) {
 		return a, nil
 	}
 	var byName, byFullName []Account
-	for _, a := range s.now.Load().everyone {
+	for _, a := range s.current.Load().allAccounts {
 		if SameName(a.Name, nameOrID) {
 			byName = append(byName, a)
 		} else if a.FullName != "" && SameName(a.FullName, nameOrID) {
@@ -113,12 +113,12 @@ func (s *Store) Save(a Account) (Account, error) {
 	if a.ID == "" {
 		a.ID = uuid.NewString()
 	}
-	err := s.changeAccounts(func(accounts []Account) ([]Account, error) {
+	err := s.changeAccounts(func(accounts []Account) []Account {
 		if i := indexOf(accounts, a.ID); i >= 0 {
 			accounts[i] = a.clone()
-			return accounts, nil
+			return accounts
 		}
-		return append(accounts, a.clone()), nil
+		return append(accounts, a.clone())
 	})
 	if err != nil {
 		return Account{}, err
@@ -142,8 +142,8 @@ func (s *Store) Remove(id string) error {
 			return err
 		}
 	}
-	err := s.changeAccounts(func(accounts []Account) ([]Account, error) {
-		return slices.DeleteFunc(accounts, func(a Account) bool { return a.ID == id }), nil
+	err := s.changeAccounts(func(accounts []Account) []Account {
+		return slices.DeleteFunc(accounts, func(a Account) bool { return a.ID == id })
 	})
 	if err != nil {
 		return err
@@ -159,7 +159,8 @@ func (s *Store) CheckAccountsFile() error {
 }
 
 func (s *Store) accountsOnDisk() (accounts []Account, text []byte, err error) {
-	if text, err = readOptional(s.home.Accounts()); err == nil {
+	text, err = readOptional(s.home.Accounts())
+	if err == nil {
 		accounts, err = parseAccounts(s.home.Accounts(), text, s.opts)
 	}
 	return accounts, text, err
@@ -167,7 +168,7 @@ func (s *Store) accountsOnDisk() (accounts []Account, text []byte, err error) {
 
 // changeAccounts edits the file as it is on disk now, so that a hand edit that
 // has not been noticed yet is kept, and a broken one is never written over.
-func (s *Store) changeAccounts(edit func([]Account) ([]Account, error)) error {
+func (s *Store) changeAccounts(edit func([]Account) []Account) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	_, err := s.rewriteAccounts(edit)
@@ -175,7 +176,7 @@ func (s *Store) changeAccounts(edit func([]Account) ([]Account, error)) error {
 	return err
 }
 
-func (s *Store) rewriteAccounts(edit func([]Account) ([]Account, error)) ([]Account, error) {
+func (s *Store) rewriteAccounts(edit func([]Account) []Account) ([]Account, error) {
 	before, text, err := s.accountsOnDisk()
 	if err != nil {
 		return nil, err
@@ -185,15 +186,13 @@ func (s *Store) rewriteAccounts(edit func([]Account) ([]Account, error)) ([]Acco
 			before[i].ID = s.idFor(before[i], before)
 		}
 	}
-	after, err := edit(slices.Clone(before))
-	if err != nil {
-		return nil, err
-	}
+	after := edit(slices.Clone(before))
 	if _, err := checkAccounts(after, s.opts); err != nil {
 		return nil, err
 	}
 	for i := range after {
-		if after[i].Env, err = s.vault.seal(after[i].Env); err != nil {
+		after[i].Env, err = s.vault.seal(after[i].Env)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -212,10 +211,9 @@ func (s *Store) rewriteAccounts(edit func([]Account) ([]Account, error)) ([]Acco
 }
 
 // idFor chooses an id for an account written by hand without one. An editor
-// that saves the same buffer twice drops the id that was added in between, so
-// the account that was in force under this name keeps its own.
+// that saves twice drops the id added in between, so a known name keeps its id.
 func (s *Store) idFor(a Account, inFile []Account) string {
-	for _, old := range s.now.Load().accounts {
+	for _, old := range s.current.Load().accounts {
 		if old.Name == a.Name && old.Kind == a.Kind && indexOf(inFile, old.ID) < 0 {
 			return old.ID
 		}
@@ -230,8 +228,8 @@ func (s *Store) readAccounts() ([]Account, error) {
 	if err != nil || !slices.ContainsFunc(accounts, func(a Account) bool { return a.ID == "" || !a.Env.sealed() }) {
 		return accounts, err
 	}
-	accounts, err = s.rewriteAccounts(func(accounts []Account) ([]Account, error) { return accounts, nil })
-	if m := new(*Mistake); err != nil && !errors.As(err, m) {
+	accounts, err = s.rewriteAccounts(slices.Clone)
+	if err != nil && !errors.As(err, new(*Mistake)) {
 		err = &Mistake{File: s.home.Accounts(), Err: err}
 	}
 	return accounts, err

@@ -42,7 +42,8 @@ func SplitArgs(line string) ([]string, error) {
 func JoinArgs(args []string) string {
 	words := make([]string, len(args))
 	for i, arg := range args {
-		if words[i] = arg; !bareArg.MatchString(arg) {
+		words[i] = arg
+		if !bareArg.MatchString(arg) {
 			words[i] = "'" + strings.ReplaceAll(arg, "'", `'"'"'`) + "'"
 		}
 	}

@@ -30,7 +30,7 @@ const (
 
 const byteOrderMark = "\ufeff"
 
-var plainLines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+var toLF = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // Styles is a folder of output styles, the Markdown files that characters are.
 // Nothing is read or written through a link that leaves Dir.
@@ -67,8 +67,8 @@ func styleFileName(name string) string {
 	if deviceName.MatchString(stem) {
 		stem = "_" + stem
 	}
-	const room = 200 // of the 255 bytes that a file name may have
-	return strings.ToValidUTF8(stem[:min(len(stem), room)], "") + ".md"
+	const maxStem = 200 // of the 255 bytes that a file name may have
+	return strings.ToValidUTF8(stem[:min(len(stem), maxStem)], "") + ".md"
 }
 
 // List returns the names of the characters in the folder, in order.
@@ -130,21 +130,22 @@ func (s Styles) readFile(root *os.Root, base string) (Character, error) {
 		return c, nil
 	}
 	if err != nil {
-		return c, errStyleAccess(c.Path, err)
+		return c, styleAccessError(c.Path, err)
 	}
 	if !info.Mode().IsRegular() {
 		return c, &Mistake{File: c.Path, Err: i18n.Errorf("this is not a regular file; move it away")}
 	}
 	f, err := root.Open(c.file)
 	if err != nil {
-		return c, errStyleAccess(c.Path, err)
+		return c, styleAccessError(c.Path, err)
 	}
 	defer f.Close()
-	if c.raw, err = io.ReadAll(io.LimitReader(f, MaxCharacterSize+1)); err != nil {
+	c.raw, err = io.ReadAll(io.LimitReader(f, MaxCharacterSize+1))
+	if err != nil {
 		return c, err
 	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), c.raw) // checkStyleText judges the result
-	c.Exists, c.Text = true, plainLines.Replace(string(text))
+	c.Exists, c.Text = true, toLF.Replace(string(text))
 	c.Name = c.NameWith(c.Text)
 	if len(c.raw) > MaxCharacterSize {
 		return c, checkStyleText(c.Path, c.raw)
@@ -165,14 +166,14 @@ func (c Character) NameWith(text string) string {
 	return cmp.Or(name, strings.TrimSuffix(filepath.Base(c.Path), filepath.Ext(c.Path)))
 }
 
-func errStyleAccess(path string, err error) error {
+func styleAccessError(path string, err error) error {
 	return i18n.Errorf("cannot reach %s: %w; a link that leaves the working folder is not followed", path, err)
 }
 
 func checkStyleText(path string, raw []byte) error {
 	switch {
 	case len(raw) > MaxCharacterSize:
-		return &Mistake{File: path, Err: i18n.Errorf("the file is larger than %d KiB; shorten it", MaxCharacterSize>>10)}
+		return tooLarge(path, MaxCharacterSize)
 	case !utf8.Valid(raw) || bytes.ContainsRune(raw, 0):
 		return &Mistake{File: path, Err: i18n.Errorf("the text is not UTF-8; save the file as UTF-8")}
 	}
@@ -188,7 +189,7 @@ func (c Character) Body() string {
 // WithBody returns a new text for the file: text itself if it has front matter,
 // and else text under the front matter that the file has now.
 func (c Character) WithBody(text string) string {
-	text = plainLines.Replace(text)
+	text = toLF.Replace(text)
 	if head := frontMatter.FindString(c.Text); head != "" && !frontMatter.MatchString(text) {
 		return strings.TrimSuffix(head, "\n") + "\n\n" + text
 	}
@@ -235,22 +236,23 @@ func (s Styles) Save(c Character, text string) error {
 		return i18n.Errorf("%s has changed since it was opened, and was not overwritten; open it again", c.Path)
 	}
 	if err := s.replace(root, now.file, raw); err != nil {
-		return errStyleAccess(c.Path, err)
+		return styleAccessError(c.Path, err)
 	}
 	return nil
 }
 
 func (c Character) encode(text string) []byte {
-	text = plainLines.Replace(strings.TrimPrefix(text, byteOrderMark))
+	text = toLF.Replace(strings.TrimPrefix(text, byteOrderMark))
 	if c.IsUTF16() {
 		return []byte(text)
 	}
 	if text == c.Text && c.Exists {
 		return c.raw
 	}
-	if 2*bytes.Count(c.raw, []byte("\r\n")) > bytes.Count(c.raw, []byte("\n")) {
+	crlf, lf := bytes.Count(c.raw, []byte("\r\n")), bytes.Count(c.raw, []byte("\n"))
+	if mostlyCRLF := 2*crlf > lf; mostlyCRLF {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
-	} else if bytes.Contains(c.raw, []byte("\r")) && !bytes.Contains(c.raw, []byte("\n")) {
+	} else if lf == 0 && bytes.ContainsRune(c.raw, '\r') {
 		text = strings.ReplaceAll(text, "\n", "\r")
 	}
 	if bytes.HasPrefix(c.raw, []byte(byteOrderMark)) {
@@ -268,7 +270,7 @@ func (s Styles) replace(root *os.Root, file string, data []byte) error {
 	if info, err := root.Stat(file); err == nil {
 		mode = info.Mode().Perm()
 	}
-	if target, err := root.Readlink(file); err == nil { // it stays within the root, or Stat had refused it
+	if target, err := root.Readlink(file); err == nil { // readFile has refused a link that leaves the root
 		file = filepath.Join(filepath.Dir(file), target)
 	}
 	tmp := filepath.Join(filepath.Dir(file), "."+rand.Text())
@@ -276,7 +278,8 @@ func (s Styles) replace(root *os.Root, file string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if err = fill(f, data); err == nil {
+	err = writeAndClose(f, data)
+	if err == nil {
 		err = root.Rename(tmp, file)
 	}
 	if err != nil {

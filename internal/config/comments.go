@@ -18,32 +18,32 @@ func encodeTOML(v any, old []byte, oldPath func(string) string) ([]byte, error) 
 	}
 	oldLines := strings.Split(strings.ReplaceAll(string(old), "\r\n", "\n"), "\n")
 	oldStatements := statements(old)
-	notes := map[string]statement{}
+	byPath := map[string]statement{}
 	for _, s := range oldStatements {
-		notes[s.path] = s
+		byPath[s.path] = s
 	}
 	lines := strings.Split(string(fresh), "\n")
 	for _, s := range statements(fresh) {
-		was, ok := notes[oldPath(s.path)]
+		was, ok := byPath[oldPath(s.path)]
 		if !ok {
 			continue
 		}
-		delete(notes, was.path)
+		delete(byPath, was.path)
 		line := strings.Join(append(commentsAbove(oldLines, was.line), lines[s.line-1]), "\n")
 		if was.comment != "" {
 			line += "  " + was.comment
 		}
 		lines[s.line-1] = line
 	}
-	var left []string
+	var orphans []string
 	for _, s := range oldStatements {
-		if _, gone := notes[s.path]; gone {
-			left = append(left, commentsAbove(oldLines, s.line)...)
+		if _, gone := byPath[s.path]; gone {
+			orphans = append(orphans, commentsAbove(oldLines, s.line)...)
 		}
 	}
-	left = append(left, commentsAbove(oldLines, len(oldLines)+1)...)
-	if len(left) > 0 {
-		lines = append(append(lines, left...), "")
+	orphans = append(orphans, commentsAbove(oldLines, len(oldLines)+1)...)
+	if len(orphans) > 0 {
+		lines = append(append(lines, orphans...), "")
 	}
 	text := strings.Join(lines, "\n")
 	if bytes.Contains(old, []byte("\r\n")) {

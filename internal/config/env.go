@@ -72,10 +72,10 @@ func (e Env) sealed() bool {
 func (e Env) check() error {
 	for _, name := range e.Names() {
 		if !envName.MatchString(name) {
-			return at("env", errEnvName)
+			return atKey("env", errEnvName)
 		}
 		if err := CheckEnv(name, e[name]); err != nil {
-			return at("env."+name, err)
+			return atKey("env."+name, err)
 		}
 	}
 	return nil
@@ -112,7 +112,7 @@ const partOfMask = "***"
 
 func parseEnv(text string, old Env, maskRemnant string) (Env, error) {
 	env := Env{}
-	rest := plainLines.Replace(strings.TrimPrefix(text, byteOrderMark))
+	rest := toLF.Replace(strings.TrimPrefix(text, byteOrderMark))
 	for number := 1; rest != ""; number++ {
 		line, after, _ := strings.Cut(rest, "\n")
 		if trimmed := strings.TrimSpace(line); trimmed == "" || trimmed[0] == '#' {

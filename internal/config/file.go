@@ -20,8 +20,8 @@ const maxFileSize = 4 << 20
 // WriteFile is disk.WriteFile.
 func WriteFile(path string, data []byte) error { return disk.WriteFile(path, data) }
 
-// fill writes data to the disk and closes f.
-func fill(f *os.File, data []byte) error {
+// writeAndClose writes data to the disk and closes f.
+func writeAndClose(f *os.File, data []byte) error {
 	_, err := f.Write(data)
 	if err == nil {
 		err = f.Sync()
@@ -40,7 +40,7 @@ func ReadText(path string) ([]byte, error) {
 		return nil, &Mistake{File: path, Err: i18n.Errorf("this is not a regular file; move it away")}
 	}
 	if info.Size() > maxFileSize {
-		return nil, &Mistake{File: path, Err: i18n.Errorf("the file is larger than %d KiB; shorten it", maxFileSize>>10)}
+		return nil, tooLarge(path, maxFileSize)
 	}
 	raw, err := robustio.ReadFile(path)
 	if err != nil {
@@ -51,6 +51,10 @@ func ReadText(path string) ([]byte, error) {
 		return nil, &Mistake{File: path, Line: lineAt(text, len(text)), Err: i18n.Errorf("the text is not UTF-8; save the file as UTF-8")}
 	}
 	return text, nil
+}
+
+func tooLarge(path string, limit int) error {
+	return &Mistake{File: path, Err: i18n.Errorf("the file is larger than %d KiB; shorten it", limit>>10)}
 }
 
 // readOptional is ReadText for a file whose absence means the same as empty.

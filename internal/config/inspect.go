@@ -1,11 +1,13 @@
 package config
 
+import "cmp"
+
 // Inspect returns the first mistake in the files of home, and changes nothing.
 func Inspect(home Home, opts Options) error {
 	s := &Store{home: home, opts: opts}
 	_, settingsErr := s.readSettings()
-	_, serversErr := s.readServers()
-	return firstMistake(settingsErr, s.CheckAccountsFile(), serversErr)
+	_, serversErr := ReadServers(home.Servers())
+	return cmp.Or(settingsErr, s.CheckAccountsFile(), serversErr)
 }
 
 // InspectSettings returns the settings of home, or the defaults if its file

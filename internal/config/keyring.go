@@ -40,7 +40,7 @@ type systemKeyring struct{}
 const keyringService, keyringUser = "pullcept", "secrets"
 
 func (systemKeyring) Key() (string, error) {
-	key, err := inTime(func() (string, error) { return keyring.Get(keyringService, keyringUser) })
+	key, err := withTimeout(func() (string, error) { return keyring.Get(keyringService, keyringUser) })
 	if errors.Is(err, keyring.ErrNotFound) {
 		err = fs.ErrNotExist
 	}
@@ -48,11 +48,11 @@ func (systemKeyring) Key() (string, error) {
 }
 
 func (systemKeyring) SetKey(key string) error {
-	_, err := inTime(func() (string, error) { return "", keyring.Set(keyringService, keyringUser, key) })
+	_, err := withTimeout(func() (string, error) { return "", keyring.Set(keyringService, keyringUser, key) })
 	return err
 }
 
-func inTime(call func() (string, error)) (string, error) {
+func withTimeout(call func() (string, error)) (string, error) {
 	type answer struct {
 		text string
 		err  error

@@ -34,19 +34,10 @@ func (m *Mistake) Error() string { return m.explain().Error() }
 // Unwrap returns the whole message in a form that can be translated.
 func (m *Mistake) Unwrap() error { return m.explain() }
 
-// at ties err, if there is one, to a key.
-func at(key string, err error) error {
+// atKey ties err, if there is one, to a key.
+func atKey(key string, err error) error {
 	if err == nil {
 		return nil
 	}
 	return &Mistake{Key: key, Err: err}
-}
-
-func firstMistake(errs ...error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -53,8 +54,6 @@ func ReadServers(path string) ([]Server, error) {
 	return parseServers(path, text)
 }
 
-func (s *Store) readServers() ([]Server, error) { return ReadServers(s.home.Servers()) }
-
 func parseServers(path string, text []byte) ([]Server, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, nil
@@ -66,7 +65,7 @@ func parseServers(path string, text []byte) ([]Server, error) {
 	}
 	err := DecodeJSON(path, text, &file)
 	if version, _ := file.Version.(float64); version > formatVersion {
-		return nil, &Mistake{File: path, Key: "version", Err: errNewer(int(version))}
+		return nil, &Mistake{File: path, Key: "version", Err: newerVersionError(int(version))}
 	}
 	if err != nil {
 		return nil, err
@@ -111,7 +110,7 @@ var errTooManyServers = i18n.Errorf("there can be at most %d servers; remove som
 
 // Servers returns the local MCP servers in order of key.
 func (s *Store) Servers() []Server {
-	servers := slices.Clone(s.now.Load().servers)
+	servers := slices.Clone(s.current.Load().servers)
 	for i, server := range servers {
 		servers[i].Args, servers[i].Env = slices.Clone(server.Args), maps.Clone(server.Env)
 	}
@@ -130,7 +129,7 @@ func (s *Store) Server(key string) (Server, bool) {
 
 // ServerAccount returns the account that a server speaks as.
 func (s *Store) ServerAccount(key string) (Account, bool) {
-	for _, a := range s.now.Load().everyone {
+	for _, a := range s.current.Load().allAccounts {
 		if a.Kind == KindMCP && a.Server == key {
 			return a.clone(), true
 		}
@@ -163,7 +162,8 @@ func withServerAccounts(accounts []Account, servers []Server) []Account {
 	all := slices.Clone(accounts)
 	for _, server := range servers {
 		id := ServerAccountID(server.Key)
-		if !slices.ContainsFunc(accounts, func(a Account) bool { return a.ID == id || a.Kind == KindMCP && a.Server == server.Key }) {
+		isItsAccount := func(a Account) bool { return a.ID == id || a.Kind == KindMCP && a.Server == server.Key }
+		if !slices.ContainsFunc(accounts, isItsAccount) {
 			all = append(all, Account{ID: id, Name: server.Key, Kind: KindMCP, Server: server.Key})
 		}
 	}
@@ -174,11 +174,11 @@ func withServerAccounts(accounts []Account, servers []Server) []Account {
 // pullcept does not know stay as they are, or for a new entry come from extra,
 // a JSON object that may be nil.
 func (s *Store) SaveServer(server Server, extra json.RawMessage) error {
-	if err := firstMistake(at("name", CheckName(server.Key)), server.Env.check()); err != nil {
+	if err := cmp.Or(atKey("name", CheckName(server.Key)), server.Env.check()); err != nil {
 		return err
 	}
 	if strings.TrimSpace(server.Command) == "" {
-		return at("command", i18n.Errorf("a server needs a command"))
+		return atKey("command", i18n.Errorf("a server needs a command"))
 	}
 	sealed, err := s.vault.seal(server.Env)
 	if err != nil {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"maps"
 	"net"
 	"slices"
@@ -60,25 +61,25 @@ func (s Settings) clone() Settings {
 	return s
 }
 
-// check puts values into their one spelling, and returns the first that is wrong.
+// check normalizes the values, and returns the first that is wrong.
 func (s *Settings) check(opts Options) error {
 	s.Version = formatVersion
 	s.Keys.Prefix = keyword(s.Keys.Prefix)
 	s.SSH = strings.TrimSpace(s.SSH)
-	return firstMistake(
-		at("language", oneOf(&s.Language, languages...)),
-		at("theme", oneOf(&s.Theme, themes...)),
-		at("notify", oneOf(&s.Notify, notifications...)),
-		at("ssh", checkAddress(s.SSH)),
-		at("guards.cold_tokens", checkCount(s.Guards.ColdTokens)),
-		at("guards.loop_posts", checkCount(s.Guards.LoopPosts)),
+	return cmp.Or(
+		atKey("language", oneOf(&s.Language, languages...)),
+		atKey("theme", oneOf(&s.Theme, themes...)),
+		atKey("notify", oneOf(&s.Notify, notifications...)),
+		atKey("ssh", checkAddress(s.SSH)),
+		atKey("guards.cold_tokens", checkCount(s.Guards.ColdTokens)),
+		atKey("guards.loop_posts", checkCount(s.Guards.LoopPosts)),
 		s.Keys.check(opts.CheckKeys),
 	)
 }
 
 func (k Keys) check(checkKeys func(prefix string, bind map[string][]string) error) error {
 	if k.Prefix == "" {
-		return at("keys.prefix", i18n.Errorf("name a key, such as ctrl+q"))
+		return atKey("keys.prefix", i18n.Errorf("name a key, such as ctrl+q"))
 	}
 	if checkKeys == nil {
 		return nil
@@ -89,18 +90,17 @@ func (k Keys) check(checkKeys func(prefix string, bind map[string][]string) erro
 	}
 	// Try the lines one by one, to say which of them is at fault.
 	if err := checkKeys(k.Prefix, nil); err != nil {
-		return at("keys.prefix", err)
+		return atKey("keys.prefix", err)
 	}
 	for _, action := range slices.Sorted(maps.Keys(k.Bind)) {
 		if err := checkKeys(k.Prefix, map[string][]string{action: k.Bind[action]}); err != nil && err.Error() == whole.Error() {
-			return at("keys.bind."+action, err)
+			return atKey("keys.bind."+action, err)
 		}
 	}
-	return at("keys.bind", whole)
+	return atKey("keys.bind", whole)
 }
 
-// keyword is the one spelling of a word or number, in whatever case it was typed
-// and even if an input method made its letters full-width.
+// keyword normalizes a typed word or number: lower case, no full-width letters.
 func keyword(text string) string { return strings.ToLower(strings.TrimSpace(norm.NFKC.String(text))) }
 
 // oneOf makes *value a keyword and checks that it is among choices. An empty

@@ -79,14 +79,16 @@ func (s Setting) Get(from Settings) string {
 
 // Set reads a value that a person typed. Its error is a Mistake with the key.
 func (s Setting) Set(in *Settings, text string) (err error) {
-	if text = strings.TrimSpace(text); s.Choices != nil {
+	text = strings.TrimSpace(text)
+	if s.Choices != nil {
 		if err := oneOf(&text, s.Choices...); err != nil {
-			return at(s.Key, err)
+			return atKey(s.Key, err)
 		}
 	}
 	switch field := s.field(in).(type) {
 	case *int:
-		if *field, err = strconv.Atoi(keyword(text)); err != nil {
+		*field, err = strconv.Atoi(keyword(text))
+		if err != nil {
 			err = checkCount(-1)
 		}
 	case *bool:
@@ -96,5 +98,5 @@ func (s Setting) Set(in *Settings, text string) (err error) {
 	case *string:
 		*field = text
 	}
-	return at(s.Key, err)
+	return atKey(s.Key, err)
 }

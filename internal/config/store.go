@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -11,13 +12,12 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"pullcept/internal/disk"
-	"pullcept/internal/i18n"
 	"pullcept/internal/wake"
 )
 
-// settle is how long the files must be quiet before they are read again.
+// reloadDelay is how long the files must be quiet before they are read again.
 // Editors save in several steps, with an empty or missing file in between.
-const settle = 100 * time.Millisecond
+const reloadDelay = 100 * time.Millisecond
 
 // Options tell a Store what only the packages above it know.
 type Options struct {
@@ -33,45 +33,45 @@ type Options struct {
 // A Store holds the settings, accounts and servers of one home folder. It is
 // safe for concurrent use, and its readers never wait for the disk.
 type Store struct {
-	home  Home
-	opts  Options
-	vault *vault
-	now   atomic.Pointer[state]
+	home    Home
+	opts    Options
+	vault   *vault
+	current atomic.Pointer[state]
 
 	writing sync.Mutex // held while the files are read or replaced
 
 	watchers wake.Set
 
 	watcher  *fsnotify.Watcher // nil if the system would give none
-	followed sync.WaitGroup
+	watching sync.WaitGroup
 }
 
-// state is what is in force. It is replaced whole and never changed.
+// state is the last good contents of the files. It is replaced whole, never changed.
 type state struct {
-	settings Settings
-	accounts []Account // those of the file
-	servers  []Server
-	everyone []Account // accounts, and those that servers imply
-	problem  error
+	settings    Settings
+	accounts    []Account // those of the file
+	servers     []Server
+	allAccounts []Account // accounts, and those that servers imply
+	problem     error
 }
 
 // Open is OpenWith with no options.
 func Open(home Home) (*Store, error) { return OpenWith(home, Options{}) }
 
 // OpenWith creates the home folder if need be, reads its files and follows them
-// until Close. It fails on a mistake, since there is nothing good to fall back on.
+// until Close. It fails on a mistake, since there are no earlier contents to keep.
 func OpenWith(home Home, opts Options) (*Store, error) {
 	if err := home.Ensure(); err != nil {
 		return nil, err
 	}
 	s := &Store{home: home, opts: opts, vault: &vault{home: home, keyring: opts.Keyring}}
-	s.now.Store(&state{settings: Defaults()})
+	s.current.Store(&state{settings: Defaults()})
 	// Watch first, so that no edit falls between the reading and the watching.
 	// A system that is out of watches still gets a host, and Reload.
 	if watcher, err := fsnotify.NewWatcher(); err == nil {
 		s.watcher = watcher
 		names := s.watchFolders()
-		s.followed.Go(func() { s.follow(names) })
+		s.watching.Go(func() { s.reloadOnChange(names) })
 	}
 	if err := s.Reload(); err != nil {
 		_ = s.Close()
@@ -85,7 +85,7 @@ func (s *Store) Close() error {
 	if s.watcher == nil {
 		return nil
 	}
-	defer s.followed.Wait()
+	defer s.watching.Wait()
 	return s.watcher.Close()
 }
 
@@ -93,10 +93,10 @@ func (s *Store) Close() error {
 func (s *Store) Home() Home { return s.home }
 
 // Settings returns the last good settings.
-func (s *Store) Settings() Settings { return s.now.Load().settings.clone() }
+func (s *Store) Settings() Settings { return s.current.Load().settings.clone() }
 
 // Problem returns what is wrong with a file now, or nil.
-func (s *Store) Problem() error { return s.now.Load().problem }
+func (s *Store) Problem() error { return s.current.Load().problem }
 
 // Watch sends on c, without blocking, whenever anything that the store
 // returns has changed.
@@ -128,7 +128,8 @@ func (s *Store) SaveSettings(settings Settings) error {
 	if _, err := parseSettings(path, text, s.opts); err != nil {
 		return err
 	}
-	if text, err = encodeTOML(settings, text, func(path string) string { return path }); err != nil {
+	text, err = encodeTOML(settings, text, func(path string) string { return path })
+	if err != nil {
 		return err
 	}
 	return writeText(path, text)
@@ -137,7 +138,7 @@ func (s *Store) SaveSettings(settings Settings) error {
 // writeText refuses to write a file that could not be read back.
 func writeText(path string, text []byte) error {
 	if len(text) > maxFileSize {
-		return &Mistake{File: path, Err: i18n.Errorf("the file is larger than %d KiB; shorten it", maxFileSize>>10)}
+		return tooLarge(path, maxFileSize)
 	}
 	return disk.WriteFile(path, text)
 }
@@ -150,9 +151,9 @@ func (s *Store) readSettings() (Settings, error) {
 	return parseSettings(s.home.Settings(), text, s.opts)
 }
 
-// load puts each good file in force. The caller holds s.writing.
+// load reads the files, and keeps the old contents of any with a mistake. The caller holds s.writing.
 func (s *Store) load() {
-	last := s.now.Load()
+	last := s.current.Load()
 	next := *last
 	settings, settingsErr := s.readSettings()
 	if settingsErr == nil {
@@ -162,16 +163,16 @@ func (s *Store) load() {
 	if accountsErr == nil {
 		next.accounts = accounts
 	}
-	servers, serversErr := s.readServers()
+	servers, serversErr := ReadServers(s.home.Servers())
 	if serversErr == nil {
 		next.servers = servers
 	}
-	next.everyone = withServerAccounts(next.accounts, next.servers)
-	next.problem = firstMistake(settingsErr, accountsErr, serversErr)
+	next.allAccounts = withServerAccounts(next.accounts, next.servers)
+	next.problem = cmp.Or(settingsErr, accountsErr, serversErr)
 	if reflect.DeepEqual(last, &next) {
 		return
 	}
-	s.now.Store(&next)
+	s.current.Store(&next)
 	s.watchers.Notify()
 }
 
@@ -191,7 +192,7 @@ func (s *Store) watchFolders() (names []string) {
 	return names
 }
 
-func (s *Store) follow(names []string) {
+func (s *Store) reloadOnChange(names []string) {
 	var quiet <-chan time.Time
 	for {
 		select {
@@ -201,13 +202,13 @@ func (s *Store) follow(names []string) {
 			}
 			changed := filepath.Base(event.Name)
 			if slices.ContainsFunc(names, func(name string) bool { return SameName(name, changed) }) {
-				quiet = time.After(settle)
+				quiet = time.After(reloadDelay)
 			}
 		case _, open := <-s.watcher.Errors: // events were lost
 			if !open {
 				return
 			}
-			quiet = time.After(settle)
+			quiet = time.After(reloadDelay)
 		case <-quiet:
 			_ = s.Reload() // a mistake is shown through Problem
 		}

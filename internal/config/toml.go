@@ -23,7 +23,7 @@ func decodeTOML(path string, text []byte, v any) error {
 		Version int `toml:"version"`
 	}
 	if toml.Unmarshal(text, &head) == nil && head.Version > formatVersion {
-		return &Mistake{File: path, Line: lineOf(text, "version"), Key: "version", Err: errNewer(head.Version)}
+		return &Mistake{File: path, Line: lineOfKey(text, "version"), Key: "version", Err: newerVersionError(head.Version)}
 	}
 	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(v)
 	if err == nil {
@@ -33,17 +33,17 @@ func decodeTOML(path string, text []byte, v any) error {
 	var at *toml.DecodeError
 	if !errors.As(err, &at) {
 		// The decoder gives no position for a number that a type of ours refused.
-		// The line at fault is the last of the shortest start that fails alike.
+		// So find the fewest leading lines that give the same error.
 		lines := bytes.SplitAfter(text, []byte("\n"))
 		m.Line = sort.Search(len(lines), func(n int) bool {
 			partial := toml.Unmarshal(bytes.Join(lines[:n], nil), v)
 			return partial != nil && partial.Error() == err.Error()
 		})
-		m.Key = keyOn(text, m.Line)
+		m.Key = keyOnLine(text, m.Line)
 		return m
 	}
 	m.Line, _ = at.Position()
-	m.Key = keyOn(text, m.Line)
+	m.Key = keyOnLine(text, m.Line)
 	reason := strings.TrimPrefix(at.Error(), "toml: ")
 	var unknown *toml.StrictMissingError
 	switch {
@@ -53,7 +53,7 @@ func decodeTOML(path string, text []byte, v any) error {
 		m.Err = i18n.Errorf("%s; put a Windows path in single quotes, as in 'C:\\work'", reason)
 	case strings.HasPrefix(reason, "cannot decode TOML"):
 		m.Err = errWrongType
-	case strings.ContainsAny(textOf(text, m.Line), "\u00a0\u3000“”‘’＝"):
+	case strings.ContainsAny(textOfLine(text, m.Line), "\u00a0\u3000“”‘’＝"):
 		m.Err = i18n.Errorf("%s; the line has a full-width or no-break space, or a curly quote; type plain ones", reason)
 	default:
 		m.Err = i18n.Errorf("%s; correct this line", reason)
@@ -63,7 +63,7 @@ func decodeTOML(path string, text []byte, v any) error {
 
 var errWrongType = i18n.Errorf("the value is of the wrong type; text goes in quotes, a number, true and false go without, and a list goes in [ ]")
 
-func errNewer(version int) error {
+func newerVersionError(version int) error {
 	return i18n.Errorf("version %d was written by a newer pullcept; upgrade to read it", version)
 }
 
@@ -118,8 +118,8 @@ func statements(text []byte) []statement {
 	return all
 }
 
-// lineOf finds the line of a key, or else of the nearest table around it.
-func lineOf(text []byte, path string) int {
+// lineOfKey finds the line of a key, or else of the nearest table around it.
+func lineOfKey(text []byte, path string) int {
 	path = strings.ToLower(path) + "."
 	var best statement
 	for _, s := range statements(text) {
@@ -130,21 +130,22 @@ func lineOf(text []byte, path string) int {
 	return best.line
 }
 
-// keyOn names the key of a line, which need not be valid TOML.
-func keyOn(text []byte, line int) string {
+// keyOnLine names the key of a line, which need not be valid TOML.
+func keyOnLine(text []byte, line int) string {
 	for _, s := range statements(text) {
 		if s.line == line {
 			return withoutIndex(s.path)
 		}
 	}
-	key, _, found := strings.Cut(textOf(text, line), "=")
-	if key = strings.TrimSpace(key); !found || CheckName(key) != nil {
+	key, _, found := strings.Cut(textOfLine(text, line), "=")
+	key = strings.TrimSpace(key)
+	if !found || CheckName(key) != nil {
 		return ""
 	}
 	return key
 }
 
-func textOf(text []byte, line int) string {
+func textOfLine(text []byte, line int) string {
 	lines := bytes.SplitN(text, []byte("\n"), line+1)
 	return string(lines[max(min(line, len(lines))-1, 0)])
 }
@@ -170,5 +171,5 @@ func locate(err error, path string, text []byte, table string) error {
 		return err
 	}
 	key := strings.TrimPrefix(table+"."+m.Key, ".")
-	return &Mistake{File: path, Line: lineOf(text, key), Key: withoutIndex(key), Err: m.Err}
+	return &Mistake{File: path, Line: lineOfKey(text, key), Key: withoutIndex(key), Err: m.Err}
 }

@@ -89,11 +89,12 @@ func (v *vault) open(value Secret) (string, error) {
 var errWrongKey = i18n.Errorf("it is damaged, or was encrypted with another key")
 
 // encrypt prefers the keyring, and falls back on the key file when the keyring
-// is absent, locked or silent.
+// is absent, locked or does not answer.
 func (v *vault) encrypt(plain []byte) (scheme string, blob []byte, err error) {
 	for _, scheme = range []string{schemeKeyring, schemeKeyFile} {
 		var aead cipher.AEAD
-		if aead, err = v.cipher(scheme, true); err == nil {
+		aead, err = v.cipher(scheme, true)
+		if err == nil {
 			return scheme, aead.Seal(nil, nil, plain, nil), nil
 		}
 	}
@@ -107,18 +108,18 @@ func (v *vault) cipher(scheme string, create bool) (cipher.AEAD, error) {
 	if aead, ok := v.ciphers[scheme]; ok {
 		return aead, nil
 	}
-	var keeper Keyring = keyFile(v.home.KeyFile())
-	if scheme == schemeKeyring {
-		if keeper = v.keyring; keeper == nil {
-			return nil, i18n.Errorf("its key is in a keyring, and none can be reached from here")
-		}
+	source := v.keyring
+	if scheme == schemeKeyFile {
+		source = keyFile(v.home.KeyFile())
+	} else if source == nil {
+		return nil, i18n.Errorf("its key is in a keyring, and none can be reached from here")
 	}
-	text, err := keeper.Key()
+	text, err := source.Key()
 	if create && errors.Is(err, fs.ErrNotExist) {
 		key := make([]byte, keySize)
 		_, _ = rand.Read(key) // never fails
 		text = keyPrefix + hex.EncodeToString(key)
-		err = keeper.SetKey(text)
+		err = source.SetKey(text)
 	}
 	if err != nil {
 		return nil, i18n.Errorf("the key cannot be read: %w", err)

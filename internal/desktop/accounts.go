@@ -51,7 +51,7 @@ var (
 		"admin": config.KindPerson, "user": config.KindPerson, "mcp": config.KindMCP,
 		"claude_code": claude, "codex_cli": codex, "cli": generic,
 	}
-	ownResume = map[string]string{claude: "claude --resume {session_id}", codex: "codex resume {session_id}"}
+	defaultResume = map[string]string{claude: "claude --resume {session_id}", codex: "codex resume {session_id}"}
 )
 
 func readAccounts(path string) ([]account, error) {
@@ -78,15 +78,15 @@ func (a account) kind() string {
 	if written := strings.ToLower(strings.TrimSpace(a.Kind)); written != "" && written != "ai" {
 		return kinds[written]
 	}
-	program := stem(a.Command)
-	if own, known := ownResume[program]; known && cmp.Or(strings.TrimSpace(a.Resume), own) == own {
+	program := programName(a.Command)
+	if own, known := defaultResume[program]; known && cmp.Or(strings.TrimSpace(a.Resume), own) == own {
 		return program
 	}
 	return generic
 }
 
-// stem is the bare name of a program, whichever system its path is from.
-func stem(command string) string {
+// programName is the bare name of a program, whichever system its path is from.
+func programName(command string) string {
 	base := path.Base(strings.ToLower(strings.ReplaceAll(strings.TrimSpace(command), `\`, "/")))
 	return strings.TrimSuffix(base, path.Ext(base))
 }
@@ -102,7 +102,7 @@ func accountID(id string) string {
 	return derivedID(id)
 }
 
-// derivedID is the same on every run, which is what keeps a second from doubling anything.
+// derivedID is the same in every import, so a second import adds no duplicates.
 func derivedID(seed string) string {
 	return uuid.NewSHA1(uuid.NameSpaceOID, []byte(seed)).String()
 }
@@ -115,32 +115,32 @@ func oneLine(text string, limit int) string {
 // identity is who the account is, without how it is launched.
 func (a account) identity() config.Account {
 	full := oneLine(a.Name, config.MaxNameLength)
-	who := config.Account{ID: accountID(a.ID), Name: cmp.Or(oneLine(a.Nickname, config.MaxNameLength), full), FullName: full, Kind: a.kind()}
+	imported := config.Account{ID: accountID(a.ID), Name: cmp.Or(oneLine(a.Nickname, config.MaxNameLength), full), FullName: full, Kind: a.kind()}
 	if a.Hue != nil {
-		who.Hue = new(math.Mod(math.Mod(*a.Hue, 360)+360, 360))
+		imported.Hue = new(math.Mod(math.Mod(*a.Hue, 360)+360, 360))
 	}
-	if who.Kind == config.KindMCP {
-		who.Server = cmp.Or(a.Server, strings.TrimPrefix(a.ID, "mcp-"))
+	if imported.Kind == config.KindMCP {
+		imported.Server = cmp.Or(a.Server, strings.TrimPrefix(a.ID, "mcp-"))
 	}
-	return who
+	return imported
 }
 
-func (r *run) bringAccounts(ctx context.Context) error {
+func (r *importer) importAccounts(ctx context.Context) error {
 	seen := map[string]bool{}
 	for _, a := range r.accounts {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		who := a.identity()
-		note := func(err error) { r.leave(i18n.Errorf("account %s: %w", cmp.Or(who.Name, who.ID), err)) }
+		imported := a.identity()
+		warn := func(err error) { r.warn(i18n.Errorf("account %s: %w", cmp.Or(imported.Name, imported.ID), err)) }
 		switch {
-		case who.ID == "" || seen[who.ID]:
-			note(i18n.Errorf("not brought, because it has no id of its own"))
-		case who.Kind == "":
-			note(i18n.Errorf("not brought, because its kind %q is not known", a.Kind))
+		case imported.ID == "" || seen[imported.ID]:
+			warn(i18n.Errorf("not brought, because it has no id of its own"))
+		case imported.Kind == "":
+			warn(i18n.Errorf("not brought, because its kind %q is not known", a.Kind))
 		default:
-			seen[who.ID] = true
-			if err := r.bringAccount(a, who, note); err != nil {
+			seen[imported.ID] = true
+			if err := r.importAccount(a, imported, warn); err != nil {
 				return err
 			}
 		}
@@ -148,60 +148,57 @@ func (r *run) bringAccounts(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) bringAccount(a account, who config.Account, note func(error)) error {
-	if who.IsSeat() {
-		a.addLaunch(&who, note)
-		a.addEnv(&who, note)
+func (r *importer) importAccount(a account, imported config.Account, warn func(error)) error {
+	if imported.IsSeat() {
+		a.addLaunch(&imported, warn)
+		a.addEnv(&imported, warn)
 		if a.RemoteControl {
-			note(i18n.Errorf("Codex's remote control was not brought, because pullcept has none; attach over ssh in its place"))
+			warn(i18n.Errorf("Codex's remote control was not brought, because pullcept has none; attach over ssh in its place"))
 		}
 	}
-	saved, known := r.Config.Account(who.ID)
+	saved, known := r.Config.Account(imported.ID)
 	if !known {
-		if _, err := r.Config.Check(who); err != nil {
-			note(i18n.Errorf("not brought: %w", err))
-			return nil
-		}
-		if a.Avatar {
-			r.bringAvatar(a, &who, note)
+		if _, mistake := r.Config.Check(imported); mistake == nil && a.Avatar { // Save reports the mistake
+			r.importAvatar(a, &imported, warn)
 		}
 		var err error
-		if saved, err = r.Config.Save(who); errors.As(err, new(*config.Mistake)) {
-			note(i18n.Errorf("not brought: %w", err))
+		saved, err = r.Config.Save(imported)
+		if errors.As(err, new(*config.Mistake)) {
+			warn(i18n.Errorf("not brought: %w", err))
 			return nil
 		} else if err != nil {
 			return err
 		}
 		r.Accounts++
 	}
-	r.checkUsable(saved, note)
+	r.checkUsable(saved, warn)
 	return nil
 }
 
-func (a account) addLaunch(who *config.Account, note func(error)) {
-	who.Dir, who.Command, who.Args = a.Cwd, strings.TrimSpace(a.Command), slices.Clone(a.Args)
-	who.Character = strings.TrimSpace(a.Character)
-	who.NoAutoResume = a.ResumeNotice != nil && !*a.ResumeNotice
-	switch who.Kind {
+func (a account) addLaunch(imported *config.Account, warn func(error)) {
+	imported.Dir, imported.Command, imported.Args = a.Cwd, strings.TrimSpace(a.Command), slices.Clone(a.Args)
+	imported.Character = strings.TrimSpace(a.Character)
+	imported.NoAutoResume = a.ResumeNotice != nil && !*a.ResumeNotice
+	switch imported.Kind {
 	case claude:
-		who.Args = withoutSessionID(who.Args)
+		imported.Args = withoutSessionID(imported.Args)
 	case codex:
 		if a.AppServer != nil && !*a.AppServer {
-			who.Mode = config.ModeHooks
+			imported.Mode = config.ModeHooks
 		}
 		if a.OutputStyle != nil {
-			note(i18n.Errorf("the switch for Codex's output style was not brought; a character applies whenever the account names one"))
+			warn(i18n.Errorf("the switch for Codex's output style was not brought; a character applies whenever the account names one"))
 		}
 	case generic:
-		if who.Character != "" {
-			note(i18n.Errorf("an account of kind %s cannot wear a character", generic))
+		if imported.Character != "" {
+			warn(i18n.Errorf("an account of kind %s cannot wear a character", generic))
 		}
-		who.Character = ""
+		imported.Character = ""
 		words, err := config.SplitArgs(a.Resume)
-		if err != nil || len(words) > 0 && stem(words[0]) != stem(a.Command) {
-			note(i18n.Errorf("its resume command was not brought, because it does not run the account's own command"))
+		if err != nil || len(words) > 0 && programName(words[0]) != programName(a.Command) {
+			warn(i18n.Errorf("its resume command was not brought, because it does not run the account's own command"))
 		} else if len(words) > 0 {
-			who.ResumeArgs = words[1:]
+			imported.ResumeArgs = words[1:]
 		}
 	}
 }
@@ -223,45 +220,45 @@ var dpapiValue = regexp.MustCompile(`^dpapi:[0-9a-f]*$`)
 
 // addEnv carries values over still sealed. One that will not open here stops
 // the launch with its name, which is safer than launching without it.
-func (a account) addEnv(who *config.Account, note func(error)) {
-	who.Env = config.Env{}
+func (a account) addEnv(imported *config.Account, warn func(error)) {
+	imported.Env = config.Env{}
 	for _, variable := range a.Env {
 		value := config.Secret(cmp.Or(dpapiValue.FindString(strings.ToLower(variable.Sealed)), "dpapi:"))
 		if err := config.CheckEnv(variable.Name, value); err != nil {
-			note(i18n.Errorf("a variable was not brought: %w", err))
+			warn(i18n.Errorf("a variable was not brought: %w", err))
 			continue
 		}
-		who.Env[variable.Name] = value
+		imported.Env[variable.Name] = value
 	}
 }
 
-func (r *run) bringAvatar(a account, who *config.Account, note func(error)) {
+func (r *importer) importAvatar(a account, imported *config.Account, warn func(error)) {
 	picture, err := config.ReadAvatar(r.path("avatars", config.EscapeID(a.ID)+".png"))
 	if err == nil {
-		err = r.Config.Home().SaveAvatar(who.ID, picture)
+		err = r.Config.Home().SaveAvatar(imported.ID, picture)
 	}
 	if err != nil {
-		note(i18n.Errorf("its avatar was not brought: %w", err))
+		warn(i18n.Errorf("its avatar was not brought: %w", err))
 		return
 	}
-	who.Avatar = config.AvatarImage
+	imported.Avatar = config.AvatarImage
 	r.Avatars++
 }
 
-// checkUsable says what in an account, as it is stored now, needs a person's hand.
-func (r *run) checkUsable(a config.Account, note func(error)) {
+// checkUsable warns of what the user has to correct in a stored account.
+func (r *importer) checkUsable(a config.Account, warn func(error)) {
 	for _, name := range a.Env.Names() {
 		if _, err := r.Config.Reveal(config.Env{name: a.Env[name]}); err != nil {
-			note(err)
+			warn(err)
 		}
 	}
 	for _, path := range []string{a.Dir, a.Command} {
 		if isMissing(path) {
-			note(errMissing(path))
+			warn(errMissing(path))
 		}
 	}
 	if _, err := r.Config.Find(a.Name); err != nil {
-		note(err)
+		warn(err)
 	}
 }
 
@@ -269,11 +266,16 @@ var windowsPath = regexp.MustCompile(`^([A-Za-z]:[\\/]|\\\\)`)
 
 // isMissing reports whether text is an absolute path that leads nowhere here.
 func isMissing(text string) bool {
-	if !filepath.IsAbs(text) || strings.HasPrefix(text, `\\`) { // asking after a share could hang
-		return !filepath.IsAbs(text) && windowsPath.MatchString(text)
+	if !filepath.IsAbs(text) {
+		return windowsPath.MatchString(text)
 	}
-	_, err := os.Stat(text)
-	return err != nil
+	isShare := strings.HasPrefix(text, `\\`) // Stat could hang on one
+	return !isShare && !exists(text)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func errMissing(path string) error {

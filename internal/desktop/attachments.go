@@ -61,23 +61,24 @@ func endsInFence(text string) bool {
 // attach copies a file below the attachments folder into the topic, once, and
 // returns its path there. A missing file keeps its place in the post, so that a
 // later import can still bring it.
-func (t *topicRun) attach(path string) string {
+func (t *topicImporter) attach(path string) string {
 	if saved, done := t.attached[path]; done {
 		return saved
 	}
 	saved := filepath.Join(t.to.AttachmentsDir(), filepath.Base(path))
 	if copied, added, err := t.copyAttachment(path); err == nil {
-		if saved = copied; added {
+		saved = copied
+		if added {
 			t.Attachments++
 		}
-	} else if _, absent := os.Stat(saved); absent != nil {
-		t.note(i18n.Errorf("the attachment %q was not brought: %w", filepath.Base(path), err))
+	} else if !exists(saved) {
+		t.warn(i18n.Errorf("the attachment %q was not brought: %w", filepath.Base(path), err))
 	}
 	t.attached[path] = saved
 	return saved
 }
 
-func (t *topicRun) copyAttachment(path string) (saved string, added bool, err error) {
+func (t *topicImporter) copyAttachment(path string) (saved string, added bool, err error) {
 	folder := t.path("logs", "main", "attachments")
 	root, err := os.OpenRoot(folder)
 	if err != nil {

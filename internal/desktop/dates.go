@@ -74,11 +74,11 @@ func (d *logDates) correct(p *room.Post, line int) {
 
 func formatDate(date time.Time) string { return date.UTC().Format("2006-01-02T15:04:05.000Z") }
 
-func (d *logDates) report(log string, note func(error)) {
+func (d *logDates) report(log string, warn func(error)) {
 	if c := d.noZone; c.count > 0 {
-		note(i18n.Errorf("dates with no time zone, read in this machine's: %d, the first %.40q at %s:%d", c.count, c.value, log, c.first))
+		warn(i18n.Errorf("dates with no time zone, read in this machine's: %d, the first %.40q at %s:%d", c.count, c.value, log, c.first))
 	}
 	if c := d.unreadable; c.count > 0 {
-		note(i18n.Errorf("dates that are not like 2026-03-02T05:00:12Z, whose posts took the date before them: %d, the first %.40q at %s:%d", c.count, c.value, log, c.first))
+		warn(i18n.Errorf("dates that are not like 2026-03-02T05:00:12Z, whose posts took the date before them: %d, the first %.40q at %s:%d", c.count, c.value, log, c.first))
 	}
 }

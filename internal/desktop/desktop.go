@@ -6,6 +6,7 @@
 package desktop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -24,12 +25,8 @@ func Folder(getenv func(string) string) (string, bool) {
 }
 
 func isDataFolder(dir string) bool {
-	for _, name := range []string{"config.json", "logs/main", "logs/main.jsonl"} {
-		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return true
-		}
-	}
-	return false
+	has := func(name string) bool { return exists(filepath.Join(dir, name)) }
+	return has("config.json") || has("logs/main") || has("logs/main.jsonl")
 }
 
 // A Source is a data folder whose accounts, servers and index have been read.
@@ -47,14 +44,11 @@ func Open(dir string) (*Source, error) {
 		return nil, i18n.Errorf("%s has no config.json and no logs; name the desktop app's data folder, which Windows keeps at %s", dir, `%APPDATA%\org.liplus-project.pullcept`)
 	}
 	s := &Source{dir: dir}
-	var err error
-	if s.accounts, err = readAccounts(s.path("config.json")); err != nil {
-		return nil, err
-	}
-	if s.servers, err = config.ReadServers(s.path("mcp-servers.json")); err != nil {
-		return nil, err
-	}
-	if s.topics, err = s.readTopics(); err != nil {
+	var accountsErr, serversErr, topicsErr error
+	s.accounts, accountsErr = readAccounts(s.path("config.json"))
+	s.servers, serversErr = config.ReadServers(s.path("mcp-servers.json"))
+	s.topics, topicsErr = s.readTopics()
+	if err := cmp.Or(accountsErr, serversErr, topicsErr); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -121,30 +115,30 @@ type Report struct {
 	Left []error
 }
 
-// run is one import.
-type run struct {
+// importer is one import.
+type importer struct {
 	*Source
 	Target
 	Report
 	progress Progress
 }
 
-func (r *run) leave(err error) { r.Left = append(r.Left, err) }
+func (r *importer) warn(err error) { r.Left = append(r.Left, err) }
 
 // Import brings everything in. An error means that the home folder could not be
 // written or ctx ended; the report then counts what came before it.
 func (s *Source) Import(ctx context.Context, target Target) (Report, error) {
-	r := &run{Source: s, Target: target}
-	err := target.Config.Reload()
-	if err == nil {
-		err = r.bringAccounts(ctx)
+	r := &importer{Source: s, Target: target}
+	if err := target.Config.Reload(); err != nil {
+		return r.Report, err
 	}
+	err := r.importAccounts(ctx)
 	if err == nil {
-		r.bringServers()
-		err = r.bringTopics(ctx)
+		r.importServers()
+		err = r.importTopics(ctx)
 	}
 	if notes, _ := os.ReadDir(s.path("logs", "main", "work-status")); len(notes) > 0 {
-		r.leave(i18n.Errorf("the work notes in logs/main/work-status were not brought, because pullcept keeps none"))
+		r.warn(i18n.Errorf("the work notes in logs/main/work-status were not brought, because pullcept keeps none"))
 	}
 	return r.Report, err
 }

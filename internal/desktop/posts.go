@@ -55,7 +55,8 @@ func (n *names) UnmarshalJSON(text []byte) error {
 // parsePost returns a post with its attachments as paths below the attachments folder.
 func parsePost(text []byte) (room.Post, bool) {
 	var l line
-	if !utf8.Valid(text) || json.Unmarshal(text, &l) != nil || l.ID == nil || l.Speaker == nil || l.Content == nil || l.TS == nil {
+	parsed := utf8.Valid(text) && json.Unmarshal(text, &l) == nil
+	if !parsed || l.ID == nil || l.Speaker == nil || l.Content == nil || l.TS == nil {
 		return room.Post{}, false
 	}
 	p := room.Post{
@@ -80,10 +81,10 @@ func nextLine(lines *bufio.Reader) ([]byte, error) {
 	return text, err
 }
 
-func (t *topicRun) bringLog(ctx context.Context, lines *bufio.Reader) error {
+func (t *topicImporter) importLog(ctx context.Context, lines *bufio.Reader) error {
 	f, err := os.Open(t.from.log)
 	if err != nil {
-		t.note(i18n.Errorf("not brought: %w", err))
+		t.warn(i18n.Errorf("not brought: %w", err))
 		return nil
 	}
 	defer f.Close()
@@ -105,42 +106,39 @@ func (t *topicRun) bringLog(ctx context.Context, lines *bufio.Reader) error {
 			skipped.add(number, "")
 		}
 		if size >= batchBytes || err != nil {
-			if err := errors.Join(ctx.Err(), t.bringPosts(batch)); err != nil {
+			if err := errors.Join(ctx.Err(), t.importPosts(batch)); err != nil {
 				return err
 			}
-			if t.progress.Bytes += int64(size); err == nil {
+			t.progress.Bytes += int64(size)
+			if err == nil {
 				t.report()
 			}
 			batch, size = batch[:0], 0
 		}
 	}
 	if !errors.Is(err, io.EOF) {
-		t.note(i18n.Errorf("its log could not be read to the end: %w", err))
+		t.warn(i18n.Errorf("its log could not be read to the end: %w", err))
 	}
 	if skipped.count > 0 {
-		t.note(i18n.Errorf("lines skipped as torn, incomplete, too long or not UTF-8: %d, the first at %s:%d", skipped.count, t.from.log, skipped.first))
+		t.warn(i18n.Errorf("lines skipped as torn, incomplete, too long or not UTF-8: %d, the first at %s:%d", skipped.count, t.from.log, skipped.first))
 	}
-	dates.report(t.from.log, t.note)
+	dates.report(t.from.log, t.warn)
 	return nil
 }
 
-func (t *topicRun) bringPosts(posts []room.Post) error {
+func (t *topicImporter) importPosts(posts []room.Post) error {
 	if len(posts) == 0 {
 		return nil
 	}
 	if err := t.open(posts[0].ID); err != nil {
 		return err
 	}
-	accounts := map[string]config.Account{}
 	for i := range posts {
 		p := &posts[i]
-		a, ok := accounts[p.Account]
-		if !ok {
-			a, _ = t.Config.Account(p.Account)
-			accounts[p.Account] = a
-		}
+		a, _ := t.Config.Account(p.Account)
 		// The desktop app logs no colour, and draws a post in its account's.
-		switch p.Hue = a.Hue; {
+		p.Hue = a.Hue
+		switch {
 		case a.Kind == config.KindPerson:
 			p.Origin = room.PersonOrigin(a.ID)
 		case a.ID != "" && a.IsSeat():

@@ -75,7 +75,7 @@ func (s *Source) readTopics() ([]topic, error) {
 	}), nil
 }
 
-func (r *run) bringTopics(ctx context.Context) error {
+func (r *importer) importTopics(ctx context.Context) error {
 	r.progress.Topics = len(r.topics)
 	for _, t := range r.topics {
 		r.progress.Total += t.size
@@ -87,7 +87,7 @@ func (r *run) bringTopics(ctx context.Context) error {
 		}
 		r.progress.Topic++
 		done := r.progress.Bytes + t.size
-		if err := (&topicRun{run: r, from: t, attached: map[string]string{}}).bring(ctx, lines); err != nil {
+		if err := (&topicImporter{importer: r, from: t, attached: map[string]string{}}).importTopic(ctx, lines); err != nil {
 			return err
 		}
 		r.progress.Bytes = done
@@ -96,22 +96,22 @@ func (r *run) bringTopics(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) report() {
+func (r *importer) report() {
 	if r.Progress != nil {
 		r.Progress(r.progress)
 	}
 }
 
-// topicRun is the import of one topic.
-type topicRun struct {
-	*run
+// topicImporter is the import of one topic.
+type topicImporter struct {
+	*importer
 	from     topic
 	to       *room.Topic       // nil until open
 	attached map[string]string // by path below the attachments folder, the copy
 }
 
-func (t *topicRun) note(err error) {
-	t.leave(i18n.Errorf("topic %s: %w", oneLine(cmp.Or(t.from.Title, t.from.ID, "main.jsonl"), room.MaxTitle), err))
+func (t *topicImporter) warn(err error) {
+	t.importer.warn(i18n.Errorf("topic %s: %w", oneLine(cmp.Or(t.from.Title, t.from.ID, "main.jsonl"), room.MaxTitle), err))
 }
 
 // maxID bounds the id of a topic or a session, in bytes.
@@ -122,9 +122,9 @@ func isPlainID(id string) bool {
 	return len(id) <= maxID && config.ValidID(id) && !strings.Contains(id, "%")
 }
 
-// id is the topic's here. The log from before topics has none, and is known by its
-// first post, also once the desktop app has moved it into a topic.
-func (t *topicRun) id(firstPost string) string {
+// id returns the topic's id in the home folder. The log from before topics gets one
+// from its first post, and keeps it after the desktop app moves it into a topic.
+func (t *topicImporter) id(firstPost string) string {
 	id, oldLog := t.from.ID, derivedID("main.jsonl\x00"+firstPost)
 	if id == "" {
 		return oldLog
@@ -133,15 +133,16 @@ func (t *topicRun) id(firstPost string) string {
 		id = derivedID(id)
 	}
 	_, missing := t.Rooms.Topic(id)
-	_, neverCame := t.Rooms.Topic(oldLog)
-	if missing != nil && neverCame == nil && !slices.ContainsFunc(t.topics, func(o topic) bool { return o.ID == "" }) {
+	_, oldLogMissing := t.Rooms.Topic(oldLog)
+	oldLogMoved := oldLogMissing == nil && !slices.ContainsFunc(t.topics, func(o topic) bool { return o.ID == "" })
+	if missing != nil && oldLogMoved {
 		return oldLog
 	}
 	return id
 }
 
-// open makes the topic.
-func (t *topicRun) open(firstPost string) (err error) {
+// open creates the topic, unless that has been done.
+func (t *topicImporter) open(firstPost string) (err error) {
 	if t.to != nil {
 		return nil
 	}
@@ -149,7 +150,7 @@ func (t *topicRun) open(firstPost string) (err error) {
 	_, missing := t.Rooms.Topic(id)
 	created, _ := parseDate(t.from.Created)
 	if created.IsZero() && t.from.Created != "" {
-		t.note(i18n.Errorf("its date %q is not RFC 3339, so it has that of its first post", t.from.Created))
+		t.warn(i18n.Errorf("its date %q is not RFC 3339, so it has that of its first post", t.from.Created))
 	}
 	t.to, err = t.Rooms.Ensure(id, oneLine(t.from.Title, room.MaxTitle), created.UTC())
 	if err == nil && missing != nil {
@@ -158,9 +159,9 @@ func (t *topicRun) open(firstPost string) (err error) {
 	return err
 }
 
-func (t *topicRun) bring(ctx context.Context, lines *bufio.Reader) error {
+func (t *topicImporter) importTopic(ctx context.Context, lines *bufio.Reader) error {
 	if t.from.log != "" {
-		if err := t.bringLog(ctx, lines); err != nil {
+		if err := t.importLog(ctx, lines); err != nil {
 			return err
 		}
 	}
@@ -176,17 +177,17 @@ func (t *topicRun) bring(ctx context.Context, lines *bufio.Reader) error {
 			t.attach(filepath.Join(t.from.ID, file.Name()))
 		}
 	}
-	return t.bringSessions()
+	return t.importSessions()
 }
 
-func (t *topicRun) bringSessions() error {
+func (t *topicImporter) importSessions() error {
 	for _, id := range slices.Sorted(maps.Keys(t.from.Sessions)) {
 		session := t.from.Sessions[id]
 		switch a, known := t.Config.Account(accountID(id)); {
 		case !known || !a.IsSeat():
-			t.note(i18n.Errorf("the conversation of %q was not brought, because that account is gone", id))
+			t.warn(i18n.Errorf("the conversation of %q was not brought, because that account is gone", id))
 		case !isPlainID(session):
-			t.note(i18n.Errorf("the conversation of %q was not brought, because %q is no session id", a.Name, session))
+			t.warn(i18n.Errorf("the conversation of %q was not brought, because %q is no session id", a.Name, session))
 		default:
 			if err := t.AdoptSession(t.to, a.ID, session); err != nil {
 				return err

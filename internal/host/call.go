@@ -32,7 +32,7 @@ type call struct {
 }
 
 // serve runs the command of an ssh session, and returns its exit status.
-func (h *host) serve(s ssh.Session, who signIn, local bool) (status int) {
+func (h *host) serve(s ssh.Session, signIn signInFunc, local bool) (status int) {
 	if h.ctx.Err() != nil {
 		fmt.Fprint(s.Stderr(), "pullcept: the host is stopping; try again\r\n")
 		return ExitLeaving
@@ -56,8 +56,8 @@ func (h *host) serve(s ssh.Session, who signIn, local bool) (status int) {
 	}()
 
 	mistake := h.svc.Reload() // a script that edits a file is quicker than the watch on it
-	h.followSetting()
-	session, err := who(channel)
+	h.applySSHSetting()
+	session, err := signIn(channel)
 	if err != nil {
 		c.Warn(err)
 		return commands.ExitFailed
@@ -69,7 +69,8 @@ func (h *host) serve(s ssh.Session, who signIn, local bool) (status int) {
 		case <-ctx.Done():
 		}
 	}()
-	if c.request, err = readRequest(s, c.pty, local); err != nil {
+	c.request, err = readRequest(s, c.pty, local)
+	if err != nil {
 		c.Warn(err)
 		return commands.ExitUsage
 	}
@@ -77,7 +78,8 @@ func (h *host) serve(s ssh.Session, who signIn, local bool) (status int) {
 	if command == nil {
 		return status
 	}
-	if refusal := connectionOf(channel).refusal; refusal != nil && command.Name() != "stop" && command.Name() != "status" {
+	alwaysRuns := command.Name() == "stop" || command.Name() == "status"
+	if refusal := connectionOf(channel).refusal; refusal != nil && !alwaysRuns {
 		c.Warn(refusal)
 		return commands.ExitFailed
 	}
@@ -91,11 +93,12 @@ func (h *host) serve(s ssh.Session, who signIn, local bool) (status int) {
 // prepare fills in the call, and tells an admin of a mistake in the settings. A
 // screen shows that itself.
 func (c *call) prepare(session *actions.Session, command *commands.Command, mistake error) {
-	_, doorProblem := c.guests.state()
+	_, guestProblem := c.guests.state()
 	c.Session = session.In(c.request.Dir)
 	c.Dir, c.MessageID, c.Terminal = c.request.Dir, c.request.MessageID, c.request.Terminal
 	c.Tr = i18n.New(i18n.Choose(c.svc.Config.Settings().Language, func(name string) string { return vterm.Getenv(c.request.Env, name) }))
-	if problem := errors.Join(mistake, doorProblem); problem != nil && session.Can(actions.HostFiles) && command.Name() != "attach" {
+	warns := session.Can(actions.HostFiles) && command.Name() != "attach"
+	if problem := errors.Join(mistake, guestProblem); problem != nil && warns {
 		c.Warn(problem)
 	}
 }
@@ -107,7 +110,8 @@ func readRequest(s ssh.Session, pty *ssh.Pty, local bool) (request Request, err 
 		err = json.Unmarshal([]byte(text), &request)
 		return request, err
 	}
-	if request.Args, err = splitWords(s.RawCommand()); err != nil {
+	request.Args, err = splitWords(s.RawCommand())
+	if err != nil {
 		return request, err
 	}
 	// The same line then works whether it reaches us or the machine's own sshd.
@@ -119,7 +123,8 @@ func readRequest(s ssh.Session, pty *ssh.Pty, local bool) (request Request, err 
 		return slices.Contains(desktopVariables, name)
 	})
 	request.Env = append(request.Env, "SSH_CONNECTION="+s.RemoteAddr().String())
-	if request.Terminal = pty != nil; request.Terminal {
+	request.Terminal = pty != nil
+	if request.Terminal {
 		request.Env = append(request.Env, "TERM="+pty.Term)
 	}
 	request.Dir, _ = os.Getwd()

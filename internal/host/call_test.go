@@ -16,7 +16,7 @@ import (
 )
 
 // connect starts a host in this process, and connects to a listener of it that signs in by who.
-func connect(t *testing.T, who func(*host) *actions.Session) (*host, *gossh.Client) {
+func connect(t *testing.T, signIn func(*host) *actions.Session) (*host, *gossh.Client) {
 	t.Helper()
 	t.Setenv("PULLCEPT_KEYRING", "off")
 	h := newHost(config.Home(t.TempDir()))
@@ -25,7 +25,7 @@ func connect(t *testing.T, who func(*host) *actions.Session) (*host, *gossh.Clie
 	if err = errors.Join(err, h.open(Options{})); err != nil {
 		t.Fatal(err)
 	}
-	server := h.serveSSH(listener, func(ssh.Context) (*actions.Session, error) { return who(h), nil }, false)
+	server := h.serveSSH(listener, func(ssh.Context) (*actions.Session, error) { return signIn(h), nil }, false)
 	t.Cleanup(func() { _ = server.Close() })
 	client, err := gossh.Dial("tcp", listener.Addr().String(), &gossh.ClientConfig{HostKeyCallback: gossh.FixedHostKey(h.keys.Host.PublicKey())})
 	if err != nil {

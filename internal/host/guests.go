@@ -15,21 +15,22 @@ import (
 
 	"pullcept/internal/actions"
 	"pullcept/internal/i18n"
+	"pullcept/internal/wake"
 )
 
 // Limits on what one address may do before it has signed in.
 const (
 	connectionsPerSecond = 50
 	connectionBurst      = 200
-	maxStrangers         = 32 // connections that have not signed in yet
+	maxPendingSignIns    = 32 // connections that have not signed in yet
 )
 
-// guestDoor is the ssh listener for invited people.
-type guestDoor struct {
+// guestListener is the ssh listener for invited people.
+type guestListener struct {
 	fixed bool // by the flag, whatever the setting says
-	// following is held from reading the setting to acting on it, or a command that
-	// read it before a change could reopen a door that the owner has just shut.
-	following sync.Mutex
+	// applying is held from reading the setting to acting on it, so that an older
+	// value cannot reopen a listener that the owner has just closed.
+	applying sync.Mutex
 
 	mu       sync.Mutex
 	asked    string // the address as the owner wrote it
@@ -39,7 +40,7 @@ type guestDoor struct {
 	problem  error
 }
 
-func (d *guestDoor) state() (addr string, problem error) {
+func (d *guestListener) state() (addr string, problem error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.addr, d.problem
@@ -49,39 +50,33 @@ func (d *guestDoor) state() (addr string, problem error) {
 // setting says from moment to moment. A setting that cannot be followed is only
 // reported, so that the owner still has a host with which to change it.
 func (h *host) serveGuests(flag string) error {
-	h.onClose(func() { _ = h.moveDoor("") })
-	if h.guests.fixed = flag != ""; h.guests.fixed {
-		return h.moveDoor(flag)
+	h.onClose(func() { _ = h.listenForGuests("") })
+	h.guests.fixed = flag != ""
+	if h.guests.fixed {
+		return h.listenForGuests(flag)
 	}
-	wake := make(chan struct{}, 1)
-	unwatch := h.svc.Config.Watch(wake)
-	h.followSetting()
-	var following sync.WaitGroup
-	following.Go(func() {
-		defer unwatch()
-		for {
-			select {
-			case <-wake:
-				h.followSetting()
-			case <-h.ctx.Done():
-				return
-			}
-		}
+	h.applySSHSetting()
+	var watching sync.WaitGroup
+	h.onClose(watching.Wait)
+	watching.Go(func() {
+		_ = wake.Until(h.ctx, h.svc.Config.Watch, func() (done bool, err error) { // ends with h.ctx
+			h.applySSHSetting()
+			return false, nil
+		})
 	})
-	h.onClose(following.Wait)
 	return nil
 }
 
-func (h *host) followSetting() {
-	h.guests.following.Lock()
-	defer h.guests.following.Unlock()
+func (h *host) applySSHSetting() {
+	h.guests.applying.Lock()
+	defer h.guests.applying.Unlock()
 	if !h.guests.fixed && h.ctx.Err() == nil {
-		logFailure("listen for guests", h.moveDoor(h.svc.Config.Settings().SSH))
+		logFailure("listen for guests", h.listenForGuests(h.svc.Config.Settings().SSH))
 	}
 }
 
-// moveDoor ends the guests' connections and listens at addr, if that is a change.
-func (h *host) moveDoor(addr string) error {
+// listenForGuests ends the guests' connections and listens at addr, if that is a change.
+func (h *host) listenForGuests(addr string) error {
 	d := &h.guests
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -111,25 +106,8 @@ func (h *host) signInGuest(ctx ssh.Context) (*actions.Session, error) {
 	return h.svc.SignInKey(ctx.Value(ssh.ContextKeyPublicKey).(ssh.PublicKey))
 }
 
-// signedInKey holds, in a connection's context, the func that its sign-in calls.
-type signedInKey struct{}
-
 // guestOptions let in invited keys alone, and end a connection with its invitation.
 func (h *host) guestOptions() []ssh.Option {
-	strangers := &strangers{by: map[string]*stranger{}}
-	admit := func(ctx ssh.Context, conn net.Conn) net.Conn {
-		known, refusal := strangers.admit(conn.RemoteAddr())
-		if known == nil {
-			turnAway(conn, "pullcept: "+refusal+"\r\n")
-			return nil
-		}
-		ctx.SetValue(signedInKey{}, func(session *actions.Session) {
-			known()
-			countSignIn(ctx, session.Account().ID)
-			go cutWhenSignedOut(ctx, session, conn)
-		})
-		return closing(conn, known)
-	}
 	configure := func(ctx ssh.Context) *gossh.ServerConfig {
 		return &gossh.ServerConfig{
 			// Unlike the handler below, this is called only for a key whose holder has signed.
@@ -137,14 +115,15 @@ func (h *host) guestOptions() []ssh.Option {
 				session, err := h.svc.SignInKey(key)
 				if err == nil {
 					slog.Info("guest signed in", "name", session.Account().Name, "role", session.Role(), "from", ctx.RemoteAddr())
-					ctx.Value(signedInKey{}).(func(*actions.Session))(session)
+					connectionOf(ctx).releaseAddress()
+					countSignIn(ctx, session.Account().ID)
+					go closeOnSignOut(ctx, session)
 				}
 				return p, err
 			},
 		}
 	}
 	return []ssh.Option{
-		ssh.WrapConn(admit),
 		wish.WithPublicKeyAuth(func(_ ssh.Context, key ssh.PublicKey) bool {
 			_, err := h.svc.SignInKey(key)
 			return err == nil
@@ -156,43 +135,42 @@ func (h *host) guestOptions() []ssh.Option {
 	}
 }
 
-// partingTime is what a connection that is signed out gets to have its terminal
-// restored and be told why. Its rights are gone already.
-const partingTime = 250 * time.Millisecond
+// signOutGrace lets a signed-out connection restore its terminal and print why.
+const signOutGrace = 250 * time.Millisecond
 
-func cutWhenSignedOut(ctx ssh.Context, session *actions.Session, conn net.Conn) {
+func closeOnSignOut(ctx ssh.Context, session *actions.Session) {
 	select {
 	case <-session.Done():
-		time.AfterFunc(partingTime, func() { _ = conn.Close() })
+		time.AfterFunc(signOutGrace, func() { _ = connectionOf(ctx).Close() })
 	case <-ctx.Done():
 	}
 }
 
-// strangers holds each address to its limits, so that one cannot lock out the rest.
-type strangers struct {
+// addressLimits holds each address to its limits, so that one cannot lock out the rest.
+type addressLimits struct {
 	mu sync.Mutex
-	by map[string]*stranger
+	by map[string]*addressUse
 }
 
-type stranger struct {
+type addressUse struct {
 	waiting int
 	rate    *rate.Limiter
 }
 
-// admit counts a connection until known is called, or says why it is refused.
-func (s *strangers) admit(addr net.Addr) (known func(), refusal string) {
+// admit counts a connection until release is called, or says why it is refused.
+func (s *addressLimits) admit(addr net.Addr) (release func(), refusal string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	maps.DeleteFunc(s.by, func(_ string, one *stranger) bool { return one.waiting == 0 && one.rate.Tokens() >= connectionBurst })
+	maps.DeleteFunc(s.by, func(_ string, one *addressUse) bool { return one.waiting == 0 && one.rate.Tokens() >= connectionBurst })
 	ip, _, _ := net.SplitHostPort(addr.String())
 	one := s.by[ip]
 	if one == nil {
-		one = &stranger{rate: rate.NewLimiter(connectionsPerSecond, connectionBurst)}
+		one = &addressUse{rate: rate.NewLimiter(connectionsPerSecond, connectionBurst)}
 		s.by[ip] = one
 	}
 	switch {
-	case one.waiting >= maxStrangers:
-		return nil, fmt.Sprintf("%d connections from your address have not signed in, which is the limit; try again", maxStrangers)
+	case one.waiting >= maxPendingSignIns:
+		return nil, fmt.Sprintf("%d connections from your address have not signed in, which is the limit; try again", maxPendingSignIns)
 	case !one.rate.Allow():
 		return nil, fmt.Sprintf("more than %d connections a second from your address; try again", connectionsPerSecond)
 	}

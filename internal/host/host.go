@@ -31,9 +31,9 @@ import (
 	"pullcept/tui/keys"
 )
 
-// farewell is how long a stopping host waits for clients to take their last
+// shutdownGrace is how long a stopping host waits for clients to take their last
 // output and hang up. A stalled one is then cut off.
-const farewell = 2 * time.Second
+const shutdownGrace = 2 * time.Second
 
 var errStopped = i18n.Errorf("the host has stopped")
 
@@ -60,7 +60,7 @@ type host struct {
 	seatsGone chan struct{} // closed by endSeats
 	users     users
 	web       net.Listener
-	guests    guestDoor
+	guests    guestListener
 	closers   []func() // run last to first
 }
 
@@ -126,10 +126,12 @@ func (h *host) open(options Options) (err error) {
 	}
 	h.onClose(openLog(h.home))
 	defer func() { logFailure("start", err) }()
-	if h.keys, err = ensureKeys(h.home); err != nil {
+	h.keys, err = ensureKeys(h.home)
+	if err != nil {
 		return err
 	}
-	if h.web, err = listenWeb(address.HTTPPort); err != nil {
+	h.web, err = listenWeb(address.HTTPPort)
+	if err != nil {
 		return err
 	}
 	h.onClose(func() { _ = h.web.Close() })
@@ -149,12 +151,12 @@ func (h *host) open(options Options) (err error) {
 	h.onClose(func() {
 		_ = writeAddress(h.home, address)
 		h.endSeats()
-		h.users.awaitNone(farewell)
+		h.users.awaitNone(shutdownGrace)
 	})
 	return writeAddress(h.home, Address{Release: version.String(), PID: os.Getpid(), Local: local, HTTPPort: address.HTTPPort})
 }
 
-// ConfigOptions are what the settings and accounts of a home folder are judged by.
+// ConfigOptions returns what config needs to check a home folder's files.
 func ConfigOptions() config.Options {
 	return config.Options{
 		Kinds:   KindNames(),
@@ -172,11 +174,13 @@ func (h *host) openService() (err error) {
 		h.stop(errStopped)
 		<-h.seatsGone
 	}
-	if svc.Config, err = config.OpenWith(h.home, ConfigOptions()); err != nil {
+	svc.Config, err = config.OpenWith(h.home, ConfigOptions())
+	if err != nil {
 		return err
 	}
 	h.onClose(func() { logFailure("close the settings", svc.Config.Close()) })
-	if svc.Rooms, err = room.Open(h.home.Topics()); err != nil {
+	svc.Rooms, err = room.Open(h.home.Topics())
+	if err != nil {
 		return err
 	}
 	h.onClose(func() { logFailure("close the topics", svc.Rooms.Close()) })

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"charm.land/ssh"
+	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
 	"pullcept/internal/i18n"
@@ -68,7 +69,7 @@ func lineInput(s ssh.Session, cancel context.CancelCauseFunc) io.Reader {
 	return lines
 }
 
-// interruptible is a terminal's keys up to Ctrl+C. They have no proper end.
+// interruptible reads a terminal's keys up to Ctrl+C. Any other end is a lost connection.
 type interruptible struct {
 	io.ReadWriter
 	interrupt func()
@@ -77,7 +78,7 @@ type interruptible struct {
 func (i interruptible) Read(p []byte) (int, error) {
 	n, err := i.ReadWriter.Read(p)
 	switch {
-	case bytes.IndexByte(p[:n], 'C'-'@') >= 0:
+	case bytes.IndexByte(p[:n], ansi.ETX) >= 0:
 		i.interrupt()
 		return 0, errInterrupted
 	case err != nil:

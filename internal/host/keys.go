@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"encoding/pem"
 	"errors"
@@ -29,12 +30,9 @@ func keyPaths(home config.Home) (host, owner string) {
 // ReadKeys reads the keys that the first host made.
 func ReadKeys(home config.Home) (Keys, error) {
 	hostPath, ownerPath := keyPaths(home)
-	host, err := readKey(hostPath)
-	if err != nil {
-		return Keys{}, err
-	}
-	owner, err := readKey(ownerPath)
-	return Keys{Host: host, Owner: owner}, err
+	host, hostErr := readKey(hostPath)
+	owner, ownerErr := readKey(ownerPath)
+	return Keys{Host: host, Owner: owner}, cmp.Or(hostErr, ownerErr)
 }
 
 func readKey(path string) (gossh.Signer, error) {

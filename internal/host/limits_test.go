@@ -25,7 +25,7 @@ func TestAnIdleHostEndsAMinuteAfterItsLastSeatAndConnection(t *testing.T) {
 				t.Fatalf("%s: ended is %v", what, !want)
 			}
 		}
-		after(idleLife-time.Second, false, "just started")
+		after(idleTimeout-time.Second, false, "just started")
 		leave, _ := u.enter()
 		after(time.Hour, false, "with a connection")
 		seated.Store(true)
@@ -33,7 +33,7 @@ func TestAnIdleHostEndsAMinuteAfterItsLastSeatAndConnection(t *testing.T) {
 		after(time.Hour, false, "with a seat")
 		seated.Store(false)
 		u.changed <- struct{}{}
-		after(idleLife-time.Second, false, "just after the seat")
+		after(idleTimeout-time.Second, false, "just after the seat")
 		after(time.Second, true, "a minute after the seat")
 		if _, ok := u.enter(); ok {
 			t.Error("a connection was taken on the way out")
@@ -43,11 +43,11 @@ func TestAnIdleHostEndsAMinuteAfterItsLastSeatAndConnection(t *testing.T) {
 
 func TestAnAddressIsHeldToItsOwnRate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := &strangers{by: map[string]*stranger{}}
+		s := &addressLimits{by: map[string]*addressUse{}}
 		knock := func(ip byte) string {
-			known, refusal := s.admit(&net.TCPAddr{IP: net.IPv4(127, 0, 0, ip)})
-			if known != nil {
-				known()
+			release, refusal := s.admit(&net.TCPAddr{IP: net.IPv4(127, 0, 0, ip)})
+			if release != nil {
+				release()
 			}
 			return refusal
 		}
@@ -72,7 +72,7 @@ func TestAFullListenerSaysSoAndRecovers(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer listener.Close()
-	g, accepted := &gate{Listener: listener, limit: 1, refusal: "full"}, make(chan net.Conn)
+	g, accepted := &limitedListener{Listener: listener, limit: 1, refusal: "full"}, make(chan net.Conn)
 	go func() {
 		for conn, err := g.Accept(); err == nil; conn, err = g.Accept() {
 			accepted <- conn

@@ -14,8 +14,8 @@ import (
 	"pullcept/internal/i18n"
 )
 
-// lockPatience outlasts a client's glance at the lock in Running.
-const lockPatience = 300 * time.Millisecond
+// lockWait is longer than a client holds the lock in Running.
+const lockWait = 300 * time.Millisecond
 
 // ErrRunning means that another host holds the home folder.
 var ErrRunning = errors.New("a host is already running")
@@ -51,9 +51,9 @@ func writeAddress(home config.Home, address Address) error {
 // Running reports whether a host holds the home folder. The system drops the
 // lock when its holder ends, however it ends, so the answer is never stale.
 func Running(home config.Home) bool {
-	glance := flock.New(home.HostLock(), flock.SetFlag(os.O_RDONLY))
-	free, err := glance.TryRLock()
-	_ = glance.Close()
+	probe := flock.New(home.HostLock(), flock.SetFlag(os.O_RDONLY))
+	free, err := probe.TryRLock()
+	_ = probe.Close()
 	return err == nil && !free
 }
 
@@ -64,10 +64,10 @@ func Lock(home config.Home) (*flock.Flock, error) {
 	if err := home.Ensure(); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
 	defer cancel()
 	lock := flock.New(home.HostLock())
-	switch _, err := lock.TryLockContext(ctx, lockPatience/30); {
+	switch _, err := lock.TryLockContext(ctx, lockWait/30); {
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, i18n.Errorf("%w on %s (process %d): join it with `pullcept`, end it with `pullcept stop`, or set PULLCEPT_HOME to another folder",
 			ErrRunning, string(home), ReadAddress(home).PID)

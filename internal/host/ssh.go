@@ -34,14 +34,16 @@ type connection struct {
 	net.Conn
 	sessions atomic.Int32 // that are open
 	quota    *quota       // its listener's
-	counted  sync.Once
-	refusal  error // set at the sign-in if it is over the quota
+	// releaseAddress takes a guest who has signed in off the limits of their address.
+	releaseAddress func()
+	counted        sync.Once
+	refusal        error // set at the sign-in if it is over the quota
 }
 
 func connectionOf(ctx ssh.Context) *connection { return ctx.Value(connectionKey{}).(*connection) }
 
-// signIn returns who is behind a connection that has proved its key or token.
-type signIn func(ssh.Context) (*actions.Session, error)
+// signInFunc returns who is behind a connection that has proved its key or token.
+type signInFunc func(ssh.Context) (*actions.Session, error)
 
 // serveLocal opens the listener of the local client, and returns its address.
 // It takes the owner's key, or in the password's place a token.
@@ -50,13 +52,13 @@ func (h *host) serveLocal() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	who := func(ctx ssh.Context) (*actions.Session, error) {
+	signIn := func(ctx ssh.Context) (*actions.Session, error) {
 		if token, ok := ctx.Value(tokenKey{}).(string); ok {
 			return h.svc.SignInToken(token)
 		}
 		return h.svc.Owner(), nil
 	}
-	server := h.serveSSH(listener, who, true,
+	server := h.serveSSH(listener, signIn, true,
 		wish.WithPublicKeyAuth(func(ctx ssh.Context, key ssh.PublicKey) bool {
 			isOwner := ssh.KeysEqual(key, h.keys.Owner.PublicKey())
 			if isOwner {
@@ -78,29 +80,33 @@ func (h *host) serveLocal() (string, error) {
 
 // serveSSH serves commands and nothing else: no shell, no subsystem and no
 // forwarding, since it is given no handler for any of them.
-func (h *host) serveSSH(listener net.Listener, who signIn, local bool, options ...ssh.Option) *ssh.Server {
+func (h *host) serveSSH(listener net.Listener, signIn signInFunc, local bool, options ...ssh.Option) *ssh.Server {
 	server, err := wish.NewServer(append(options, func(server *ssh.Server) error {
 		server.AddHostKey(h.keys.Host)
 		server.Version = "pullcept"
 		server.HandshakeTimeout = signInTimeout
-		server.Handler = func(s ssh.Session) { _ = s.Exit(h.serve(s, who, local)) }
+		server.Handler = func(s ssh.Session) { _ = s.Exit(h.serve(s, signIn, local)) }
 		server.ChannelHandlers = map[string]ssh.ChannelHandler{"session": handleChannel}
-		server.PtyHandler = notePty
-		admit, shares := server.ConnCallback, new(quota)
+		server.PtyHandler = recordPty
+		shares, addresses := new(quota), &addressLimits{by: map[string]*addressUse{}}
 		server.ConnCallback = func(ctx ssh.Context, conn net.Conn) net.Conn {
-			if admit != nil {
-				if conn = admit(ctx, conn); conn == nil {
+			c := &connection{Conn: conn, quota: shares}
+			if !local {
+				release, refusal := addresses.admit(conn.RemoteAddr())
+				if release == nil {
+					refuseConn(conn, "pullcept: "+refusal+"\r\n")
 					return nil
 				}
+				c.Conn, c.releaseAddress = withOnClose(conn, release), release
 			}
 			leave, ok := h.users.enter()
 			if !ok {
-				_ = conn.Close()
+				_ = c.Close()
 				return nil
 			}
-			conn = closing(conn, leave)
-			ctx.SetValue(connectionKey{}, &connection{Conn: conn, quota: shares})
-			return conn
+			c.Conn = withOnClose(c.Conn, leave)
+			ctx.SetValue(connectionKey{}, c)
+			return c.Conn
 		}
 		return nil
 	})...)
@@ -109,7 +115,7 @@ func (h *host) serveSSH(listener net.Listener, who signIn, local bool, options .
 	}
 	refusal := fmt.Sprintf("pullcept: %d connections are open, which is the limit; try again\r\n", maxSSHConnections)
 	go func() {
-		_ = server.Serve(&gate{Listener: keyListener{listener}, limit: maxSSHConnections, refusal: refusal})
+		_ = server.Serve(&limitedListener{Listener: keyListener{listener}, limit: maxSSHConnections, refusal: refusal})
 	}()
 	return server
 }
@@ -165,9 +171,9 @@ func (b boundedEnv) Accept() (gossh.Channel, <-chan *gossh.Request, error) {
 	return channel, passed, nil
 }
 
-// notePty takes the place of wish's emulated terminal, which would copy every
+// recordPty takes the place of wish's emulated terminal, which would copy every
 // frame to rewrite its line feeds, and so move the cursor that a screen has placed.
-func notePty(ctx ssh.Context, s ssh.Session, pty ssh.Pty) (func() error, error) {
+func recordPty(ctx ssh.Context, s ssh.Session, pty ssh.Pty) (func() error, error) {
 	channel := ctx.(*channelContext)
 	channel.pty, channel.resizes = &pty, latestSizes(s)
 	return func() error { return nil }, nil

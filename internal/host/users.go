@@ -8,8 +8,8 @@ import (
 	"pullcept/internal/wake"
 )
 
-// idleLife is how long a host that was started on demand outlasts its last use.
-const idleLife = time.Minute
+// idleTimeout is how long a host that was started on demand outlasts its last use.
+const idleTimeout = time.Minute
 
 // users counts the connections and requests that keep a host alive.
 type users struct {
@@ -20,7 +20,7 @@ type users struct {
 	refused bool
 }
 
-// enter counts one more until leave is called. It fails once the host is on its way out.
+// enter counts one more until leave is called. It fails once the host is stopping.
 func (u *users) enter() (leave func(), ok bool) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
@@ -31,7 +31,8 @@ func (u *users) enter() (leave func(), ok bool) {
 	return sync.OnceFunc(func() {
 		u.mu.Lock()
 		defer u.mu.Unlock()
-		if u.count--; u.count == 0 {
+		u.count--
+		if u.count == 0 {
 			wake.Send(u.changed)
 		}
 	}), true
@@ -51,18 +52,18 @@ func (u *users) refuseIfNone() bool {
 	return u.count == 0
 }
 
-// awaitIdle returns when ctx ends, or once there has been no user for idleLife
+// awaitIdle returns when ctx ends, or once there has been no user for idleTimeout
 // and busy, of which watch reports the changes, has been false for as long.
 func (u *users) awaitIdle(ctx context.Context, watch func(chan<- struct{}) func(), busy func() bool) {
 	defer watch(u.changed)()
-	timer := time.NewTimer(idleLife)
+	timer := time.NewTimer(idleTimeout)
 	defer timer.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-u.changed:
-			timer.Reset(idleLife)
+			timer.Reset(idleTimeout)
 		case <-timer.C:
 			if !busy() && u.refuseIfNone() {
 				return
@@ -71,9 +72,9 @@ func (u *users) awaitIdle(ctx context.Context, watch func(chan<- struct{}) func(
 	}
 }
 
-// awaitNone waits for the last user to leave, for at most patience.
-func (u *users) awaitNone(patience time.Duration) {
-	timeout := time.After(patience)
+// awaitNone waits for the last user to leave, for at most limit.
+func (u *users) awaitNone(limit time.Duration) {
+	timeout := time.After(limit)
 	for !u.refuseIfNone() {
 		select {
 		case <-u.changed:

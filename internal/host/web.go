@@ -60,7 +60,9 @@ func (h *host) serveWeb() {
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
 	refusal := fmt.Sprintf("HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\n\r\n%d connections are open, which is the limit; try again\n", maxWebConnections)
-	go func() { _ = server.Serve(&gate{Listener: h.web, limit: maxWebConnections, refusal: refusal}) }()
+	go func() {
+		_ = server.Serve(&limitedListener{Listener: h.web, limit: maxWebConnections, refusal: refusal})
+	}()
 	h.onClose(func() {
 		sockets.Close()
 		_ = server.Close()
@@ -74,7 +76,7 @@ func (h *host) counted(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if leave, ok := h.users.enter(); ok {
 			defer leave()
-			defer context.AfterFunc(h.ctx, leave)() // a long wait must not hold up the farewell
+			defer context.AfterFunc(h.ctx, leave)() // a long wait must not hold up the shutdown
 		}
 		next.ServeHTTP(w, r)
 	})

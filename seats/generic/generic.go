@@ -3,6 +3,7 @@
 package generic
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"regexp"
@@ -27,19 +28,23 @@ func newAdapter(launch seats.Launch) (seats.Adapter, error) {
 	program, _ := filepath.EvalSymlinks(launch.Path) // a link may hide a shell's name
 	a.isShell = runsItsInput(append([]string{launch.Path}, launch.Account.Args...)) ||
 		runsItsInput(append([]string{program}, launch.Account.Args...))
-	for _, p := range []struct {
-		text string
-		into **regexp.Regexp
-	}{{launch.Account.Ready, &a.ready}, {launch.Account.Busy, &a.busy}, {launch.Account.Dialog, &a.dialog}} {
-		if p.text == "" {
-			continue
-		}
-		var err error
-		if *p.into, err = regexp.Compile("(?m)" + p.text); err != nil {
-			return nil, i18n.Errorf("the pattern %q is not a regular expression: %w", p.text, err)
-		}
+	var readyErr, busyErr, dialogErr error
+	a.ready, readyErr = compile(launch.Account.Ready)
+	a.busy, busyErr = compile(launch.Account.Busy)
+	a.dialog, dialogErr = compile(launch.Account.Dialog)
+	return a, cmp.Or(readyErr, busyErr, dialogErr)
+}
+
+// compile returns nil for an empty pattern.
+func compile(pattern string) (*regexp.Regexp, error) {
+	if pattern == "" {
+		return nil, nil
 	}
-	return a, nil
+	compiled, err := regexp.Compile("(?m)" + pattern)
+	if err != nil {
+		return nil, i18n.Errorf("the pattern %q is not a regular expression: %w", pattern, err)
+	}
+	return compiled, nil
 }
 
 func (a *adapter) configPath() string { return filepath.Join(a.launch.Files, "mcp.json") }
@@ -55,9 +60,9 @@ func (a *adapter) Plan() (seats.Plan, error) {
 	case len(account.ResumeArgs) > 0, strings.Contains(strings.Join(account.Args, " "), "{session_id}"):
 		plan.Session.ID = uuid.NewString()
 	}
-	fill := strings.NewReplacer("{mcp_url}", a.launch.MCPURL, "{mcp_config}", a.configPath(), "{session_id}", plan.Session.ID)
+	placeholders := strings.NewReplacer("{mcp_url}", a.launch.MCPURL, "{mcp_config}", a.configPath(), "{session_id}", plan.Session.ID)
 	for i, arg := range plan.Args {
-		plan.Args[i] = fill.Replace(arg)
+		plan.Args[i] = placeholders.Replace(arg)
 	}
 	return plan, nil
 }
@@ -75,7 +80,7 @@ func (a *adapter) Prepare(_ context.Context, plan *seats.Plan) error {
 	return disk.WriteFile(a.configPath(), data)
 }
 
-// settle outlasts the 200 ms in which CLIs take an Enter for part of a paste.
+// settle is longer than the 200 ms in which CLIs take an Enter for part of a paste.
 const settle = 250 * time.Millisecond
 
 // oneLine writes out the characters that would be keys outside a paste.
@@ -97,7 +102,7 @@ func (a *adapter) escape(text string, screen vterm.Screen) string {
 func (a *adapter) paste(text string, screen vterm.Screen) string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.ownQuestion = question.MatchString(text)
+	a.pastedQuestion = question.MatchString(text)
 	a.guess.notePaste(text)
 	if screen.Modes.BracketedPaste {
 		text = seats.Bracketed(text)

@@ -26,17 +26,17 @@ func screenOf(output string) vterm.Screen {
 	return terminal.Snapshot()
 }
 
-func sightOf(output string, still time.Duration) seats.Sight {
-	return seats.Sight{Screen: screenOf(output), Age: time.Hour, Quiet: still, Wrote: time.Hour}
+func sightOf(output string, quietFor time.Duration) seats.Sight {
+	return seats.Sight{Screen: screenOf(output), Age: time.Hour, Quiet: quietFor, Wrote: time.Hour}
 }
 
 func TestStates(t *testing.T) {
 	patterns := config.Account{Ready: `^>\s*\z`, Busy: "thinking", Dialog: `^Allow\?`}
 	for _, c := range []struct {
-		account config.Account
-		output  string
-		still   time.Duration
-		want    seats.State
+		account  config.Account
+		output   string
+		quietFor time.Duration
+		want     seats.State
 	}{
 		{config.Account{}, "anything", time.Second, seats.Idle},
 		{config.Account{}, "anything", 0, seats.Working},
@@ -47,7 +47,7 @@ func TestStates(t *testing.T) {
 		{patterns, "Allow?\r\n> ", time.Second, seats.Asking},
 		{patterns, "> \r\nsomething else", time.Second, seats.Unknown},
 	} {
-		if got := start(t, seats.Launch{Account: c.account}).Look(sightOf(c.output, c.still)).State; got != c.want {
+		if got := start(t, seats.Launch{Account: c.account}).Look(sightOf(c.output, c.quietFor)).State; got != c.want {
 			t.Errorf("%q: %s, want %s", c.output, got, c.want)
 		}
 	}
@@ -124,7 +124,7 @@ func TestBehindAConsoleThatRepaintsAHiddenCursorDoesNotClearADraft(t *testing.T)
 func TestWhatComesBetweenThePasteAndItsEnter(t *testing.T) {
 	for _, c := range []struct {
 		pasted, output string
-		still          time.Duration
+		quietFor       time.Duration
 		want           seats.State
 	}{
 		{"hello", "> hello", 300 * time.Millisecond, seats.Idle},
@@ -132,7 +132,7 @@ func TestWhatComesBetweenThePasteAndItsEnter(t *testing.T) {
 		{"hello", "> hello\r\nOverwrite? [y/N] ", 300 * time.Millisecond, seats.Asking},
 		{"lunch? (y/n)", "> lunch? (y/n)", 300 * time.Millisecond, seats.Idle},
 	} {
-		a, sight := &adapter{}, sightOf(c.output, c.still)
+		a, sight := &adapter{}, sightOf(c.output, c.quietFor)
 		a.paste(c.pasted, screenOf("> "))
 		sight.Typing, sight.Wrote = true, 400*time.Millisecond
 		if got := a.Look(sight).State; got != c.want {

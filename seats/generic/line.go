@@ -8,15 +8,14 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 )
 
-// line follows whether a person is in the middle of a line. A program's screen
-// does not say where its input is, so the keys are counted; the screen settles
-// what they cannot, such as a recalled line or a word deleted.
+// line tracks whether a person is in the middle of a line, by counting their keys.
+// Where that fails, as after a recalled line or a deleted word, the screen decides.
 type line struct {
 	typed   int  // characters since the last Enter
 	unsure  bool // a key may have changed the line in a way that we cannot count
 	pasting bool
 	// prompt is the cursor's row before the first key. echoed is set once it differed.
-	prompt place
+	prompt cursorState
 	echoed bool
 	// A line that was erased stays open until the seat is as old as graceEnd, which
 	// the first look after the key sets.
@@ -24,11 +23,10 @@ type line struct {
 	graceEnd time.Duration
 }
 
-// grace outlasts the echo of the last Backspace, which would else look like work,
-// and lets the person begin again.
-const grace = 2 * quiet
+// eraseGrace keeps the echo of the last Backspace from looking like work.
+const eraseGrace = 2 * quiet
 
-type place struct {
+type cursorState struct {
 	row string
 	x   int
 }
@@ -37,10 +35,11 @@ func (l *line) open() bool { return l.typed > 0 || l.unsure || l.erased }
 
 func (l *line) close() { *l = line{pasting: l.pasting, prompt: l.prompt} }
 
-// see returns when time alone would change the line, or else zero.
-func (l *line) see(now place, age time.Duration) time.Duration {
+// observe returns when time alone would change the line, or else zero.
+func (l *line) observe(now cursorState, age time.Duration) time.Duration {
 	if l.erased {
-		if l.graceEnd = cmp.Or(l.graceEnd, age+grace); age < l.graceEnd {
+		l.graceEnd = cmp.Or(l.graceEnd, age+eraseGrace)
+		if age < l.graceEnd {
 			return l.graceEnd - age
 		}
 		l.close()

@@ -14,15 +14,15 @@ import (
 const (
 	// quiet is how long output has to pause before a program counts as waiting.
 	quiet = 250 * time.Millisecond
-	// A start takes a longer pause, since many CLIs draw a prompt, discard input
-	// for a moment and draw it again. One that never pauses is past it all the same.
+	// startQuiet is longer, since many CLIs draw a prompt, discard input for a moment
+	// and draw it again. One that never pauses has started after startLimit.
 	startQuiet = time.Second
 	startLimit = 3 * time.Second
 	// blankLimit is how long a program may take to draw anything. One that never
 	// does, such as cat, then counts as started.
 	blankLimit = 10 * time.Second
-	// echoWait is given to a program to show that it has read a paste. One that reads
-	// late would else find the Enter right behind it, and take that for a line break.
+	// echoWait is how long Enter waits for a paste to show. A program that read both
+	// at once would take the Enter for a line break.
 	echoWait = time.Second
 )
 
@@ -38,12 +38,12 @@ type adapter struct {
 	drawnAt time.Duration // its age when that ended
 	isShell bool
 	asking  bool
-	// ownQuestion is set if the text that we last pasted ends like a question.
-	ownQuestion bool
-	reported    string // the last state by OSC 7501
-	line        line
-	guess       dialogGuess
-	echo        pasteEcho
+	// pastedQuestion is set if the text that we last pasted ends like a question.
+	pastedQuestion bool
+	reported       string // the last state by OSC 7501
+	line           line
+	guess          dialogGuess
+	echo           pasteEcho
 }
 
 func (a *adapter) Status(status vterm.Status) {
@@ -67,7 +67,7 @@ func (a *adapter) Look(sight seats.Sight) seats.View {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	view := seats.View{Box: seats.BoxEmpty}
-	closes := a.line.see(a.cursorPlace(sight.Screen), sight.Age)
+	closes := a.line.observe(a.cursorStateOf(sight.Screen), sight.Age)
 	if a.line.open() {
 		view.Box = seats.BoxFilled
 	}
@@ -90,13 +90,13 @@ func (a *adapter) Look(sight seats.Sight) seats.View {
 	return view
 }
 
-// cursorPlace returns where the person types. A console that repaints does not
+// cursorStateOf returns where the person types. A console that repaints does not
 // say where a hidden cursor is, so the whole screen stands for it.
-func (a *adapter) cursorPlace(screen vterm.Screen) place {
+func (a *adapter) cursorStateOf(screen vterm.Screen) cursorState {
 	if a.console.Repaints() && !screen.Cursor.Visible {
-		return place{row: screen.String()}
+		return cursorState{row: screen.String()}
 	}
-	return place{screen.Row(screen.Cursor.Y), screen.Cursor.X}
+	return cursorState{screen.Row(screen.Cursor.Y), screen.Cursor.X}
 }
 
 func screenText(screen vterm.Screen) string { return strings.TrimRight(screen.String(), "\n") }
@@ -124,12 +124,12 @@ func (a *adapter) startWait(sight seats.Sight, drawn bool) (wait time.Duration, 
 func (a *adapter) state(sight seats.Sight) (seats.State, time.Duration) {
 	text := screenText(sight.Screen)
 	shows := func(pattern *regexp.Regexp) bool { return pattern != nil && pattern.MatchString(text) }
-	row, still := sight.Screen.Row(sight.Screen.Cursor.Y), min(sight.Quiet, sight.Wrote)
-	rowIsEcho := a.line.open() || sight.Typing && a.ownQuestion
+	row, quietFor := sight.Screen.Row(sight.Screen.Cursor.Y), min(sight.Quiet, sight.Wrote)
+	rowIsEcho := a.line.open() || sight.Typing && a.pastedQuestion
 	wait, starting := a.startWait(sight, strings.TrimSpace(text) != "" || shows(a.ready))
 	pasteIgnored := a.echo.isIgnored(sight, text)
 	// While a CLI works it may show the same words as in a dialog, but is not still.
-	likeDialog := a.dialog == nil && a.guess.shown(sight.Screen) && !a.line.open() && (still >= quiet || shows(a.ready))
+	likeDialog := a.dialog == nil && a.guess.shown(sight.Screen) && !a.line.open() && (quietFor >= quiet || shows(a.ready))
 	switch {
 	case a.reported == "blocked", shows(a.dialog), pasteIgnored, !rowIsEcho && question.MatchString(row):
 		return seats.Asking, 0
@@ -145,8 +145,8 @@ func (a *adapter) state(sight seats.Sight) (seats.State, time.Duration) {
 		return seats.Working, echoWait - sight.Wrote
 	case shows(a.ready) && sight.Wrote >= quiet:
 		return seats.Idle, 0
-	case still < quiet:
-		return seats.Working, quiet - still
+	case quietFor < quiet:
+		return seats.Working, quiet - quietFor
 	case a.ready != nil && !sight.Typing:
 		return seats.Unknown, 0
 	}

@@ -13,7 +13,7 @@ import (
 type key int
 
 const (
-	other key = iota
+	noKey key = iota
 	enter
 	quit
 )
@@ -29,8 +29,8 @@ type editor struct {
 	pasting  bool
 }
 
-// take returns the line if b ends it.
-func (e *editor) take(b byte) (string, key) {
+// feed returns the line if b ends it.
+func (e *editor) feed(b byte) (string, key) {
 	switch {
 	case b == ansi.ESC:
 		e.sequence = []byte{b}
@@ -42,7 +42,7 @@ func (e *editor) take(b byte) (string, key) {
 		e.sequence = nil
 		return e.edit(b)
 	}
-	return "", other
+	return "", noKey
 }
 
 func (e *editor) edit(b byte) (string, key) {
@@ -61,11 +61,11 @@ func (e *editor) edit(b byte) (string, key) {
 	case b == ansi.ETX, b == ansi.EOT:
 		return "", quit
 	}
-	return "", other
+	return "", noKey
 }
 
-// shown returns the end of the line. A pasted post is not shown until it is sent.
-func (e *editor) shown() string {
+// visibleText returns the end of the line. A pasted post is not shown until it is sent.
+func (e *editor) visibleText() string {
 	if bytes.HasPrefix(e.text, []byte(room.LabelPrefix)) || len(e.text) > 0 && e.pasting {
 		return ""
 	}

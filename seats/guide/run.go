@@ -35,7 +35,7 @@ type guide struct {
 	out    io.Writer
 	width  func() int // of the pane now; 0 if it is not known
 	getenv func(string) string
-	// recent are the last posts heard: one that a refusal showed may be typed too.
+	// recent are the ids of the last posts, since one that a refusal listed may also be typed.
 	recent []string
 }
 
@@ -55,13 +55,14 @@ func Run(ctx context.Context, args []string, stdin, stdout *os.File, getenv func
 		cols, _, _ := term.GetSize(int(stdout.Fd()))
 		return cols
 	}
-	if g.room, err = connect(ctx, getenv); err != nil {
+	g.room, err = connect(ctx, getenv)
+	if err != nil {
 		return err
 	}
 	defer g.room.Close()
 	g.print(i18n.New(g.language).T("The guide is a scripted program, not an AI. Write in the room's composer, and it answers there."))
 	fmt.Fprint(stdout, ansi.SetModeBracketedPaste+"\r\n"+prompt+ansi.SetWindowTitle(Kind.Title))
-	return g.listen(ctx, stdin)
+	return g.readInput(ctx, stdin)
 }
 
 func connect(ctx context.Context, getenv func(string) string) (*client.Client, error) {
@@ -70,7 +71,8 @@ func connect(ctx context.Context, getenv func(string) string) (*client.Client, e
 	if err != nil {
 		return nil, err
 	}
-	if err = c.Start(ctx); err == nil {
+	err = c.Start(ctx)
+	if err == nil {
 		_, err = c.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "pullcept-guide", Version: "1"}}})
 	}
 	if err == nil {
@@ -84,39 +86,39 @@ func (g *guide) print(line string) {
 	fmt.Fprint(g.out, "\r"+ansi.EraseEntireLine+strings.ReplaceAll(rows, "\n", "\r\n")+"\r\n")
 }
 
-// listen takes lines until Ctrl+C or Ctrl+D.
-func (g *guide) listen(ctx context.Context, in io.Reader) error {
+// readInput takes lines until Ctrl+C or Ctrl+D.
+func (g *guide) readInput(ctx context.Context, in io.Reader) error {
 	var line editor
 	buffer := make([]byte, 32<<10)
 	for {
 		n, err := in.Read(buffer)
 		for _, b := range buffer[:n] {
-			switch text, key := line.take(b); key {
+			switch text, key := line.feed(b); key {
 			case quit:
 				return nil
 			case enter:
-				if err := g.take(ctx, text); err != nil {
+				if err := g.handleInput(ctx, text); err != nil {
 					g.print(err.Error())
 				}
-			case other:
+			case noKey:
 			}
 		}
 		if err != nil {
 			return err
 		}
-		fmt.Fprint(g.out, "\r"+prompt+line.shown()+ansi.EraseLineRight)
+		fmt.Fprint(g.out, "\r"+prompt+line.visibleText()+ansi.EraseLineRight)
 	}
 }
 
-// take gives the receipt for an input, and answers its posts.
-func (g *guide) take(ctx context.Context, input string) error {
+// handleInput gives the receipt for an input, and answers its posts.
+func (g *guide) handleInput(ctx context.Context, input string) error {
 	posts := parse(input)
 	if len(posts) == 0 {
 		g.print(prompt + input)
 		g.print(i18n.New(g.language).T("Only you see what you type here. Press %s and then i to write to the room.", g.prefix))
 		return nil
 	}
-	fmt.Fprint(g.out, "\r"+ansi.EraseEntireLine) // no prompt says that it is working
+	fmt.Fprint(g.out, "\r"+ansi.EraseEntireLine) // Look takes a missing prompt for work
 	report, err := json.Marshal(hooks.Event{Name: "UserPromptSubmit", Prompt: input})
 	if err != nil {
 		return err
@@ -132,7 +134,8 @@ func (g *guide) take(ctx context.Context, input string) error {
 		g.print("← " + posts[0].From + ": " + ansi.Truncate(posts[0].text, 200, "…"))
 		if posts[0].wantsAnswer() {
 			missed, err := g.say(ctx, g.answer(posts[0]), posts[0].From)
-			if posts = append(posts, missed...); err != nil {
+			posts = append(posts, missed...)
+			if err != nil {
 				return err
 			}
 		}
@@ -147,7 +150,7 @@ type sayArguments struct {
 }
 
 // say posts, and returns the posts that the floor made it read first.
-func (g *guide) say(ctx context.Context, text, to string) (missed []heard, err error) {
+func (g *guide) say(ctx context.Context, text, to string) (missed []incomingPost, err error) {
 	arguments := sayArguments{Content: text, To: to}
 	for range maxRefusals {
 		result, err := g.room.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: "say_to_room", Arguments: arguments}})

@@ -21,17 +21,17 @@ var lessons = []string{
 	i18n.Msg("`%[1]s` `?` shows every key, and `%[1]s` `Space` finds any command. That is all that I know, so I will start over."),
 }
 
-// heard is a post as its label and text give it.
-type heard struct {
+// incomingPost is a post as its label and text give it.
+type incomingPost struct {
 	Role, From string
 	ID         string `json:"message_id"`
 	text       string
 }
 
 // parse splits an input into its posts. Only a label starts a line with the prefix.
-func parse(input string) (posts []heard) {
+func parse(input string) (posts []incomingPost) {
 	for line := range strings.Lines(input) {
-		var post heard
+		var post incomingPost
 		if label, ok := strings.CutPrefix(line, room.LabelPrefix); ok && json.Unmarshal([]byte(label), &post) == nil {
 			posts = append(posts, post)
 		} else if len(posts) > 0 && posts[len(posts)-1].text == "" {
@@ -47,9 +47,9 @@ var (
 )
 
 // parseRefusal reads the posts that a refusal lists, and the id to try again with.
-func parseRefusal(text string) (posts []heard, newest string) {
+func parseRefusal(text string) (posts []incomingPost, newest string) {
 	for _, m := range refusalEntry.FindAllStringSubmatch(text, -1) {
-		posts = append(posts, heard{ID: unquote(m[1]), From: unquote(m[2]), Role: m[3], text: m[4]})
+		posts = append(posts, incomingPost{ID: unquote(m[1]), From: unquote(m[2]), Role: m[3], text: m[4]})
 	}
 	if m := refusalNewest.FindStringSubmatch(text); m != nil {
 		newest = unquote(m[1])
@@ -64,28 +64,28 @@ func unquote(word string) string {
 	return word
 }
 
-// wantsAnswer leaves out notices, and other guides, with whom it would never end.
-func (h heard) wantsAnswer() bool {
+// wantsAnswer is false for notices, and for other guides, who would answer for ever.
+func (h incomingPost) wantsAnswer() bool {
 	return h.Role != room.RoleApp && h.Role != room.RoleMCP && h.Role != role
 }
 
 // script is where the guide is in its lessons.
 type script struct {
 	language, prefix string
-	told             int
+	lessonsTold      int
 }
 
 // answer returns the next lesson, in Japanese if the post is.
-func (s *script) answer(post heard) string {
+func (s *script) answer(post incomingPost) string {
 	tr := i18n.New(s.language)
 	if strings.ContainsFunc(post.text, func(r rune) bool { return unicode.In(r, unicode.Hiragana, unicode.Katakana) }) {
 		tr = i18n.New(i18n.Japanese)
 	}
-	opening := tr.T("(A scripted answer, %d of %d.)", s.told%len(lessons)+1, len(lessons))
-	if s.told == 0 {
+	opening := tr.T("(A scripted answer, %d of %d.)", s.lessonsTold%len(lessons)+1, len(lessons))
+	if s.lessonsTold == 0 {
 		opening = tr.T("Hello. I am the guide: a scripted program, not an AI. I answer each post with the next step of a short tour.")
 	}
-	lesson := strings.ReplaceAll(tr.T(lessons[s.told%len(lessons)]), "%[1]s", s.prefix)
-	s.told++
+	lesson := strings.ReplaceAll(tr.T(lessons[s.lessonsTold%len(lessons)]), "%[1]s", s.prefix)
+	s.lessonsTold++
 	return opening + "\n\n" + lesson
 }

@@ -32,17 +32,17 @@ func git(ctx context.Context, dir string, args ...string) (string, error) {
 	defer p.Close()
 	defer context.AfterFunc(ctx, p.Close)()
 	_ = p.Stdin.Close()
-	complaint := make(chan []byte, 1)
+	stderr := make(chan []byte, 1)
 	go func() {
 		text, _ := io.ReadAll(p.Stderr)
-		complaint <- text
+		stderr <- text
 	}()
 	out, err := io.ReadAll(p.Stdout)
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
 	if p.ExitCode() != 0 {
-		return "", fmt.Errorf("git %s: %s", args[0], strings.Join(strings.Fields(string(<-complaint)), " "))
+		return "", fmt.Errorf("git %s: %s", args[0], strings.Join(strings.Fields(string(<-stderr)), " "))
 	}
 	return strings.TrimSuffix(string(out), "\n"), err
 }

@@ -39,20 +39,20 @@ type record struct {
 	From    string `json:"from,omitempty"` // the branch that was checked out then
 }
 
-// changing keeps seats that start together from racing for git's locks.
-var changing = make(chan struct{}, 1)
+// gitLock keeps seats that start together from racing for git's locks.
+var gitLock = make(chan struct{}, 1)
 
-// lock takes changing. Another seat's checkout may hold it for minutes.
+// lock takes gitLock. Another seat's checkout may hold it for minutes.
 func lock(ctx context.Context) error {
 	select {
-	case changing <- struct{}{}:
+	case gitLock <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-func unlock() { <-changing }
+func unlock() { <-gitLock }
 
 // Ensure returns the account's worktree for a topic. The first time, it branches
 // from what is checked out in dir, the account's working folder. The path stays
@@ -68,11 +68,11 @@ func Ensure(ctx context.Context, home config.Home, topicID string, account confi
 	}
 	repo, within, _ := strings.Cut(where, "\n")
 	repo = filepath.Clean(repo)
-	// Tags in place of ids keep the path well below Windows' 260 characters.
-	root := filepath.Join(topicDir(home, topicID), slug(filepath.Base(repo))+"-"+tag(account.ID, repo))
+	// Hashes in place of ids keep the path well below Windows' 260 characters.
+	root := filepath.Join(topicDir(home, topicID), slug(filepath.Base(repo))+"-"+shortHash(account.ID, repo))
 	t, err := load(root)
 	if errors.Is(err, fs.ErrNotExist) {
-		t, err = plan(ctx, root, repo, "pullcept/"+slug(account.Name)+"-"+tag(topicID, account.ID, root))
+		t, err = createRecord(ctx, root, repo, "pullcept/"+slug(account.Name)+"-"+shortHash(topicID, account.ID, root))
 	}
 	if err != nil {
 		return nil, err
@@ -85,16 +85,16 @@ func Ensure(ctx context.Context, home config.Home, topicID string, account confi
 }
 
 func topicDir(home config.Home, topicID string) string {
-	return filepath.Join(home.Worktrees(), tag(topicID))
+	return filepath.Join(home.Worktrees(), shortHash(topicID))
 }
 
-func tag(parts ...string) string {
+func shortHash(parts ...string) string {
 	return fmt.Sprintf("%.4x", sha256.Sum256([]byte(strings.Join(parts, "\x00"))))
 }
 
 var notInSlug = regexp.MustCompile(`[^\pL\pN]+`)
 
-// slug makes of a name what both a branch and a folder may be called.
+// slug makes a name safe for both a branch and a folder.
 func slug(name string) string {
 	letters := []rune(strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(name), "-"), "-"))
 	if len(letters) == 0 {
@@ -111,8 +111,8 @@ func load(root string) (*Tree, error) {
 	return t, nil
 }
 
-// plan writes the record before git does anything, so a crash leaves no worktree without one.
-func plan(ctx context.Context, root, repo, branch string) (*Tree, error) {
+// createRecord writes the record before git does anything, so a crash leaves no worktree without one.
+func createRecord(ctx context.Context, root, repo, branch string) (*Tree, error) {
 	base, err := git(ctx, repo, "rev-parse", "--verify", "HEAD")
 	if err != nil {
 		return nil, i18n.Errorf("%s has no commit to branch from; make a first commit", repo)
@@ -122,10 +122,7 @@ func plan(ctx context.Context, root, repo, branch string) (*Tree, error) {
 	return t, disk.WriteJSON(root+".json", t.record)
 }
 
-func (t *Tree) exists() bool {
-	_, err := os.Stat(filepath.Join(t.root, ".git"))
-	return err == nil
-}
+func (t *Tree) exists() bool { return exists(filepath.Join(t.root, ".git")) }
 
 func (t *Tree) ref() string { return "refs/heads/" + t.Branch }
 
@@ -166,19 +163,18 @@ func (t *Tree) Remove(ctx context.Context) error {
 func (t *Tree) remove(ctx context.Context) error {
 	branch, _ := git(ctx, t.Repo, "rev-parse", "--quiet", "--verify", t.ref()) // empty if deleted by hand
 	tips := strings.Fields(branch)
-	if _, err := os.Stat(t.root); err == nil {
+	if exists(t.root) {
 		head, err := t.cleanHead(ctx)
 		if err != nil {
 			return err
 		}
 		tips = append(tips, head)
 	}
-	// Only another branch can hold the work. git will not check the seat's out a
-	// second time, so people look at it on a detached HEAD, which keeps nothing.
+	// A detached HEAD does not count as merged: it is how people look at the seat's branch.
 	current, _ := git(ctx, t.Repo, "symbolic-ref", "--quiet", "HEAD")
-	holders := slices.DeleteFunc([]string{t.Base, t.From, current}, func(ref string) bool { return ref == "" || ref == t.ref() })
+	mergedInto := slices.DeleteFunc([]string{t.Base, t.From, current}, func(ref string) bool { return ref == "" || ref == t.ref() })
 	unmerged, err := git(ctx, t.Repo, slices.Concat(
-		[]string{"rev-list", "--max-count=1", "--ignore-missing"}, tips, []string{"--not"}, holders, []string{"--"})...)
+		[]string{"rev-list", "--max-count=1", "--ignore-missing"}, tips, []string{"--not"}, mergedInto, []string{"--"})...)
 	if err != nil {
 		return err
 	}
@@ -240,7 +236,7 @@ func RemoveAccount(ctx context.Context, home config.Home, accountID string) erro
 }
 
 func (t *Tree) belongsTo(accountID string) bool {
-	return strings.HasSuffix(t.root, "-"+tag(accountID, t.Repo))
+	return strings.HasSuffix(t.root, "-"+shortHash(accountID, t.Repo))
 }
 
 // removeEach calls Remove on those worktrees in a topic's folder that match.

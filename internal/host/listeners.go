@@ -10,16 +10,16 @@ import (
 	"pullcept/vterm/direct"
 )
 
-// gate is a listener that turns away the connections past its limit at once,
+// limitedListener is a listener that turns away the connections past its limit at once,
 // and tells them why, where leaving them in the backlog would look like a hang.
-type gate struct {
+type limitedListener struct {
 	net.Listener
 	limit   int32
 	refusal string
 	open    atomic.Int32
 }
 
-func (g *gate) Accept() (net.Conn, error) {
+func (g *limitedListener) Accept() (net.Conn, error) {
 	for {
 		conn, err := g.Listener.Accept()
 		if err != nil {
@@ -27,9 +27,9 @@ func (g *gate) Accept() (net.Conn, error) {
 		}
 		if g.open.Load() < g.limit {
 			g.open.Add(1)
-			return closing(conn, func() { g.open.Add(-1) }), nil
+			return withOnClose(conn, func() { g.open.Add(-1) }), nil
 		}
-		turnAway(conn, g.refusal)
+		refuseConn(conn, g.refusal)
 	}
 }
 
@@ -44,15 +44,15 @@ func (l keyListener) Accept() (net.Conn, error) {
 	return direct.Conn(conn), nil
 }
 
-// turnAway does not block: the text fits in the send buffer of a new connection.
-func turnAway(conn net.Conn, text string) {
+// refuseConn does not block: the text fits in the send buffer of a new connection.
+func refuseConn(conn net.Conn, text string) {
 	_ = conn.SetWriteDeadline(time.Now().Add(time.Second))
 	_, _ = io.WriteString(conn, text)
 	_ = conn.Close()
 }
 
-// closing returns conn with something to do when it is first closed.
-func closing(conn net.Conn, closed func()) net.Conn {
+// withOnClose returns conn with something to do when it is first closed.
+func withOnClose(conn net.Conn, closed func()) net.Conn {
 	return &closingConn{Conn: conn, closed: sync.OnceFunc(closed)}
 }
 
