@@ -3,6 +3,7 @@ package seats
 import (
 	"crypto/rand"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -19,15 +20,15 @@ const (
 
 	resumeText = "Your usage limit should have lifted. Go on with what you were doing; " +
 		"if you were answering the room, answer now."
+	continueText = "Your last turn was cut short by an error at your provider. Go on with what you were doing; " +
+		"if you were answering the room, answer now."
 	unreadText = "(This topic has posts from while you were not seated. read_room_history shows them.)"
 )
 
 // flight is the input on its way to the CLI.
 type flight struct {
 	Input
-	span
-	resume bool // it carries the instruction to resume
-	told   bool // the room has been told that it is stuck
+	handover
 }
 
 // lastLine ends an input. Its id makes a receipt, a transcript and the input box
@@ -42,13 +43,16 @@ func newID(bytes int) string {
 
 // format is how an input is to be written.
 type format struct {
-	limit  int
-	escape func(string) string
-	marked bool // it ends in lastLine
+	limit, lines int // the most bytes and lines
+	escape       func(string) string
+	marked       bool // it ends in lastLine
+	uncut        bool // a post that does not fit is errTooLong
 }
 
+var errTooLong = errors.New("the first post does not fit")
+
 func plainFormat(limit int) format {
-	return format{limit: limit, escape: func(text string) string { return text }, marked: true}
+	return format{limit: limit, lines: limit, escape: func(text string) string { return text }, marked: true}
 }
 
 // compose makes the flight from what is owed, and saves that it is going out. An
@@ -56,16 +60,17 @@ func plainFormat(limit int) format {
 // receipt still means the same.
 func (x *sender) compose(f format, again bool) error {
 	l := x.ledger
-	next := flight{Input: Input{ID: newID(6)}, span: span{l.Cursor, l.Cursor}, told: x.flight.told}
+	next := flight{Input: Input{ID: newID(6)}}
+	next.span, next.Fallback = span{l.Cursor, l.Cursor}, x.phase == entered && x.route == fallback
 	upTo := l.scanned
 	if again && x.flight.ID != "" && !x.isObsolete() {
 		next.ID, upTo = x.flight.ID, x.flight.To
 	}
 	var parts, tail []string
-	next.resume = l.Limit.Owed
-	if next.resume {
+	next.Mark, next.Resume = next.ID, l.instruction() != ""
+	if next.Resume {
 		note := room.Post{Role: room.RoleApp, ID: newID(6), Speaker: room.App().Name, TS: time.Now().Format(time.RFC3339)}
-		parts = append(parts, room.Label(note, l.speaker)+"\n"+resumeText)
+		parts = append(parts, room.Label(note, l.speaker)+"\n"+l.instruction())
 	}
 	if l.Unread {
 		tail = append(tail, unreadText)
@@ -73,26 +78,43 @@ func (x *sender) compose(f format, again bool) error {
 	if f.marked {
 		tail = append(tail, lastLine(next.ID))
 	}
-	size := func(texts ...string) int { return len(f.escape(strings.Join(texts, "\n") + "\n\n")) }
-	left := f.limit - size(parts...) - size(tail...)
+	bytes, lines := f.limit, f.lines // what is left of each
+	measure := func(texts ...string) (bytes, lines int) {
+		text := f.escape(strings.Join(texts, "\n") + "\n\n")
+		return len(text), strings.Count(text, "\n")
+	}
+	fits := func(texts ...string) bool {
+		b, n := measure(texts...)
+		return b <= bytes && n <= lines
+	}
+	spend := func(texts ...string) {
+		b, n := measure(texts...)
+		bytes, lines = bytes-b, lines-n
+	}
+	spend(parts...)
+	spend(tail...)
 	for i, owed := range l.owedUpTo(upTo) {
 		posts, err := l.topic.After(owed.From, 1)
 		if err != nil || len(posts) == 0 {
 			return fmt.Errorf("reading the post at %d: %w", owed.From, err)
 		}
 		label, body := room.Label(posts[0], l.speaker), room.Body(posts[0])
-		if size(label, body) > left {
+		if !fits(label, body) {
 			if i > 0 {
 				break // it goes with the next input, whole if it can
 			}
-			body = shorten(posts[0].ID, body, func(start string) bool { return size(label, start) <= left }, left)
+			if f.uncut {
+				return errTooLong
+			}
+			body = shorten(posts[0].ID, body, func(start string) bool { return fits(label, start) }, bytes)
 		}
-		parts, left, next.To = append(parts, label+"\n"+body), left-size(label, body), owed.To
+		spend(label, body)
+		parts, next.To = append(parts, label+"\n"+body), owed.To
 	}
 	next.Text = f.escape(strings.Join(append([]string{strings.Join(parts, "\n\n")}, tail...), "\n"))
 	x.flight = next
 	if f.marked {
-		l.addHandover(handover{Mark: next.ID, span: next.span, Resume: next.resume})
+		l.addHandover(next.handover)
 		l.save()
 	}
 	return nil

@@ -11,6 +11,10 @@ import "time"
 //  3. The submit key, after which only a receipt or the CLI's transcript counts.
 //
 // A person's keys are held back from the first step until the box is clear again.
+//
+// The submit key is never pressed twice for one paste: a frozen CLI would take both
+// when it wakes. If the text stays in the box, a few backspaces follow it. Only a box
+// that shows them proves that the key was lost.
 type phase int
 
 const (
@@ -57,6 +61,7 @@ const (
 	unasked verdict = iota
 	landed
 	absent
+	noTranscript // there is none, as before a conversation's first turn
 	unreadable
 )
 
@@ -64,9 +69,10 @@ const (
 type route int
 
 const (
-	checked route = iota // typed, and read back from the box
-	blind                // typed without reading back
-	sent                 // by the CLI's protocol or a hook's reply
+	checked  route = iota // typed, and read back from the box
+	blind                 // typed without reading back
+	sent                  // by the CLI's protocol or a hook's reply
+	fallback              // by Plan.Fallback
 )
 
 // scene is all that one step of a delivery knows.
@@ -84,6 +90,22 @@ type scene struct {
 	settle   time.Duration
 	// unconfirmed is set if no receipt will come.
 	unconfirmed bool
+	// blocked is set while a problem forbids the usual route, and fallback while the
+	// other one is open. boxGone is since when no input box has been found, or zero.
+	blocked, fallback bool
+	boxGone           time.Time
+}
+
+// boxLostAt returns when to stop waiting for the input box, or the zero time. A person
+// who presses keys is probably in a view of the CLI's, and about to come back.
+func (s scene) boxLostAt() time.Time {
+	switch {
+	case s.boxGone.IsZero():
+		return time.Time{}
+	case s.lastKey.After(s.boxGone):
+		return s.lastKey.Add(patience)
+	}
+	return s.boxGone.Add(patience)
 }
 
 type action int
@@ -96,9 +118,11 @@ const (
 	pasteRest
 	pasteAll
 	eraseAll
+	backspace // take a few characters back, to see whether the CLI reads its input
 	submit
 	submitAndCount // submit, and count it as typed
 	send
+	sendFallback
 	count // the transcript has it
 	giveUp
 )
@@ -110,7 +134,10 @@ type delivery struct {
 	// pasted is when our text went in, and due when the step runs out of time.
 	pasted, due time.Time
 	tries       int
-	submits     int
+	// backspaces counts that action since the submit key. submitLost is set once it has shown.
+	backspaces int
+	submitLost bool
+	sawTurn    bool // a turn has run since the input went out
 	// exposed is set once the CLI may have taken the input. From then on it is
 	// only repeated if the transcript lacks it at two checks, or on MarkSafe.
 	exposed    bool
@@ -123,13 +150,35 @@ type delivery struct {
 
 // holdsKeys reports whether a person's keys would be mixed into our text now.
 func (d delivery) holdsKeys(s scene) bool {
-	if s.dialog || d.route == sent {
+	if s.dialog || d.untyped() {
 		return false
 	}
 	if d.phase == resting { // a probe that a dialog left behind is about to be erased
 		return s.box == probe && !s.lastKey.After(d.pasted)
 	}
-	return d.isTyping() || d.phase == entered && d.inBox(s)
+	return d.isTyping() || d.phase == entered && (d.inBox(s) || d.showsBackspaces(s))
+}
+
+func (d delivery) untyped() bool { return d.route == sent || d.route == fallback }
+
+// untouched reports whether the box is read back, and no person's key has followed our text.
+func (d delivery) untouched(s scene) bool {
+	return d.route == checked && !s.lastKey.After(d.pasted)
+}
+
+// showsBackspaces reports whether the box holds our input less its end.
+func (d delivery) showsBackspaces(s scene) bool {
+	return d.backspaces > 0 && d.untouched(s) && (s.box == probe || s.box == mixed || s.box == foreign)
+}
+
+// fallsBack reports whether the input is to go by the fallback now. It never does
+// while the box holds text of ours that somebody could submit.
+func (d delivery) fallsBack(s scene) bool {
+	lostAt := s.boxLostAt()
+	boxIsLost := !lostAt.IsZero() && !s.now.Before(lostAt)
+	cannotType := s.blocked || boxIsLost || d.tries >= maxTries
+	oursInBox := !s.blocked && (s.box == whole || s.box == mixed)
+	return s.owed && s.fallback && cannotType && !oursInBox
 }
 
 // isTyping reports whether our text is on its way into the box, or out of it.
@@ -139,13 +188,13 @@ func (d delivery) isTyping() bool {
 
 // inBox reports whether the box holds our whole input, and nobody has touched it.
 func (d delivery) inBox(s scene) bool {
-	return d.route == checked && s.box == whole && !s.lastKey.After(d.pasted)
+	return s.box == whole && d.untouched(s)
 }
 
 // underWay reports whether the input is moving, and not waiting on anything.
 func (d delivery) underWay(s scene) bool {
 	if d.phase == entered {
-		boxIsOurs := d.route == sent || s.box == empty || s.box == whole
+		boxIsOurs := d.untyped() || s.box == empty || d.inBox(s) || d.showsBackspaces(s)
 		if d.overdue {
 			return s.ready && boxIsOurs
 		}
@@ -173,6 +222,8 @@ func (d delivery) next(s scene) time.Time {
 	switch {
 	case d.phase == resting && quiet.After(s.now) && (s.owed || s.box == probe):
 		return quiet
+	case d.phase == resting && s.owed && s.boxLostAt().After(s.now):
+		return s.boxLostAt()
 	case d.phase == resting, d.phase == stuck && d.exposed:
 		return time.Time{}
 	case d.phase == pasting && settled.After(s.now):
@@ -184,6 +235,13 @@ func (d delivery) next(s scene) time.Time {
 func (d delivery) to(p phase, s scene) delivery {
 	d.phase, d.due, d.overdue = p, s.now.Add(patience), false
 	return d
+}
+
+// enter notes that the input has gone out by a route.
+func (d delivery) enter(r route, s scene) delivery {
+	d.route, d.exposed, d.missedOnce = r, true, false
+	d.backspaces, d.submitLost, d.sawTurn = 0, false, false
+	return d.to(entered, s)
 }
 
 // step decides what to do next. A receipt is no step: it ends the delivery.
@@ -207,7 +265,7 @@ func (d delivery) step(s scene) (delivery, action) {
 			return d.retry(s)
 		}
 		if s.box == empty || s.box == foreign {
-			return d.rest(s)
+			return d.to(resting, s), wait
 		}
 	case entered:
 		return d.awaited(s)
@@ -217,29 +275,30 @@ func (d delivery) step(s scene) (delivery, action) {
 	return d, wait
 }
 
-// sized gives the step just taken its time for an input of so many bytes. It follows
-// step, because an input is only put together once a step has called for it.
-func (d delivery) sized(act action, bytes int) delivery {
+// sized gives the step just taken its time for an input of so many bytes, and more for
+// its lines. It follows step, because an input is only put together once a step has
+// called for it.
+func (d delivery) sized(act action, bytes int, forLines time.Duration) delivery {
 	if act == pasteRest || act == eraseAll {
-		d.due = d.due.Add(time.Duration(bytes/slowRead) * time.Second)
+		d.due = d.due.Add(time.Duration(bytes/slowRead)*time.Second + forLines)
 	}
 	return d
 }
 
 func (d delivery) begin(s scene) (delivery, action) {
-	wanted := s.owed && s.ready
-	if s.route == sent {
-		if !wanted {
-			return d, wait
-		}
-		d.route, d.exposed = sent, true
-		return d.to(entered, s), send
-	}
-	if s.now.Before(s.lastKey.Add(keyQuiet)) {
+	wanted := s.owed && s.ready && !s.blocked
+	switch {
+	case d.fallsBack(s):
+		return d.enter(fallback, s), sendFallback
+	case d.tries >= maxTries:
+		return d.stick(s)
+	case s.route == sent && wanted:
+		return d.enter(sent, s), send
+	case s.route == sent, s.now.Before(s.lastKey.Add(keyQuiet)):
 		return d, wait
 	}
 	next := d
-	next.route, next.pasted, next.submits = s.route, s.now, 0
+	next.route, next.pasted = s.route, s.now
 	switch {
 	case wanted && s.box == empty && s.route == blind:
 		return next.to(pasting, s), pasteAll
@@ -279,50 +338,73 @@ func (d delivery) filled(s scene, late bool) (delivery, action) {
 	case s.obsolete && d.inBox(s):
 		return d.to(erasing, s), eraseAll
 	case there && !s.now.Before(d.pasted.Add(s.settle)):
-		d.exposed, d.submits, d.missedOnce = true, 1, false
 		if s.unconfirmed {
 			return delivery{}, submitAndCount
 		}
-		return d.to(entered, s), submit
+		return d.enter(d.route, s), submit
 	case !late:
 		return d, wait
 	case touched || s.box == hidden || d.route == blind:
 		// The box is no longer ours to clear. Whoever has it may submit our text.
-		d.exposed = true
-		return d.to(entered, s), wait
+		return d.enter(d.route, s), wait
 	}
 	d.tries++
 	return d.to(erasing, s), eraseAll
 }
 
 func (d delivery) awaited(s scene) (delivery, action) {
+	d.sawTurn = d.sawTurn || s.working
+	if s.box == empty {
+		d.backspaces = 0
+	}
+	if d.showsBackspaces(s) {
+		// The transcript still has the last word on whether to type it again.
+		d.backspaces, d.submitLost = 0, true
+		return d, eraseAll
+	}
 	if s.verdict == unasked {
 		return d, wait
 	}
 	d = d.to(entered, s)
 	d.overdue = true
 	vacant := s.ready && (s.box == empty || d.route == sent)
+	if d.route == fallback {
+		vacant = !s.working
+	}
 	switch {
 	case s.verdict == landed:
 		return delivery{}, count
 	case s.dialog:
 	case d.inBox(s):
-		if d.submits >= maxTries {
+		lastTry := d.tries+1 >= maxTries && !s.fallback // the text is left whole, for a person to send
+		if lastTry || d.backspaces >= maxTries {
 			return d.stick(s)
 		}
-		d.submits++
-		return d, submit
+		d.backspaces, d.missedOnce = d.backspaces+1, true
+		return d, backspace
 	case vacant && !d.missedOnce:
 		d.missedOnce = true
 		return d, wait
-	case vacant && s.verdict == absent:
-		d.missedOnce = false
-		return d.retry(s)
 	case vacant:
-		return d.stick(s)
+		return d.vanished(s)
 	}
 	d.missedOnce = false
 	return d, wait
+}
+
+// vanished decides on an input that is in neither the box nor the transcript of an
+// idle CLI. Where that proves nothing, it is never repeated.
+func (d delivery) vanished(s scene) (delivery, action) {
+	d.missedOnce = false
+	neverTaken := s.verdict == absent || !d.sawTurn && (s.verdict == noTranscript || d.submitLost)
+	switch {
+	case d.route == fallback: // the CLI may still hold it in a queue
+	case neverTaken:
+		return d.retry(s)
+	case d.sawTurn && d.untouched(s) && !d.submitLost: // it left the box, and a turn began
+		return delivery{}, count
+	}
+	return d.stick(s)
 }
 
 // unstick takes up a stuck input again when something has happened that may have
@@ -333,7 +415,7 @@ func (d delivery) unstick(s scene, late bool) (delivery, action) {
 		d.stuckBox = s.box
 	}
 	switch {
-	case d.exposed && cleared:
+	case d.exposed && (cleared || d.showsBackspaces(s)):
 		d.tries, d.missedOnce = maxTries-2, false
 		return d.to(entered, s), wait
 	case !d.exposed && late && d.inBox(s): // it could not be erased, but it is whole
@@ -349,6 +431,9 @@ func (d delivery) unstick(s scene, late bool) (delivery, action) {
 func (d delivery) freed(s scene) delivery {
 	switch {
 	case d.phase != stuck:
+	case d.inBox(s) && d.backspaces > 0: // the CLI has yet to show that it reads its input
+		d.backspaces = 1
+		d = d.to(entered, s)
 	case d.inBox(s):
 		d = d.to(pasting, s)
 	default:
@@ -359,13 +444,6 @@ func (d delivery) freed(s scene) delivery {
 
 func (d delivery) retry(s scene) (delivery, action) {
 	d.tries++
-	return d.rest(s)
-}
-
-func (d delivery) rest(s scene) (delivery, action) {
-	if d.tries >= maxTries {
-		return d.stick(s)
-	}
 	return d.to(resting, s), wait
 }
 

@@ -28,7 +28,7 @@ func (s *Seat) describe(options StartOptions) (Launch, error) {
 	if err != nil {
 		return Launch{}, err
 	}
-	s.kind, s.base = kind, launch.Dir
+	s.kind = kind
 	if s.account.Worktree {
 		if err := s.enterWorktree(&launch); err != nil {
 			return Launch{}, err

@@ -1,6 +1,7 @@
 package seats
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"log/slog"
@@ -45,12 +46,16 @@ type fakeCLI struct {
 	keepsText     bool          // Backspace does nothing
 	slowPaste     time.Duration // how long the box shows only a part of the next input
 	partUntil     time.Time
+	seemsToWork   bool // the end of the last turn was not signalled
+	nextSpin      time.Time
+	submitted     string // in this tick, in which a second Enter would submit it again
+	exitCode      int
 }
 
 const tick = 10 * time.Millisecond
 
 func (c *fakeCLI) PID() int               { return 1 }
-func (c *fakeCLI) ExitCode() int          { return 1 }
+func (c *fakeCLI) ExitCode() int          { return c.exitCode }
 func (c *fakeCLI) Done() <-chan struct{}  { return c.done }
 func (c *fakeCLI) Snapshot() vterm.Screen { return vterm.Screen{} }
 func (c *fakeCLI) Plan() (Plan, error)    { return c.plan, nil }
@@ -76,7 +81,9 @@ func (c *fakeCLI) Look(Sight) (view View) {
 func (c *fakeCLI) Landed(_ context.Context, _ Session, mark string) (found bool, err error) {
 	c.world.with(func() {
 		found = strings.Contains(strings.Join(c.world.transcript, ""), mark)
-		if !found && slices.ContainsFunc(c.sent, func(text string) bool { return strings.Contains(text, mark) }) {
+		if c.world.noTranscript {
+			found, err = false, fs.ErrNotExist
+		} else if !found && slices.ContainsFunc(c.sent, func(text string) bool { return strings.Contains(text, mark) }) {
 			err = os.ErrDeadlineExceeded // a stalled server cannot say
 		} else if len(c.world.transcript) == 0 {
 			err = fs.ErrNotExist
@@ -105,6 +112,8 @@ func (c *fakeCLI) send(_ context.Context, input Input) (err error) {
 	return err
 }
 
+func withFallback(plan *Plan, c *fakeCLI) { plan.Fallback = c.send }
+
 // read takes the next paste or key, and returns the prompt if that submits one.
 func (c *fakeCLI) read(now time.Time) (prompt string) {
 	var text string
@@ -132,7 +141,8 @@ func (c *fakeCLI) read(now time.Time) (prompt string) {
 	case text == "\r" && c.swallowEnters > 0:
 		c.swallowEnters--
 	case text == "\r":
-		prompt, c.box = c.box, ""
+		prompt, c.box = cmp.Or(c.box, c.submitted), ""
+		c.submitted = prompt
 	case text != "\x1b":
 		if c.box += text; c.slowPaste > 0 && c.box != probeText {
 			c.partUntil, c.slowPaste = now.Add(c.slowPaste), 0
@@ -149,17 +159,19 @@ func (c *fakeCLI) step(now time.Time) (reports []func()) {
 	}
 	w.transcript, c.unflushed = append(w.transcript, c.unflushed...), nil
 	if !c.working.IsZero() && !now.Before(c.working) && !c.dialog {
-		c.working = time.Time{}
+		c.working, c.seemsToWork = time.Time{}, w.loseEnds
 		if reset := w.limitedUntil; now.Before(reset) || w.refuseAll {
 			c.dialog, c.menu = w.limitMenu, w.limitMenu
 			reports = append(reports, func() { c.link.Limited(reset, w.continues) })
+		} else if failure := w.failure; failure != "" {
+			reports = append(reports, func() { ReportFailure(c.link, Failure{Kind: failure, Detail: "API Error:\n529"}) })
 		} else {
 			reports = append(reports, func() { c.link.Usage(func(u *Usage) { u.Tokens = 60000 }) }, c.link.Answered)
 		}
 		reports = append(reports, c.link.TurnEnded)
 	}
 	prompts := c.sent
-	c.sent = nil
+	c.sent, c.submitted = nil, ""
 	for c.input != "" {
 		if prompt := c.read(now); prompt != "" {
 			prompts = append(prompts, prompt)
@@ -187,7 +199,7 @@ func (c *fakeCLI) draw() {
 	if time.Now().Before(c.partUntil) {
 		view.Text = "the middle of a long post"
 	}
-	if !c.working.IsZero() {
+	if !c.working.IsZero() || c.seemsToWork {
 		view.State = Working
 	}
 	if c.dialog {
@@ -199,8 +211,10 @@ func (c *fakeCLI) draw() {
 	if c.world.garbled {
 		view = View{State: Unknown}
 	}
-	if view != c.drawn {
-		c.drawn = view
+	view.Problem, view.Fallback = c.world.problem, !c.dialog && c.working.IsZero()
+	spins := !c.working.IsZero() && !c.dialog && time.Now().After(c.nextSpin)
+	if view != c.drawn || spins {
+		c.drawn, c.nextSpin = view, time.Now().Add(10*time.Second)
 		select {
 		case c.wake <- struct{}{}:
 		default:
@@ -231,7 +245,12 @@ type world struct {
 	approved     int // dialogs that an Enter has answered
 	turn         time.Duration
 	noPane       bool // the CLI has no terminal, and takes inputs by Plan.Send
+	editPlan     func(*Plan, *fakeCLI)
 	garbled      bool
+	loseEnds     bool // nothing signals the end of a turn
+	noTranscript bool
+	failure      FailureKind // how turns end
+	problem      Problem
 	limitedUntil time.Time
 	refuseAll    bool
 	limitMenu    bool
@@ -320,7 +339,7 @@ func (w *world) live(stopped <-chan struct{}) {
 
 func (w *world) boot() {
 	kind := Kind{Name: "fake", Role: "cli", BuiltIn: true, New: func(launch Launch) (Adapter, error) {
-		cli := &fakeCLI{world: w, link: launch.Link, done: make(chan struct{}), drawn: View{State: Starting}}
+		cli := &fakeCLI{world: w, link: launch.Link, done: make(chan struct{}), exitCode: 137, drawn: View{State: Starting}}
 		w.with(func() {
 			cli.plan = Plan{
 				Session: Session{ID: "one"}, Resumed: len(w.transcript) > 0 && !launch.Fresh, Allowed: w.allowed,
@@ -328,6 +347,9 @@ func (w *world) boot() {
 			}
 			if w.noPane {
 				cli.plan.Typing, cli.plan.Send, cli.plan.NoPane = nil, cli.send, true
+			}
+			if w.editPlan != nil {
+				w.editPlan(&cli.plan, cli)
 			}
 			w.cli = cli
 		})

@@ -42,7 +42,15 @@ func (s *Seat) guard(now time.Time) Hold {
 
 // hasInput reports whether there is something to deliver that no guard holds.
 func (s *Seat) hasInput(now time.Time) bool {
-	return s.ledger.Limit.Owed || len(s.ledger.owed) > 0 && s.guard(now) == ""
+	l := &s.ledger
+	switch {
+	case l.Limit.Owed:
+		return true
+	case l.Retry.Owed:
+		guard := s.guard(now)
+		return guard == "" || guard == HeldMention
+	}
+	return l.pending() > 0 && s.guard(now) == ""
 }
 
 // hold returns why posts wait, or nothing if they are on their way.
@@ -61,6 +69,8 @@ func (s *Seat) hold(now time.Time) Hold {
 		return ""
 	case s.view.State == Working:
 		return HeldBusy
+	case s.view.Problem.Holds:
+		return HeldProblem
 	case s.view.State == Unknown, x.typing != nil && s.view.Box == BoxHidden:
 		return HeldUnknown
 	case x.typing != nil && s.view.Box == BoxFilled:
@@ -69,11 +79,29 @@ func (s *Seat) hold(now time.Time) Hold {
 	return ""
 }
 
-// isCold reports whether the seat is locked. A seat on its way out of a usage
-// limit is exempt, and so is one that a dialog or a turn occupies.
+// isCold reports whether the seat is locked, which only an idle one can be.
 func (s *Seat) isCold(now time.Time) bool {
+	return s.view.State == Idle && s.sender.phase == resting && s.cacheExpired(now)
+}
+
+// IsCold reports whether a link's seat was cold when it was last idle, and has not been
+// unlocked since. An adapter asks so as to refuse a turn that its CLI starts by itself.
+func IsCold(l Link) bool {
+	s, ok := l.(link)
+	if !ok {
+		return false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := time.Now()
+	return s.isCold(now) || s.wasCold && s.cacheExpired(now)
+}
+
+// cacheExpired reports whether the conversation is large and old enough to be cold. A
+// seat on its way out of a usage limit is exempt.
+func (s *Seat) cacheExpired(now time.Time) bool {
 	at := coldAt(&s.ledger.record, s.manager.settings().Guards)
-	if at.IsZero() || wall(now).Before(at) || s.view.State != Idle || s.sender.phase != resting {
+	if at.IsZero() || wall(now).Before(at) {
 		return false
 	}
 	l := s.ledger.Limit
@@ -96,7 +124,7 @@ func (s *Seat) recoverFromLimit(now time.Time) {
 	if s.ledger.Limit.Owed && s.view.Escape != "" && now.Sub(s.escaped) > patience {
 		s.log.Info("limit: closing its menu")
 		s.escaped = now
-		s.write(s.view.Escape)
+		s.press(s.view.Escape)
 	}
 	switch act {
 	case limitWait:
@@ -143,9 +171,10 @@ func (s *Seat) endLimit(why string) {
 	s.ledger.save()
 }
 
-// CancelResume keeps a limited seat from being told to resume.
+// CancelResume keeps a seat from being told to go on after a limit or a failed turn.
 func (s *Seat) CancelResume() {
 	s.update(func() {
+		s.cancelRetry()
 		if s.ledger.Limit.active() {
 			s.log.Info("limit: a person cancelled the resume")
 			s.ledger.Limit.Cancelled, s.ledger.Limit.Owed = true, false

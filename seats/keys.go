@@ -84,7 +84,7 @@ func (s *Seat) setGate(decide func() panes.GateMode) {
 func (s *Seat) stepDelivery() (act action) {
 	s.setGate(func() panes.GateMode {
 		s.sender.delivery, act = s.sender.step(s.sender.scene)
-		if act == wait || act == send || act == count || act == giveUp {
+		if act == wait || act == send || act == sendFallback || act == count || act == giveUp {
 			return s.gateMode()
 		}
 		return panes.Closed

@@ -122,6 +122,9 @@ type Typing struct {
 	// Submit is sent once the text is there, and no sooner than Settle after it.
 	Submit string
 	Settle time.Duration
+	// SubmitKeys, if set, takes the place of Submit, for a key that can be rebound while
+	// the CLI runs.
+	SubmitKeys func() string
 	// Limit is the most bytes that one input may have. Nil allows 64 KiB.
 	Limit func(screen vterm.Screen) int
 	// MaxLines, if set, is the most lines that one input may have. A longer post is
@@ -240,6 +243,7 @@ type Link interface {
 	// ends ctx for another reason gives that as the cause, for the log.
 	Ask(ctx context.Context, request Request) Decision
 	// Interject returns all that a working seat is owed, if any of it names the
-	// seat, as an input of at most limit bytes. The caller then owes a Receipt.
+	// seat, as an input of at most limit bytes. The caller then owes a Receipt. A post
+	// that does not fit is not cut, and waits for the end of the turn.
 	Interject(limit int) (Input, bool)
 }

@@ -159,6 +159,12 @@ func (l *launcher) describeLaunch() (err error) {
 	if err == nil && l.tree != nil {
 		l.countChanges()
 	}
+	l.update(func() {
+		if err == nil && l.ledger.ResumeFailed && !l.launch.Fresh {
+			l.tell(resumeFailed, seatNotice{Session: l.launch.Session.ID})
+			l.launch.Fresh = true
+		}
+	})
 	return err
 }
 
@@ -188,10 +194,10 @@ func (l *launcher) planLaunch() error {
 	r.Away = slices.Clone(r.Away)
 	r.arrive(*l.options.Since, l.topic.End())
 	if !plan.Resumed {
-		r.Limit, r.Unread = limit{}, r.Cursor > 0
+		r.Limit, r.Retry, r.Unread = limit{}, retry{}, r.Cursor > 0
 		r.Usage.forgetContext()
 	}
-	r.Dir, r.Session = l.launch.Base, plan.Session
+	r.Dir, r.Session, r.ResumeFailed = l.launch.Base, plan.Session, false
 	if l.replaces == nil {
 		r.Came = time.Now()
 	}
@@ -249,6 +255,7 @@ func (l *launcher) startCLI() error {
 		l.publish(time.Now())
 		l.log.Info("seat started", "pid", l.status.PID, "resumed", l.plan.Resumed, "session", l.ledger.Session.ID)
 	})
+	go l.checkVersion(l.launch)
 	return nil
 }
 

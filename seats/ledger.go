@@ -36,6 +36,7 @@ type owedPost struct {
 	span
 	named   bool // it names this seat
 	general bool // it names nobody
+	quiet   bool // a notice for others, which starts no turn and goes with the next input
 }
 
 // scan reads the posts that have come since the last scan.
@@ -50,7 +51,8 @@ func (l *ledger) scan() {
 			l.scanned = p.Pos
 			if p.Origin != l.speaker.Origin && p.Pos > l.Cursor && !l.wasAway(p.Pos) {
 				named := p.Addresses(l.speaker.Name) || l.speaker.FullName != "" && p.Addresses(l.speaker.FullName)
-				l.owed = append(l.owed, owedPost{span{p.Start, p.Pos}, named, len(p.To) == 0})
+				quiet := p.Role == room.RoleApp && !named && (p.Quiet || !p.IsEvent())
+				l.owed = append(l.owed, owedPost{span{p.Start, p.Pos}, named, len(p.To) == 0 && !quiet, quiet})
 			}
 		}
 	}
@@ -87,6 +89,16 @@ func (l *ledger) receiveShown(pos room.Pos) {
 		l.addHandover(handover{Mark: posts[0].ID, span: span{l.Cursor, pos}, Received: true})
 	}
 	l.receive(pos)
+}
+
+// pending counts the owed posts that call for a turn.
+func (l *ledger) pending() (n int) {
+	for _, p := range l.owed {
+		if !p.quiet {
+			n++
+		}
+	}
+	return n
 }
 
 func (l *ledger) isNamed() bool {

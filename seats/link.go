@@ -47,6 +47,9 @@ func (l link) Answered() {
 	l.update(func() {
 		l.ledger.Usage.RespondedAt, l.unsaved = wall(time.Now()), true
 		l.endLimit("the model answered")
+		l.cancelRetry()
+		l.health.failure = Problem{}
+		l.health.forget(ProblemOverload, ProblemFailedTurn, ProblemSignIn)
 	})
 }
 
@@ -69,6 +72,7 @@ func (l link) Usage(change func(*Usage)) {
 
 func (l link) Limited(resets time.Time, continues bool) {
 	l.update(func() {
+		l.cancelRetry()
 		l.ledger.Limit = l.ledger.Limit.hit(wall(time.Now()), resets, continues, l.plan.Allowed != nil)
 		l.log.Info("limit: refused", "resets", l.ledger.Limit.Resets, "continues", continues, "try", l.ledger.Limit.Try)
 		l.ledger.save()
@@ -82,11 +86,14 @@ func (l link) Interject(limit int) (input Input, ok bool) {
 		if x.phase != resting || x.exposed || !l.ledger.isNamed() || l.guard(now) != "" {
 			return
 		}
-		if err := x.compose(plainFormat(limit), false); err != nil {
-			l.log.Error("an input could not be made", "error", err)
+		f := plainFormat(limit)
+		f.uncut = true // a long post waits for the end of the turn, and then goes whole
+		if err := x.compose(f, false); err != nil {
+			l.log.Debug("posts wait for the end of the turn", "reason", err)
 			return
 		}
-		x.delivery = delivery{route: sent, exposed: true}.to(entered, scene{now: now})
+		x.delivery = delivery{}.enter(sent, scene{now: now})
+		x.sawTurn = true
 		input, ok = x.flight.Input, true
 	})
 	return input, ok

@@ -15,11 +15,12 @@ import (
 
 var seeds = flag.Uint64("seeds", 60, "how many seeded stories the delivery model plays")
 
-// TestDeliveryModel plays seeded stories in which a CLI stalls, drops input,
-// swallows Enter, loses receipts, opens dialogs and dies, the host is killed, and
-// a person types in the pane. Whatever happens, the conversation ends up with each
+// TestDeliveryModel plays seeded stories in which a CLI freezes, drops input,
+// swallows Enter, loses receipts and the ends of turns, hides its input box, fails its
+// turns, opens dialogs and dies, the host is killed, and a person types in the pane.
+// No post waits for long without a problem that says why. Whatever happens, the conversation ends up with each
 // post once, whole and in order, and no Enter of ours or kept by us answers a dialog.
-// One story in four has a seat with no terminal.
+// One story in four has a seat with no terminal, and one a fallback.
 func TestDeliveryModel(t *testing.T) {
 	count := *seeds
 	if testing.Short() {
@@ -30,11 +31,17 @@ func TestDeliveryModel(t *testing.T) {
 			t.Parallel()
 			inWorld(t, nil, func(w *world) {
 				w.noPane = seed%4 == 3
+				if seed%4 == 2 {
+					w.editPlan = withFallback
+				}
 				playStory(w, rand.New(rand.NewPCG(seed, 1)))
 			})
 		})
 	}
 }
+
+var events = strings.Fields(`post post post post post post stall deaf swallow receipts dialog answer answer type clear clear
+	die crash lose-ends hide show show fail recover`)
 
 func playStory(w *world, random *rand.Rand) {
 	within := func(d time.Duration) time.Duration { return time.Duration(random.Int64N(int64(d))) }
@@ -46,8 +53,8 @@ func playStory(w *world, random *rand.Rand) {
 		}
 	}()
 	for range 80 {
-		event := []string{"post", "post", "post", "post", "post", "stall", "deaf", "swallow", "receipts", "dialog", "answer", "answer", "type", "clear", "clear", "die", "crash"}[random.IntN(17)]
-		if w.noPane && slices.Contains([]string{"type", "clear", "die"}, event) {
+		event := events[random.IntN(len(events))]
+		if w.noPane && slices.Contains([]string{"type", "clear", "die", "lose-ends"}, event) {
 			continue
 		}
 		story = append(story, event)
@@ -67,6 +74,14 @@ func playStory(w *world, random *rand.Rand) {
 			w.change(func(c *fakeCLI) { c.dialog = true })
 		case "answer":
 			w.change(func(c *fakeCLI) { c.dialog = false })
+		case "lose-ends":
+			w.change(func(*fakeCLI) { w.loseEnds = !w.loseEnds })
+		case "hide", "show":
+			w.change(func(*fakeCLI) { w.garbled = event == "hide" })
+		case "fail":
+			w.change(func(*fakeCLI) { w.failure = []FailureKind{FailedOverload, FailedSignIn, FailedOther}[random.IntN(3)] })
+		case "recover":
+			w.change(func(*fakeCLI) { w.failure = "" })
 		case "type":
 			must(0, w.seat.Input("Aki", []byte("~")))
 		case "clear":
@@ -83,18 +98,23 @@ func playStory(w *world, random *rand.Rand) {
 	}
 
 	// The faults end, and a person does what the seat's row asks for.
-	w.change(func(c *fakeCLI) { c.dialog, c.swallowEnters = false, 0 })
+	w.change(func(c *fakeCLI) {
+		c.dialog, c.swallowEnters, w.garbled, w.loseEnds, w.failure = false, 0, false, false, ""
+	})
 	for range 6 {
-		w.pass(time.Minute)
-		switch w.seat.Status().Held {
-		case HeldTyping, HeldUnknown:
-			if !w.noPane {
-				must(0, w.seat.Input("Aki", []byte("\x15")))
-			}
-			w.pass(30 * time.Second)
-			w.seat.MarkSafe()
-		default:
+		w.pass(90 * time.Second)
+		status := w.seat.Status()
+		if status.Held == "" {
+			continue
 		}
+		if !slices.Contains([]ProblemCode{ProblemTyping, ProblemStuck, ProblemSilent}, status.Problem.Code) {
+			w.t.Errorf("posts are held by %q with the problem %q", status.Held, status.Problem.Code)
+		}
+		if !w.noPane {
+			must(0, w.seat.Input("Aki", []byte("\x15")))
+		}
+		w.pass(40 * time.Second)
+		w.seat.MarkSafe()
 	}
 
 	prompts := w.prompts()
@@ -103,7 +123,7 @@ func playStory(w *world, random *rand.Rand) {
 	}
 	for _, prompt := range prompts {
 		if !strings.HasPrefix(prompt, probeText+`"role"`) || !strings.HasSuffix(prompt, ")") || strings.Contains(prompt, "~") ||
-			strings.Count(prompt, room.LabelPrefix) != strings.Count(prompt, "end>") {
+			strings.Count(prompt, room.LabelPrefix) != strings.Count(prompt, "end>")+strings.Count(prompt, continueText) {
 			w.t.Errorf("a prompt is not whole and ours alone: %q", prompt)
 		}
 	}

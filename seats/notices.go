@@ -1,6 +1,8 @@
 package seats
 
 import (
+	"cmp"
+	"errors"
 	"strings"
 	"time"
 
@@ -10,9 +12,14 @@ import (
 
 // seatNotice is the data of an event about a seat, whose subject is its account's id.
 type seatNotice struct {
-	Name   string    `json:"name"`
-	Resets time.Time `json:"resets,omitzero"`
-	File   string    `json:"file,omitempty"`
+	Name    string    `json:"name"`
+	Resets  time.Time `json:"resets,omitzero"`
+	File    string    `json:"file,omitempty"`
+	Session string    `json:"session,omitempty"`
+
+	Problem ProblemCode  `json:"problem,omitempty"`
+	Cause   event.Phrase `json:"cause,omitempty"`
+	Cure    event.Phrase `json:"cure,omitempty"`
 }
 
 type pauseNotice struct {
@@ -42,11 +49,11 @@ var (
 	startsFresh = event.Define("seat.fresh", func(n seatNotice, r event.Reader) string {
 		return r.T("%s starts fresh: its last conversation in this topic no longer exists.", n.Name)
 	})
-	postsRefused = event.Define("seat.refused", func(n seatNotice, r event.Reader) string {
-		return r.T("%s did not take its posts after %d tries. They are kept. Look at its pane.", n.Name, maxTries)
+	resumeFailed = event.Define("seat.resume-failed", func(n seatNotice, r event.Reader) string {
+		return r.T("%s starts fresh: it ended at once when it last tried to resume its conversation, %s.", n.Name, n.Session)
 	})
-	postStuck = event.Define("seat.stuck", func(n seatNotice, r event.Reader) string {
-		return r.T("A post is stuck in the input box of %s. Send it or clear it in the pane.", n.Name)
+	hasProblem = event.DefineCard("seat.problem", func(n seatNotice, r event.Reader) event.Card {
+		return event.Card{Tone: event.Warning, Title: n.Name + ": " + n.Cause.In(r), Body: n.Cure.In(r)}
 	})
 	deliveriesPaused = event.Define("topic.paused", func(n pauseNotice, r event.Reader) string {
 		return r.T("Deliveries are paused: seats made %d posts within %s and no person spoke. Post something, or unlock, to let them go on.", n.Posts, n.Window)
@@ -70,4 +77,12 @@ func (s *Seat) tell(kind event.Kind[seatNotice], notice seatNotice) {
 			s.log.Error("a notice was not posted", "notice", e.Content, "error", err)
 		}
 	})
+}
+
+func (s *Seat) tellProblem(p Problem) {
+	notice := seatNotice{Problem: p.Code, Cause: event.Cause(cmp.Or(p.Cause, errors.New(string(p.Code))))}
+	if p.Cure != nil {
+		notice.Cure = event.Cause(p.Cure)
+	}
+	s.tell(hasProblem, notice)
 }

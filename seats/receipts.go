@@ -6,6 +6,9 @@ import (
 	"pullcept/room"
 )
 
+// transcriptLag is the usual time within which a CLI writes a prompt to its transcript.
+const transcriptLag = 250 * time.Millisecond
+
 // Cursor returns the position up to which the seat has received the log. It waits
 // for a receipt that is about to come: a quick answer can overtake it, and would
 // be refused for not having seen the very post that it answers.
@@ -16,17 +19,29 @@ func (s *Seat) Cursor() room.Pos {
 	return s.ledger.Cursor
 }
 
+// awaitReceipt also asks the transcript, which is the only receipt where hooks are off.
 func (s *Seat) awaitReceipt() {
+	defer s.contain()
 	s.mu.Lock()
-	left, received := s.sender.receiptNear(time.Now()), s.sender.received
+	x := &s.sender
+	id, session, exposed := x.flight.ID, s.ledger.Session, x.exposed
+	left, received := x.receiptNear(time.Now()), x.received
 	s.mu.Unlock()
-	if left <= 0 {
+	if !exposed {
 		return
 	}
-	select {
-	case <-received:
-	case <-time.After(left):
-	case <-s.ctx.Done():
+	for _, wait := range []time.Duration{min(left, transcriptLag), left - transcriptLag} {
+		select {
+		case <-received:
+			return
+		case <-s.ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+		if s.lookUp(session, id) == landed {
+			link{s}.Receipt(id)
+			return
+		}
 	}
 }
 
@@ -47,6 +62,8 @@ func (s *Seat) Mark(p room.Post) Mark {
 		return NotOwed
 	case p.Pos <= shown.record.Cursor && s.plan.Typing != nil && s.plan.Typing.Unconfirmed:
 		return Typed
+	case shown.record.cameByFallback(p.Pos):
+		return ByFallback
 	case p.Pos <= shown.record.Cursor:
 		return Received
 	case shown.status.State == Exited && p.Pos > shown.record.Left:

@@ -15,8 +15,9 @@ const (
 	formatVersion = 1
 	// maxRecent is how many inputs are checked against the transcript after a
 	// crash. A CLI writes its transcript within a second of a receipt.
-	maxRecent = 16
-	maxAway   = 64
+	maxRecent    = 16
+	maxAway      = 64
+	maxFallbacks = 64
 )
 
 // record is what is kept on disk of one account in one topic.
@@ -40,8 +41,14 @@ type record struct {
 	Left    room.Pos `json:"left"`
 	Wanted  bool     `json:"wanted,omitempty"`
 
+	// Fallbacks are the last stretches that it received by Plan.Fallback.
+	Fallbacks []span `json:"fallbacks,omitempty"`
+	// ResumeFailed is set if the CLI ended as soon as it was resumed.
+	ResumeFailed bool `json:"resume_failed,omitempty"`
+
 	Usage    Usage     `json:"usage,omitzero"`
 	Limit    limit     `json:"limit,omitzero"`
+	Retry    retry     `json:"retry,omitzero"`
 	Unlocked time.Time `json:"unlocked,omitzero"`
 }
 
@@ -57,13 +64,43 @@ func (s span) holds(p room.Pos) bool { return s.From < p && p <= s.To }
 type handover struct {
 	Mark string `json:"mark"`
 	span
-	Resume   bool `json:"resume,omitempty"` // it carries the instruction to resume
+	Resume   bool `json:"resume,omitempty"` // it carries the instruction to go on
+	Fallback bool `json:"fallback,omitempty"`
 	Received bool `json:"received,omitempty"`
 	Done     bool `json:"done,omitempty"` // its turn has ended
 }
 
 func (r *record) wasAway(p room.Pos) bool {
 	return slices.ContainsFunc(r.Away, func(s span) bool { return s.holds(p) })
+}
+
+func (r *record) cameByFallback(p room.Pos) bool {
+	return slices.ContainsFunc(r.Fallbacks, func(s span) bool { return s.holds(p) })
+}
+
+// instruction returns what the seat is owed in order to go on after a usage limit or a
+// failed turn, or nothing.
+func (r *record) instruction() string {
+	switch {
+	case r.Limit.Owed:
+		return resumeText
+	case r.Retry.Owed:
+		return continueText
+	}
+	return ""
+}
+
+// accept notes what an input that has arrived brought besides its posts.
+func (r *record) accept(h handover) {
+	if h.Resume {
+		r.Limit.Owed, r.Retry.Owed = false, false
+	} else {
+		r.Retry.Tries = 0 // new posts are worth new tries
+	}
+	if h.Fallback {
+		// A new slice, since published statuses share the old one.
+		r.Fallbacks = slices.Concat(r.Fallbacks[max(0, len(r.Fallbacks)-maxFallbacks+1):], []span{h.span})
+	}
 }
 
 // advance moves the cursor to p, and on past what was written while it was off.
@@ -110,7 +147,9 @@ func (r *record) settle(landed func(mark string) (bool, error)) (sure bool) {
 		switch {
 		case found, gone && h.Done:
 			r.advance(h.To)
-			r.Limit.Owed = r.Limit.Owed && (h.Received || !h.Resume) // one with a receipt is an earlier try
+			if !h.Received {
+				r.accept(h)
+			}
 			return true
 		case err != nil && !gone:
 			return h.Received

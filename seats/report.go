@@ -1,6 +1,11 @@
 package seats
 
-import "context"
+import (
+	"cmp"
+	"context"
+
+	"pullcept/internal/i18n"
+)
 
 // Failure is a turn that ended in an error. A usage limit is none: see Link.Limited.
 type Failure struct {
@@ -38,7 +43,7 @@ func ReportFailure(link Link, failure Failure) {
 }
 
 // Problem is a lasting reason why a seat cannot hear, speak or be followed. The
-// zero value is none. The room is told of each Code once in a launch.
+// zero value is none. The room is told of each Code once.
 type Problem struct {
 	Code ProblemCode
 	// Cause says what is wrong and Cure what to do, each in whole sentences that
@@ -51,8 +56,7 @@ type Problem struct {
 // ProblemCode names a problem in a seat's row and in `status --json`.
 type ProblemCode string
 
-// The problems that adapters report. With ProblemNoHooks and ProblemOldVersion a
-// seat can still answer; any other ends an `ask`.
+// The problems that adapters report.
 const (
 	ProblemNoTools    ProblemCode = "no-tools"  // the CLI has not fetched the room's tools
 	ProblemNoHooks    ProblemCode = "no-hooks"  // our hooks do not fire
@@ -61,6 +65,35 @@ const (
 	ProblemSignIn     ProblemCode = "sign-in"
 	ProblemOldVersion ProblemCode = "old-version"
 )
+
+// The problems of a failed turn, besides ProblemSignIn. They last until the model answers.
+const (
+	ProblemOverload   ProblemCode = "overload" // it will be told to continue
+	ProblemFailedTurn ProblemCode = "failed-turn"
+)
+
+// The problems of posts that have waited too long.
+const (
+	ProblemStarting ProblemCode = "starting"
+	ProblemDialog   ProblemCode = "dialog"
+	ProblemTyping   ProblemCode = "typing"
+	ProblemUnknown  ProblemCode = "unknown"
+	ProblemSilent   ProblemCode = "silent" // it seems to work, but draws nothing
+	ProblemStuck    ProblemCode = "stuck"
+)
+
+// isWarning reports whether a seat with this problem, or with none, can hear and answer.
+func (c ProblemCode) isWarning() bool {
+	return c == "" || c == ProblemNoHooks || c == ProblemOldVersion
+}
+
+// Err returns the cause and the cure as one error, or nil if there is no problem.
+func (p Problem) Err() error {
+	if p.Cause == nil || p.Cure == nil {
+		return cmp.Or(p.Cause, p.Cure)
+	}
+	return i18n.Errorf("%w %w", p.Cause, p.Cure)
+}
 
 // Signal is one fact behind a seat's state, such as {"title", "ready"}.
 type Signal struct {

@@ -1,6 +1,9 @@
 package seats
 
 import (
+	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"reflect"
 	"time"
@@ -98,6 +101,7 @@ func (s *Seat) finish() {
 		s.pane.Close()
 		exitCode = s.pane.ExitCode()
 	}
+	resumeFailed := byItself && s.resumeFailed(exitCode)
 	s.release()
 
 	l := &s.ledger
@@ -108,6 +112,7 @@ func (s *Seat) finish() {
 		// A failure or a signal may be the machine shutting down, and so the seat is
 		// still wanted. A clean exit was asked for in the pane.
 		l.Running, l.Left, l.Wanted = false, l.scanned, !byItself || exitCode != 0
+		l.ResumeFailed = resumeFailed
 		l.save()
 	})
 	// Only now that the record is written may the seat show as ended, and be started again.
@@ -116,6 +121,24 @@ func (s *Seat) finish() {
 	s.manager.remember(s.place(), &l.record)
 	s.publish(time.Now())
 	s.log.Info("seat ended", "exit_code", s.status.ExitCode)
+}
+
+// resumeFailed reports whether a CLI that has just ended by itself seems to have found
+// no conversation to resume: it failed at once, untouched, and its adapter cannot say
+// that the conversation exists.
+func (s *Seat) resumeFailed(exitCode int) bool {
+	defer s.contain()
+	s.mu.Lock()
+	session, age := s.ledger.Session, time.Since(s.status.Started)
+	s.mu.Unlock()
+	failed := 0 < exitCode && exitCode < 128 // a higher code tells of a signal
+	if !s.plan.Resumed || !failed || age > silenceLimit || s.pane.Typist() != "" {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	_, err := s.adapter.Landed(ctx, session, session.ID)
+	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, fs.ErrNotExist)
 }
 
 // release undoes what a launch did before it started the CLI.

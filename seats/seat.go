@@ -1,6 +1,7 @@
 package seats
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -30,7 +31,6 @@ type Seat struct {
 	loopGuard *loopGuard
 	account   config.Account
 	process
-	base     string // the working folder, before any worktree
 	tree     *worktree.Tree
 	log      *slog.Logger
 	replaces *Seat // the ended seat that is listed again if the launch fails
@@ -50,10 +50,12 @@ type Seat struct {
 	status  Status // the parts that no step works out
 	ledger  ledger
 	sender  sender
+	health  health
 	view    View
 	leave   func() // from the roster
 	unsaved bool   // the record has changes that can wait for the end of the turn
 	ended   bool
+	wasCold bool // when it was last idle
 	// wakes and noAutoResume follow edits of the account.
 	wakes        string
 	noAutoResume bool
@@ -200,7 +202,7 @@ func (s *Seat) afterUnlock(do func()) { s.deferred = append(s.deferred, do) }
 func (s *Seat) publish(now time.Time) {
 	status, r := s.status, &s.ledger.record
 	status.Name, status.Session, status.Usage = s.ledger.speaker.Name, r.Session.ID, r.Usage
-	status.State, status.Activity, status.Pending = s.view.State, s.view.Activity, len(s.ledger.owed)
+	status.State, status.Activity, status.Pending = s.view.State, s.view.Activity, s.ledger.pending()
 	status.ToolsListed = s.toolsListed.Load()
 	switch {
 	case s.ended:
@@ -213,10 +215,16 @@ func (s *Seat) publish(now time.Time) {
 			status.State = Limited
 		}
 	}
-	if !s.ended && len(s.ledger.owed) > 0 {
+	if !s.ended {
+		status.Problem, status.ResumeAt = s.health.worst, cmp.Or(status.ResumeAt, r.Retry.At)
+	}
+	if status.Problem.Code != "" && status.Problem.Code == s.health.failure.Code {
+		status.FailedAt = s.health.failedAt
+	}
+	if !s.ended && status.Pending > 0 {
 		status.Held = s.hold(now)
 	}
-	next := &shown{status: status, speaker: s.ledger.speaker, record: record{Cursor: r.Cursor, Away: r.Away, Left: r.Left}, pane: s.pane}
+	next := &shown{status: status, speaker: s.ledger.speaker, record: record{Cursor: r.Cursor, Away: r.Away, Left: r.Left, Fallbacks: r.Fallbacks}, pane: s.pane}
 	if status.Started.IsZero() { // what it is owed is not known yet, so no post has a mark
 		next.record.Away = []span{{0, math.MaxInt64}}
 	}

@@ -20,10 +20,13 @@ type sender struct {
 	ledger *ledger
 	typing *Typing // nil if inputs go by the CLI's protocol
 
-	scene    scene
-	flight   flight
-	received chan struct{} // closed and replaced at each receipt
-	safe     bool          // a person has called MarkSafe
+	scene      scene
+	flight     flight
+	received   chan struct{} // closed and replaced at each receipt
+	receivedAt time.Time
+	// safe is set from MarkSafe until the next input goes out, and notWorking if that
+	// also overruled a CLI that only seemed to work.
+	safe, notWorking bool
 }
 
 func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
@@ -50,6 +53,12 @@ func readBox(view View, id string) content {
 // observe sets the scene for the next step. owed says that there is an input which
 // no guard holds.
 func (x *sender) observe(now time.Time, view View, owed bool, v verdict) {
+	boxGone := x.scene.boxGone
+	if view.Box != BoxHidden || view.State == Asking || view.State == Starting {
+		boxGone = time.Time{}
+	} else if boxGone.IsZero() {
+		boxGone = now
+	}
 	x.scene = scene{
 		now: now, verdict: v, route: sent, owed: owed,
 		ready:    view.State == Idle,
@@ -57,11 +66,19 @@ func (x *sender) observe(now time.Time, view View, owed bool, v verdict) {
 		dialog:   view.State == Asking,
 		obsolete: x.isObsolete(),
 		box:      readBox(view, x.flight.ID),
-	}
-	if x.typing == nil {
-		return
+		blocked:  view.Problem.Holds,
+		fallback: view.Fallback && (view.State == Idle || view.State == Unknown),
+		boxGone:  boxGone,
 	}
 	s := &x.scene
+	x.notWorking = x.notWorking && x.safe && owed && s.working
+	if x.notWorking {
+		s.working, s.ready = false, true
+	}
+	if x.typing == nil {
+		x.safe = x.notWorking
+		return
+	}
 	s.route, s.settle, s.unconfirmed = checked, x.typing.Settle, x.typing.Unconfirmed
 	if x.typing.Blind {
 		s.route = blind
@@ -69,8 +86,11 @@ func (x *sender) observe(now time.Time, view View, owed bool, v verdict) {
 	// MarkSafe holds only while the screen stays unrecognised, and never lets a post
 	// into a dialog or onto a draft.
 	unrecognised := s.box == hidden || view.State == Unknown || view.State == Starting
+	if x.notWorking && !unrecognised {
+		return
+	}
 	draft := view.Box == BoxFilled && x.phase == resting
-	x.safe = x.safe && owed && unrecognised && !s.dialog && !draft
+	x.safe = x.safe && owed && unrecognised && !s.dialog && !draft && !s.blocked
 	if x.safe {
 		s.route, s.ready, s.box, s.settle = blind, true, empty, max(s.settle, blindSettle)
 	}
@@ -78,7 +98,10 @@ func (x *sender) observe(now time.Time, view View, owed bool, v verdict) {
 
 // perform does the sender's part of an action, and returns the keys to type.
 func (x *sender) perform(act action, screen vterm.Screen) (keys string) {
-	x.delivery = x.sized(act, len(x.flight.Text))
+	if x.typing != nil {
+		lines := time.Duration(strings.Count(x.flight.Text, "\n"))
+		x.delivery = x.sized(act, len(x.flight.Text), lines*x.typing.PerLine)
+	}
 	switch act {
 	case pasteProbe:
 		return x.typing.Paste(probeText, screen)
@@ -92,17 +115,29 @@ func (x *sender) perform(act action, screen vterm.Screen) (keys string) {
 		return x.typing.Paste(x.flight.Text, screen)
 	case eraseAll:
 		return erase(strings.ReplaceAll(x.flight.Text, "\t", "        "))
+	case backspace:
+		// Enough to reach the id past a space and a line break that the submit key left.
+		return strings.Repeat("\x7f", 4)
 	case submit:
 		x.safe = false
-		return x.typing.Submit
+		return x.submitKeys()
 	case submitAndCount:
 		x.arrived()
-		return x.typing.Submit
+		return x.submitKeys()
 	case count:
 		x.arrived()
-	case wait, send, giveUp:
+	case send, sendFallback:
+		x.safe = false
+	case wait, giveUp:
 	}
 	return ""
+}
+
+func (x *sender) submitKeys() string {
+	if x.typing.SubmitKeys != nil {
+		return x.typing.SubmitKeys()
+	}
+	return x.typing.Submit
 }
 
 // erase returns enough backspaces to take text back. More than enough do no
@@ -111,8 +146,8 @@ func erase(text string) string { return strings.Repeat("\x7f", utf8.RuneCountInS
 
 func (x *sender) format(screen vterm.Screen) format {
 	f := plainFormat(maxInput)
-	if typing := x.typing; typing != nil {
-		f.marked = !typing.Unconfirmed
+	if typing := x.typing; typing != nil && x.route != fallback {
+		f.marked, f.lines = !typing.Unconfirmed, cmp.Or(typing.MaxLines, f.lines)
 		if typing.Escape != nil {
 			f.escape = func(text string) string { return typing.Escape(text, screen) }
 		}
@@ -126,22 +161,20 @@ func (x *sender) format(screen vterm.Screen) format {
 // arrived ends the flight as received.
 func (x *sender) arrived() {
 	done, l := x.flight, x.ledger
-	x.flight, x.delivery, x.safe = flight{}, delivery{}, false
+	x.flight, x.delivery, x.safe, x.receivedAt = flight{}, delivery{}, false, time.Now()
 	close(x.received)
 	x.received = make(chan struct{})
 	if i := slices.IndexFunc(l.Recent, func(h handover) bool { return h.Mark == done.ID }); i >= 0 {
 		l.Recent[i].Received = true
 	}
+	l.accept(done.handover)
 	l.Unread = false
-	if done.resume {
-		l.Limit.Owed = false
-	}
 	l.receive(done.To)
 }
 
 // isObsolete reports whether the flight carries nothing that is still owed.
 func (x *sender) isObsolete() bool {
-	resumeOwed := x.flight.resume && x.ledger.Limit.Owed
+	resumeOwed := x.flight.Resume && x.ledger.instruction() != ""
 	return x.flight.ID != "" && x.flight.To <= x.ledger.Cursor && !resumeOwed
 }
 

@@ -47,8 +47,20 @@ func TestAnAnswerThatOvertakesItsReceiptWaitsForIt(t *testing.T) {
 	})
 }
 
+func TestAnAnswerWithNoReceiptIsCheckedAgainstTheTranscript(t *testing.T) {
+	inWorld(t, nil, func(w *world) {
+		w.start()
+		post := w.deliverWithoutReceipt("the post")
+		asked := time.Now()
+		if got := w.seat.Cursor(); got != post.Pos || time.Since(asked) > transcriptLag {
+			t.Errorf("the cursor is %d after %v, want %d", got, time.Since(asked), post.Pos)
+		}
+	})
+}
+
 func TestAnAnswerDoesNotWaitLongForALostReceipt(t *testing.T) {
 	inWorld(t, nil, func(w *world) {
+		w.noTranscript = true
 		w.start()
 		post := w.deliverWithoutReceipt("the post")
 		asked := time.Now()
@@ -124,7 +136,7 @@ func TestAStuckPostIsReportedOnce(t *testing.T) {
 		w.say("the post")
 		w.pass(time.Hour)
 		w.expect(Idle, HeldUnknown)
-		w.expectNotices("stuck in the input box of Ada")
+		w.expectNotices("Ada: A post is stuck in its input box")
 		must(0, w.seat.Input("Aki", []byte("\r")))
 		w.pass(time.Minute)
 		w.expectPrompts("the post")
@@ -218,7 +230,7 @@ func TestAPasteThatShowsLateArrivesOnce(t *testing.T) {
 		notices []string
 	}{
 		"a long one is given time":              {strings.Repeat("long ", 8000), nil},
-		"one that cannot be taken back is sent": {"short", []string{"stuck in the input box"}},
+		"one that cannot be taken back is sent": {"short", []string{"stuck in its input box"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, nil, func(w *world) {

@@ -30,6 +30,7 @@ const (
 	HeldCold     Hold = "cold"
 	HeldLoop     Hold = "loop"
 	HeldMention  Hold = "mention"
+	HeldProblem  Hold = "problem" // Status.Problem says what it is
 )
 
 // Activity says more about a seat that is working or asking. A working seat
@@ -71,9 +72,13 @@ type Status struct {
 	PID      int
 	State    State
 	Activity Activity
-	Pending  int  // posts owed
+	Pending  int  // posts owed, but for notices that start no turn
 	Held     Hold // why they wait; empty if none do
 	Usage    Usage
+	// Problem is the worst thing that is wrong with it, if anything is. FailedAt is
+	// when its turn failed, if that is the problem.
+	Problem  Problem
+	FailedAt time.Time
 
 	Session     string
 	Resumed     bool
@@ -85,7 +90,7 @@ type Status struct {
 	Stopped     bool // it was ended on request, so its ExitCode tells of no failure
 
 	// While it is limited: when the limit lifts and when a resume will be tried.
-	// Each is zero if there is no such time.
+	// ResumeAt is also set after an overload. Each is zero if there is no such time.
 	ResetsAt, ResumeAt time.Time
 	// While it is cold: since when it has been idle. Usage.Tokens are at stake.
 	IdleSince time.Time
@@ -104,4 +109,6 @@ const (
 	Waiting
 	Typed // into a CLI that sends no receipt
 	Received
+	// ByFallback is Received, though not as its user's own words: see Plan.Fallback.
+	ByFallback
 )

@@ -25,21 +25,27 @@ func (s *Seat) step(lastOutput time.Time) (next time.Time, inFlight bool) {
 	now := time.Now()
 	view := s.adapter.Look(Sight{
 		Screen: screen, Age: now.Sub(started), Quiet: now.Sub(lastOutput), Wrote: now.Sub(wrote),
-		ToolsListed: s.toolsListed.Load(), Typing: typing,
+		ToolsListed: s.toolsListed.Load(), Typing: typing, PID: s.Status().PID,
 	})
 
 	defer s.loopGuard.report()
 	s.mu.Lock()
 	defer s.unlock()
-	s.write(view.Press)
+	s.press(view.Press)
 	if received != s.sender.received || id != s.sender.flight.ID {
 		return now, true // the view is from before the turn that has just begun
 	}
 	turnEnded := s.view.State == Working && view.State != Working
-	s.view = view
+	s.view, s.health.lastOutput = view, lastOutput
 	s.followAccount()
 	s.ledger.scan()
 	s.recoverFromLimit(now)
+	s.retryTurn(now)
+	if view.State == Idle {
+		s.wasCold = s.isCold(now)
+	}
+	// An instruction to go on may pass a guard and take posts along, but not by the fallback.
+	view.Fallback = view.Fallback && s.plan.Fallback != nil && (s.ledger.pending() == 0 || s.guard(now) == "")
 	s.sender.observe(now, view, s.hasInput(now), verdict)
 	s.updateGate()
 	s.deliver(screen)
@@ -51,6 +57,7 @@ func (s *Seat) step(lastOutput time.Time) (next time.Time, inFlight bool) {
 	if turnEnded && s.tree != nil && s.counting.CompareAndSwap(false, true) {
 		go s.countChanges()
 	}
+	s.checkHealth(now)
 	s.publish(now)
 	return s.due(now), s.sender.phase != resting && s.sender.phase != stuck
 }
@@ -69,6 +76,14 @@ func (s *Seat) due(now time.Time) (first time.Time) {
 	if at := s.ledger.Limit.next(s.limitScene(now)); !at.IsZero() {
 		consider(now.Add(min(at.Sub(wall(now)), wakeCheck)))
 	}
+	if at := s.ledger.Retry.At; at.After(wall(now)) {
+		consider(now.Add(min(at.Sub(wall(now)), wakeCheck)))
+	}
+	for _, since := range []time.Time{s.health.waitingSince, s.health.toolsSince} {
+		if at := since.Add(silenceLimit); at.After(now) {
+			consider(at)
+		}
+	}
 	// A post or a key checks for cold by itself, so this one needs no cap.
 	if at := coldAt(&s.ledger.record, s.manager.settings().Guards); at.After(wall(now)) {
 		consider(now.Add(at.Sub(wall(now))))
@@ -85,7 +100,7 @@ func (s *Seat) deliver(screen vterm.Screen) {
 		return
 	}
 	s.log.Debug("delivery", "action", act, "input", x.flight.ID, "tries", x.tries)
-	if act == send || act == pasteRest || act == pasteAll {
+	if act == send || act == sendFallback || act == pasteRest || act == pasteAll {
 		if err := x.compose(x.format(screen), before.exposed); err != nil {
 			s.log.Error("an input could not be made", "error", err)
 			x.delivery, act = delivery{}.stick(x.scene)
@@ -95,8 +110,10 @@ func (s *Seat) deliver(screen vterm.Screen) {
 	switch input := x.flight.Input; act {
 	case send:
 		s.afterUnlock(func() { s.send(input) })
+	case sendFallback:
+		s.afterUnlock(func() { s.sendFallback(input) })
 	case giveUp:
-		s.tellStuck()
+		s.log.Warn("delivery is stuck", "input", input.ID, "exposed", x.exposed)
 	case wait, count, submitAndCount:
 		s.poke() // the same scene may call for something in the new phase
 	default:
@@ -113,6 +130,16 @@ func (s *Seat) write(keys string) {
 	}
 }
 
+// press is write for one key. A console that has asked for its own encoding of keys
+// would take a lone Esc for the start of one.
+func (s *Seat) press(keys string) {
+	if keys == "\x1b" && s.pane != nil && s.pane.Terminal() != nil {
+		escape, _ := vterm.ParseKey("Escape")
+		keys = string(s.pane.Terminal().EncodeKey(escape))
+	}
+	s.write(keys)
+}
+
 func (s *Seat) send(input Input) {
 	ctx, cancel := context.WithTimeout(s.ctx, 2*patience)
 	defer cancel()
@@ -121,17 +148,16 @@ func (s *Seat) send(input Input) {
 	}
 }
 
-func (s *Seat) tellStuck() {
-	x := &s.sender
-	s.log.Warn("delivery is stuck", "input", x.flight.ID, "exposed", x.exposed)
-	switch {
-	case x.flight.told:
-	case x.scene.box == empty:
-		s.tell(postsRefused, seatNotice{})
-	default:
-		s.tell(postStuck, seatNotice{})
-	}
-	x.flight.told = true
+func (s *Seat) sendFallback(input Input) {
+	ctx, cancel := context.WithTimeout(s.ctx, 2*patience)
+	defer cancel()
+	err := s.plan.Fallback(ctx, input)
+	s.log.Info("an input went by the fallback", "input", input.ID, "error", err)
+	s.update(func() {
+		if x := &s.sender; err != nil && x.flight.ID == input.ID {
+			x.delivery, _ = delivery{route: fallback}.stick(x.scene) // nothing was handed over, so it may be tried again
+		}
+	})
 }
 
 // checkTranscript looks the flight up in the transcript, if its receipt is overdue.
@@ -142,25 +168,32 @@ func (s *Seat) checkTranscript() (id string, v verdict) {
 	if !needed {
 		return id, unasked
 	}
+	return id, s.lookUp(session, id)
+}
+
+func (s *Seat) lookUp(session Session, id string) verdict {
 	ctx, cancel := context.WithTimeout(s.ctx, 2*patience)
 	defer cancel()
 	switch found, err := s.adapter.Landed(ctx, session, id); {
 	case found:
-		return id, landed
-	case err == nil, errors.Is(err, fs.ErrNotExist):
-		return id, absent
+		return landed
+	case err == nil:
+		return absent
+	case errors.Is(err, fs.ErrNotExist):
+		return noTranscript
 	}
-	return id, unreadable
+	return unreadable
 }
 
 // MarkSafe is a person's word that the next input may be typed into a screen that
-// we do not recognise, or that a stuck one may be tried again. It does not
-// override a dialog.
+// we do not recognise, that a seat with ProblemSilent is not working, or that a stuck
+// input may be tried again. It does not override a dialog.
 func (s *Seat) MarkSafe() {
 	s.update(func() {
 		s.log.Info("a person says that it is safe to type")
 		x := &s.sender
 		x.scene.now = time.Now()
+		x.notWorking = s.health.worst.Code == ProblemSilent
 		x.safe, x.delivery = true, x.freed(x.scene)
 	})
 }

@@ -1,0 +1,98 @@
+package seats
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"pullcept/internal/i18n"
+	"pullcept/room"
+)
+
+// retryDelays are the waits before each instruction to continue after an overload.
+// The CLI has spent its own quick retries by then.
+var retryDelays = []time.Duration{10 * time.Second, 30 * time.Second, 2 * time.Minute, 5 * time.Minute, 15 * time.Minute}
+
+// maxDetail is how many characters of a CLI's error the room is shown.
+const maxDetail = 200
+
+// retry is a seat's way on after an overload. Like a limit, it is saved with the seat
+// and timed by the wall clock.
+type retry struct {
+	Tries int       `json:"tries,omitempty"` // instructions so far
+	At    time.Time `json:"at,omitzero"`     // when the next is due
+	Owed  bool      `json:"owed,omitempty"`  // one is due, and has no receipt
+}
+
+func (r retry) pending() bool { return r.Owed || !r.At.IsZero() }
+
+// schedule takes an overload. Nothing is pending afterwards if the tries are spent.
+func (r retry) schedule(now time.Time) retry {
+	if !r.Owed && !r.At.After(now) && r.Tries < len(retryDelays) {
+		r.At = now.Add(retryDelays[r.Tries])
+	}
+	return r
+}
+
+func (l link) Failed(failure Failure) {
+	l.update(func() {
+		now, r := time.Now(), &l.ledger.Retry
+		if failure.Kind == FailedOverload && l.autoResume() {
+			*r = r.schedule(wall(now))
+		} else {
+			*r = retry{}
+		}
+		l.health.failure, l.health.failedAt = failureProblem(failure, r.pending()), now
+		l.log.Warn("a turn failed", "kind", failure.Kind, "tries", r.Tries, "retry", r.At)
+		l.ledger.save()
+	})
+}
+
+func failureProblem(failure Failure, retries bool) Problem {
+	detail := []rune(strings.Join(strings.Fields(room.Plain(cmp.Or(failure.Detail, string(failure.Kind)))), " "))
+	if len(detail) > maxDetail {
+		detail = append(detail[:maxDetail], '…')
+	}
+	p := Problem{
+		Code:  ProblemFailedTurn,
+		Cause: i18n.Errorf("Its turn failed (%s).", string(detail)),
+		Cure:  i18n.Errorf("Nothing more will be tried. Look at its pane, then post to it to go on."),
+	}
+	switch {
+	case retries:
+		p.Code, p.Cure = ProblemOverload, i18n.Errorf("It will be told to continue, up to %d times with longer waits between.", len(retryDelays))
+		return p
+	case failure.Kind == FailedSignIn:
+		p.Code = ProblemSignIn
+		p.Cause = i18n.Errorf("Its provider refused its sign-in (%s).", string(detail))
+		p.Cure = i18n.Errorf("Sign in again in its pane, or mend its key and start it again. Then post to it to go on.")
+	}
+	p.Cure = cmp.Or(failure.Cure, p.Cure)
+	return p
+}
+
+// retryTurn makes the instruction to continue owed when its time has come.
+func (s *Seat) retryTurn(now time.Time) {
+	r, working := &s.ledger.Retry, s.view.State == Working
+	startedByPerson := working && s.sender.scene.lastKey.After(s.health.failedAt)
+	switch {
+	case !r.pending():
+	case startedByPerson, !s.autoResume():
+		s.cancelRetry()
+	case !r.Owed && !working && !wall(now).Before(r.At):
+		s.log.Info("sending the instruction to continue", "tries", r.Tries)
+		*r = retry{Tries: r.Tries + 1, Owed: true}
+		s.ledger.save()
+	}
+}
+
+// cancelRetry drops a pending instruction to continue, and the promise of one.
+func (s *Seat) cancelRetry() {
+	if s.health.failure.Code == ProblemOverload {
+		s.health.failure = Problem{}
+	}
+	if s.ledger.Retry != (retry{}) {
+		s.ledger.Retry = retry{}
+		s.ledger.save()
+	}
+}
