@@ -53,7 +53,8 @@ func cardFor(method string, q question, running []item) (card, bool) {
 		c.Tool, c.Detail, c.Always = "request_permissions", string(q.Permissions), string(q.Permissions)
 	case "mcpServer/elicitation/request":
 		const accept = `{"action":"accept","content":{}}`
-		if c = (card{deny: `{"action":"decline"}`, once: accept, always: accept}); q.Meta.Kind == "mcp_tool_call" {
+		c = card{deny: `{"action":"decline"}`, once: accept, always: accept}
+		if q.Meta.Kind == "mcp_tool_call" {
 			c.Tool, c.Detail = q.ServerName, lines(q.Message, string(q.Meta.Params))
 		}
 	}
@@ -73,7 +74,7 @@ func lines(parts ...string) string {
 
 // ask puts a request to the room. The TUI has it too, and the server takes the
 // first answer and tells the other client.
-func (r *remote) ask(c *conn, m message) {
+func (r *serverSeat) ask(c *conn, m message) {
 	var q question
 	if err := json.Unmarshal(m.Params, &q); err != nil {
 		return
@@ -88,7 +89,7 @@ func (r *remote) ask(c *conn, m message) {
 	ctx, closeCard := context.WithCancel(c.ctx)
 	r.asks[id] = closeCard
 	go func() {
-		defer c.contain()
+		defer c.recoverPanic()
 		defer r.change(func() { delete(r.asks, id) })
 		defer closeCard()
 		results := map[seats.Decision]string{seats.Deny: card.deny, seats.Once: card.once, seats.Always: card.always}

@@ -1,9 +1,9 @@
 // Package codex seats OpenAI's Codex CLI, in one of two ways.
 //
 // By default the seat runs Codex's app-server, with the real TUI in the pane as
-// one client and us as another (remote). Posts go through the protocol, so
+// one client and us as another (serverSeat). Posts go through the protocol, so
 // nothing is typed. In hook mode the pane holds a plain Codex, posts are typed,
-// and hooks and the rollout file tell the rest (local).
+// and hooks and the rollout file tell the rest (hookSeat).
 //
 // The quirks noted in this package were measured on Codex 0.177.3.
 package codex
@@ -11,7 +11,6 @@ package codex
 import (
 	"fmt"
 	"path/filepath"
-	"time"
 
 	"pullcept/internal/config"
 	"pullcept/seats"
@@ -24,6 +23,7 @@ var Kind = seats.Kind{
 	Role:     "codex_cli",
 	Command:  "codex",
 	Tested:   "0.177.3",
+	Oldest:   "0.159.1",
 	Install:  "npm install -g @openai/codex",
 	Styles:   styles,
 	HookMode: true,
@@ -31,20 +31,17 @@ var Kind = seats.Kind{
 	New:      newAdapter,
 }
 
-const (
-	styles = ".codex/output-styles"
-	// startWait is how long a Codex that has gone quiet still counts as starting.
-	startWait = 30 * time.Second
-)
+const styles = ".codex/output-styles"
 
-// sentence ends every brief.
-var sentence = seats.RoomSentence("mcp__pullcept_room__say_to_room")
+// roomSentence ends every brief.
+var roomSentence = seats.RoomSentence("mcp__pullcept_room__say_to_room")
 
 // seat is what the two modes have in common.
 type seat struct {
 	seats.Base
 	seats.Launch
-	options options
+	options  options
+	settings userSettings
 	// resumed is the conversation to go on with, or zero.
 	resumed seats.Session
 	// brief is what the model is told on top of the user's own instructions.
@@ -54,26 +51,35 @@ type seat struct {
 func newAdapter(launch seats.Launch) (seats.Adapter, error) {
 	hooked := launch.Account.Mode == config.ModeHooks
 	options, err := readOptions(launch.Account.Args, hooked)
+	if options.profile != "" && !hooked {
+		// The app-server takes no profile, and to spell one out in -c options would
+		// put its keys on a command line.
+		hooked = true
+		options, err = readOptions(launch.Account.Args, hooked)
+	}
 	if err != nil {
 		return nil, err
 	}
-	s := seat{Launch: launch, options: options}
+	s := seat{Launch: launch, options: options, settings: readSettings(launch.Env, options)}
 	if path := findRollout(launch.Env, launch.Session); path != "" && !launch.Fresh {
 		s.resumed = seats.Session{ID: launch.Session.ID, Transcript: path}
 	}
 	if hooked {
-		return newLocal(s), nil
+		return newHookSeat(s), nil
 	}
-	return newRemote(s), nil
+	return newServerSeat(s), nil
 }
 
-// recall makes the brief, and reads what a resumed conversation has been through.
-// Its figures go to the seat, so that one that has gone cold is locked before any
-// model call.
-func (s *seat) recall() (past *rollout, err error) {
-	s.brief = sentence
+// prepare checks the set-up, makes the brief, and reads the rollout of a resumed
+// conversation. Its figures go to the seat, so that one that has gone cold is locked
+// before any model call.
+func (s *seat) prepare() (past *rollout, err error) {
+	if err := checkProxy(s.Env); err != nil {
+		return nil, err
+	}
+	s.brief = roomSentence
 	if name := s.Account.Character; name != "" {
-		body, err := config.CharacterBody(name, styles, s.Dir, s.Account.Dir)
+		body, err := config.CharacterBody(name, styles, s.Dir, s.Launch.Base)
 		if err != nil {
 			return nil, err
 		}
@@ -89,8 +95,8 @@ func (s *seat) recall() (past *rollout, err error) {
 	return past, nil
 }
 
-// within resolves a path of the account's options against the working folder.
-func (s *seat) within(path string) string {
+// absolute resolves a path of the account's options against the working folder.
+func (s *seat) absolute(path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
@@ -98,10 +104,10 @@ func (s *seat) within(path string) string {
 }
 
 // roomFlags give Codex the room's tools: on offer from the first turn, and used
-// with no prompt.
+// with no prompt. Codex must trust the folder before it starts them.
 func (s *seat) roomFlags() []string {
-	return []string{"-c", fmt.Sprintf(`mcp_servers.%s={url=%s,bearer_token_env_var='PULLCEPT_TOKEN',required=true,`+
-		`omit_tools_from=['deferred','code_mode'],default_tools_approval_mode='approve'}`, seats.ServerName, quote(s.MCPURL))}
+	return append(s.trustFlags(), "-c", fmt.Sprintf(`mcp_servers.%s={url=%s,bearer_token_env_var='PULLCEPT_TOKEN',required=true,`+
+		`omit_tools_from=['deferred','code_mode'],default_tools_approval_mode='approve'}`, seats.ServerName, quote(s.MCPURL)))
 }
 
 // plan returns the TUI's launch line. own are our flags, and the user's come
@@ -112,13 +118,11 @@ func (s *seat) plan(own ...string) seats.Plan {
 		args = []string{"resume", s.resumed.ID}
 	}
 	args = append(append(args, own...), s.options.forTUI(s.resumed.ID != "")...)
-	return seats.Plan{Args: args, Session: s.resumed, Resumed: s.resumed.ID != ""}
+	return seats.Plan{Args: args, Session: s.resumed, Resumed: s.resumed.ID != "", FetchesTools: true}
 }
 
-// starting is the view of a Codex that is not ready yet.
-func starting(sight seats.Sight) seats.View {
-	if sight.Quiet >= startWait {
-		return seats.View{State: seats.Unknown}
-	}
-	return seats.View{State: seats.Starting, Again: startWait - sight.Quiet}
+// openingArgs returns how many arguments at the end of a plan are for a new
+// conversation alone. No flag can follow them, since they may start with "--".
+func (s *seat) openingArgs() int {
+	return len(s.options.forTUI(s.resumed.ID != "")) - len(s.options.tui)
 }

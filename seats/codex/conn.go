@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -49,9 +50,9 @@ type conn struct {
 	waiting map[string]chan message
 }
 
-// dial connects and shakes hands. take gets the server's notifications and
+// dial connects and shakes hands. handle gets the server's notifications and
 // requests in order, on the goroutine that reads, so it must not make a call.
-func dial(ctx context.Context, srv *server, take func(*conn, message)) (*conn, error) {
+func dial(ctx context.Context, srv *server, handle func(*conn, message)) (*conn, error) {
 	header := http.Header{"Authorization": {"Bearer " + srv.token}}
 	ws, _, err := websocket.Dial(ctx, srv.url, &websocket.DialOptions{HTTPHeader: header}) //nolint:bodyclose // Dial does
 	if err != nil {
@@ -60,10 +61,11 @@ func dial(ctx context.Context, srv *server, take func(*conn, message)) (*conn, e
 	ws.SetReadLimit(maxMessage)
 	c := &conn{ws: ws, waiting: map[string]chan message{}}
 	c.ctx, c.lose = context.WithCancelCause(context.Background())
-	go c.read(take)
+	go c.read(handle)
 
 	hello := fmt.Sprintf(`{"clientInfo":{"name":"pullcept","version":%s},"capabilities":{"experimentalApi":true}}`, quote(version.String()))
-	if err = c.call(ctx, "initialize", json.RawMessage(hello), nil); err == nil {
+	err = c.call(ctx, "initialize", json.RawMessage(hello), nil)
+	if err == nil {
 		err = c.write(message{Method: "initialized"})
 	}
 	if err != nil {
@@ -75,9 +77,9 @@ func dial(ctx context.Context, srv *server, take func(*conn, message)) (*conn, e
 
 func (c *conn) close() { c.lose(errLost) }
 
-func (c *conn) read(take func(*conn, message)) {
+func (c *conn) read(handle func(*conn, message)) {
 	defer func() { _ = c.ws.CloseNow() }()
-	defer c.contain()
+	defer c.recoverPanic()
 	for {
 		var m message
 		if err := wsjson.Read(c.ctx, c.ws, &m); err != nil {
@@ -85,7 +87,7 @@ func (c *conn) read(take func(*conn, message)) {
 			return
 		}
 		if m.Method != "" {
-			take(c, m)
+			handle(c, m)
 			continue
 		}
 		c.mu.Lock()
@@ -98,8 +100,8 @@ func (c *conn) read(take func(*conn, message)) {
 	}
 }
 
-// contain, deferred, makes a panic cost this connection and no more.
-func (c *conn) contain() {
+// recoverPanic, deferred, makes a panic cost this connection and no more.
+func (c *conn) recoverPanic() {
 	if fault := recover(); fault != nil {
 		c.lose(fmt.Errorf("panic: %v", fault))
 	}
@@ -147,4 +149,9 @@ func (c *conn) call(ctx context.Context, method string, params, result any) erro
 	case <-ctx.Done():
 		return fmt.Errorf("%s: %w", method, ctx.Err())
 	}
+}
+
+// isUnknownMethod reports whether a call failed because this Codex is too old to have it.
+func isUnknownMethod(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "unknown variant")
 }

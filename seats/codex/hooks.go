@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"pullcept/hooks"
+	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/seats"
-	"pullcept/vterm"
 )
 
 // hookSettings are the events that we hear, with what each one's hook needs.
@@ -27,70 +27,72 @@ var hookSettings = []struct{ event, more string }{
 		(seats.ApprovalWait+30*time.Second)/time.Second)},
 }
 
-func (l *local) hookFlags() (flags []string) {
-	for _, h := range hookSettings {
-		flags = append(flags, "-c", fmt.Sprintf("hooks.%s=[{hooks=[{type='command',command=%s%s}]}]", h.event, quote(l.HookCommand()), h.more))
+func (h *hookSeat) hookFlags() (flags []string) {
+	for _, hook := range hookSettings {
+		flags = append(flags, "-c", fmt.Sprintf("hooks.%s=[{hooks=[{type='command',command=%s%s}]}]", hook.event, quote(h.HookCommand()), hook.more))
 	}
 	return flags
 }
 
-// trustFlags have Codex trust our hooks, and no others, for this launch. It knows
+// hookTrustFlags have Codex trust our hooks, and no others, for this launch. It knows
 // a hook by a hash that only Codex can tell us.
-func (l *local) trustFlags(ctx context.Context, c *conn) ([]string, error) {
+func (h *hookSeat) hookTrustFlags(ctx context.Context, c *conn) ([]string, error) {
 	var listed struct {
 		Data []struct {
 			Hooks []struct{ Key, Command, CurrentHash string }
 		}
 	}
-	if err := c.call(ctx, "hooks/list", map[string][]string{"cwds": {l.Dir}}, &listed); err != nil {
+	if err := c.call(ctx, "hooks/list", map[string][]string{"cwds": {h.Dir}}, &listed); err != nil {
 		return nil, err
 	}
 	var trusted []string
 	for _, folder := range listed.Data {
-		for _, h := range folder.Hooks {
-			if strings.Contains(h.Key, "<session-flags>") && h.Command == l.HookCommand() {
-				trusted = append(trusted, fmt.Sprintf("%s={trusted_hash=%s}", quote(h.Key), quote(h.CurrentHash)))
+		for _, hook := range folder.Hooks {
+			if strings.Contains(hook.Key, "<session-flags>") && hook.Command == h.HookCommand() {
+				trusted = append(trusted, fmt.Sprintf("%s={trusted_hash=%s}", quote(hook.Key), quote(hook.CurrentHash)))
 			}
 		}
 	}
 	if len(trusted) != len(hookSettings) {
+		if h.Account.Mode != config.ModeHooks {
+			return nil, i18n.Errorf("Codex takes a profile only in hook mode, and does not take the hooks that this needs; switch its hooks on, or take the profile out of the account's options")
+		}
 		return nil, i18n.Errorf("Codex does not take the hooks that hook mode needs; switch its hooks on, move any from the account's options to its settings, or clear the account's mode")
 	}
 	return []string{"-c", "hooks.state={" + strings.Join(trusted, ",") + "}"}, nil
 }
 
-func (l *local) Hook(ctx context.Context, event hooks.Event) hooks.Reply {
+func (h *hookSeat) Hook(ctx context.Context, event hooks.Event) hooks.Reply {
+	h.change(func() { h.hookFired = true })
 	if event.Name == "PermissionRequest" {
-		return l.ask(ctx, event)
+		return h.ask(ctx, event)
 	}
 	if event.Agent != "" {
 		return hooks.Reply{}
 	}
 	switch event.Name {
 	case "SessionStart": // at the first prompt, and after a compaction
-		l.Link.Session(seats.Session{ID: event.Session, Transcript: event.Transcript})
-		l.followRollout(event.Transcript)
-		if event.Source != "resume" || !l.briefed() {
-			return hooks.Reply{Output: &hooks.Output{Event: event.Name, Context: l.brief}}
+		h.follow(seats.Session{ID: event.Session, Transcript: event.Transcript})
+		if event.Source != "resume" || !h.briefed() {
+			return hooks.Reply{Output: &hooks.Output{Event: event.Name, Context: h.brief}}
 		}
 	case "UserPromptSubmit":
-		l.Link.Session(seats.Session{ID: event.Session, Transcript: event.Transcript})
-		l.followRollout(event.Transcript)
-		l.change(func() { l.status = vterm.Status{State: "working"} })
-		l.Link.Receipt(event.Prompt)
+		h.follow(seats.Session{ID: event.Session, Transcript: event.Transcript})
+		h.change(func() { h.turnBegan = time.Now() })
+		h.Link.Receipt(event.Prompt)
 	case "PreToolUse":
-		l.change(func() { l.tools = append(l.tools, toolUse{event.ToolUse, toolName(event)}) })
-		l.readRollout()
+		h.change(func() { h.tools = append(h.tools, toolUse{event.ToolUse, toolName(event)}) })
+		h.readRollout()
 	case "PostToolUse":
-		l.change(func() { l.tools = slices.DeleteFunc(l.tools, func(t toolUse) bool { return t.id == event.ToolUse }) })
+		h.change(func() { h.tools = slices.DeleteFunc(h.tools, func(t toolUse) bool { return t.id == event.ToolUse }) })
 	}
 	return hooks.Reply{}
 }
 
-func (l *local) briefed() bool {
-	l.reading.Lock()
-	defer l.reading.Unlock()
-	return l.rollout.briefed
+func (h *hookSeat) briefed() bool {
+	h.rolloutMu.Lock()
+	defer h.rolloutMu.Unlock()
+	return h.rollout.briefed
 }
 
 // toolName spells a tool as the app-server's seats do.
@@ -101,26 +103,26 @@ func toolName(event hooks.Event) string {
 	return event.Tool
 }
 
-// ask puts a permission request to the room. Codex opens its own dialog only once
-// the hook has no opinion, which is what a key in the pane brings about.
-func (l *local) ask(ctx context.Context, event hooks.Event) hooks.Reply {
+// ask puts a permission request to the room. Codex opens its own dialog only after
+// the hook has returned no decision, which it does at a key in the pane.
+func (h *hookSeat) ask(ctx context.Context, event hooks.Event) hooks.Reply {
 	var input struct{ Command string }
 	_ = json.Unmarshal(event.ToolInput, &input) // another tool's input is shown as it is
 	detail := cmp.Or(input.Command, string(event.ToolInput))
 	request := seats.Request{Tool: toolName(event), Detail: detail, Always: detail}
 
-	ctx, letGo := context.WithCancelCause(ctx)
-	defer letGo(nil)
+	ctx, release := context.WithCancelCause(ctx)
+	defer release(nil)
 	var allowed bool
-	l.change(func() { l.asks[&letGo], allowed = true, l.always[request] })
+	h.change(func() { h.asks[&release], allowed = true, h.always[request] })
 	decision := seats.Always
 	if !allowed {
-		decision = l.Link.Ask(ctx, request)
+		decision = h.Link.Ask(ctx, request)
 	}
-	l.change(func() {
-		delete(l.asks, &letGo)
+	h.change(func() {
+		delete(h.asks, &release)
 		if decision == seats.Always { // a hook cannot have Codex remember it
-			l.always[request] = true
+			h.always[request] = true
 		}
 	})
 	verdict := `{"behavior":"allow"}`
@@ -138,13 +140,13 @@ func (l *local) ask(ctx context.Context, event hooks.Event) hooks.Reply {
 var errLeftToPane = errors.New("left to the pane")
 
 // Keys hands the requests that wait in the room over to the pane.
-func (l *local) Keys(keys []byte) {
+func (h *hookSeat) Keys(keys []byte) {
 	if s := string(keys); s == "\x1b[I" || s == "\x1b[O" || strings.HasPrefix(s, "\x1b[<") { // focus and the mouse
 		return
 	}
-	l.change(func() {
-		for letGo := range l.asks {
-			(*letGo)(errLeftToPane)
+	h.change(func() {
+		for release := range h.asks {
+			(*release)(errLeftToPane)
 		}
 	})
 }

@@ -15,56 +15,56 @@ type options struct {
 	// opening are for a new conversation's TUI alone. A prompt is not said twice,
 	// and a TUI that resumes on a server refuses to set permissions.
 	opening []string
-	// permits is set if an option chose the permissions. A resumed thread keeps
-	// its old ones, so the thread is told, as it is of the further folders.
-	permits bool
-	folders []string
-	// screenChosen is set if the user has said which screen the TUI is to use.
-	screenChosen bool
-	// dir is the folder that the user has chosen for it, if any.
-	dir string
+	// setsPermissions is set if an option chose permissions or further folders. A
+	// resumed thread would keep its old ones, so they are sent to it.
+	setsPermissions bool
+	folders         []string
+	// These are the values of --no-alt-screen, --cd, --profile and each --config.
+	noAltScreen  bool
+	dir, profile string
+	settings     []string
 }
 
-// place is where an option goes when there is a server.
-type place int
+// target is where an option goes when there is a server.
+type target int
 
 const (
-	toTUI     place = iota
-	toBoth          // the TUI hands some settings to the thread, and the server reads the rest
-	toOpening       // see options.opening
+	toTUI     target = iota
+	toBoth           // the TUI hands some settings to the thread, and the server reads the rest
+	toOpening        // see options.opening
 	toFolders
-	localOnly // it has no place beside a server
-	nowhere   // it would take the seat out of our hands
+	hookModeOnly // it has no place beside a server
+	refused      // it would take the seat out of our hands
 )
 
 type flag struct {
-	names string
-	value bool
-	place place
+	names  string
+	value  bool
+	target target
 	// settings say the same to a server, with $ for the value.
 	settings []string
 }
 
 var flags = []flag{
-	{names: "-c --config --enable --disable", value: true, place: toBoth},
-	{names: "--strict-config", place: toBoth},
+	{names: "-c --config --enable --disable", value: true, target: toBoth},
+	{names: "--strict-config", target: toBoth},
 	{names: "-m --model -p --profile -C --cd", value: true},
 	{names: "--search --no-alt-screen --dangerously-bypass-hook-trust"},
-	{names: "-i --image", value: true, place: toOpening},
-	{names: "-s --sandbox", value: true, place: toOpening, settings: []string{"sandbox_mode=$"}},
-	{names: "-a --ask-for-approval", value: true, place: toOpening, settings: []string{"approval_policy=$"}},
+	{names: "-i --image", value: true, target: toOpening},
+	{names: "-s --sandbox", value: true, target: toOpening, settings: []string{"sandbox_mode=$"}},
+	{names: "-a --ask-for-approval", value: true, target: toOpening, settings: []string{"approval_policy=$"}},
 	{
-		names: "--approve-for-me", place: toOpening,
+		names: "--approve-for-me", target: toOpening,
 		settings: []string{"sandbox_mode=workspace-write", "approval_policy=on-request", "approvals_reviewer=auto_review"},
 	},
 	{
-		names: "--dangerously-bypass-approvals-and-sandbox --yolo", place: toOpening,
+		names: "--dangerously-bypass-approvals-and-sandbox --yolo", target: toOpening,
 		settings: []string{"sandbox_mode=danger-full-access", "approval_policy=never"},
 	},
-	{names: "--add-dir", value: true, place: toFolders},
-	{names: "--oss --worktree --no-daemon", place: localOnly},
-	{names: "--local-provider", value: true, place: localOnly},
-	{names: "--remote --remote-auth-token-env --cloud --env --last resume fork exec app-server -h --help -V --version", place: nowhere},
+	{names: "--add-dir", value: true, target: toFolders},
+	{names: "--oss --worktree --no-daemon", target: hookModeOnly},
+	{names: "--local-provider", value: true, target: hookModeOnly},
+	{names: "--remote --remote-auth-token-env --cloud --env --last resume fork exec app-server -h --help -V --version", target: refused},
 }
 
 // permissionKeys start the settings that count as permissions.
@@ -79,12 +79,12 @@ func readOptions(args []string, hooked bool) (options, error) {
 			break
 		}
 		name, value, joined := splitFlag(args[0])
-		f := flag{place: toOpening} // a prompt
+		f := flag{target: toOpening} // a prompt
 		if at := slices.IndexFunc(flags, func(f flag) bool { return slices.Contains(strings.Fields(f.names), name) }); at >= 0 {
 			f = flags[at]
 		} else if strings.HasPrefix(name, "-") {
 			// Its value, if it has one, cannot be told from a prompt.
-			f = flag{place: localOnly, value: len(args) > 1 && !strings.HasPrefix(args[1], "-")}
+			f = flag{target: hookModeOnly, value: len(args) > 1 && !strings.HasPrefix(args[1], "-")}
 		}
 		n := 1
 		if f.value && !joined {
@@ -114,33 +114,38 @@ func splitFlag(arg string) (name, value string, joined bool) {
 
 func (o *options) add(f flag, name, value string, words []string, hooked bool) error {
 	setting := ""
-	if name == "-c" || name == "--config" {
+	switch name {
+	case "-c", "--config":
 		setting = strings.TrimSpace(value)
-	}
-	o.screenChosen = o.screenChosen || name == "--no-alt-screen" || strings.HasPrefix(setting, "tui.alternate_screen")
-	if name == "-C" || name == "--cd" {
+		o.settings = append(o.settings, setting)
+	case "-C", "--cd":
 		o.dir = value
+	case "-p", "--profile":
+		o.profile = value
+	case "--no-alt-screen":
+		o.noAltScreen = true
 	}
+	firstPrompt := f.target == toOpening && f.settings == nil
 	switch {
-	case f.place == nowhere:
+	case f.target == refused:
 		return i18n.Errorf("%s has no place in a seat, where pullcept chooses how Codex is started; take it out of the account's options", name)
-	case hooked && (f.place != toOpening || f.settings != nil), f.place == toTUI:
+	case hooked && !firstPrompt, f.target == toTUI:
 		o.tui = append(o.tui, words...)
-		if f.place == toBoth {
+		if f.target == toBoth {
 			o.server = append(o.server, words...)
 		}
-	case f.place == localOnly:
+	case f.target == hookModeOnly:
 		return i18n.Errorf("%s has no place beside Codex's app-server; take it out of the account's options, or set the account's mode to hooks", name)
-	case f.place == toFolders:
-		o.folders, o.permits = append(o.folders, value), true
+	case f.target == toFolders:
+		o.folders, o.setsPermissions = append(o.folders, value), true
 	case slices.ContainsFunc(permissionKeys, func(key string) bool { return strings.HasPrefix(setting, key) }):
-		o.server, o.permits = append(o.server, words...), true
-	case f.place == toBoth:
+		o.server, o.setsPermissions = append(o.server, words...), true
+	case f.target == toBoth:
 		o.server, o.tui = append(o.server, words...), append(o.tui, words...)
 	default:
 		o.opening = append(o.opening, words...)
 		for _, s := range f.settings {
-			o.server, o.permits = append(o.server, "-c", strings.Replace(s, "$", value, 1)), true
+			o.server, o.setsPermissions = append(o.server, "-c", strings.Replace(s, "$", value, 1)), true
 		}
 	}
 	return nil

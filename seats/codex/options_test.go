@@ -27,8 +27,8 @@ func TestOptionsGoWhereTheyBelong(t *testing.T) {
 	} {
 		o, err := readOptions(strings.Fields(c.args), c.hooked)
 		got := []string{strings.Join(o.server, " "), strings.Join(o.forTUI(false), " "), strings.Join(o.forTUI(true), " ")}
-		if want := []string{c.server, c.fresh, c.again}; err != nil || !slices.Equal(got, want) || o.permits != c.permits {
-			t.Errorf("%s: got %q, permits %t, %v; want %q, %t", c.args, got, o.permits, err, want, c.permits)
+		if want := []string{c.server, c.fresh, c.again}; err != nil || !slices.Equal(got, want) || o.setsPermissions != c.permits {
+			t.Errorf("%s: got %q, permits %t, %v; want %q, %t", c.args, got, o.setsPermissions, err, want, c.permits)
 		}
 	}
 }

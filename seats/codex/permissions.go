@@ -19,7 +19,7 @@ var sandboxTypes = map[string]string{"read-only": "readOnly", "workspace-write":
 
 // permit gives a thread the permissions of the server's settings, which have the
 // account's options in them.
-func (r *remote) permit(ctx context.Context, c *conn, thread string) error {
+func (r *serverSeat) permit(ctx context.Context, c *conn, thread string) error {
 	var read struct {
 		Config struct {
 			Approval  json.RawMessage `json:"approval_policy"`
@@ -38,7 +38,7 @@ func (r *remote) permit(ctx context.Context, c *conn, thread string) error {
 	}
 	mode, workspace := read.Config.Sandbox, read.Config.Workspace
 	for _, folder := range r.options.folders {
-		mode, workspace.Roots = cmp.Or(mode, "workspace-write"), append(workspace.Roots, r.within(folder))
+		mode, workspace.Roots = cmp.Or(mode, "workspace-write"), append(workspace.Roots, r.absolute(folder))
 	}
 	policy := sandboxPolicy{Type: sandboxTypes[mode]}
 	if mode == "workspace-write" {

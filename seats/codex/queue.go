@@ -12,8 +12,8 @@ import (
 // pauses after an interrupt, outlives its server and takes the same id twice, so
 // it never holds more than one input of ours, and our log stays the real queue.
 
-// ours starts the ids of our entries, which tells them from a person's.
-const ours = "pullcept-"
+// entryPrefix starts the ids of our entries, which tells them from a person's.
+const entryPrefix = "pullcept-"
 
 type text struct {
 	Type string `json:"type"`
@@ -39,8 +39,12 @@ func (c *conn) enqueue(ctx context.Context, thread string, input seats.Input) er
 		return err
 	}
 	var added struct{ QueuedSubmission entry }
-	params := queueParams{Thread: thread, Client: ours + input.ID, Input: []text{{"text", input.Text}}}
-	if err := c.call(ctx, "thread/queue/add", params, &added); err != nil {
+	params := queueParams{Thread: thread, Client: entryPrefix + input.ID, Input: []text{{"text", input.Text}}}
+	err := c.call(ctx, "thread/queue/add", params, &added)
+	if isUnknownMethod(err) { // an old Codex has no queue, and was idle a moment ago
+		return c.call(ctx, "turn/start", params, nil)
+	}
+	if err != nil {
 		return err
 	}
 	// Nothing says whether the queue is paused. If it is not, the turn has begun
@@ -58,16 +62,21 @@ func (c *conn) withdraw(ctx context.Context, thread string) error {
 			Data       []entry
 			NextCursor string
 		}
-		if err := c.call(ctx, "thread/queue/list", params, &page); err != nil {
+		err := c.call(ctx, "thread/queue/list", params, &page)
+		if isUnknownMethod(err) {
+			return nil
+		}
+		if err != nil {
 			return err
 		}
 		entries = append(entries, page.Data...)
-		if params.Cursor = page.NextCursor; params.Cursor == "" {
+		if page.NextCursor == "" {
 			break
 		}
+		params.Cursor = page.NextCursor
 	}
 	for _, e := range entries {
-		if !strings.HasPrefix(e.Client, ours) {
+		if !strings.HasPrefix(e.Client, entryPrefix) {
 			continue
 		}
 		var result struct{ Deleted bool }

@@ -62,7 +62,7 @@ func TestCodexsOwnQueueNeitherRepeatsNorOutlivesAnInput(t *testing.T) {
 	must(launcher.Kill())
 	srv.Close()
 
-	must(s.consult(ctx, nil, func(c *conn) error {
+	must(s.withServer(ctx, nil, func(c *conn) error {
 		must(c.withdraw(ctx, thread))
 		called := scripted.Changed()
 		must(c.call(ctx, "thread/resume", queueParams{Thread: thread}, nil))

@@ -29,6 +29,22 @@ func findRollout(env []string, session seats.Session) string {
 	return filepath.Join(sessions, found[len(found)-1])
 }
 
+// rolloutID returns the id of a conversation, in which its file's name ends.
+func rolloutID(path string) string {
+	const idLength = 36
+	name := strings.TrimSuffix(filepath.Base(path), ".jsonl")
+	return name[max(0, len(name)-idLength):]
+}
+
+func (s *seat) LastWords(_ context.Context, session seats.Session) (string, error) {
+	past := rollout{Tail: seats.Tail{Path: findRollout(s.Env, session)}}
+	if past.Path == "" {
+		return "", nil
+	}
+	err := past.read()
+	return past.lastWords, err
+}
+
 // Landed reads the rollout, which has a prompt from the moment of its receipt.
 func (s *seat) Landed(ctx context.Context, session seats.Session, mark string) (bool, error) {
 	path := findRollout(s.Env, session)
@@ -52,9 +68,12 @@ type rollout struct {
 	model, effort string
 	tokens, size  int
 	limits        rateLimits
-	// counted, responded and refused are the times of the last figures, of the
-	// model's last response, and of the last turn that met a usage limit.
-	counted, responded, refused time.Time
+	// These are the times of the last figures, the last response and the last turn's end.
+	counted, responded, turnEnded time.Time
+	// turnError is why the last turn failed, if it did and no other has begun.
+	turnError *turnError
+	// lastWords is the final message of the last turn that ended.
+	lastWords string
 }
 
 // record holds the fields that we read, of all the rollout's lines.
@@ -65,10 +84,9 @@ type record struct {
 		Type, Role    string
 		Content       []text
 		Model, Effort string
-		Error         struct {
-			Info string `json:"codex_error_info"`
-		}
-		Info *struct {
+		Error         *turnError
+		LastMessage   string `json:"last_agent_message"`
+		Info          *struct {
 			Last struct {
 				Tokens int `json:"total_tokens"`
 			} `json:"last_token_usage"`
@@ -96,7 +114,7 @@ func (r *rollout) take(line []byte) {
 	if head := line[:min(len(line), 160)]; bytes.Contains(head, []byte(`_call_output"`)) || bytes.Contains(head, []byte(`"item_completed"`)) {
 		return
 	}
-	// The kinds of line share names but not types. All that fits is still read.
+	// Other kinds of line use our field names for other types. Those fields are skipped.
 	var rec record
 	_ = json.Unmarshal(line, &rec)
 	switch p := rec.Payload; {
@@ -106,10 +124,12 @@ func (r *rollout) take(line []byte) {
 		r.briefed = false
 	case rec.Type == "token_usage_record", p.Role == "assistant":
 		r.responded = rec.Timestamp
-	case p.Role == "developer" && len(p.Content) == 1 && strings.HasSuffix(p.Content[0].Text, sentence):
+	case p.Role == "developer" && len(p.Content) == 1 && strings.HasSuffix(p.Content[0].Text, roomSentence):
 		r.briefed = p.Content[0].Text == r.brief
-	case p.Error.Info == "usage_limit_exceeded":
-		r.refused = rec.Timestamp
+	case p.Type == "task_started":
+		r.turnError = nil
+	case p.Type == "task_complete", p.Type == "turn_aborted":
+		r.turnEnded, r.turnError, r.lastWords = rec.Timestamp, p.Error, p.LastMessage
 	case p.Type == "token_count":
 		r.counted = rec.Timestamp
 		r.limits.update(rateLimits{p.Limits.ID, (*window)(p.Limits.Primary), (*window)(p.Limits.Secondary)})

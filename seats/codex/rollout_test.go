@@ -15,14 +15,14 @@ import (
 const threadID = "01a2aebf-63f0-7950-8a99-4787c477a459"
 
 var (
-	// answered is a turn that the model answers, and refused one that meets a limit.
-	answered = `{"timestamp":"2026-03-01T09:00:00Z","type":"response_item","payload":{"type":"message","role":"developer","content":[{"type":"input_text","text":"Arr. ` + sentence + `"}]}}
+	// answered is a turn that the model answers, and limited one that meets a limit.
+	answered = `{"timestamp":"2026-03-01T09:00:00Z","type":"response_item","payload":{"type":"message","role":"developer","content":[{"type":"input_text","text":"Arr. ` + roomSentence + `"}]}}
 {"timestamp":"2026-03-01T09:00:01Z","type":"turn_context","payload":{"model":"gpt-6.1-sol","effort":"high"}}
 {"timestamp":"2026-03-01T09:00:02Z","type":"response_item","payload":{"type":"message","role":"user","content":[{"type":"input_text","text":"(end of delivery abc123)"}]}}
 {"timestamp":"2026-03-01T09:00:03Z","type":"token_usage_record","payload":{"model":"gpt-6.1-sol"}}
 {"timestamp":"2026-03-01T09:00:04Z","type":"event_msg","payload":{"type":"token_count","info":{"last_token_usage":{"total_tokens":100},"model_context_window":400},"rate_limits":{"limit_id":"codex","primary":{"used_percent":37.0,"window_minutes":300,"resets_at":1800000000},"secondary":{"used_percent":12.0,"window_minutes":10080,"resets_at":1800500000}}}}
 `
-	refused = `{"timestamp":"2026-03-01T11:00:00Z","type":"event_msg","payload":{"type":"token_count","info":null,"rate_limits":{"primary":{"used_percent":100.0,"window_minutes":300,"resets_at":1800000060},"secondary":null}}}
+	limited = `{"timestamp":"2026-03-01T11:00:00Z","type":"event_msg","payload":{"type":"token_count","info":null,"rate_limits":{"primary":{"used_percent":100.0,"window_minutes":300,"resets_at":1800000060},"secondary":null}}}
 {"timestamp":"2026-03-01T11:00:01Z","type":"event_msg","payload":{"type":"task_complete","error":{"codex_error_info":"usage_limit_exceeded"}}}
 `
 )
@@ -38,12 +38,12 @@ func writeRollout(t *testing.T, codexHome, text string) string {
 
 func TestARefusedTurnDoesNotWarmTheCache(t *testing.T) {
 	dir := t.TempDir()
-	r := &rollout{Tail: seats.Tail{Path: writeRollout(t, dir, answered+refused[:60])}, brief: "Arr. " + sentence}
-	if err := r.read(); err != nil || !r.refused.IsZero() || !r.briefed {
+	r := &rollout{Tail: seats.Tail{Path: writeRollout(t, dir, answered+limited[:60])}, brief: "Arr. " + roomSentence}
+	if err := r.read(); err != nil || r.turnError != nil || !r.briefed {
 		t.Fatalf("with half a line written: %+v, %v", r, err)
 	}
-	writeRollout(t, dir, answered+refused+`{"type":"compacted"}`+"\n")
-	if err := r.read(); err != nil || r.refused.IsZero() || r.briefed || r.limits.lifts().Unix() != 1800000060 {
+	writeRollout(t, dir, answered+limited+`{"type":"compacted"}`+"\n")
+	if err := r.read(); err != nil || !r.turnError.isUsageLimit() || r.briefed || r.limits.resetsAt().Unix() != 1800000060 {
 		t.Fatalf("with all of it: %+v, %v", r, err)
 	}
 	var u seats.Usage
@@ -56,7 +56,7 @@ func TestARefusedTurnDoesNotWarmTheCache(t *testing.T) {
 
 func TestACharacterThatIsWornAgainIsToldAgain(t *testing.T) {
 	other := strings.Replace(answered, "Arr.", "Speak softly.", 1)
-	r := &rollout{Tail: seats.Tail{Path: writeRollout(t, t.TempDir(), answered+other)}, brief: "Arr. " + sentence}
+	r := &rollout{Tail: seats.Tail{Path: writeRollout(t, t.TempDir(), answered+other)}, brief: "Arr. " + roomSentence}
 	if err := r.read(); err != nil || r.briefed {
 		t.Errorf("with another brief since: briefed is %t, the error is %v", r.briefed, err)
 	}
@@ -86,7 +86,7 @@ func TestAWeeklyWindowAloneIsNoFiveHourFigure(t *testing.T) {
 }
 
 func FuzzRollout(f *testing.F) {
-	for line := range strings.Lines(answered + refused) {
+	for line := range strings.Lines(answered + limited) {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, line string) {

@@ -3,11 +3,12 @@ package codex
 import (
 	"regexp"
 	"strings"
-	"sync"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"pullcept/internal/i18n"
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 	"pullcept/vterm"
 )
 
@@ -15,20 +16,43 @@ import (
 const margin = 2
 
 var (
-	menuRow     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^› \d+\. `) })
-	placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[Pasted\s+Content\s+\d+\s+chars\](\s+#\d+)?\s*$`) }) // it may wrap
+	menuRow     = regexp.MustCompile(`(?m)^› \d+\. `)
+	placeholder = regexp.MustCompile(`\[Pasted\s+Content\s+\d+\s+chars\](\s+#\d+)?\s*$`) // it may wrap
+	timerRow    = regexp.MustCompile(`(?m)^\S.*\(\d[\dhms ]* • .*$`)                     // as in "Working (2s • esc to interrupt)"
 )
+
+// hint is what an empty box shows. It is faint, except on Windows 10's console.
+const hint = "Ask Codex to do anything"
+
+func showsTimer(screen vterm.Screen) bool { return timerRow.MatchString(screen.String()) }
+
+// titleSpins reports whether the title shows work. A spinner that stands still does not.
+func titleSpins(sight seats.Sight) bool {
+	return adapt.StartsWithSpinner(sight.Screen.Title) && sight.Quiet < quietLimit
+}
+
+func titleAsks(screen vterm.Screen) bool { return strings.Contains(screen.Title, "] Action Required") }
+
+var signInRow = regexp.MustCompile(`(?m)^\W*1\. Sign in with ChatGPT`)
+
+// signInProblem returns a problem while Codex asks how to sign in.
+func signInProblem(screen vterm.Screen) seats.Problem {
+	if screen.Cursor.Visible || !signInRow.MatchString(screen.String()) {
+		return seats.Problem{}
+	}
+	return seats.Problem{Code: seats.ProblemSignIn, Cause: i18n.Errorf("Codex is not signed in."), Cure: signInCure}
+}
 
 // showsMenu reports whether a dialog or menu has taken the input box's place.
 func showsMenu(screen vterm.Screen) bool {
-	return !screen.Cursor.Visible && menuRow().MatchString(screen.String())
+	return !screen.Cursor.Visible && menuRow.MatchString(screen.String())
 }
 
 // readBox finds the input box: the indented rows around the cursor, of which the
 // first has a sign in its margin. Past prompts have the same sign, but never the
 // cursor. The frame is no guide: it is two rules or a shaded band, by whether the
 // terminal has told its colours.
-func readBox(screen vterm.Screen) seats.View {
+func readBox(screen vterm.Screen, dropsFaint bool) seats.View {
 	indented := func(y int) bool { return strings.TrimSpace(screen.Cell(0, y).Content) == "" }
 	top, bottom := screen.Cursor.Y, screen.Cursor.Y+1
 	for top > 0 && indented(top) {
@@ -46,9 +70,9 @@ func readBox(screen vterm.Screen) seats.View {
 	}
 	// In shell mode the sign is "!", which stays in the text: it is a draft.
 	text, prompt := strings.CutPrefix(strings.Join(rows, "\n"), "›")
-	hint := screen.Cell(margin, top).Style.Attrs&uv.AttrFaint != 0
-	if prompt && hint && screen.Cursor.X == margin && screen.Cursor.Y == top {
+	showsHint := screen.Cell(margin, top).Style.Attrs&uv.AttrFaint != 0 || dropsFaint && strings.TrimSpace(text) == hint
+	if prompt && showsHint && screen.Cursor.X == margin && screen.Cursor.Y == top {
 		return seats.View{Box: seats.BoxEmpty}
 	}
-	return seats.View{Box: seats.BoxFilled, Text: text, Folded: placeholder().MatchString(text)}
+	return seats.View{Box: seats.BoxFilled, Text: text, Folded: placeholder.MatchString(text)}
 }

@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"pullcept/internal/i18n"
 	"pullcept/vterm"
@@ -22,11 +21,11 @@ const (
 	tokenVariable = "PULLCEPT_CODEX_TOKEN"
 	// anyPort has the server choose its own.
 	anyPort = "ws://127.0.0.1:0"
-	// lastWords is how many lines are kept to explain a server that did not start.
-	lastWords = 8
+	// stderrLines is how many lines are kept to explain a server that did not start.
+	stderrLines = 8
 )
 
-var listening = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`listening on:.*(ws://127\.0\.0\.1:\d+)`) })
+var listening = regexp.MustCompile(`listening on:.*(ws://127\.0\.0\.1:\d+)`)
 
 // server is a running app-server.
 type server struct {
@@ -55,12 +54,12 @@ func (s *seat) startServer(ctx context.Context, flags []string, before *server) 
 
 	var said []string
 	for lines := bufio.NewScanner(srv.Stderr); lines.Scan(); {
-		if found := listening().FindStringSubmatch(lines.Text()); found != nil {
+		if found := listening.FindStringSubmatch(lines.Text()); found != nil {
 			srv.url = found[1]
 			go func() { _, _ = io.Copy(io.Discard, srv.Stderr) }()
 			return srv, nil
 		}
-		said = append(said[max(0, len(said)+1-lastWords):], lines.Text())
+		said = append(said[max(0, len(said)+1-stderrLines):], lines.Text())
 	}
 	srv.Close()
 	return nil, i18n.Errorf("Codex's app-server did not start; put right what it says, or set the account's mode to hooks: %s",
@@ -76,8 +75,8 @@ func (srv *server) ended() bool {
 	}
 }
 
-// consult runs a server for as long as ask takes.
-func (s *seat) consult(ctx context.Context, flags []string, ask func(*conn) error) error {
+// withServer runs a server for as long as ask takes.
+func (s *seat) withServer(ctx context.Context, flags []string, ask func(*conn) error) error {
 	srv, err := s.startServer(ctx, flags, nil)
 	if err != nil {
 		return err

@@ -21,7 +21,7 @@ func (s *seat) listSkills(ctx context.Context, c *conn) (skills, error) {
 	params := struct {
 		Folders []string `json:"cwds"`
 		Reload  bool     `json:"forceReload"`
-	}{[]string{s.within(s.options.dir)}, true}
+	}{[]string{s.absolute(s.options.dir)}, true}
 	if err := c.call(ctx, "skills/list", params, &listed); err != nil {
 		return nil, err
 	}
@@ -35,9 +35,9 @@ func (s *seat) listSkills(ctx context.Context, c *conn) (skills, error) {
 	return known, nil
 }
 
-// defuse writes ${name} for each mention that would load a skill. Any other dollar
+// escape writes ${name} for each mention that would load a skill. Any other dollar
 // sign stays as it is, since posts are full of code.
-func (known skills) defuse(text string) string {
+func (known skills) escape(text string) string {
 	return mention.ReplaceAllStringFunc(text, func(found string) string {
 		parts := mention.FindStringSubmatch(found)
 		if name, link := parts[1], parts[2]; link != "" || known[strings.ToLower(name)] {

@@ -10,11 +10,15 @@ import (
 // thread is one of the conversations that a server has loaded.
 type thread struct {
 	status threadStatus
+	// statusUpdates counts the notifications of its status.
+	statusUpdates int
+	// turnID names the running turn.
+	turnID string
 	// tools are the items that run now, oldest first.
 	tools []item
-	// helper is set for a subagent's thread, and side for any that is not a
+	// subagent is set for a subagent's thread, and side for any that is not a
 	// conversation of the TUI's.
-	helper, side bool
+	subagent, side bool
 	// briefed is set while the model's context holds our instructions.
 	briefed bool
 	// permitted is set once it has the account's permissions.
@@ -51,47 +55,47 @@ func (t *thread) view() seats.View {
 }
 
 // thread returns what is known of a thread. The caller holds mu.
-func (r *remote) thread(id string) *thread {
+func (r *serverSeat) thread(id string) *thread {
 	if r.threads[id] == nil {
 		r.threads[id] = &thread{}
 	}
 	return r.threads[id]
 }
 
-// remind has the keeper do its chores.
-func (r *remote) remind() {
+// wakeKeeper has the keeper catch up with the TUI.
+func (r *serverSeat) wakeKeeper() {
 	select {
-	case r.chores <- struct{}{}:
+	case r.wake <- struct{}{}:
 	default:
 	}
 }
 
 // follow catches up with the thread that the TUI shows.
-func (r *remote) follow(ctx context.Context, c *conn) error {
+func (r *serverSeat) follow(ctx context.Context, c *conn) error {
 	r.mu.Lock()
-	id, left := r.shown, r.joined
+	id, previous := r.shown, r.joined
 	was := *r.thread(id)
 	r.mu.Unlock()
 	if id == "" {
 		return nil
 	}
-	// Before the subscription, which is refused until the thread has a rollout:
-	// this makes one.
+	// This comes first because it creates the rollout, without which Codex refuses
+	// a subscription.
 	if !was.briefed {
 		if err := c.instruct(ctx, id, r.brief); err != nil {
 			return err
 		}
 		r.change(func() { r.thread(id).briefed = true })
 	}
-	if id == left {
+	if id == previous {
 		return nil
 	}
-	if left != "" {
-		if err := c.withdraw(ctx, left); err != nil {
+	if previous != "" {
+		if err := c.withdraw(ctx, previous); err != nil {
 			r.Log.Warn("an input may be left in a thread that the seat has left", "error", err)
 		}
 	}
-	if r.options.permits && !was.permitted {
+	if r.options.setsPermissions && !was.permitted {
 		if err := r.permit(ctx, c, id); err != nil {
 			return err
 		}
@@ -99,7 +103,7 @@ func (r *remote) follow(ctx context.Context, c *conn) error {
 	return r.join(ctx, c, id)
 }
 
-func (r *remote) join(ctx context.Context, c *conn, id string) error {
+func (r *serverSeat) join(ctx context.Context, c *conn, id string) error {
 	var joined struct {
 		Thread                 threadInfo
 		Model, ReasoningEffort string
@@ -121,6 +125,35 @@ func (r *remote) join(ctx context.Context, c *conn, id string) error {
 		r.joined, t.permitted = id, true
 	})
 	return nil
+}
+
+// resync asks the server for what a notification should have said: which threads
+// are loaded, and what they are doing. An answer is dropped if a notification has
+// overtaken it.
+func (r *serverSeat) resync(c *conn) {
+	defer c.recoverPanic()
+	var loaded struct{ Data []string }
+	if err := c.call(c.ctx, "thread/loaded/list", struct{}{}, &loaded); err != nil {
+		c.lose(err)
+		return
+	}
+	for _, id := range loaded.Data {
+		r.mu.Lock()
+		updates := r.thread(id).statusUpdates
+		r.mu.Unlock()
+		var read struct{ Thread threadInfo }
+		if c.call(c.ctx, "thread/read", map[string]string{"threadId": id}, &read) != nil {
+			continue
+		}
+		r.change(func() {
+			if t := r.thread(id); t.statusUpdates == updates {
+				t.status = read.Thread.Status
+			}
+			if r.shown == "" {
+				r.record("thread/started", notification{Thread: read.Thread})
+			}
+		})
+	}
 }
 
 // instruct adds developer instructions to those that a thread has. They cannot

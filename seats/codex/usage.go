@@ -37,7 +37,9 @@ func (l rateLimits) report(u *seats.Usage, at time.Time) {
 			continue
 		}
 		figure := &seats.Window{Used: w.UsedPercent, Resets: w.resets()}
-		if u.WindowsAt = at; w.WindowDurationMins > day || w.WindowDurationMins == 0 && i == 1 {
+		u.WindowsAt = at
+		secondaryOfUnknownLength := w.WindowDurationMins == 0 && i == 1
+		if w.WindowDurationMins > day || secondaryOfUnknownLength {
 			u.Weekly = figure
 		} else {
 			u.FiveHour = figure
@@ -52,8 +54,8 @@ func (w *window) resets() time.Time {
 	return time.Unix(w.ResetsAt, 0)
 }
 
-// lifts returns when the last spent window resets, or the zero time.
-func (l rateLimits) lifts() (at time.Time) {
+// resetsAt returns when the last spent window resets, or the zero time.
+func (l rateLimits) resetsAt() (at time.Time) {
 	for _, w := range []*window{l.Primary, l.Secondary} {
 		if w != nil && w.UsedPercent >= 100 && w.resets().After(at) {
 			at = w.resets()

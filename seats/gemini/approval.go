@@ -9,6 +9,7 @@ import (
 
 	"pullcept/hooks"
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 )
 
 // Gemini tells a hook of a permission request, but takes the answer only as a key
@@ -31,15 +32,15 @@ type question struct {
 
 // approvals are the requests of the running turn.
 type approvals struct {
-	// coming have been announced, and open is the one on the screen.
-	coming []*question
-	open   *question
+	// announced are those whose dialog has yet to appear, and open is the one on the screen.
+	announced []*question
+	open      *question
 	// denied is the request whose denial in the room cancelled the last turn, if one did.
 	denied *seats.Request
 }
 
-// expect takes the announcement of a request. tools are the calls under way.
-func (a *approvals) expect(event hooks.Event, tools []hooks.Event) {
+// announce takes the announcement of a request. tools are the calls under way.
+func (a *approvals) announce(event hooks.Event, tools []hooks.Event) {
 	var notice struct {
 		Details struct {
 			Type, Command, RootCommand   string
@@ -51,7 +52,7 @@ func (a *approvals) expect(event hooks.Event, tools []hooks.Event) {
 	if event.Notice != "ToolPermission" || json.Unmarshal(event.Raw, &notice) != nil {
 		return
 	}
-	// One that we cannot show stays in the list, lest its dialog pass for another's.
+	// One that we cannot show stays in the list, so that its dialog is not taken for another's.
 	q := &question{}
 	switch d := notice.Details; d.Type {
 	case "exec":
@@ -66,12 +67,12 @@ func (a *approvals) expect(event hooks.Event, tools []hooks.Event) {
 			q.Request, q.subject = seats.Request{Tool: name, Detail: string(calls[0].ToolInput), Always: name}, d.ToolName
 		}
 	}
-	q.subject = squeeze(q.subject)
-	a.coming = append(a.coming, q)
+	q.subject = adapt.WithoutSpace(q.subject)
+	a.announced = append(a.announced, q)
 }
 
 // fits reports whether d is the question's dialog. Only a whole command proves
-// that. For a question with no rival, it is enough that d could be.
+// that. If no other question waits (alone), a partial match is enough.
 func (q *question) fits(d dialog, alone bool) bool {
 	switch {
 	case q.subject == "" || d.keys[seats.Once] == "" || d.keys[seats.Deny] == "":
@@ -84,7 +85,8 @@ func (q *question) fits(d dialog, alone bool) bool {
 	// A small pane shows a command in the heading only, as far as there is room.
 	heading, shell := strings.CutPrefix(d.heading, "?Shell")
 	start, cut := strings.CutSuffix(heading, "…")
-	return alone && shell && (heading == q.subject || cut && strings.HasPrefix(q.subject, start))
+	matches := heading == q.subject || cut && strings.HasPrefix(q.subject, start)
+	return alone && shell && matches
 }
 
 // errLeftToPane tells the log that the dialog may still be open.
@@ -98,14 +100,15 @@ func (a *approvals) close(cause error) {
 	}
 }
 
-// follow keeps the room in step with the dialog on the screen, and returns the key
+// followDialog keeps the room in step with the dialog on the screen, and returns the key
 // that answers it, once there is an answer. The caller holds mu.
-func (a *adapter) follow(d dialog) (key string) {
+func (a *adapter) followDialog(d dialog) (key string) {
 	all := &a.approvals
 	if q := all.open; q != nil {
+		key = d.keys[q.decision]
 		if !q.fits(d, q.alone) {
 			all.close(nil)
-		} else if key = d.keys[q.decision]; key != "" {
+		} else if key != "" {
 			if q.decision == seats.Deny {
 				all.denied = &q.Request
 			}
@@ -113,15 +116,15 @@ func (a *adapter) follow(d dialog) (key string) {
 			return key
 		}
 	}
-	alone := len(all.coming) == 1
-	at := slices.IndexFunc(all.coming, func(q *question) bool { return q.fits(d, alone) })
+	alone := len(all.announced) == 1
+	at := slices.IndexFunc(all.announced, func(q *question) bool { return q.fits(d, alone) })
 	if all.open != nil || at < 0 {
 		return ""
 	}
-	q := all.coming[at]
+	q := all.announced[at]
 	ctx, closeCard := context.WithCancelCause(context.Background())
 	q.alone, q.closeCard = alone, closeCard
-	all.open, all.coming = q, slices.Delete(all.coming, at, at+1)
+	all.open, all.announced = q, slices.Delete(all.announced, at, at+1)
 	go func() {
 		decision := a.Link.Ask(ctx, q.Request)
 		a.change(func() { q.decision = decision })

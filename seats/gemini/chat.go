@@ -1,6 +1,7 @@
 package gemini
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 
 	"pullcept/hooks"
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 )
 
 // contextSize is what Gemini CLI takes for the window of its models.
@@ -24,58 +26,109 @@ const contextSize = 1 << 20
 type chat struct {
 	seats.Tail
 	history
-	last message
+	sessionID string
+	// response is the model's last response with figures, and lastWords the text of
+	// its last one that called no tool.
+	response  message
+	lastWords string
+	// answered is set if the model has responded to all that it was sent. If not,
+	// failure is the error that Gemini showed instead.
+	answered bool
+	failure  string
 }
 
 // message holds the fields that we read of a line.
 type message struct {
+	SessionID string // on the first line
 	ID, Type  string
 	Timestamp time.Time
 	Model     string
 	Tokens    struct{ Total int }
-	Content   []part
+	Content   content
+	ToolCalls []struct{}
 	// These take messages out: one with all after it, or those named.
 	RewindTo string                       `json:"$rewindTo"`
 	Patch    struct{ RemoveIDs []string } `json:"$patch"`
 }
 
+// content is a list of parts. The model's and Gemini's own is a plain string.
+type content []part
+
 type part struct{ Text string }
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	var text string
+	if json.Unmarshal(data, &text) == nil {
+		*c = content{{text}}
+	} else {
+		_ = json.Unmarshal(data, (*[]part)(c)) // an error would lose the line's other fields
+	}
+	return nil
+}
+
+func (c content) text() string {
+	var b strings.Builder
+	for _, p := range c {
+		b.WriteString(p.Text)
+	}
+	return b.String()
+}
 
 // read takes in the lines that have been added since the last time.
 func (c *chat) read() error {
 	return c.Read(func(line []byte) {
 		var m message
-		_ = json.Unmarshal(line, &m) // the model's content is a string; all that fits is still read
-		if c.take(m); m.Type == "gemini" && m.Tokens.Total > 0 {
-			c.last = m
+		_ = json.Unmarshal(line, &m) // a field of another type is skipped, and the rest is read
+		c.history.add(m)
+		c.sessionID = cmp.Or(c.sessionID, m.SessionID)
+		switch {
+		case m.Type == "user", m.RewindTo != "":
+			c.answered, c.failure = false, ""
+		case m.Type == "error" && !c.answered:
+			c.failure = m.Content.text()
+		case m.Type == "gemini":
+			c.answered, c.failure = true, ""
+			if m.Tokens.Total > 0 {
+				c.response = m
+			}
+			if len(m.ToolCalls) == 0 {
+				c.lastWords = m.Content.text()
+			}
 		}
 	})
 }
 
-// chats returns the files of a conversation, whose names end in the start of its id.
-func (a *adapter) chats(id string) (paths []string) {
+// chatsRoot returns the folder that has a folder of chats for each project.
+func (a *adapter) chatsRoot() string {
+	root := filepath.Join(a.Keep, folder, "tmp")
+	if _, err := os.Stat(root); err != nil { // not linked yet
+		return filepath.Join(a.userHome(), folder, "tmp")
+	}
+	return root
+}
+
+// chatFiles returns the files of a conversation, whose names end in the start of its id.
+func (a *adapter) chatFiles(id string) (paths []string) {
 	if uuid.Validate(id) != nil {
 		return nil
 	}
-	root := filepath.Join(a.Keep, folder, "tmp")
-	if _, err := os.Stat(root); err != nil { // not linked yet
-		root = filepath.Join(a.userHome(), folder, "tmp")
-	}
-	found, _ := fs.Glob(os.DirFS(root), "*/chats/session-*-"+id[:8]+".jsonl") // the pattern is sound
+	root := a.chatsRoot()
+	found, _ := fs.Glob(os.DirFS(root), "*/chats/session-*-"+id[:8]+".jsonl") // the pattern is valid
 	for _, name := range found {
 		paths = append(paths, filepath.Join(root, name))
 	}
 	return paths
 }
 
-// resumable returns the file of the last conversation, if Gemini would take it up
-// again: it does not one with no prompt, nor one of another folder.
-func (a *adapter) resumable() string {
+// resumableChat returns the file of the last conversation, if Gemini would resume
+// it. It resumes none that has no prompt, or that was held in another folder.
+func (a *adapter) resumableChat() string {
 	here, _ := os.Stat(a.Dir)
-	for _, path := range a.chats(a.Session.ID) {
+	for _, path := range a.chatFiles(a.Session.ID) {
 		project, _ := os.ReadFile(filepath.Join(path, "..", "..", ".project_root"))
 		there, _ := os.Stat(strings.TrimSpace(string(project)))
-		if past := (chat{Tail: seats.Tail{Path: path}}); os.SameFile(here, there) && past.read() == nil && past.talked() {
+		past := chat{Tail: seats.Tail{Path: path}}
+		if os.SameFile(here, there) && past.read() == nil && past.hasPrompt() {
 			return path
 		}
 	}
@@ -83,39 +136,102 @@ func (a *adapter) resumable() string {
 }
 
 func (a *adapter) Landed(ctx context.Context, session seats.Session, mark string) (bool, error) {
-	paths := a.chats(session.ID)
-	if len(paths) == 0 {
-		return false, fs.ErrNotExist
-	}
+	paths := a.chatFiles(session.ID)
 	for _, path := range paths {
 		if found, err := seats.FindLine(ctx, path, mark, nil); found || err != nil {
 			return found, err
 		}
 	}
+	if !a.launched.IsZero() {
+		// Without hooks, nothing says that /clear or /resume has changed the conversation.
+		path, err := adapt.FindTranscript(ctx, a.chatsRoot(), "*/chats/session-*.jsonl", a.launched, mark)
+		if path != "" {
+			a.adoptChat(path)
+		}
+		if path != "" || err != nil {
+			return path != "", err
+		}
+	}
+	if len(paths) == 0 {
+		return false, fs.ErrNotExist
+	}
 	return false, nil
 }
 
-// readChat gives the seat the figures of the model's last response.
-func (a *adapter) readChat(path string) {
-	a.reading.Lock()
-	defer a.reading.Unlock()
+// adoptChat makes the conversation in a file the seat's.
+func (a *adapter) adoptChat(path string) {
+	a.readChat(path)
+	a.chatMu.Lock()
+	defer a.chatMu.Unlock()
+	a.Link.Session(seats.Session{ID: a.chat.sessionID, Transcript: path})
+}
+
+func (a *adapter) LastWords(_ context.Context, session seats.Session) (string, error) {
+	paths := a.chatFiles(session.ID)
+	if len(paths) == 0 {
+		return "", nil
+	}
+	past := chat{Tail: seats.Tail{Path: paths[len(paths)-1]}}
+	err := past.read()
+	return past.lastWords, err
+}
+
+// readChat tells the seat what has been added to a chat, and reports whether that
+// has a new prompt. An empty path stands for the current chat.
+func (a *adapter) readChat(path string) (newPrompt bool) {
+	a.chatMu.Lock()
+	defer a.chatMu.Unlock()
+	path = cmp.Or(path, a.chat.Path)
+	if path == "" {
+		path = cmp.Or(a.chatFiles(a.sessionID)...)
+	}
 	if path != a.chat.Path {
 		a.chat = chat{Tail: seats.Tail{Path: path}}
 	}
+	promptBefore, responseBefore := a.chat.promptID, a.chat.response
 	if err := a.chat.read(); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		a.Log.Warn("the chat could not be read", "error", err)
 	}
-	if m := a.chat.last; m.Type != "" {
-		a.Link.Usage(func(u *seats.Usage) {
-			u.Model, u.Tokens, u.Context = m.Model, m.Tokens.Total, new(100*float64(m.Tokens.Total)/contextSize)
-			u.ContextAt, u.RespondedAt = m.Timestamp, m.Timestamp
-		})
+	newPrompt = a.chat.promptID != promptBefore
+	if newPrompt {
+		a.Link.Receipt(a.chat.posts)
 	}
+	m := a.chat.response
+	if m.ID == responseBefore.ID {
+		return newPrompt
+	}
+	if m.Timestamp.After(a.launched) && a.chat.failure == "" {
+		a.Link.Answered()
+	}
+	a.Link.Usage(func(u *seats.Usage) {
+		u.Model, u.Tokens, u.Context = m.Model, m.Tokens.Total, new(100*float64(m.Tokens.Total)/contextSize)
+		u.ContextAt, u.RespondedAt = m.Timestamp, m.Timestamp
+	})
+	return newPrompt
 }
 
-// remind answers the hook of a new prompt with the posts that Gemini has dropped,
-// and with the denial that it dropped too: else the model would only ask again.
-func (a *adapter) remind(event hooks.Event) hooks.Reply {
+// reportTurnEnd tells the seat that a turn is over, and if the chat says so, that it
+// failed. No hook reports a failure.
+func (a *adapter) reportTurnEnd(path string) {
+	a.readChat(path)
+	a.chatMu.Lock()
+	detail := a.chat.failure
+	a.chat.failure = ""
+	a.chatMu.Unlock()
+	if detail != "" {
+		failure := seats.Failure{Kind: adapt.FailureKind(0, detail), Detail: detail}
+		if failure.Kind == seats.FailedSignIn {
+			failure.Cure = signInCure
+		}
+		seats.ReportFailure(a.Link, failure)
+	}
+	a.Link.TurnEnded()
+}
+
+// restoreContext answers the hook of a new prompt with what Gemini has dropped from
+// its history: the posts of the last turn, and a denial, without which the model
+// would only ask again.
+func (a *adapter) restoreContext(event hooks.Event) hooks.Reply {
 	var denial string
 	a.change(func() {
 		if r := a.approvals.denied; r != nil {
@@ -124,9 +240,9 @@ func (a *adapter) remind(event hooks.Event) hooks.Reply {
 		a.approvals.denied = nil
 	})
 	a.readChat(event.Transcript)
-	a.reading.Lock()
-	defer a.reading.Unlock()
-	if lost := denial + a.chat.forgotten(event.Prompt); lost != "" {
+	a.chatMu.Lock()
+	defer a.chatMu.Unlock()
+	if lost := denial + a.chat.droppedPosts(event.Prompt); lost != "" {
 		return hooks.Reply{Output: &hooks.Output{Event: event.Name, Context: lost}}
 	}
 	return hooks.Reply{}

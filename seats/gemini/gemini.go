@@ -1,6 +1,6 @@
-// Package gemini seats Google's Gemini CLI. Posts are typed, hooks give the
-// receipts, and the title and the screen give the state. It takes no settings by
-// flag, so it runs in a home of ours that mirrors the user's.
+// Package gemini seats Google's Gemini CLI. Posts are typed. Hooks and the chat
+// file give the receipts, and hooks, the title and the screen give the state. It
+// takes no settings by flag, so it runs in a home of ours that mirrors the user's.
 //
 // The quirks noted in this package were measured on Gemini CLI 0.72.0.
 package gemini
@@ -17,7 +17,7 @@ import (
 	"pullcept/hooks"
 	"pullcept/internal/i18n"
 	"pullcept/seats"
-	"pullcept/vterm"
+	"pullcept/seats/internal/adapt"
 )
 
 // Kind is Gemini CLI.
@@ -27,165 +27,138 @@ var Kind = seats.Kind{
 	Role:    "gemini_cli",
 	Command: "gemini",
 	Tested:  "0.72.0",
+	Oldest:  "0.47.0",
+	Version: installedVersion,
 	Install: "npm install -g @google/gemini-cli",
 	MinRows: 16, // its box at its tallest, its frame and its footer
 	Traces:  []string{"GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_CLI_IDE_*", "GEMINI_SESSION_ID"},
 	New:     func(launch seats.Launch) (seats.Adapter, error) { return &adapter{Launch: launch}, nil },
 }
 
-const (
-	server = seats.ServerName
-	// settle keeps Enter from being read as a line of the paste before it.
-	settle = 250 * time.Millisecond
-	// startWait is how long a CLI that has gone quiet still counts as starting.
-	startWait = 30 * time.Second
-	// turnLag is how long a turn counts as running when the title says otherwise.
-	// The title flickers between steps, and no hook ends a cancelled turn.
-	turnLag = 2 * time.Second
+var (
+	// refusedOptions would take the choice of conversation out of our hands.
+	refusedOptions = []string{"-r", "--resume", "--session-id", "--session-file", "-p", "--prompt", "--acp", "--experimental-acp"}
+	// pathOptions take paths, separated by commas.
+	pathOptions = []string{"--include-directories", "--policy", "--admin-policy"}
 )
-
-// refused are the options that would take the conversation out of our hands.
-var refused = []string{"-r", "--resume", "--session-id", "--session-file", "-p", "--prompt", "--acp", "--experimental-acp"}
 
 type adapter struct {
 	seats.Base
 	seats.Launch
 
-	mu sync.Mutex
-	// started is set once the hooks are known to work.
-	started bool
-	// stepped is the time of the running turn's last report, and zero between turns.
-	stepped time.Time
-	// tools are the calls that have begun and not ended, oldest first.
-	tools     []hooks.Event
+	mu        sync.Mutex
+	startup   startup
+	turn      turn
 	approvals approvals
+	// overloadDismissed is set once we have chosen Stop in the dialog that is up.
+	overloadDismissed bool
 
-	// reading guards the chat.
-	reading sync.Mutex
-	chat    chat
+	// chatMu guards chat. It is never held together with mu.
+	chatMu sync.Mutex
+	chat   chat
+	// launched and sessionID are set by Prepare, before the CLI starts.
+	launched  time.Time
+	sessionID string
 }
 
 func (a *adapter) Plan() (seats.Plan, error) {
 	plan := seats.Plan{
-		Session: seats.Session{ID: uuid.NewString()},
-		Env:     []string{homeVariable + "=" + a.Keep},
-		Typing: &seats.Typing{
-			Escape: func(text string, _ vterm.Screen) string { return escape(text) },
-			Paste:  func(text string, _ vterm.Screen) string { return seats.Bracketed(text) },
-			Submit: "\r", Settle: settle,
-		},
+		Session:       seats.Session{ID: uuid.NewString()},
+		Env:           []string{homeVariable + "=" + a.Keep},
+		Typing:        a.typing(),
+		InterruptKeys: "\x1b",
 	}
 	plan.Args = []string{"--session-id", plan.Session.ID}
-	if path := a.resumable(); path != "" && !a.Fresh {
+	if path := a.resumableChat(); path != "" && !a.Fresh {
 		plan.Session, plan.Resumed = seats.Session{ID: a.Session.ID, Transcript: path}, true
 		plan.Args = []string{"--resume", plan.Session.ID}
 	}
-	for _, arg := range a.Account.Args {
-		name, _, _ := strings.Cut(arg, "=")
-		if slices.Contains(refused, name) {
-			return plan, i18n.Errorf("%s has no place in a seat, where pullcept chooses the conversation; take it out of the account's options", name)
-		}
-		if name == "--allowed-mcp-server-names" {
-			plan.Args = append(plan.Args, name+"="+server)
-		}
-	}
-	plan.Args = append(plan.Args, a.Account.Args...)
-	return plan, nil
+	options, err := a.options()
+	plan.Args = append(plan.Args, options...)
+	return plan, err
 }
 
-// escape puts a backslash before each @ that has none. Gemini inlines the file
-// that comes nearest to what follows an @, even in the middle of a word.
-func escape(text string) string {
-	return strings.NewReplacer(`\@`, `\@`, "@", `\@`).Replace(text)
+// options returns the account's options, adjusted for the seat's home. An option
+// that replaces a list of the settings gets our entry of that list too.
+func (a *adapter) options() ([]string, error) {
+	var ours []string
+	users := slices.Clone(a.Account.Args)
+	for i, arg := range a.Account.Args {
+		name, value, joined := strings.Cut(arg, "=")
+		switch {
+		case slices.Contains(refusedOptions, name):
+			return nil, i18n.Errorf("%s has no place in a seat, where pullcept chooses the conversation; take it out of the account's options", name)
+		case name == "--allowed-mcp-server-names":
+			ours = append(ours, name+"="+seats.ServerName)
+		case name == "--policy":
+			ours = append(ours, name+"="+a.policyPath())
+		}
+		if !slices.Contains(pathOptions, name) {
+			continue
+		}
+		expand := func(list string) string { return strings.Join(a.expandHome(strings.Split(list, ",")), ",") }
+		if joined {
+			users[i] = name + "=" + expand(value)
+		} else if i+1 < len(users) {
+			users[i+1] = expand(users[i+1])
+		}
+	}
+	return append(ours, users...), nil
 }
 
 func (a *adapter) Prepare(_ context.Context, plan *seats.Plan) error {
+	a.launched, a.sessionID = time.Now(), plan.Session.ID
 	if plan.Resumed {
 		a.readChat(plan.Session.Transcript)
 	}
 	if err := mirror(a.userHome(), a.Keep); err != nil {
 		return i18n.Errorf("Gemini's files could not be linked into %s: %w", a.Keep, err)
 	}
+	if err := a.writeKeybindings(); err != nil {
+		return err
+	}
 	return a.writeSettings()
 }
 
-// change runs f under the lock, and has the seat look again.
-func (a *adapter) change(f func()) {
-	defer a.Link.Changed()
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	f()
+func (a *adapter) Close() {
+	if err := dropSharedLogins(a.Keep); err != nil {
+		a.Log.Warn("a copy of Gemini's login is left in the seat's home", "error", err)
+	}
 }
+
+func (a *adapter) change(f func()) { adapt.Change(a.Link, &a.mu, f) }
 
 // Hook adds no instructions. Gemini keeps the room's etiquette in its system
 // prompt, where it outlasts /clear and a resume; what a hook adds does not.
 func (a *adapter) Hook(_ context.Context, event hooks.Event) hooks.Reply {
+	a.change(func() { a.startup.hookFired = true })
 	switch event.Name {
 	case "SessionStart":
 		a.Link.Session(seats.Session{ID: event.Session, Transcript: event.Transcript})
-		a.change(func() { a.started = true })
 	case "BeforeAgent":
 		a.Link.Session(seats.Session{ID: event.Session, Transcript: event.Transcript})
-		a.change(func() { a.stepped = time.Now() })
+		a.change(a.turn.step)
 		a.Link.Receipt(event.Prompt)
-		return a.remind(event)
+		return a.restoreContext(event)
 	case "BeforeTool":
-		a.change(func() { a.stepped, a.tools = time.Now(), append(a.tools, event) })
+		a.change(func() {
+			a.turn.step()
+			a.turn.tools = append(a.turn.tools, event)
+		})
 		a.readChat(event.Transcript)
 	case "AfterTool":
 		a.change(func() {
-			same := func(e hooks.Event) bool { return e.Tool == event.Tool && slices.Equal(e.ToolInput, event.ToolInput) }
-			if a.stepped, a.tools = time.Now(), slices.DeleteFunc(a.tools, same); len(a.tools) == 0 {
-				a.approvals.coming = nil
+			a.turn.step()
+			a.turn.finishTool(event)
+			if len(a.turn.tools) == 0 {
+				a.approvals.announced = nil
 			}
 		})
 	case "Notification":
-		a.change(func() { a.approvals.expect(event, a.tools) })
+		a.change(func() { a.approvals.announce(event, a.turn.tools) })
 	case "AfterAgent":
-		a.readChat(event.Transcript)
+		a.reportTurnEnd(event.Transcript)
 		a.change(a.endTurn)
-		a.Link.TurnEnded()
 	}
 	return hooks.Reply{}
-}
-
-// endTurn forgets what a turn left behind. The caller holds mu.
-func (a *adapter) endTurn() {
-	a.stepped, a.tools = time.Time{}, nil
-	a.approvals.close(nil)
-	a.approvals.coming = nil
-}
-
-func (a *adapter) Look(sight seats.Sight) seats.View {
-	view := readBox(sight.Screen)
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	var dialog dialog
-	if view.Box == seats.BoxHidden {
-		dialog = readDialog(sight.Screen)
-	}
-	view.Press = a.follow(dialog)
-	if len(a.tools) > 0 {
-		view.Activity.Tool = a.tools[len(a.tools)-1].Tool
-	}
-	// The title reads ready behind the trust dialog and working behind that of a
-	// usage limit, so the screen comes first.
-	title := sight.Screen.Title
-	ready, lag := strings.HasPrefix(title, "◇"), turnLag-min(sight.Quiet, time.Since(a.stepped))
-	switch {
-	case dialog.text != "", strings.HasPrefix(title, "✋"):
-		view.State, view.Activity.Permission = seats.Asking, dialog.keys[seats.Once] != ""
-	case (!a.started || !sight.ToolsListed) && sight.Quiet < startWait:
-		view.State, view.Again = seats.Starting, startWait-sight.Quiet
-	case strings.HasPrefix(title, "✦"), strings.HasPrefix(title, "⏲"):
-		view.State = seats.Working
-	case ready && !a.stepped.IsZero() && lag > 0:
-		view.State, view.Again = seats.Working, lag
-	case ready && a.started && sight.ToolsListed && view.Box != seats.BoxHidden:
-		view.State, view.Activity = seats.Idle, seats.Activity{}
-		a.endTurn()
-	default:
-		view.State = seats.Unknown
-	}
-	return view
 }

@@ -9,7 +9,7 @@ import (
 
 // Gemini takes a turn that was cancelled or has failed out of its history, with the
 // posts that began it. To type them again would restart what a person has just
-// stopped, so they ride along with the next prompt, as a hook's context.
+// stopped, so they are added to the next prompt, as a hook's context.
 
 const (
 	contextStart, contextEnd = "<hook_context>", "</hook_context>"
@@ -21,8 +21,8 @@ const (
 // history is what Gemini still holds of a conversation.
 type history struct {
 	steps []step
-	// posts are those that came with the last prompt, and prompt is its id.
-	posts, prompt string
+	// posts are those that came with the last prompt, which has the id promptID.
+	posts, promptID string
 }
 
 // step is a message of the history.
@@ -31,7 +31,7 @@ type step struct {
 	isPrompt bool
 }
 
-func (h *history) take(m message) {
+func (h *history) add(m message) {
 	switch {
 	case m.RewindTo != "":
 		if at := slices.IndexFunc(h.steps, func(s step) bool { return s.id == m.RewindTo }); at >= 0 {
@@ -40,22 +40,22 @@ func (h *history) take(m message) {
 	case len(m.Patch.RemoveIDs) > 0:
 		h.steps = slices.DeleteFunc(h.steps, func(s step) bool { return slices.Contains(m.Patch.RemoveIDs, s.id) })
 	case m.Type != "":
-		if h.steps = append(h.steps, step{m.ID, m.isPrompt()}); m.isPrompt() {
-			h.posts, h.prompt = m.posts(), m.ID
+		h.steps = append(h.steps, step{m.ID, m.isPrompt()})
+		if m.isPrompt() {
+			h.posts, h.promptID = m.posts(), m.ID
 		}
 	}
 }
 
-// talked reports whether it holds a prompt.
-func (h *history) talked() bool {
+func (h *history) hasPrompt() bool {
 	return slices.ContainsFunc(h.steps, func(s step) bool { return s.isPrompt })
 }
 
-// forgotten returns the context that gives the model back the posts that it has
+// droppedPosts returns the context that gives the model back the posts that it has
 // lost, unless the next prompt is those very posts, sent again from the box.
-func (h *history) forgotten(next string) string {
+func (h *history) droppedPosts(next string) string {
 	lastLine := h.posts[strings.LastIndexByte(h.posts, '\n')+1:] // it holds the input's id
-	if strings.Contains(next, lastLine) || slices.Contains(h.steps, step{h.prompt, true}) {
+	if strings.Contains(next, lastLine) || slices.Contains(h.steps, step{h.promptID, true}) {
 		return ""
 	}
 	return reminder + h.posts
@@ -68,7 +68,7 @@ func (m message) isPrompt() bool {
 	})
 }
 
-// posts returns what a prompt has from the room: what rode along, and then its own.
+// posts returns what a prompt has from the room: the posts that we added to it, and then its own.
 func (m message) posts() string {
 	var carried, own string
 	for _, p := range m.Content {

@@ -35,8 +35,8 @@ func TestPostsOfADroppedTurnRideWithTheNextPrompt(t *testing.T) {
 		if err := os.WriteFile(past.Path, []byte(strings.Join(c.lines, "\n")+"\n"), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if err := past.read(); err != nil || past.forgotten(c.next) != c.want || past.talked() != c.talked {
-			t.Errorf("%s: it hands on %q, talked is %t, the error is %v", name, past.forgotten(c.next), past.talked(), err)
+		if err := past.read(); err != nil || past.droppedPosts(c.next) != c.want || past.hasPrompt() != c.talked {
+			t.Errorf("%s: it hands on %q, talked is %t, the error is %v", name, past.droppedPosts(c.next), past.hasPrompt(), err)
 		}
 	}
 }

@@ -23,7 +23,7 @@ func write(t *testing.T, path, text string) {
 // newSeat returns an adapter, and the user's own folder of Gemini's files.
 func newSeat(t *testing.T) (*adapter, string) {
 	users := t.TempDir()
-	launch := seats.Launch{Env: []string{homeVariable + "=" + users}, Keep: t.TempDir(), Dir: t.TempDir(), Self: "pullcept", MCPURL: "http://127.0.0.1:1/mcp"}
+	launch := seats.Launch{Env: []string{homeVariable + "=" + users}, Keep: t.TempDir(), Files: t.TempDir(), Dir: t.TempDir(), Self: "pullcept", MCPURL: "http://127.0.0.1:1/mcp"}
 	return &adapter{Launch: launch}, filepath.Join(users, folder)
 }
 
@@ -45,8 +45,8 @@ func TestTheUsersSettingsAreKeptAsTheySaveThem(t *testing.T) {
 	if err := json.Unmarshal(text, &got); err != nil {
 		t.Fatal(err)
 	}
-	if string(got.MCPServers["x"]) != `{"timeout":12345678901234567890}` || got.MCPServers[server] == nil || got.UI.Theme != "a//b" ||
-		!slices.Equal(got.MCP.Allowed, []string{"x", server}) || len(got.Hooks["BeforeAgent"]) != 2 || got.Hooks["BeforeAgent"][0].Matcher != "mine" {
+	if string(got.MCPServers["x"]) != `{"timeout":12345678901234567890}` || got.MCPServers[seats.ServerName] == nil || got.UI.Theme != "a//b" ||
+		!slices.Equal(got.MCP.Allowed, []string{"x", seats.ServerName}) || len(got.Hooks["BeforeAgent"]) != 2 || got.Hooks["BeforeAgent"][0].Matcher != "mine" {
 		t.Errorf("the seat's settings are %s", text)
 	}
 	if after, _ := os.ReadFile(filepath.Join(users, settingsFile)); string(after) != own {
@@ -55,7 +55,7 @@ func TestTheUsersSettingsAreKeptAsTheySaveThem(t *testing.T) {
 }
 
 func TestSettingsThatCannotServeNameTheirFile(t *testing.T) {
-	for _, text := range []string{`{"ui":`, `[]`, `{"hooksConfig": {"enabled": false}}`} {
+	for _, text := range []string{`{"ui":`, `[]`} {
 		a, users := newSeat(t)
 		write(t, filepath.Join(users, settingsFile), text)
 		if err := a.writeSettings(); err == nil || !strings.Contains(err.Error(), users) {
@@ -64,9 +64,9 @@ func TestSettingsThatCannotServeNameTheirFile(t *testing.T) {
 	}
 }
 
-func TestTheMirrorKeepsTheNewerOfTwoLogins(t *testing.T) {
+func TestTheMirrorKeepsTheNewerOfTwoFiles(t *testing.T) {
 	a, users := newSeat(t)
-	theirs, ours := filepath.Join(users, "login.json"), filepath.Join(a.Keep, folder, "login.json")
+	theirs, ours := filepath.Join(users, "state.json"), filepath.Join(a.Keep, folder, "state.json")
 	expect := func(want string) {
 		t.Helper()
 		err := mirror(a.userHome(), a.Keep)
@@ -134,4 +134,84 @@ func FuzzOverlayStaysJSON(f *testing.F) {
 			t.Errorf("got %s", overlay([]byte(base), []byte(top)))
 		}
 	})
+}
+
+func TestARenewedLoginDoesNotOutliveASignOut(t *testing.T) {
+	a, users := newSeat(t)
+	theirs, ours := filepath.Join(users, "oauth_creds.json"), filepath.Join(a.Keep, folder, "oauth_creds.json")
+	expect := func(want string) {
+		t.Helper()
+		err := mirror(a.userHome(), a.Keep)
+		if got, _ := os.ReadFile(ours); err != nil || string(got) != want {
+			t.Fatalf("the seat reads %q, want %q; %v", got, want, err)
+		}
+	}
+	write(t, theirs, "the user's")
+	expect("the user's")
+	write(t, ours+".new", "renewed")
+	if err := errors.Join(os.Rename(ours+".new", ours), os.Remove(theirs)); err != nil {
+		t.Fatal(err)
+	}
+	expect("")
+	write(t, ours, "signed in in the seat")
+	a.Close()
+	expect("signed in in the seat")
+}
+
+func TestACopyThatStandsForALinkFollowsTheUsersFile(t *testing.T) {
+	theirs, ours := filepath.Join(t.TempDir(), "GEMINI.md"), filepath.Join(t.TempDir(), "GEMINI.md")
+	write(t, theirs, "first")
+	if err := os.Chtimes(theirs, time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+	info, _ := os.Stat(theirs)
+	err := copyFile(theirs, ours, info)
+	if got, _ := os.ReadFile(ours); err != nil || string(got) != "first" {
+		t.Fatalf("the copy reads %q; %v", got, err)
+	}
+	write(t, theirs, "second")
+	err = errors.Join(os.Chtimes(theirs, time.Time{}, time.Now().Add(-time.Minute)), relink(theirs, ours))
+	if got, _ := os.ReadFile(ours); err != nil || string(got) != "second" {
+		t.Errorf("at the next launch it reads %q; %v", got, err)
+	}
+}
+
+func TestPathsAndPoliciesOfTheUserHoldInTheSeatsHome(t *testing.T) {
+	a, users := newSeat(t)
+	home := a.userHome()
+	write(t, filepath.Join(users, settingsFile), `{"context": {"includeDirectories": ["~/a", "%UserProfile%/b", "~c", "~"]}, "policyPaths": ["~/p"]}`)
+	if err := a.writeSettings(); err != nil {
+		t.Fatal(err)
+	}
+	var got userSettings
+	text, _ := os.ReadFile(filepath.Join(a.Keep, folder, settingsFile))
+	if json.Unmarshal(text, &got) != nil || !slices.Equal(got.Context.IncludeDirectories, []string{home + "/a", home + "/b", "~c", home}) ||
+		!slices.Equal(got.PolicyPaths, []string{home + "/p", a.policyPath()}) {
+		t.Errorf("the seat's settings are %s", text)
+	}
+	a.Account.Args = []string{"--policy=~/p", "--include-directories", "x,~/y", "~/prompt"}
+	want := []string{"--policy=" + a.policyPath(), "--policy=" + home + "/p", "--include-directories", "x," + home + "/y", "~/prompt"}
+	if options, err := a.options(); err != nil || !slices.Equal(options, want) {
+		t.Errorf("the options are %q, %v", options, err)
+	}
+}
+
+func TestASubmitKeyIsBoundOnlyForAUserWhoRebindsTheInputKeys(t *testing.T) {
+	for own, submit := range map[string]string{
+		`[{"command": "edit.clear", "key": "cmd+l"}]`:                              "\r",
+		`[{"command": "-input.submit", "key":`:                                     "\r",
+		"\ufeff[\r\n// mine\r\n" + `{"command": "-input.submit", "key": "enter"}]`: f11,
+	} {
+		a, users := newSeat(t)
+		theirs, ours := filepath.Join(users, keybindingsFile), filepath.Join(a.Keep, folder, keybindingsFile)
+		write(t, theirs, own)
+		// An earlier version linked the file.
+		if err := errors.Join(mirror(a.userHome(), a.Keep), relink(theirs, ours), a.writeKeybindings()); err != nil {
+			t.Fatal(err)
+		}
+		copied, _ := os.ReadFile(ours)
+		if after, _ := os.ReadFile(theirs); string(after) != own || a.typing().Submit != submit || strings.Contains(string(copied), "f11") != (submit == f11) {
+			t.Errorf("%s: the user's file reads %s, the seat's %s, and the key is %q", own, after, copied, a.typing().Submit)
+		}
+	}
 }

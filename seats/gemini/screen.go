@@ -5,43 +5,80 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+	"unicode/utf8"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 	"pullcept/vterm"
 )
 
 // margin is the width of the prompt sign, and so the column where text starts.
 const margin = 3
 
+// statusRows is how far above the input box the status line can be, when it wraps
+// and the rows of the footer are stacked.
+const statusRows = 8
+
+// These match text that has had its white space removed, since it may wrap.
 var (
-	hints       = []string{"Type your message or @path/to/file", "Press 'Esc' for NORMAL mode."}
-	placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[PastedText:\d+(lines|chars)(#\d+)?\]$`) }) // it may wrap
-	choice      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(●\s*)?(\d)\. (.*)`) })
+	hint        = regexp.MustCompile(`^(Typeyourmessageor(@path/to/file|.*totalk.*)|Press'\w+'for(NORMAL|INSERT)mode\.)$`)
+	placeholder = regexp.MustCompile(`\[PastedText:\d+(lines|chars)(#\d+)?\]$`)
+	timer       = regexp.MustCompile(`\(esctocancel,[\dhms]+\)`)
 )
 
-// readBox finds the input box: the rows between the two lowest rules, if they
-// start with a prompt sign and no dialog is below them.
-func readBox(screen vterm.Screen) seats.View {
-	var rules []int
-	for y := screen.Rows - 1; y >= 0 && len(rules) < 2; y-- {
-		if seats.IsRule(screen, y) {
-			rules = append(rules, y)
-		} else if strings.HasPrefix(strings.TrimSpace(screen.Row(y)), "╰") && len(rules) == 0 {
-			return seats.View{}
+var choice = regexp.MustCompile(`^(●\s*)?(\d)\. (.*)`)
+
+// titleState is what the window's title says.
+type titleState string
+
+const (
+	titleReady   titleState = "ready"
+	titleWorking titleState = "working"
+	titleAsking  titleState = "asking"
+	titleOther   titleState = "other"
+)
+
+func readTitle(screen vterm.Screen) titleState {
+	switch sign, _ := utf8.DecodeRuneInString(screen.Title); sign {
+	case '◇':
+		return titleReady
+	case '✦', '⏲':
+		return titleWorking
+	case '✋':
+		return titleAsking
+	}
+	return titleOther
+}
+
+// findBox returns the rows between the two lowest borders, from first up to end, if
+// no dialog is below them. A border is a rule, or a row of half blocks in a project
+// whose settings turn the box's background on.
+func findBox(screen vterm.Screen) (first, end int, found bool) {
+	end = -1
+	for y := screen.Rows - 1; y >= 0; y-- {
+		row := screen.Row(y)
+		isBorder := seats.IsRule(screen, y) || strings.HasPrefix(row, "▄▄▄▄") || strings.HasPrefix(row, "▀▀▀▀")
+		switch {
+		case isBorder && end >= 0:
+			return y + 1, end, true
+		case isBorder:
+			end = y
+		case end < 0 && strings.HasPrefix(strings.TrimSpace(row), "╰"):
+			return 0, 0, false
 		}
 	}
-	if len(rules) < 2 {
+	return 0, 0, false
+}
+
+// readBox says what the input box holds.
+func readBox(screen vterm.Screen) seats.View {
+	first, end, found := findBox(screen)
+	if !found {
 		return seats.View{}
 	}
-	first := rules[1] + 1
-	var rows []string
-	for y := first; y < rules[0]; y++ {
-		rows = append(rows, screen.Row(y))
-	}
-	text := strings.Join(rows, "\n")
+	text := joinRows(screen, first, end)
 	switch {
 	case strings.HasPrefix(text, " !"), strings.HasPrefix(text, " (r:)"): // a shell command or a search is begun
 		return seats.View{Box: seats.BoxFilled, Text: text}
@@ -49,11 +86,47 @@ func readBox(screen vterm.Screen) seats.View {
 		return seats.View{}
 	}
 	text = text[2:]
-	isHint := func(hint string) bool { return strings.HasPrefix(text, "   ") && squeeze(text) == squeeze(hint) }
-	if slices.ContainsFunc(hints, isHint) && !caretMoved(screen, first, rules[0]) {
+	showsHint := strings.HasPrefix(text, "   ") && hint.MatchString(adapt.WithoutSpace(text))
+	if showsHint && !caretMoved(screen, first, end) {
 		return seats.View{Box: seats.BoxEmpty}
 	}
-	return seats.View{Box: seats.BoxFilled, Text: text, Folded: placeholder().MatchString(squeeze(text))}
+	return seats.View{Box: seats.BoxFilled, Text: text, Folded: placeholder.MatchString(adapt.WithoutSpace(text))}
+}
+
+// inVimNormalMode reports whether the empty input box takes keys as commands.
+func inVimNormalMode(screen vterm.Screen) bool {
+	first, end, _ := findBox(screen)
+	return strings.HasSuffix(adapt.WithoutSpace(joinRows(screen, first, end)), "Press'i'forINSERTmode.")
+}
+
+// readStatus returns the spinner and the timer that Gemini shows above its input box
+// during a turn, or the hint that replaces them while a command has the keyboard.
+// It returns "" if there is none.
+func readStatus(screen vterm.Screen) string {
+	const shellHasFocus = "Tabtounfocus)"
+	boxTop, _, found := findBox(screen)
+	if !found {
+		boxTop = screen.Rows
+	}
+	from := max(0, boxTop-statusRows)
+	status := timer.FindString(adapt.WithoutSpace(joinRows(screen, from, boxTop)))
+	for y := from; y < boxTop; y++ {
+		if row := screen.Row(y); adapt.StartsWithSpinner(row) {
+			status += row
+		}
+	}
+	if status == "" && strings.Contains(adapt.WithoutSpace(joinRows(screen, 0, boxTop)), shellHasFocus) {
+		return shellHasFocus
+	}
+	return status
+}
+
+func joinRows(screen vterm.Screen, first, end int) string {
+	var rows []string
+	for y := first; y < end; y++ {
+		rows = append(rows, screen.Row(y))
+	}
+	return strings.Join(rows, "\n")
 }
 
 // caretMoved reports whether the caret, an inverse cell, stands anywhere in a box but
@@ -76,6 +149,8 @@ type dialog struct {
 	text, heading, command string
 	// keys pick the choices of a permission request.
 	keys map[seats.Decision]string
+	// overloadStopKey picks Stop, if the dialog is the one about an overloaded model.
+	overloadStopKey string
 }
 
 // readDialog reads the lowest frame on the screen, if it offers a choice. Its
@@ -93,12 +168,12 @@ func readDialog(screen vterm.Screen) dialog {
 	slices.Reverse(rows)
 	d, chosen := dialog{keys: map[seats.Decision]string{}}, false
 	for _, row := range rows {
-		d.text += squeeze(row)
+		d.text += adapt.WithoutSpace(row)
 		d.heading = cmp.Or(d.heading, d.text)
 		if inside, framed := strings.CutPrefix(row, "│"); framed {
-			d.command += squeeze(strings.TrimSuffix(inside, "│"))
+			d.command += adapt.WithoutSpace(strings.TrimSuffix(inside, "│"))
 		}
-		found := choice().FindStringSubmatch(row)
+		found := choice.FindStringSubmatch(row)
 		if found == nil {
 			continue
 		}
@@ -110,6 +185,8 @@ func readDialog(screen vterm.Screen) dialog {
 			d.keys[seats.Always] = found[2]
 		case strings.HasPrefix(label, "No, "):
 			d.keys[seats.Deny] = found[2]
+		case label == "Stop" && strings.HasPrefix(d.text, "Wearecurrentlyexperiencinghighdemand"):
+			d.overloadStopKey = found[2]
 		}
 	}
 	if !chosen {
@@ -117,5 +194,3 @@ func readDialog(screen vterm.Screen) dialog {
 	}
 	return d
 }
-
-func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }

@@ -50,9 +50,11 @@ func TestTheScreenOutranksTheTitle(t *testing.T) {
 		{"trust", ready + "╭──╮\n│ ● 1. Trust folder │\n╰──╯", seats.Asking, seats.BoxHidden},
 		{"a limit", "\x1b]0;✦  Working…\a╭──╮\n│ ● 1. Keep trying │\n╰──╯", seats.Asking, seats.BoxHidden},
 		{"a box in old output", ready + box(emptyRow) + "\n╭──╮\n│ Settings │\n╰──╯", seats.Unknown, seats.BoxHidden},
-		{"no title", box(emptyRow), seats.Unknown, seats.BoxEmpty},
+		{"no title", box(emptyRow), seats.Idle, seats.BoxEmpty},
+		{"vim's normal mode", ready + box(" > \x1b[7m \x1b[m Press 'i' for INSERT mode."), seats.Idle, seats.BoxEmpty},
+		{"a box with a background", ready + "▄▄▄▄▄▄\n" + emptyRow + "\n▀▀▀▀▀▀\n workspace", seats.Idle, seats.BoxEmpty},
 	} {
-		if view := (&adapter{started: true}).Look(sight(c.output)); view.State != c.state || view.Box != c.box {
+		if view := started(&recorder{}).Look(sight(c.output)); view.State != c.state || view.Box != c.box {
 			t.Errorf("%s: %+v", c.name, view)
 		}
 	}
@@ -105,7 +107,7 @@ func TestAnAnswerIsPressedOnceAndOnlyInItsOwnDialog(t *testing.T) {
 			if got := a.Look(sight(c.then)).Press + a.Look(sight(shellDialog("ls"))).Press; got != c.want {
 				t.Errorf("%s: pressed %q, want %q", c.name, got, c.want)
 			}
-			told, again := a.remind(hooks.Event{}).Output, a.remind(hooks.Event{}).Output
+			told, again := a.restoreContext(hooks.Event{}).Output, a.restoreContext(hooks.Event{}).Output
 			if (told != nil && strings.Contains(told.Context, `denied your call of run_shell_command: "ls"`)) != (c.decision == seats.Deny) || again != nil {
 				t.Errorf("%s: the next two prompts carry %+v and %+v", c.name, told, again)
 			}
@@ -127,7 +129,7 @@ func FuzzScreen(f *testing.F) {
 	f.Add(ready + box(emptyRow))
 	f.Add(shellDialog("ls"))
 	f.Fuzz(func(t *testing.T, output string) {
-		if view := (&adapter{started: true}).Look(sight(output)); view.Press != "" || view.State == seats.Idle && view.Box == seats.BoxHidden {
+		if view := started(&recorder{}).Look(sight(output)); view.State == seats.Idle && view.Box == seats.BoxHidden {
 			t.Errorf("%+v", view)
 		}
 	})

@@ -9,8 +9,8 @@ import (
 	"pullcept/seats"
 )
 
-// notice holds the fields that we read, of all the server's notifications.
-type notice struct {
+// notification holds the fields that we read, of all the server's notifications.
+type notification struct {
 	ThreadID   string
 	Thread     threadInfo
 	Status     threadStatus
@@ -23,7 +23,8 @@ type notice struct {
 	}
 	ThreadSettings struct{ Model, Effort string }
 	Turn           struct {
-		Error struct{ CodexErrorInfo json.RawMessage }
+		ID    string
+		Error *turnError
 	}
 }
 
@@ -52,11 +53,12 @@ func (i item) tool() string {
 // byModel reports whether the item shows that the model has responded. Figures
 // do not: a refused turn sends them too.
 func (i item) byModel() bool {
-	return i.Type == "agentMessage" || i.Type == "reasoning" || i.tool() != "" && i.Type != "contextCompaction" && i.Source != "userShell"
+	modelsToolCall := i.tool() != "" && i.Type != "contextCompaction" && i.Source != "userShell"
+	return i.Type == "agentMessage" || i.Type == "reasoning" || modelsToolCall
 }
 
-// take handles what the server sends unasked.
-func (r *remote) take(c *conn, m message) {
+// handle takes what the server sends unasked.
+func (r *serverSeat) handle(c *conn, m message) {
 	if m.ID != nil {
 		r.ask(c, m)
 		return
@@ -64,14 +66,13 @@ func (r *remote) take(c *conn, m message) {
 	if strings.HasSuffix(m.Method, "elta") { // the bulk of them: text as it streams
 		return
 	}
-	// A field of another notification may share a name with one of ours, and not
-	// its type. All that fits is still read.
-	var n notice
+	// Other notifications use our field names for other types. Those fields are skipped.
+	var n notification
 	_ = json.Unmarshal(m.Params, &n)
 	var joined bool
 	var limits rateLimits
 	r.change(func() {
-		r.note(m.Method, n)
+		r.record(m.Method, n)
 		joined, limits = n.ThreadID == r.joined, r.limits
 	})
 	switch {
@@ -84,13 +85,13 @@ func (r *remote) take(c *conn, m message) {
 	}
 }
 
-// note keeps the state of the threads. The caller holds mu.
-func (r *remote) note(method string, n notice) {
+// record keeps the state of the threads. The caller holds mu.
+func (r *serverSeat) record(method string, n notification) {
 	switch method {
 	case "thread/started":
 		t := r.thread(n.Thread.ID)
-		t.helper = n.Thread.ParentThreadID != ""
-		t.side = t.helper || n.Thread.Ephemeral
+		t.subagent = n.Thread.ParentThreadID != ""
+		t.side = t.subagent || n.Thread.Ephemeral
 		r.show(n.Thread.ID)
 	case "thread/goal/cleared", "thread/goal/updated":
 		// The only sign that the TUI has gone back to a thread that we have joined.
@@ -99,8 +100,10 @@ func (r *remote) note(method string, n notice) {
 		}
 	case "thread/status/changed":
 		t := r.thread(n.ThreadID)
-		loaded := t.status.Type == "" || t.status.Type == "notLoaded"
-		if t.status = n.Status; loaded && n.Status.Type == "idle" {
+		justLoaded := t.status.Type == "" || t.status.Type == "notLoaded"
+		t.status = n.Status
+		t.statusUpdates++
+		if justLoaded && n.Status.Type == "idle" {
 			r.inspect(n.ThreadID)
 		}
 	case "item/started":
@@ -112,10 +115,13 @@ func (r *remote) note(method string, n notice) {
 		t.tools = slices.DeleteFunc(t.tools, func(i item) bool { return i.ID == n.Item.ID })
 		if n.Item.Type == "contextCompaction" {
 			t.briefed = false
-			r.remind()
+			r.wakeKeeper()
 		}
+	case "turn/started":
+		r.thread(n.ThreadID).turnID = n.Turn.ID
 	case "turn/completed":
-		r.thread(n.ThreadID).tools = nil
+		t := r.thread(n.ThreadID)
+		t.turnID, t.tools = "", nil
 	case "serverRequest/resolved":
 		if closeCard := r.asks[string(n.RequestID)]; closeCard != nil {
 			closeCard()
@@ -126,31 +132,31 @@ func (r *remote) note(method string, n notice) {
 }
 
 // show notes that the TUI is in a thread. The caller holds mu.
-func (r *remote) show(id string) {
+func (r *serverSeat) show(id string) {
 	if !r.thread(id).side {
 		r.shown = id
-		r.remind()
+		r.wakeKeeper()
 	}
 }
 
 // inspect finds out whose a thread is that was loaded with no announcement, as a
 // resumed one is. The caller holds mu.
-func (r *remote) inspect(id string) {
+func (r *serverSeat) inspect(id string) {
 	c := r.conn
 	if c == nil || id == r.shown {
 		return
 	}
 	go func() {
-		defer c.contain()
+		defer c.recoverPanic()
 		var read struct{ Thread threadInfo }
 		if err := c.call(c.ctx, "thread/read", map[string]string{"threadId": id}, &read); err == nil {
-			r.change(func() { r.note("thread/started", notice{Thread: read.Thread}) })
+			r.change(func() { r.record("thread/started", notification{Thread: read.Thread}) })
 		}
 	}()
 }
 
 // relay tells the seat what happened in its own thread.
-func (r *remote) relay(method string, n notice, limits rateLimits) {
+func (r *serverSeat) relay(method string, n notification, limits rateLimits) {
 	switch method {
 	case "item/started":
 		if n.Item.byModel() {
@@ -163,8 +169,8 @@ func (r *remote) relay(method string, n notice, limits rateLimits) {
 	case "thread/settings/updated":
 		r.Link.Usage(func(u *seats.Usage) { u.Model, u.Effort = n.ThreadSettings.Model, n.ThreadSettings.Effort })
 	case "turn/completed":
-		if string(n.Turn.Error.CodexErrorInfo) == `"usageLimitExceeded"` {
-			r.Link.Limited(limits.lifts(), false)
+		if n.Turn.Error != nil {
+			n.Turn.Error.report(r.Link, limits)
 		}
 		r.Link.TurnEnded()
 	}

@@ -12,8 +12,9 @@ import (
 // recorder is a seat that notes what it is told.
 type recorder struct {
 	seats.Link
-	usage seats.Usage
-	told  []string
+	usage   seats.Usage
+	session seats.Session
+	told    []string
 }
 
 func (*recorder) Changed()                          {}
@@ -21,13 +22,15 @@ func (r *recorder) Receipt(text string)             { r.told = append(r.told, "r
 func (r *recorder) Answered()                       { r.told = append(r.told, "answered") }
 func (r *recorder) TurnEnded()                      { r.told = append(r.told, "ended") }
 func (r *recorder) Usage(change func(*seats.Usage)) { change(&r.usage) }
+func (r *recorder) Session(s seats.Session)         { r.session = s }
+func (r *recorder) Failed(f seats.Failure)          { r.told = append(r.told, "failed "+string(f.Kind)) }
 func (r *recorder) Limited(resets time.Time, _ bool) {
 	r.told = append(r.told, "limited "+resets.UTC().Format(time.Kitchen))
 }
 
 func TestNotificationsGiveTheStateAndKindOfWork(t *testing.T) {
 	link := &recorder{}
-	r := newRemote(seat{Launch: seats.Launch{Link: link}})
+	r := newServerSeat(seat{Launch: seats.Launch{Link: link}})
 	r.conn, r.shown, r.joined = &conn{}, "T", "T"
 	for _, step := range []struct {
 		method, params string
@@ -49,7 +52,7 @@ func TestNotificationsGiveTheStateAndKindOfWork(t *testing.T) {
 		{"thread/status/changed", `{"threadId":"T","status":{"type":"fromTheFuture"}}`, seats.Unknown, seats.Activity{}},
 		{"thread/status/changed", `{"threadId":"T","status":{"type":"idle"}}`, seats.Idle, seats.Activity{}},
 	} {
-		r.take(nil, message{Method: step.method, Params: json.RawMessage(step.params)})
+		r.handle(nil, message{Method: step.method, Params: json.RawMessage(step.params)})
 		if view := r.Look(seats.Sight{}); view.State != step.state || view.Activity != step.activity {
 			t.Fatalf("after %s %s: %s, %+v", step.method, step.params, view.State, view.Activity)
 		}
@@ -57,7 +60,7 @@ func TestNotificationsGiveTheStateAndKindOfWork(t *testing.T) {
 	if told := strings.Join(link.told, ", "); told != "receipt pullcept-1, answered, limited 1:00AM, ended" {
 		t.Errorf("the seat was told: %s", told)
 	}
-	r.change(r.forget)
+	r.change(r.resetConnection)
 	if view := r.Look(seats.Sight{}); view.State != seats.Unknown {
 		t.Errorf("with the connection lost, the seat is %s", view.State)
 	}

@@ -2,10 +2,13 @@ package codex
 
 import (
 	"context"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 	"pullcept/vterm"
 )
 
@@ -15,13 +18,17 @@ const (
 	lastRetry  = 30 * time.Second
 )
 
-// remote is a seat with an app-server. Its keeper goroutine owns the server and
+// resyncAfter is how long the TUI may stand still, in a seat that is not idle, before
+// the server is asked whether we missed a notification.
+const resyncAfter = 5 * time.Second
+
+// serverSeat is a seat with an app-server. Its keeper goroutine owns the server and
 // makes the calls that follow the TUI from thread to thread; the connection's
 // reader keeps the state below.
-type remote struct {
+type serverSeat struct {
 	seat
-	// chores wakes the keeper.
-	chores chan struct{}
+	// wake has the keeper catch up with the TUI.
+	wake   chan struct{}
 	stop   context.CancelFunc
 	keeper sync.WaitGroup
 
@@ -36,30 +43,32 @@ type remote struct {
 	asks map[string]context.CancelFunc
 	// blocked is set while the TUI says that a dialog waits.
 	blocked bool
+	// resynced is set once the server has been asked about this still screen.
+	resynced bool
 }
 
-func newRemote(s seat) *remote {
-	return &remote{
-		seat: s, chores: make(chan struct{}, 1), stop: func() {},
+func newServerSeat(s seat) *serverSeat {
+	return &serverSeat{
+		seat: s, wake: make(chan struct{}, 1), stop: func() {},
 		threads: map[string]*thread{}, asks: map[string]context.CancelFunc{},
 	}
 }
 
-func (r *remote) Plan() (seats.Plan, error) { return r.planAt("ws://127.0.0.1:PORT"), nil }
+func (r *serverSeat) Plan() (seats.Plan, error) { return r.planAt("ws://127.0.0.1:PORT"), nil }
 
-func (r *remote) planAt(url string) seats.Plan {
+func (r *serverSeat) planAt(url string) seats.Plan {
 	own := append([]string{"--remote", url, "--remote-auth-token-env", tokenVariable}, r.screenFlags()...)
 	if r.options.dir == "" {
 		// A TUI on a server asks whether to trust a folder only if it is told of one.
 		own = append(own, "--cd", r.Dir)
 	}
 	plan := r.plan(own...)
-	plan.Send, plan.Allowed = r.send, r.allowed
+	plan.Send, plan.Allowed, plan.Interrupt = r.send, r.allowed, r.interrupt
 	return plan
 }
 
-func (r *remote) Prepare(ctx context.Context, plan *seats.Plan) error {
-	past, err := r.recall()
+func (r *serverSeat) Prepare(ctx context.Context, plan *seats.Plan) error {
+	past, err := r.prepare()
 	if err != nil {
 		return err
 	}
@@ -70,11 +79,12 @@ func (r *remote) Prepare(ctx context.Context, plan *seats.Plan) error {
 	if err != nil {
 		return err
 	}
-	c, err := dial(ctx, srv, r.take)
+	c, err := dial(ctx, srv, r.handle)
 	if err == nil && r.Session.ID != "" {
 		// What a crash left there is owed again from the log. An old thread that
 		// is gone has no queue, and that is no failure.
-		if err = c.withdraw(ctx, r.Session.ID); r.resumed.ID == "" {
+		err = c.withdraw(ctx, r.Session.ID)
+		if r.resumed.ID == "" {
 			err = nil
 		}
 	}
@@ -90,20 +100,20 @@ func (r *remote) Prepare(ctx context.Context, plan *seats.Plan) error {
 	return nil
 }
 
-func (r *remote) Close() {
+func (r *serverSeat) Close() {
 	r.stop()
 	r.keeper.Wait()
 }
 
 // keep holds a connection until ctx ends, and then ends the server. A server that
 // dies is started again where the TUI is looking for it.
-func (r *remote) keep(ctx context.Context, srv *server, c *conn) {
+func (r *serverSeat) keep(ctx context.Context, srv *server, c *conn) {
 	defer func() { srv.Close() }()
 	for pause := firstRetry; ; pause = min(2*pause, lastRetry) {
 		if c != nil {
 			since := time.Now()
 			r.serve(ctx, c)
-			r.change(r.forget)
+			r.change(r.resetConnection)
 			if time.Since(since) > lastRetry {
 				pause = firstRetry
 			}
@@ -114,13 +124,14 @@ func (r *remote) keep(ctx context.Context, srv *server, c *conn) {
 		case <-time.After(pause):
 		}
 		var err error
-		if srv, c, err = r.reconnect(ctx, srv); err != nil {
+		srv, c, err = r.reconnect(ctx, srv)
+		if err != nil {
 			r.Log.Warn("Codex's app-server cannot be reached", "error", err)
 		}
 	}
 }
 
-func (r *remote) reconnect(ctx context.Context, srv *server) (*server, *conn, error) {
+func (r *serverSeat) reconnect(ctx context.Context, srv *server) (*server, *conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, callWait)
 	defer cancel()
 	if srv.ended() {
@@ -131,21 +142,21 @@ func (r *remote) reconnect(ctx context.Context, srv *server) (*server, *conn, er
 		}
 		srv = next
 	}
-	c, err := dial(ctx, srv, r.take)
+	c, err := dial(ctx, srv, r.handle)
 	r.change(func() { r.conn = c })
 	return srv, c, err
 }
 
-// serve does the chores until the connection or ctx ends.
-func (r *remote) serve(ctx context.Context, c *conn) {
+// serve follows the TUI until the connection or ctx ends.
+func (r *serverSeat) serve(ctx context.Context, c *conn) {
 	defer c.close()
-	defer c.contain()
+	defer c.recoverPanic()
 	for {
 		if err := r.follow(ctx, c); err != nil {
 			c.lose(err)
 		}
 		select {
-		case <-r.chores:
+		case <-r.wake:
 		case <-ctx.Done():
 			return
 		case <-c.ctx.Done():
@@ -155,42 +166,53 @@ func (r *remote) serve(ctx context.Context, c *conn) {
 	}
 }
 
-// forget drops what only a connection keeps true. The caller holds mu.
-func (r *remote) forget() {
+// resetConnection drops what only a connection keeps true. The caller holds mu.
+func (r *serverSeat) resetConnection() {
 	r.conn, r.joined = nil, ""
 	for _, t := range r.threads {
 		t.status, t.tools = threadStatus{}, nil
 	}
 }
 
-// change runs f under the lock, and has the seat look again.
-func (r *remote) change(f func()) {
-	defer r.Link.Changed()
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	f()
-}
+func (r *serverSeat) change(f func()) { adapt.Change(r.Link, &r.mu, f) }
 
-func (r *remote) Status(status vterm.Status) {
+func (r *serverSeat) Status(status vterm.Status) {
 	r.change(func() { r.blocked = status.State == "blocked" })
 }
 
 // Look goes by the protocol. A draft or a menu in the TUI holds nothing up, since
 // no key is pressed.
-func (r *remote) Look(sight seats.Sight) seats.View {
+func (r *serverSeat) Look(sight seats.Sight) seats.View {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	view := r.view(sight)
+	if r.shown == "" {
+		view.Problem = signInProblem(sight.Screen)
+	}
+	switch {
+	case view.State == seats.Idle || r.conn == nil:
+	case sight.Quiet < resyncAfter:
+		r.resynced, view.Again = false, resyncAfter-sight.Quiet
+	case !r.resynced:
+		r.resynced = true
+		go r.resync(r.conn)
+	}
+	return view
+}
+
+// view returns the state that the server has reported. The caller holds mu.
+func (r *serverSeat) view(sight seats.Sight) seats.View {
 	switch {
 	case r.conn == nil:
 		return seats.View{State: seats.Unknown}
 	case r.shown == "" && (r.blocked || showsMenu(sight.Screen)):
 		return seats.View{State: seats.Asking}
 	case r.shown == "" || r.shown != r.joined:
-		return starting(sight)
+		return adapt.Starting(sight)
 	}
 	view := r.thread(r.joined).view()
 	for _, t := range r.threads {
-		if t.helper && t.status.Type == "active" {
+		if t.subagent && t.status.Type == "active" {
 			view.Activity.Subagents++
 		}
 	}
@@ -200,7 +222,7 @@ func (r *remote) Look(sight seats.Sight) seats.View {
 	return view
 }
 
-func (r *remote) current() (*conn, string, error) {
+func (r *serverSeat) current() (*conn, string, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.conn == nil || r.joined == "" {
@@ -209,7 +231,7 @@ func (r *remote) current() (*conn, string, error) {
 	return r.conn, r.joined, nil
 }
 
-func (r *remote) send(ctx context.Context, input seats.Input) error {
+func (r *serverSeat) send(ctx context.Context, input seats.Input) error {
 	c, thread, err := r.current()
 	if err != nil {
 		return err
@@ -219,15 +241,42 @@ func (r *remote) send(ctx context.Context, input seats.Input) error {
 		if err != nil {
 			return err
 		}
-		input.Text = known.defuse(input.Text)
+		input.Text = known.escape(input.Text)
 	}
 	return c.enqueue(ctx, thread, input)
 }
 
-func (r *remote) allowed(ctx context.Context) (bool, error) {
+func (r *serverSeat) allowed(ctx context.Context) (bool, error) {
 	c, _, err := r.current()
 	if err != nil {
 		return false, err
 	}
 	return c.allowed(ctx, r.Link)
+}
+
+func (r *serverSeat) interrupt(ctx context.Context) error {
+	c, thread, err := r.current()
+	if err != nil {
+		return err
+	}
+	r.mu.Lock()
+	turn := r.thread(thread).turnID
+	r.mu.Unlock()
+	return c.call(ctx, "turn/interrupt", map[string]string{"threadId": thread, "turnId": turn}, nil)
+}
+
+func (r *serverSeat) Signals() []seats.Signal {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	t := r.thread(r.joined)
+	return []seats.Signal{
+		{Name: "mode", Value: "app-server"},
+		{Name: "connected", Value: strconv.FormatBool(r.conn != nil)},
+		{Name: "thread found", Value: strconv.FormatBool(r.shown != "")},
+		{Name: "thread joined", Value: strconv.FormatBool(r.shown != "" && r.shown == r.joined)},
+		{Name: "thread status", Value: strings.Join(append([]string{t.status.Type}, t.status.ActiveFlags...), " ")},
+		{Name: "TUI reports a dialog", Value: strconv.FormatBool(r.blocked)},
+		{Name: "tools running", Value: strconv.Itoa(len(t.tools))},
+		{Name: "approvals waiting", Value: strconv.Itoa(len(r.asks))},
+	}
 }
