@@ -13,7 +13,7 @@ import (
 // appended stays packed, and goes to the scrollback as it is. The row
 // is loaded into the grid when the program first edits it in place.
 type buffer struct {
-	grid       grid
+	grid       *grid
 	cols       int
 	rows       []*row
 	rowsInGrid int // rows that are not packedOnly

@@ -7,20 +7,6 @@ import (
 	"github.com/hinshun/vt10x"
 )
 
-// grid stores the cells of a screen and edits them. It is all that the front
-// end needs of an emulator library. Callers keep positions in range and wide
-// characters whole.
-type grid interface {
-	cell(x, y int) cell
-	// set writes c, and its right half if it is wide.
-	set(x, y int, c cell)
-	erase(x, y, n int, fill style)
-	// shift inserts n cells at x, or deletes -n.
-	shift(x, y, n int, fill style)
-	// scroll moves the rows top to bottom up by n, or down by -n.
-	scroll(top, bottom, n int, fill style)
-}
-
 // vt10x has one rune per cell and erases with a space, so two noncharacters
 // stand in for what it cannot tell apart.
 const (
@@ -38,8 +24,9 @@ type cellAttrs struct {
 	clusterTail string
 }
 
-// vtGrid is a grid on vt10x, driven by the few sequences that it reads right.
-type vtGrid struct {
+// grid stores and edits the cells of a screen in vt10x, by the few sequences that
+// it reads right. Callers keep positions in range and wide characters whole.
+type grid struct {
 	vt         vt10x.Terminal
 	cols, rows int
 
@@ -51,8 +38,8 @@ type vtGrid struct {
 	ids   map[cellAttrs]int
 }
 
-func newGrid(cols, rows int) grid {
-	return &vtGrid{
+func newGrid(cols, rows int) *grid {
+	return &grid{
 		vt:      vt10x.New(vt10x.WithSize(cols, rows)),
 		cols:    cols,
 		rows:    rows,
@@ -61,12 +48,12 @@ func newGrid(cols, rows int) grid {
 	}
 }
 
-func (g *vtGrid) flush() {
+func (g *grid) flush() {
 	_, _ = g.vt.Write(g.pending) // it fails only if reading a byte slice does
 	g.pending = g.pending[:0]
 }
 
-func (g *vtGrid) command(final byte, args ...int) {
+func (g *grid) command(final byte, args ...int) {
 	g.pending = append(g.pending, "\x1b["...)
 	for _, arg := range args {
 		g.pending = append(strconv.AppendInt(g.pending, int64(arg), 10), ';')
@@ -75,7 +62,7 @@ func (g *vtGrid) command(final byte, args ...int) {
 }
 
 // prepare puts vt's cursor at x, y with the pen l.
-func (g *vtGrid) prepare(x, y int, l cellAttrs) {
+func (g *grid) prepare(x, y int, l cellAttrs) {
 	if len(g.pending) > flushAt {
 		g.flush()
 	}
@@ -88,7 +75,7 @@ func (g *vtGrid) prepare(x, y int, l cellAttrs) {
 	}
 }
 
-func (g *vtGrid) setPen(l cellAttrs) {
+func (g *grid) setPen(l cellAttrs) {
 	if l == (cellAttrs{}) {
 		g.command('m', 0)
 		g.pen = l
@@ -108,9 +95,9 @@ func (g *vtGrid) setPen(l cellAttrs) {
 
 // compact forgets the attrs that no cell has any more. At least half are unused
 // by now, so the copy takes amortised constant time.
-func (g *vtGrid) compact() {
+func (g *grid) compact() {
 	old := *g
-	*g = *newGrid(g.cols, g.rows).(*vtGrid)
+	*g = *newGrid(g.cols, g.rows)
 	for y := range g.rows {
 		for x := range g.cols {
 			if c := old.cell(x, y); c.width > 0 {
@@ -120,7 +107,7 @@ func (g *vtGrid) compact() {
 	}
 }
 
-func (g *vtGrid) cell(x, y int) cell {
+func (g *grid) cell(x, y int) cell {
 	if len(g.pending) > 0 {
 		g.flush()
 	}
@@ -144,7 +131,7 @@ func (g *vtGrid) cell(x, y int) cell {
 	return c
 }
 
-func (g *vtGrid) set(x, y int, c cell) {
+func (g *grid) set(x, y int, c cell) {
 	g.prepare(x, y, cellAttrs{c.style, c.clusterTail})
 	switch c.r {
 	case 0:
@@ -161,12 +148,13 @@ func (g *vtGrid) set(x, y int, c cell) {
 	g.x += c.width
 }
 
-func (g *vtGrid) erase(x, y, n int, fill style) {
+func (g *grid) erase(x, y, n int, fill style) {
 	g.prepare(x, y, cellAttrs{style: fill})
 	g.command('X', n)
 }
 
-func (g *vtGrid) shift(x, y, n int, fill style) {
+// shift inserts n cells at x, or deletes -n.
+func (g *grid) shift(x, y, n int, fill style) {
 	g.prepare(x, y, cellAttrs{style: fill})
 	if n > 0 {
 		g.command('@', n)
@@ -175,7 +163,8 @@ func (g *vtGrid) shift(x, y, n int, fill style) {
 	}
 }
 
-func (g *vtGrid) scroll(top, bottom, n int, fill style) {
+// scroll moves the rows top to bottom up by n, or down by -n.
+func (g *grid) scroll(top, bottom, n int, fill style) {
 	g.prepare(g.x, g.y, cellAttrs{style: fill})
 	g.command('r', top+1, bottom+1)
 	g.x, g.y = 0, 0 // setting the region sends the cursor home

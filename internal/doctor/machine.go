@@ -6,14 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"unicode"
 
 	"pullcept/internal/config"
+	"pullcept/internal/version"
 	"pullcept/seats"
 	"pullcept/vterm"
 )
@@ -83,11 +82,11 @@ func (c checker) cli(ctx context.Context, k seats.Kind) finding {
 	if err != nil {
 		return finding{warning, tr.T("%s: %s does not run: %s", k.Title, path, tr.Error(err)), tr.T("to install it again: %s", k.Install)}
 	}
-	installed := versionNumber.FindString(answer)
-	switch order := slices.Compare(numbers(installed), numbers(k.Tested)); {
+	installed := version.Find(answer)
+	switch order := version.Compare(installed, k.Tested); {
 	case installed == "":
 		return finding{warning, tr.T("%s: %s names no version, and may be another program", k.Title, path), tr.T("to install it: %s", k.Install)}
-	case order < 0 && k.Oldest != "" && slices.Compare(numbers(installed), numbers(k.Oldest)) >= 0:
+	case order < 0 && k.Oldest != "" && version.Compare(installed, k.Oldest) >= 0:
 		return finding{level: good, fact: tr.T("%s %s (%s) is known to work", k.Title, installed, path)}
 	case order < 0:
 		return finding{warning, tr.T("%s %s (%s) is older than the tested %s", k.Title, installed, path, k.Tested), tr.T("to upgrade it: %s", k.Install)}
@@ -96,16 +95,6 @@ func (c checker) cli(ctx context.Context, k seats.Kind) finding {
 			tr.T("if its seats show as unknown, upgrade pullcept or go back to %s", k.Tested)}
 	}
 	return finding{level: good, fact: tr.T("%s %s (%s) is the tested version", k.Title, installed, path)}
-}
-
-var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)
-
-func numbers(version string) (parts []int) {
-	for part := range strings.SplitSeq(version, ".") {
-		n, _ := strconv.Atoi(part)
-		parts = append(parts, n)
-	}
-	return parts
 }
 
 // proxies never prints a proxy's address, which may hold a password.

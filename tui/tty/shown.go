@@ -13,7 +13,7 @@ type cellStyle struct {
 // window is the largest part of the host's work before a first frame.
 type shownCell struct {
 	content string
-	current *cellStyle // shared by the cells that look alike; nil in a blank
+	drawnIn *cellStyle // shared by the cells that look alike; nil in a blank
 	extra   int        // columns after the first; -1 in the second half of a wide character
 }
 
@@ -25,8 +25,8 @@ func (s *shownCell) is(cell *uv.Cell) bool {
 	switch {
 	case cell.Width == 0 || s.width() != cell.Width:
 		return s.width() == cell.Width
-	case s.current == nil:
+	case s.drawnIn == nil:
 		return sameCell(cell, &uv.EmptyCell)
 	}
-	return s.content == cell.Content && s.current.style == cell.Style && s.current.link == cell.Link
+	return s.content == cell.Content && s.drawnIn.style == cell.Style && s.drawnIn.link == cell.Link
 }
