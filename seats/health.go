@@ -39,7 +39,7 @@ func (s *Seat) checkHealth(now time.Time) {
 	h := &s.health
 	standing := s.view.Problem
 	noTools := s.toolsProblem(now)
-	if standing.Code.isWarning() && noTools.Code != "" {
+	if standing.Code.IsWarning() && noTools.Code != "" {
 		standing = noTools
 	}
 	waiting := s.waitProblem(now)
@@ -48,7 +48,7 @@ func (s *Seat) checkHealth(now time.Time) {
 	case ProblemDialog:
 		explained = standing.Code == ProblemSignIn || h.failure.Code == ProblemSignIn
 	case ProblemStarting, ProblemUnknown:
-		explained = !standing.Code.isWarning()
+		explained = !standing.Code.IsWarning()
 	default:
 	}
 	if explained {

@@ -82,8 +82,8 @@ const (
 	ProblemStuck    ProblemCode = "stuck"
 )
 
-// isWarning reports whether a seat with this problem, or with none, can hear and answer.
-func (c ProblemCode) isWarning() bool {
+// IsWarning reports whether a seat with this problem, or with none, can hear and answer.
+func (c ProblemCode) IsWarning() bool {
 	return c == "" || c == ProblemNoHooks || c == ProblemOldVersion
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
@@ -22,8 +23,8 @@ type respondent struct {
 
 // Ask posts a draft to a participant, and returns the first post that they make
 // once it has reached them. A nil topic means wherever they are seated, or else
-// the caller's default.
-func (s *Session) Ask(ctx context.Context, topic *room.Topic, name string, draft room.Draft) (answer room.Hit, err error) {
+// the caller's default. warn is told of each problem that their seat has meanwhile.
+func (s *Session) Ask(ctx context.Context, topic *room.Topic, name string, draft room.Draft, warn func(error)) (answer room.Hit, err error) {
 	if err := s.Need(Post); err != nil {
 		return answer, err
 	}
@@ -32,13 +33,18 @@ func (s *Session) Ask(ctx context.Context, topic *room.Topic, name string, draft
 		return answer, err
 	}
 	draft.To = []string{who.name}
+	problems := problemWarner{warn: warn, since: time.Now()}
 	asked, err := s.Post(who.topic, draft)
 	if err != nil {
 		return answer, err
 	}
 	pos := asked.Post.Pos
 	err = wake.Until(ctx, wake.Any(who.topic.Watch, s.svc.Seats.Watch), func() (_ bool, err error) {
-		gone := who.seat != nil && !running(who.seat) // read first: its last post is in the log by then
+		var status seats.Status
+		delivered := false
+		if who.seat != nil { // read first: what it posted before it ended or failed is in the log by then
+			delivered, status = who.seat.Mark(asked.Post) >= seats.Typed, who.seat.Status()
+		}
 		pos, err = ReadPosts(who.topic, pos, func(posts []room.Post) error {
 			if i := slices.IndexFunc(posts, func(p room.Post) bool { return who.answers(asked.Post, p) }); i >= 0 && answer.Post.ID == "" {
 				answer = room.Hit{Topic: who.topic.Info(), Post: posts[i]}
@@ -50,12 +56,52 @@ func (s *Session) Ask(ctx context.Context, topic *room.Topic, name string, draft
 			return true, err
 		case who.topic.Closed():
 			return false, room.ErrClosed
-		case gone:
+		case status.State == seats.Exited:
 			return false, i18n.Errorf("%s ended before it answered; `pullcept seat screen` shows its last words", who.name)
 		}
-		return false, nil
+		return false, problems.check(status, delivered)
 	})
 	return answer, err
+}
+
+// WaitReady is seat.WaitReady, and tells warn of each problem that the seat has meanwhile.
+func (s *Session) WaitReady(ctx context.Context, seat *seats.Seat, warn func(error)) error {
+	problems := problemWarner{warn: warn, since: time.Now()}
+	err := wake.Until(ctx, s.svc.Seats.Watch, func() (bool, error) {
+		status := seat.Status()
+		ready := !slices.Contains([]seats.State{seats.Starting, seats.Asking, seats.Unknown}, status.State)
+		return ready, problems.check(status, false)
+	})
+	if err != nil {
+		return err
+	}
+	return seat.WaitReady(ctx)
+}
+
+// problemWarner reports a seat's problems to someone who waits for it.
+type problemWarner struct {
+	warn   func(error)
+	since  time.Time // a turn that failed earlier is of no concern
+	warned []seats.ProblemCode
+}
+
+// check returns a problem that makes waiting pointless, and warns once of any other.
+// delivered says that the seat has been given the caller's post.
+func (w *problemWarner) check(status seats.Status, delivered bool) error {
+	code := status.Problem.Code
+	if code == "" || !status.FailedAt.IsZero() && status.FailedAt.Before(w.since) {
+		return nil
+	}
+	err := i18n.Errorf("%s: %w", status.Name, status.Problem.Err())
+	cannotAnswer := code == seats.ProblemFailedTurn || code == seats.ProblemNoTools || code == seats.ProblemForbidden
+	if code == seats.ProblemSignIn || status.Held == seats.HeldProblem || delivered && cannotAnswer {
+		return err
+	}
+	if !slices.Contains(w.warned, code) {
+		w.warned = append(w.warned, code)
+		w.warn(err)
+	}
+	return nil
 }
 
 // respondent refuses to wait for someone who cannot hear: a seat is never given

@@ -64,7 +64,7 @@ func TestEachRoleAgainstEachAction(t *testing.T) {
 		"search":      {append(people, Visitor), func(s *Session) error { return s.Search(t.Context(), "x", func(room.Hit) bool { return false }) }},
 		"find a pane": {people, func(s *Session) error { return second(s.FindSeat("Ada", nil)) }},
 		"post":        {posters, func(s *Session) error { return second(s.Post(topic, room.Draft{Content: "x"})) }},
-		"ask":         {posters, func(s *Session) error { return second(s.Ask(t.Context(), topic, "Ada", room.Draft{Content: "x"})) }},
+		"ask":         {posters, func(s *Session) error { return second(s.Ask(t.Context(), topic, "Ada", room.Draft{Content: "x"}, func(error) {})) }},
 		"new topic":   {[]Role{Member}, func(s *Session) error { return second(s.NewTopic("")) }},
 		"attach": {nil, func(s *Session) error {
 			return second(s.Post(topic, room.Draft{Content: "x", Attachments: []string{svc.Home.Access()}}))

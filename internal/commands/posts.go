@@ -72,7 +72,7 @@ func (cmd *askCmd) Run(c *Call) error {
 	}
 	ctx, cancel := c.within(cmd.Timeout, i18n.Errorf("%s did not answer within %s; the question stands, and `pullcept status` says whether it waits", cmd.Name, cmd.Timeout))
 	defer cancel()
-	answer, err := c.Session.Ask(ctx, topic, cmd.Name, room.Draft{ID: c.MessageID, Content: text})
+	answer, err := c.Session.Ask(ctx, topic, cmd.Name, room.Draft{ID: c.MessageID, Content: text}, c.Warn)
 	if err != nil {
 		return err
 	}

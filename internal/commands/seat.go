@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"pullcept/internal/actions"
 	"pullcept/internal/i18n"
 	"pullcept/internal/panes"
+	"pullcept/internal/version"
 	"pullcept/seats"
 )
 
@@ -21,6 +23,7 @@ type seatCmd struct {
 	Screen  seatScreenCmd  `cmd:"" help:"Print a seat's screen, a line per row."`
 	Keys    seatKeysCmd    `cmd:"" help:"Press keys in a seat, as a person would."`
 	Safe    seatSafeCmd    `cmd:"" help:"Say that a post may be typed into a screen that pullcept does not recognise."`
+	Explain seatExplainCmd `cmd:"" help:"Print the signals behind a seat's state, for a bug report."`
 }
 
 // seatArg names a seat.
@@ -106,7 +109,8 @@ func (cmd *seatStartCmd) Run(c *Call) error {
 	}
 	ctx, cancel := c.within(cmd.Timeout, i18n.Errorf("%s is running, but was not ready within %s; `pullcept seat screen` shows what it waits for", account.Name, cmd.Timeout))
 	defer cancel()
-	if err = seat.WaitReady(ctx); ctx.Err() != nil {
+	err = c.Session.WaitReady(ctx, seat, c.Warn)
+	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return err
@@ -118,6 +122,26 @@ type (
 	seatSafeCmd    struct{ seatArg }
 	unlockCmd      struct{ seatArg }
 )
+
+type seatExplainCmd struct {
+	seatArg
+	JSON bool `help:"Print a JSON array of names and values."`
+}
+
+func (cmd *seatExplainCmd) Run(c *Call) error {
+	return cmd.with(c, func(seat *seats.Seat) error {
+		host := seats.Signal{Name: "pullcept", Value: version.String() + " " + runtime.GOOS + "/" + runtime.GOARCH}
+		signals := append([]seats.Signal{host}, seat.Explain()...)
+		if cmd.JSON {
+			return c.JSON(signals)
+		}
+		var rows [][]string
+		for _, signal := range signals {
+			rows = append(rows, []string{signal.Name, signal.Value})
+		}
+		return c.table(rows)
+	})
+}
 
 func (cmd *seatStopCmd) Run(c *Call) error    { return cmd.with(c, c.Session.StopSeat) }
 func (cmd *seatDismissCmd) Run(c *Call) error { return cmd.with(c, c.Session.DismissSeat) }

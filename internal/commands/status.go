@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"pullcept/internal/i18n"
 	"pullcept/internal/version"
 	"pullcept/seats"
 )
@@ -25,27 +26,38 @@ type statusJSON struct {
 
 // seatJSON is a seat as scripts get it. Account is its name.
 type seatJSON struct {
-	Account   string      `json:"account"`
-	AccountID string      `json:"account_id"`
-	Kind      string      `json:"kind"`
-	Topic     string      `json:"topic"`
-	PID       int         `json:"pid"`
-	State     seats.State `json:"state"`
-	Pending   int         `json:"pending"`
-	Held      seats.Hold  `json:"held,omitempty"`
-	Tool      string      `json:"tool,omitempty"`
-	Session   string      `json:"session_id,omitempty"`
-	ResetsAt  time.Time   `json:"resets_at,omitzero"`
-	ResumeAt  time.Time   `json:"resume_at,omitzero"`
-	ExitCode  exitCode    `json:"exit_code,omitzero"`
+	Account   string            `json:"account"`
+	AccountID string            `json:"account_id"`
+	Kind      string            `json:"kind"`
+	Topic     string            `json:"topic"`
+	PID       int               `json:"pid"`
+	State     seats.State       `json:"state"`
+	Pending   int               `json:"pending"`
+	Held      seats.Hold        `json:"held,omitempty"`
+	Problem   seats.ProblemCode `json:"problem,omitempty"`
+	Cause     string            `json:"cause,omitempty"`
+	Cure      string            `json:"cure,omitempty"`
+	Tool      string            `json:"tool,omitempty"`
+	Session   string            `json:"session_id,omitempty"`
+	ResetsAt  time.Time         `json:"resets_at,omitzero"`
+	ResumeAt  time.Time         `json:"resume_at,omitzero"`
+	ExitCode  exitCode          `json:"exit_code,omitzero"`
 }
 
 func newSeatJSON(s seats.Status) seatJSON {
 	return seatJSON{
 		Account: s.Name, AccountID: s.Account, Kind: s.Kind, Topic: s.Topic, PID: s.PID,
 		State: s.State, Pending: s.Pending, Held: s.Held, Tool: s.Activity.Tool, Session: s.Session,
+		Problem: s.Problem.Code, Cause: errorText(s.Problem.Cause), Cure: errorText(s.Problem.Cure),
 		ResetsAt: s.ResetsAt, ResumeAt: s.ResumeAt, ExitCode: exitCode{s.ExitCode, s.State == seats.Exited},
 	}
+}
+
+func errorText(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
 }
 
 // exitCode is absent until there is one. A pointer would make equal seats differ.
@@ -64,7 +76,8 @@ func (s seatJSON) describe() string {
 		when(s.Tool != "", " ("+s.Tool+")") +
 		when(!s.ResetsAt.IsZero(), " until "+s.ResetsAt.Local().Format(time.DateTime)) +
 		when(s.Pending > 0, fmt.Sprintf(", %d pending", s.Pending)) +
-		when(s.Held != "", ", held: "+string(s.Held))
+		when(s.Held != "", ", held: "+string(s.Held)) +
+		when(s.Problem != "", ", problem: "+string(s.Problem))
 }
 
 func (cmd *statusCmd) Run(c *Call) error {
@@ -73,6 +86,9 @@ func (cmd *statusCmd) Run(c *Call) error {
 		status.Running, status.PID, status.Version, status.Endpoints = true, os.Getpid(), version.String(), c.Host.Endpoints()
 		for _, seat := range c.Session.SeatStatuses() {
 			status.Seats = append(status.Seats, newSeatJSON(seat))
+			if problem := seat.Problem.Err(); problem != nil && !cmd.JSON {
+				c.Warn(i18n.Errorf("%s: %w", seat.Name, problem))
+			}
 		}
 		if problem := c.Session.Damage(); problem != nil {
 			c.Warn(problem)

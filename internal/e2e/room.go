@@ -40,6 +40,7 @@ type SeatStatus struct {
 	State   string `json:"state"`
 	Pending int    `json:"pending"`
 	Held    string `json:"held"`
+	Problem string `json:"problem"`
 }
 
 // Approval is an entry of "approvals --json".

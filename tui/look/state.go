@@ -1,6 +1,8 @@
 package look
 
 import (
+	"cmp"
+
 	"pullcept/internal/i18n"
 	"pullcept/seats"
 	"pullcept/tui/keys"
@@ -16,6 +18,10 @@ func (l *Look) State(s seats.Status) (sign, words theme.Span) {
 		mark, text, style = "◌", l.Tr.T("starting"), l.Muted
 	case seats.Idle:
 		mark, text, style = "○", l.withSubagents(l.Tr.T("idle"), s.Activity), l.Good
+		if !s.Problem.Code.IsWarning() { // it must not look well
+			mark, style = "!", l.Bad
+			text = cmp.Or(l.problem(s.Problem.Code), text)
+		}
 	case seats.Working:
 		mark, text, style = "●", l.activity(s.Activity), l.Accent
 	case seats.Asking:
@@ -65,6 +71,41 @@ var holds = map[seats.Hold]string{
 	seats.HeldCold:     i18n.Msg("it is cold"),
 	seats.HeldLoop:     i18n.Msg("talk is paused"),
 	seats.HeldMention:  i18n.Msg("it wakes on a mention"),
+	seats.HeldProblem:  i18n.Msg("see the room's notice"),
+}
+
+// problems are short names for a row. Those that Held already gives have none.
+var problems = map[seats.ProblemCode]string{
+	seats.ProblemNoTools:    i18n.Msg("lacks the room's tools"),
+	seats.ProblemNoHooks:    i18n.Msg("hooks are off"),
+	seats.ProblemForbidden:  i18n.Msg("blocked by its settings"),
+	seats.ProblemConsole:    i18n.Msg("limited by the console"),
+	seats.ProblemSignIn:     i18n.Msg("not signed in"),
+	seats.ProblemOldVersion: i18n.Msg("old version"),
+	seats.ProblemOverload:   i18n.Msg("provider error"),
+	seats.ProblemFailedTurn: i18n.Msg("turn failed"),
+	seats.ProblemSilent:     i18n.Msg("no sign of life"),
+	seats.ProblemStuck:      i18n.Msg("delivery is stuck"),
+}
+
+func (l *Look) problem(code seats.ProblemCode) string {
+	if name, ok := problems[code]; ok {
+		return l.Tr.T(name)
+	}
+	return ""
+}
+
+// Problem names a seat's problem, unless State does.
+func (l *Look) Problem(s seats.Status) string {
+	if s.State == seats.Idle && !s.Problem.Code.IsWarning() {
+		return ""
+	}
+	return l.problem(s.Problem.Code)
+}
+
+// Unrecognised reports whether a seat waits for a person to say that it is safe to type.
+func Unrecognised(s seats.Status) bool {
+	return s.Held == seats.HeldUnknown || s.Problem.Code == seats.ProblemSilent
 }
 
 // Held says how many posts wait for a seat and why, or nothing if none do.
@@ -77,17 +118,24 @@ func (l *Look) Held(s seats.Status) string {
 
 // NeedsPerson reports whether a seat cannot go on until someone acts.
 func NeedsPerson(s seats.Status) bool {
-	return s.State == seats.Asking || s.Held == seats.HeldUnknown || s.Held == seats.HeldCold || s.Held == seats.HeldLoop
+	held := Unrecognised(s) || s.Held == seats.HeldCold || s.Held == seats.HeldLoop || s.Held == seats.HeldProblem
+	failed := s.Problem.Code == seats.ProblemSignIn || s.Problem.Code == seats.ProblemFailedTurn
+	return s.State == seats.Asking || held || failed
+}
+
+// Resumes reports whether a seat waits to go on after a usage limit or an overload.
+func Resumes(s seats.Status) bool {
+	return !s.ResumeAt.IsZero() && (s.State == seats.Limited || s.State == seats.Idle)
 }
 
 // WayOn returns the key that a seat is waiting for.
 func (l *Look) WayOn(s seats.Status) (Hint, bool) {
 	switch {
-	case s.State == seats.Limited && !s.ResumeAt.IsZero():
+	case Resumes(s):
 		return Hint{Key: l.Keys.Label(keys.CancelResume), Text: l.Tr.T("cancel")}, true
 	case s.State == seats.Cold || s.Held == seats.HeldLoop:
 		return Hint{Key: l.Keys.Label(keys.Unlock), Text: l.Tr.T("unlock")}, true
-	case s.Held == seats.HeldUnknown:
+	case Unrecognised(s):
 		return Hint{Key: l.Keys.Label(keys.MarkSafe), Text: l.Tr.T("safe to type")}, true
 	}
 	return Hint{}, false

@@ -162,9 +162,10 @@ func (p *People) row(r Person, width int, roomy bool) []theme.Line {
 		}
 	}
 	if s := r.Seat; s != nil {
+		say(l.Problem(*s), l.Warn)
 		say(l.Held(*s), l.Warn)
 		switch {
-		case s.State != seats.Limited || s.ResumeAt.IsZero():
+		case !look.Resumes(*s):
 		case s.ResumeAt.Before(s.ResetsAt): // only a question to its server
 			say(l.Tr.T("checks again at %s", look.Clock(s.ResumeAt)), l.Muted)
 		default:

@@ -31,7 +31,7 @@ func (m *Model) marks(i int) []theme.Line {
 		if mark != seats.NotOwed || !ended && p.Addresses(status.Name) {
 			by[mark] = append(by[mark], status.Name)
 		}
-		if !ended || mark == seats.Received || mark == seats.Typed {
+		if !ended || mark >= seats.Typed {
 			here(status.Name)
 		}
 	}
@@ -54,6 +54,7 @@ func (m *Model) marks(i int) []theme.Line {
 	received, typed, waiting, late := by[seats.Received], by[seats.Typed], by[seats.Waiting], by[seats.NotOwed]
 	add(received, "✓", t.Muted, m.tr.T("received: %s", list(received)))
 	add(typed, "✓", t.Muted, m.tr.T("typed: %s", list(typed)))
+	add(by[seats.ByFallback], "✓", t.Warn, m.tr.T("received as another session's message: %s", list(by[seats.ByFallback])))
 	add(waiting, "○", t.Warn, m.tr.T("waiting: %s", list(waiting)))
 	add(late, "!", t.Muted, m.tr.N(len(late), "%s was not here", "%s were not here", list(late)))
 	add(absent, "!", t.Warn, m.tr.N(len(absent), "%s is not here", "%s are not here", list(absent)))
