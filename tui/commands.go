@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"pullcept/internal/actions"
+	"pullcept/internal/panes"
 	"pullcept/seats"
 	"pullcept/tui/dialog"
 	"pullcept/tui/forms"
@@ -129,15 +130,23 @@ func (s *screen) jump() tea.Cmd {
 	return opened
 }
 
-// quit asks first if that would leave seats running which the person could stop.
+// quit asks first if that would leave seats or shells running which the person could stop.
 func (s *screen) quit() tea.Cmd {
 	running := len(slices.DeleteFunc(s.Session.Seats(), func(seat *seats.Seat) bool { return seat.Status().State == seats.Exited }))
-	if running == 0 || !s.Session.Can(actions.StopHost) {
+	shells := len(slices.DeleteFunc(s.Session.Panes(), func(p *panes.Pane) bool { return p.Account != "" || !p.Running() }))
+	if running+shells == 0 || !s.Session.Can(actions.StopHost) {
 		s.leave()
 		return nil
 	}
 	tr := s.Look.Tr
-	return s.Show(dialog.Menu(s.Look, tr.T("Quit"), tr.N(running, "%d seat is running.", "%d seats are running.", running),
+	var lines []string
+	if running > 0 {
+		lines = append(lines, tr.N(running, "%d seat is running.", "%d seats are running.", running))
+	}
+	if shells > 0 {
+		lines = append(lines, tr.N(shells, "%d shell pane is open.", "%d shell panes are open.", shells))
+	}
+	return s.Show(dialog.Menu(s.Look, tr.T("Quit"), strings.Join(lines, "\n"),
 		dialog.Item{Key: "d", Label: tr.T("detach, and leave them working"), Run: do(s.leave)},
 		dialog.Item{Key: "s", Label: tr.T("stop all seats and quit"), Danger: true, Run: func() tea.Cmd {
 			s.stopping = true

@@ -11,10 +11,12 @@ import (
 	"pullcept/tui/internal/ui"
 )
 
+// editorID is the id of the editor's tile, which only this screen has.
+const editorID = "editor"
+
 // openEditor opens the draft in the person's editor, in a zoomed pane.
 func (ts *terminals) openEditor(msg composer.EditMsg) tea.Cmd {
-	const id = "editor"
-	if t := ts.Tiles.Find(id); t != nil {
+	if t := ts.Tiles.Find(editorID); t != nil {
 		ts.Focus.Set(t)
 		return ts.Fail(i18n.Errorf("the editor is open already; finish there first"))
 	}
@@ -22,17 +24,14 @@ func (ts *terminals) openEditor(msg composer.EditMsg) tea.Cmd {
 	if err != nil {
 		return ts.Fail(err)
 	}
-	t := ts.add(id, editor.Terminal, func(input []byte) error {
-		_, err := editor.Terminal.Write(input)
-		return err
-	})
+	t := ts.add(editorID, editor.Pane, func(input []byte) error { return ts.Session.TypeInPane(editor.Pane, input) })
 	t.pane.Status.Name = ts.Look.Tr.T("Editor")
 	before := ts.Focus
 	ts.Focus.Set(t)
 	ts.Focus.Zoomed = true
 	wait := sync.OnceValues(editor.Wait)
 	t.onClose = func() { // a dropped link keeps what the editor had saved
-		editor.Terminal.Close()
+		editor.Pane.Close()
 		if text, _ := wait(); text != "" {
 			ts.Focus.Composer.Update(msg.Done(text))
 		}

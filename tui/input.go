@@ -6,8 +6,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 
-	"pullcept/internal/actions"
 	"pullcept/internal/i18n"
+	"pullcept/internal/panes"
 	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
 	"pullcept/tui/tty"
@@ -66,7 +66,7 @@ func (s *screen) noteActivity() tea.Cmd {
 	s.Outer.Blurred = false
 	s.pace.pressed(time.Now())
 	for t := range s.terminals.all() {
-		t.fit(actions.Used)
+		t.fit(panes.Used)
 	}
 	if s.Message.Text != "" {
 		s.Message = ui.Message{}

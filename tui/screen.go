@@ -6,9 +6,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"pullcept/internal/actions"
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/internal/panes"
 	"pullcept/room"
 	"pullcept/tui/composer"
 	"pullcept/tui/forms"
@@ -80,7 +80,7 @@ func newScreen(o Options, leave func()) *screen {
 	s.people = &peopleList{env, panel.NewPeople(l), s.seats, map[string][]theme.Line{}}
 	s.layout.topics.part, s.layout.people.part = s.topics, s.people
 	s.card = &approvalCard{Env: env, Card: panel.NewCard(l)}
-	s.terminals = &terminals{Env: env, seats: s.seats, layout: s.layout, viewport: o.Session.Viewport()}
+	s.terminals = &terminals{Env: env, seats: s.seats, layout: s.layout, viewer: o.Session.Viewer()}
 	s.offers = &offers{Env: env, seats: s.seats}
 	s.attention = &attention{Env: env}
 	s.status = &statusLine{Env: env, attention: s.attention}
@@ -88,7 +88,7 @@ func newScreen(o Options, leave func()) *screen {
 	env.Focus.Reset()
 
 	s.commands = s.ownCommands()
-	for _, more := range []ui.Commands{s.layout.commands(), s.seats.commands(), s.topics.commands(), s.offers.commands()} {
+	for _, more := range []ui.Commands{s.layout.commands(), s.seats.commands(), s.terminals.commands(), s.topics.commands(), s.offers.commands()} {
 		maps.Copy(s.commands, more)
 	}
 	for _, feature := range features {
@@ -140,7 +140,7 @@ func (s *screen) resize(size Size) {
 		size = Size{80, 24}
 	}
 	s.Outer.Resize(min(size.Cols, maxCols), min(size.Rows, maxRows))
-	s.layout.areas.needsFullDraw, s.terminals.claim = true, actions.Arrived
+	s.layout.areas.needsFullDraw, s.terminals.claim = true, panes.Arrived
 	s.Redraw()
 }
 
@@ -187,7 +187,7 @@ func (s *screen) openTopic(id string) tea.Cmd {
 		s.offers.reset()
 	}
 	s.Topic, s.leaveTopic, s.attention.missed = topic, leave, missed{}
-	s.terminals.claim = actions.Arrived
+	s.terminals.claim = panes.Arrived
 	s.card.resetTimers()
 	s.Redraw()
 	opened := s.transcript.Open(topic)

@@ -15,6 +15,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/internal/config"
+	"pullcept/internal/panes"
 	"pullcept/room"
 	"pullcept/seats"
 	"pullcept/tui/internal/parttest"
@@ -53,7 +54,7 @@ func newStage(t testing.TB, cols, rows int, lang string, kinds ...seats.Kind) *s
 	st := &stage{room: r, terminal: vterm.NewEmulator(cols, rows, vterm.EmulatorOptions{})}
 	st.screen = newScreen(Options{Session: r.Session, Env: []string{"TERM=xterm-256color", "LANG=" + lang}, Cols: cols, Rows: rows}, func() {})
 	parttest.Run(st.start("", ""), st)
-	st.unwatch = append(st.unwatch, func() { st.Tiles = nil }) // they have no process to resize
+	st.terminals.viewer.ReadOnly = true // they have no process to resize
 	t.Cleanup(st.close)
 	return st
 }
@@ -65,7 +66,7 @@ func (st *stage) seat(t testing.TB, status seats.Status, output string) *termina
 	status.Account = account.ID
 	terminal := &vterm.Terminal{Emulator: vterm.NewEmulator(80, 24, vterm.EmulatorOptions{})}
 	_, _ = io.WriteString(terminal.Emulator, output)
-	tile := st.terminals.add(account.ID, terminal, func(p []byte) error { _, err := terminal.Emulator.Write(p); return err })
+	tile := st.terminals.add(account.ID, &panes.Pane{Program: terminal}, func(p []byte) error { _, err := terminal.Emulator.Write(p); return err })
 	tile.pane.Status = status
 	st.Seats = append(st.Seats, ui.Seat{Status: status})
 	st.people.refresh()
@@ -267,7 +268,7 @@ func TestLightThemeSpeaksForASilentTerminal(t *testing.T) {
 	st.applyTheme()
 	var reply string
 	program := vterm.NewEmulator(80, 24, vterm.EmulatorOptions{Reply: func(p []byte) { reply = string(p) }})
-	st.terminals.add("program", &vterm.Terminal{Emulator: program}, nil)
+	st.terminals.add("program", &panes.Pane{Program: &vterm.Terminal{Emulator: program}}, nil)
 	if _, _ = io.WriteString(program, "\x1b]11;?\a"); !strings.Contains(reply, "ffff/ffff/ffff") {
 		t.Errorf("the program was told %q", reply)
 	}

@@ -51,7 +51,6 @@ type seatCommand struct {
 
 func (a *seatActions) table() map[keys.Action]seatCommand {
 	return map[keys.Action]seatCommand{
-		keys.StopSeat:     {anySeat, a.stop},
 		keys.StartFresh:   {anySeat, a.startFresh},
 		keys.MarkSafe:     {unrecognised, a.call(a.Session.MarkSafe)},
 		keys.Unlock:       {locked, a.call(a.Session.Unlock)},
@@ -72,14 +71,20 @@ func (a *seatActions) call(method func(*seats.Seat) error) func(ui.Seat) tea.Cmd
 	return func(seat ui.Seat) tea.Cmd { return a.Attempt(func() error { return method(seat.Seat) }) }
 }
 
-// forSeat makes a command for the seat that the person means: the one whose
-// pane or row has the keyboard, else the only one that matches, else one that they pick.
+// focused returns the seat whose pane or row has the keyboard.
+func (a *seatActions) focused() (ui.Seat, bool) {
+	if part, ok := a.Focus.Part().(interface{ account() string }); ok {
+		return a.Seat(part.account())
+	}
+	return ui.Seat{}, false
+}
+
+// forSeat makes a command for the seat that the person means: the focused one,
+// else the only one that matches, else one that they pick.
 func (a *seatActions) forSeat(filter seatFilter, run func(ui.Seat) tea.Cmd) func() tea.Cmd {
 	return func() tea.Cmd {
-		if part, ok := a.Focus.Part().(interface{ account() string }); ok {
-			if seat, seated := a.Seat(part.account()); seated && filter.matches(seat.Status) {
-				return run(seat)
-			}
+		if seat, ok := a.focused(); ok && filter.matches(seat.Status) {
+			return run(seat)
 		}
 		matching := slices.DeleteFunc(slices.Clone(a.Seats), func(seat ui.Seat) bool { return !filter.matches(seat.Status) })
 		if len(matching) == 0 {
@@ -189,18 +194,27 @@ func (a *seatActions) launcher(place seats.Place, fresh bool) func() error {
 	}
 }
 
-// start seats an account in the open topic, which is made if this is its first use.
-func (a *seatActions) start(accountID string) (opened tea.Cmd) {
+// start seats an account in the open topic.
+func (a *seatActions) start(accountID string) tea.Cmd {
 	if !a.Allowed(actions.ManageSeats) {
 		return nil
 	}
-	if a.Topic == nil {
-		topic, err := a.Session.NewTopic("")
-		if err != nil {
-			return a.Fail(err)
-		}
-		opened = a.OpenTopic(topic.ID())
+	opened, err := ensureTopic(a.Env)
+	if err != nil {
+		return a.Fail(err)
 	}
 	a.Focus.TilesHidden = false
 	return tea.Batch(opened, a.Attempt(a.launcher(seats.Place{Topic: a.TopicID(), Account: accountID}, false)))
+}
+
+// ensureTopic makes the open topic if this is its first use.
+func ensureTopic(env *ui.Env) (opened tea.Cmd, err error) {
+	if env.Topic != nil {
+		return nil, nil
+	}
+	topic, err := env.Session.NewTopic("")
+	if err != nil {
+		return nil, err
+	}
+	return env.OpenTopic(topic.ID()), nil
 }

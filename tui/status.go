@@ -119,6 +119,9 @@ func (s *statusLine) hints() (own []look.Hint, room []keys.Action) {
 		}
 		room = append(room, keys.SeatAccount, keys.Detach, keys.Palette, keys.ShowTopics, keys.ShowPeople, keys.NewTopic)
 	}
+	if len(room) > 1 && s.Session.Can(actions.UseShells) {
+		room = append(room, keys.OpenShell)
+	}
 	return own, room
 }
 

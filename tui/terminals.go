@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"image/color"
 	"iter"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"pullcept/internal/actions"
+	"pullcept/internal/panes"
 	"pullcept/seats"
 	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
@@ -25,9 +27,9 @@ type terminals struct {
 	*ui.Env
 	seats     *seatActions
 	layout    *layout
-	viewport  *actions.Viewport
-	claim     actions.Claim // how strongly the next frame asks for their sizes
-	idleTimer bool          // a frame is scheduled to update a cold banner's idle time
+	viewer    *panes.Viewer
+	claim     panes.Claim // how strongly the next frame asks for their sizes
+	idleTimer bool        // a frame is scheduled to update a cold banner's idle time
 }
 
 // terminalTile is the tile of a pane.
@@ -35,9 +37,10 @@ type terminalTile struct {
 	*terminals
 	id       string
 	pane     *pane.Pane
-	terminal *vterm.Terminal
-	area     uv.Rectangle // empty while it is not shown
-	wake     ui.Wake      // where its output is announced; nil before its first frame
+	program  *panes.Pane
+	terminal *vterm.Terminal // program's
+	area     uv.Rectangle    // empty while it is not shown
+	wake     ui.Wake         // where its output is announced; nil before its first frame
 	unwatch  func()
 	onClose  func() // set if its program ends with the screen
 
@@ -66,9 +69,9 @@ func (ts *terminals) focused() *terminalTile {
 	return t
 }
 
-func (ts *terminals) add(id string, terminal *vterm.Terminal, send func([]byte) error) *terminalTile {
-	t := &terminalTile{terminals: ts, id: id, terminal: terminal, unwatch: func() {}}
-	t.pane = pane.New(ts.Look, terminal.Emulator, func(input []byte) error {
+func (ts *terminals) add(id string, program *panes.Pane, send func([]byte) error) *terminalTile {
+	t := &terminalTile{terminals: ts, id: id, program: program, terminal: program.Terminal(), unwatch: func() {}}
+	t.pane = pane.New(ts.Look, t.terminal.Emulator, func(input []byte) error {
 		isFocusReport := string(input) == ansi.Focus || string(input) == ansi.Blur
 		if t.asking() && !isFocusReport && ts.Session.Can(actions.TypeInPanes) && !t.dialogWasSeen() {
 			t.reading.reset() // or a key that is held down would answer in the end
@@ -82,24 +85,42 @@ func (ts *terminals) add(id string, terminal *vterm.Terminal, send func([]byte) 
 	return t
 }
 
-// refresh gives each seat of the open topic a tile. A restarted seat keeps its place.
+// refresh gives each pane of the open topic a tile. They keep the host's order,
+// so a pane has the same number on every visit.
 func (ts *terminals) refresh() {
+	here := slices.DeleteFunc(ts.Session.Panes(), func(p *panes.Pane) bool { return p.Topic != ts.TopicID() })
+	newest := map[string]*panes.Pane{} // while a seat restarts it has two
+	for _, p := range here {
+		newest[tileID(p)] = p
+	}
 	for t := range ts.all() {
-		if _, seated := ts.Seat(t.id); t.onClose == nil && (!seated || t.pane.Status.Topic != ts.TopicID()) {
+		if t.id != editorID && (newest[t.id] == nil || t.program.Topic != ts.TopicID()) {
 			ts.RemoveTile(t)
 		}
 	}
-	for _, seat := range ts.Seats {
-		terminal := seat.Seat.Terminal()
-		if terminal == nil {
+	for _, p := range here {
+		if p != newest[tileID(p)] {
 			continue
 		}
-		t, _ := ts.Tiles.Find(seat.Account).(*terminalTile)
-		if t == nil || t.terminal != terminal {
-			t = ts.add(seat.Account, terminal, func(input []byte) error { return ts.Session.Type(seat.Seat, input) })
+		t, _ := ts.Tiles.Find(tileID(p)).(*terminalTile)
+		if t == nil || t.program != p {
+			t = ts.add(tileID(p), p, func(input []byte) error { return ts.Session.TypeInPane(p, input) })
 		}
-		account, _ := ts.Session.Config().Account(seat.Account)
+		t.refreshTitle()
+	}
+}
+
+func tileID(p *panes.Pane) string { return cmp.Or(p.Account, p.ID) }
+
+func (t *terminalTile) refreshTitle() {
+	if seat, ok := t.Seat(t.id); ok {
+		account, _ := t.Session.Config().Account(seat.Account)
 		t.pane.Status, t.pane.Hue = seat.Status, account.Hue
+	} else if t.program.Account == "" {
+		t.pane.Shell, t.pane.Status.Name = true, t.program.Title
+		if !t.program.Running() {
+			t.pane.Status.State, t.pane.Status.ExitCode = seats.Exited, t.program.ExitCode()
+		}
 	}
 }
 
@@ -110,7 +131,7 @@ func (ts *terminals) place(areas map[ui.Part]uv.Rectangle) {
 		t.area = areas[t]
 		switch {
 		case t.area.Empty():
-			ts.viewport.Hide(t.terminal)
+			ts.viewer.Hide(t.program)
 			t.watch(ts.Wakes.Hidden)
 		case t == ts.focused():
 			t.watch(ts.Wakes.Focused)
@@ -119,7 +140,7 @@ func (ts *terminals) place(areas map[ui.Part]uv.Rectangle) {
 		}
 		t.fit(ts.claim)
 	}
-	ts.claim = actions.Shows
+	ts.claim = panes.Shows
 }
 
 // redrawRows draws the rows that changed, and reports whether that was enough.
@@ -190,7 +211,7 @@ func (t *terminalTile) SetFocus(focused bool) { t.pane.SetFocus(focused) }
 func (t *terminalTile) Close() {
 	t.unwatch()
 	t.area = uv.Rectangle{}
-	t.viewport.Drop(t.terminal)
+	t.viewer.Drop(t.program)
 	if t.onClose != nil {
 		t.onClose()
 	}
@@ -203,6 +224,9 @@ func (t *terminalTile) Draw(scr uv.Screen, area uv.Rectangle, focused bool) (uv.
 }
 
 func (t *terminalTile) Do(action keys.Action) tea.Cmd {
+	if t.pane.Shell && action == keys.StoppedDismiss {
+		return t.closeShell()
+	}
 	if seat, ok := t.Seat(t.id); ok && t.Context() == keys.Stopped {
 		return t.seats.doBanner(seat, action)
 	}
@@ -215,7 +239,7 @@ func (t *terminalTile) Update(msg tea.Msg) tea.Cmd {
 	case changed:
 		return nil
 	case t.pane.Live():
-		t.fit(actions.Typed)
+		t.fit(panes.Typed)
 		t.terminal.Favor(t.Wakes.Focused)
 	default:
 		t.Redraw()
@@ -275,9 +299,9 @@ func (t *terminalTile) dialogWasSeen() bool {
 	return t.reading.done() && !wasCropped && t.layout.arrange().of[t] == t.shown.area
 }
 
-func (t *terminalTile) fit(claim actions.Claim) {
+func (t *terminalTile) fit(claim panes.Claim) {
 	body := pane.Body(t.area)
-	t.viewport.Fit(t.terminal, body.Dx(), body.Dy(), claim)
+	t.viewer.Fit(t.program, body.Dx(), body.Dy(), claim)
 }
 
 // damaged reports whether a frame has to look at the pane.

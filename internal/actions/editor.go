@@ -18,9 +18,8 @@ import (
 
 // Editor is the host's editor at work on a text, in a pane that only its caller sees.
 type Editor struct {
-	Pane     *panes.Pane
-	Terminal *vterm.Terminal // Pane's
-	path     string
+	Pane *panes.Pane
+	path string
 }
 
 // OpenEditor starts the editor on a private copy of text. command is the
@@ -51,7 +50,6 @@ func (s *Session) OpenEditor(command, text string) (*Editor, error) {
 		}
 		return nil, i18n.Errorf("cannot start the editor %s: %w; set EDITOR to one that is installed", words[0], err)
 	}
-	e.Terminal = e.Pane.Terminal()
 	return e, nil
 }
 

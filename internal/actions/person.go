@@ -2,7 +2,6 @@ package actions
 
 import (
 	"pullcept/internal/people"
-	"pullcept/internal/wake"
 	"pullcept/room"
 )
 
@@ -34,7 +33,7 @@ func (s *Session) SavePreferences() { s.Screen().Save() }
 
 // WatchScreens sends on changed, without blocking, when a read mark moves or a draft is saved.
 func (s *Session) WatchScreens(changed chan<- struct{}) (stop func()) {
-	return wake.Any(s.svc.people.Watch, s.svc.screens.watchers.Watch)(changed)
+	return s.svc.people.Watch(changed)
 }
 
 func (s *Session) draftTopic(id string) (*room.Topic, error) {

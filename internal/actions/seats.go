@@ -158,14 +158,6 @@ func (s *Session) Unlock(seat *seats.Seat) error {
 	return seat.Unlock()
 }
 
-// Type passes the caller's keys to a seat.
-func (s *Session) Type(seat *seats.Seat, keys []byte) error {
-	if err := s.Need(TypeInPanes); err != nil {
-		return err
-	}
-	return seat.Input(s.Account().Name, keys)
-}
-
 // Resumable returns the ids of the accounts that have sat in a topic and are
 // not running there, if the caller could start them.
 func (s *Session) Resumable(topicID string) []string {

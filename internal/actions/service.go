@@ -37,7 +37,6 @@ type Service struct {
 	access   access
 	presence presence
 	people   people.Store
-	screens  screens
 
 	// editing is held from the check of a change to its save, so that two terminals
 	// cannot both find a name free or an account unchanged. It is taken before access.mu.

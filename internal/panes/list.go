@@ -90,7 +90,13 @@ func (l *List) add(p *Pane) error {
 	case len(l.panes) >= maxPanes:
 		return i18n.Errorf("%d panes are open, which is the limit; close one first", maxPanes)
 	}
-	l.panes = append(l.panes, p)
+	at := len(l.panes)
+	for i, old := range l.panes {
+		if restartsSeat := p.Account != "" && old.Account == p.Account && old.Topic == p.Topic; restartsSeat {
+			at = i + 1
+		}
+	}
+	l.panes = slices.Insert(l.panes, at, p)
 	return nil
 }
 
@@ -101,7 +107,8 @@ func (l *List) remove(p *Pane) {
 	l.panes = slices.DeleteFunc(l.panes, func(other *Pane) bool { return other == p })
 }
 
-// All returns the listed panes of all topics, oldest first.
+// All returns the listed panes of all topics, oldest first. The pane of a restarted
+// seat follows its old one, so it has that one's place once that is removed.
 func (l *List) All() []*Pane {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -22,6 +22,7 @@ const (
 	FocusComposer   Action = "focus-composer"
 	FocusTranscript Action = "focus-transcript"
 	Jump            Action = "jump"
+	OpenShell       Action = "shell"
 	SeatAccount     Action = "seat"
 	ResumeSeats     Action = "resume-seats"
 	ShowTopics      Action = "topics"
@@ -91,6 +92,7 @@ var namedBindings = []Binding{
 	{FocusTranscript, []string{"prefix v"}, i18n.Msg("go to the transcript, to select a post"), ""},
 	{Jump, []string{"prefix a", "f3"}, i18n.Msg("jump to whoever needs you"), i18n.Msg("who needs you")},
 	{SeatAccount, []string{"prefix s"}, i18n.Msg("seat an account in this topic"), i18n.Msg("seat")},
+	{OpenShell, []string{"prefix %", `prefix "`}, i18n.Msg("open your shell in a pane, in the focused seat's folder"), i18n.Msg("shell")},
 	{ResumeSeats, []string{"prefix R", "alt+r"}, i18n.Msg("resume the seats that were running"), ""},
 	{ShowTopics, []string{"prefix t"}, i18n.Msg("go to the topics, or fold them"), i18n.Msg("topics")},
 	{ShowPeople, []string{"prefix p"}, i18n.Msg("go to the participants, or fold them"), i18n.Msg("people")},
@@ -105,7 +107,7 @@ var namedBindings = []Binding{
 	{CopyMode, []string{"prefix [", "prefix pgup"}, i18n.Msg("scroll, search and copy in the pane"), i18n.Msg("scroll")},
 	{PasteCopied, []string{"prefix ]"}, i18n.Msg("paste what you last copied"), ""},
 	{SeatMenu, []string{"prefix m"}, i18n.Msg("open the menu of the pane's seat"), i18n.Msg("menu")},
-	{StopSeat, []string{"prefix x"}, i18n.Msg("stop the pane's seat, or dismiss an ended one"), ""},
+	{StopSeat, []string{"prefix x"}, i18n.Msg("stop the pane's seat, dismiss an ended one, or close a shell"), ""},
 	{MarkSafe, []string{"prefix g"}, i18n.Msg("say that a screen we do not recognise is safe to type in"), ""},
 	{Unlock, []string{"prefix u"}, i18n.Msg("let cold or paused seats go on"), ""},
 	{StartFresh, []string{"prefix F"}, i18n.Msg("restart the seat with a fresh conversation"), ""},

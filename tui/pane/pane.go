@@ -18,9 +18,12 @@ import (
 
 // Pane is one terminal as one viewer sees it.
 type Pane struct {
-	// Status is that of the seat. A pane that is no seat's has only a Name.
+	// Status is that of the seat. A pane that is no seat's has only a Name and,
+	// once its program has ended, State and ExitCode.
 	Status seats.Status
 	Hue    *float64
+	// Shell is set for a shell or a command, which cannot be resumed.
+	Shell bool
 
 	look *look.Look
 	term *vterm.Emulator

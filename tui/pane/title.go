@@ -144,6 +144,8 @@ func (p *Pane) banner(width int) []theme.Line {
 func (p *Pane) Offers() []keys.Action {
 	switch {
 	case p.copy != nil:
+	case p.Shell && p.stopped():
+		return []keys.Action{keys.StoppedDismiss}
 	case p.Status.State == seats.Cold:
 		return []keys.Action{keys.StoppedUnlock, keys.StoppedFresh}
 	case p.Status.State == seats.Exited:
