@@ -20,19 +20,13 @@ func (s *Seat) describe(options StartOptions) (Launch, error) {
 	if err != nil {
 		return Launch{}, err
 	}
-	// A conversation can only be resumed in the folder that it was held in.
-	if !options.Fresh || options.Dir == "" {
-		options.Dir = cmp.Or(s.ledger.Dir, options.Dir)
-	}
-	launch, kind, err := m.describe(s.account, own, options.Dir)
+	launch, kind, err := m.describe(s.account, own, chooseFolder(s.ledger.Dir, s.account.Dir, options))
 	if err != nil {
 		return Launch{}, err
 	}
 	s.kind = kind
-	if s.account.Worktree {
-		if err := s.enterWorktree(&launch); err != nil {
-			return Launch{}, err
-		}
+	if err := s.enterWorktree(&launch); err != nil {
+		return Launch{}, err
 	}
 	launch.Env = append(launch.Env, "PULLCEPT_ROOM_ID="+s.topic.ID(), "PULLCEPT_TOKEN="+s.token)
 	launch.Files, launch.Keep = s.files, strings.TrimSuffix(s.ledger.path, ".json")
@@ -54,29 +48,29 @@ func (m *Manager) describe(account config.Account, own []string, dir string) (La
 	launch.Language, launch.Prefix = m.translator().Lang(), m.settings().Keys.Prefix
 	launch.Env = append(m.environment(own, filepath.Dir(self)),
 		"PULLCEPT_HOME="+string(m.home()), "PULLCEPT_ACCOUNT_ID="+account.ID, "PULLCEPT_MCP_URL="+launch.MCPURL)
-	launch.Dir, err = workingFolder(account, dir)
+	launch.Dir, err = m.workingFolder(account, dir)
 	if err != nil {
 		return Launch{}, kind, err
 	}
 	launch.Base, launch.Path = launch.Dir, self
 	if !kind.BuiltIn {
-		launch.Path, err = findProgram(account, kind, launch)
+		launch.Path, err = m.findProgram(account, kind, launch)
 	}
 	return launch, kind, err
 }
 
-func workingFolder(account config.Account, fallback string) (string, error) {
-	dir := config.ExpandHome(cmp.Or(account.Dir, fallback, "~"))
+func (m *Manager) workingFolder(account config.Account, dir string) (string, error) {
+	dir = config.ExpandHome(cmp.Or(dir, "~"))
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return "", i18n.Errorf("its working folder %s is missing or is no folder; create it, or choose another with `pullcept account edit %s --dir DIR`", dir, account.Name)
+		return "", i18n.Errorf("its working folder %s is missing or is no folder; create it, or choose another with `pullcept account edit %s --dir DIR`", dir, m.options.Config.Argument(account))
 	}
 	return filepath.Abs(dir)
 }
 
-func findProgram(account config.Account, kind Kind, launch Launch) (string, error) {
+func (m *Manager) findProgram(account config.Account, kind Kind, launch Launch) (string, error) {
 	command := cmp.Or(account.Command, kind.Command)
 	if command == "" {
-		return "", i18n.Errorf("it has no command; give one with `pullcept account edit %s --command PATH`", account.Name)
+		return "", i18n.Errorf("it has no command; give one with `pullcept account edit %s --command PATH`", m.options.Config.Argument(account))
 	}
 	if filepath.Base(command) != command && !filepath.IsAbs(command) {
 		command = filepath.Join(launch.Dir, command)
@@ -86,9 +80,9 @@ func findProgram(account config.Account, kind Kind, launch Launch) (string, erro
 	case err == nil:
 		return path, nil
 	case errors.Is(err, exec.ErrNotFound) && kind.Install != "" && account.Command == "":
-		return "", i18n.Errorf("%s was not found on the host's PATH; install it with `%s`, or give its path with `pullcept account edit %s --command PATH`", command, kind.Install, account.Name)
+		return "", i18n.Errorf("%s was not found on the host's PATH; install it with `%s`, or give its path with `pullcept account edit %s --command PATH`", command, kind.Install, m.options.Config.Argument(account))
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, os.ErrNotExist):
-		return "", i18n.Errorf("%s was not found; install it, or give its path with `pullcept account edit %s --command PATH`", command, account.Name)
+		return "", i18n.Errorf("%s was not found; install it, or give its path with `pullcept account edit %s --command PATH`", command, m.options.Config.Argument(account))
 	}
 	return "", i18n.Errorf("%s cannot be run: %w", command, err)
 }
@@ -97,7 +91,7 @@ func findProgram(account config.Account, kind Kind, launch Launch) (string, erro
 // would have. It starts nothing and opens no secret but to find the program.
 func (m *Manager) Preview(account config.Account) ([]string, error) {
 	own, _ := m.options.Config.Environ(account) // the launch is what reports a value that will not open
-	launch, kind, err := m.describe(account, own, "")
+	launch, kind, err := m.describe(account, own, account.Dir)
 	if err != nil {
 		return nil, err
 	}
