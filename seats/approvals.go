@@ -78,6 +78,7 @@ type approvals struct {
 
 type openApproval struct {
 	Approval
+	seat    *Seat
 	answers chan answer // has room for the one answer
 }
 
@@ -90,7 +91,7 @@ func (l link) Ask(ctx context.Context, request Request) Decision {
 	list := &l.manager.approvals
 	open := &openApproval{
 		Approval{request, newID(4), l.topic.ID(), l.account.ID, l.Speaker().Name, time.Now()},
-		make(chan answer, 1),
+		l.Seat, make(chan answer, 1),
 	}
 	list.add(open)
 	timeout := time.NewTimer(ApprovalWait)
@@ -149,15 +150,28 @@ func (a *approvals) add(open *openApproval) {
 	a.watchers.Notify()
 }
 
+// answer closes a request. The room is told before the CLI, so that the log has
+// the answer ahead of whatever the seat says next.
 func (a *approvals) answer(id string, outcome answer) error {
+	open := a.take(id)
+	if open == nil {
+		return errNoApproval
+	}
+	open.announce(outcome)
+	open.answers <- outcome
+	return nil
+}
+
+// take removes a request from the list, and returns nil if it was not there.
+func (a *approvals) take(id string) *openApproval {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	i := slices.IndexFunc(a.open, func(open *openApproval) bool { return open.ID == id })
 	if i < 0 {
-		return errNoApproval
+		return nil
 	}
-	a.open[i].answers <- outcome
+	open := a.open[i]
 	a.open = slices.Delete(a.open, i, i+1)
 	a.watchers.Notify()
-	return nil
+	return open
 }

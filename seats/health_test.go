@@ -76,7 +76,7 @@ func TestWorkCardsAndAPersonAtTheKeysAreNoProblem(t *testing.T) {
 			must(0, w.seat.Input("Aki", []byte("a")))
 		}
 		w.expect(Idle, HeldTyping)
-		w.expectNotices()
+		w.expectNotices("settled in its pane")
 	})
 }
 

@@ -77,13 +77,13 @@ func (a *adapter) ask(ctx context.Context, e hooks.Event) hooks.Reply {
 	if slices.Contains(questions, e.Tool) {
 		return hooks.Reply{}
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	asking, cancel := context.WithCancel(ctx)
 	defer cancel()
 	open := &request{agent: e.Agent, tool: e.Tool, input: e.ToolInput, close: cancel}
 	a.locked(func() { open.shown, a.requests = a.dialogFree, append(a.requests, open) })
 	a.link.Changed()
 	card, rules := describe(e)
-	answer := a.link.Ask(ctx, card)
+	answer := a.link.Ask(asking, card)
 	a.locked(func() { a.closeRequests(func(r *request) bool { return r == open }) })
 
 	reply := decision{Behavior: "allow"}
@@ -91,7 +91,7 @@ func (a *adapter) ask(ctx context.Context, e hooks.Event) hooks.Reply {
 	case seats.Unanswered:
 		return hooks.Reply{}
 	case seats.Deny:
-		reply = decision{Behavior: "deny", Message: "A person in the room denied this."}
+		reply = decision{Behavior: "deny", Message: a.toolDenied(ctx, e)}
 	case seats.Always:
 		if len(rules) > 0 { // for the conversation, since other destinations are the user's files
 			reply.Updates = []update{{Type: "addRules", Behavior: "allow", Destination: "session", Rules: rules}}

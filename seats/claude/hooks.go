@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"pullcept/hooks"
@@ -105,16 +106,37 @@ func (a *adapter) toolEnded(ctx context.Context, e hooks.Event) hooks.Reply {
 		a.tools = slices.DeleteFunc(a.tools, func(call toolCall) bool { return call.id == e.ToolUse })
 		a.closeRequests(func(r *request) bool { return r.isFor(e) })
 	})
+	if posts := a.interjection(ctx, e); posts != "" {
+		return hooks.Reply{Output: &hooks.Output{Event: e.Name, Context: posts}}
+	}
+	return hooks.Reply{}
+}
+
+// toolDenied stands in for toolEnded, since no hook follows a denial. It returns
+// the message for the model, with any posts that name the seat.
+func (a *adapter) toolDenied(ctx context.Context, e hooks.Event) string {
+	a.locked(func() {
+		for i, call := range slices.Backward(a.tools) { // a request does not name its call
+			if call.name == e.Tool && e.Agent == "" {
+				a.tools = slices.Delete(a.tools, i, i+1)
+				return
+			}
+		}
+	})
+	return strings.TrimSpace("A person in the room denied this.\n\n" + a.interjection(ctx, e))
+}
+
+// interjection returns the posts to send in the reply to a hook, if any.
+func (a *adapter) interjection(ctx context.Context, e hooks.Event) string {
 	if e.Agent != "" || a.setup.noTranscript { // only the transcript could confirm them
-		return hooks.Reply{}
+		return ""
 	}
 	a.confirmInterjection(ctx, false)
 	input, ok := a.link.Interject(maxContext)
-	if !ok {
-		return hooks.Reply{}
+	if ok {
+		a.locked(func() { a.interjected = input.ID })
 	}
-	a.locked(func() { a.interjected = input.ID })
-	return hooks.Reply{Output: &hooks.Output{Event: e.Name, Context: input.Text}}
+	return input.Text
 }
 
 // confirmInterjection gives the receipt for one. No hook says that a reply was

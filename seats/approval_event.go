@@ -1,0 +1,63 @@
+package seats
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"pullcept/internal/event"
+	"pullcept/room"
+)
+
+// summaryWidth bounds what the log, which every participant reads, holds of a request.
+const summaryWidth = 80
+
+// closedRequest is the data of requestClosed, whose subject is the request's id.
+type closedRequest struct {
+	Account  string   `json:"account"` // its id
+	Name     string   `json:"name"`
+	Tool     string   `json:"tool"`
+	Summary  string   `json:"summary,omitempty"`
+	Decision Decision `json:"decision,omitempty"`
+	By       string   `json:"by,omitempty"`
+	Ended    bool     `json:"ended,omitempty"` // the seat ended first
+}
+
+var requestClosed = event.Define("approval.closed", func(c closedRequest, r event.Reader) string {
+	what := strings.TrimSuffix(c.Tool+": "+c.Summary, ": ")
+	switch {
+	case c.Decision == Deny:
+		return r.T("%s denied the request of %s for %s", c.By, c.Name, what)
+	case c.Decision == Once:
+		return r.T("%s allowed the request of %s for %s", c.By, c.Name, what)
+	case c.Decision == Always:
+		return r.T("%s allowed, for the rest of the conversation, the request of %s for %s", c.By, c.Name, what)
+	case c.Ended:
+		return r.T("%s ended with no answer to its request for %s", c.Name, what)
+	}
+	return r.T("The request of %s was settled in its pane, or is left to it: %s", c.Name, what)
+})
+
+// summary returns the start of a request's command, or the path of its edit.
+func (r Request) summary() string {
+	text := r.Detail
+	if r.Patch != nil && len(r.Patch.Files) > 0 {
+		text = r.Patch.Files[0].Path
+	}
+	text = strings.ToValidUTF8(text[:min(len(text), 16*summaryWidth)], "")
+	return ansi.Truncate(strings.Join(strings.Fields(SpellOut(text)), " "), summaryWidth, "…")
+}
+
+// announce tells the room how a request ended. That wakes nobody, and the seat
+// itself learns the answer from its CLI.
+func (open *openApproval) announce(outcome answer) {
+	s := open.seat
+	e := requestClosed.New(open.ID, closedRequest{
+		Account: open.Account, Name: open.Name, Tool: SpellOut(open.Tool), Summary: open.summary(),
+		Decision: outcome.decision, By: outcome.by, Ended: s.ctx.Err() != nil,
+	})
+	e.Except = room.SeatOrigin(open.Account)
+	if _, err := event.Post(s.topic, e); err != nil {
+		s.log.Error("a notice was not posted", "notice", e.Content, "error", err)
+	}
+}
