@@ -82,7 +82,7 @@ func (a *attention) refresh() tea.Cmd {
 		m, mentioned := a.mentions[info.ID]
 		// The open topic's posts count as read once drawn, so only a later key shows that someone looked.
 		looked := info.ID != a.TopicID() || a.lastKey.After(m.at)
-		if mentioned && looked && a.Session.ReadMark(info) >= m.pos {
+		if mentioned && looked && a.Session.Screen().ReadMark(info) >= m.pos {
 			delete(a.mentions, info.ID)
 		} else if mentioned {
 			a.waiting = append(a.waiting, waiter{topic: info.ID, name: m.speaker})
@@ -106,7 +106,7 @@ func (a *attention) findMentions(topics []room.Info) tea.Cmd {
 	for _, info := range topics {
 		from := a.scanned[info.ID]
 		if first {
-			from = a.Session.ReadMark(info)
+			from = a.Session.Screen().ReadMark(info)
 		}
 		if from < info.End {
 			unread[info.ID] = span{from, info.End}

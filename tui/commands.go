@@ -151,7 +151,7 @@ func (s *screen) quit() tea.Cmd {
 		dialog.Item{Key: "s", Label: tr.T("stop all seats and quit"), Danger: true, Run: func() tea.Cmd {
 			s.stopping = true
 			s.composer.Flush()
-			s.Session.SavePreferences()
+			s.Session.Screen().Save()
 			return tea.Batch(s.Say(tr.T("Stopping…")), s.Attempt(func() error {
 				defer s.leave()
 				return s.Session.StopHost()

@@ -146,7 +146,7 @@ func (s *screen) drawRoom() {
 
 	s.drawPart(s.transcript)
 	if s.Topic != nil && !rest.Empty() && !s.Outer.Blurred {
-		s.Session.MarkRead(s.Topic.ID(), s.transcript.Seen())
+		s.Session.Screen().MarkRead(s.Topic.ID(), s.transcript.Seen())
 	}
 	s.drawPart(s.card)
 	s.drawPart(s.composer)

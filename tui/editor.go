@@ -20,7 +20,7 @@ func (ts *terminals) openEditor(msg composer.EditMsg) tea.Cmd {
 		ts.Focus.Set(t)
 		return ts.Fail(i18n.Errorf("the editor is open already; finish there first"))
 	}
-	editor, err := ts.Session.OpenEditor(cmp.Or(ts.Outer.Env.Getenv("VISUAL"), ts.Outer.Env.Getenv("EDITOR")), msg.Text)
+	editor, err := ts.Session.Files().OpenEditor(cmp.Or(ts.Outer.Env.Getenv("VISUAL"), ts.Outer.Env.Getenv("EDITOR")), msg.Text)
 	if err != nil {
 		return ts.Fail(err)
 	}

@@ -53,7 +53,7 @@ func (o *offers) showsResume() bool { return len(o.resume) > 0 && !o.hidden }
 func (o *offers) find() tea.Cmd {
 	return func() tea.Msg {
 		installed := o.Session.InstalledKinds()
-		_, desktop := o.Session.ImportOffer()
+		_, desktop := o.Session.Importer().Offer()
 		return ui.Then(do(func() {
 			o.installed, o.desktop = installed, desktop
 			o.refresh()
@@ -127,7 +127,7 @@ func (o *offers) seat(account config.Account) tea.Cmd {
 	if i := slices.IndexFunc(accounts, func(a config.Account) bool { return a.Kind == account.Kind }); i >= 0 {
 		return o.seats.start(accounts[i].ID)
 	}
-	account, err := o.Session.AddAccount(account)
+	account, err := o.Session.Accounts().Add(account)
 	if err != nil {
 		return o.Fail(err)
 	}
@@ -176,7 +176,7 @@ func (o *offers) resumeSeats() tea.Cmd {
 
 func (o *offers) hide() (cmd tea.Cmd) {
 	if o.desktop {
-		cmd = o.Attempt(o.Session.DeclineImport)
+		cmd = o.Attempt(o.Session.Importer().Decline)
 	}
 	if len(o.resume) > 0 {
 		cmd = tea.Batch(cmd, o.Attempt(o.Session.ForgetInterrupted))

@@ -49,7 +49,7 @@ func (l *peopleList) refresh() {
 			}
 			people = append(people, p)
 		case config.KindMCP:
-			status, _ := l.Session.ServerStatus(account) // a guest is not told
+			status, _ := l.Session.Servers().Status(account) // a guest is not told
 			p.Group, p.Note, p.Here = tr.T("MCP servers"), tr.T(string(status.State)), status.PID != 0
 			servers = append(servers, p)
 		default:
@@ -125,7 +125,7 @@ func (l *peopleList) actOn(p panel.Person, action keys.Action) tea.Cmd {
 		return l.Focus.Composer.Update(tea.PasteMsg{Content: "@" + p.Name + " "})
 	case p.ID == "":
 	case action == keys.PersonStart && p.Kind == config.KindMCP:
-		return l.Attempt(func() error { return l.Session.RestartServer(p.Account) })
+		return l.Attempt(func() error { return l.Session.Servers().Restart(p.Account) })
 	case action == keys.PersonStart && p.IsSeat():
 		return l.seats.start(p.ID)
 	case action == keys.PersonEdit:

@@ -102,8 +102,8 @@ func newScreen(o Options, leave func()) *screen {
 func (s *screen) start(topicID, seat string) tea.Cmd {
 	s.Outer.Send(tty.Enter)
 	s.queryColours()
-	s.unwatch = []func(){s.Session.Watch(s.Wakes.Host), s.Session.WatchScreens(s.Wakes.Host), s.Session.WatchServers(s.Wakes.Host)}
-	preferences := s.Session.Preferences()
+	s.unwatch = []func(){s.Session.Watch(s.Wakes.Host), s.Session.WatchScreens(s.Wakes.Host), s.Session.Servers().Watch(s.Wakes.Host)}
+	preferences := s.Session.Screen().Preferences()
 	s.Outer.Light = preferences.Light
 	s.applySettings()
 	if topic := s.Session.DefaultTopic(); topicID == "" && topic != nil {
@@ -126,7 +126,7 @@ func (s *screen) close() {
 	}
 	s.leaveTopic()
 	s.composer.Flush()
-	s.Session.SavePreferences()
+	s.Session.Screen().Save()
 }
 
 func (s *screen) queryColours() {
@@ -180,7 +180,7 @@ func (s *screen) openTopic(id string) tea.Cmd {
 		if err != nil {
 			return s.Fail(err)
 		}
-		read = s.Session.ReadMark(topic.Info())
+		read = s.Session.Screen().ReadMark(topic.Info())
 	}
 	s.leaveTopic()
 	if justMade := s.Topic == nil && topic != nil; !justMade {

@@ -49,7 +49,7 @@ func (l *topicList) refresh(waiting []waiter) {
 	}
 	for _, info := range l.Session.Topics() {
 		rows = append(rows, panel.Topic{
-			Info: info, Open: info.ID == l.TopicID(), Unread: l.Session.ReadMark(info) < info.End, Seats: running[info.ID],
+			Info: info, Open: info.ID == l.TopicID(), Unread: l.Session.Screen().ReadMark(info) < info.End, Seats: running[info.ID],
 			Waiting: slices.ContainsFunc(waiting, func(w waiter) bool { return w.topic == info.ID }),
 		})
 	}

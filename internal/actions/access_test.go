@@ -14,19 +14,19 @@ import (
 func TestAMemberDoesNotRiseByTakingANewcomersName(t *testing.T) {
 	svc := openService(t, config.Home(t.TempDir()))
 	owner, hers, newcomers := svc.Owner(), newKey(), ssh.MarshalAuthorizedKey(newKey())
-	must(owner.Invite("Mio", ssh.MarshalAuthorizedKey(hers), Member))
+	must(owner.Guests().Invite("Mio", ssh.MarshalAuthorizedKey(hers), Member))
 	mio := must(svc.SignInKey(hers))
-	profile := must(mio.DraftOf("Mio"))
+	profile := must(mio.Accounts().DraftOf("Mio"))
 	profile.Name, profile.FullName = "Bo", "Cy"
-	must(mio.SaveAccount(profile))
+	must(mio.Accounts().Save(profile))
 
 	for _, name := range []string{"Bo", "Cy"} {
-		_, err := owner.Invite(name, newcomers, Admin)
+		_, err := owner.Guests().Invite(name, newcomers, Admin)
 		if role := must(svc.SignInKey(hers)).Role(); err == nil || role != Member {
 			t.Fatalf("after %s was invited as admin (%v), her key signs in as %s", name, err, role)
 		}
 	}
-	must(owner.Invite("Bo", slices.Concat(newcomers, ssh.MarshalAuthorizedKey(hers)), Admin))
+	must(owner.Guests().Invite("Bo", slices.Concat(newcomers, ssh.MarshalAuthorizedKey(hers)), Admin))
 	if role := must(svc.SignInKey(hers)).Role(); role != Admin {
 		t.Errorf("invited again by her own key, she is %s", role)
 	}
@@ -35,9 +35,9 @@ func TestAMemberDoesNotRiseByTakingANewcomersName(t *testing.T) {
 func TestKeysAndTokensDoNotComeBackWithADeletedAccount(t *testing.T) {
 	svc := openService(t, config.Home(t.TempDir()))
 	owner, key := svc.Owner(), newKey()
-	mio := must(owner.Invite("Mio", ssh.MarshalAuthorizedKey(key), Admin))
-	token := must(owner.IssueToken("Mio", ""))
-	if err := owner.DeleteAccount(mio.ID); err != nil {
+	mio := must(owner.Guests().Invite("Mio", ssh.MarshalAuthorizedKey(key), Admin))
+	token := must(owner.Guests().IssueToken("Mio", ""))
+	if err := owner.Accounts().Delete(mio.ID); err != nil {
 		t.Fatal(err)
 	}
 	must(svc.Config.Save(mio)) // under its old id, as a second import does
@@ -52,12 +52,12 @@ func TestRevokeTakesEveryNameThatGuestsLists(t *testing.T) {
 	svc := openService(t, config.Home(t.TempDir()))
 	owner := svc.Owner()
 	guest(svc, "Mio", Member)
-	must(owner.IssueToken("Mio", ""))
-	must(owner.IssueToken("CI", ""))
-	if err := errors.Join(owner.Revoke("ci"), owner.RevokeTokens("mio")); err != nil {
+	must(owner.Guests().IssueToken("Mio", ""))
+	must(owner.Guests().IssueToken("CI", ""))
+	if err := errors.Join(owner.Guests().Revoke("ci"), owner.Guests().RevokeTokens("mio")); err != nil {
 		t.Fatal(err)
 	}
-	if left := must(owner.Guests()); len(left) != 1 || left[0].Role != Member {
+	if left := must(owner.Guests().List()); len(left) != 1 || left[0].Role != Member {
 		t.Errorf("want Mio's key alone, got %+v", left)
 	}
 }
@@ -69,9 +69,9 @@ func TestKeysPastTheLimitAreRefusedAndMakeNoAccount(t *testing.T) {
 	for range maxCredentials {
 		keys = append(keys, ssh.MarshalAuthorizedKey(newKey())...)
 	}
-	mio := must(owner.Invite("Mio", keys, Member))
+	mio := must(owner.Guests().Invite("Mio", keys, Member))
 	for _, err := range []error{
-		second(owner.Invite("Kai", ssh.MarshalAuthorizedKey(newKey()), Member)), second(owner.IssueToken("CI", "")),
+		second(owner.Guests().Invite("Kai", ssh.MarshalAuthorizedKey(newKey()), Member)), second(owner.Guests().IssueToken("CI", "")),
 	} {
 		if err == nil || !strings.Contains(err.Error(), "at most 1000") {
 			t.Errorf("got %v", err)
@@ -83,7 +83,7 @@ func TestKeysPastTheLimitAreRefusedAndMakeNoAccount(t *testing.T) {
 	if err := svc.Config.Remove(mio.ID); err != nil { // as by hand
 		t.Fatal(err)
 	}
-	if _, err := owner.IssueToken("CI", ""); err != nil {
+	if _, err := owner.Guests().IssueToken("CI", ""); err != nil {
 		t.Errorf("keys that nobody can revoke still count: %v", err)
 	}
 }

@@ -16,8 +16,14 @@ import (
 	"pullcept/seats"
 )
 
+// Accounts makes, edits and deletes accounts, with their characters and avatars.
+type Accounts struct{ *caller }
+
+// Accounts returns the part of the session for accounts.
+func (s *Session) Accounts() Accounts { return Accounts{&s.caller} }
+
 // An AccountDraft is an account being made or edited, with all that is saved
-// along with it. Nothing is written before SaveAccount.
+// along with it. Nothing is written before Save.
 type AccountDraft struct {
 	config.Account
 	// Picture, if set, becomes the avatar.
@@ -31,9 +37,9 @@ type AccountDraft struct {
 	wasEntry config.Server
 }
 
-// Accounts returns every account. How they are launched is left out for a
+// List returns every account. How they are launched is left out for a
 // caller who may not manage them.
-func (s *Session) Accounts() ([]config.Account, error) {
+func (s Accounts) List() ([]config.Account, error) {
 	if err := s.Need(Read); err != nil {
 		return nil, err
 	}
@@ -49,7 +55,7 @@ func (s *Session) Accounts() ([]config.Account, error) {
 }
 
 // withEntry puts a server's launch line where a seat has its own.
-func (s *Session) withEntry(a config.Account) (config.Account, config.Server) {
+func (s Accounts) withEntry(a config.Account) (config.Account, config.Server) {
 	entry, ok := s.svc.Config.Server(a.Server)
 	if !ok || a.Kind != config.KindMCP {
 		return a, config.Server{}
@@ -62,13 +68,13 @@ func (s *Session) withEntry(a config.Account) (config.Account, config.Server) {
 func (s *Session) Kinds() []seats.Kind { return s.svc.Seats.Kinds() }
 
 // KindOf returns a kind of seat, or the zero Kind for a person or a server.
-func (s *Session) KindOf(a config.Account) seats.Kind {
+func (s *caller) KindOf(a config.Account) seats.Kind {
 	kind, _ := s.svc.Seats.Kind(a.Kind)
 	return kind
 }
 
 // mayEdit lets an admin edit anyone, and other people themselves.
-func (s *Session) mayEdit(id string) error {
+func (s Accounts) mayEdit(id string) error {
 	if id != "" && id == s.account {
 		return s.Need(EditProfile)
 	}
@@ -77,7 +83,7 @@ func (s *Session) mayEdit(id string) error {
 
 // DraftOf starts an edit of the account with this name or id. A zero
 // AccountDraft makes a new account.
-func (s *Session) DraftOf(nameOrID string) (AccountDraft, error) {
+func (s Accounts) DraftOf(nameOrID string) (AccountDraft, error) {
 	if err := s.Need(Read); err != nil {
 		return AccountDraft{}, err
 	}
@@ -94,9 +100,9 @@ func (s *Session) DraftOf(nameOrID string) (AccountDraft, error) {
 	return d, nil
 }
 
-// CheckAccount returns the account as SaveAccount would store it, or why it
+// Check returns the account as Save would store it, or why it
 // would refuse. It touches no file.
-func (s *Session) CheckAccount(d AccountDraft) (config.Account, error) {
+func (s Accounts) Check(d AccountDraft) (config.Account, error) {
 	if err := s.mayEdit(d.was.ID); err != nil {
 		return config.Account{}, err
 	}
@@ -125,7 +131,7 @@ func mistakeIn(key string, err error) error { return &config.Mistake{Key: key, E
 
 // checkNameIsFree keeps anyone from taking a name that addresses someone else.
 // Names that repeat already, as imported ones may, can stay.
-func (s *Session) checkNameIsFree(a, was config.Account) error {
+func (s Accounts) checkNameIsFree(a, was config.Account) error {
 	for _, other := range s.svc.Config.Accounts() {
 		if other.ID != was.ID && config.SameName(other.Name, a.Name) && !config.SameName(was.Name, a.Name) {
 			return mistakeIn("name", i18n.Errorf("there is already an account named %s; choose another name", other.Name))
@@ -164,7 +170,7 @@ func (svc *Service) namesOfOthers(id string) (names []string) {
 
 // checkKindFits refuses what the account's kind has no use for, so that nothing
 // is accepted and then ignored.
-func (s *Session) checkKindFits(a, was config.Account) error {
+func (s Accounts) checkKindFits(a, was config.Account) error {
 	kind := s.KindOf(a)
 	_, entryTaken := s.svc.Config.Server(a.Server)
 	switch {
@@ -186,21 +192,21 @@ func (s *Session) checkKindFits(a, was config.Account) error {
 	return nil
 }
 
-// AddAccount saves a new account that has no picture or character file.
-func (s *Session) AddAccount(a config.Account) (config.Account, error) {
-	return s.SaveAccount(AccountDraft{Account: a})
+// Add saves a new account that has no picture or character file.
+func (s Accounts) Add(a config.Account) (config.Account, error) {
+	return s.Save(AccountDraft{Account: a})
 }
 
-// SaveAccount stores a draft, unless the account has changed since the draft was
+// Save stores a draft, unless the account has changed since the draft was
 // made. A running seat keeps its launch line until it is next started; a server
 // whose entry changed is restarted.
-func (s *Session) SaveAccount(d AccountDraft) (config.Account, error) {
+func (s Accounts) Save(d AccountDraft) (config.Account, error) {
 	s.svc.editing.Lock()
 	defer s.svc.editing.Unlock()
 	store := s.svc.Config
 	_ = store.Reload() // a mistake in a file that is about to be written is reported by the write
 	d.Character = s.wornName(d)
-	a, err := s.CheckAccount(d)
+	a, err := s.Check(d)
 	if err != nil {
 		return a, err
 	}
@@ -233,9 +239,9 @@ func (s *Session) SaveAccount(d AccountDraft) (config.Account, error) {
 	return a, err
 }
 
-// DeleteAccount ends an account's seats or its server, and deletes it with its keys
+// Delete ends an account's seats or its server, and deletes it with its keys
 // and tokens. Its posts stay. The error may wrap ErrKept, as DismissSeat's.
-func (s *Session) DeleteAccount(id string) error {
+func (s Accounts) Delete(id string) error {
 	if err := s.Need(ManageAccounts); err != nil {
 		return err
 	}
@@ -256,7 +262,7 @@ func (s *Session) DeleteAccount(id string) error {
 
 // Preview returns the line that would launch an account, with no secret in it.
 // Its error says why a launch would fail.
-func (s *Session) Preview(a config.Account) (string, error) {
+func (s Accounts) Preview(a config.Account) (string, error) {
 	if err := s.Need(ManageAccounts); err != nil {
 		return "", err
 	}
@@ -274,7 +280,7 @@ func (s *Session) Preview(a config.Account) (string, error) {
 }
 
 // ReadPicture reads a file of the host's as an avatar.
-func (s *Session) ReadPicture(path string) (image.Image, error) {
+func (s Files) ReadPicture(path string) (image.Image, error) {
 	if err := s.Need(HostFiles); err != nil {
 		return nil, err
 	}

@@ -27,34 +27,34 @@ func accountsService(t *testing.T) *Service {
 
 func TestAMemberEditsOnlyTheirOwnNameAndColour(t *testing.T) {
 	svc := accountsService(t)
-	mia, err := svc.Owner().AddAccount(config.Account{Name: "Mia", Kind: config.KindPerson})
+	mia, err := svc.Owner().Accounts().Add(config.Account{Name: "Mia", Kind: config.KindPerson})
 	if err != nil {
 		t.Fatal(err)
 	}
 	member := svc.person(mia.ID, Member, nil)
 	edit := func(s *Session, id string, change func(*AccountDraft)) error {
-		d, err := s.DraftOf(id)
+		d, err := s.Accounts().DraftOf(id)
 		if err == nil {
 			change(&d)
-			_, err = s.SaveAccount(d)
+			_, err = s.Accounts().Save(d)
 		}
 		return err
 	}
 	if err := edit(member, mia.ID, func(d *AccountDraft) { d.Name, d.Hue, d.Avatar = "Mia K", new(20.0), "🦊" }); err != nil || member.Account().Name != "Mia K" {
 		t.Errorf("her own profile: %v", err)
 	}
-	_, add := member.AddAccount(mia)
-	_, preview := member.Preview(config.Account{Kind: config.KindMCP})
-	_, character := member.OpenCharacter(mia)
-	_, picture := member.ReadPicture("x")
-	_, text := member.ReadText("x")
-	_, imported := member.Import(t.Context(), "x", "", nil)
+	_, add := member.Accounts().Add(mia)
+	_, preview := member.Accounts().Preview(config.Account{Kind: config.KindMCP})
+	_, character := member.Accounts().OpenCharacter(mia)
+	_, picture := member.Files().ReadPicture("x")
+	_, text := member.Files().ReadText("x")
+	_, imported := member.Importer().Run(t.Context(), "x", "", nil)
 	for i, err := range []error{
 		edit(member, svc.OwnerID(), func(*AccountDraft) {}),
 		edit(member, mia.ID, func(d *AccountDraft) { d.ControlSeats = true }),
 		edit(member, mia.ID, func(d *AccountDraft) { d.Kind, d.Command = config.KindMCP, "x" }),
 		edit(member.ReadOnly(), mia.ID, func(*AccountDraft) {}),
-		member.DeleteAccount(mia.ID), member.RestartServer(mia), member.ChangeSettings(nil), member.DeclineImport(),
+		member.Accounts().Delete(mia.ID), member.Servers().Restart(mia), member.ChangeSettings(nil), member.Importer().Decline(),
 		add, preview, character, picture, text, imported,
 	} {
 		if !errors.Is(err, ErrDenied) {
@@ -69,13 +69,13 @@ func TestAMemberEditsOnlyTheirOwnNameAndColour(t *testing.T) {
 
 func TestADraftIsNotSavedOverALaterChange(t *testing.T) {
 	owner := accountsService(t).Owner()
-	first, _ := owner.DraftOf(owner.Account().ID)
+	first, _ := owner.Accounts().DraftOf(owner.Account().ID)
 	second := first
 	first.Name, second.Avatar = "First", "🦊"
-	if _, err := owner.SaveAccount(first); err != nil {
+	if _, err := owner.Accounts().Save(first); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := owner.SaveAccount(second); err == nil || owner.Account().Name != "First" {
+	if _, err := owner.Accounts().Save(second); err == nil || owner.Account().Name != "First" {
 		t.Errorf("the stale draft gave %v", err)
 	}
 }

@@ -11,7 +11,7 @@ import (
 type CharacterEdit struct {
 	// Was is the file as it was read, or a template if there was none.
 	Was config.Character
-	// Text is what SaveAccount writes.
+	// Text is what Accounts.Save writes.
 	Text string
 	// Wearers are the names of the other accounts that the change would reach.
 	Wearers []string
@@ -21,7 +21,7 @@ type CharacterEdit struct {
 
 func (e *CharacterEdit) save() error { return e.styles.Save(e.Was, e.Text) }
 
-func (s *Session) stylesOf(a config.Account) (config.Styles, error) {
+func (s Accounts) stylesOf(a config.Account) (config.Styles, error) {
 	styles := config.Styles{Dir: config.ExpandHome(a.Dir), Folder: s.KindOf(a).Styles}
 	switch {
 	case styles.Folder == "":
@@ -33,7 +33,7 @@ func (s *Session) stylesOf(a config.Account) (config.Styles, error) {
 }
 
 // Characters returns the names of those in an account's working folder.
-func (s *Session) Characters(a config.Account) ([]string, error) {
+func (s Accounts) Characters(a config.Account) ([]string, error) {
 	if err := s.Need(ManageAccounts); err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func (s *Session) Characters(a config.Account) ([]string, error) {
 }
 
 // OpenCharacter reads the character that an account, which need not be saved yet, wears.
-func (s *Session) OpenCharacter(a config.Account) (*CharacterEdit, error) {
+func (s Accounts) OpenCharacter(a config.Account) (*CharacterEdit, error) {
 	if err := s.Need(ManageAccounts); err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func (s *Session) OpenCharacter(a config.Account) (*CharacterEdit, error) {
 
 // wornName spells a draft's character as its file will. A person may give it in
 // another letter case or by its file's name, and a CLI would then wear none.
-func (s *Session) wornName(d AccountDraft) string {
+func (s Accounts) wornName(d AccountDraft) string {
 	if d.Style != nil {
 		return d.Style.Was.NameWith(d.Style.Text)
 	}
@@ -82,7 +82,7 @@ func (s *Session) wornName(d AccountDraft) string {
 }
 
 // wears goes by the file, which has two names: its own and its front matter's.
-func (s *Session) wears(a config.Account, edit *CharacterEdit) bool {
+func (s Accounts) wears(a config.Account, edit *CharacterEdit) bool {
 	styles, err := s.stylesOf(a)
 	if err != nil || styles.Folder != edit.styles.Folder || !sameFolder(styles.Dir, edit.styles.Dir) {
 		return false

@@ -43,7 +43,7 @@ func clipboardReader() vterm.Command {
 }
 
 // ClipboardImage saves the image on the host's clipboard, and returns its path.
-func (s *Session) ClipboardImage() (string, error) {
+func (s Files) ClipboardImage() (string, error) {
 	if err := s.Need(HostFiles); err != nil {
 		return "", err
 	}

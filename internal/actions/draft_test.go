@@ -46,7 +46,7 @@ func newWriters(t *testing.T) (w writers) {
 	w.admin = svc.Owner()
 	key, err := ssh.NewPublicKey(make(ed25519.PublicKey, ed25519.PublicKeySize))
 	check(err)
-	_, err = w.admin.Invite("Mio", ssh.MarshalAuthorizedKey(key), actions.Member)
+	_, err = w.admin.Guests().Invite("Mio", ssh.MarshalAuthorizedKey(key), actions.Member)
 	check(err)
 	w.member, err = svc.SignInKey(key)
 	check(err)
@@ -94,15 +94,15 @@ func TestMemberReachesNoFileOrClipboardOfTheHost(t *testing.T) {
 	if err := os.WriteFile(path, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	_, listing := w.member.ListFolder("", filepath.Dir(path))
-	_, clipboard := w.member.ClipboardImage()
+	_, listing := w.member.Files().ListFolder("", filepath.Dir(path))
+	_, clipboard := w.member.Files().ClipboardImage()
 	_, attaching := w.member.Post(w.topic, room.Draft{Attachments: []string{path}})
 	for i, err := range []error{listing, clipboard, attaching} {
 		if !errors.Is(err, actions.ErrDenied) {
 			t.Errorf("action %d: %v", i, err)
 		}
 	}
-	if got := w.member.DroppedFiles(path); got != nil {
+	if got := w.member.Files().Dropped(path); got != nil {
 		t.Errorf("a member learned of %q", got)
 	}
 }
@@ -123,7 +123,7 @@ func TestDroppedFilesAsTerminalsWriteThem(t *testing.T) {
 		cases[strings.ReplaceAll(a, " ", `\ `)+" "+b] = []string{a, b}
 	}
 	for text, want := range cases {
-		if got := w.admin.DroppedFiles(text); !slices.Equal(got, want) {
+		if got := w.admin.Files().Dropped(text); !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}

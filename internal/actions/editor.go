@@ -24,7 +24,7 @@ type Editor struct {
 
 // OpenEditor starts the editor on a private copy of text. command is the
 // caller's $VISUAL or $EDITOR; if it is empty the host's own is used.
-func (s *Session) OpenEditor(command, text string) (*Editor, error) {
+func (s Files) OpenEditor(command, text string) (*Editor, error) {
 	if err := s.Need(HostFiles); err != nil {
 		return nil, err
 	}

@@ -23,6 +23,12 @@ const (
 	maxDrop = 16 << 10
 )
 
+// Files reaches the host's files, editor and clipboard.
+type Files struct{ *caller }
+
+// Files returns the part of the session for the host's files.
+func (s *Session) Files() Files { return Files{&s.caller} }
+
 // File is an entry of a folder on the host.
 type File struct {
 	Name, Path string
@@ -32,7 +38,7 @@ type File struct {
 
 // ListFolder lists a folder of the host for the path picker, hidden names last.
 // A relative folder starts at base, or at the user's home if base is empty.
-func (s *Session) ListFolder(base, folder string) ([]File, error) {
+func (s Files) ListFolder(base, folder string) ([]File, error) {
 	if err := s.Need(HostFiles); err != nil {
 		return nil, err
 	}
@@ -70,7 +76,7 @@ func (s *Session) ListFolder(base, folder string) ([]File, error) {
 }
 
 // ReadText reads a small text file of the host's, such as one of keys or variables.
-func (s *Session) ReadText(path string) ([]byte, error) {
+func (s Files) ReadText(path string) ([]byte, error) {
 	if err := s.Need(HostFiles); err != nil {
 		return nil, err
 	}
@@ -118,9 +124,9 @@ func localPath(path string) string {
 	return filepath.Clean(path)
 }
 
-// DroppedFiles returns the host's files that pasted text names, if it is
+// Dropped returns the host's files that pasted text names, if it is
 // nothing but their paths. To one who may not reach them, no text does.
-func (s *Session) DroppedFiles(text string) []string {
+func (s Files) Dropped(text string) []string {
 	if !s.Can(HostFiles) {
 		return nil
 	}

@@ -9,6 +9,12 @@ import (
 	"pullcept/internal/i18n"
 )
 
+// Guests lets people and programs in by keys and tokens, and withdraws those.
+type Guests struct{ *caller }
+
+// Guests returns the part of the session for keys and tokens.
+func (s *Session) Guests() Guests { return Guests{&s.caller} }
+
 // Guest describes an invited key or an issued token, with nothing secret.
 type Guest struct {
 	Name        string `json:"name"`
@@ -17,8 +23,8 @@ type Guest struct {
 	Topic       string `json:"topic,omitempty"`       // to which a token is confined
 }
 
-// Guests lists the keys and then the tokens that sign someone in.
-func (s *Session) Guests() ([]Guest, error) {
+// List lists the keys and then the tokens that sign someone in.
+func (s Guests) List() ([]Guest, error) {
 	if err := s.Need(ManageAccess); err != nil {
 		return nil, err
 	}
@@ -42,16 +48,16 @@ func (s *Session) Guests() ([]Guest, error) {
 
 // Revoke withdraws all the keys and tokens of a name, which ends their
 // connections at once. An account and its posts stay.
-func (s *Session) Revoke(name string) error {
+func (s Guests) Revoke(name string) error {
 	return s.revoke(name, true, i18n.Errorf("%s has no key or token; `pullcept guests` lists those who do", name))
 }
 
 // RevokeTokens is Revoke that leaves the keys.
-func (s *Session) RevokeTokens(name string) error {
+func (s Guests) RevokeTokens(name string) error {
 	return s.revoke(name, false, i18n.Errorf("%s has no token; `pullcept guests` lists those who do", name))
 }
 
-func (s *Session) revoke(name string, keysToo bool, errNone error) error {
+func (s Guests) revoke(name string, keysToo bool, errNone error) error {
 	if err := s.Need(ManageAccess); err != nil {
 		return err
 	}

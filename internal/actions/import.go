@@ -11,6 +11,12 @@ import (
 	"pullcept/internal/i18n"
 )
 
+// Importer brings in the desktop app's data.
+type Importer struct{ *caller }
+
+// Importer returns the part of the session for imports.
+func (s *Session) Importer() Importer { return Importer{&s.caller} }
+
 // ImportProgress says how far an import has come.
 type ImportProgress = desktop.Progress
 
@@ -20,9 +26,9 @@ type ImportReport = desktop.Report
 // importOffered is an empty file whose presence ends the first run's offer.
 func (svc *Service) importOffered() string { return svc.Home.Path("import-offered") }
 
-// ImportOffer returns the desktop app's folder. ok is set if it exists, and an
+// Offer returns the desktop app's folder. ok is set if it exists, and an
 // import has been neither run nor declined.
-func (s *Session) ImportOffer() (dir string, ok bool) {
+func (s Importer) Offer() (dir string, ok bool) {
 	dir, found := desktop.Folder(os.Getenv)
 	if !found || !s.Can(ManageAccounts) {
 		return "", false
@@ -31,34 +37,34 @@ func (s *Session) ImportOffer() (dir string, ok bool) {
 	return dir, err != nil
 }
 
-// DeclineImport keeps the offer from being made again.
-func (s *Session) DeclineImport() error {
+// Decline keeps the offer from being made again.
+func (s Importer) Decline() error {
 	if err := s.Need(ManageAccounts); err != nil {
 		return err
 	}
 	return disk.WriteFile(s.svc.importOffered(), nil)
 }
 
-func (s *Session) openImport(dir string) (*desktop.Source, error) {
+func (s Importer) open(dir string) (*desktop.Source, error) {
 	if err := s.Need(ManageAccounts); err != nil {
 		return nil, err
 	}
 	return desktop.Open(config.ExpandHome(dir))
 }
 
-// ImportPeople returns the people in the desktop app's folder, one of whom may be the caller.
-func (s *Session) ImportPeople(dir string) ([]config.Account, error) {
-	source, err := s.openImport(dir)
+// People returns the people in the desktop app's folder, one of whom may be the caller.
+func (s Importer) People(dir string) ([]config.Account, error) {
+	source, err := s.open(dir)
 	if err != nil {
 		return nil, err
 	}
 	return source.People(), nil
 }
 
-// Import brings in the desktop app's folder. me, unless empty, is the id of the
+// Run brings in the desktop app's folder. me, unless empty, is the id of the
 // person there whom the owner signs in as from the next connection on.
-func (s *Session) Import(ctx context.Context, dir, me string, progress func(ImportProgress)) (ImportReport, error) {
-	source, err := s.openImport(dir)
+func (s Importer) Run(ctx context.Context, dir, me string, progress func(ImportProgress)) (ImportReport, error) {
+	source, err := s.open(dir)
 	switch {
 	case err != nil:
 		return ImportReport{}, err
@@ -77,7 +83,7 @@ func (s *Session) Import(ctx context.Context, dir, me string, progress func(Impo
 		err = s.svc.SetOwner(me)
 	}
 	if err == nil {
-		err = s.DeclineImport()
+		err = s.Decline()
 	}
 	return report, err
 }

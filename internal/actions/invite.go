@@ -33,7 +33,7 @@ var ranks = []Role{Viewer, Member, Admin}
 // Invite lets the holder of the public keys in text sign in as the person of
 // that name, whose account is made if need be. The role holds for all of the
 // person's keys, and connections made under another role end.
-func (s *Session) Invite(name string, text []byte, role Role) (config.Account, error) {
+func (s Guests) Invite(name string, text []byte, role Role) (config.Account, error) {
 	if err := s.Need(ManageAccess); err != nil {
 		return config.Account{}, err
 	}

@@ -16,21 +16,6 @@ func (s *Session) person() *people.Person { return s.svc.people.Person(s.account
 // Screen returns the caller's own layout and read marks, which need no right.
 func (s *Session) Screen() *people.Screen { return &s.person().Screen }
 
-// Preferences is that of Screen.
-func (s *Session) Preferences() Preferences { return s.Screen().Preferences() }
-
-// SetPreferences is that of Screen.
-func (s *Session) SetPreferences(p Preferences) { s.Screen().SetPreferences(p) }
-
-// ReadMark is that of Screen.
-func (s *Session) ReadMark(topic room.Info) room.Pos { return s.Screen().ReadMark(topic) }
-
-// MarkRead is that of Screen.
-func (s *Session) MarkRead(topicID string, pos room.Pos) { s.Screen().MarkRead(topicID, pos) }
-
-// SavePreferences is Screen's Save.
-func (s *Session) SavePreferences() { s.Screen().Save() }
-
 // WatchScreens sends on changed, without blocking, when a read mark moves or a draft is saved.
 func (s *Session) WatchScreens(changed chan<- struct{}) (stop func()) {
 	return s.svc.people.Watch(changed)

@@ -15,7 +15,7 @@ func TestEveryWayInResolvesAddresseesAndWarnsAlike(t *testing.T) {
 	ada := must(svc.Config.Save(config.Account{Name: "Ada", Kind: "generic"}))
 	guest(svc, "Zoë", Member)
 	topic.Join(room.Participant{Origin: "conn:1", Name: "Bot"})
-	program, _ := svc.Programs().SignIn(must(svc.Owner().IssueToken("Script", topic.ID())))
+	program, _ := svc.Programs().SignIn(must(svc.Owner().Guests().IssueToken("Script", topic.ID())))
 	for way, post := range map[string]func(*room.Topic, room.Draft) (room.Result, error){"command": svc.Owner().Post, "program": program.Post} {
 		r := must(post(topic, room.Draft{Content: "@botさん and @Ada-db", To: []string{ada.ID, "zoe\u0308", "Kai"}}))
 		const want = `Ada has no seat in this topic, and will not get this post
@@ -36,7 +36,7 @@ nobody named "Kai" is in this topic
 func TestOnlyAPersonSpeaksWithAPersonsRole(t *testing.T) {
 	svc := openService(t, config.Home(t.TempDir()))
 	mia := guest(svc, "Mia", Member)
-	token := must(svc.SignInToken(must(svc.Owner().IssueToken("Mia", ""))))
+	token := must(svc.SignInToken(must(svc.Owner().Guests().IssueToken("Mia", ""))))
 	for who, c := range map[string]struct {
 		speaker room.Speaker
 		role    string
@@ -55,16 +55,16 @@ func TestOnlyAPersonSpeaksWithAPersonsRole(t *testing.T) {
 func TestAMemberCannotPassForAnother(t *testing.T) {
 	svc := openService(t, config.Home(t.TempDir()))
 	ada := must(svc.Config.Save(config.Account{Name: "Ada", FullName: "Ada Byron", Kind: "generic"}))
-	must(svc.Owner().IssueToken("Script", ""))
+	must(svc.Owner().Guests().IssueToken("Script", ""))
 	mia := guest(svc, "Mia", Member)
 	for _, name := range []string{"pullcept", "ＰＵＬＬＣＥＰＴ", "ada", "A\u200bda", "Ada Byron", ada.ID, "script"} {
-		short, full := must(mia.DraftOf("Mia")), must(mia.DraftOf("Mia"))
+		short, full := must(mia.Accounts().DraftOf("Mia")), must(mia.Accounts().DraftOf("Mia"))
 		short.Name, full.FullName = name, name
-		if second(mia.CheckAccount(short)) == nil || second(mia.CheckAccount(full)) == nil {
+		if second(mia.Accounts().Check(short)) == nil || second(mia.Accounts().Check(full)) == nil {
 			t.Errorf("she can be called %q", name)
 		}
 	}
-	own := must(mia.DraftOf("Mia"))
+	own := must(mia.Accounts().DraftOf("Mia"))
 	own.Name, own.FullName = "MIA", "Mia Sato"
-	must(mia.SaveAccount(own))
+	must(mia.Accounts().Save(own))
 }

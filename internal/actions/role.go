@@ -54,10 +54,10 @@ var rights = map[Role][]Right{
 }
 
 // Can reports whether the caller has a right, so that a screen can say why a key is off.
-func (s *Session) Can(right Right) bool { return s.Need(right) == nil }
+func (s *caller) Can(right Right) bool { return s.Need(right) == nil }
 
 // Need is the one check of a caller's role. Its error is the refusal that an action gives.
-func (s *Session) Need(right Right) error {
+func (s *caller) Need(right Right) error {
 	switch {
 	case s.grant.ended():
 		return ErrSignedOut

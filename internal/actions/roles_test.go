@@ -44,7 +44,7 @@ func newKey() ssh.PublicKey {
 
 func guest(svc *Service, name string, role Role) *Session {
 	key := newKey()
-	must(svc.Owner().Invite(name, ssh.MarshalAuthorizedKey(key), role))
+	must(svc.Owner().Guests().Invite(name, ssh.MarshalAuthorizedKey(key), role))
 	return must(svc.SignInKey(key))
 }
 
@@ -64,8 +64,10 @@ func TestEachRoleAgainstEachAction(t *testing.T) {
 		"search":      {append(people, Visitor), func(s *Session) error { return s.Search(t.Context(), "x", func(room.Hit) bool { return false }) }},
 		"find a pane": {people, func(s *Session) error { return second(s.FindSeat("Ada", nil)) }},
 		"post":        {posters, func(s *Session) error { return second(s.Post(topic, room.Draft{Content: "x"})) }},
-		"ask":         {posters, func(s *Session) error { return second(s.Ask(t.Context(), topic, "Ada", room.Draft{Content: "x"}, func(error) {})) }},
-		"new topic":   {[]Role{Member}, func(s *Session) error { return second(s.NewTopic("")) }},
+		"ask": {posters, func(s *Session) error {
+			return second(s.Ask(t.Context(), topic, "Ada", room.Draft{Content: "x"}, func(error) {}))
+		}},
+		"new topic": {[]Role{Member}, func(s *Session) error { return second(s.NewTopic("")) }},
 		"attach": {nil, func(s *Session) error {
 			return second(s.Post(topic, room.Draft{Content: "x", Attachments: []string{svc.Home.Access()}}))
 		}},
@@ -76,33 +78,33 @@ func TestEachRoleAgainstEachAction(t *testing.T) {
 		"start a seat": {nil, func(s *Session) error { return second(s.StartSeat(topic, account, seats.StartOptions{})) }},
 		"forget seats": {nil, (*Session).ForgetInterrupted},
 		"approve":      {nil, func(s *Session) error { return s.Answer("1", seats.Once, "card") }},
-		"add account":  {nil, func(s *Session) error { return second(s.AddAccount(config.Account{})) }},
-		"edit account": {nil, func(s *Session) error { return second(s.DraftOf("Ada")) }},
-		"drop account": {nil, func(s *Session) error { return s.DeleteAccount("none") }},
-		"preview":      {nil, func(s *Session) error { return second(s.Preview(account)) }},
-		"character":    {nil, func(s *Session) error { return second(s.OpenCharacter(account)) }},
-		"server":       {nil, func(s *Session) error { return s.RestartServer(account) }},
+		"add account":  {nil, func(s *Session) error { return second(s.Accounts().Add(config.Account{})) }},
+		"edit account": {nil, func(s *Session) error { return second(s.Accounts().DraftOf("Ada")) }},
+		"drop account": {nil, func(s *Session) error { return s.Accounts().Delete("none") }},
+		"preview":      {nil, func(s *Session) error { return second(s.Accounts().Preview(account)) }},
+		"character":    {nil, func(s *Session) error { return second(s.Accounts().OpenCharacter(account)) }},
+		"server":       {nil, func(s *Session) error { return s.Servers().Restart(account) }},
 		"settings":     {nil, func(s *Session) error { return s.ChangeSettings(func(*config.Settings) error { return nil }) }},
-		"import":       {nil, func(s *Session) error { return second(s.ImportPeople(t.TempDir())) }},
-		"list files":   {nil, func(s *Session) error { return second(s.ListFolder(t.TempDir(), "")) }},
-		"read a file":  {nil, func(s *Session) error { return second(s.ReadText(svc.Home.Access())) }},
-		"read picture": {nil, func(s *Session) error { return second(s.ReadPicture(svc.Home.Access())) }},
-		"editor":       {nil, func(s *Session) error { return second(s.OpenEditor("no-such-editor", "")) }},
-		"invite":       {nil, func(s *Session) error { return second(s.Invite("Cy", nil, Admin)) }},
-		"revoke":       {nil, func(s *Session) error { return s.Revoke("Ada") }},
-		"token":        {nil, func(s *Session) error { return second(s.IssueToken("Cy", "")) }},
-		"end tokens":   {nil, func(s *Session) error { return s.RevokeTokens("Cy") }},
-		"list guests":  {nil, func(s *Session) error { return second(s.Guests()) }},
+		"import":       {nil, func(s *Session) error { return second(s.Importer().People(t.TempDir())) }},
+		"list files":   {nil, func(s *Session) error { return second(s.Files().ListFolder(t.TempDir(), "")) }},
+		"read a file":  {nil, func(s *Session) error { return second(s.Files().ReadText(svc.Home.Access())) }},
+		"read picture": {nil, func(s *Session) error { return second(s.Files().ReadPicture(svc.Home.Access())) }},
+		"editor":       {nil, func(s *Session) error { return second(s.Files().OpenEditor("no-such-editor", "")) }},
+		"invite":       {nil, func(s *Session) error { return second(s.Guests().Invite("Cy", nil, Admin)) }},
+		"revoke":       {nil, func(s *Session) error { return s.Guests().Revoke("Ada") }},
+		"token":        {nil, func(s *Session) error { return second(s.Guests().IssueToken("Cy", "")) }},
+		"end tokens":   {nil, func(s *Session) error { return s.Guests().RevokeTokens("Cy") }},
+		"list guests":  {nil, func(s *Session) error { return second(s.Guests().List()) }},
 		"take a name":  {nil, func(s *Session) error { return second(s.Visit("Ada")) }},
 		"stop":         {nil, (*Session).StopHost},
 	}
 	revoked := guest(svc, "Gone", Admin)
-	if err := svc.Owner().Revoke("gone"); err != nil {
+	if err := svc.Owner().Guests().Revoke("gone"); err != nil {
 		t.Fatal(err)
 	}
 	sessions := map[*Session]Role{
 		svc.Owner(): Admin, guest(svc, "Ann", Admin): Admin, guest(svc, "Mio", Member): Member, guest(svc, "Kai", Viewer): Viewer,
-		svc.Owner().ReadOnly(): Viewer, must(svc.SignInToken(must(svc.Owner().IssueToken("Ann", "")))): Visitor,
+		svc.Owner().ReadOnly(): Viewer, must(svc.SignInToken(must(svc.Owner().Guests().IssueToken("Ann", "")))): Visitor,
 	}
 	for name, action := range actions {
 		for session, role := range sessions {
@@ -116,7 +118,7 @@ func TestEachRoleAgainstEachAction(t *testing.T) {
 		}
 	}
 	for session, role := range sessions {
-		if role != Admin && !errors.Is(second(session.ClipboardImage()), ErrDenied) {
+		if role != Admin && !errors.Is(second(session.Files().ClipboardImage()), ErrDenied) {
 			t.Errorf("%s reached the clipboard", role)
 		}
 	}
@@ -125,20 +127,20 @@ func TestEachRoleAgainstEachAction(t *testing.T) {
 func TestASessionEndsWithItsRoleOrAccount(t *testing.T) {
 	svc := openService(t, config.Home(t.TempDir()))
 	key := newKey()
-	must(svc.Owner().Invite("Mio", ssh.MarshalAuthorizedKey(key), Admin))
+	must(svc.Owner().Guests().Invite("Mio", ssh.MarshalAuthorizedKey(key), Admin))
 	admin := must(svc.SignInKey(key))
 
-	must(svc.Owner().Invite("mio", ssh.MarshalAuthorizedKey(newKey()), Admin))
+	must(svc.Owner().Guests().Invite("mio", ssh.MarshalAuthorizedKey(newKey()), Admin))
 	if !admin.Can(StopHost) {
 		t.Error("a second key ended the first one's session")
 	}
-	must(svc.Owner().Invite("Mio", ssh.MarshalAuthorizedKey(newKey()), Viewer))
+	must(svc.Owner().Guests().Invite("Mio", ssh.MarshalAuthorizedKey(newKey()), Viewer))
 	viewer := must(svc.SignInKey(key))
 	if admin.Can(Read) || viewer.Role() != Viewer {
 		t.Errorf("after the change of role: old session reads %v, new one is %s", admin.Can(Read), viewer.Role())
 	}
 
-	if err := svc.Owner().DeleteAccount(viewer.Account().ID); err != nil {
+	if err := svc.Owner().Accounts().Delete(viewer.Account().ID); err != nil {
 		t.Fatal(err)
 	}
 	select {
@@ -154,7 +156,7 @@ func TestASessionEndsWithItsRoleOrAccount(t *testing.T) {
 func TestOnlyTheTokenItselfSignsIn(t *testing.T) {
 	svc := openService(t, config.Home(t.TempDir()))
 	guest(svc, "Mio", Admin)
-	token := must(svc.Owner().IssueToken("Bot", ""))
+	token := must(svc.Owner().Guests().IssueToken("Bot", ""))
 	for _, wrong := range []string{"", digest(token), token[1:]} {
 		if _, err := svc.SignInToken(wrong); !errors.Is(err, ErrSignedOut) {
 			t.Errorf("SignInToken(%q): %v", wrong, err)

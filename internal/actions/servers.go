@@ -10,6 +10,12 @@ import (
 	"pullcept/internal/i18n"
 )
 
+// Servers watches and restarts local MCP servers.
+type Servers struct{ *caller }
+
+// Servers returns the part of the session for local MCP servers.
+func (s *Session) Servers() Servers { return Servers{&s.caller} }
+
 // ServerStatus is a local MCP server's state and its log.
 type ServerStatus struct {
 	bridge.Status
@@ -24,7 +30,7 @@ func ServerPreset() config.Account {
 
 // saveEntry moves a server's launch line from its account to its entry, and
 // returns what is left of the account.
-func (s *Session) saveEntry(a config.Account, was config.Server) (config.Account, error) {
+func (s Accounts) saveEntry(a config.Account, was config.Server) (config.Account, error) {
 	entry := config.Server{Key: a.Server, Command: a.Command, Args: a.Args, Env: a.Env}
 	a.ID, a.Command, a.Args, a.Env = cmp.Or(a.ID, config.ServerAccountID(a.Server)), "", nil, nil
 	if entry.Command == was.Command && slices.Equal(entry.Args, was.Args) && maps.Equal(entry.Env, was.Env) {
@@ -37,7 +43,7 @@ func (s *Session) saveEntry(a config.Account, was config.Server) (config.Account
 	return a, err
 }
 
-func (s *Session) needServer(a config.Account) error {
+func (s Servers) needServer(a config.Account) error {
 	if err := s.Need(ManageAccounts); err != nil {
 		return err
 	}
@@ -47,26 +53,26 @@ func (s *Session) needServer(a config.Account) error {
 	return nil
 }
 
-// ServerStatus returns the state and the log of an account of kind mcp.
-func (s *Session) ServerStatus(a config.Account) (ServerStatus, error) {
+// Status returns the state and the log of an account of kind mcp.
+func (s Servers) Status(a config.Account) (ServerStatus, error) {
 	if err := s.needServer(a); err != nil {
 		return ServerStatus{}, err
 	}
 	return ServerStatus{s.svc.Bridge.Status(a.Server), s.svc.Bridge.Log(a.Server)}, nil
 }
 
-// RestartServer starts a server again, as its entry now stands.
-func (s *Session) RestartServer(a config.Account) error {
+// Restart starts a server again, as its entry now stands.
+func (s Servers) Restart(a config.Account) error {
 	if err := s.needServer(a); err != nil {
 		return err
 	}
 	return s.svc.Bridge.Restart(a.Server)
 }
 
-// WatchServers sends on wake, without blocking, when a server's state or log
-// changes. It is apart from Watch so that a talkative server redraws no screen
+// Watch sends on wake, without blocking, when a server's state or log
+// changes. It is apart from Session.Watch so that a talkative server redraws no screen
 // that does not show it.
-func (s *Session) WatchServers(wake chan<- struct{}) (stop func()) {
+func (s Servers) Watch(wake chan<- struct{}) (stop func()) {
 	if s.svc.Bridge == nil {
 		return func() {}
 	}

@@ -41,7 +41,7 @@ type Service struct {
 	// editing is held from the check of a change to its save, so that two terminals
 	// cannot both find a name free or an account unchanged. It is taken before access.mu.
 	editing   sync.Mutex
-	importing sync.Mutex // held while an import runs
+	importing sync.Mutex // held by the Importer that runs
 	// Callers who come at once must make one owner, one guide and one first topic.
 	makingOwner, makingGuide, makingTopic sync.Mutex
 

@@ -7,8 +7,13 @@ import (
 	"pullcept/seats"
 )
 
-// Session is one signed-in caller. It is safe for concurrent use.
-type Session struct {
+// Session is one signed-in caller. It is safe for concurrent use. Its own methods
+// are the everyday acts on topics, posts, seats and panes; the rest are in parts,
+// such as Accounts and Guests.
+type Session struct{ caller }
+
+// caller is who is signed in, and their rights. A Session and its parts share it.
+type caller struct {
 	svc        *Service
 	role       Role // what the caller may do now
 	signedInAs Role // a person's role, which ReadOnly does not lower
@@ -26,7 +31,7 @@ type Session struct {
 func (svc *Service) Owner() *Session { return svc.person(svc.OwnerID(), Admin, nil) }
 
 func (svc *Service) person(account string, role Role, g *grant) *Session {
-	return &Session{svc: svc, role: role, signedInAs: role, grant: g, account: account, origin: room.PersonOrigin(account)}
+	return &Session{caller{svc: svc, role: role, signedInAs: role, grant: g, account: account, origin: room.PersonOrigin(account)}}
 }
 
 // ReadOnly returns the same caller with no more than a viewer's rights.
@@ -47,7 +52,7 @@ func (s *Session) In(dir string) *Session {
 }
 
 // Role returns the caller's role.
-func (s *Session) Role() Role { return s.role }
+func (s *caller) Role() Role { return s.role }
 
 // Done is closed when the key or token that signed the caller in is withdrawn.
 // Whoever holds a connection for the session must then end it.
@@ -59,7 +64,7 @@ func (s *Session) Done() <-chan struct{} {
 }
 
 // Account returns the caller's account as it is now.
-func (s *Session) Account() config.Account {
+func (s *caller) Account() config.Account {
 	if account, ok := s.svc.Config.Account(s.account); ok {
 		return account
 	}

@@ -17,7 +17,7 @@ func (s *Session) ChangeSettings(change func(*config.Settings) error) error {
 	}
 	s.svc.editing.Lock()
 	defer s.svc.editing.Unlock()
-	_ = s.svc.Config.Reload() // see SaveAccount
+	_ = s.svc.Config.Reload() // see Accounts.Save
 	settings := s.svc.Config.Settings()
 	if err := change(&settings); err != nil {
 		return err

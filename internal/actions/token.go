@@ -21,10 +21,10 @@ func digest(token string) string {
 func (svc *Service) SignInToken(token string) (*Session, error) {
 	if seat := svc.Seats.ByToken(token); seat != nil {
 		account := seat.Account().ID
-		return &Session{
+		return &Session{caller{
 			svc: svc, role: Seated, grant: &grant{done: seat.Done()}, seat: seat,
 			account: account, origin: room.SeatOrigin(account), only: seat.Topic().ID(),
-		}, nil
+		}}, nil
 	}
 	sum := digest(token)
 	c, g, err := svc.access.signIn(svc.Config, func(c credential) bool { return c.SHA256 == sum })
@@ -35,7 +35,7 @@ func (svc *Service) SignInToken(token string) (*Session, error) {
 }
 
 func (svc *Service) visitor(c credential, g *grant) *Session {
-	return &Session{svc: svc, role: Visitor, grant: g, account: c.Account, name: c.Name, origin: "conn:" + c.ID, only: c.Topic}
+	return &Session{caller{svc: svc, role: Visitor, grant: g, account: c.Account, name: c.Name, origin: "conn:" + c.ID, only: c.Topic}}
 }
 
 // identity returns a new identity in the room under a name, which may be an account's.
@@ -49,7 +49,7 @@ func (svc *Service) identity(name string) (credential, error) {
 
 // IssueToken returns a new bearer token that speaks as name: in the topic with
 // this id, or with none in any. It cannot be shown again, since only its hash is kept.
-func (s *Session) IssueToken(name, topicID string) (string, error) {
+func (s Guests) IssueToken(name, topicID string) (string, error) {
 	if err := s.Need(ManageAccess); err != nil {
 		return "", err
 	}

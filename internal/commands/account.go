@@ -87,7 +87,7 @@ func (f *accountFlags) apply(c *Call, d *actions.AccountDraft) (err error) {
 	}
 	if f.Avatar != nil {
 		if d.Avatar = *f.Avatar; d.Avatar != "" && !config.IsEmoji(d.Avatar) {
-			if d.Picture, err = c.Session.ReadPicture(c.Path(d.Avatar)); err != nil {
+			if d.Picture, err = c.Session.Files().ReadPicture(c.Path(d.Avatar)); err != nil {
 				return err
 			}
 		}
@@ -137,15 +137,15 @@ func (f *accountFlags) save(c *Call, d actions.AccountDraft) (config.Account, er
 		return config.Account{}, err
 	}
 	if f.DryRun {
-		a, err := c.Session.CheckAccount(d)
+		a, err := c.Session.Accounts().Check(d)
 		if err != nil {
 			return a, err
 		}
 		return a, c.printLaunch(a)
 	}
-	a, err := c.Session.SaveAccount(d)
+	a, err := c.Session.Accounts().Save(d)
 	if err == nil && a.IsSeat() {
-		if _, problem := c.Session.Preview(a); problem != nil {
+		if _, problem := c.Session.Accounts().Preview(a); problem != nil {
 			c.Warn(i18n.Errorf("%s is saved, but cannot start yet: %w", a.Name, problem))
 		}
 	}
@@ -187,7 +187,7 @@ type accountEditCmd struct {
 }
 
 func (cmd *accountEditCmd) Run(c *Call) error {
-	d, err := c.Session.DraftOf(cmd.Account)
+	d, err := c.Session.Accounts().DraftOf(cmd.Account)
 	if err != nil {
 		return err
 	}
@@ -233,7 +233,7 @@ type accountJSON struct {
 }
 
 func (cmd *accountListCmd) Run(c *Call) error {
-	all, err := c.Session.Accounts()
+	all, err := c.Session.Accounts().List()
 	if err != nil {
 		return err
 	}
@@ -259,7 +259,7 @@ type accountArg struct {
 type accountPreviewCmd struct{ accountArg }
 
 func (cmd *accountPreviewCmd) Run(c *Call) error {
-	d, err := c.Session.DraftOf(cmd.Name)
+	d, err := c.Session.Accounts().DraftOf(cmd.Name)
 	if err != nil {
 		return err
 	}
@@ -267,7 +267,7 @@ func (cmd *accountPreviewCmd) Run(c *Call) error {
 }
 
 func (c *Call) printLaunch(a config.Account) error {
-	line, err := c.Session.Preview(a)
+	line, err := c.Session.Accounts().Preview(a)
 	if err != nil {
 		return err
 	}
@@ -282,12 +282,12 @@ type accountRmCmd struct {
 }
 
 func (cmd *accountRmCmd) Run(c *Call) error {
-	d, err := c.Session.DraftOf(cmd.Name)
+	d, err := c.Session.Accounts().DraftOf(cmd.Name)
 	if err != nil {
 		return err
 	}
 	if !cmd.Yes && !c.confirm(c.Tr.T("Delete the account %s and its secrets? Its posts stay.", d.Name)) {
 		return i18n.Errorf("nothing was deleted")
 	}
-	return c.Session.DeleteAccount(d.ID)
+	return c.Session.Accounts().Delete(d.ID)
 }

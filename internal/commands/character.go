@@ -21,11 +21,11 @@ type (
 )
 
 func (cmd *characterListCmd) Run(c *Call) error {
-	d, err := c.Session.DraftOf(cmd.Name)
+	d, err := c.Session.Accounts().DraftOf(cmd.Name)
 	if err != nil {
 		return err
 	}
-	names, err := c.Session.Characters(d.Account)
+	names, err := c.Session.Accounts().Characters(d.Account)
 	for _, name := range names {
 		fmt.Fprintln(c.Out, name)
 	}
@@ -33,11 +33,11 @@ func (cmd *characterListCmd) Run(c *Call) error {
 }
 
 func (cmd *characterShowCmd) Run(c *Call) error {
-	d, err := c.Session.DraftOf(cmd.Name)
+	d, err := c.Session.Accounts().DraftOf(cmd.Name)
 	if err != nil {
 		return err
 	}
-	edit, err := c.Session.OpenCharacter(d.Account)
+	edit, err := c.Session.Accounts().OpenCharacter(d.Account)
 	if err != nil {
 		return err
 	}
@@ -54,11 +54,11 @@ type characterWriteCmd struct {
 }
 
 func (cmd *characterWriteCmd) Run(c *Call) error {
-	d, err := c.Session.DraftOf(cmd.Name)
+	d, err := c.Session.Accounts().DraftOf(cmd.Name)
 	if err != nil {
 		return err
 	}
-	if d.Style, err = c.Session.OpenCharacter(d.Account); err != nil {
+	if d.Style, err = c.Session.Accounts().OpenCharacter(d.Account); err != nil {
 		return err
 	}
 	text, err := c.readText(cmd.File)
@@ -66,7 +66,7 @@ func (cmd *characterWriteCmd) Run(c *Call) error {
 		return err
 	}
 	d.Style.Text = d.Style.Was.WithBody(string(text))
-	if _, err = c.Session.SaveAccount(d); err == nil && len(d.Style.Wearers) > 0 {
+	if _, err = c.Session.Accounts().Save(d); err == nil && len(d.Style.Wearers) > 0 {
 		c.note(c.Tr.T("Also worn by: %s", strings.Join(d.Style.Wearers, ", ")))
 	}
 	return err

@@ -104,7 +104,7 @@ func (c *Call) values(value *kong.Value) (found []string) {
 	}
 	switch value.Name {
 	case "name", "to", "seat":
-		accounts, _ := c.Session.Accounts() // none for a caller who may not list them
+		accounts, _ := c.Session.Accounts().List() // none for a caller who may not list them
 		for _, account := range accounts {
 			found = append(found, account.Name)
 		}

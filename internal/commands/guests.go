@@ -18,7 +18,7 @@ func (cmd *inviteCmd) Run(c *Call) error {
 	if err != nil {
 		return err
 	}
-	person, err := c.Session.Invite(cmd.Name, text, actions.Role(cmd.Role))
+	person, err := c.Session.Guests().Invite(cmd.Name, text, actions.Role(cmd.Role))
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ type revokeCmd struct {
 	Name string `arg:"" help:"The person, or a token's name. An account and its posts stay."`
 }
 
-func (cmd *revokeCmd) Run(c *Call) error { return c.Session.Revoke(cmd.Name) }
+func (cmd *revokeCmd) Run(c *Call) error { return c.Session.Guests().Revoke(cmd.Name) }
 
 type tokenCmd struct {
 	Name   string `arg:"" help:"Whom it speaks as: an account, or any other name."`
@@ -44,7 +44,7 @@ type tokenCmd struct {
 
 func (cmd *tokenCmd) Run(c *Call) error {
 	if cmd.Revoke {
-		return c.Session.RevokeTokens(cmd.Name)
+		return c.Session.Guests().RevokeTokens(cmd.Name)
 	}
 	var topicID string
 	if cmd.Topic != "" {
@@ -54,7 +54,7 @@ func (cmd *tokenCmd) Run(c *Call) error {
 		}
 		topicID = topic.ID()
 	}
-	token, err := c.Session.IssueToken(cmd.Name, topicID)
+	token, err := c.Session.Guests().IssueToken(cmd.Name, topicID)
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ type guestsCmd struct {
 }
 
 func (cmd *guestsCmd) Run(c *Call) error {
-	guests, err := c.Session.Guests()
+	guests, err := c.Session.Guests().List()
 	if err != nil {
 		return err
 	}

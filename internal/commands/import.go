@@ -19,11 +19,11 @@ type importCmd struct {
 func (cmd *importCmd) Run(c *Call) error {
 	dir := c.Path(cmd.Dir)
 	if dir == "" {
-		if dir, _ = c.Session.ImportOffer(); dir == "" {
+		if dir, _ = c.Session.Importer().Offer(); dir == "" {
 			return exitError{i18n.Errorf("name the desktop app's data folder, or a copy of it"), ExitUsage}
 		}
 	}
-	people, err := c.Session.ImportPeople(dir)
+	people, err := c.Session.Importer().People(dir)
 	if err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func (cmd *importCmd) Run(c *Call) error {
 	if err != nil {
 		return err
 	}
-	report, err := c.Session.Import(c.Ctx, dir, me.ID, showProgress(c))
+	report, err := c.Session.Importer().Run(c.Ctx, dir, me.ID, showProgress(c))
 	fmt.Fprintln(c.Out, actions.ImportSummary(c.Tr, report))
 	if len(report.Left) > 0 {
 		fmt.Fprintln(c.Out, c.Tr.T("Not brought, or in need of your hand:"))

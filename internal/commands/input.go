@@ -34,7 +34,7 @@ func (c *Call) input() ([]byte, error) {
 // readText reads a file of the host's, or for "-" the caller's input.
 func (c *Call) readText(path string) ([]byte, error) {
 	if path != "-" {
-		return c.Session.ReadText(c.Path(path))
+		return c.Session.Files().ReadText(c.Path(path))
 	}
 	text, err := c.input()
 	if err == nil && !utf8.Valid(text) {

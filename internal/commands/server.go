@@ -29,7 +29,7 @@ type serverJSON struct {
 }
 
 func (cmd *serverListCmd) Run(c *Call) error {
-	accounts, err := c.Session.Accounts()
+	accounts, err := c.Session.Accounts().List()
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (cmd *serverListCmd) Run(c *Call) error {
 		if a.Kind != config.KindMCP {
 			continue
 		}
-		status, err := c.Session.ServerStatus(a)
+		status, err := c.Session.Servers().Status(a)
 		if err != nil {
 			return err
 		}
@@ -61,11 +61,11 @@ type (
 )
 
 func (cmd *serverLogCmd) Run(c *Call) error {
-	d, err := c.Session.DraftOf(cmd.Name)
+	d, err := c.Session.Accounts().DraftOf(cmd.Name)
 	if err != nil {
 		return err
 	}
-	status, err := c.Session.ServerStatus(d.Account)
+	status, err := c.Session.Servers().Status(d.Account)
 	for _, line := range status.Log {
 		fmt.Fprintln(c.Out, line.Time.Format(time.DateTime), line.Text)
 	}
@@ -73,9 +73,9 @@ func (cmd *serverLogCmd) Run(c *Call) error {
 }
 
 func (cmd *serverRestartCmd) Run(c *Call) error {
-	d, err := c.Session.DraftOf(cmd.Name)
+	d, err := c.Session.Accounts().DraftOf(cmd.Name)
 	if err != nil {
 		return err
 	}
-	return c.Session.RestartServer(d.Account)
+	return c.Session.Servers().Restart(d.Account)
 }

@@ -44,7 +44,7 @@ func (c *Command) checkWholeName(call *Call, step *kong.Path) error {
 	if step.Flag != nil {
 		name = strings.TrimPrefix(name, fmt.Sprintf("--%s=", step.Flag.Name))
 	}
-	accounts, _ := call.Session.Accounts() // the command itself refuses a caller who may not read them
+	accounts, _ := call.Session.Accounts().List() // the command itself refuses a caller who may not read them
 	for _, word := range rest {
 		name += " " + word
 		if len(name) > 4*config.MaxNameLength {

@@ -34,7 +34,7 @@ func TestOthersAtTheirLimitLeaveRoomForTheOwner(t *testing.T) {
 
 func TestOneTokenCannotLockOutTheOwner(t *testing.T) {
 	h, _ := connect(t, func(h *host) *actions.Session { return h.svc.Owner() })
-	token, err := h.svc.Owner().IssueToken("script", "")
+	token, err := h.svc.Owner().Guests().IssueToken("script", "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -57,7 +57,7 @@ func (m *Model) pasteOrDrop(text string) tea.Cmd {
 	}
 	d := m.draft
 	return m.wait(func() done {
-		files := m.session.DroppedFiles(text)
+		files := m.session.Files().Dropped(text)
 		return func() tea.Cmd {
 			if before := d.files; len(files) == 0 {
 				d.paste(text)
@@ -83,7 +83,7 @@ func (m *Model) attachImage() tea.Cmd {
 	d := m.draft
 	d.note = note{text: m.tr.T("Reading the clipboard…")}
 	return m.wait(func() done {
-		path, err := m.session.ClipboardImage()
+		path, err := m.session.Files().ClipboardImage()
 		return func() tea.Cmd {
 			d.note = note{}
 			if err != nil {
@@ -155,7 +155,7 @@ func (m *Model) choosePath() tea.Cmd {
 func (m *Model) list(p *popup, folder string) tea.Cmd {
 	base := m.dir
 	return m.wait(func() done {
-		files, err := m.session.ListFolder(base, folder)
+		files, err := m.session.Files().ListFolder(base, folder)
 		return func() tea.Cmd {
 			items := make([]picker.Item, len(files))
 			for i, f := range files {

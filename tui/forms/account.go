@@ -51,7 +51,7 @@ func NewAccount(env Env) *Form {
 // accounts get their own, with only the name, colour and emoji.
 func Account(env Env, id string) *Form {
 	f := newForm(env)
-	d, err := env.Session.DraftOf(id)
+	d, err := env.Session.Accounts().DraftOf(id)
 	if err != nil {
 		return f.refusal(env.Tr.T("Account"), err)
 	}
@@ -61,7 +61,7 @@ func Account(env Env, id string) *Form {
 // DeleteAccount asks whether to delete the account with this id.
 func DeleteAccount(env Env, id string) *Form {
 	f := newForm(env)
-	d, err := env.Session.DraftOf(id)
+	d, err := env.Session.Accounts().DraftOf(id)
 	if err != nil {
 		return f.refusal(env.Tr.T("Account"), err)
 	}
@@ -77,7 +77,7 @@ func (f *Form) askToDelete(a config.Account) tea.Cmd {
 		buttons: []*row{button(tr.T("Keep it"), f.pop), button(tr.T("Delete"), func() tea.Cmd {
 			note := tr.T("Deleted %s.", a.Name)
 			return f.await(func() error {
-				err := f.env.Session.DeleteAccount(a.ID)
+				err := f.env.Session.Accounts().Delete(a.ID)
 				if errors.Is(err, actions.ErrKept) {
 					note, err = tr.Error(err), nil
 				}
@@ -173,10 +173,10 @@ func (a *accountForm) refresh() tea.Cmd {
 			picture image.Image
 		)
 		if launches {
-			line, blocked = session.Preview(d.Account)
+			line, blocked = session.Accounts().Preview(d.Account)
 		}
 		if file != "" {
-			picture, _ = session.ReadPicture(file) // review says what is wrong with it
+			picture, _ = session.Files().ReadPicture(file) // review says what is wrong with it
 		} else if d.Avatar == config.AvatarImage {
 			picture, _ = session.Avatar(d.ID)
 		}
@@ -213,12 +213,12 @@ func (a *accountForm) review() tea.Cmd {
 	)
 	return a.await(func() (err error) {
 		if file != "" {
-			if d.Picture, err = session.ReadPicture(file); err != nil {
+			if d.Picture, err = session.Files().ReadPicture(file); err != nil {
 				return &config.Mistake{Key: a.avatar.key, Err: err}
 			}
 		}
-		if _, err = session.CheckAccount(d); err == nil && launches {
-			line, blocked = session.Preview(d.Account)
+		if _, err = session.Accounts().Check(d); err == nil && launches {
+			line, blocked = session.Accounts().Preview(d.Account)
 		}
 		return err
 	}, func() tea.Cmd {
@@ -243,7 +243,7 @@ func (a *accountForm) review() tea.Cmd {
 func (a *accountForm) save(d actions.AccountDraft) tea.Cmd {
 	var saved config.Account
 	return a.await(func() (err error) {
-		saved, err = a.env.Session.SaveAccount(d)
+		saved, err = a.env.Session.Accounts().Save(d)
 		return err
 	}, func() tea.Cmd {
 		return a.finish(ClosedMsg{Note: a.env.Tr.T("Saved %s.", saved.Name), Account: saved.ID})

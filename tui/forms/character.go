@@ -28,8 +28,8 @@ func (a *accountForm) editCharacter() tea.Cmd {
 	}
 	var edit *actions.CharacterEdit
 	return a.await(func() (err error) {
-		edit, err = a.env.Session.OpenCharacter(d.Account)
-		if names, _ := a.env.Session.Characters(d.Account); err != nil && len(names) > 0 {
+		edit, err = a.env.Session.Accounts().OpenCharacter(d.Account)
+		if names, _ := a.env.Session.Accounts().Characters(d.Account); err != nil && len(names) > 0 {
 			err = i18n.Errorf("%w; this folder has: %s", err, strings.Join(names, ", "))
 		}
 		return err

@@ -420,7 +420,7 @@ func TestAnAccountWearsItsCharacterByTheNameInTheFile(t *testing.T) {
 	if err := disk.WriteFile(filepath.Join(dir, ".claude", "output-styles", "reviewer.md"), []byte("---\nname: Code Reviewer\n---\n")); err != nil {
 		t.Fatal(err)
 	}
-	ada := must(p.Session.AddAccount(config.Account{Name: "Ada", Kind: "claude", Dir: dir, Character: "reviewer"}))
+	ada := must(p.Session.Accounts().Add(config.Account{Name: "Ada", Kind: "claude", Dir: dir, Character: "reviewer"}))
 	p.equal(ada.Character, "Code Reviewer")
 	p.open(Account(p.Env, ada.ID))
 	p.goTo("Edit character")

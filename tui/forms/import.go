@@ -25,14 +25,14 @@ func Import(env Env) *Form {
 	if _, err := env.Session.Settings(); err != nil {
 		return f.refusal(title, err)
 	}
-	found, offered := env.Session.ImportOffer()
+	found, offered := env.Session.Importer().Offer()
 	folder := fieldRow("dir", tr.T("Folder"), tr.T("The desktop app's data folder, or a copy of it."), newTextLine(found))
 	decline := func() tea.Cmd {
 		if !offered {
 			return f.pop()
 		}
 		return f.await(func() error {
-			_ = env.Session.DeclineImport() // at worst the offer is made again
+			_ = env.Session.Importer().Decline() // at worst the offer is made again
 			return nil
 		}, func() tea.Cmd { return f.finish(ClosedMsg{Note: tr.T("You can import later with `pullcept import`.")}) })
 	}
@@ -56,7 +56,7 @@ func (f *Form) askWho(dir string) tea.Cmd {
 	}
 	var people []config.Account
 	return f.await(func() (err error) {
-		people, err = f.env.Session.ImportPeople(dir)
+		people, err = f.env.Session.Importer().People(dir)
 		return err
 	}, func() tea.Cmd {
 		if len(people) == 0 {
@@ -113,7 +113,7 @@ func (f *Form) runImport(dir, me string) tea.Cmd {
 	}}})
 	return tea.Batch(follow(), f.later(func() func() tea.Cmd {
 		defer stop()
-		report, err := f.env.Session.Import(ctx, dir, me, func(p actions.ImportProgress) {
+		report, err := f.env.Session.Importer().Run(ctx, dir, me, func(p actions.ImportProgress) {
 			progress.Store(&p)
 			wake.Send(moved)
 		})

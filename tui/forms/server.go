@@ -18,7 +18,7 @@ func (a *accountForm) serverRows() []*row {
 
 func (a *accountForm) stateLines(width int) []theme.Line {
 	t, tr := a.env.Theme, a.env.Tr
-	status, err := a.env.Session.ServerStatus(a.was.Account)
+	status, err := a.env.Session.Servers().Status(a.was.Account)
 	if err != nil {
 		return wrap(tr.Error(err), t.Bad, width)
 	}
@@ -42,7 +42,7 @@ func (a *accountForm) followServer() tea.Cmd {
 		return nil
 	}
 	wake := make(chan struct{}, 1)
-	context.AfterFunc(a.ctx, a.env.Session.WatchServers(wake))
+	context.AfterFunc(a.ctx, a.env.Session.Servers().Watch(wake))
 	var wait func() tea.Cmd
 	wait = func() tea.Cmd {
 		return a.later(func() func() tea.Cmd {
@@ -58,13 +58,13 @@ func (a *accountForm) followServer() tea.Cmd {
 }
 
 func (a *accountForm) restart() tea.Cmd {
-	return a.await(func() error { return a.env.Session.RestartServer(a.was.Account) }, func() tea.Cmd { return nil })
+	return a.await(func() error { return a.env.Session.Servers().Restart(a.was.Account) }, func() tea.Cmd { return nil })
 }
 
 func (a *accountForm) showLog() tea.Cmd {
 	t, tr := a.env.Theme, a.env.Tr
 	log := func(width int) (lines []theme.Line) {
-		status, _ := a.env.Session.ServerStatus(a.was.Account) // the state's row shows an error
+		status, _ := a.env.Session.Servers().Status(a.was.Account) // the state's row shows an error
 		for _, line := range status.Log {
 			lines = append(lines, theme.Line{
 				{Text: line.Time.Format(time.TimeOnly) + " ", Style: t.Muted}, {Text: theme.Clean(line.Text), Style: t.Text},
