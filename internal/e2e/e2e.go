@@ -102,13 +102,17 @@ func Wait(t testing.TB, what string, ok func() bool) {
 
 func eventually(ok func() bool) bool {
 	deadline := time.Now().Add(Patience)
-	for pause := 10 * time.Millisecond; !ok(); pause = min(pause*3/2, 400*time.Millisecond) {
+	for pause := 10 * time.Millisecond; ; pause = min(pause*3/2, 400*time.Millisecond) {
+		asked := time.Now()
+		if ok() {
+			return true
+		}
 		if time.Now().After(deadline) {
 			return false
 		}
-		time.Sleep(pause)
+		// On a busy machine, asking must not take the processor from what is waited for.
+		time.Sleep(max(pause, min(4*time.Since(asked), time.Second)))
 	}
-	return true
 }
 
 func check(t testing.TB, err error) {
