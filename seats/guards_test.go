@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/room"
 )
 
@@ -276,7 +277,7 @@ func TestANewerLoopFileIsLeftAsItIs(t *testing.T) {
 	inWorld(t, func(s *config.Settings, _ *config.Account) { s.Guards.LoopPosts = 2 }, func(w *world) {
 		const newer = `{"version":2}`
 		path := filepath.Join(w.topic.Dir(), "loop.json")
-		must(0, config.WriteFile(path, []byte(newer)))
+		must(0, disk.WriteFile(path, []byte(newer)))
 		w.start()
 		w.postAs("cli", "thanks")
 		w.postAs("cli", "thanks")

@@ -321,12 +321,12 @@ func TestRecordsThatCannotBeUsed(t *testing.T) {
 	inWorld(t, nil, func(w *world) {
 		path := recordPath(w.topic.Dir(), w.account.ID)
 		const newer = `{"version":2,"cursor":"elsewhere"}`
-		must(0, config.WriteFile(path, []byte(newer)))
+		must(0, disk.WriteFile(path, []byte(newer)))
 		w.crashHost()
 		if _, err := w.manager.Start(w.topic, w.account, StartOptions{}); !errors.Is(err, disk.ErrNewer) || string(must(os.ReadFile(path))) != newer {
 			t.Errorf("a newer record: %v", err)
 		}
-		must(0, config.WriteFile(path, []byte(`{"vers`)))
+		must(0, disk.WriteFile(path, []byte(`{"vers`)))
 		w.start()
 		w.expectNotices("was damaged and is kept as " + path)
 	})

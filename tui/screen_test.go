@@ -15,6 +15,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/internal/panes"
 	"pullcept/room"
 	"pullcept/seats"
@@ -243,7 +244,7 @@ func TestPreferencesOfANewerVersionAreLeftAlone(t *testing.T) {
 	const newer = `{"version": 99, "screen": {"topics_folded": true}}`
 	r := parttest.NewRoom(t)
 	path := r.Home.Person(r.OwnerID())
-	parttest.Must(t, config.WriteFile(path, []byte(newer)))
+	parttest.Must(t, disk.WriteFile(path, []byte(newer)))
 	s := newScreen(Options{Session: r.Session}, func() {})
 	s.start("", "")
 	s.command(keys.Zoom)

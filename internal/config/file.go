@@ -10,15 +10,11 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
 )
 
 // maxFileSize bounds a file of settings, accounts or servers.
 const maxFileSize = 4 << 20
-
-// WriteFile is disk.WriteFile.
-func WriteFile(path string, data []byte) error { return disk.WriteFile(path, data) }
 
 // writeAndClose writes data to the disk and closes f.
 func writeAndClose(f *os.File, data []byte) error {

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"pullcept/internal/disk"
 )
 
 func must[T any](v T, err error) T {
@@ -59,7 +61,7 @@ func open(t *testing.T) *Store { return openAt(t, Home(t.TempDir()), testOptions
 
 func write(t *testing.T, path, text string) {
 	t.Helper()
-	ok(t, WriteFile(path, []byte(text)))
+	ok(t, disk.WriteFile(path, []byte(text)))
 }
 
 func read(path string) string { return string(must(os.ReadFile(path))) }
