@@ -107,3 +107,54 @@ func TestClaudeInScreenReaderMode(t *testing.T) {
 	c.halfTypedText()
 	expectAllTyped(t, c.seat)
 }
+
+func TestClaudeHasASecondWayInAndIsNotWokenWhenCold(t *testing.T) {
+	t.Parallel()
+	room := e2e.Start(t)
+	ada := room.Agent("claude", "Ada", e2e.Setup{Args: []string{"--allowedTools", "Bash"}})
+	ada.Model.SetUsage(model.Usage{Tokens: 60000})
+	ada.Start()
+	ada.Model.Then(model.Tool("Bash", map[string]any{"command": "until [ -e go ]; do sleep 0.2; done", "run_in_background": true}))
+	room.Say("wait for the file")
+	ada.Expect("1 shell")
+	ada.ExpectSettled()
+
+	ada.Press("C-o") // the transcript takes the place of the input box
+	ada.Expect("Showing detailed transcript")
+	room.Say("ソケットから")
+	if seen := ada.ExpectSeen("ソケットから"); !strings.Contains(seen.Prompt, bySocket) {
+		t.Errorf("the post came as %q", seen.Prompt)
+	}
+	ada.Press("C-o")
+	ada.ExpectSettled()
+	room.Say("typed again")
+	if seen := ada.ExpectSeen("typed again"); strings.Contains(seen.Prompt, bySocket) {
+		t.Errorf("the post came as %q", seen.Prompt)
+	}
+	ada.ExpectOnce("wait for the file", "ソケットから", "typed again")
+
+	requests := len(ada.Model.Requests())
+	room.Settings("[guards]\ncold_after = \"1s\"\n")
+	ada.ExpectState("cold")
+	room.WriteFile("go", "")
+	ada.Expect("the seat is cold")
+	ada.ExpectState("cold")
+	if len(ada.Model.Requests()) != requests {
+		t.Errorf("the task's end woke the model:\n%s", ada.Model)
+	}
+}
+
+func TestTheRoomIsToldWhatClaudesSettingsForbid(t *testing.T) {
+	t.Parallel()
+	room := e2e.Start(t)
+	room.Agent("claude", "Lin", e2e.Setup{Args: []string{"--safe-mode"}}).Launch()
+	room.ExpectPost("", "--safe-mode keeps the room's tools")
+	room.Run("seat", "stop", "Lin")
+
+	ada := room.Agent("claude", "Ada", e2e.Setup{Args: []string{"--bare"}}).Start()
+	room.ExpectPost("", "--bare turns Claude Code's hooks off")
+	ada.Model.Then(model.Say("at once, with no last_seen"))
+	room.Say("are you there?")
+	room.ExpectPost("Ada", "at once, with no last_seen")
+	ada.ExpectOnce("are you there?")
+}

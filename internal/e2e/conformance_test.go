@@ -24,13 +24,15 @@ type seatKind struct {
 	bare bool
 	// heldOnWindows10 is set if posts wait behind that console, and the room is told why.
 	heldOnWindows10 bool
+	// untypedOnWindows10 is set if they take another way in there.
+	untypedOnWindows10 bool
 	// toDialog brings a permission dialog into the pane, which then shows dialog.
 	toDialog []string
 	dialog   string
 }
 
 var seatKinds = []seatKind{
-	{name: "Claude", cli: "claude", role: "claude_code", dialog: "Do you want to proceed?"},
+	{name: "Claude", cli: "claude", role: "claude_code", untypedOnWindows10: true, dialog: "Do you want to proceed?"},
 	{name: "Codex", cli: "codex", role: "codex_cli", untyped: true, dialog: "Yes, proceed"},
 	{name: "CodexByHooks", cli: "codex", role: "codex_cli", setup: e2e.Setup{TOML: `mode = "hooks"`}, toDialog: []string{"Right"}, dialog: "Yes, proceed"},
 	{name: "Gemini", cli: "gemini", role: "gemini_cli", dialog: "Allow once"},
@@ -91,6 +93,7 @@ func runConformance(t *testing.T, console vterm.Console, steps []conformanceStep
 		t.Run(kind.name, func(t *testing.T) {
 			t.Parallel()
 			kind.setup.Console = console
+			kind.untyped = kind.untyped || kind.untypedOnWindows10 && console == vterm.Windows10
 			c := &conformance{seatKind: kind, t: t, room: e2e.Start(t)}
 			c.seat = c.room.Agent(kind.cli, "Ada", kind.setup)
 			if console == vterm.Windows10 && kind.heldOnWindows10 {

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -90,7 +91,7 @@ func (a *adapter) Look(sight seats.Sight) seats.View {
 	view := a.view(sight, time.Now())
 	promised := a.limit.hit && !a.limit.continues && saysItContinues(sight.Screen)
 	a.limit.continues = a.limit.continues || promised
-	resets, end, pid := a.limit.resets, a.unhookedEnd, a.statusFile.last.PID
+	resets, end, pid := a.limit.resets, a.unhookedEnd, cmp.Or(a.statusFile.last.PID, sight.PID) // the second may be a wrapper's
 	a.unhookedEnd = vterm.Status{}
 	a.mu.Unlock()
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pullcept/hooks"
+	"pullcept/internal/i18n"
 	"pullcept/seats"
 )
 
@@ -53,6 +54,11 @@ func (a *adapter) Hook(ctx context.Context, e hooks.Event) hooks.Reply {
 }
 
 func (a *adapter) promptSubmitted(e hooks.Event) hooks.Reply {
+	// A cold seat gets no posts and no keys, so this is a timer or a task's end.
+	if seats.IsCold(a.link) {
+		reason := i18n.New(a.launch.Language).T("pullcept refused this prompt because the seat is cold. Unlock it to go on.")
+		return hooks.Reply{Decision: "block", Reason: reason}
+	}
 	a.locked(func() {
 		a.turn.started(time.Now())
 		a.limit = usageLimit{}

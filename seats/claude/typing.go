@@ -18,7 +18,7 @@ func (a *adapter) typing() *seats.Typing {
 		// A lone Enter approves a permission dialog that opened in the instant after
 		// our last look. After a paste it does not: the paste takes the focus to the
 		// input box under the dialog.
-		Submit: seats.Bracketed(" ") + a.submitKeys(),
+		SubmitKeys: func() string { return seats.Bracketed(" ") + a.submitKeys() },
 		// It draws its box anew for every paste, and a paste is three lines at most.
 		MaxLines: 2000, PerLine: 20 * time.Millisecond,
 	}
