@@ -14,24 +14,18 @@ import (
 )
 
 // describe finds the program, the folder and the environment of a launch.
-func (s *Seat) describe(options StartOptions) (Launch, error) {
-	m := s.manager
-	own, err := m.options.Config.Environ(s.account)
+func (l *launcher) describe() error {
+	m := l.manager
+	own, err := m.options.Config.Environ(l.account)
 	if err != nil {
-		return Launch{}, err
+		return err
 	}
-	launch, kind, err := m.describe(s.account, own, chooseFolder(s.ledger.Dir, s.account.Dir, options))
-	if err != nil {
-		return Launch{}, err
-	}
-	s.kind = kind
-	if err := s.enterWorktree(&launch); err != nil {
-		return Launch{}, err
-	}
-	launch.Env = append(launch.Env, "PULLCEPT_ROOM_ID="+s.topic.ID(), "PULLCEPT_TOKEN="+s.token)
-	launch.Files, launch.Keep = s.files, strings.TrimSuffix(s.ledger.path, ".json")
-	launch.Session, launch.Fresh, launch.Link, launch.Log = s.ledger.Session, options.Fresh, link{s}, s.log
-	return launch, nil
+	l.launch, l.kind, err = m.describe(l.account, own, chooseFolder(l.ledger.Dir, l.account.Dir, l.options))
+	launch := &l.launch
+	launch.Env = append(launch.Env, "PULLCEPT_ROOM_ID="+l.topic.ID(), "PULLCEPT_TOKEN="+l.token)
+	launch.Files, launch.Keep = l.files, strings.TrimSuffix(l.ledger.path, ".json")
+	launch.Session, launch.Fresh, launch.Link, launch.Log = l.ledger.Session, l.options.Fresh, link{l.Seat}, l.log
+	return err
 }
 
 // describe works out what a launch and its preview have in common.

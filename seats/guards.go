@@ -34,7 +34,7 @@ func (s *Seat) guard(now time.Time) Hold {
 		return HeldCold
 	case s.loopGuard.paused(s.manager.settings().Guards):
 		return HeldLoop
-	case s.wakes == config.WakeMention && !s.ledger.isCalled():
+	case s.current.Wake == config.WakeMention && !s.ledger.isCalled():
 		return HeldMention
 	}
 	return ""
@@ -110,7 +110,7 @@ func (s *Seat) cacheExpired(now time.Time) bool {
 }
 
 func (s *Seat) autoResume() bool {
-	return s.manager.settings().Guards.AutoResume && !s.noAutoResume
+	return s.manager.settings().Guards.AutoResume && !s.current.NoAutoResume
 }
 
 func (s *Seat) limitScene(now time.Time) limitScene {

@@ -119,7 +119,7 @@ func (l *launcher) run() (err error) {
 			l.abort()
 		}
 	}()
-	for _, step := range []func() error{l.describeLaunch, l.planLaunch, l.prepare, l.saveRecord} {
+	for _, step := range []func() error{l.describe, l.enterWorktree, l.planLaunch, l.prepare, l.saveRecord} {
 		err := step()
 		if l.ctx.Err() != nil {
 			return errStopped
@@ -154,22 +154,14 @@ func (l *launcher) abort() {
 	l.publish(time.Now())
 }
 
-func (l *launcher) describeLaunch() (err error) {
-	l.launch, err = l.describe(l.options)
-	if err == nil && l.tree != nil {
-		l.countChanges()
-	}
+// planLaunch makes the adapter, and sets the cursor by what the conversation holds.
+func (l *launcher) planLaunch() error {
 	l.update(func() {
-		if err == nil && l.ledger.ResumeFailed && !l.launch.Fresh {
+		if l.ledger.ResumeFailed && !l.launch.Fresh {
 			l.tell(resumeFailed, seatNotice{Session: l.launch.Session.ID})
 			l.launch.Fresh = true
 		}
 	})
-	return err
-}
-
-// planLaunch makes the adapter, and sets the cursor by what the conversation holds.
-func (l *launcher) planLaunch() error {
 	adapter, err := l.kind.New(l.launch)
 	if err != nil {
 		return err

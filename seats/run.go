@@ -47,24 +47,27 @@ func (s *Seat) run() {
 		if !next.IsZero() {
 			timer.Reset(time.Until(next))
 		}
-		for listen := output; ; listen = nil {
+		delay := lookDelay
+		if inFlight {
+			delay = lookDelayInFlight
+		}
+		// The first output only sets the timer; more of it waits for the step.
+		firstOutput := output
+	waiting:
+		for {
 			select {
-			case <-listen:
-				lastOutput = time.Now()
-				delay := lookDelay
-				if inFlight {
-					delay = lookDelayInFlight
-				}
+			case <-firstOutput:
+				lastOutput, firstOutput = time.Now(), nil
 				timer.Reset(delay)
-				continue
 			case <-s.wake:
+				break waiting
 			case <-timer.C:
+				break waiting
 			case <-exited:
 				return
 			case <-s.ctx.Done():
 				return
 			}
-			break
 		}
 	}
 }
@@ -82,7 +85,7 @@ func (s *Seat) followAccount() {
 	if !ok {
 		account = s.account
 	}
-	s.wakes, s.noAutoResume = account.Wake, account.NoAutoResume
+	s.current = account
 	if speaker := speakerOf(account, s.kind); s.leave == nil || !reflect.DeepEqual(speaker, s.ledger.speaker) {
 		if s.leave != nil {
 			defer s.leave()

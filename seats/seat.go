@@ -55,10 +55,8 @@ type Seat struct {
 	leave   func() // from the roster
 	unsaved bool   // the record has changes that can wait for the end of the turn
 	ended   bool
-	wasCold bool // when it was last idle
-	// wakes and noAutoResume follow edits of the account.
-	wakes        string
-	noAutoResume bool
+	wasCold bool           // when it was last idle
+	current config.Account // the account as it is now, for edits that need no new launch
 	// wrote is when we last typed, and escaped when we last closed a limit's menu.
 	wrote, escaped time.Time
 	deferred       []func() // see afterUnlock

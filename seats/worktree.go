@@ -36,20 +36,21 @@ func chooseFolder(before, accounts string, options StartOptions) string {
 
 // enterWorktree moves a launch into the account's worktree, if it wants one. Any
 // other that the seat had in this topic is removed, or the room is told why not.
-func (s *Seat) enterWorktree(launch *Launch) (err error) {
-	ctx, cancel := context.WithTimeout(s.ctx, 10*prepareWait) // a large checkout takes minutes
+func (l *launcher) enterWorktree() (err error) {
+	ctx, cancel := context.WithTimeout(l.ctx, 10*prepareWait) // a large checkout takes minutes
 	defer cancel()
-	home := s.manager.home()
-	if s.account.Worktree {
-		s.tree, err = worktree.Ensure(ctx, home, s.topic.ID(), s.account, launch.Dir)
+	home := l.manager.home()
+	if l.account.Worktree {
+		l.tree, err = worktree.Ensure(ctx, home, l.topic.ID(), l.account, l.launch.Dir)
 		if err != nil {
 			return err
 		}
-		launch.Dir = s.tree.Dir
+		l.launch.Dir = l.tree.Dir
+		l.countChanges()
 	}
-	if kept := worktree.RemoveSeat(ctx, home, s.topic.ID(), s.account.ID, s.tree); kept != nil && ctx.Err() == nil {
-		e := worktreeLeft.New(s.account.ID, keptNotice{s.account.Name, event.Cause(kept)})
-		_, err = event.Post(s.topic, e)
+	if kept := worktree.RemoveSeat(ctx, home, l.topic.ID(), l.account.ID, l.tree); kept != nil && ctx.Err() == nil {
+		e := worktreeLeft.New(l.account.ID, keptNotice{l.account.Name, event.Cause(kept)})
+		_, err = event.Post(l.topic, e)
 	}
 	return err
 }
