@@ -38,12 +38,13 @@ func SplitArgs(line string) ([]string, error) {
 	return args, nil
 }
 
-// JoinArgs writes a line that SplitArgs reads back as args.
+// JoinArgs writes a line that SplitArgs reads back as args, and so does a POSIX shell.
 func JoinArgs(args []string) string {
 	words := make([]string, len(args))
 	for i, arg := range args {
 		words[i] = arg
-		if !bareArg.MatchString(arg) {
+		special := strings.ContainsAny(arg, "$`;&|<>()*?[#~!") || !onWindows && strings.Contains(arg, `\`)
+		if special || !bareArg.MatchString(arg) {
 			words[i] = "'" + strings.ReplaceAll(arg, "'", `'"'"'`) + "'"
 		}
 	}

@@ -4,6 +4,7 @@ package config
 
 import (
 	"os/exec"
+	"strings"
 	"testing"
 )
 
@@ -17,5 +18,13 @@ func TestAPrintedNameReachesItsAccountThroughAShell(t *testing.T) {
 		if found, err := s.Find(word); found.ID != a.ID || word[0] == '-' {
 			t.Errorf("%s arrived as %q: %v", s.Argument(a), word, err)
 		}
+	}
+}
+
+func TestAPrintedLaunchLineCanBePastedIntoAShell(t *testing.T) {
+	args := []string{"a;b", "$HOME", "Bash(git:*)", "~", "#", `c\d`, "it's", ""}
+	out := must(exec.CommandContext(t.Context(), "sh", "-c", "printf '%s\n' "+JoinArgs(args)).Output())
+	if string(out) != strings.Join(args, "\n")+"\n" {
+		t.Errorf("%s arrived as %q", JoinArgs(args), out)
 	}
 }

@@ -56,7 +56,7 @@ func TestClaudeWithASubagentInTheBackground(t *testing.T) {
 	ada.ExpectHeld("dialog")
 	room.Run("deny", open.ID)
 	ada.ExpectSeen("while it asks")
-	if room.Exists("errand") || len(room.Log()) != 3 {
+	if room.Exists("errand") || len(room.Log()) != 4 { // three posts, and the denial
 		t.Errorf("the subagent ran its tool, or spoke: %+v", room.Log())
 	}
 }
