@@ -44,10 +44,10 @@ func (c call) context(ctx context.Context) (context.Context, context.CancelFunc)
 func (s *Server) newProtocol() *server.MCPServer {
 	var hooks server.Hooks
 	hooks.AddAfterInitialize(func(ctx context.Context, _ any, _ *mcp.InitializeRequest, r *mcp.InitializeResult) {
-		r.Instructions = etiquette(callOf(ctx))
+		r.Instructions = instruct(callOf(ctx))
 	})
 	hooks.AddAfterDiscover(func(ctx context.Context, _ any, _ *mcp.DiscoverRequest, r *mcp.DiscoverResult) {
-		r.Instructions = etiquette(callOf(ctx))
+		r.Instructions = instruct(callOf(ctx))
 	})
 	hooks.AddAfterListTools(func(ctx context.Context, _ any, _ *mcp.ListToolsRequest, _ *mcp.ListToolsResult) {
 		if c := callOf(ctx); c.Seat != nil {
@@ -63,6 +63,16 @@ func (s *Server) newProtocol() *server.MCPServer {
 		server.WithToolFilter(offered), server.WithToolHandlerMiddleware(logPanic))
 	protocol.AddTools(s.tools...)
 	return protocol
+}
+
+// instruct returns the server's instructions. A seat is given a copy, for the turns in
+// which its CLI leaves them out.
+func instruct(c call) string {
+	text := etiquette(c)
+	if seat, ok := c.Seat.(interface{ KeepInstructions(string) }); ok {
+		seat.KeepInstructions(text)
+	}
+	return text
 }
 
 // logPanic makes a panic the failure of one call. The library's own recovery logs no stack.

@@ -28,27 +28,28 @@ type adapter struct {
 	files map[string][]byte // for Prepare to write
 	setup setup
 
-	mu         sync.Mutex
-	session    seats.Session
-	readyAt    time.Time // when it could first take a post
-	turn       turnTracker
-	boxes      boxReader
-	statusFile statusFile
-	socket     messageSocket
-	hooks      hooksSeen
-	limit      usageLimit
-	tools      []toolCall
-	subagents  map[string]bool
-	lastWords  string
+	mu           sync.Mutex
+	session      seats.Session
+	readyAt      time.Time // when it could first take a post
+	turn         turnTracker
+	boxes        boxReader
+	statusFile   statusFile
+	socket       messageSocket
+	instructions roomInstructions
+	hooks        hooksSeen
+	limit        usageLimit
+	tools        []toolCall
+	subagents    map[string]bool
+	lastWords    string
 	// interjected is the id of an input that went out in a hook's reply, until its receipt.
 	interjected string
 	// unhookedEnd is a report of a turn's end that no hook will repeat, until Look passes it on.
 	unhookedEnd vterm.Status
 
 	requests []*request
-	// dialogFree is set while a permission dialog is up that no closed request
-	// accounts for.
-	dialogFree bool
+	// unclaimedDialog is set while a dialog is up that may belong to a request whose
+	// hook has not come yet.
+	unclaimedDialog bool
 }
 
 type toolCall struct{ id, name string }
@@ -93,8 +94,17 @@ func (a *adapter) Look(sight seats.Sight) seats.View {
 	a.limit.continues = a.limit.continues || promised
 	resets, end, pid := a.limit.resets, a.unhookedEnd, cmp.Or(a.statusFile.last.PID, sight.PID) // the second may be a wrapper's
 	a.unhookedEnd = vterm.Status{}
+	// With no SessionStart hook, only the status file tells of /clear and /resume.
+	inFile := seats.Session{ID: a.statusFile.last.SessionID}
+	switched := !a.hooks.command && inFile.ID != "" && inFile.ID != a.session.ID
+	if switched {
+		a.session = inFile
+	}
 	a.mu.Unlock()
 
+	if switched {
+		a.link.Session(inFile)
+	}
 	if promised {
 		a.link.Limited(resets, true)
 	}
@@ -114,7 +124,7 @@ func (a *adapter) Look(sight seats.Sight) seats.View {
 func (a *adapter) view(sight seats.Sight, now time.Time) (view seats.View) {
 	view.Box, view.Text = a.boxes.read(sight.Screen)
 	view.Folded = foldedPaste.MatchString(view.Text)
-	seen := observe(sight, view.Box, a.statusFile.read(a.session.ID))
+	seen := observe(sight, view.Box, a.statusFile.read(a.session.ID, sight.PID))
 	if seen.menu && showsLimitMenu(sight.Screen) {
 		view.Escape = "\x1b"
 	}

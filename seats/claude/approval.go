@@ -32,7 +32,7 @@ func (a *adapter) followDialog(up bool) {
 	if !up {
 		a.closeRequests(func(r *request) bool { return r.shown })
 	}
-	a.dialogFree = up
+	a.unclaimedDialog = up
 	for _, r := range a.requests {
 		r.shown = up
 	}
@@ -47,7 +47,7 @@ func (a *adapter) closeRequests(match func(*request) bool) {
 			return false
 		}
 		r.close()
-		a.dialogFree = false
+		a.unclaimedDialog = false
 		return true
 	})
 }
@@ -80,7 +80,7 @@ func (a *adapter) ask(ctx context.Context, e hooks.Event) hooks.Reply {
 	asking, cancel := context.WithCancel(ctx)
 	defer cancel()
 	open := &request{agent: e.Agent, tool: e.Tool, input: e.ToolInput, close: cancel}
-	a.locked(func() { open.shown, a.requests = a.dialogFree, append(a.requests, open) })
+	a.locked(func() { open.shown, a.requests = a.unclaimedDialog, append(a.requests, open) })
 	a.link.Changed()
 	card, rules := describe(e)
 	answer := a.link.Ask(asking, card)

@@ -7,28 +7,26 @@ import (
 
 	"pullcept/internal/i18n"
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 	"pullcept/vterm"
 )
 
-// Claude Code calls a cut stream "unknown", and a report has no code at all, so the
-// message has to tell.
-var (
-	signInMessage   = regexp.MustCompile(`/login|API Error: 401`)
-	overloadMessage = regexp.MustCompile(`(?i)API Error: (5\d\d|408|429)|overloaded|stream|connect|socket|timed? ?out|mid-response`)
-	refusedMessage  = regexp.MustCompile(`API Error: 4(0[0-79]|1\d|2[0-8])`)
-	limitMessage    = regexp.MustCompile(`hit your .*limit`)
-)
+var limitMessage = regexp.MustCompile(`hit your .*limit`)
 
 // classifyFailure takes the error code of a StopFailure hook, if there is one, and
-// the message that the pane shows.
+// the message that the pane shows. The code of a cut stream is "unknown".
 func classifyFailure(code, message string) seats.Failure {
 	failure := seats.Failure{Kind: seats.FailedOther, Detail: message}
-	unnamed := code == "" || code == "unknown"
-	switch {
-	case code == "authentication_failed", code == "oauth_org_not_allowed", unnamed && signInMessage.MatchString(message):
-		failure.Kind, failure.Cure = seats.FailedSignIn, i18n.Errorf("Run /login in its pane, or correct the account's API key and restart the seat.")
-	case code == "server_error", code == "overloaded", unnamed && overloadMessage.MatchString(message) && !refusedMessage.MatchString(message):
+	switch code {
+	case "authentication_failed", "oauth_org_not_allowed":
+		failure.Kind = seats.FailedSignIn
+	case "server_error", "overloaded":
 		failure.Kind = seats.FailedOverload
+	case "", "unknown":
+		failure.Kind = adapt.FailureKind(0, message)
+	}
+	if failure.Kind == seats.FailedSignIn {
+		failure.Cure = i18n.Errorf("Run /login in its pane, or correct the account's API key and restart the seat.")
 	}
 	return failure
 }

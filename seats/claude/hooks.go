@@ -59,12 +59,16 @@ func (a *adapter) promptSubmitted(e hooks.Event) hooks.Reply {
 		reason := i18n.New(a.launch.Language).T("pullcept refused this prompt because the seat is cold. Unlock it to go on.")
 		return hooks.Reply{Decision: "block", Reason: reason}
 	}
+	var instructions string
 	a.locked(func() {
 		a.turn.started(time.Now())
-		a.limit = usageLimit{}
+		a.limit, instructions = usageLimit{}, a.instructions.missingFor(e.Prompt)
 	})
 	a.link.Receipt(e.Prompt)
-	return hooks.Reply{}
+	if instructions == "" {
+		return hooks.Reply{}
+	}
+	return hooks.Reply{Output: &hooks.Output{Event: e.Name, Context: instructions}}
 }
 
 func (a *adapter) sessionStarted(e hooks.Event) {
@@ -83,7 +87,7 @@ func (a *adapter) sessionStarted(e hooks.Event) {
 		a.link.Usage(func(u *seats.Usage) { u.Context, u.Tokens = nil, 0 })
 	}
 	a.locked(func() {
-		a.session, a.hooks.command, a.lastWords = session, true, ""
+		a.session, a.hooks.command, a.lastWords, a.instructions.shown = session, true, "", false
 		a.socket = messageSocket{e.Env[socketVariable], e.Env[tokenVariable]}
 	})
 }

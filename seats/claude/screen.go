@@ -9,6 +9,7 @@ import (
 
 	"pullcept/room"
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 	"pullcept/vterm"
 )
 
@@ -71,10 +72,10 @@ func (b *boxReader) readRuledBox(screen vterm.Screen) (box seats.Box, text strin
 		text += screen.Row(y) + "\n"
 	}
 	text = strings.TrimPrefix(text, "❯")
-	if _, rest, ours := strings.Cut(withoutSpace(text), room.LabelPrefix+"{"); ours && rest != "" {
+	if _, rest, ours := strings.Cut(adapt.WithoutSpace(text), room.LabelPrefix+"{"); ours && rest != "" {
 		b.draft = rest
 	}
-	if sign == "❯" && caret == uv.Pos(textColumn, first) && b.isBlankOrHint(screen, first, end, withoutSpace(text)) {
+	if sign == "❯" && caret == uv.Pos(textColumn, first) && b.isBlankOrHint(screen, first, end, adapt.WithoutSpace(text)) {
 		return seats.BoxEmpty, ""
 	}
 	return seats.BoxFilled, text
@@ -134,7 +135,7 @@ func readPromptLine(screen vterm.Screen) (box seats.Box, text string) {
 	if hasMenuHint(screen, 1) {
 		return seats.BoxHidden, ""
 	}
-	if withoutSpace(screen.Row(cursor.Y)) == "$" && cursor.X <= textColumn && withoutSpace(lastRows(screen, 1)) == "$" {
+	if adapt.WithoutSpace(screen.Row(cursor.Y)) == "$" && cursor.X <= textColumn && adapt.WithoutSpace(lastRows(screen, 1)) == "$" {
 		return seats.BoxEmpty, ""
 	}
 	for y := screen.Rows - 1; y >= 0; y-- {
@@ -145,8 +146,6 @@ func readPromptLine(screen vterm.Screen) (box seats.Box, text string) {
 	}
 	return seats.BoxHidden, ""
 }
-
-func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
 
 // lastRows returns the last rows that hold anything, as one line in lower case.
 func lastRows(screen vterm.Screen, rows int) string {
@@ -195,5 +194,5 @@ func saysItContinues(screen vterm.Screen) bool {
 
 // isSuspended reports whether it has left the screen after Ctrl+Z.
 func isSuspended(screen vterm.Screen) bool {
-	return strings.Contains(withoutSpace(lastRows(screen, 8)), "suspended.run`fg`")
+	return strings.Contains(adapt.WithoutSpace(lastRows(screen, 8)), "suspended.run`fg`")
 }

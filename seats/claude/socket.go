@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"pullcept/seats"
 )
@@ -54,6 +55,27 @@ func (s messageSocket) send(ctx context.Context, text string) error {
 
 func (a *adapter) sendBySocket(ctx context.Context, input seats.Input) error {
 	var socket messageSocket
-	a.locked(func() { socket = a.socket })
+	a.locked(func() { socket, a.instructions.socketInput = a.socket, input.ID })
 	return socket.send(ctx, input.Text)
+}
+
+// roomInstructions are those of the room's MCP server. Claude Code adds them to a
+// conversation with a typed prompt or a tool's result, but not with a message from its
+// socket. So if such a message comes first, they go in the reply to its hook.
+type roomInstructions struct {
+	text        string
+	shown       bool   // in this conversation
+	socketInput string // the id of the last input that went by the socket
+}
+
+func (a *adapter) KeepInstructions(text string) { a.locked(func() { a.instructions.text = text }) }
+
+// missingFor returns the instructions if the model would else get this prompt without them.
+func (r *roomInstructions) missingFor(prompt string) string {
+	missing := !r.shown && r.socketInput != "" && strings.Contains(prompt, r.socketInput)
+	r.shown = true
+	if !missing {
+		return ""
+	}
+	return r.text
 }

@@ -21,10 +21,11 @@ type fakeLink struct {
 	failures          []seats.Failure
 	answers, limits   int
 	interjectionAsked bool
+	session           seats.Session
 }
 
 func (*fakeLink) Changed()                  {}
-func (*fakeLink) Session(seats.Session)     {}
+func (l *fakeLink) Session(s seats.Session) { l.session = s }
 func (*fakeLink) Receipt(string)            {}
 func (*fakeLink) TurnEnded()                {}
 func (l *fakeLink) Answered()               { l.answers++ }
@@ -179,6 +180,18 @@ func TestTheStatusFileOfAnEarlierRunIsNotRead(t *testing.T) {
 	c.launched = c.launched.Add(-time.Hour)
 	c.file(fileWaiting)
 	c.expect(seats.Idle)
+}
+
+func TestWithoutHooksTheConversationIsFollowedByTheStatusFile(t *testing.T) {
+	c := startCLI(t)
+	c.hooks.command = false
+	c.file(fileIdle)
+	c.look()
+	write(t, c.statusFile.path, `{"sessionId":"after /clear","status":"idle"}`)
+	c.look()
+	if got := c.link.(*fakeLink).session.ID; got != "after /clear" {
+		t.Errorf("the conversation is %q", got)
+	}
 }
 
 func TestWithoutReportsACardClosesWithItsDialog(t *testing.T) {

@@ -38,9 +38,9 @@ type statusEntry struct {
 	Status    fileStatus
 }
 
-func (f *statusFile) read(sessionID string) fileStatus {
-	if f.path == "" && sessionID != "" {
-		f.path = f.find(sessionID)
+func (f *statusFile) read(sessionID string, pid int) fileStatus {
+	if f.path == "" {
+		f.path = f.find(sessionID, pid)
 	}
 	if f.path == "" {
 		return fileUnknown
@@ -54,15 +54,18 @@ func (f *statusFile) read(sessionID string) fileStatus {
 	return f.last.Status
 }
 
-// find passes over the file of an earlier run of this conversation, which a crash leaves behind.
-func (f *statusFile) find(sessionID string) string {
+// find knows the file by the conversation, or by the process unless that is a wrapper's.
+// It passes over the file of an earlier run, which a crash leaves behind.
+func (f *statusFile) find(sessionID string, pid int) string {
 	files, _ := os.ReadDir(f.folder) // it may not exist
 	for _, file := range files {
 		if !strings.HasSuffix(file.Name(), ".json") {
 			continue
 		}
 		path := filepath.Join(f.folder, file.Name())
-		if entry, err := readStatusEntry(path); err == nil && entry.SessionID == sessionID && entry.StartedAt >= f.launched.UnixMilli() {
+		entry, err := readStatusEntry(path)
+		ours := sessionID != "" && entry.SessionID == sessionID || pid != 0 && entry.PID == pid
+		if err == nil && ours && entry.StartedAt >= f.launched.UnixMilli() {
 			return path
 		}
 	}

@@ -9,10 +9,10 @@ import (
 )
 
 var (
-	statusInMessage = regexp.MustCompile(`(?i)\b(?:status|code)\W{1,4}([45]\d\d)\b`)
+	statusInMessage = regexp.MustCompile(`(?i)\b(?:status|code|API Error)\W{1,4}([45]\d\d)\b`)
 	signInWords     = regexp.MustCompile(`(?i)unauthori[sz]ed|unauthenticated|invalid_grant|api[ _]key|(sign|log) in again|missing environment variable`)
 	overloadWords   = regexp.MustCompile(`(?i)overloaded|high demand|unavailable|rate limit|stream (disconnected|ended without)|` +
-		`terminated|fetch failed|incomplete json|error sending request|connection (failed|refused|reset)|timed out|ECONN|ETIMEDOUT`)
+		`terminated|fetch failed|incomplete json|error sending request|connection (failed|refused|reset|error|closed|lost)|unable to connect|stream_truncated|timed out|ECONN|ETIMEDOUT`)
 )
 
 // FailureKind sorts a failed turn by its HTTP status, which is 0 if the CLI gives
