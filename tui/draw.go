@@ -32,7 +32,7 @@ func (s *screen) frame(d damage) (out []byte, cmd tea.Cmd) {
 	if cursor.In(a.status) {
 		cursor = tty.Cursor{}
 	}
-	s.terminals.relaySignals(d)
+	s.terminals.relayCopies(d)
 	s.Outer.SetMouse(s.mouseMode())
 	return s.Outer.Flush(cursor), cmd
 }

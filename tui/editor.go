@@ -26,6 +26,7 @@ func (ts *terminals) openEditor(msg composer.EditMsg) tea.Cmd {
 	}
 	t := ts.add(editorID, editor.Pane, func(input []byte) error { return ts.Session.TypeInPane(editor.Pane, input) })
 	t.pane.Status.Name = ts.Look.Tr.T("Editor")
+	ts.Wakes.Host.Signal() // so that its bell is watched
 	before := ts.Focus
 	ts.Focus.Set(t)
 	ts.Focus.Zoomed = true

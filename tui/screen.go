@@ -44,6 +44,7 @@ type screen struct {
 	people     *peopleList
 	card       *approvalCard
 	terminals  *terminals
+	alerts     *alerts
 	seats      *seatActions
 	offers     *offers
 	attention  *attention
@@ -81,6 +82,7 @@ func newScreen(o Options, leave func()) *screen {
 	s.layout.topics.part, s.layout.people.part = s.topics, s.people
 	s.card = &approvalCard{Env: env, Card: panel.NewCard(l)}
 	s.terminals = &terminals{Env: env, seats: s.seats, layout: s.layout, viewer: o.Session.Viewer()}
+	s.alerts = &alerts{Env: env, terminals: s.terminals}
 	s.offers = &offers{Env: env, seats: s.seats}
 	s.attention = &attention{Env: env}
 	s.status = &statusLine{Env: env, attention: s.attention}
@@ -124,6 +126,7 @@ func (s *screen) close() {
 	for _, t := range s.Tiles {
 		s.RemoveTile(t)
 	}
+	s.alerts.close()
 	s.leaveTopic()
 	s.composer.Flush()
 	s.Session.Screen().Save()
@@ -209,7 +212,7 @@ func (s *screen) refresh() tea.Cmd {
 	}
 	s.terminals.refresh()
 	s.card.refresh()
-	cmds := []tea.Cmd{s.attention.refresh(), s.transcript.Refresh(), s.composer.Refresh(), s.toDialog(ui.Changed{})}
+	cmds := []tea.Cmd{s.attention.refresh(), s.alerts.refresh(), s.transcript.Refresh(), s.composer.Refresh(), s.toDialog(ui.Changed{})}
 	s.topics.refresh(s.attention.waiting)
 	s.people.refresh()
 	s.offers.refresh()

@@ -22,7 +22,7 @@ import (
 )
 
 // terminals looks after the tiles that show a terminal: it keeps them in step
-// with the host, sizes their programs and passes on their bells.
+// with the host, and sizes their programs.
 type terminals struct {
 	*ui.Env
 	seats     *seatActions
@@ -40,7 +40,7 @@ type terminalTile struct {
 	program  *panes.Pane
 	terminal *vterm.Terminal // program's
 	area     uv.Rectangle    // empty while it is not shown
-	wake     ui.Wake         // where its output is announced; nil before its first frame
+	wake     ui.Wake         // where its output is announced; nil while it is not shown
 	unwatch  func()
 	onClose  func() // set if its program ends with the screen
 
@@ -132,7 +132,7 @@ func (ts *terminals) place(areas map[ui.Part]uv.Rectangle) {
 		switch {
 		case t.area.Empty():
 			ts.viewer.Hide(t.program)
-			t.watch(ts.Wakes.Hidden)
+			t.watch(nil)
 		case t == ts.focused():
 			t.watch(ts.Wakes.Focused)
 		default:
@@ -153,32 +153,16 @@ func (ts *terminals) redrawRows(d damage) bool {
 	return true
 }
 
-// relaySignals passes on a program's bell, and what it copied if this person
-// could have asked it to.
-func (ts *terminals) relaySignals(d damage) {
+// relayCopies passes on what a program copied, if this person could have asked it to.
+func (ts *terminals) relayCopies(d damage) {
 	for t := range ts.all() {
 		if !t.damaged(d) {
 			continue
 		}
-		bell, copied := t.pane.Signals()
-		if bell {
-			ts.Outer.Ring()
-		}
-		if copied != "" && ts.Session.Can(actions.TypeInPanes) {
+		if _, copied := t.pane.Signals(); copied != "" && ts.Session.Can(actions.TypeInPanes) {
 			ts.Outer.Send(ansi.SetSystemClipboard(copied))
 		}
 	}
-}
-
-// ringHidden passes on the bell of a pane that is out of view, and says whose it was.
-func (ts *terminals) ringHidden() (cmd tea.Cmd) {
-	for t := range ts.all() {
-		if t.wake == ts.Wakes.Hidden && t.pane.Rang() && ts.Outer.NotifyBy != "off" {
-			ts.Outer.Ring()
-			cmd = ts.Say(ts.Look.Tr.T("%s rang the bell", t.pane.Status.Name))
-		}
-	}
-	return cmd
 }
 
 // tickIdleTime keeps the idle time in a cold pane's banner true while it is shown.
@@ -269,12 +253,12 @@ func (t *terminalTile) watch(wake ui.Wake) {
 		return
 	}
 	t.unwatch()
-	if t.wake == nil || t.wake == t.Wakes.Hidden {
-		t.pane.SkipSignals() // those from before it was shown are stale
+	if t.wake == nil {
+		t.pane.SkipSignals() // copies from before it was shown are stale
 	}
-	t.wake, t.unwatch = wake, t.terminal.Watch(wake)
-	if t.area.Empty() {
-		wake.Signal() // for a bell that came after its last frame
+	t.wake, t.unwatch = wake, func() {}
+	if wake != nil {
+		t.unwatch = t.terminal.Watch(wake)
 	}
 }
 

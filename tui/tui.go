@@ -90,7 +90,7 @@ func Run(ctx context.Context, o Options) error {
 	}()
 	go d.read(o.In)
 	go d.followSize(ctx, o.Resize)
-	go d.watchHidden(ctx, wakes.Hidden)
+	go d.watchAlerts(ctx, wakes.Alert)
 	go d.run(first)
 	if _, err := d.program.Run(); errors.Is(err, tea.ErrProgramPanic) {
 		end(errFault(err))
@@ -187,14 +187,14 @@ func (d *driver) followSize(ctx context.Context, sizes <-chan Size) {
 	}
 }
 
-// watchHidden passes on the bells of hidden panes. It sleeps after each check, so
-// that a flood out of view costs next to nothing.
-func (d *driver) watchHidden(ctx context.Context, printed <-chan struct{}) {
+// watchAlerts passes on the panes' bells and notifications. It sleeps after each
+// round, so that a flood of them costs next to nothing.
+func (d *driver) watchAlerts(ctx context.Context, alerted <-chan struct{}) {
 	const rest = 250 * time.Millisecond
 	for {
 		select {
-		case <-printed:
-			d.run(d.with(func(s *screen) tea.Cmd { return s.terminals.ringHidden() }))
+		case <-alerted:
+			d.run(d.with(func(s *screen) tea.Cmd { return s.alerts.passOn() }))
 			time.Sleep(rest)
 		case <-ctx.Done():
 			return

@@ -24,6 +24,7 @@ func (e *Emulator) control(b byte) {
 		e.tab(1)
 	case ansi.BEL:
 		e.bells++
+		e.alertWatchers.Notify()
 	case ansi.SO:
 		e.cur.charset = 1
 	case ansi.SI:

@@ -49,6 +49,9 @@ type Emulator struct {
 	foreground, background color.Color
 	clipboard              string
 	bells, copies          uint64
+	notification           string // the last one
+	notifications          uint64
+	alertWatchers          wake.Set
 
 	frozen      *Screen // what readers get during a synchronised update
 	updateTimer *time.Timer

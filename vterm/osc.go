@@ -42,6 +42,8 @@ func (e *Emulator) operatingSystemCommand(s, terminator string) {
 	case "10", "11", "12":
 		first, _ := strconv.Atoi(command)
 		e.reportColors(first, arg, terminator)
+	case "9", "99", "777":
+		e.notify(command, arg)
 	case "52":
 		// A request to read the clipboard, "?", is not base64 and gets no answer.
 		_, data, _ := strings.Cut(arg, ";")

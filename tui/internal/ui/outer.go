@@ -70,3 +70,13 @@ func (o *Outer) Notify(text string) {
 		o.Send(desktop)
 	}
 }
+
+// PassOn is Notify for a program's own notification. That stays a desktop
+// notification even if the setting is "bell", where the terminal has them.
+func (o *Outer) PassOn(text string) {
+	if desktop := tty.Notification(o.Env, "pullcept", text); o.NotifyBy == "bell" && desktop != bell {
+		o.Send(desktop)
+		return
+	}
+	o.Notify(text)
+}

@@ -146,7 +146,7 @@ type Wakes struct {
 	Input   Wake // the person did something that shows
 	Focused Wake // the pane with the keyboard printed
 	Output  Wake // another pane in view printed
-	Hidden  Wake // a pane out of view printed; this only looks for a bell
+	Alert   Wake // a pane in any topic rang or sent a notification
 	Result  Wake // a command ended
 	Host    Wake // a topic, seat, account or setting changed
 }
@@ -160,6 +160,4 @@ func NewWakes() Wakes {
 type Wake chan struct{}
 
 // Signal never blocks.
-func (w Wake) Signal() {
-	wake.Send(w)
-}
+func (w Wake) Signal() { wake.Send(w) }
