@@ -15,6 +15,7 @@ import (
 	"pullcept/tui/dialog"
 	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
+	"pullcept/tui/look"
 )
 
 // seatActions starts, stops and unlocks the open topic's seats.
@@ -38,7 +39,7 @@ var (
 		i18n.Msg("no seat here is cold, limited or paused"),
 	}
 	unrecognised = seatFilter{
-		func(s seats.Status) bool { return s.State == seats.Unknown || s.Held == seats.HeldUnknown },
+		func(s seats.Status) bool { return s.State == seats.Unknown || look.Unrecognised(s) },
 		i18n.Msg("no seat here shows a screen that we do not recognise"),
 	}
 	resuming = seatFilter{func(s seats.Status) bool { return !s.ResumeAt.IsZero() }, i18n.Msg("no seat here is waiting to resume")}

@@ -34,7 +34,7 @@ func (s *Session) SeatStatuses() (statuses []seats.Status) {
 		if !s.Can(WatchPanes) {
 			status = seats.Status{
 				Account: status.Account, Name: status.Name, Kind: status.Kind, Topic: status.Topic, PID: status.PID,
-				State: status.State, Pending: status.Pending, Held: status.Held, ExitCode: status.ExitCode,
+				State: status.State, Pending: status.Pending, Held: status.Held, ExitCode: status.ExitCode, Problem: status.Problem,
 			}
 		}
 		if s.reaches(status.Topic) {

@@ -1,8 +1,10 @@
 package e2e_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +12,20 @@ import (
 	"pullcept/internal/e2e"
 	"pullcept/internal/e2e/model"
 )
+
+// expectCard waits for these rows on a request's card. It looks as a viewer, who
+// leaves the size of the panes alone.
+func expectCard(h *e2e.Home, rows ...string) {
+	s := h.Attach(200, 50, "attach", "--read-only")
+	s.Expect("asks to use")
+	y := slices.IndexFunc(strings.Split(s.Text(), "\n"), func(row string) bool { return strings.Contains(row, "asks to use") })
+	s.Type(fmt.Sprintf("\x1b[<0;50;%dM", y+2)) // a click on the card unfolds it
+	for _, row := range rows {
+		s.Expect("│ " + row + " ")
+	}
+	afterPrefix(s, "d")
+	s.ExpectExit(0)
+}
 
 func TestAPersonApprovesWhatTheirScreenShows(t *testing.T) {
 	t.Parallel()
@@ -48,4 +64,15 @@ func TestAPersonApprovesWhatTheirScreenShows(t *testing.T) {
 	}
 	e2e.Wait(t, "the command to run", func() bool { return h.Exists("in-the-pane") })
 	s.Expect(emptyComposer)
+}
+
+func TestCodexInHookModeShowsAPatchAsADiff(t *testing.T) {
+	t.Parallel()
+	h := e2e.Start(t)
+	h.WriteFile("b.txt", "before\n")
+	cody := h.Agent("codex", "Cody", e2e.Setup{TOML: `mode = "hooks"`})
+	cody.Model.Then(model.Shell("apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: b.txt\n@@\n-before\n+after\n*** End Patch\nEOF"))
+	cody.Start()
+	h.Say("patch it")
+	expectCard(h, "Edit b.txt", "-before", "+after")
 }

@@ -209,8 +209,12 @@ func TestCodexOutlivesItsServer(t *testing.T) {
 	cody.Expect("after")
 
 	// The new server's requests reach the room too, and a patch is shown whole.
-	cody.Model.Then(model.Shell("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: a.txt\n+the new line\n*** End Patch\nEOF"))
+	cody.Model.Then(model.Shell("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: a.txt\n+the new line\n" +
+		"*** Update File: b.txt\n*** Move to: c.txt\n@@\n-before\n+after\n*** Delete File: d.txt\n*** End Patch\nEOF"))
+	room.WriteFile("b.txt", "before\n")
+	room.WriteFile("d.txt", "doomed\n")
 	room.Say("patch it")
+	expectCard(room, "Create a.txt", "+the new line", "Edit b.txt", "and move it to c.txt", "-before", "+after", "Delete the file d.txt", "-doomed")
 	if request := room.ExpectApproval("the new line"); request.Tool != "apply_patch" {
 		t.Errorf("the room is asked about %+v", request)
 	} else {

@@ -27,6 +27,7 @@ func TestGeminiWorksInASmallPaneWithTheUsersOwnFiles(t *testing.T) {
 	const command = "touch a-name-that-is-longer-than-the-pane-is-wide"
 	gem.Model.Then(model.Tool("write_file", map[string]string{"file_path": "a.txt", "content": "the new line"}), model.Shell(command), model.Tool("my_usage", nil))
 	room.Say("get to work")
+	expectCard(room, "Create a.txt", "+the new line")
 	room.Run("approve", room.ExpectApproval("+the new line").ID)
 	room.Run("approve", room.ExpectApproval(command).ID)
 	gem.ExpectResult("25")

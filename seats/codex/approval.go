@@ -42,6 +42,7 @@ func cardFor(method string, q question, running []item) (card, bool) {
 			if i.ID != q.ItemID {
 				continue
 			}
+			c.Patch = patchOf(i.Changes)
 			for _, change := range i.Changes {
 				c.Detail, c.Always = lines(c.Detail, change.Path, change.Diff), strings.TrimSpace(c.Always+" "+change.Path)
 			}

@@ -117,7 +117,11 @@ func (h *hookSeat) ask(ctx context.Context, event hooks.Event) hooks.Reply {
 	h.change(func() { h.asks[&release], allowed = true, h.always[request] })
 	decision := seats.Always
 	if !allowed {
-		decision = h.Link.Ask(ctx, request)
+		card := request // which stays as it is, being a key of always
+		if event.Tool == "apply_patch" {
+			card.Patch = parsePatch(detail)
+		}
+		decision = h.Link.Ask(ctx, card)
 	}
 	h.change(func() {
 		delete(h.asks, &release)

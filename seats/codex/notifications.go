@@ -34,7 +34,7 @@ type item struct {
 	ClientID string
 	Tool     string
 	Source   string
-	Changes  []struct{ Path, Diff string }
+	Changes  []fileChange
 }
 
 // itemTools names the items that are work other than thinking.

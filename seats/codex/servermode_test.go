@@ -67,7 +67,7 @@ func TestNotificationsGiveTheStateAndKindOfWork(t *testing.T) {
 }
 
 func TestOnlyWhatCanBeShownWholeBecomesACard(t *testing.T) {
-	running := []item{{ID: "i", Changes: []struct{ Path, Diff string }{{"a.go", "+x"}}}}
+	running := []item{{ID: "i", Changes: []fileChange{{Path: "a.go", Diff: "+x"}}}}
 	for _, c := range []struct{ method, params, detail string }{
 		{"item/commandExecution/requestApproval", `{"command":"rm x","additionalPermissions":null}`, "rm x"},
 		{"item/fileChange/requestApproval", `{"itemId":"i"}`, "a.go\n+x"},

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -59,6 +61,10 @@ func (a *approvals) announce(event hooks.Event, tools []hooks.Event) {
 		q.Request, q.subject, q.isCommand = seats.Request{Tool: "run_shell_command", Detail: d.Command, Always: d.RootCommand}, d.Command, true
 	case "edit":
 		q.Request, q.subject = seats.Request{Tool: "edit", Detail: d.FilePath + "\n" + d.FileDiff, Always: "edit *"}, d.FileName
+		q.Patch = &seats.Patch{Files: []seats.FileChange{{Path: d.FilePath, Hunks: seats.CutHunks(d.FileDiff)}}}
+		if _, err := os.Lstat(d.FilePath); os.IsNotExist(err) && filepath.IsAbs(d.FilePath) {
+			q.Patch.Files[0].Kind = seats.CreateFile
+		}
 	case "info":
 		q.Request, q.subject = seats.Request{Tool: "web_fetch", Detail: strings.Join(append([]string{d.Prompt}, d.URLs...), "\n"), Always: "web_fetch *"}, strings.Join(d.URLs[:min(1, len(d.URLs))], "")
 	case "mcp":
