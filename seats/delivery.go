@@ -13,8 +13,9 @@ import "time"
 // A person's keys are held back from the first step until the box is clear again.
 //
 // The submit key is never pressed twice for one paste: a frozen CLI would take both
-// when it wakes. If the text stays in the box, a few backspaces follow it. Only a box
-// that shows them proves that the key was lost.
+// when it wakes. If the text stays in the box, a second probe follows it, and only a box
+// that goes on showing that probe behind our text proves that the key was lost. A key
+// that takes text away would not do: Claude Code 2.1 can apply it before the submit key.
 type phase int
 
 const (
@@ -51,6 +52,7 @@ const (
 	probe   // the probe alone
 	mixed   // the probe and more: a part of ours, or a person's keys
 	whole   // our whole input
+	trailed // text, and then the probe
 	foreign // a person's text
 )
 
@@ -118,7 +120,6 @@ const (
 	pasteRest
 	pasteAll
 	eraseAll
-	backspace // take a few characters back, to see whether the CLI reads its input
 	submit
 	submitAndCount // submit, and count it as typed
 	send
@@ -131,13 +132,14 @@ const (
 type delivery struct {
 	phase phase
 	route route
-	// pasted is when our text went in, and due when the step runs out of time.
-	pasted, due time.Time
-	tries       int
-	// backspaces counts that action since the submit key. submitLost is set once it has shown.
-	backspaces int
-	submitLost bool
-	sawTurn    bool // a turn has run since the input went out
+	// pasted is when our text went in, shown when the box first held all of it, and due
+	// when the step runs out of time.
+	pasted, shown, due time.Time
+	tries              int
+	// reprobed is set while a second probe may be in the box, or on its way there, and
+	// echoed once it has shown behind our text. submitLost follows if it stays there.
+	reprobed, echoed, submitLost bool
+	sawTurn                      bool // a turn has run since the input went out
 	// exposed is set once the CLI may have taken the input. From then on it is
 	// only repeated if the transcript lacks it at two checks, or on MarkSafe.
 	exposed    bool
@@ -154,9 +156,9 @@ func (d delivery) holdsKeys(s scene) bool {
 		return false
 	}
 	if d.phase == resting { // a probe that a dialog left behind is about to be erased
-		return s.box == probe && !s.lastKey.After(d.pasted)
+		return (s.box == probe || d.reprobed) && !s.lastKey.After(d.pasted)
 	}
-	return d.isTyping() || d.phase == entered && (d.inBox(s) || d.showsBackspaces(s))
+	return d.isTyping() || d.phase == entered && (d.inBox(s) || d.showsReprobe(s) || d.reprobeIsLeft(s))
 }
 
 func (d delivery) untyped() bool { return d.route == sent || d.route == fallback }
@@ -166,9 +168,22 @@ func (d delivery) untouched(s scene) bool {
 	return d.route == checked && !s.lastKey.After(d.pasted)
 }
 
-// showsBackspaces reports whether the box holds our input less its end.
-func (d delivery) showsBackspaces(s scene) bool {
-	return d.backspaces > 0 && d.untouched(s) && (s.box == probe || s.box == mixed || s.box == foreign)
+// showsReprobe reports whether the box holds our input, and the second probe behind it.
+func (d delivery) showsReprobe(s scene) bool {
+	return d.reprobed && d.untouched(s) && s.box == trailed
+}
+
+// reprobeIsLeft reports whether our input has left the box, and the second probe may not have.
+func (d delivery) reprobeIsLeft(s scene) bool {
+	return d.reprobed && d.untouched(s) && (s.box == empty || s.box == probe)
+}
+
+// ended returns the state after the input has arrived.
+func (d delivery) ended() delivery {
+	if !d.reprobed {
+		return delivery{}
+	}
+	return delivery{reprobed: true, pasted: d.pasted}
 }
 
 // fallsBack reports whether the input is to go by the fallback now. It never does
@@ -177,7 +192,7 @@ func (d delivery) fallsBack(s scene) bool {
 	lostAt := s.boxLostAt()
 	boxIsLost := !lostAt.IsZero() && !s.now.Before(lostAt)
 	cannotType := s.blocked || boxIsLost || d.tries >= maxTries
-	oursInBox := !s.blocked && (s.box == whole || s.box == mixed)
+	oursInBox := !s.blocked && (s.box == whole || s.box == mixed || s.box == trailed)
 	return s.owed && s.fallback && cannotType && !oursInBox
 }
 
@@ -194,7 +209,7 @@ func (d delivery) inBox(s scene) bool {
 // underWay reports whether the input is moving, and not waiting on anything.
 func (d delivery) underWay(s scene) bool {
 	if d.phase == entered {
-		boxIsOurs := d.untyped() || s.box == empty || d.inBox(s) || d.showsBackspaces(s)
+		boxIsOurs := d.untyped() || s.box == empty || d.inBox(s) || d.showsReprobe(s)
 		if d.overdue {
 			return s.ready && boxIsOurs
 		}
@@ -216,9 +231,18 @@ func (d delivery) needsVerdict(now time.Time) bool {
 	return d.phase == entered && !now.Before(d.due)
 }
 
+// settledAt returns the earliest time for the submit key. A slow CLI has only just read
+// the paste when it shows it, and would take the key for a line of that paste.
+func (d delivery) settledAt(s scene) time.Time {
+	if afterShown := d.shown.Add(s.settle / 2); afterShown.After(d.pasted.Add(s.settle)) {
+		return afterShown
+	}
+	return d.pasted.Add(s.settle)
+}
+
 // next returns when to step again if nothing else happens, or the zero time.
 func (d delivery) next(s scene) time.Time {
-	quiet, settled := s.lastKey.Add(keyQuiet), d.pasted.Add(s.settle)
+	quiet, settled := s.lastKey.Add(keyQuiet), d.settledAt(s)
 	switch {
 	case d.phase == resting && quiet.After(s.now) && (s.owed || s.box == probe):
 		return quiet
@@ -240,7 +264,7 @@ func (d delivery) to(p phase, s scene) delivery {
 // enter notes that the input has gone out by a route.
 func (d delivery) enter(r route, s scene) delivery {
 	d.route, d.exposed, d.missedOnce = r, true, false
-	d.backspaces, d.submitLost, d.sawTurn = 0, false, false
+	d.reprobed, d.echoed, d.submitLost, d.sawTurn = false, false, false, false
 	return d.to(entered, s)
 }
 
@@ -287,7 +311,11 @@ func (d delivery) sized(act action, bytes int, forLines time.Duration) delivery 
 
 func (d delivery) begin(s scene) (delivery, action) {
 	wanted := s.owed && s.ready && !s.blocked
+	reprobeIsLeft := d.reprobed && d.untouched(s)
+	d.reprobed = false
 	switch {
+	case reprobeIsLeft:
+		return d.to(erasing, s), eraseProbe
 	case d.fallsBack(s):
 		return d.enter(fallback, s), sendFallback
 	case d.tries >= maxTries:
@@ -315,9 +343,9 @@ func (d delivery) begin(s scene) (delivery, action) {
 func (d delivery) probed(s scene, late bool) (delivery, action) {
 	switch {
 	case s.box == probe && s.owed && !s.working:
-		d.pasted = s.now
+		d.pasted, d.shown = s.now, time.Time{}
 		return d.to(pasting, s), pasteRest
-	case s.box == probe, s.box == mixed: // after a person's key too, the caret is behind our text
+	case s.box == probe, s.box == mixed, s.box == trailed: // after a person's key too, the caret is behind our text
 		return d.to(erasing, s), eraseProbe
 	case !late:
 		return d, wait
@@ -331,13 +359,16 @@ func (d delivery) probed(s scene, late bool) (delivery, action) {
 func (d delivery) filled(s scene, late bool) (delivery, action) {
 	touched := s.lastKey.After(d.pasted)
 	there := s.box == whole
+	if there && d.shown.IsZero() {
+		d.shown = s.now
+	}
 	if d.route == blind {
 		there = s.box != foreign && (s.ready || late)
 	}
 	switch {
 	case s.obsolete && d.inBox(s):
 		return d.to(erasing, s), eraseAll
-	case there && !s.now.Before(d.pasted.Add(s.settle)):
+	case there && !s.now.Before(d.settledAt(s)):
 		if s.unconfirmed {
 			return delivery{}, submitAndCount
 		}
@@ -354,15 +385,14 @@ func (d delivery) filled(s scene, late bool) (delivery, action) {
 
 func (d delivery) awaited(s scene) (delivery, action) {
 	d.sawTurn = d.sawTurn || s.working
-	if s.box == empty {
-		d.backspaces = 0
-	}
-	if d.showsBackspaces(s) {
-		// The transcript still has the last word on whether to type it again.
-		d.backspaces, d.submitLost = 0, true
-		return d, eraseAll
-	}
-	if s.verdict == unasked {
+	switch {
+	case d.reprobeIsLeft(s):
+		d.reprobed = false
+		return d, eraseProbe
+	case d.showsReprobe(s) && !d.echoed: // the submit key gets its time again, now that the CLI runs
+		d.echoed, d.due = true, s.now.Add(patience)
+		return d, wait
+	case s.verdict == unasked:
 		return d, wait
 	}
 	d = d.to(entered, s)
@@ -373,15 +403,22 @@ func (d delivery) awaited(s scene) (delivery, action) {
 	}
 	switch {
 	case s.verdict == landed:
-		return delivery{}, count
+		return d.ended(), count
 	case s.dialog:
 	case d.inBox(s):
 		lastTry := d.tries+1 >= maxTries && !s.fallback // the text is left whole, for a person to send
-		if lastTry || d.backspaces >= maxTries {
+		switch {
+		case lastTry, d.reprobed && d.missedOnce:
 			return d.stick(s)
+		case d.reprobed:
+			d.missedOnce = true
+			return d, wait
 		}
-		d.backspaces, d.missedOnce = d.backspaces+1, true
-		return d, backspace
+		d.reprobed, d.missedOnce = true, false
+		return d, pasteProbe
+	case d.showsReprobe(s): // the transcript has the last word on whether to type it again
+		d.reprobed, d.submitLost, d.missedOnce = false, true, true
+		return d, eraseAll
 	case vacant && !d.missedOnce:
 		d.missedOnce = true
 		return d, wait
@@ -402,7 +439,7 @@ func (d delivery) vanished(s scene) (delivery, action) {
 	case neverTaken:
 		return d.retry(s)
 	case d.sawTurn && d.untouched(s) && !d.submitLost: // it left the box, and a turn began
-		return delivery{}, count
+		return d.ended(), count
 	}
 	return d.stick(s)
 }
@@ -415,7 +452,7 @@ func (d delivery) unstick(s scene, late bool) (delivery, action) {
 		d.stuckBox = s.box
 	}
 	switch {
-	case d.exposed && (cleared || d.showsBackspaces(s)):
+	case d.exposed && (cleared || d.showsReprobe(s) || d.reprobeIsLeft(s)):
 		d.tries, d.missedOnce = maxTries-2, false
 		return d.to(entered, s), wait
 	case !d.exposed && late && d.inBox(s): // it could not be erased, but it is whole
@@ -431,8 +468,8 @@ func (d delivery) unstick(s scene, late bool) (delivery, action) {
 func (d delivery) freed(s scene) delivery {
 	switch {
 	case d.phase != stuck:
-	case d.inBox(s) && d.backspaces > 0: // the CLI has yet to show that it reads its input
-		d.backspaces = 1
+	case d.inBox(s) && d.reprobed: // the CLI has yet to show that it reads its input
+		d.reprobed = false
 		d = d.to(entered, s)
 	case d.inBox(s):
 		d = d.to(pasting, s)

@@ -2,6 +2,7 @@ package seats
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 	"time"
 
@@ -15,6 +16,10 @@ var retryDelays = []time.Duration{10 * time.Second, 30 * time.Second, 2 * time.M
 
 // maxDetail is how many characters of a CLI's error the room is shown.
 const maxDetail = 200
+
+// secretLike finds what an error may echo and a room must not keep: an API key, or a
+// URL's password or query.
+var secretLike = regexp.MustCompile(`\b(?:sk-|AIza)[\w*-]{8,}|(://)[^/\s]+@|(://[^?\s]+\?)\S+`)
 
 // retry is a seat's way on after an overload. Like a limit, it is saved with the seat
 // and timed by the wall clock.
@@ -49,7 +54,8 @@ func (l link) Failed(failure Failure) {
 }
 
 func failureProblem(failure Failure, retries bool) Problem {
-	detail := []rune(strings.Join(strings.Fields(room.Plain(cmp.Or(failure.Detail, string(failure.Kind)))), " "))
+	text := secretLike.ReplaceAllString(room.Plain(cmp.Or(failure.Detail, string(failure.Kind))), "$1$2…")
+	detail := []rune(strings.TrimSuffix(strings.Join(strings.Fields(text), " "), "."))
 	if len(detail) > maxDetail {
 		detail = append(detail[:maxDetail], '…')
 	}

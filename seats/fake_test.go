@@ -43,6 +43,7 @@ type fakeCLI struct {
 	unflushed     []string
 	loseReceipts  bool
 	swallowEnters int
+	lateEnter     bool          // Enter takes effect after the input that was read with it
 	keepsText     bool          // Backspace does nothing
 	slowPaste     time.Duration // how long the box shows only a part of the next input
 	partUntil     time.Time
@@ -119,6 +120,9 @@ func (c *fakeCLI) read(now time.Time) (prompt string) {
 	var text string
 	submitted := strings.HasPrefix(c.input, fakeSubmit)
 	switch rest, pasted := strings.CutPrefix(c.input, "\x1b[200~"); {
+	case submitted && c.lateEnter && len(c.input) > len(fakeSubmit):
+		c.input = c.input[len(fakeSubmit):] + fakeSubmit
+		return ""
 	case submitted:
 		text, c.input = "\r", c.input[len(fakeSubmit):]
 	case pasted:

@@ -79,16 +79,33 @@ func TestAnUnconfirmedFallbackIsOnlyRepeatedByAPerson(t *testing.T) {
 
 func TestEnterIsNotRepeatedOnAFrozenScreen(t *testing.T) {
 	for _, frozen := range []time.Duration{6 * time.Second, 10 * time.Minute} {
-		inWorld(t, nil, func(w *world) {
-			w.afterPaste(2, func(c *fakeCLI) {
-				c.draw()
-				c.stalled = time.Now().Add(frozen)
+		for _, lateEnter := range []bool{false, true} {
+			inWorld(t, nil, func(w *world) {
+				w.afterPaste(2, func(c *fakeCLI) {
+					c.draw()
+					c.stalled, c.lateEnter = time.Now().Add(frozen), lateEnter
+				})
+				w.pass(frozen + time.Minute)
+				w.say("next")
+				w.pass(time.Minute)
+				w.expectPrompts("the post\n(end of delivery", "next")
 			})
-			w.pass(frozen + time.Minute)
-			w.expectPrompts("the post")
-			w.expect(Idle, "")
-		})
+		}
 	}
+}
+
+func TestEnterWaitsAfterAPasteThatShowsLate(t *testing.T) {
+	inWorld(t, nil, func(w *world) {
+		w.editPlan = func(plan *Plan, c *fakeCLI) { plan.Typing.Settle, c.slowPaste = 200*time.Millisecond, time.Second }
+		w.start()
+		w.say("the post")
+		w.pass(time.Minute)
+		w.with(func() {
+			if gap := w.promptTimes[0].Sub(w.cli.partUntil); gap < 100*time.Millisecond || gap > 200*time.Millisecond {
+				t.Errorf("Enter came %v after the text showed", gap)
+			}
+		})
+	})
 }
 
 func TestWithNoTranscriptNothingIsRepeated(t *testing.T) {

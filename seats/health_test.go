@@ -202,6 +202,14 @@ func TestAFailedTurnThatIsNotContinued(t *testing.T) {
 	}
 }
 
+func TestAFailuresDetailKeepsNoSecret(t *testing.T) {
+	detail := "Bad key sk-proj-secret123, url: https://me:secret@gw.example/v1 or https://gw.example/v1?key=secret\x1b[2J."
+	got := failureProblem(Failure{Kind: FailedOther, Detail: detail}, false).Cause.Error()
+	if strings.Contains(got, "secret") || strings.Contains(got, "\x1b") || !strings.Contains(got, "gw.example/v1") {
+		t.Errorf("the cause is %q", got)
+	}
+}
+
 func TestProblemsAreWordedForEachReader(t *testing.T) {
 	inWorld(t, nil, func(w *world) {
 		w.failure = FailedSignIn

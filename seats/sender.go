@@ -40,8 +40,10 @@ func readBox(view View, id string) content {
 		return hidden
 	case view.Box == BoxEmpty:
 		return empty
-	case text == start:
+	case text != "" && strings.ReplaceAll(text, start, "") == "":
 		return probe
+	case strings.HasSuffix(text, start):
+		return trailed
 	case id != "" && endsInID:
 		return whole
 	case strings.Contains(text, start):
@@ -114,10 +116,7 @@ func (x *sender) perform(act action, screen vterm.Screen) (keys string) {
 	case pasteAll:
 		return x.typing.Paste(x.flight.Text, screen)
 	case eraseAll:
-		return erase(strings.ReplaceAll(x.flight.Text, "\t", "        "))
-	case backspace:
-		// Enough to reach the id past a space and a line break that the submit key left.
-		return strings.Repeat("\x7f", 4)
+		return erase(strings.ReplaceAll(x.flight.Text, "\t", "        ") + strings.Repeat(probeText, maxTries)) // with what may trail it
 	case submit:
 		x.safe = false
 		return x.submitKeys()
@@ -161,7 +160,7 @@ func (x *sender) format(screen vterm.Screen) format {
 // arrived ends the flight as received.
 func (x *sender) arrived() {
 	done, l := x.flight, x.ledger
-	x.flight, x.delivery, x.safe, x.receivedAt = flight{}, delivery{}, false, time.Now()
+	x.flight, x.delivery, x.safe, x.receivedAt = flight{}, x.ended(), false, time.Now()
 	close(x.received)
 	x.received = make(chan struct{})
 	if i := slices.IndexFunc(l.Recent, func(h handover) bool { return h.Mark == done.ID }); i >= 0 {
@@ -181,6 +180,6 @@ func (x *sender) isObsolete() bool {
 // dropIfObsolete forgets such a flight, unless its text has yet to be erased.
 func (x *sender) dropIfObsolete() {
 	if x.isObsolete() && !x.isTyping() {
-		x.flight, x.delivery = flight{}, delivery{}
+		x.flight, x.delivery = flight{}, x.ended()
 	}
 }
