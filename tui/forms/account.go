@@ -21,8 +21,8 @@ const avatarCols = 12
 // accountForm makes or edits an account of any kind.
 type accountForm struct {
 	*Form
-	was  actions.AccountDraft
-	main *page
+	original actions.AccountDraft
+	main     *page
 	// apply has, for each field, what an edit of it does to a draft.
 	apply map[*row]func(d *actions.AccountDraft, text string) error
 
@@ -31,18 +31,18 @@ type accountForm struct {
 	style        *actions.CharacterEdit
 	styleFor     string // the character, kind and folder that style was opened for
 
-	// What refresh last found. An older answer than asked is dropped.
-	asked   int
-	preview string
-	blocked error
-	picture image.Image
+	// What refresh last found. refreshes counts its calls, so that a late result is dropped.
+	refreshes int
+	preview   string
+	blocked   error
+	picture   image.Image
 }
 
 // NewAccount is the form for a new account.
 func NewAccount(env Env) *Form {
 	f := newForm(env)
 	if _, err := env.Session.Settings(); err != nil {
-		return f.refusal(env.Tr.T("New account"), err)
+		return f.errorPage(env.Tr.T("New account"), err)
 	}
 	return newAccountForm(f, env.Tr.T("New account"), actions.AccountDraft{}).Form
 }
@@ -53,7 +53,7 @@ func Account(env Env, id string) *Form {
 	f := newForm(env)
 	d, err := env.Session.Accounts().DraftOf(id)
 	if err != nil {
-		return f.refusal(env.Tr.T("Account"), err)
+		return f.errorPage(env.Tr.T("Account"), err)
 	}
 	return newAccountForm(f, env.Tr.T("Account: %s", d.Name), d).Form
 }
@@ -63,7 +63,7 @@ func DeleteAccount(env Env, id string) *Form {
 	f := newForm(env)
 	d, err := env.Session.Accounts().DraftOf(id)
 	if err != nil {
-		return f.refusal(env.Tr.T("Account"), err)
+		return f.errorPage(env.Tr.T("Account"), err)
 	}
 	f.askToDelete(d.Account)
 	return f
@@ -73,7 +73,7 @@ func (f *Form) askToDelete(a config.Account) tea.Cmd {
 	tr := f.env.Tr
 	return f.push(&page{
 		title: tr.T("Account: %s", a.Name),
-		rows:  []*row{f.say(tr.T("Delete the account %s and its secrets? Its posts stay.", a.Name))},
+		rows:  []*row{f.textRow(tr.T("Delete the account %s and its secrets? Its posts stay.", a.Name))},
 		buttons: []*row{button(tr.T("Keep it"), f.pop), button(tr.T("Delete"), func() tea.Cmd {
 			note := tr.T("Deleted %s.", a.Name)
 			return f.await(func() error {
@@ -88,19 +88,19 @@ func (f *Form) askToDelete(a config.Account) tea.Cmd {
 }
 
 func newAccountForm(f *Form, title string, d actions.AccountDraft) *accountForm {
-	a := &accountForm{Form: f, was: d, secrets: d.Env, apply: map[*row]func(*actions.AccountDraft, string) error{}}
+	a := &accountForm{Form: f, original: d, secrets: d.Env, apply: map[*row]func(*actions.AccountDraft, string) error{}}
 	session, tr := f.env.Session, f.env.Tr
-	a.main = &page{title: title, moved: a.refresh, rows: slices.Concat(a.serverRows(), a.identityRows(), a.launchRows(), a.seatRows())}
+	a.main = &page{title: title, onChange: a.refresh, rows: slices.Concat(a.serverRows(), a.identityRows(), a.launchRows(), a.seatRows())}
 	a.main.rows = append(a.main.rows, &row{label: tr.T("Launch line"), text: a.previewLines, shown: a.launches})
 	a.main.back = func() tea.Cmd {
-		if a.style != nil || !maps.Equal(a.secrets, a.was.Env) || slices.ContainsFunc(a.main.rows, (*row).edited) {
+		if a.style != nil || !maps.Equal(a.secrets, a.original.Env) || slices.ContainsFunc(a.main.rows, (*row).edited) {
 			return a.askToDiscard()
 		}
 		return a.pop()
 	}
 	a.main.buttons = []*row{
 		button(tr.T("Save"), a.review),
-		{label: tr.T("Edit character"), press: a.editCharacter, shown: a.wearsCharacter},
+		{label: tr.T("Edit character"), press: a.editCharacter, shown: a.hasCharacter},
 		{label: tr.T("Log"), press: a.showLog, shown: a.isServer},
 		{label: tr.T("Restart"), press: a.restart, shown: a.isServer},
 		{label: tr.T("Delete"), press: func() tea.Cmd { return a.askToDelete(d.Account) }, shown: func() bool {
@@ -115,14 +115,14 @@ func newAccountForm(f *Form, title string, d actions.AccountDraft) *accountForm 
 // draft applies the fields that were edited, and no others, so that what a field
 // cannot show, such as an option with a line break, survives untouched.
 func (a *accountForm) draft() (actions.AccountDraft, error) {
-	d := a.was
+	d := a.original
 	if a.kind.visible() {
 		d.Kind = a.kind.field.value()
 	}
 	if d.Kind == presetKind {
 		d.Account = actions.ServerPreset()
 	}
-	if d.IsSeat() && !a.wearsCharacter() {
+	if d.IsSeat() && !a.hasCharacter() {
 		d.Character = ""
 	}
 	if !a.seatKind().HookMode {
@@ -164,9 +164,9 @@ func unquote(path string) string { return strings.Trim(strings.TrimSpace(path), 
 // refresh works out the launch line and the picture, both of which read files.
 func (a *accountForm) refresh() tea.Cmd {
 	d, _ := a.draft()
-	a.asked++
-	asked, file, session, launches := a.asked, a.pictureFile(), a.env.Session, a.launches()
-	return a.later(func() func() tea.Cmd {
+	a.refreshes++
+	asked, file, session, launches := a.refreshes, a.pictureFile(), a.env.Session, a.launches()
+	return a.inBackground(func() func() tea.Cmd {
 		var (
 			line    string
 			blocked error
@@ -181,7 +181,7 @@ func (a *accountForm) refresh() tea.Cmd {
 			picture, _ = session.Avatar(d.ID)
 		}
 		return func() tea.Cmd {
-			if asked == a.asked {
+			if asked == a.refreshes {
 				a.preview, a.blocked, a.picture = line, blocked, picture
 			}
 			return nil
@@ -194,7 +194,7 @@ func (a *accountForm) previewLines(width int) []theme.Line {
 	if a.blocked != nil {
 		return wrap(env.Tr.Error(a.blocked), env.Theme.Warn, width)
 	}
-	// Not by words, which would part an option from its dashes.
+	// Not by words, which would separate an option from its dashes.
 	return wrap(ansi.Hardwrap(theme.Clean(a.preview), width, true), env.Theme.Text, width)
 }
 
@@ -213,25 +213,27 @@ func (a *accountForm) review() tea.Cmd {
 	)
 	return a.await(func() (err error) {
 		if file != "" {
-			if d.Picture, err = session.Files().ReadPicture(file); err != nil {
+			d.Picture, err = session.Files().ReadPicture(file)
+			if err != nil {
 				return &config.Mistake{Key: a.avatar.key, Err: err}
 			}
 		}
-		if _, err = session.Accounts().Check(d); err == nil && launches {
+		_, err = session.Accounts().Check(d)
+		if err == nil && launches {
 			line, blocked = session.Accounts().Preview(d.Account)
 		}
 		return err
 	}, func() tea.Cmd {
-		a.asked++
+		a.refreshes++
 		a.preview, a.blocked = line, blocked
-		rows := []*row{a.say(tr.T("Save %s?", d.Name))}
+		rows := []*row{a.textRow(tr.T("Save %s?", d.Name))}
 		if d.Style != nil {
-			rows = append(rows, a.say(tr.T("This also writes %s.", d.Style.Was.Path)), a.wearers(d.Style))
+			rows = append(rows, a.textRow(tr.T("This also writes %s.", d.Style.Was.Path)), a.sharedCharacterWarning(d.Style))
 		} else if a.style != nil {
-			rows = append(rows, a.warn(tr.T("Your text for %s will not be saved, as the character, kind or folder has changed. Go back and press Edit character to keep it.", a.style.Was.Name)))
+			rows = append(rows, a.warningRow(tr.T("Your text for %s will not be saved, as the character, kind or folder has changed. Go back and press Edit character to keep it.", a.style.Was.Name)))
 		}
 		if launches {
-			rows = append(rows, a.say(""), a.say(d.Env.Masked()), &row{text: a.previewLines})
+			rows = append(rows, a.textRow(""), a.textRow(d.Env.Masked()), &row{text: a.previewLines})
 			rows[len(rows)-2].shown = func() bool { return len(d.Env) > 0 }
 		}
 		return a.push(&page{title: a.main.title, rows: rows, buttons: []*row{

@@ -24,17 +24,17 @@ func (a *accountForm) kindNow() string {
 	if a.kind.visible() {
 		return a.kind.field.value()
 	}
-	return a.was.Kind
+	return a.original.Kind
 }
 
 func (a *accountForm) seatKind() seats.Kind {
 	return a.env.Session.KindOf(config.Account{Kind: a.kindNow()})
 }
 
-func (a *accountForm) launches() bool       { return a.kindNow() != config.KindPerson }
-func (a *accountForm) isSeat() bool         { return a.seatKind().Name != "" }
-func (a *accountForm) isServer() bool       { return a.was.Kind == config.KindMCP }
-func (a *accountForm) wearsCharacter() bool { return a.seatKind().Styles != "" }
+func (a *accountForm) launches() bool     { return a.kindNow() != config.KindPerson }
+func (a *accountForm) isSeat() bool       { return a.seatKind().Name != "" }
+func (a *accountForm) isServer() bool     { return a.original.Kind == config.KindMCP }
+func (a *accountForm) hasCharacter() bool { return a.seatKind().Styles != "" }
 func (a *accountForm) hasCommand() bool {
 	return a.launches() && a.kindNow() != presetKind && !a.seatKind().BuiltIn
 }
@@ -51,7 +51,7 @@ func (a *accountForm) add(r *row, shown func() bool, apply func(d *draft, text s
 
 // text adds a field whose text is its value.
 func (a *accountForm) text(key, label, help string, shown func() bool, value func(*draft) *string) *row {
-	return a.add(fieldRow(key, label, help, newTextLine(*value(&a.was))), shown, func(d *draft, text string) error {
+	return a.add(fieldRow(key, label, help, newTextLine(*value(&a.original))), shown, func(d *draft, text string) error {
 		*value(d) = text
 		return nil
 	})
@@ -59,7 +59,7 @@ func (a *accountForm) text(key, label, help string, shown func() bool, value fun
 
 // words adds a field for a list of options.
 func (a *accountForm) words(key, label, help string, shown func() bool, value func(*draft) *[]string) *row {
-	return a.add(fieldRow(key, label, help, newTextLine(config.JoinArgs(*value(&a.was)))), shown, func(d *draft, text string) (err error) {
+	return a.add(fieldRow(key, label, help, newTextLine(config.JoinArgs(*value(&a.original)))), shown, func(d *draft, text string) (err error) {
 		*value(d), err = config.SplitArgs(text)
 		return err
 	})
@@ -79,14 +79,14 @@ func (a *accountForm) toggle(label, help string, now bool, value func(*draft) *b
 
 // pick adds a field with a usual value, which is stored as none, and one other.
 func (a *accountForm) pick(label, help, usual string, other huh.Option[string], shown func() bool, value func(*draft) *string) *row {
-	return a.add(fieldRow("", label, help, newChoice(*value(&a.was), huh.NewOption(usual, ""), other)), shown, func(d *draft, text string) error {
+	return a.add(fieldRow("", label, help, newChoice(*value(&a.original), huh.NewOption(usual, ""), other)), shown, func(d *draft, text string) error {
 		*value(d) = text
 		return nil
 	})
 }
 
 func (a *accountForm) identityRows() []*row {
-	tr, isNew := a.env.Tr, a.was.ID == ""
+	tr, isNew := a.env.Tr, a.original.ID == ""
 	var kinds []huh.Option[string]
 	for _, kind := range a.env.Session.Kinds() {
 		kinds = append(kinds, huh.NewOption(tr.T(kind.Title), kind.Name))
@@ -95,16 +95,17 @@ func (a *accountForm) identityRows() []*row {
 		kinds = append(kinds, huh.NewOption(tr.T("Person"), config.KindPerson), huh.NewOption(tr.T("Local MCP server"), config.KindMCP),
 			huh.NewOption(tr.T("GitHub webhooks"), presetKind))
 	}
-	a.kind = fieldRow("kind", tr.T("Kind"), tr.T("Left and Right change a choice."), newChoice(cmp.Or(a.was.Kind, kinds[0].Value), kinds...))
-	a.kind.shown = func() bool { return isNew || a.env.Session.KindOf(a.was.Account).Name != "" }
-	a.avatar = a.add(fieldRow("avatar", tr.T("Avatar"), tr.T("An emoji, or the path of a PNG, JPEG, WebP or GIF."), newTextLine(a.was.Avatar)), nil,
+	a.kind = fieldRow("kind", tr.T("Kind"), tr.T("Left and Right change a choice."), newChoice(cmp.Or(a.original.Kind, kinds[0].Value), kinds...))
+	a.kind.shown = func() bool { return isNew || a.env.Session.KindOf(a.original.Account).Name != "" }
+	a.avatar = a.add(fieldRow("avatar", tr.T("Avatar"), tr.T("An emoji, or the path of a PNG, JPEG, WebP or GIF."), newTextLine(a.original.Avatar)), nil,
 		func(d *draft, text string) error {
-			if d.Avatar = text; a.pictureFile() != "" {
+			d.Avatar = text
+			if a.pictureFile() != "" {
 				d.Avatar = config.AvatarImage
 			}
 			return nil
 		})
-	colour := a.add(fieldRow("hue", tr.T("Colour"), tr.T("A name such as blue, #rrggbb, or a hue from 0 to 360. Empty goes by the name."), newTextLine(config.FormatHue(a.was.Hue))), nil,
+	colour := a.add(fieldRow("hue", tr.T("Colour"), tr.T("A name such as blue, #rrggbb, or a hue from 0 to 360. Empty goes by the name."), newTextLine(config.FormatHue(a.original.Hue))), nil,
 		func(d *draft, text string) (err error) {
 			d.Hue, err = config.ParseHue(text)
 			return err
@@ -114,12 +115,12 @@ func (a *accountForm) identityRows() []*row {
 		a.kind,
 		a.text("full_name", tr.T("Full name"), tr.T("Optional. A seat signs with it on GitHub."), nil, func(d *draft) *string { return &d.FullName }),
 		colour, a.avatar,
-		{label: " ", text: a.likeness},
+		{label: " ", text: a.appearance},
 	}
 }
 
-// likeness shows how the account will look in the room, and its picture.
-func (a *accountForm) likeness(width int) []theme.Line {
+// appearance shows how the account will look in the room, and its picture.
+func (a *accountForm) appearance(width int) []theme.Line {
 	d, _ := a.draft()
 	t, lines := a.env.Theme, []theme.Line{nil}
 	if d.Name != "" {
@@ -130,7 +131,7 @@ func (a *accountForm) likeness(width int) []theme.Line {
 
 func (a *accountForm) launchRows() []*row {
 	tr := a.env.Tr
-	variables := newTextArea(a.was.Env.Masked(), 4)
+	variables := newTextArea(a.original.Env.Masked(), 4)
 	variables.tidy = func(text string) string {
 		env, err := config.ParseMaskedEnv(text, a.secrets)
 		if err != nil {
@@ -142,14 +143,15 @@ func (a *accountForm) launchRows() []*row {
 		return env.Masked()
 	}
 	return []*row{
-		a.add(fieldRow("dir", tr.T("Folder"), tr.T("Where it works. Empty is the folder that it is started from."), newTextLine(a.was.Dir)), a.isSeat,
+		a.add(fieldRow("dir", tr.T("Folder"), tr.T("Where it works. Empty is the folder that it is started from."), newTextLine(a.original.Dir)), a.isSeat,
 			func(d *draft, text string) error {
-				if d.Dir = config.ExpandHome(unquote(text)); d.Dir != "" && !filepath.IsAbs(d.Dir) {
+				d.Dir = config.ExpandHome(unquote(text))
+				if d.Dir != "" && !filepath.IsAbs(d.Dir) {
 					return i18n.Errorf("write the folder's whole path, or one that starts with ~")
 				}
 				return nil
 			}),
-		a.add(fieldRow("command", tr.T("Command"), tr.T("The program alone, by name or path. Empty is the kind's own."), newTextLine(a.was.Command)), a.hasCommand,
+		a.add(fieldRow("command", tr.T("Command"), tr.T("The program alone, by name or path. Empty is the kind's own."), newTextLine(a.original.Command)), a.hasCommand,
 			func(d *draft, text string) error {
 				d.Command = config.ExpandHome(unquote(text))
 				return nil
@@ -166,14 +168,14 @@ func (a *accountForm) launchRows() []*row {
 func (a *accountForm) seatRows() []*row {
 	tr := a.env.Tr
 	return []*row{
-		a.text("character", tr.T("Character"), tr.T("The name of an output style. The button below creates or edits it."), a.wearsCharacter, func(d *draft) *string { return &d.Character }),
-		a.toggle(tr.T("Worktree"), tr.T("Work in a git worktree and branch of its own in each topic."), a.was.Worktree, func(d *draft) *bool { return &d.Worktree }),
+		a.text("character", tr.T("Character"), tr.T("The name of an output style. The button below creates or edits it."), a.hasCharacter, func(d *draft) *string { return &d.Character }),
+		a.toggle(tr.T("Worktree"), tr.T("Work in a git worktree and branch of its own in each topic."), a.original.Worktree, func(d *draft) *bool { return &d.Worktree }),
 		a.pick(tr.T("Woken by"), tr.T("With mentions, posts for others wait for its next turn."), tr.T("every post"), huh.NewOption(tr.T("mentions"), config.WakeMention),
 			a.isSeat, func(d *draft) *string { return &d.Wake }),
 		a.pick(tr.T("Delivery"), tr.T("Through the CLI's own server, or typed in and confirmed by hooks."), tr.T("its server"), huh.NewOption(tr.T("hooks"), config.ModeHooks),
 			func() bool { return a.seatKind().HookMode }, func(d *draft) *string { return &d.Mode }),
-		a.toggle(tr.T("Auto-resume"), tr.T("Tell a seat to go on when its usage limit lifts."), !a.was.NoAutoResume, func(d *draft) *bool { return &d.NoAutoResume }),
-		a.toggle(tr.T("Runs seats"), tr.T("Let it start and stop other seats."), a.was.ControlSeats, func(d *draft) *bool { return &d.ControlSeats }),
+		a.toggle(tr.T("Auto-resume"), tr.T("Tell a seat to go on when its usage limit lifts."), !a.original.NoAutoResume, func(d *draft) *bool { return &d.NoAutoResume }),
+		a.toggle(tr.T("Runs seats"), tr.T("Let it start and stop other seats."), a.original.ControlSeats, func(d *draft) *bool { return &d.ControlSeats }),
 		a.words("resume_args", tr.T("On resume"), tr.T("The options that resume the conversation {session_id}."), a.hasNoAdapter, func(d *draft) *[]string { return &d.ResumeArgs }),
 		a.text("ready", tr.T("Ready when"), tr.T("A regular expression for its screen when it can take a post."), a.hasNoAdapter, func(d *draft) *string { return &d.Ready }),
 		a.text("busy", tr.T("Busy when"), tr.T("A regular expression for its screen while it works."), a.hasNoAdapter, func(d *draft) *string { return &d.Busy }),

@@ -29,8 +29,8 @@ func Avatar(t *theme.Theme, picture image.Image, cols int) []theme.Line {
 }
 
 func halfBlocks(t *theme.Theme, upper, lower color.NRGBA) theme.Span {
-	top, hasTop := ink(t, upper)
-	bottom, hasBottom := ink(t, lower)
+	top, hasTop := pixelColour(t, upper)
+	bottom, hasBottom := pixelColour(t, lower)
 	switch {
 	case hasTop && hasBottom && top == nil:
 		return theme.Span{Text: "█"}
@@ -42,13 +42,14 @@ func halfBlocks(t *theme.Theme, upper, lower color.NRGBA) theme.Span {
 	return theme.Span{Text: " "}
 }
 
-// ink returns the colour of a pixel, and whether it is drawn at all. With no
+// pixelColour returns the colour of a pixel, and whether it is drawn at all. With no
 // colours, a pixel is drawn if it stands out from the background.
-func ink(t *theme.Theme, pixel color.NRGBA) (color.Color, bool) {
+func pixelColour(t *theme.Theme, pixel color.NRGBA) (color.Color, bool) {
 	if pixel.A < 128 {
 		return nil, false
 	}
-	if pixel.A = 255; t.Profile <= colorprofile.ASCII {
+	pixel.A = 255
+	if t.Profile <= colorprofile.ASCII {
 		return nil, color.GrayModel.Convert(pixel).(color.Gray).Y >= 128 == t.Dark
 	}
 	return t.Profile.Convert(pixel), true

@@ -13,9 +13,9 @@ import (
 // styleKey tells whether an edit of a character still belongs to the draft.
 func styleKey(a config.Account) string { return a.Character + "\x00" + a.Kind + "\x00" + a.Dir }
 
-// wearers warns that an edit reaches other accounts.
-func (f *Form) wearers(edit *actions.CharacterEdit) *row {
-	r := f.warn(f.env.Tr.T("Also worn by: %s", strings.Join(edit.Wearers, ", ")))
+// sharedCharacterWarning warns that an edit reaches other accounts.
+func (f *Form) sharedCharacterWarning(edit *actions.CharacterEdit) *row {
+	r := f.warningRow(f.env.Tr.T("Also worn by: %s", strings.Join(edit.Wearers, ", ")))
 	r.shown = func() bool { return len(edit.Wearers) > 0 }
 	return r
 }
@@ -50,7 +50,8 @@ func (a *accountForm) showCharacter(edit actions.CharacterEdit, key string) tea.
 		area.set("", edit.Text)
 	}
 	done := func() tea.Cmd {
-		if edit.Text = area.value(); len(edit.Text) > config.MaxCharacterSize {
+		edit.Text = area.value()
+		if len(edit.Text) > config.MaxCharacterSize {
 			return a.fail(i18n.Errorf("the file is larger than %d KiB; shorten it", config.MaxCharacterSize>>10))
 		}
 		a.style, a.styleFor = &edit, key
@@ -61,7 +62,7 @@ func (a *accountForm) showCharacter(edit actions.CharacterEdit, key string) tea.
 	}
 	return a.push(&page{
 		title:   tr.T("Character: %s", edit.Was.Name),
-		rows:    []*row{a.wearers(&edit), fieldRow("", "", tr.T("It is written when you save the account."), area)},
+		rows:    []*row{a.sharedCharacterWarning(&edit), fieldRow("", "", tr.T("It is written when you save the account."), area)},
 		buttons: []*row{button(tr.T("Done"), done), button(tr.T("Back"), a.back)},
 	})
 }

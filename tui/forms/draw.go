@@ -46,7 +46,7 @@ func (f *Form) Draw(scr uv.Screen, area uv.Rectangle) (cursor uv.Position, ok bo
 	}
 	spare := max(area.Dy()-2-len(buttons)-len(help), 1)
 	b := f.layOut(p, width, spare)
-	p.settle(b, min(spare, len(b.lines)))
+	p.scrollToFocus(b, min(spare, len(b.lines)))
 
 	height := min(p.height+len(help)+len(buttons)+2, area.Dy())
 	box := uv.Rect(area.Min.X+(area.Dx()-width-4)/2, area.Min.Y+(area.Dy()-height)/2, width+4, height)
@@ -78,11 +78,11 @@ func (f *Form) Draw(scr uv.Screen, area uv.Rectangle) (cursor uv.Position, ok bo
 	return cursor, b.hasCursor && b.focusAt.Y >= p.top && b.focusAt.Y < p.top+p.height
 }
 
-// settle chooses the lines to show.
-func (p *page) settle(b body, height int) {
+// scrollToFocus chooses the lines to show.
+func (p *page) scrollToFocus(b body, height int) {
 	if p.follow && p.focus.field != nil {
 		p.top = min(max(p.top, b.focusAt.Y-height+1), b.focusAt.Y)
-		if p.focus == p.stops()[0] && b.focusAt.Y < height {
+		if p.focus == p.focusable()[0] && b.focusAt.Y < height {
 			p.top = 0
 		}
 	}
@@ -117,7 +117,8 @@ func (f *Form) layOut(p *page, width, spare int) body {
 				room -= len(b.lines)
 			}
 			view := r.field.view(width-indent, room)
-			if lines = f.fieldLines(view, width-indent, r == p.focus); r == p.focus {
+			lines = f.fieldLines(view, width-indent, r == p.focus)
+			if r == p.focus {
 				b.focusAt, b.hasCursor = cursorIn(view)
 				b.focusAt = b.focusAt.Add(uv.Pos(indent, len(b.lines)))
 			}

@@ -25,8 +25,8 @@ type field interface {
 	view(width, spare int) string
 }
 
-// bare leaves the styling to Draw, which knows the terminal's colours.
-var bare = huh.ThemeFunc(func(bool) *huh.Styles {
+// unstyled leaves the styling to Draw, which knows the terminal's colours.
+var unstyled = huh.ThemeFunc(func(bool) *huh.Styles {
 	styles := huh.FieldStyles{
 		Base:          lipgloss.NewStyle().Inline(true),
 		PrevIndicator: lipgloss.NewStyle().SetString("‹ "),
@@ -58,7 +58,7 @@ type textLine struct {
 func newTextLine(text string) *textLine {
 	l := &textLine{text: text}
 	l.input = huh.NewInput().Prompt("").Value(&l.text)
-	l.input.WithTheme(bare).Blur() // makes text what the field has made of it
+	l.input.WithTheme(unstyled).Blur() // sets l.text to the text as huh has cleaned it
 	return l
 }
 
@@ -84,7 +84,7 @@ type choice struct {
 func newChoice(chosen string, options ...huh.Option[string]) *choice {
 	c := &choice{chosen: chosen}
 	c.list = huh.NewSelect[string]().Value(&c.chosen).Options(options...).Inline(true)
-	c.list.WithTheme(bare).WithKeyMap(&huh.KeyMap{Select: huh.SelectKeyMap{
+	c.list.WithTheme(unstyled).WithKeyMap(&huh.KeyMap{Select: huh.SelectKeyMap{
 		Left: key.NewBinding(key.WithKeys("left")), Right: key.NewBinding(key.WithKeys("right", "space")),
 	}})
 	return c

@@ -7,10 +7,11 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 )
 
-// stops returns what can have the focus, in order.
-func (p *page) stops() []*row {
+// focusable returns what can have the focus, in order.
+func (p *page) focusable() []*row {
 	return slices.DeleteFunc(slices.Concat(p.rows, p.buttons), func(r *row) bool {
-		return r.field == nil && r.press == nil || !r.visible()
+		isText := r.field == nil && r.press == nil
+		return isText || !r.visible()
 	})
 }
 
@@ -18,21 +19,23 @@ func (p *page) moveTo(r *row) {
 	if p.focus != nil && p.focus.field != nil {
 		p.focus.field.blur()
 	}
-	if p.focus, p.follow = r, true; r.field != nil {
+	p.focus, p.follow = r, true
+	if r.field != nil {
 		r.field.focus()
 	}
 }
 
-func (p *page) leaveFor(r *row) tea.Cmd {
-	if p.moveTo(r); p.moved == nil {
+func (p *page) changeFocus(r *row) tea.Cmd {
+	p.moveTo(r)
+	if p.onChange == nil {
 		return nil
 	}
-	return p.moved()
+	return p.onChange()
 }
 
 func (p *page) step(by int) tea.Cmd {
-	stops := p.stops()
-	return p.leaveFor(stops[(slices.Index(stops, p.focus)+by+len(stops))%len(stops)])
+	stops := p.focusable()
+	return p.changeFocus(stops[(slices.Index(stops, p.focus)+by+len(stops))%len(stops)])
 }
 
 // arrow moves within a field of several lines, else between fields. On a page
@@ -78,8 +81,8 @@ func (p *page) typed(msg tea.Msg) tea.Cmd {
 	case p.focus.field != nil:
 		p.problem, p.follow = "", true
 		p.focus.field.update(msg)
-		if _, ok := p.focus.field.(*choice); ok && p.moved != nil {
-			return p.moved()
+		if _, ok := p.focus.field.(*choice); ok && p.onChange != nil {
+			return p.onChange()
 		}
 	case key.Code == tea.KeyRight:
 		return p.step(1)
@@ -90,14 +93,14 @@ func (p *page) typed(msg tea.Msg) tea.Cmd {
 }
 
 func (p *page) click(at uv.Position) tea.Cmd {
-	for _, r := range p.stops() {
+	for _, r := range p.focusable() {
 		if !at.In(r.at) {
 			continue
 		}
 		if _, ok := r.field.(*choice); ok && r == p.focus {
 			return p.typed(tea.KeyPressMsg{Code: tea.KeyRight})
 		}
-		if cmd := p.leaveFor(r); r.press == nil {
+		if cmd := p.changeFocus(r); r.press == nil {
 			return cmd
 		}
 		return r.press()

@@ -48,8 +48,8 @@ type Form struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 
-	busy  bool
-	ahead []func() tea.Cmd // input that came while busy
+	busy       bool
+	typedAhead []func() tea.Cmd // input that came while busy
 }
 
 // A page is rows that scroll, above buttons that do not.
@@ -57,9 +57,9 @@ type page struct {
 	title   string
 	rows    []*row
 	buttons []*row // the first is the one that the save key presses
-	// back replaces going to the page below. moved is called when a field is left
+	// back replaces going to the page below. onChange is called when a field is left
 	// or a choice is turned.
-	back, moved func() tea.Cmd
+	back, onChange func() tea.Cmd
 
 	focus   *row
 	problem string
@@ -103,7 +103,7 @@ func (f *Form) page() *page { return f.pages[len(f.pages)-1] }
 
 func (f *Form) push(p *page) tea.Cmd {
 	f.pages = append(f.pages, p)
-	if stops := p.stops(); p.focus == nil && len(stops) > 0 {
+	if stops := p.focusable(); p.focus == nil && len(stops) > 0 {
 		p.moveTo(stops[0])
 	}
 	return nil
@@ -128,8 +128,8 @@ type doneMsg struct {
 	then func() tea.Cmd
 }
 
-// later runs job, which may block, and then what it returns.
-func (f *Form) later(job func() (then func() tea.Cmd)) tea.Cmd {
+// inBackground runs job, which may block, and then what it returns.
+func (f *Form) inBackground(job func() (then func() tea.Cmd)) tea.Cmd {
 	return func() (msg tea.Msg) {
 		defer func() {
 			if r := recover(); r != nil {
@@ -143,20 +143,20 @@ func (f *Form) later(job func() (then func() tea.Cmd)) tea.Cmd {
 	}
 }
 
-// await is later for a job that input has to wait for. If it fails, the page
+// await is inBackground for a job that input has to wait for. If it fails, the page
 // that is on top says why.
 func (f *Form) await(job func() error, then func() tea.Cmd) tea.Cmd {
 	f.busy = true
-	return f.later(func() func() tea.Cmd {
+	return f.inBackground(func() func() tea.Cmd {
 		err := job()
 		return func() tea.Cmd {
 			f.busy = false
 			if err != nil {
-				f.ahead = nil
+				f.typedAhead = nil
 				return f.fail(err)
 			}
-			cmds, ahead := []tea.Cmd{then()}, f.ahead
-			f.ahead = nil
+			cmds, ahead := []tea.Cmd{then()}, f.typedAhead
+			f.typedAhead = nil
 			for _, input := range ahead {
 				cmds = append(cmds, f.input(input))
 			}
@@ -170,7 +170,8 @@ func (f *Form) fail(err error) tea.Cmd {
 	if m, ok := errors.AsType[*config.Mistake](err); ok && m.File == "" {
 		for i, p := range f.pages {
 			for _, r := range p.rows {
-				if r.field != nil && r.visible() && r.key != "" && (m.Key == r.key || strings.HasPrefix(m.Key, r.key+".")) {
+				isAboutRow := r.key != "" && strings.HasPrefix(m.Key+".", r.key+".")
+				if isAboutRow && r.field != nil && r.visible() {
 					f.pages, err = f.pages[:i+1], m.Err
 					p.moveTo(r)
 				}
@@ -187,8 +188,8 @@ func (f *Form) input(handle func() tea.Cmd) tea.Cmd {
 		return nil
 	case !f.busy:
 		return handle()
-	case len(f.ahead) < maxTypedAhead:
-		f.ahead = append(f.ahead, handle)
+	case len(f.typedAhead) < maxTypedAhead:
+		f.typedAhead = append(f.typedAhead, handle)
 	}
 	return nil
 }
@@ -237,7 +238,7 @@ func (f *Form) back() tea.Cmd {
 func (f *Form) askToDiscard() tea.Cmd {
 	tr := f.env.Tr
 	return f.push(&page{
-		title: f.page().title, rows: []*row{f.say(tr.T("Discard your changes?"))},
+		title: f.page().title, rows: []*row{f.textRow(tr.T("Discard your changes?"))},
 		buttons: []*row{button(tr.T("Keep editing"), f.pop), button(tr.T("Discard"), func() tea.Cmd {
 			f.pop()
 			return f.pop()
@@ -274,18 +275,18 @@ func fieldRow(key, label, help string, editor field) *row {
 	return &row{key: key, label: label, help: help, field: editor, initial: editor.value()}
 }
 
-// say is a row of fixed text.
-func (f *Form) say(text string) *row {
+// textRow is a row of fixed text.
+func (f *Form) textRow(text string) *row {
 	return &row{text: func(width int) []theme.Line { return wrap(text, f.env.Theme.Text, width) }}
 }
 
-// warn is say for something that the person should not miss.
-func (f *Form) warn(text string) *row {
+// warningRow is textRow for something that the person should not miss.
+func (f *Form) warningRow(text string) *row {
 	return &row{text: func(width int) []theme.Line { return wrap(text, f.env.Theme.Warn, width) }}
 }
 
-// refusal is the whole of a form that cannot be opened.
-func (f *Form) refusal(title string, err error) *Form {
-	f.push(&page{title: title, rows: []*row{f.say(f.env.Tr.Error(err))}, buttons: []*row{button(f.env.Tr.T("Close"), f.pop)}})
+// errorPage is the whole of a form that cannot be opened.
+func (f *Form) errorPage(title string, err error) *Form {
+	f.push(&page{title: title, rows: []*row{f.textRow(f.env.Tr.Error(err))}, buttons: []*row{button(f.env.Tr.T("Close"), f.pop)}})
 	return f
 }

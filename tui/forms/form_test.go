@@ -320,7 +320,7 @@ func TestEveryFieldCanBeReachedAtEverySizeAndHasTheCursor(t *testing.T) {
 			p.Tr, p.cols, p.rows = i18n.New(lang), size[0], size[1]
 			for _, f := range []*Form{Settings(p.Env), Import(p.Env), NewAccount(p.Env)} {
 				p.open(f)
-				for _, stop := range f.page().stops() {
+				for _, stop := range f.page().focusable() {
 					if !strings.Contains(p.screen(), "▸ "+stop.label) && !strings.Contains(p.screen(), "[▸"+stop.label) {
 						t.Errorf("%s is not in:\n%s", stop.label, p.screen())
 					}

@@ -23,7 +23,7 @@ func Import(env Env) *Form {
 	f, tr := newForm(env), env.Tr
 	title := tr.T("Import from the desktop app")
 	if _, err := env.Session.Settings(); err != nil {
-		return f.refusal(title, err)
+		return f.errorPage(title, err)
 	}
 	found, offered := env.Session.Importer().Offer()
 	folder := fieldRow("dir", tr.T("Folder"), tr.T("The desktop app's data folder, or a copy of it."), newTextLine(found))
@@ -39,7 +39,7 @@ func Import(env Env) *Form {
 	next := button(tr.T("Continue"), func() tea.Cmd { return f.askWho(config.ExpandHome(unquote(folder.field.value()))) })
 	p := &page{
 		title: title, back: decline, buttons: []*row{next, button(tr.T("Not now"), decline)},
-		rows: []*row{f.say(tr.T("Bring over your accounts, topics, conversations and servers? The desktop app's files are not changed.")), folder},
+		rows: []*row{f.textRow(tr.T("Bring over your accounts, topics, conversations and servers? The desktop app's files are not changed.")), folder},
 	}
 	if found != "" {
 		p.focus = next
@@ -70,7 +70,7 @@ func (f *Form) askWho(dir string) tea.Cmd {
 		who := newChoice(people[0].ID, append(options, huh.NewOption(tr.T("none of them"), ""))...)
 		return f.push(&page{
 			title: f.page().title, back: f.pop,
-			rows: []*row{f.say(tr.T("Which of its people are you?")), fieldRow("", tr.T("I am"), tr.T("Left and Right change a choice."), who)},
+			rows: []*row{f.textRow(tr.T("Which of its people are you?")), fieldRow("", tr.T("I am"), tr.T("Left and Right change a choice."), who)},
 			buttons: []*row{
 				button(tr.T("Import"), func() tea.Cmd { return f.runImport(dir, who.value()) }), button(tr.T("Back"), f.pop),
 			},
@@ -91,7 +91,7 @@ func (f *Form) runImport(dir, me string) tea.Cmd {
 		if ctx.Err() != nil {
 			return nil
 		}
-		return f.later(func() func() tea.Cmd {
+		return f.inBackground(func() func() tea.Cmd {
 			select {
 			case <-moved:
 			case <-ctx.Done():
@@ -111,7 +111,7 @@ func (f *Form) runImport(dir, me string) tea.Cmd {
 				theme.Line{{Text: strings.Repeat("█", done), Style: t.Accent}, {Text: strings.Repeat("░", width-done), Style: t.Faint}})
 		},
 	}}})
-	return tea.Batch(follow(), f.later(func() func() tea.Cmd {
+	return tea.Batch(follow(), f.inBackground(func() func() tea.Cmd {
 		defer stop()
 		report, err := f.env.Session.Importer().Run(ctx, dir, me, func(p actions.ImportProgress) {
 			progress.Store(&p)
@@ -123,17 +123,17 @@ func (f *Form) runImport(dir, me string) tea.Cmd {
 
 func (f *Form) showReport(report actions.ImportReport, me string, err error) tea.Cmd {
 	tr := f.env.Tr
-	rows := []*row{f.say(actions.ImportSummary(tr, report))}
+	rows := []*row{f.textRow(actions.ImportSummary(tr, report))}
 	if person, came := f.env.Session.Config().Account(me); err != nil {
-		rows = append(rows, f.say(tr.T("It stopped early (%s). Import again to bring the rest.", tr.Error(err))))
+		rows = append(rows, f.textRow(tr.T("It stopped early (%s). Import again to bring the rest.", tr.Error(err))))
 	} else if came {
-		rows = append(rows, f.say(tr.T("You are %s in each terminal that you attach from now on.", person.Name)))
+		rows = append(rows, f.textRow(tr.T("You are %s in each terminal that you attach from now on.", person.Name)))
 	}
 	if len(report.Left) > 0 {
-		rows = append(rows, f.say(""), f.say(tr.T("Not brought, or in need of your hand:")))
+		rows = append(rows, f.textRow(""), f.textRow(tr.T("Not brought, or in need of your hand:")))
 	}
 	for _, left := range report.Left {
-		rows = append(rows, f.say("• "+theme.Clean(tr.Error(left))))
+		rows = append(rows, f.textRow("• "+theme.Clean(tr.Error(left))))
 	}
 	done := func() tea.Cmd { return f.finish(ClosedMsg{}) }
 	return f.push(&page{title: f.page().title, rows: rows, back: done, buttons: []*row{button(tr.T("Close"), done)}})

@@ -9,8 +9,8 @@ import (
 	"pullcept/tui/theme"
 )
 
-// logPace is the least time between two frames that a server's log causes.
-const logPace = 100 * time.Millisecond
+// logFrameInterval is the least time between two frames that a server's log causes.
+const logFrameInterval = 100 * time.Millisecond
 
 func (a *accountForm) serverRows() []*row {
 	return []*row{{label: a.env.Tr.T("State"), shown: a.isServer, text: a.stateLines}}
@@ -18,7 +18,7 @@ func (a *accountForm) serverRows() []*row {
 
 func (a *accountForm) stateLines(width int) []theme.Line {
 	t, tr := a.env.Theme, a.env.Tr
-	status, err := a.env.Session.Servers().Status(a.was.Account)
+	status, err := a.env.Session.Servers().Status(a.original.Account)
 	if err != nil {
 		return wrap(tr.Error(err), t.Bad, width)
 	}
@@ -45,10 +45,10 @@ func (a *accountForm) followServer() tea.Cmd {
 	context.AfterFunc(a.ctx, a.env.Session.Servers().Watch(wake))
 	var wait func() tea.Cmd
 	wait = func() tea.Cmd {
-		return a.later(func() func() tea.Cmd {
+		return a.inBackground(func() func() tea.Cmd {
 			select {
 			case <-wake:
-				time.Sleep(logPace)
+				time.Sleep(logFrameInterval)
 			case <-a.ctx.Done():
 			}
 			return wait
@@ -58,13 +58,13 @@ func (a *accountForm) followServer() tea.Cmd {
 }
 
 func (a *accountForm) restart() tea.Cmd {
-	return a.await(func() error { return a.env.Session.Servers().Restart(a.was.Account) }, func() tea.Cmd { return nil })
+	return a.await(func() error { return a.env.Session.Servers().Restart(a.original.Account) }, func() tea.Cmd { return nil })
 }
 
 func (a *accountForm) showLog() tea.Cmd {
 	t, tr := a.env.Theme, a.env.Tr
 	log := func(width int) (lines []theme.Line) {
-		status, _ := a.env.Session.Servers().Status(a.was.Account) // the state's row shows an error
+		status, _ := a.env.Session.Servers().Status(a.original.Account) // the state's row shows an error
 		for _, line := range status.Log {
 			lines = append(lines, theme.Line{
 				{Text: line.Time.Format(time.TimeOnly) + " ", Style: t.Muted}, {Text: theme.Clean(line.Text), Style: t.Text},
@@ -73,7 +73,7 @@ func (a *accountForm) showLog() tea.Cmd {
 		return lines
 	}
 	return a.push(&page{
-		title: tr.T("Log: %s", a.was.Name), atEnd: true,
+		title: tr.T("Log: %s", a.original.Name), atEnd: true,
 		rows:    []*row{{text: log}, {text: a.stateLines}},
 		buttons: []*row{button(tr.T("Back"), a.pop), button(tr.T("Restart"), a.restart)},
 	})

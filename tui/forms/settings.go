@@ -15,7 +15,7 @@ func Settings(env Env) *Form {
 	f, tr := newForm(env), env.Tr
 	now, err := env.Session.Settings()
 	if err != nil {
-		return f.refusal(tr.T("Settings"), err)
+		return f.errorPage(tr.T("Settings"), err)
 	}
 	var fields []*row
 	for _, setting := range config.SettingTable {
@@ -33,7 +33,7 @@ func Settings(env Env) *Form {
 	where := &row{text: func(width int) []theme.Line {
 		return wrap(tr.T("Key bindings are set in config.toml, under [keys.bind]."), env.Theme.Muted, width)
 	}}
-	f.push(&page{title: tr.T("Settings"), rows: append(slices.Clone(fields), f.say(""), where), buttons: []*row{
+	f.push(&page{title: tr.T("Settings"), rows: append(slices.Clone(fields), f.textRow(""), where), buttons: []*row{
 		button(tr.T("Save"), func() tea.Cmd { return f.saveSettings(fields) }), button(tr.T("Close"), f.back),
 	}})
 	return f

@@ -120,7 +120,8 @@ func (a *textArea) value() string {
 func (a *textArea) focus() { a.change().Focus() }
 
 func (a *textArea) blur() {
-	if a.change().Blur(); a.tidy != nil {
+	a.change().Blur()
+	if a.tidy != nil {
 		a.set(a.tidy(a.value()), "")
 	}
 }
@@ -164,7 +165,8 @@ func (a *textArea) view(width, spare int) string {
 	if a.rows > 0 {
 		height = min(a.rows, spare, len(theme.Wrap(a.area.Value()+" ", width-1)))
 	}
-	if height = max(height, 1); width != a.area.Width() || height != a.area.Height() {
+	height = max(height, 1)
+	if width != a.area.Width() || height != a.area.Height() {
 		a.area.SetWidth(width)
 		a.resize(height)
 		a.slide()

@@ -76,7 +76,7 @@ func build(prefix string, bind map[string][]string) (*Map, error) {
 			problems = append(problems, i18n.Errorf("there is no action %q; the help lists their names", name))
 			continue
 		}
-		list, err := m.claim(context, action, bind[name])
+		list, err := m.bindAll(context, action, bind[name])
 		if err != nil {
 			problems = append(problems, i18n.Errorf("%s: %w", name, err))
 			continue
@@ -89,7 +89,7 @@ func build(prefix string, bind map[string][]string) (*Map, error) {
 			if list, ok := chosen[b.Action]; ok {
 				b.Keys = list
 			} else {
-				b.Keys = slices.DeleteFunc(slices.Clone(b.Keys), func(k string) bool { return !m.take(g.Context, k, b.Action) })
+				b.Keys = slices.DeleteFunc(slices.Clone(b.Keys), func(k string) bool { return !m.bindIfFree(g.Context, k, b.Action) })
 			}
 			m.groups[i].Bindings[j], m.bindings[b.Action] = b, b
 		}
@@ -109,8 +109,8 @@ func (m *Map) setPrefix(written string) error {
 	return nil
 }
 
-// claim gives action the keys that a user wrote for it: all of them or none.
-func (m *Map) claim(context Context, action Action, written []string) ([]string, error) {
+// bindAll gives action the keys that a user wrote for it: all of them or none.
+func (m *Map) bindAll(context Context, action Action, written []string) ([]string, error) {
 	var list []string
 	for _, w := range written {
 		words := strings.Fields(w)
@@ -118,7 +118,8 @@ func (m *Map) claim(context Context, action Action, written []string) ([]string,
 			continue
 		}
 		mode := ""
-		if first := strings.ToLower(words[0]) + " "; context == Room && len(words) == 2 && (first == afterPrefix || first == always) {
+		first := strings.ToLower(words[0]) + " "
+		if hasMode := len(words) == 2 && (first == afterPrefix || first == always); hasMode && context == Room {
 			mode, words = first, words[1:]
 		}
 		key, err := canonical(strings.Join(words, " "))
@@ -131,12 +132,12 @@ func (m *Map) claim(context Context, action Action, written []string) ([]string,
 		list = append(list, mode+key)
 	}
 	for _, key := range list {
-		m.take(context, key, action)
+		m.bindIfFree(context, key, action)
 	}
 	return list, nil
 }
 
-func (m *Map) take(context Context, key string, action Action) bool {
+func (m *Map) bindIfFree(context Context, key string, action Action) bool {
 	if _, taken := m.actions[stroke{context, key}]; taken || key == m.prefix {
 		return false
 	}
@@ -159,7 +160,7 @@ func (m *Map) Lookup(k uv.Key, contexts ...Context) (Action, bool) {
 func (m *Map) IsPrefix(k uv.Key) bool { return Name(k) == m.prefix }
 
 // AfterPrefix returns the action of the key that followed the prefix. It
-// forgives a Ctrl that is still held, and the full-width letter that an input
+// ignores a Ctrl that is still held, and accepts the full-width letter that an input
 // method makes of the key.
 func (m *Map) AfterPrefix(k uv.Key) (Action, bool) {
 	name := width.Fold.String(Name(k))

@@ -60,7 +60,8 @@ func canonical(written string) (string, error) {
 	}
 	unknown := i18n.Errorf("%q is not a key; write it like ctrl+a, alt+enter, f2 or G", written)
 	for i := range held {
-		if held[i] = word(held[i]); !slices.Contains(modifiers, held[i]) {
+		held[i] = word(held[i])
+		if !slices.Contains(modifiers, held[i]) {
 			return "", unknown
 		}
 	}

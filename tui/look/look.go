@@ -52,7 +52,8 @@ func (l *Look) HintLine(hints []Hint, width int) theme.Line {
 		if h.Key == "" {
 			continue
 		}
-		if used += part.Width(); used > width {
+		used += part.Width()
+		if used > width {
 			break
 		}
 		line = append(line, part...)

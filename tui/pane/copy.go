@@ -13,15 +13,17 @@ import (
 	"pullcept/vterm"
 )
 
-// spot is a cell of the scrollback or the screen, by the line's lasting number.
-type spot struct {
+// cellPos is a cell of the scrollback or the screen, by the line's number in vterm.Extent.
+type cellPos struct {
 	line int64
 	x    int
 }
 
-func (a spot) compare(b spot) int { return cmp.Or(cmp.Compare(a.line, b.line), cmp.Compare(a.x, b.x)) }
+func (a cellPos) compare(b cellPos) int {
+	return cmp.Or(cmp.Compare(a.line, b.line), cmp.Compare(a.x, b.x))
+}
 
-// copyMode is one viewer's walk through a terminal's lines. The program keeps
+// copyMode is one viewer's cursor and selection in a terminal's lines. The program keeps
 // running, and what it prints does not move the view.
 type copyMode struct {
 	look  *look.Look
@@ -29,12 +31,12 @@ type copyMode struct {
 	epoch uint64
 	top   int64
 	rows  int
-	at    spot
+	at    cellPos
 
-	anchor *spot // the other end of the selection
-	lines  bool  // whole lines are selected
-	// passing says that the mouse began it, so that coming back to the end leaves it.
-	passing bool
+	anchor *cellPos // the other end of the selection
+	lines  bool     // whole lines are selected
+	// byWheel is set if the wheel started copy mode; scrolling to the end then leaves it.
+	byWheel bool
 
 	field  *look.Field // a search being typed
 	query  string
@@ -47,13 +49,13 @@ type copyMode struct {
 // StartCopy enters copy mode at the program's cursor.
 func (p *Pane) StartCopy() {
 	if p.copy != nil {
-		p.copy.passing = false
+		p.copy.byWheel = false
 		return
 	}
 	s := p.term.Snapshot()
 	p.copy = &copyMode{
 		look: p.look, term: p.term, epoch: p.term.Extent().Epoch, rows: max(p.area.Dy(), 1), step: -1,
-		top: s.Top + int64(p.cropped), at: spot{s.Top + int64(s.Cursor.Y), s.Cursor.X},
+		top: s.Top + int64(p.cropped), at: cellPos{s.Top + int64(s.Cursor.Y), s.Cursor.X},
 	}
 }
 
@@ -63,7 +65,7 @@ func (p *Pane) Do(a keys.Action) (copied string) {
 	if c == nil {
 		return ""
 	}
-	c.settle()
+	c.clampCursor()
 	c.failed = false
 	switch a {
 	case keys.CopyYank:
@@ -105,7 +107,8 @@ func (c *copyMode) move(a keys.Action) {
 	case keys.CopyLeft:
 		c.at.x--
 	case keys.CopyRight:
-		if c.at.x++; c.at.x < len(row) && row[c.at.x].Width == 0 {
+		c.at.x++
+		if c.at.x < len(row) && row[c.at.x].Width == 0 {
 			c.at.x++
 		}
 	case keys.CopyPageUp:
@@ -117,9 +120,9 @@ func (c *copyMode) move(a keys.Action) {
 	case keys.CopyHalfDown:
 		c.scroll(c.rows / 2)
 	case keys.CopyTop:
-		c.at = spot{c.term.Extent().First, 0}
+		c.at = cellPos{c.term.Extent().First, 0}
 	case keys.CopyBottom:
-		c.at = spot{c.term.Extent().End - 1, 0}
+		c.at = cellPos{c.term.Extent().End - 1, 0}
 	case keys.CopyLineStart:
 		c.at.x = 0
 	case keys.CopyLineEnd:
@@ -157,27 +160,27 @@ func (c *copyMode) seek(step int, found func(row uv.Line, x int) bool) {
 		}
 		for ; x >= 0 && x < len(row); x += step {
 			if found(row, x) {
-				c.at = spot{line, x}
+				c.at = cellPos{line, x}
 				return
 			}
 		}
 	}
 }
 
-// settle keeps the cursor on a character that exists, and in view.
-func (c *copyMode) settle() {
+// clampCursor keeps the cursor on a character that exists, and in view.
+func (c *copyMode) clampCursor() {
 	extent := c.term.Extent()
 	if extent.Epoch != c.epoch { // wrapped anew, so the numbers mean nothing
-		c.epoch, c.at, c.anchor = extent.Epoch, spot{extent.End - 1, 0}, nil
+		c.epoch, c.at, c.anchor = extent.Epoch, cellPos{extent.End - 1, 0}, nil
 	}
 	cols, _ := c.term.Size()
-	c.at = c.character(spot{min(max(c.at.line, extent.First), extent.End-1), min(max(c.at.x, 0), cols-1)})
+	c.at = c.charStart(cellPos{min(max(c.at.line, extent.First), extent.End-1), min(max(c.at.x, 0), cols-1)})
 	c.top = min(max(c.top, c.at.line-int64(c.rows)+1), c.at.line)
 	c.top = max(min(c.top, extent.End-int64(c.rows)), extent.First)
 }
 
-// character returns where the character that covers a cell starts.
-func (c *copyMode) character(at spot) spot {
+// charStart returns where the character that covers a cell starts.
+func (c *copyMode) charStart(at cellPos) cellPos {
 	if row := c.cells(at.line); at.x > 0 && at.x < len(row) && row[at.x].Width == 0 {
 		at.x--
 	}
@@ -185,11 +188,13 @@ func (c *copyMode) character(at spot) spot {
 }
 
 // selection returns its first and last cell. With none, that is the cursor's line.
-func (c *copyMode) selection() (from, to spot) {
-	if from, to = c.at, c.at; c.anchor != nil {
-		if from = *c.anchor; from.compare(to) > 0 {
-			from, to = to, from
-		}
+func (c *copyMode) selection() (from, to cellPos) {
+	from, to = c.at, c.at
+	if c.anchor != nil {
+		from = *c.anchor
+	}
+	if from.compare(to) > 0 {
+		from, to = to, from
 	}
 	if c.lines || c.anchor == nil {
 		cols, _ := c.term.Size()
@@ -206,8 +211,8 @@ func (c *copyMode) text() string {
 	var text strings.Builder
 	for i := range len(lines) - 1 {
 		var part strings.Builder
-		for x, cell := range c.filled(lines[i], lines[i+1]) {
-			if at := (spot{from.line + int64(i), x}); at.compare(from) >= 0 && at.compare(to) <= 0 {
+		for x, cell := range c.rowCells(lines[i], lines[i+1]) {
+			if at := (cellPos{from.line + int64(i), x}); at.compare(from) >= 0 && at.compare(to) <= 0 {
 				part.WriteString(cell.Content)
 			}
 		}
@@ -223,9 +228,9 @@ func (c *copyMode) text() string {
 	return text.String()
 }
 
-// filled returns a line's cells, with the spaces that stand before a wrap. The
+// rowCells returns a line's cells, with the spaces that stand before a wrap. The
 // gap left by a wide character that did not fit is not one.
-func (c *copyMode) filled(line, next vterm.Line) uv.Line {
+func (c *copyMode) rowCells(line, next vterm.Line) uv.Line {
 	row := line.Cells()
 	if !line.Wrapped {
 		return row
@@ -237,7 +242,7 @@ func (c *copyMode) filled(line, next vterm.Line) uv.Line {
 	return append(row, uv.NewLine(max(cols-len(row), 0))...)[:cols]
 }
 
-func (c *copyMode) note() string {
+func (c *copyMode) titleNote() string {
 	extent := c.term.Extent()
 	return c.look.Tr.T("copy mode") + fmt.Sprintf(" %d/%d", max(extent.Top-c.top, 0), extent.Top-extent.First)
 }
@@ -247,7 +252,7 @@ func (c *copyMode) draw(scr uv.Screen, area uv.Rectangle, focused bool) {
 		return
 	}
 	c.rows = area.Dy()
-	c.settle()
+	c.clampCursor()
 	from, to := c.selection()
 	lines := c.term.Lines(c.top-1, c.rows+2)
 	for i := range c.rows {

@@ -90,9 +90,9 @@ func (t Tiling) Arrange(area uv.Rectangle, n int, beside bool) Plan {
 	p.columns = min(max(p.columns, ceilDiv(n, mostRows)), mostColumns)
 	rows := ceilDiv(n, p.columns)
 	p.columns = ceilDiv(n, rows)
-	ys := cut(p.Panes.Min.Y, p.Panes.Max.Y, rows, t.Rows)
+	ys := edgesByWeight(p.Panes.Min.Y, p.Panes.Max.Y, rows, t.Rows)
 	for row := range rows {
-		xs := cut(p.Panes.Min.X, p.Panes.Max.X+1, min(p.columns, n-row*p.columns), t.Columns)
+		xs := edgesByWeight(p.Panes.Min.X, p.Panes.Max.X+1, min(p.columns, n-row*p.columns), t.Columns)
 		for i := range len(xs) - 1 {
 			p.Tiles = append(p.Tiles, uv.Rect(xs[i], ys[row], xs[i+1]-xs[i]-1, ys[row+1]-ys[row]))
 		}
@@ -116,8 +116,8 @@ func (t Tiling) roomSize(total, least int, beside bool) int {
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
-// cut returns the n+1 edges that divide lo..hi by weight.
-func cut(lo, hi, n int, extra []int) []int {
+// edgesByWeight returns the n+1 edges that divide lo..hi by weight.
+func edgesByWeight(lo, hi, n int, extra []int) []int {
 	least := min(3, (hi-lo)/n)
 	sums := make([]int, n+1)
 	for i := range n {
@@ -139,7 +139,8 @@ func clampWeight(extra int) int { return min(max(extra, 2-evenWeight), 4*evenWei
 func (t Tiling) Next(now Plan) Tiling {
 	order := []Layout{layoutBeside, layoutBelow, layoutGrid, layoutTabs}
 	if t.Layout == "" {
-		if t.Layout = layoutBelow; now.Beside {
+		t.Layout = layoutBelow
+		if now.Beside {
 			t.Layout = layoutBeside
 		}
 	}
@@ -150,7 +151,7 @@ func (t Tiling) Next(now Plan) Tiling {
 // opposite. Tile -1 is the room. A tile takes from its neighbours, and from the
 // room if it has none that way.
 func (t Tiling) Grow(now Plan, tile, wider, taller int) Tiling {
-	weigh := func(extra []int, i, step int) []int {
+	addWeight := func(extra []int, i, step int) []int {
 		extra = append(slices.Clone(extra), make([]int, max(i+1-len(extra), 0))...)
 		extra[i] = clampWeight(extra[i] + 2*step)
 		return extra
@@ -161,10 +162,10 @@ func (t Tiling) Grow(now Plan, tile, wider, taller int) Tiling {
 		return t
 	case tile < 0:
 	case wider != 0 && now.columns > 1:
-		t.Columns = weigh(t.Columns, tile%now.columns, wider)
+		t.Columns = addWeight(t.Columns, tile%now.columns, wider)
 		return t
 	case taller != 0 && len(now.Tiles) > now.columns:
-		t.Rows = weigh(t.Rows, tile/now.columns, taller)
+		t.Rows = addWeight(t.Rows, tile/now.columns, taller)
 		return t
 	default:
 		sign = -1

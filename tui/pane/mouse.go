@@ -23,17 +23,19 @@ func (p *Pane) Mouse(event uv.MouseEvent, forward bool) (copied string, err erro
 	case uv.MouseWheelEvent:
 		p.wheel(look.WheelRows(tea.MouseWheelMsg(event)))
 	case uv.MouseClickEvent:
-		if p.press = nil; event.Button == uv.MouseLeft {
+		p.press = nil
+		if event.Button == uv.MouseLeft {
 			p.press = &at
 		}
 		if p.copy != nil {
-			p.copy.anchor, p.copy.at = nil, spot{p.copy.top + int64(at.Y), at.X}
+			p.copy.anchor, p.copy.at = nil, cellPos{p.copy.top + int64(at.Y), at.X}
 		}
 	case uv.MouseMotionEvent:
 		p.drag(at)
 	case uv.MouseReleaseEvent:
 		dragged := p.press != nil && p.copy != nil && p.copy.anchor != nil
-		if p.press = nil; dragged {
+		p.press = nil
+		if dragged {
 			return p.Do(keys.CopyYank), nil
 		}
 	}
@@ -46,13 +48,14 @@ func (p *Pane) wheel(rows int) {
 			return
 		}
 		p.StartCopy()
-		p.copy.passing = true
+		p.copy.byWheel = true
 	}
 	c := p.copy
 	c.scroll(rows)
-	c.settle()
+	c.clampCursor()
 	extent := p.term.Extent()
-	if c.passing && c.anchor == nil && c.top >= min(extent.Top+int64(p.cropped), extent.End-int64(c.rows)) {
+	atEnd := c.top >= min(extent.Top+int64(p.cropped), extent.End-int64(c.rows))
+	if atEnd && c.byWheel && c.anchor == nil {
 		p.copy = nil
 	}
 }
@@ -64,8 +67,8 @@ func (p *Pane) drag(to uv.Position) {
 	p.StartCopy()
 	c := p.copy
 	if c.anchor == nil {
-		c.anchor, c.lines = new(c.character(spot{c.top + int64(p.press.Y), p.press.X})), false
+		c.anchor, c.lines = new(c.charStart(cellPos{c.top + int64(p.press.Y), p.press.X})), false
 	}
-	c.at = spot{c.top + int64(to.Y), to.X}
-	c.settle()
+	c.at = cellPos{c.top + int64(to.Y), to.X}
+	c.clampCursor()
 }

@@ -33,7 +33,7 @@ type Pane struct {
 	drawn   vterm.Screen
 	cropped int // rows of the program's screen above the area
 	copy    *copyMode
-	press   *uv.Position // where a button went down that the program does not hear
+	press   *uv.Position // where a button went down that the program is not told of
 
 	bells, copies uint64
 }
@@ -49,7 +49,7 @@ func Body(tile uv.Rectangle) uv.Rectangle {
 	return tile
 }
 
-// stopped reports whether the program takes no keys, having ended or gone cold.
+// stopped reports whether the program takes no keys, having ended or checked cold.
 func (p *Pane) stopped() bool { return p.Status.State == seats.Exited || p.Status.State == seats.Cold }
 
 // Context returns the bindings that apply in the pane, or "" if keys are not looked up.
@@ -134,7 +134,8 @@ func (p *Pane) view() vterm.Screen {
 		for last > s.Cursor.Y && s.Lines[last] == (vterm.Line{}) {
 			last--
 		}
-		if p.cropped = max(last+1-height, 0); s.Cursor.Visible {
+		p.cropped = max(last+1-height, 0)
+		if s.Cursor.Visible {
 			p.cropped = min(p.cropped, s.Cursor.Y)
 		}
 		s.Lines, s.Cursor.Y = s.Lines[p.cropped:], s.Cursor.Y-p.cropped
@@ -191,10 +192,10 @@ func (p *Pane) Cursor() tty.Cursor {
 	return cursor
 }
 
-// note is what the right end of the title says.
-func (p *Pane) note(tile uv.Rectangle) string {
+// titleNote is what the right end of the title says.
+func (p *Pane) titleNote(tile uv.Rectangle) string {
 	if p.copy != nil {
-		return p.copy.note()
+		return p.copy.titleNote()
 	}
 	if cols, rows := p.term.Size(); cols != tile.Dx() || rows != Body(tile).Dy() {
 		return fmt.Sprintf("%d×%d", cols, rows)

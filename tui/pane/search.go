@@ -42,19 +42,19 @@ func (c *copyMode) search(step int64) {
 	if c.query == "" {
 		return
 	}
-	c.settle()
+	c.clampCursor()
 	extent := c.term.Extent()
 	count := extent.End - extent.First
 	lines := c.term.Lines(extent.First, int(count)+1)
-	for gone := range count + 1 {
-		i := ((c.at.line-extent.First+gone*step)%count + count) % count
+	for checked := range count + 1 {
+		i := ((c.at.line-extent.First+checked*step)%count + count) % count
 		found := c.matches(lines[i], lines[i+1])
 		if step < 0 {
 			slices.Reverse(found)
 		}
 		for _, m := range found {
-			if gone > 0 || int64(m.lo-c.at.x)*step > 0 {
-				c.at = spot{extent.First + i, m.lo}
+			if checked > 0 || int64(m.lo-c.at.x)*step > 0 {
+				c.at = cellPos{extent.First + i, m.lo}
 				if c.at.line < c.top || c.at.line >= c.top+int64(c.rows) {
 					c.top = c.at.line - int64(c.rows/2)
 				}
@@ -85,7 +85,7 @@ func (c *copyMode) matches(line, next vterm.Line) []match {
 			}
 		}
 	}
-	add(c.filled(line, next), 0)
+	add(c.rowCells(line, next), 0)
 	own := len(text)
 	if line.Wrapped {
 		add(next.Cells(), cols)
@@ -95,7 +95,8 @@ func (c *copyMode) matches(line, next vterm.Line) []match {
 	var found []match
 	for at, all := 0, string(text); ; at += len(c.query) {
 		i := strings.Index(all[at:], c.query)
-		if at += i; i < 0 || at >= own {
+		at += i
+		if i < 0 || at >= own {
 			return found
 		}
 		found = append(found, match{columns[at].lo, columns[at+len(c.query)-1].hi})

@@ -48,7 +48,8 @@ func DrawTitle(scr uv.Screen, l *look.Look, tile uv.Rectangle, tabs []Tab, focus
 		lines, width = lines[:0], 0
 		for i, tab := range tabs {
 			lines = append(lines, tab.line(l, focused, detail))
-			if width += lines[i].Width() + 1; tab.Shown {
+			width += lines[i].Width() + 1
+			if tab.Shown {
 				shown = i
 			}
 		}
@@ -68,7 +69,7 @@ func DrawTitle(scr uv.Screen, l *look.Look, tile uv.Rectangle, tabs []Tab, focus
 		labels = append(labels, Label{tabs[i], uv.Rect(from, y, x-from, 1)})
 	}
 	if p := tabs[shown].Pane; p != nil {
-		if note := " " + p.note(tile) + " "; note != "  " && x+theme.Width(note)+2 <= end {
+		if note := " " + p.titleNote(tile) + " "; note != "  " && x+theme.Width(note)+2 <= end {
 			theme.Put(scr, end-1-theme.Width(note), y, end, note, theme.Over(l.Muted, surface))
 		}
 	}

@@ -26,15 +26,16 @@ type list struct {
 	keys     []string
 	selected string
 
-	top    int
-	chase  bool         // bring the selection into view at the next draw
-	body   uv.Rectangle // as last drawn
-	owners []string     // the key of each line
+	top          int
+	showSelected bool         // bring the selection into view at the next draw
+	body         uv.Rectangle // as last drawn
+	lineKeys     []string     // the key of each line
 }
 
 func (l *list) setKeys(keys []string) {
 	was := max(slices.Index(l.keys, l.selected), 0)
-	if l.keys = keys; !slices.Contains(keys, l.selected) && len(keys) > 0 {
+	l.keys = keys
+	if !slices.Contains(keys, l.selected) && len(keys) > 0 {
 		l.selected = keys[min(was, len(keys)-1)]
 	}
 }
@@ -42,7 +43,7 @@ func (l *list) setKeys(keys []string) {
 // Select moves the selection to the row with this key.
 func (l *list) Select(key string) {
 	if slices.Contains(l.keys, key) {
-		l.selected, l.chase = key, true
+		l.selected, l.showSelected = key, true
 	}
 }
 
@@ -56,15 +57,15 @@ func (l *list) Move(a keys.Action) bool {
 }
 
 // Scroll moves the view by lines and leaves the selection where it is.
-func (l *list) Scroll(lines int) { l.top, l.chase = l.top+lines, false }
+func (l *list) Scroll(lines int) { l.top, l.showSelected = l.top+lines, false }
 
 // Click selects the row at a position, and reports whether there is one.
 func (l *list) Click(at uv.Position) bool {
 	i := l.top + at.Y - l.body.Min.Y
-	if !at.In(l.body) || i >= len(l.owners) || l.owners[i] == "" {
+	if !at.In(l.body) || i >= len(l.lineKeys) || l.lineKeys[i] == "" {
 		return false
 	}
-	l.selected = l.owners[i]
+	l.selected = l.lineKeys[i]
 	return true
 }
 
@@ -79,19 +80,19 @@ func (l *list) draw(scr uv.Screen, area uv.Rectangle, title string, entries []en
 	l.body.Min.Y++
 
 	var lines []theme.Line
-	l.owners = l.owners[:0]
+	l.lineKeys = l.lineKeys[:0]
 	for _, e := range entries {
-		if focused && l.chase && e.key == l.selected {
+		if focused && l.showSelected && e.key == l.selected {
 			l.top = min(max(l.top, len(lines)+len(e.lines)-l.body.Dy()), max(len(lines)-1, 0))
 		}
 		for _, line := range e.lines {
-			lines, l.owners = append(lines, line), append(l.owners, e.key)
+			lines, l.lineKeys = append(lines, line), append(l.lineKeys, e.key)
 		}
 	}
 	l.top = max(min(l.top, len(lines)-l.body.Dy()), 0)
 	for i := l.top; i < len(lines) && i-l.top < l.body.Dy(); i++ {
 		y, surface := l.body.Min.Y+i-l.top, uv.Style{}
-		if focused && l.owners[i] != "" && l.owners[i] == l.selected {
+		if focused && l.lineKeys[i] != "" && l.lineKeys[i] == l.selected {
 			surface = l.look.Selected
 			theme.Fill(scr, uv.Rect(area.Min.X, y, area.Dx(), 1), surface)
 		}

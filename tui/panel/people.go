@@ -32,7 +32,7 @@ type Person struct {
 	Note string
 	// Seat is the account's seat in this topic, if it has one.
 	Seat *seats.Status
-	// Metered says that the seat's CLI reports usage, so that a missing figure is news.
+	// Metered says that the seat's CLI reports usage, so a missing figure is shown as missing.
 	Metered bool
 	// Picture is the avatar in half blocks.
 	Picture []theme.Line
@@ -44,27 +44,27 @@ type People struct {
 	rows     []Person
 	unfolded map[string]bool
 
-	// Rows are kept in words until they change, or what they were written under does.
-	written map[rowID][]theme.Line
-	under   conditions
+	// A row's lines are cached until the row changes, or anything in cacheKey does.
+	rowCache  map[rowID][]theme.Line
+	cachedFor cacheKey
 }
 
 type rowID struct {
-	key             string
-	roomy, unfolded bool
+	key                string
+	spacious, unfolded bool
 }
 
-type conditions struct {
+type cacheKey struct {
 	theme theme.ID
 	lang  string
 	keys  *keys.Map
 	width int
-	hour  int64 // a time is written differently once it is another day's
+	hour  int64 // a time is shown with its date once the day is over
 }
 
 // NewPeople returns an empty list.
 func NewPeople(l *look.Look) *People {
-	return &People{list: list{look: l}, unfolded: map[string]bool{}, written: map[rowID][]theme.Line{}}
+	return &People{list: list{look: l}, unfolded: map[string]bool{}, rowCache: map[rowID][]theme.Line{}}
 }
 
 // Set replaces the rows. Groups keep the order in which they first occur, and
@@ -93,7 +93,7 @@ func (p *People) Set(rows []Person) {
 	for i := range min(len(rows), len(p.rows)) {
 		same[rows[i].Key] = reflect.DeepEqual(&rows[i], &p.rows[i])
 	}
-	maps.DeleteFunc(p.written, func(id rowID, _ []theme.Line) bool { return !same[id.key] })
+	maps.DeleteFunc(p.rowCache, func(id rowID, _ []theme.Line) bool { return !same[id.key] })
 	p.rows = rows
 	p.setKeys(keys)
 }
@@ -113,15 +113,15 @@ func (p *People) Find(key string) (Person, bool) {
 func (p *People) Selected() (Person, bool) { return p.Find(p.selected) }
 
 // ToggleDetails folds or unfolds a row's details.
-func (p *People) ToggleDetails(key string) { p.unfolded[key], p.chase = !p.unfolded[key], true }
+func (p *People) ToggleDetails(key string) { p.unfolded[key], p.showSelected = !p.unfolded[key], true }
 
 // Draw draws the list. Where the figures of all seats do not fit, only an
 // unfolded row shows them.
 func (p *People) Draw(scr uv.Screen, area uv.Rectangle, focused bool) {
 	l := p.look
-	if now := (conditions{l.ID(), l.Tr.Lang(), l.Keys, area.Dx(), time.Now().Unix() / 3600}); now != p.under {
-		p.under = now
-		clear(p.written)
+	if now := (cacheKey{l.ID(), l.Tr.Lang(), l.Keys, area.Dx(), time.Now().Unix() / 3600}); now != p.cachedFor {
+		p.cachedFor = now
+		clear(p.rowCache)
 	}
 	entries, lines := p.entries(area.Dx()-1, true)
 	if lines >= area.Dy() {
@@ -130,21 +130,21 @@ func (p *People) Draw(scr uv.Screen, area uv.Rectangle, focused bool) {
 	p.draw(scr, area, p.look.Tr.T("Participants"), entries, focused)
 }
 
-func (p *People) entries(width int, roomy bool) (entries []entry, lines int) {
+func (p *People) entries(width int, spacious bool) (entries []entry, lines int) {
 	for i, r := range p.rows {
 		if i == 0 || r.Group != p.rows[i-1].Group {
 			heading := []theme.Line{{{Text: " " + r.Group, Style: p.look.Faint}}}
-			if roomy {
+			if spacious {
 				heading = append([]theme.Line{nil}, heading...)
 			}
 			entries, lines = append(entries, entry{lines: heading}), lines+len(heading)
 		}
-		id := rowID{r.Key, roomy, p.unfolded[r.Key]}
-		if p.written[id] == nil {
-			p.written[id] = slices.Clip(p.row(r, width, roomy))
+		id := rowID{r.Key, spacious, p.unfolded[r.Key]}
+		if p.rowCache[id] == nil {
+			p.rowCache[id] = slices.Clip(p.row(r, width, spacious))
 		}
-		row := p.written[id]
-		if roomy && len(row) > 2 && i+1 < len(p.rows) && p.rows[i+1].Group == r.Group {
+		row := p.rowCache[id]
+		if spacious && len(row) > 2 && i+1 < len(p.rows) && p.rows[i+1].Group == r.Group {
 			row = append(row, nil)
 		}
 		entries, lines = append(entries, entry{r.Key, row}), lines+len(row)
@@ -152,7 +152,7 @@ func (p *People) entries(width int, roomy bool) (entries []entry, lines int) {
 	return entries, lines
 }
 
-func (p *People) row(r Person, width int, roomy bool) []theme.Line {
+func (p *People) row(r Person, width int, spacious bool) []theme.Line {
 	const indent = "   "
 	l, inner := p.look, max(width-len(indent), 1)
 	head, below := p.head(r, width)
@@ -178,7 +178,7 @@ func (p *People) row(r Person, width int, roomy bool) []theme.Line {
 			changed := theme.Line{{Text: fmt.Sprintf("+%d", s.Added), Style: l.Good}, {Text: fmt.Sprintf(" -%d", s.Removed), Style: l.Bad}}
 			below = append(below, look.Spread(theme.Line{{Text: s.Branch, Style: l.Muted}}, changed, inner))
 		}
-		if r.Metered && (p.unfolded[r.Key] || (roomy && s.State != seats.Exited)) {
+		if r.Metered && (p.unfolded[r.Key] || (spacious && s.State != seats.Exited)) {
 			below = append(below, usage(l, s.Usage, inner)...)
 		}
 	}
@@ -234,7 +234,8 @@ func details(l *look.Look, r Person, width int) []theme.Line {
 		add(l.Tr.T("folder"), r.Dir)
 		return lines
 	}
-	if add(l.Tr.T("session"), s.Session); s.Session != "" {
+	add(l.Tr.T("session"), s.Session)
+	if s.Session != "" {
 		lines = append(lines, l.HintLine([]look.Hint{{Key: l.Keys.Label(keys.PersonCopySession), Text: l.Tr.T("copy")}}, width))
 	}
 	add(l.Tr.T("folder"), s.Dir)

@@ -39,7 +39,7 @@ func (t *Topics) Set(topics []Topic) {
 	t.rows = slices.DeleteFunc(slices.Clone(topics), func(r Topic) bool {
 		return r.Archived && !t.archived && !r.Open && !r.Waiting
 	})
-	slices.SortStableFunc(t.rows, func(a, b Topic) int { return cmp.Compare(shelf(a), shelf(b)) })
+	slices.SortStableFunc(t.rows, func(a, b Topic) int { return cmp.Compare(section(a), section(b)) })
 	ids := make([]string, len(t.rows))
 	for i, r := range t.rows {
 		ids[i] = r.ID
@@ -47,14 +47,20 @@ func (t *Topics) Set(topics []Topic) {
 	t.setKeys(ids)
 }
 
-func shelf(t Topic) int {
+const (
+	pinnedSection = iota
+	recentSection
+	archivedSection
+)
+
+func section(t Topic) int {
 	switch {
 	case t.Archived:
-		return 2
+		return archivedSection
 	case t.Pinned:
-		return 0
+		return pinnedSection
 	}
-	return 1
+	return recentSection
 }
 
 // Rows returns the topics in the order shown.
@@ -83,14 +89,18 @@ func Title(l *look.Look, info room.Info) string {
 func (t *Topics) Draw(scr uv.Screen, area uv.Rectangle, focused bool) {
 	l := t.look
 	headings := [...]string{l.Tr.T("Pinned"), l.Tr.T("Recent"), l.Tr.T("Archived")}
-	// Only rows near the view are put into words, so a long list costs no more than a short one.
+	// Only rows near the view are formatted, so a long list costs no more than a short one.
 	near := func(i, line int) bool {
-		return max(line-t.top, t.top-line) <= area.Dy() || (t.chase && t.nearSelected(i, area.Dy()))
+		return max(line-t.top, t.top-line) <= area.Dy() || (t.showSelected && t.nearSelected(i, area.Dy()))
 	}
 	entries := make([]entry, 0, len(t.rows)+len(headings))
 	for i, r := range t.rows {
-		if before := 1; (i == 0 && shelf(r) != before) || (i > 0 && shelf(r) != shelf(t.rows[i-1])) {
-			entries = append(entries, entry{lines: []theme.Line{{{Text: " " + headings[shelf(r)], Style: l.Faint}}}})
+		previous := recentSection // which needs no heading at the top
+		if i > 0 {
+			previous = section(t.rows[i-1])
+		}
+		if section(r) != previous {
+			entries = append(entries, entry{lines: []theme.Line{{{Text: " " + headings[section(r)], Style: l.Faint}}}})
 		}
 		lines := make([]theme.Line, 1)
 		if near(i, len(entries)) {
