@@ -295,6 +295,13 @@ func TestAFocusedPanesDialogIsShownWholeBeforeItTakesAKey(t *testing.T) {
 	if st.text(); typed() {
 		t.Fatal("a dialog that had just appeared took a key")
 	}
+	st.command(keys.CopyMode)
+	st.text()
+	st.wait(readingTime)
+	st.input([]uv.Event{letter('q'), letter('Z')})
+	if st.text(); typed() {
+		t.Fatal("a dialog that copy mode had hidden took a key")
+	}
 	st.wait(readingTime)
 	if st.input([]uv.Event{letter('Z'), enterKey}); !typed() || ada.area.Dy() != 19 {
 		t.Fatalf("the pane has %v:\n%s", ada.area, st.text())

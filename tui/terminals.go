@@ -271,7 +271,7 @@ func (t *terminalTile) noteShown(uncovered bool) tea.Cmd {
 		t.shown = now
 		t.reading.reset()
 	}
-	return t.reading.update(uncovered)
+	return t.reading.update(uncovered && t.pane.Live()) // copy mode may have scrolled a dialog out of view
 }
 
 // dialogWasSeen reports whether the pane has been in view as it is now for
