@@ -38,12 +38,13 @@ func SplitArgs(line string) ([]string, error) {
 	return args, nil
 }
 
-// JoinArgs writes a line that SplitArgs reads back as args, and so does a POSIX shell.
+// JoinArgs writes a line that SplitArgs reads back as args. So does a POSIX shell,
+// except for a backslash, which is left bare as in a Windows path.
 func JoinArgs(args []string) string {
 	words := make([]string, len(args))
 	for i, arg := range args {
 		words[i] = arg
-		special := strings.ContainsAny(arg, "$`;&|<>()*?[#~!") || !onWindows && strings.Contains(arg, `\`)
+		special := strings.ContainsAny(arg, "$`;&|<>()*?[#~!")
 		if special || !bareArg.MatchString(arg) {
 			words[i] = "'" + strings.ReplaceAll(arg, "'", `'"'"'`) + "'"
 		}

@@ -22,7 +22,7 @@ func TestAPrintedNameReachesItsAccountThroughAShell(t *testing.T) {
 }
 
 func TestAPrintedLaunchLineCanBePastedIntoAShell(t *testing.T) {
-	args := []string{"a;b", "$HOME", "Bash(git:*)", "~", "#", `c\d`, "it's", ""}
+	args := []string{"a;b", "$HOME", "Bash(git:*)", "~", "#", "it's", ""}
 	out := must(exec.CommandContext(t.Context(), "sh", "-c", "printf '%s\n' "+JoinArgs(args)).Output())
 	if string(out) != strings.Join(args, "\n")+"\n" {
 		t.Errorf("%s arrived as %q", JoinArgs(args), out)
