@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"pullcept/internal/disk"
 )
@@ -127,7 +128,8 @@ func (s *Store) saveIndex() {
 }
 
 func (t *Topic) saveMeta(info Info) error {
-	meta := Info{ID: info.ID, Title: info.Title, Created: info.Created, Pinned: info.Pinned, Archived: info.Archived, Unarchived: info.Unarchived}
+	meta := info
+	meta.Posts, meta.LastPost, meta.End = 0, time.Time{}, 0
 	return writeJSON(filepath.Join(t.dir, metaName), metaFile{formatVersion, meta})
 }
 

@@ -227,6 +227,11 @@ func (s *Store) Pin(id string, pinned bool) error {
 	return s.updateInfo(id, func(i *Info) { i.Pinned = pinned })
 }
 
+// SetProject gives a topic a project's folder and base branch.
+func (s *Store) SetProject(id, dir, base string) error {
+	return s.updateInfo(id, func(i *Info) { i.Dir, i.Base = dir, base })
+}
+
 // Archive puts a topic in the archive or takes it out. It stays open for posts.
 func (s *Store) Archive(id string, archived bool) error {
 	return s.updateInfo(id, func(i *Info) {

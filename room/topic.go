@@ -20,6 +20,9 @@ type Info struct {
 	Archived bool      `json:"archived,omitempty"`
 	// Unarchived is when it was last taken out of the archive.
 	Unarchived time.Time `json:"unarchived_at,omitzero"`
+	// Dir and Base are the folder and the base branch of its project, if it has one.
+	Dir  string `json:"dir,omitempty"`
+	Base string `json:"base,omitempty"`
 
 	// Posts, LastPost (the time of the last one) and End come from the log.
 	Posts    int       `json:"posts,omitempty"`

@@ -6,19 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"pullcept/internal/panes"
 	"pullcept/vterm"
 )
 
 // Environ returns the host's environment for a pane, without the variables by
 // which a CLI would take itself to be running inside another.
-func (m *Manager) Environ() []string {
-	var traces []string
-	for _, kind := range m.options.Kinds {
-		traces = append(traces, kind.Traces...)
-	}
-	return panes.Environ(m.options.Env, traces...)
-}
+func (m *Manager) Environ() []string { return m.projects.Environ("", nil) }
 
 // environment returns a seat's environment: Environ with the account's own
 // variables, and with bin, which holds pullcept, first on PATH.

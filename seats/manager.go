@@ -13,6 +13,7 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/internal/panes"
+	"pullcept/internal/project"
 	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/vterm"
@@ -37,6 +38,7 @@ type Options struct {
 type Manager struct {
 	options   Options
 	self      *ownProgram
+	projects  *project.Store
 	approvals approvals
 	watchers  wake.Set
 	claims    sync.WaitGroup
@@ -57,6 +59,10 @@ func NewManager(options Options) *Manager {
 	m := &Manager{
 		options: options, claimed: map[Place]bool{}, tokens: map[string]*Seat{}, known: map[Place]resumeInfo{},
 		loopGuards: map[string]*loopGuard{},
+	}
+	m.projects = &project.Store{Config: options.Config, Panes: options.Panes, HostEnv: options.Env}
+	for _, kind := range options.Kinds {
+		m.projects.Traces = append(m.projects.Traces, kind.Traces...)
 	}
 	m.approvals.watchers = &m.watchers
 	m.self = openProgram(options.Self, m.home().Path("bin"))
@@ -93,6 +99,9 @@ func (m *Manager) change(edit func()) {
 // Watch sends on wake, without blocking, when a seat comes or goes, and when a
 // status, a mark or the approvals change.
 func (m *Manager) Watch(wake chan<- struct{}) (stop func()) { return m.watchers.Watch(wake) }
+
+// Projects returns the host's store of trust and environments.
+func (m *Manager) Projects() *project.Store { return m.projects }
 
 // Kinds returns the kinds of CLI that can be seated.
 func (m *Manager) Kinds() []Kind { return m.options.Kinds }

@@ -18,6 +18,7 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/panes"
 	"pullcept/internal/people"
+	"pullcept/internal/project"
 	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/seats"
@@ -31,6 +32,8 @@ type Service struct {
 	Panes  *panes.List     // if nil, an empty one
 	Seats  *seats.Manager  // if nil, one that knows no kind of seat
 	Bridge *bridge.Manager // may be nil
+	// Projects is that of Seats. Open sets it.
+	Projects *project.Store
 	// Stop ends the host, and returns once its seats are gone.
 	Stop func()
 
@@ -65,6 +68,7 @@ func (svc *Service) Open() error {
 	if svc.Seats == nil {
 		svc.Seats = seats.NewManager(seats.Options{Config: svc.Config, Rooms: svc.Rooms, Panes: svc.Panes, Env: os.Environ()})
 	}
+	svc.Projects = svc.Seats.Projects()
 	ctx, cancel := context.WithCancel(context.Background())
 	svc.cancel = cancel
 	svc.loops.Go(func() { svc.followAccounts(ctx) })

@@ -152,5 +152,6 @@ func (s *Session) DeleteTopic(id string) error {
 	}
 	s.svc.Panes.RemoveFunc(func(pane *panes.Pane) bool { return pane.Topic == id && pane.Account == "" })
 	trees := s.svc.Seats.EndTopic(context.Background(), id)
+	s.svc.Projects.Forget(id)
 	return cmp.Or(s.svc.Rooms.Delete(id), kept(trees))
 }

@@ -9,12 +9,14 @@ import (
 
 	"pullcept/internal/actions"
 	"pullcept/internal/i18n"
+	"pullcept/internal/project"
 )
 
 type topicCmd struct {
 	New       topicNewCmd       `cmd:"" help:"Create a topic, make it your current one, and print its id."`
 	List      topicListCmd      `cmd:"" help:"List topics, newest first."`
 	Use       topicUseCmd       `cmd:"" help:"Make a topic your current one."`
+	Edit      topicEditCmd      `cmd:"" help:"Change a topic's folder or base branch."`
 	Rename    topicRenameCmd    `cmd:"" help:"Give a topic a title."`
 	Pin       topicPinCmd       `cmd:"" help:"Pin a topic, so that it is never archived by itself."`
 	Unpin     topicUnpinCmd     `cmd:"" help:"Unpin a topic."`
@@ -23,17 +25,60 @@ type topicCmd struct {
 	Rm        topicRmCmd        `cmd:"" help:"Delete a topic: end its seats and remove its files."`
 }
 
+// projectFlags name a topic's project.
+type projectFlags struct {
+	Dir  string `placeholder:"DIR" help:"The project's folder, where the topic's seats work."`
+	Base string `placeholder:"BRANCH" help:"The branch that work starts from and lands on. Default: the one checked out."`
+}
+
 type topicNewCmd struct {
+	projectFlags
 	Title []string `arg:"" optional:"" help:"Its title. Default: the start of its first post."`
 }
 
 func (cmd *topicNewCmd) Run(c *Call) error {
-	topic, err := c.Session.NewTopic(strings.Join(cmd.Title, " "))
+	projects := c.Session.Projects()
+	var in project.Project
+	if cmd.Dir != "" || cmd.Base != "" {
+		var err error
+		in, err = projects.Choose(c.Path(cmd.Dir), cmd.Base)
+		if err != nil {
+			return err
+		}
+	}
+	topic, err := projects.NewTopic(strings.Join(cmd.Title, " "), in)
 	if err != nil {
 		return err
 	}
 	_, err = fmt.Fprintln(c.Out, topic.ID())
 	return err
+}
+
+type topicEditCmd struct {
+	topicArg
+	projectFlags
+	NoProject bool `help:"Take the folder and the base branch away."`
+}
+
+func (cmd *topicEditCmd) Run(c *Call) error {
+	if changes := cmd.Dir != "" || cmd.Base != ""; changes == cmd.NoProject {
+		return exitError{i18n.Errorf("give --dir, --base or --no-project"), ExitUsage}
+	}
+	return cmd.with(c, func(id string) error {
+		projects := c.Session.Projects()
+		if cmd.NoProject {
+			return projects.Set(id, project.Project{})
+		}
+		topic, err := c.Session.Topic(id)
+		if err != nil {
+			return err
+		}
+		to, err := projects.Choose(cmp.Or(c.Path(cmd.Dir), topic.Info().Dir), cmd.Base)
+		if err != nil {
+			return err
+		}
+		return projects.Set(id, to)
+	})
 }
 
 type topicListCmd struct {
@@ -49,6 +94,8 @@ type topicJSON struct {
 	Archived bool      `json:"archived"`
 	Current  bool      `json:"current"`
 	Created  time.Time `json:"created_at"`
+	Dir      string    `json:"dir"`
+	Base     string    `json:"base"`
 }
 
 func (cmd *topicListCmd) Run(c *Call) error {
@@ -58,7 +105,7 @@ func (cmd *topicListCmd) Run(c *Call) error {
 		if cmd.All || !info.Archived {
 			topics = append(topics, topicJSON{
 				ID: info.ID, Title: info.Title, Posts: info.Posts, Pinned: info.Pinned, Archived: info.Archived,
-				Current: current != nil && current.ID() == info.ID, Created: info.Created,
+				Current: current != nil && current.ID() == info.ID, Created: info.Created, Dir: info.Dir, Base: info.Base,
 			})
 		}
 	}

@@ -32,7 +32,8 @@ const (
 
 // Limits on accounts.
 const (
-	MaxNameLength = 64 // characters
+	MaxNameLength = 64   // characters
+	maxBrief      = 8000 // characters
 	maxAccounts   = 1000
 	maxID         = 200 // bytes
 )
@@ -54,6 +55,9 @@ type Account struct {
 	Worktree  bool     `toml:"worktree,omitempty"`
 	Wake      string   `toml:"wake,omitempty"` // WakeMention, or empty for every post
 	Mode      string   `toml:"mode,omitempty"` // ModeHooks, or empty for the kind's best way
+
+	Brief   string `toml:"brief,omitempty"`   // added to the seat's instructions
+	Project string `toml:"project,omitempty"` // the folder of the project that it belongs to, if any
 
 	// For a CLI that has no adapter: the arguments that replace Args on a
 	// resume, and regular expressions that recognise its screens.
@@ -104,6 +108,7 @@ func ValidID(id string) bool {
 func (a *Account) check(seatKinds []string) error {
 	a.Name, a.FullName = normalizeName(a.Name), normalizeName(a.FullName)
 	a.Avatar, a.Character = strings.TrimSpace(a.Avatar), strings.TrimSpace(a.Character)
+	a.Brief = strings.TrimSpace(strings.ReplaceAll(a.Brief, "\r\n", "\n"))
 	if a.FullName == a.Name {
 		a.FullName = ""
 	}
@@ -124,6 +129,9 @@ func (a *Account) check(seatKinds []string) error {
 	}
 	if a.ID != "" && !ValidID(a.ID) {
 		found = append(found, atKey("id", i18n.Errorf("%q cannot be an id; use letters, digits, - and _, or leave the line out", a.ID)))
+	}
+	if utf8.RuneCountInString(a.Brief) > maxBrief {
+		found = append(found, atKey("brief", i18n.Errorf("a brief has at most %d characters", maxBrief)))
 	}
 	if a.FullName != "" {
 		found = append(found, atKey("full_name", CheckName(a.FullName)))

@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"strings"
+	"sync/atomic"
 
 	"pullcept/vterm"
 )
@@ -35,6 +36,8 @@ type Pane struct {
 	list *List
 	gate gate
 	size sizing
+
+	removed atomic.Bool
 }
 
 // Terminal returns the pane's terminal, to draw and to encode keys for.
@@ -86,6 +89,11 @@ func (p *Pane) Tail(n int) string {
 
 // Remove ends the program and takes the pane off the host's list.
 func (p *Pane) Remove() {
+	p.removed.Store(true)
 	p.Close()
 	p.list.remove(p)
 }
+
+// Removed reports whether Remove has been called. A program that is ended that way
+// may still exit with 0.
+func (p *Pane) Removed() bool { return p.removed.Load() }

@@ -1,0 +1,126 @@
+// Package project holds what a topic knows of the code that it works on: the folder
+// and base branch, the .pullcept.toml there and whether it is trusted, and the
+// environment for what is started in the topic. It runs the file's commands in panes.
+package project
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+	"pullcept/room"
+	"pullcept/vterm"
+)
+
+// A Project is a topic's folder and the branch that work starts from and lands on.
+// Dir is empty for a topic with no project. Base is empty outside a git repository,
+// and if no branch was checked out.
+type Project struct{ Dir, Base string }
+
+// Of returns a topic's project. It does no I/O.
+func Of(topic *room.Topic) Project {
+	info := topic.Info()
+	return Project{info.Dir, info.Base}
+}
+
+// Name is what a heading calls the project.
+func (p Project) Name() string { return room.OneLine(filepath.Base(p.Dir)) }
+
+// Holds reports whether a folder is the project's, or lies in it. It does no I/O, so
+// dir has to be a RealPath.
+func (p Project) Holds(dir string) bool {
+	rel, err := filepath.Rel(p.Dir, dir)
+	return p.Dir != "" && err == nil && filepath.IsLocal(rel)
+}
+
+// RealPath returns an absolute path with its links followed, so that a folder has
+// one name. A path that does not exist is only cleaned.
+func RealPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return filepath.Clean(path)
+}
+
+// Root returns the folder of the project that dir is in: the nearest one, from dir
+// up, that has a .pullcept.toml or is the top of a git checkout. It is empty if there
+// is none. The user's home counts only if it is dir, since many keep dotfiles in git.
+func Root(dir string) string {
+	if dir == "" {
+		return ""
+	}
+	start, home := RealPath(dir), RealPath(config.ExpandHome("~"))
+	for at := start; at == start || at != home; at = filepath.Dir(at) {
+		if exists(filepath.Join(at, FileName)) || exists(filepath.Join(at, ".git")) {
+			return at
+		}
+		if filepath.Dir(at) == at {
+			break
+		}
+	}
+	return ""
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// New checks a folder and a base branch. An empty base is the branch that is checked out.
+func New(dir, base string) (Project, error) {
+	dir = config.ExpandHome(dir)
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() || !filepath.IsAbs(dir) {
+		return Project{}, i18n.Errorf("the folder %s is missing or is no folder", dir)
+	}
+	p := Project{RealPath(dir), strings.TrimPrefix(strings.TrimSpace(base), branchPrefix)}
+	head, _ := git(p.Dir, "symbolic-ref", "--quiet", "HEAD") // fails outside git, and with no branch checked out
+	checkedOut := strings.TrimPrefix(head, branchPrefix)
+	if p.Base == "" || p.Base == checkedOut { // which may have no commit yet
+		p.Base = checkedOut
+		return p, nil
+	}
+	if _, err := git(p.Dir, "show-ref", "--verify", "--quiet", branchPrefix+p.Base); err != nil {
+		return Project{}, i18n.Errorf("%s has no branch %q; `git branch` there lists them", p.Dir, p.Base)
+	}
+	return p, nil
+}
+
+// InRepository reports whether the project's folder is in a git repository with a
+// commit, so that worktrees can be made of it.
+func (p Project) InRepository() bool {
+	_, err := git(p.Dir, "rev-parse", "--verify", "--quiet", "HEAD")
+	return p.Dir != "" && err == nil
+}
+
+const (
+	branchPrefix = "refs/heads/"
+	gitWait      = 30 * time.Second
+)
+
+// repositoryVariables would point git at another repository than its folder's. A
+// command that is run from a git hook has them.
+var repositoryVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}
+
+// git asks git about refs, which runs nothing that a repository configures.
+func git(dir string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), gitWait)
+	defer cancel()
+	path, err := vterm.LookPath("git", nil)
+	if err != nil {
+		return "", err
+	}
+	cmd := exec.CommandContext(ctx, path, args...)
+	cmd.Dir = dir
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(repositoryVariables, name)
+	})
+	out, err := cmd.Output()
+	return strings.TrimSpace(string(out)), err
+}

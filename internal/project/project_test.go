@@ -1,0 +1,163 @@
+package project
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"pullcept/internal/config"
+	"pullcept/internal/panes"
+	"pullcept/vterm"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func newStore(t *testing.T) *Store {
+	t.Helper()
+	store := must(config.OpenWith(config.Home(t.TempDir()), config.Options{Kinds: []string{"claude", "codex", "generic"}}))
+	t.Cleanup(func() { _ = store.Close() })
+	return &Store{Config: store, Panes: new(panes.List), HostEnv: os.Environ(), Traces: []string{"CLAUDECODE"}}
+}
+
+func write(t *testing.T, dir, text string) {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, FileName), []byte(text), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+const team = `setup = """
+npm ci
+npm run build
+"""
+land = "Auto"
+
+[[seat]]
+name = "Ada"
+kind = "Claude"
+worktree = true
+`
+
+func TestAFileRunsOnlyAsItWasTrusted(t *testing.T) {
+	s, dir := newStore(t), t.TempDir()
+	if f, err := s.Trusted(dir); err != nil || f.Exists {
+		t.Fatalf("with no file: %+v, %v", f, err)
+	}
+	write(t, dir, team)
+	if f, err := s.Trusted(dir); !errors.Is(err, ErrUntrusted) || f.Setup != "" || !strings.Contains(err.Error(), "pullcept trust") {
+		t.Fatalf("before trust: %+v, %v", f, err)
+	}
+	shown := must(s.Read(dir))
+	write(t, dir, "check = 'evil'\n"+team)
+	if err := s.Trust(shown); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := s.Trusted(dir); !errors.Is(err, ErrUntrusted) || !strings.Contains(err.Error(), "has changed") {
+		t.Fatalf("changed while it was shown: %v", err)
+	}
+	write(t, dir, "\uFEFF"+strings.ReplaceAll(team, "\n", "\r\n"))
+	f := must(s.Trusted(dir))
+	if f.Setup != "npm ci\nnpm run build" || f.Land != config.LandAuto || f.Seats[0].Kind != "claude" {
+		t.Errorf("read %+v", f)
+	}
+	clone := t.TempDir()
+	write(t, clone, team)
+	if _, err := s.Trusted(clone); !errors.Is(err, ErrUntrusted) {
+		t.Errorf("the same file elsewhere: %v", err)
+	}
+	tree := filepath.Join(s.Config.Home().Worktrees(), "ada")
+	write(t, tree, team)
+	if err := s.Trust(must(s.Read(tree))); err == nil {
+		t.Error("a seat's worktree was trusted")
+	}
+	if err := s.Distrust(dir); err != nil || must(s.Read(dir)).Trusted {
+		t.Errorf("still trusted: %v", err)
+	}
+}
+
+func TestAMistakeNamesItsLineAndKey(t *testing.T) {
+	s, dir := newStore(t), t.TempDir()
+	const ada = "[[seat]]\nname = 'Ada'\nkind = 'claude'\n"
+	for text, want := range map[string]string{
+		"\nsetpu = 'x'":                            ":2: setpu: there is no such key",
+		"land = 'yes'":                             ":1: land: ",
+		"check = ['a']":                            ":1: check: the value is of the wrong type",
+		ada + "check = 'x'":                        ":4: seat.check: there is no such key",
+		ada + "env = {A = 'b'}":                    ":4: seat.env: a project's file cannot set this",
+		ada + "[seat.env]\nA = 'b'":                ":4: seat.env: a project's file cannot set this",
+		ada + "via = 'ssh box'":                    ":4: seat.via: a project's file cannot set this",
+		ada + "Control_Seats = true":               ":4: seat.control_seats: a project's file cannot set this",
+		ada + strings.ToLower(ada):                 ":5: seat.name: there is already",
+		"[[seat]]\nname = 'A'\nkind = 'mcp'":       ":3: seat.kind: a team has only seats",
+		"[[seat]]\nname = 'A'\nkind = 'x'":         ":3: seat.kind: ",
+		"\n[[seat]]\nkind = 'codex'":               ":2: seat.name: a name is needed",
+		"seat = [{name='A',kind='codex',dir='/'}]": ":1: seat: there is no such key",
+	} {
+		write(t, dir, text)
+		if _, err := s.Read(dir); err == nil || !strings.Contains(err.Error(), FileName+want) {
+			t.Errorf("%q: %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestTheBaseIsTheBranchCheckedOut(t *testing.T) {
+	dir := RealPath(t.TempDir())
+	if p := must(New(dir, "")); p != (Project{Dir: dir}) || p.InRepository() {
+		t.Errorf("outside git: %+v", p)
+	}
+	must(git(dir, "init", "-b", "trunk"))
+	must(git(dir, "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "--allow-empty", "-m", "first"))
+	must(git(dir, "branch", "next"))
+	must(git(dir, "tag", "trunk"))
+	for base, want := range map[string]string{"": "trunk", "next": "next", "nope": "", "--help": ""} {
+		if p, err := New(dir, base); p.Base != want || (err != nil) != (want == "") {
+			t.Errorf("base %q: %+v, %v", base, p, err)
+		}
+	}
+	deep := filepath.Join(dir, "apps", "web", "src")
+	if err := os.MkdirAll(deep, 0o700); err != nil || Root(deep) != dir {
+		t.Errorf("root %q, %v", Root(deep), err)
+	}
+	write(t, filepath.Dir(deep), "")
+	if Root(deep) != filepath.Dir(deep) {
+		t.Errorf("with a file on the way up, the root is %q", Root(deep))
+	}
+}
+
+func TestWhoseEnvironment(t *testing.T) {
+	s := &Store{HostEnv: []string{"WHO=host"}, Traces: []string{"CLAUDECODE"}}
+	s.Bring("a", []string{"WHO=admin", "CLAUDECODE=1", "GIT_DIR=/x", "TMUX=1"})
+	s.Bring("a", nil)
+	for want, env := range map[string][]string{
+		"admin": s.Environ("a", nil), "host": s.Environ("b", nil), "caller": s.Environ("a", []string{"WHO=caller"}),
+	} {
+		if vterm.Getenv(env, "WHO") != want || vterm.Getenv(env, "CLAUDECODE")+vterm.Getenv(env, "GIT_DIR")+vterm.Getenv(env, "TMUX") != "" {
+			t.Errorf("want the %s's, got %q", want, env)
+		}
+	}
+}
+
+func TestAScriptRunsInAPane(t *testing.T) {
+	s := newStore(t)
+	s.Bring("a", append(os.Environ(), "WHO=admin"))
+	echo, wait := `echo "by $WHO"`, "trap 'exit 0' HUP TERM; read line"
+	if runtime.GOOS == "windows" {
+		echo, wait = `echo "by %WHO%"`, "pause"
+	}
+	result := must(s.Run(t.Context(), Script{Topic: "a", Dir: t.TempDir(), Text: echo + "\nexit 3\necho after"}))
+	if result.OK() || result.ExitCode != 3 || result.Stopped || strings.Trim(result.Tail, `" `) != "by admin" {
+		t.Errorf("%+v", result)
+	}
+	result = must(s.Run(t.Context(), Script{Topic: "a", Dir: t.TempDir(), Text: wait, Started: func(pane *panes.Pane) { go pane.Remove() }}))
+	if result.OK() || !result.Stopped || len(s.Panes.All()) > 0 {
+		t.Errorf("after its pane was closed: %+v", result)
+	}
+}
