@@ -132,8 +132,8 @@ const (
 type delivery struct {
 	phase phase
 	route route
-	// pasted is when our text went in, shown when the box first held all of it, and due
-	// when the step runs out of time.
+	// pasted is when our text went in, and due when the step runs out of time. shown is
+	// when the box first held all of it, or pasted until then.
 	pasted, shown, due time.Time
 	tries              int
 	// reprobed is set while a second probe may be in the box, or on its way there, and
@@ -234,10 +234,7 @@ func (d delivery) needsVerdict(now time.Time) bool {
 // settledAt returns the earliest time for the submit key. A slow CLI has only just read
 // the paste when it shows it, and would take the key for a line of that paste.
 func (d delivery) settledAt(s scene) time.Time {
-	if afterShown := d.shown.Add(s.settle / 2); afterShown.After(d.pasted.Add(s.settle)) {
-		return afterShown
-	}
-	return d.pasted.Add(s.settle)
+	return d.shown.Add(s.settle << d.tries)
 }
 
 // next returns when to step again if nothing else happens, or the zero time.
@@ -326,7 +323,7 @@ func (d delivery) begin(s scene) (delivery, action) {
 		return d, wait
 	}
 	next := d
-	next.route, next.pasted = s.route, s.now
+	next.route, next.pasted, next.shown = s.route, s.now, s.now
 	switch {
 	case wanted && s.box == empty && s.route == blind:
 		return next.to(pasting, s), pasteAll
@@ -343,7 +340,7 @@ func (d delivery) begin(s scene) (delivery, action) {
 func (d delivery) probed(s scene, late bool) (delivery, action) {
 	switch {
 	case s.box == probe && s.owed && !s.working:
-		d.pasted, d.shown = s.now, time.Time{}
+		d.pasted, d.shown = s.now, s.now
 		return d.to(pasting, s), pasteRest
 	case s.box == probe, s.box == mixed, s.box == trailed: // after a person's key too, the caret is behind our text
 		return d.to(erasing, s), eraseProbe
@@ -359,7 +356,7 @@ func (d delivery) probed(s scene, late bool) (delivery, action) {
 func (d delivery) filled(s scene, late bool) (delivery, action) {
 	touched := s.lastKey.After(d.pasted)
 	there := s.box == whole
-	if there && d.shown.IsZero() {
+	if there && d.route == checked && d.shown.Equal(d.pasted) {
 		d.shown = s.now
 	}
 	if d.route == blind {
@@ -373,7 +370,7 @@ func (d delivery) filled(s scene, late bool) (delivery, action) {
 			return delivery{}, submitAndCount
 		}
 		return d.enter(d.route, s), submit
-	case !late:
+	case !late, there:
 		return d, wait
 	case touched || s.box == hidden || d.route == blind:
 		// The box is no longer ours to clear. Whoever has it may submit our text.

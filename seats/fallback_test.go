@@ -101,7 +101,7 @@ func TestEnterWaitsAfterAPasteThatShowsLate(t *testing.T) {
 		w.say("the post")
 		w.pass(time.Minute)
 		w.with(func() {
-			if gap := w.promptTimes[0].Sub(w.cli.partUntil); gap < 100*time.Millisecond || gap > 200*time.Millisecond {
+			if gap := w.promptTimes[0].Sub(w.cli.partUntil); gap < 200*time.Millisecond || gap > 300*time.Millisecond {
 				t.Errorf("Enter came %v after the text showed", gap)
 			}
 		})

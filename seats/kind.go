@@ -119,7 +119,7 @@ type Typing struct {
 	Escape func(text string, screen vterm.Screen) string
 	// Paste returns the bytes that put text in the input box.
 	Paste func(text string, screen vterm.Screen) string
-	// Submit is sent once the text is there, and no sooner than Settle after it.
+	// Submit is sent once the text is there, and no sooner than Settle after it shows.
 	Submit string
 	Settle time.Duration
 	// SubmitKeys, if set, takes the place of Submit, for a key that can be rebound while

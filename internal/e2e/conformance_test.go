@@ -70,13 +70,14 @@ var screenSteps = []conformanceStep{
 	{"interrupt", (*conformance).interrupt},
 }
 
-// restartSteps start the CLI again, which is slow and the same behind any console.
-var restartSteps = []conformanceStep{
+// slowSteps wait or start the CLI again, and are the same behind any console.
+var slowSteps = []conformanceStep{
+	{"failed turns", (*conformance).failedTurns},
 	{"resume", (*conformance).resume}, {"crash", (*conformance).crash}, {"stop", (*conformance).stop},
 }
 
 func TestEveryKindOfSeatKeepsThePromise(t *testing.T) {
-	runConformance(t, vterm.PassThrough, slices.Concat(screenSteps, restartSteps))
+	runConformance(t, vterm.PassThrough, slices.Concat(screenSteps, slowSteps))
 }
 
 func TestEveryKindOfSeatBehindWindows11(t *testing.T) {
