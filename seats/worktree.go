@@ -20,6 +20,10 @@ var worktreeLeft = event.Define("seat.worktree-left", func(n keptNotice, r event
 	return r.T("%s now works in another folder, and %s", n.Name, n.Why.In(r))
 })
 
+// Worktree returns the worktree that the seat works in. It is nil if there is none,
+// and until the launch has made it.
+func (s *Seat) Worktree() *worktree.Tree { return s.tree }
+
 // chooseFolder returns the working folder of a launch. A conversation can only be
 // resumed in the folder that it was held in, so that one comes first for as long
 // as it exists. Empty is the user's home.

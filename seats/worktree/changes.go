@@ -4,10 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+
+	"pullcept/internal/git"
 )
 
 // New files are counted by reading them. Past these limits they are build
@@ -20,23 +24,64 @@ const (
 // Changes is what a seat's row says of its worktree.
 type Changes struct {
 	Branch         string
-	Added, Removed int
+	Added, Removed int // lines, committed or not
+	// Ahead is how many commits the base lacks, and Behind how many of the base's it lacks.
+	Ahead, Behind int
+	// Uncommitted is the number of files that Tree.Uncommitted lists.
+	Uncommitted int
+	// Conflict is set if a merge or a rebase has stopped at one, or if the commits would
+	// not merge with the base. Only git 2.38 and later can tell the second.
+	Conflict bool
 }
 
-// Changes counts the lines, committed or not, by which the worktree differs from
-// the branch that it started from. It runs git, so call it when a turn ends and
-// not for each frame. It takes none of git's locks.
-func (t *Tree) Changes(ctx context.Context) (Changes, error) {
-	current, err := git(ctx, t.root, "branch", "--show-current")
-	if err != nil {
-		return Changes{Branch: t.Branch}, err
+// Fork returns the commit at which the work left its base.
+func (t *Tree) Fork(ctx context.Context) string {
+	fork, _ := git.Look(ctx, t.root, "merge-base", "HEAD", t.BaseRef()) // empty if that branch is gone
+	return cmp.Or(fork, t.Base)
+}
+
+// Uncommitted lists the changed and the new files, by their paths from Root with
+// slashes. Ignored files are left out, and so is what set-up changed.
+func (t *Tree) Uncommitted(ctx context.Context) ([]string, error) {
+	entries, err := t.status(ctx)
+	var paths []string
+	for _, entry := range entries {
+		paths = append(paths, entry[3:])
 	}
-	c := Changes{Branch: cmp.Or(current, t.Branch)}
-	fork, _ := git(ctx, t.root, "merge-base", "HEAD", cmp.Or(t.From, t.Base)) // empty if that branch is gone
-	stats, err := git(ctx, t.root, "diff", "--numstat", "--no-ext-diff", cmp.Or(fork, t.Base), "--")
+	return paths, err
+}
+
+// status returns an entry "XY path" for each uncommitted file.
+func (t *Tree) status(ctx context.Context) ([]string, error) {
+	entries, err := git.List(ctx, t.root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+	prepared := t.prepared()
+	return slices.DeleteFunc(entries, func(entry string) bool {
+		stamp, ok := prepared[filepath.FromSlash(entry[3:])]
+		isStaged := entry[0] != ' ' && entry[0] != '?'
+		return ok && !isStaged && stamp == t.stamp(entry[3:])
+	}), err
+}
+
+// Changes says how the worktree differs from its base. It runs git, so call it
+// after a change and not for each frame. It takes none of git's locks.
+func (t *Tree) Changes(ctx context.Context) (Changes, error) {
+	c := Changes{Branch: cmp.Or(strings.TrimPrefix(git.HeadRef(ctx, t.root), "refs/heads/"), t.Branch)}
+	entries, err := t.status(ctx)
 	if err != nil {
 		return c, err
 	}
+	c.Uncommitted = len(entries)
+	for i, entry := range entries {
+		state := entry[:2]
+		c.Conflict = c.Conflict || strings.Contains(state, "U") || state == "AA" || state == "DD"
+		if state == "??" && i < maxNewFiles {
+			c.Added += countLines(filepath.Join(t.root, entry[3:]))
+		}
+	}
+	if err := t.countCommits(ctx, &c); err != nil || c.Ahead == 0 && c.Uncommitted == 0 {
+		return c, err
+	}
+	stats, err := git.Look(ctx, t.root, "diff", "--numstat", t.Fork(ctx), "--")
 	for line := range strings.Lines(stats) {
 		if fields := strings.Fields(line); len(fields) > 2 {
 			added, _ := strconv.Atoi(fields[0]) // "-" for a binary file
@@ -44,12 +89,21 @@ func (t *Tree) Changes(ctx context.Context) (Changes, error) {
 			c.Added, c.Removed = c.Added+added, c.Removed+removed
 		}
 	}
-	others, err := git(ctx, t.root, "ls-files", "-z", "--others", "--exclude-standard")
-	names := strings.Split(others, "\x00")
-	for _, name := range names[:min(len(names)-1, maxNewFiles)] {
-		c.Added += countLines(filepath.Join(t.root, name))
-	}
 	return c, err
+}
+
+// countCommits fills in Ahead and Behind, and tries a merge if there are both.
+func (t *Tree) countCommits(ctx context.Context, c *Changes) error {
+	base := cmp.Or(git.Commit(ctx, t.root, t.BaseRef()), t.Base)
+	counts, err := git.Look(ctx, t.root, "rev-list", "--count", "--left-right", "HEAD..."+base, "--")
+	if err == nil {
+		_, err = fmt.Sscan(counts, &c.Ahead, &c.Behind)
+	}
+	if c.Ahead > 0 && c.Behind > 0 && !c.Conflict {
+		files, _ := git.Conflicts(ctx, t.root, "HEAD", base)
+		c.Conflict = len(files) > 0
+	}
+	return err
 }
 
 func countLines(path string) int {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"pullcept/internal/disk"
+	"pullcept/internal/git"
 	"pullcept/internal/i18n"
 )
 
@@ -19,7 +20,7 @@ type unsavedFile struct {
 	ignored bool
 }
 
-// preparedFiles lies beside the worktree, and says what MarkPrepared found.
+// preparedFiles lies beside the worktree, and says what was copied in or set up.
 type preparedFiles struct {
 	Version int               `json:"version"`
 	Stamps  map[string]string `json:"stamps"` // by path
@@ -36,33 +37,41 @@ func (t *Tree) stamp(path string) string {
 	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
 }
 
-// MarkPrepared records all that differs from the commit as no work of the seat's.
-// Call it once files have been copied in and set-up has run, before the seat
-// starts. Those files then do not keep the worktree, unless they change again.
-func (t *Tree) MarkPrepared(ctx context.Context) error {
+// prepared returns the stamps of the files that are no work of the seat's.
+func (t *Tree) prepared() map[string]string {
+	prepared := preparedFiles{Stamps: map[string]string{}}
+	_ = disk.ReadJSON(t.preparedPath(), recordVersion, &prepared) // without it, more is kept
+	return prepared.Stamps
+}
+
+// markPrepared records files as no work of the seat's, until they change again.
+func (t *Tree) markPrepared(paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	stamps := t.prepared()
+	for _, path := range paths {
+		stamps[path] = t.stamp(path)
+	}
+	return disk.WriteJSON(t.preparedPath(), preparedFiles{recordVersion, stamps})
+}
+
+// work lists the unsaved files but for those that are as they were prepared.
+func (t *Tree) work(ctx context.Context) ([]unsavedFile, error) {
 	files, err := t.unsavedFiles(ctx, "")
-	if err != nil {
-		return err
-	}
-	prepared := preparedFiles{recordVersion, map[string]string{}}
-	for _, file := range files {
-		prepared.Stamps[file.path] = t.stamp(file.path)
-	}
-	return disk.WriteJSON(t.preparedPath(), prepared)
+	prepared := t.prepared()
+	return slices.DeleteFunc(files, func(file unsavedFile) bool { return prepared[file.path] == t.stamp(file.path) }), err
 }
 
 // checkNoWork returns an error that names the files which removing the folder would lose.
 func (t *Tree) checkNoWork(ctx context.Context) error {
-	files, err := t.unsavedFiles(ctx, "")
+	files, err := t.work(ctx)
 	if err != nil {
 		return err
 	}
-	var prepared preparedFiles
-	_ = disk.ReadJSON(t.preparedPath(), recordVersion, &prepared) // without it, more is kept
 	var changed, ignored []string
 	for _, file := range files {
 		switch {
-		case prepared.Stamps[file.path] == t.stamp(file.path):
 		case !file.ignored:
 			changed = append(changed, file.path)
 		case !isCopy(filepath.Join(t.root, file.path), filepath.Join(t.Repo, file.path)):
@@ -86,17 +95,11 @@ func firstFew(paths []string) string {
 	return strings.Join(paths, ", ")
 }
 
-// gitList runs a git command that ends each item with a NUL.
-func gitList(ctx context.Context, dir string, args ...string) ([]string, error) {
-	out, err := git(ctx, dir, args...)
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
-}
-
 // unsavedFiles lists those of the repository at within, which is the worktree
 // itself or one of its submodules. Build output is left out.
 func (t *Tree) unsavedFiles(ctx context.Context, within string) ([]unsavedFile, error) {
 	dir := filepath.Join(t.root, within)
-	status, err := gitList(ctx, dir, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty")
+	status, err := git.List(ctx, dir, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty")
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +125,7 @@ func (t *Tree) unsavedFiles(ctx context.Context, within string) ([]unsavedFile, 
 func (t *Tree) filesThatStatusSkips(ctx context.Context, within string) ([]unsavedFile, error) {
 	const submoduleMode, linkMode = "160000", "120000"
 	dir := filepath.Join(t.root, within)
-	index, err := gitList(ctx, dir, "ls-files", "-z", "--stage", "-v")
+	index, err := git.List(ctx, dir, "ls-files", "-z", "--stage", "-v")
 	if err != nil {
 		return nil, err
 	}
@@ -144,7 +147,7 @@ func (t *Tree) filesThatStatusSkips(ctx context.Context, within string) ([]unsav
 		}
 	}
 	for names := range slices.Chunk(skipped, 100) { // a command line is short on Windows
-		out, err := git(ctx, dir, append([]string{"hash-object", "--"}, names...)...)
+		out, err := git.Look(ctx, dir, append([]string{"hash-object", "--"}, names...)...)
 		if err != nil {
 			return nil, err
 		}
@@ -170,12 +173,12 @@ func (t *Tree) submoduleFiles(ctx context.Context, path string) ([]unsavedFile, 
 		}
 		return files, nil
 	}
-	own, err := git(ctx, dir, "rev-list", "--ignore-missing", "HEAD", "--branches", "refs/stash", "--not", "--remotes", "--tags")
+	own, err := git.Look(ctx, dir, "rev-list", "--ignore-missing", "HEAD", "--branches", "refs/stash", "--not", "--remotes", "--tags")
 	if err != nil {
 		return nil, err
 	}
 	for commit := range strings.FieldsSeq(own) {
-		if _, err := git(ctx, filepath.Join(t.Repo, path), "cat-file", "-e", commit); err != nil {
+		if _, err := git.Look(ctx, filepath.Join(t.Repo, path), "cat-file", "-e", commit); err != nil {
 			return nil, i18n.Errorf("its submodule %s has commits that are nowhere else", path)
 		}
 	}

@@ -3,19 +3,18 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"pullcept/internal/config"
 	"pullcept/internal/disk"
+	"pullcept/internal/git"
 	"pullcept/internal/i18n"
 )
 
@@ -26,17 +25,66 @@ type Tree struct {
 	// Dir is where the seat works: the account's folder, within the worktree.
 	Dir string
 
-	root string
+	root  string
+	isNew bool // Open has just checked it out, so it holds no work
 	record
 }
 
 // record lies beside the worktree, and says where it came from.
 type record struct {
 	Version int    `json:"version"`
-	Repo    string `json:"repo"`
+	Repo    string `json:"repo"` // the top of the project's own checkout, or a bare repository
 	Branch  string `json:"branch"`
 	Base    string `json:"base"`           // the commit that it started at
-	From    string `json:"from,omitempty"` // the branch that was checked out then
+	From    string `json:"from,omitempty"` // the base branch, as refs/heads/NAME; none for a detached HEAD
+	// Owner is the name that its account had, which may be gone.
+	Owner string `json:"owner,omitempty"`
+	Stage stage  `json:"stage,omitempty"`
+}
+
+// stage is the next step in making a worktree, so that one which was cut short is done again.
+type stage string
+
+const (
+	checkingOut stage = "checkout"
+	preparing   stage = "prepare"
+	settingUp   stage = "setup"
+	ready       stage = ""
+)
+
+// ID names the worktree in commands.
+func (t *Tree) ID() string {
+	return shortHash(filepath.Base(filepath.Dir(t.root)), filepath.Base(t.root))
+}
+
+// Root returns the top folder of the worktree.
+func (t *Tree) Root() string { return t.root }
+
+// Ref returns the full name of the worktree's branch.
+func (t *Tree) Ref() string { return "refs/heads/" + t.Branch }
+
+// BaseRef returns what the work is compared with: its base branch, or else the
+// commit that it started at.
+func (t *Tree) BaseRef() string { return cmp.Or(t.From, t.Base) }
+
+// Is reports whether other, which may be nil, is the same worktree.
+func (t *Tree) Is(other *Tree) bool { return other != nil && t.root == other.root }
+
+// OwnedBy reports whether the worktree was made for this account.
+func (t *Tree) OwnedBy(accountID string) bool {
+	return strings.HasSuffix(t.root, "-"+shortHash(accountID, t.Repo))
+}
+
+// InTopic reports whether the worktree was made for this topic.
+func (t *Tree) InTopic(topicID string) bool {
+	return filepath.Base(filepath.Dir(t.root)) == shortHash(topicID)
+}
+
+func (t *Tree) exists() bool { return exists(filepath.Join(t.root, ".git")) }
+
+func (t *Tree) setStage(next stage) error {
+	t.Stage = next
+	return disk.WriteJSON(t.root+".json", t.record)
 }
 
 // gitLock keeps seats that start together from racing for git's locks.
@@ -54,53 +102,181 @@ func lock(ctx context.Context) error {
 
 func unlock() { <-gitLock }
 
+// Options say whose worktree to open, and what a new one starts from.
+type Options struct {
+	Home                config.Home
+	TopicID, TopicTitle string
+	Account             config.Account
+	// Dir is the account's working folder, in the project.
+	Dir string
+	// Base is the base branch. Empty is what is checked out in Dir.
+	Base string
+	// Folder is the name of the folder, if the seat has had one. A CLI finds its
+	// conversation by the path, so that has to outlast a removal and a new name.
+	Folder string
+	// Unnamed is for a seat whose conversation dates from when folders did not have
+	// its name in them.
+	Unnamed bool
+	// Env is the environment for git. Nil is the host's.
+	Env []string
+}
+
 // Ensure returns the account's worktree for a topic. The first time, it branches
 // from what is checked out in dir, the account's working folder. The path stays
 // the same from then on, so that a CLI finds its conversation again.
 func Ensure(ctx context.Context, home config.Home, topicID string, account config.Account, dir string) (*Tree, error) {
+	return Open(ctx, Options{Home: home, TopicID: topicID, Account: account, Dir: dir, Unnamed: true})
+}
+
+// Open returns an account's worktree for a topic, and checks it out if need be.
+// Tree.Prepare and Tree.SetUp come next.
+func Open(ctx context.Context, o Options) (*Tree, error) {
 	if err := lock(ctx); err != nil {
 		return nil, err
 	}
 	defer unlock()
-	where, err := git(ctx, dir, "rev-parse", "--show-toplevel", "--show-prefix")
+	repo, err := git.Find(ctx, o.Dir)
 	if err != nil {
-		return nil, i18n.Errorf("a worktree needs %s to be in a git repository: %w; run `git init` there, or turn the account's worktree off", dir, err)
+		return nil, i18n.Errorf("a worktree needs %s to be in a git repository: %w; run `git init` there, or turn the account's worktree off", o.Dir, err)
 	}
-	repo, within, _ := strings.Cut(where, "\n")
-	repo = filepath.Clean(repo)
-	// Hashes in place of ids keep the path well below Windows' 260 characters.
-	root := filepath.Join(topicDir(home, topicID), slug(filepath.Base(repo))+"-"+shortHash(account.ID, repo))
-	t, err := load(root)
-	if errors.Is(err, fs.ErrNotExist) {
-		t, err = createRecord(ctx, root, repo, "pullcept/"+slug(account.Name)+"-"+shortHash(topicID, account.ID, root))
+	t, err := findOrPlan(ctx, o, repo.Root)
+	if err == nil {
+		err = t.checkOut(ctx, o.Env)
 	}
 	if err != nil {
-		return nil, err
+		return nil, i18n.Errorf("cannot make a worktree of %s: %w", repo.Root, err)
 	}
-	if err := t.checkOut(ctx); err != nil {
-		return nil, i18n.Errorf("cannot make a worktree of %s: %w", repo, err)
-	}
-	t.Dir = filepath.Join(root, within)
+	t.Dir = filepath.Join(t.root, repo.Prefix)
 	return t, os.MkdirAll(t.Dir, 0o755) // git does not know a folder with no tracked file
 }
 
-func topicDir(home config.Home, topicID string) string {
-	return filepath.Join(home.Worktrees(), shortHash(topicID))
-}
-
-func shortHash(parts ...string) string {
-	return fmt.Sprintf("%.4x", sha256.Sum256([]byte(strings.Join(parts, "\x00"))))
-}
-
-var notInSlug = regexp.MustCompile(`[^\pL\pN]+`)
-
-// slug makes a name safe for both a branch and a folder.
-func slug(name string) string {
-	letters := []rune(strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(name), "-"), "-"))
-	if len(letters) == 0 {
-		return "seat"
+func findOrPlan(ctx context.Context, o Options, repo string) (*Tree, error) {
+	dir, suffix := topicDir(o.Home, o.TopicID), "-"+shortHash(o.Account.ID, repo)
+	entries, _ := os.ReadDir(dir) // missing until the topic's first worktree
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), suffix+".json"); ok {
+			return load(filepath.Join(dir, name+suffix))
+		}
 	}
-	return string(letters[:min(len(letters), 24)])
+	t := &Tree{root: filepath.Join(dir, folderName(o, repo, suffix)), record: record{Version: recordVersion, Repo: repo, Owner: o.Account.Name}}
+	err := t.chooseBase(ctx, o.Base)
+	if err == nil {
+		t.Branch, err = branchName(ctx, o, repo)
+	}
+	return t, err
+}
+
+func (t *Tree) chooseBase(ctx context.Context, branch string) (err error) {
+	t.From = git.HeadRef(ctx, t.Repo)
+	isCheckedOut := branch == "" || t.From == "refs/heads/"+branch
+	if !isCheckedOut {
+		t.From = "refs/heads/" + branch
+	}
+	t.Base = git.Commit(ctx, t.Repo, cmp.Or(t.From, "HEAD"))
+	switch {
+	case t.Base != "":
+		return nil
+	case !isCheckedOut:
+		return i18n.Errorf("it has no branch %s; choose another with `pullcept topic edit --base BRANCH`", branch)
+	}
+	t.Base, err = emptyCommit(ctx, t.Repo)
+	return err
+}
+
+// emptyCommit is the start of work on a branch that has no commit yet. It has the
+// same id each time, so that the seats' branches can be merged with each other.
+func emptyCommit(ctx context.Context, repo string) (string, error) {
+	tree, err := git.Run(ctx, repo, "mktree")
+	if err != nil {
+		return "", err
+	}
+	commit := git.Command{Dir: repo, Args: []string{"commit-tree", "--no-gpg-sign", "-m", "Start the repository", tree}}
+	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
+		commit.Extra = append(commit.Extra, role+"_NAME=pullcept", role+"_EMAIL=", role+"_DATE=2000-01-01T00:00:00Z")
+	}
+	return commit.Text(ctx)
+}
+
+// checkOut also brings back a worktree whose folder was deleted by hand.
+func (t *Tree) checkOut(ctx context.Context, env []string) error {
+	if t.Stage == checkingOut {
+		if err := t.deleteFolder(ctx); err != nil {
+			return err
+		}
+	}
+	if t.exists() {
+		return nil
+	}
+	if left, _ := os.ReadDir(t.root); len(left) > 0 {
+		return i18n.Errorf("git no longer knows the folder %s; move it away", t.root)
+	}
+	// The record comes before git does anything, so a crash leaves no worktree without one.
+	if err := t.setStage(checkingOut); err != nil {
+		return err
+	}
+	// --force lets git reuse the path and the branch of the deleted one.
+	args := []string{"worktree", "add", "--quiet", "--force", t.root, t.Branch}
+	if git.Commit(ctx, t.Repo, t.Ref()) == "" {
+		args = []string{"worktree", "add", "--quiet", "--force", "-b", t.Branch, t.root, t.Base}
+	}
+	_ = os.Remove(t.preparedPath()) // that of the deleted one
+	if _, err := (git.Command{Dir: t.Repo, Args: args, Env: env}).Output(ctx); err != nil {
+		_ = t.remove(context.WithoutCancel(ctx)) // a branch that holds work stays
+		return err
+	}
+	t.isNew = true
+	return t.setStage(preparing)
+}
+
+// List returns the worktrees of all topics, deleted ones too. The error tells of
+// those that could not be read. It runs no git, and each Dir is the worktree's top.
+func List(home config.Home) ([]*Tree, error) {
+	topics, _ := os.ReadDir(home.Worktrees()) // missing until the first worktree
+	var all []*Tree
+	var errs []error
+	for _, topic := range topics {
+		if topic.IsDir() {
+			trees, err := loadAll(filepath.Join(home.Worktrees(), topic.Name()))
+			all, errs = append(all, trees...), append(errs, err)
+		}
+	}
+	return all, errors.Join(errs...)
+}
+
+// OfSeat returns an account's worktree in a topic, whether or not it has a seat now,
+// or nil. Of several, each in another repository, it returns the latest.
+func OfSeat(home config.Home, topicID, accountID string) *Tree {
+	trees, _ := loadAll(topicDir(home, topicID)) // List reports those
+	trees = slices.DeleteFunc(trees, func(t *Tree) bool { return !t.OwnedBy(accountID) })
+	if len(trees) == 0 {
+		return nil
+	}
+	made := func(t *Tree) int64 {
+		if info, err := os.Stat(t.root + ".json"); err == nil {
+			return info.ModTime().UnixNano()
+		}
+		return 0
+	}
+	return slices.MaxFunc(trees, func(a, b *Tree) int { return cmp.Compare(made(a), made(b)) })
+}
+
+// loadAll reads the records in a topic's folder.
+func loadAll(dir string) (trees []*Tree, err error) {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	errs := []error{err}
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
+			t, err := load(filepath.Join(dir, name))
+			if err == nil {
+				trees = append(trees, t)
+			}
+			errs = append(errs, err)
+		}
+	}
+	return trees, errors.Join(errs...)
 }
 
 func load(root string) (*Tree, error) {
@@ -109,151 +285,4 @@ func load(root string) (*Tree, error) {
 		return nil, err
 	}
 	return t, nil
-}
-
-// createRecord writes the record before git does anything, so a crash leaves no worktree without one.
-func createRecord(ctx context.Context, root, repo, branch string) (*Tree, error) {
-	base, err := git(ctx, repo, "rev-parse", "--verify", "HEAD")
-	if err != nil {
-		return nil, i18n.Errorf("%s has no commit to branch from; make a first commit", repo)
-	}
-	from, _ := git(ctx, repo, "symbolic-ref", "--quiet", "HEAD") // none on a detached HEAD
-	t := &Tree{root: root, record: record{recordVersion, repo, branch, base, from}}
-	return t, disk.WriteJSON(root+".json", t.record)
-}
-
-func (t *Tree) exists() bool { return exists(filepath.Join(t.root, ".git")) }
-
-func (t *Tree) ref() string { return "refs/heads/" + t.Branch }
-
-// checkOut also brings back a worktree whose folder was deleted by hand.
-func (t *Tree) checkOut(ctx context.Context) error {
-	if t.exists() {
-		return nil
-	}
-	// --force lets git reuse the path and the branch of the deleted one.
-	args := []string{"worktree", "add", "--quiet", "--force", t.root, t.Branch}
-	if _, err := git(ctx, t.Repo, "rev-parse", "--verify", t.ref()); err != nil {
-		args = []string{"worktree", "add", "--quiet", "--force", "-b", t.Branch, t.root, t.Base}
-	}
-	_ = os.Remove(t.preparedPath()) // that of the deleted one
-	_, err := git(ctx, t.Repo, args...)
-	if err != nil && ctx.Err() != nil {
-		// git was killed part way, and the next launch must not take what it left for whole.
-		ctx = context.WithoutCancel(ctx)
-		_, _ = git(ctx, t.Repo, "worktree", "remove", "--force", "--force", t.root)
-		_ = t.remove(ctx) // a branch that holds work stays
-	}
-	return err
-}
-
-// Remove deletes the worktree and its branch. If they hold uncommitted or
-// unmerged work, or git cannot tell, it leaves them and says why. Stop the seat first.
-func (t *Tree) Remove(ctx context.Context) error {
-	if err := lock(ctx); err != nil {
-		return err
-	}
-	defer unlock()
-	if err := t.remove(ctx); err != nil {
-		return i18n.Errorf("the worktree %s (branch %s) was kept: %w", t.root, t.Branch, err)
-	}
-	return nil
-}
-
-func (t *Tree) remove(ctx context.Context) error {
-	branch, _ := git(ctx, t.Repo, "rev-parse", "--quiet", "--verify", t.ref()) // empty if deleted by hand
-	tips := strings.Fields(branch)
-	if exists(t.root) {
-		head, err := t.cleanHead(ctx)
-		if err != nil {
-			return err
-		}
-		tips = append(tips, head)
-	}
-	// A detached HEAD does not count as merged: it is how people look at the seat's branch.
-	current, _ := git(ctx, t.Repo, "symbolic-ref", "--quiet", "HEAD")
-	mergedInto := slices.DeleteFunc([]string{t.Base, t.From, current}, func(ref string) bool { return ref == "" || ref == t.ref() })
-	unmerged, err := git(ctx, t.Repo, slices.Concat(
-		[]string{"rev-list", "--max-count=1", "--ignore-missing"}, tips, []string{"--not"}, mergedInto, []string{"--"})...)
-	if err != nil {
-		return err
-	}
-	if unmerged != "" {
-		return i18n.Errorf("it has commits that are not merged")
-	}
-	// Without --force, git refuses a worktree with submodules or with prepared files.
-	if _, err := git(ctx, t.Repo, "worktree", "remove", "--force", t.root); err != nil && t.exists() {
-		return err
-	}
-	if branch != "" {
-		if _, err := git(ctx, t.Repo, "branch", "-D", t.Branch); err != nil {
-			return err
-		}
-	}
-	if err := os.Remove(t.root + ".json"); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	_ = os.Remove(t.preparedPath())     // most have none
-	_ = os.Remove(filepath.Dir(t.root)) // fails while the topic has others
-	return nil
-}
-
-// cleanHead returns the commit that is checked out, if the folder holds no work.
-func (t *Tree) cleanHead(ctx context.Context) (string, error) {
-	if !t.exists() {
-		return "", i18n.Errorf("git no longer knows this folder")
-	}
-	if err := t.checkNoWork(ctx); err != nil {
-		return "", err
-	}
-	return git(ctx, t.root, "rev-parse", "--verify", "HEAD")
-}
-
-// RemoveTopic calls Remove on each worktree of a topic, and joins the reasons
-// for those that were kept.
-func RemoveTopic(ctx context.Context, home config.Home, topicID string) error {
-	return removeEach(ctx, topicDir(home, topicID), func(*Tree) bool { return true })
-}
-
-// RemoveSeat is RemoveTopic for one account's worktrees, of which it has one for
-// each repository that it has worked in. inUse is left alone, and may be nil.
-func RemoveSeat(ctx context.Context, home config.Home, topicID, accountID string, inUse *Tree) error {
-	return removeEach(ctx, topicDir(home, topicID), func(t *Tree) bool {
-		return t.belongsTo(accountID) && (inUse == nil || t.root != inUse.root)
-	})
-}
-
-// RemoveAccount is RemoveSeat in every topic, deleted ones too.
-func RemoveAccount(ctx context.Context, home config.Home, accountID string) error {
-	topics, _ := os.ReadDir(home.Worktrees()) // missing until the first worktree
-	var kept []error
-	for _, topic := range topics {
-		if topic.IsDir() {
-			kept = append(kept, removeEach(ctx, filepath.Join(home.Worktrees(), topic.Name()), func(t *Tree) bool { return t.belongsTo(accountID) }))
-		}
-	}
-	return errors.Join(kept...)
-}
-
-func (t *Tree) belongsTo(accountID string) bool {
-	return strings.HasSuffix(t.root, "-"+shortHash(accountID, t.Repo))
-}
-
-// removeEach calls Remove on those worktrees in a topic's folder that match.
-func removeEach(ctx context.Context, dir string, match func(*Tree) bool) error {
-	entries, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	kept := []error{err}
-	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
-			t, err := load(filepath.Join(dir, name))
-			if err == nil && match(t) {
-				err = t.Remove(ctx)
-			}
-			kept = append(kept, err)
-		}
-	}
-	return errors.Join(kept...)
 }

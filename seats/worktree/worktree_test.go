@@ -10,6 +10,7 @@ import (
 
 	"pullcept/internal/config"
 	"pullcept/internal/disk"
+	"pullcept/internal/git"
 )
 
 type fixture struct {
@@ -37,7 +38,7 @@ func (f fixture) ok(err error) {
 
 func (f fixture) git(dir string, args ...string) string {
 	f.Helper()
-	out, err := git(f.Context(), dir, append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
+	out, err := git.Run(f.Context(), dir, append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
 	f.ok(err)
 	return out
 }
@@ -72,7 +73,7 @@ func TestWorkIsCountedAndKeptUntilMerged(t *testing.T) {
 	f.write(tree.Dir, "新.txt", "x\ny")
 	f.write(f.repo, "elsewhere.txt", "main moves on\n")
 	f.commit(f.repo)
-	want := Changes{Branch: tree.Branch, Added: 3, Removed: 1}
+	want := Changes{Branch: tree.Branch, Added: 3, Removed: 1, Behind: 1, Uncommitted: 2}
 	for _, why := range []string{"not committed", "not merged"} {
 		if got, err := tree.Changes(t.Context()); got != want {
 			t.Errorf("%s: got %+v (%v), want %+v", why, got, err, want)
@@ -80,6 +81,7 @@ func TestWorkIsCountedAndKeptUntilMerged(t *testing.T) {
 		f.kept(tree, why)
 		f.git(tree.Dir, "add", "-A")
 		f.git(tree.Dir, "commit", "--allow-empty", "-qm", "work")
+		want.Ahead, want.Uncommitted = 1, 0
 	}
 	f.git(f.repo, "merge", "-q", "--no-edit", tree.Branch)
 	f.ok(RemoveTopic(t.Context(), f.home, "t"))
@@ -115,14 +117,11 @@ func TestEachTopicHasItsOwnAndFindsItAgain(t *testing.T) {
 	}
 }
 
-func TestAFolderWithNoRepositoryOrCommitSaysSo(t *testing.T) {
+func TestAFolderWithNoRepositorySaysSo(t *testing.T) {
 	f, dir := newFixture(t), t.TempDir()
 	t.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(dir))
-	for _, cure := range []string{"git init", "first commit"} {
-		if _, err := Ensure(t.Context(), f.home, "t", config.Account{ID: "id"}, dir); err == nil || !strings.Contains(err.Error(), cure) {
-			t.Errorf("got %v, want %q", err, cure)
-		}
-		f.git(dir, "init", "-q")
+	if _, err := Ensure(t.Context(), f.home, "t", config.Account{ID: "id"}, dir); err == nil || !strings.Contains(err.Error(), "git init") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -177,8 +176,7 @@ func TestWorkThatGitStatusHidesKeepsAWorktree(t *testing.T) {
 		{"app/a.txt", hidden("--assume-unchanged")},
 		{"app/a.txt", hidden("--skip-worktree")},
 		{".env", func(f fixture, tree *Tree) {
-			f.write(tree.root, ".env", "A=1")
-			f.ok(tree.MarkPrepared(f.Context()))
+			f.ok(tree.SetUp(f.Context(), func() { f.write(tree.root, ".env", "A=1") }))
 			f.write(tree.root, ".env", "A=22")
 		}},
 	} {
@@ -195,10 +193,11 @@ func TestWhatWasCopiedInOrBuiltDoesNotKeepAWorktree(t *testing.T) {
 	f.withSubmodule()
 	tree := f.ensure("t", "Ada")
 	f.checkOutSubmodule(tree)
-	for _, name := range []string{"generated/client.ts", "setup.lock", "app/a.txt"} {
-		f.write(tree.root, name, "by set-up")
-	}
-	f.ok(tree.MarkPrepared(t.Context()))
+	f.ok(tree.SetUp(t.Context(), func() {
+		for _, name := range []string{"generated/client.ts", "setup.lock", "app/a.txt"} {
+			f.write(tree.root, name, "by set-up")
+		}
+	}))
 	f.write(f.repo, ".env", "A=1")
 	for name, text := range map[string]string{".env": "A=1", "node_modules/x/README.md": "x", "dist/app.js": "x", "app/app": "\x7fELF", "app/x.pyc": "x"} {
 		f.write(tree.root, name, text)
