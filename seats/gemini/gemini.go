@@ -64,7 +64,7 @@ type adapter struct {
 func (a *adapter) Plan() (seats.Plan, error) {
 	plan := seats.Plan{
 		Session:       seats.Session{ID: uuid.NewString()},
-		Env:           []string{homeVariable + "=" + a.Keep},
+		Env:           append(a.worktreeTrust(), homeVariable+"="+a.Keep),
 		Typing:        a.typing(),
 		InterruptKeys: "\x1b",
 	}

@@ -215,3 +215,34 @@ func TestASubmitKeyIsBoundOnlyForAUserWhoRebindsTheInputKeys(t *testing.T) {
 		}
 	}
 }
+
+func TestAWorktreeIsTrustedOnlyAsTheAccountsFolderIs(t *testing.T) {
+	a, users := newSeat(t)
+	repo := t.TempDir()
+	base := filepath.Join(repo, "sub")
+	write(t, filepath.Join(base, "file"), "")
+	a.Launch.Base = base
+	for _, c := range []struct {
+		rules map[string]string
+		want  bool
+	}{
+		{map[string]string{repo: "TRUST_FOLDER"}, true},
+		{map[string]string{filepath.Join(repo, "other"): "TRUST_PARENT"}, true},
+		{map[string]string{repo: "TRUST_FOLDER", base: "DO_NOT_TRUST"}, false},
+		{map[string]string{users: "TRUST_FOLDER"}, false},
+	} {
+		write(t, filepath.Join(users, "trustedFolders.json"), string(encode(c.rules)))
+		if plan, err := a.Plan(); err != nil || slices.Contains(plan.Env, trustVariable+"=true") != c.want {
+			t.Errorf("%v: %q, %v", c.rules, plan.Env, err)
+		}
+	}
+}
+
+func TestLastWordsAreTheLastAnswerThatCalledNoTool(t *testing.T) {
+	a, users := newSeat(t)
+	write(t, filepath.Join(users, "tmp", "work", "chats", "session-2026-03-01T09-00-11111111.jsonl"),
+		`{"type":"gemini","content":"all done"}`+"\n"+`{"type":"gemini","content":"let me look","toolCalls":[{"name":"ls"}]}`+"\n")
+	if words, err := a.LastWords(t.Context(), seats.Session{ID: "11111111-1111-4111-8111-111111111111"}); words != "all done" || err != nil {
+		t.Errorf("%q, %v", words, err)
+	}
+}
