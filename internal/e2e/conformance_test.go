@@ -34,8 +34,8 @@ type seatKind struct {
 var seatKinds = []seatKind{
 	{name: "Claude", cli: "claude", role: "claude_code", untypedOnWindows10: true, dialog: "Do you want to proceed?"},
 	{name: "Codex", cli: "codex", role: "codex_cli", untyped: true, dialog: "Yes, proceed"},
-	{name: "CodexByHooks", cli: "codex", role: "codex_cli", setup: e2e.Setup{TOML: `mode = "hooks"`}, toDialog: []string{"Right"}, dialog: "Yes, proceed"},
-	{name: "Gemini", cli: "gemini", role: "gemini_cli", dialog: "Allow once"},
+	{name: "CodexByHooks", cli: "codex", role: "codex_cli", setup: e2e.Setup{TOML: `mode = "hooks"`}, heldOnWindows10: true, toDialog: []string{"Right"}, dialog: "Yes, proceed"},
+	{name: "Gemini", cli: "gemini", role: "gemini_cli", heldOnWindows10: true, dialog: "Allow once"},
 	{name: "Generic", cli: "claude", role: "cli", bare: true, dialog: "Do you want to proceed?", setup: e2e.Setup{
 		Generic: true,
 		Args:    []string{"--mcp-config", "{mcp_config}", "--allowedTools", "mcp__pullcept-room", "--session-id", "{session_id}"},

@@ -163,7 +163,7 @@ func (h *hookSeat) turnIsOver(sight seats.Sight, box seats.Box) bool {
 }
 
 func (h *hookSeat) Look(sight seats.Sight) seats.View {
-	view := readBox(sight.Screen, vterm.ConsoleFor(h.Env).DropsFaint())
+	view := readBox(sight.Screen)
 	if h.turnIsOver(sight, view.Box) {
 		h.endTurn()
 	}
@@ -202,6 +202,13 @@ func (h *hookSeat) Look(sight seats.Sight) seats.View {
 
 // problem returns what is wrong with the seat. The caller holds mu.
 func (h *hookSeat) problem(screen vterm.Screen) seats.Problem {
+	if vterm.ConsoleFor(h.Env).StripsPasteMarks() {
+		return seats.Problem{
+			Code: seats.ProblemConsole, Holds: true,
+			Cause: i18n.Errorf("The console of Windows 10 turns a paste into key presses, with which a post could run a command. So its posts wait."),
+			Cure:  i18n.Errorf("Use pullcept from its Windows archive, which has a newer console, or seat Codex with no mode and no profile."),
+		}
+	}
 	if h.hookMissed && !h.hookFired {
 		return seats.Problem{
 			Code:  seats.ProblemNoHooks,

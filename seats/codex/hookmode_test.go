@@ -15,7 +15,7 @@ import (
 )
 
 func TestATurnEndsThoughItsReportIsLost(t *testing.T) {
-	const box, timer = "› \x1b[2m" + hint + "\x1b[3G", "• Working (2s • esc to interrupt)\r\n\r\n"
+	const box, timer = "› \x1b[2mAsk Codex\x1b[3G", "• Working (2s • esc to interrupt)\r\n\r\n"
 	const ended = `{"timestamp":"2000-01-01T00:00:01Z","type":"event_msg","payload":{"type":"task_complete","error":{"codex_error_info":"server_overloaded"}}}` + "\n"
 	for _, c := range []struct {
 		name, report, screen, rollout string

@@ -21,9 +21,6 @@ var (
 	timerRow    = regexp.MustCompile(`(?m)^\S.*\(\d[\dhms ]* • .*$`)                     // as in "Working (2s • esc to interrupt)"
 )
 
-// hint is what an empty box shows. It is faint, except on Windows 10's console.
-const hint = "Ask Codex to do anything"
-
 func showsTimer(screen vterm.Screen) bool { return timerRow.MatchString(screen.String()) }
 
 // titleSpins reports whether the title shows work. A spinner that stands still does not.
@@ -52,7 +49,7 @@ func showsMenu(screen vterm.Screen) bool {
 // first has a sign in its margin. Past prompts have the same sign, but never the
 // cursor. The frame is no guide: it is two rules or a shaded band, by whether the
 // terminal has told its colours.
-func readBox(screen vterm.Screen, dropsFaint bool) seats.View {
+func readBox(screen vterm.Screen) seats.View {
 	indented := func(y int) bool { return strings.TrimSpace(screen.Cell(0, y).Content) == "" }
 	top, bottom := screen.Cursor.Y, screen.Cursor.Y+1
 	for top > 0 && indented(top) {
@@ -70,7 +67,7 @@ func readBox(screen vterm.Screen, dropsFaint bool) seats.View {
 	}
 	// In shell mode the sign is "!", which stays in the text: it is a draft.
 	text, prompt := strings.CutPrefix(strings.Join(rows, "\n"), "›")
-	showsHint := screen.Cell(margin, top).Style.Attrs&uv.AttrFaint != 0 || dropsFaint && strings.TrimSpace(text) == hint
+	showsHint := screen.Cell(margin, top).Style.Attrs&uv.AttrFaint != 0
 	if prompt && showsHint && screen.Cursor.X == margin && screen.Cursor.Y == top {
 		return seats.View{Box: seats.BoxEmpty}
 	}

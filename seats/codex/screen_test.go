@@ -15,12 +15,9 @@ func TestTheBoxIsEmptyOnlyWithItsHintAndCursor(t *testing.T) {
 		name, output string
 		box          seats.Box
 		folded, menu bool
-		dropsFaint   bool
 	}{
 		{name: "empty", output: box("› \x1b[2mAsk Codex to do anything\x1b[m") + "\x1b[3;3H", box: seats.BoxEmpty},
 		{name: "the hint's words, typed", output: box("› Ask Codex to do anything") + "\x1b[3;3H", box: seats.BoxFilled},
-		{name: "with no faint text", output: box("› Ask Codex to do anything") + "\x1b[3;3H", dropsFaint: true, box: seats.BoxEmpty},
-		{name: "a draft with no faint text", output: box("› mine") + "\x1b[3;3H", dropsFaint: true, box: seats.BoxFilled},
 		{name: "spaces", output: box("›   ") + "\x1b[3;5H", box: seats.BoxFilled},
 		{name: "shell mode", output: box("! \x1b[2mAsk Codex\x1b[m") + "\x1b[3;3H", box: seats.BoxFilled},
 		{name: "a draft like a menu", output: box("› 1. first") + "\x1b[3;11H", box: seats.BoxFilled},
@@ -31,7 +28,7 @@ func TestTheBoxIsEmptyOnlyWithItsHintAndCursor(t *testing.T) {
 	} {
 		term := vterm.NewEmulator(40, 8, vterm.EmulatorOptions{})
 		_, _ = term.Write([]byte(c.output))
-		if view := readBox(term.Snapshot(), c.dropsFaint); view.Box != c.box || view.Folded != c.folded || showsMenu(term.Snapshot()) != c.menu {
+		if view := readBox(term.Snapshot()); view.Box != c.box || view.Folded != c.folded || showsMenu(term.Snapshot()) != c.menu {
 			t.Errorf("%s: %+v, menu %t", c.name, view, showsMenu(term.Snapshot()))
 		}
 	}

@@ -106,8 +106,10 @@ func (a *adapter) options() ([]string, error) {
 	return append(ours, users...), nil
 }
 
-func (a *adapter) Prepare(_ context.Context, plan *seats.Plan) error {
+func (a *adapter) Prepare(ctx context.Context, plan *seats.Plan) error {
 	a.launched, a.sessionID = time.Now(), plan.Session.ID
+	paste := a.pasteProblem(ctx)
+	a.change(func() { a.startup.paste = paste })
 	if plan.Resumed {
 		a.readChat(plan.Session.Transcript)
 	}

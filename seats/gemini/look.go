@@ -93,6 +93,5 @@ func (a *adapter) Signals() []seats.Signal {
 		{Name: "status line shown", Value: strconv.FormatBool(a.turn.status != "")},
 		{Name: "tools running", Value: strconv.Itoa(len(a.turn.tools))},
 		{Name: "approvals announced", Value: strconv.Itoa(len(a.approvals.announced))},
-		{Name: "pastes arrive as keys", Value: strconv.FormatBool(adapt.PastesAsKeys(a.Env))},
 	}
 }

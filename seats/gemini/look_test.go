@@ -130,3 +130,13 @@ func TestAStartThatFallsShortNamesItsCause(t *testing.T) {
 		})
 	}
 }
+
+func TestAnOldNodeOnWindowsHoldsPosts(t *testing.T) {
+	for installed, holds := range map[string]bool{"20.20.2": true, "22.9.0": true, "22.17.0": false, "24.1.0": false} {
+		a := started(&recorder{})
+		a.startup.paste = nodeProblem(installed)
+		if problem := a.Look(sight(ready + box(emptyRow))).Problem; problem.Holds != holds {
+			t.Errorf("%s: %+v", installed, problem)
+		}
+	}
+}

@@ -93,12 +93,6 @@ func readBox(screen vterm.Screen) seats.View {
 	return seats.View{Box: seats.BoxFilled, Text: text, Folded: placeholder.MatchString(adapt.WithoutSpace(text))}
 }
 
-// inVimNormalMode reports whether the empty input box takes keys as commands.
-func inVimNormalMode(screen vterm.Screen) bool {
-	first, end, _ := findBox(screen)
-	return strings.HasSuffix(adapt.WithoutSpace(joinRows(screen, first, end)), "Press'i'forINSERTmode.")
-}
-
 // readStatus returns the spinner and the timer that Gemini shows above its input box
 // during a turn, or the hint that replaces them while a command has the keyboard.
 // It returns "" if there is none.

@@ -18,6 +18,8 @@ type startup struct {
 	// hooksOff and screenReader are what the user's settings and options say.
 	hooksOff, screenReader bool
 	hookFired              bool
+	// paste is the problem, if any, that makes typing unsafe.
+	paste seats.Problem
 	// boxShown is when the input box appeared after the last dialog of the start.
 	boxShown time.Time
 	// untrusted is set once Gemini has said that it distrusts the folder.
@@ -62,6 +64,8 @@ func (s *startup) recheck(usual time.Duration) time.Duration {
 
 func (s *startup) problem(sight seats.Sight) seats.Problem {
 	switch {
+	case s.paste.Holds:
+		return s.paste
 	case s.signIn:
 		return seats.Problem{Code: seats.ProblemSignIn, Cause: i18n.Errorf("Gemini is not signed in."), Cure: signInCure}
 	case !sight.ToolsListed && s.untrusted:

@@ -1,30 +1,32 @@
 package gemini
 
 import (
+	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"pullcept/internal/disk"
+	"pullcept/internal/i18n"
+	"pullcept/internal/version"
 	"pullcept/seats"
-	"pullcept/seats/internal/adapt"
 	"pullcept/vterm"
 )
 
 const (
 	// settle keeps Enter from being read as a line of the paste before it.
 	settle = 250 * time.Millisecond
-	// maxTypedAsKeys bounds an input that arrives key by key. Gemini lays its whole
-	// box out again for each.
-	maxTypedAsKeys = 16 << 10
+	// oldestNodeOnWindows is the first Node.js that keeps a paste's brackets on Windows.
+	oldestNodeOnWindows = "22.17.0"
 
 	keybindingsFile = "keybindings.json"
 	// ourKeybindings are added for a user who has changed the input keys. Terminals
-	// keep F11 for themselves, so nobody binds it. Ctrl+J is a newline typed as a key.
-	ourKeybindings = `[{"command": "input.submit", "key": "f11"}, {"command": "input.newline", "key": "ctrl+j"}]`
+	// keep F11 for themselves, so nobody binds it.
+	ourKeybindings = `[{"command": "input.submit", "key": "f11"}]`
 	f11            = "\x1b[23~"
 )
 
@@ -37,17 +39,40 @@ func (a *adapter) typing() *seats.Typing {
 	if _, rebound := a.usersKeybindings(); rebound {
 		typing.Submit = f11
 	}
-	if adapt.PastesAsKeys(a.Env) {
-		typing.Escape = func(text string, _ vterm.Screen) string { return adapt.ExpandTabs(escape(text)) }
-		typing.Paste = func(text string, screen vterm.Screen) string {
-			if inVimNormalMode(screen) { // where keys would be commands
-				return "i" + seats.Bracketed(text)
-			}
-			return seats.Bracketed(text)
-		}
-		typing.Limit = func(vterm.Screen) int { return maxTypedAsKeys }
-	}
 	return typing
+}
+
+// pasteProblem returns a problem if a paste would reach Gemini as plain keys. A busy
+// Gemini can then take a post's newline for Enter, and its next line for a command.
+func (a *adapter) pasteProblem(ctx context.Context) seats.Problem {
+	if vterm.ConsoleFor(a.Env).StripsPasteMarks() {
+		return seats.Problem{
+			Code: seats.ProblemConsole, Holds: true,
+			Cause: i18n.Errorf("The console of Windows 10 turns a paste into key presses, with which a post could run a command. So its posts wait."),
+			Cure:  i18n.Errorf("Use pullcept from its Windows archive, which has a newer console."),
+		}
+	}
+	if runtime.GOOS != "windows" {
+		return seats.Problem{}
+	}
+	node, err := vterm.LookPath("node", a.Env)
+	if err != nil { // Gemini brings its own, or does not start
+		return seats.Problem{}
+	}
+	output, _ := runVersion(ctx, node, a.Launch)
+	return nodeProblem(version.Find(output))
+}
+
+// nodeProblem returns a problem if this version of Node.js, on Windows, is too old.
+func nodeProblem(installed string) seats.Problem {
+	if installed == "" || version.Compare(installed, oldestNodeOnWindows) >= 0 {
+		return seats.Problem{}
+	}
+	return seats.Problem{
+		Code: seats.ProblemConsole, Holds: true,
+		Cause: i18n.Errorf("On Windows, Node.js %s turns a paste into key presses, with which a post could run a command. So its posts wait.", installed),
+		Cure:  i18n.Errorf("Install Node.js %s or later, and restart the seat.", oldestNodeOnWindows),
+	}
 }
 
 // escape puts a backslash before each @ that has none. Gemini inlines the file

@@ -26,7 +26,12 @@ func installedVersion(ctx context.Context, launch seats.Launch) (string, error) 
 			return manifest.Version, nil
 		}
 	}
-	process, err := vterm.StartProcess(vterm.Command{Path: launch.Path, Args: []string{"--version"}, Env: launch.Env, Dir: launch.Dir})
+	return runVersion(ctx, launch.Path, launch)
+}
+
+// runVersion returns what a program prints for --version in the seat's environment.
+func runVersion(ctx context.Context, program string, launch seats.Launch) (string, error) {
+	process, err := vterm.StartProcess(vterm.Command{Path: program, Args: []string{"--version"}, Env: launch.Env, Dir: launch.Dir})
 	if err != nil {
 		return "", err
 	}
