@@ -69,6 +69,9 @@ func (s *Server) newProtocol() *server.MCPServer {
 // which its CLI leaves them out.
 func instruct(c call) string {
 	text := etiquette(c)
+	if seat, ok := c.Seat.(interface{ Brief() string }); ok && seat.Brief() != "" {
+		text += "\n\n" + seat.Brief()
+	}
 	if seat, ok := c.Seat.(interface{ KeepInstructions(string) }); ok {
 		seat.KeepInstructions(text)
 	}

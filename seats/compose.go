@@ -68,6 +68,9 @@ func (x *sender) compose(f format, again bool) error {
 	}
 	var parts, tail []string
 	next.Mark, next.Resume = next.ID, l.instruction() != ""
+	if brief := x.brief.note(f, l.speaker); brief != "" {
+		parts = append(parts, brief)
+	}
 	if next.Resume {
 		note := room.Post{Role: room.RoleApp, ID: newID(6), Speaker: room.App().Name, TS: time.Now().Format(time.RFC3339)}
 		parts = append(parts, room.Label(note, l.speaker)+"\n"+l.instruction())

@@ -20,7 +20,7 @@ func (l *launcher) describe() error {
 	if err != nil {
 		return err
 	}
-	l.launch, l.kind, err = m.describe(l.account, own, chooseFolder(l.ledger.Dir, l.account.Dir, l.options))
+	l.launch, l.kind, err = m.describe(l.account, *l.options.Env, own, chooseFolder(l.ledger.Dir, l.account.Dir, l.options))
 	launch := &l.launch
 	launch.Env = append(launch.Env, "PULLCEPT_ROOM_ID="+l.topic.ID(), "PULLCEPT_TOKEN="+l.token)
 	launch.Files, launch.Keep = l.files, strings.TrimSuffix(l.ledger.path, ".json")
@@ -29,7 +29,7 @@ func (l *launcher) describe() error {
 }
 
 // describe works out what a launch and its preview have in common.
-func (m *Manager) describe(account config.Account, own []string, dir string) (Launch, Kind, error) {
+func (m *Manager) describe(account config.Account, env, own []string, dir string) (Launch, Kind, error) {
 	kind, ok := m.Kind(account.Kind)
 	if !ok {
 		return Launch{}, kind, i18n.Errorf("an account of kind %s has no CLI to seat", account.Kind)
@@ -38,9 +38,9 @@ func (m *Manager) describe(account config.Account, own []string, dir string) (La
 	if err != nil {
 		return Launch{}, kind, err
 	}
-	launch := Launch{Account: account, Self: self, MCPURL: m.options.MCPURL, HookURL: m.options.HookURL, Log: m.options.Log}
+	launch := Launch{Account: account, Brief: briefText(account.Brief), Self: self, MCPURL: m.options.MCPURL, HookURL: m.options.HookURL, Log: m.options.Log}
 	launch.Language, launch.Prefix = m.translator().Lang(), m.settings().Keys.Prefix
-	launch.Env = append(m.environment(own, filepath.Dir(self)),
+	launch.Env = append(m.environment(env, own, filepath.Dir(self)),
 		"PULLCEPT_HOME="+string(m.home()), "PULLCEPT_ACCOUNT_ID="+account.ID, "PULLCEPT_MCP_URL="+launch.MCPURL)
 	launch.Dir, err = m.workingFolder(account, dir)
 	if err != nil {
@@ -74,7 +74,7 @@ func (m *Manager) findProgram(account config.Account, kind Kind, launch Launch) 
 	case err == nil:
 		return path, nil
 	case errors.Is(err, exec.ErrNotFound) && kind.Install != "" && account.Command == "":
-		return "", i18n.Errorf("%s was not found on the host's PATH; install it with `%s`, or give its path with `pullcept account edit %s --command PATH`", command, kind.Install, m.options.Config.Argument(account))
+		return "", i18n.Errorf("%s was not found on PATH; install it with `%s`, or give its path with `pullcept account edit %s --command PATH`", command, kind.Install, m.options.Config.Argument(account))
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, os.ErrNotExist):
 		return "", i18n.Errorf("%s was not found; install it, or give its path with `pullcept account edit %s --command PATH`", command, m.options.Config.Argument(account))
 	}
@@ -84,8 +84,13 @@ func (m *Manager) findProgram(account config.Account, kind Kind, launch Launch) 
 // Preview returns the program and arguments that a first launch of an account
 // would have. It starts nothing and opens no secret but to find the program.
 func (m *Manager) Preview(account config.Account) ([]string, error) {
+	return m.PreviewIn(account, m.Environ())
+}
+
+// PreviewIn is Preview for a launch with the environment env.
+func (m *Manager) PreviewIn(account config.Account, env []string) ([]string, error) {
 	own, _ := m.options.Config.Environ(account) // the launch is what reports a value that will not open
-	launch, kind, err := m.describe(account, own, account.Dir)
+	launch, kind, err := m.describe(account, env, own, cmp.Or(account.Dir, account.Project))
 	if err != nil {
 		return nil, err
 	}

@@ -13,10 +13,10 @@ import (
 // which a CLI would take itself to be running inside another.
 func (m *Manager) Environ() []string { return m.projects.Environ("", nil) }
 
-// environment returns a seat's environment: Environ with the account's own
+// environment returns a seat's environment: base with the account's own
 // variables, and with bin, which holds pullcept, first on PATH.
-func (m *Manager) environment(own []string, bin string) []string {
-	env := append(m.Environ(), own...)
+func (m *Manager) environment(base, own []string, bin string) []string {
+	env := slices.Concat(base, own)
 	env = append(env, "PATH="+strings.TrimSuffix(bin+string(os.PathListSeparator)+vterm.Getenv(env, "PATH"), string(os.PathListSeparator)))
 	// A proxy must not catch the seat's calls to its host.
 	var bypass []string

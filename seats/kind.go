@@ -57,6 +57,8 @@ type Launch struct {
 	Dir     string   // the working folder
 	Base    string   // the account's own folder, which Dir is unless that is in a worktree
 	Env     []string // the whole environment, with the token in PULLCEPT_TOKEN
+	// Brief is what the model is to be told of its job, or empty. See Plan.BriefRoute.
+	Brief string
 	// Files is a private, empty folder for this launch. Keep is one that lasts
 	// as long as the topic, which the adapter creates if it needs it.
 	Files, Keep string
@@ -102,6 +104,8 @@ type Plan struct {
 	// is set, never past a dialog or a guard, and once for each input. A Receipt
 	// is owed as for typed text. An error must mean that nothing was handed over.
 	Fallback func(context.Context, Input) error
+	// BriefRoute says how Launch.Brief gets to the model.
+	BriefRoute BriefRoute
 	// Oldest replaces Kind.Oldest for a mode that needs a later version.
 	Oldest string
 	// FetchesTools is set if the CLI fetches the room's tools as it starts. The room

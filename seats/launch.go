@@ -38,6 +38,9 @@ type StartOptions struct {
 	// Since is where the log ended when the seat was asked for, if that was before
 	// the call. Later posts are owed to it, however long the launch takes.
 	Since *room.Pos
+	// Env is the environment to which the account's is added. Nil is the topic's. It is a
+	// pointer so that StartOptions can be compared.
+	Env *[]string
 }
 
 // errStopped is the error for a launch whose seat was stopped before its CLI started.
@@ -49,6 +52,7 @@ var errStopped = i18n.Errorf("it was stopped before its CLI started")
 // launch. A launch that fails or is cancelled leaves the list as it was.
 func (m *Manager) Start(topic *room.Topic, account config.Account, options StartOptions) (*Seat, error) {
 	options.Since = cmp.Or(options.Since, new(topic.End()))
+	options.Env = cmp.Or(options.Env, new(m.projects.Environ(topic.ID(), nil)))
 	s := m.newSeat(topic, account)
 	if err := m.claim(s.place()); err != nil {
 		return nil, i18n.Errorf("%s %w", account.Name, err)
@@ -171,6 +175,9 @@ func (l *launcher) planLaunch() error {
 	if err != nil {
 		return err
 	}
+	if plan.BriefRoute == BriefInInput && l.launch.Brief != "" {
+		plan.Env = append(plan.Env, briefVariable+"="+l.launch.Brief)
+	}
 	ctx, cancel := context.WithTimeout(l.ctx, prepareWait)
 	defer cancel()
 	var r record
@@ -197,6 +204,7 @@ func (l *launcher) planLaunch() error {
 	l.update(func() {
 		l.ledger.record, l.ledger.scanned, l.ledger.speaker = r, r.Cursor, speakerOf(l.account, l.kind)
 		l.status.Dir, l.status.Resumed, l.plan, l.sender.typing = l.launch.Dir, plan.Resumed, plan, plan.Typing
+		l.sender.brief = inputBrief{text: l.launch.Brief, route: plan.BriefRoute}
 		if !sure {
 			l.tell(postsRepeated, seatNotice{})
 		}

@@ -19,6 +19,7 @@ type sender struct {
 	delivery
 	ledger *ledger
 	typing *Typing // nil if inputs go by the CLI's protocol
+	brief  inputBrief
 
 	scene      scene
 	flight     flight
@@ -168,6 +169,7 @@ func (x *sender) arrived() {
 	}
 	l.accept(done.handover)
 	l.Unread = false
+	x.brief.inputs++
 	l.receive(done.To)
 }
 

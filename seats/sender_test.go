@@ -420,7 +420,7 @@ func TestASeatInheritsNothingOfTheHostsTerminal(t *testing.T) {
 		Kinds: []Kind{{Traces: []string{"AGENT_*"}}},
 		Env:   []string{"TMUX=x", "TERM=screen", "WT_SESSION=1", "AGENT_ID=2", "PULLCEPT_TOKEN=outer", "KEPT=yes", "OWN=host", "PATH=old", "NO_PROXY=corp"},
 	}}
-	env := "\n" + strings.Join(m.environment([]string{"OWN=account"}, "bin"), "\n") + "\n"
+	env := "\n" + strings.Join(m.environment(m.Environ(), []string{"OWN=account"}, "bin"), "\n") + "\n"
 	for _, want := range []string{"TERM=xterm-256color", "KEPT=yes", "OWN=account", "PATH=bin" + string(os.PathListSeparator) + "old", "NO_PROXY=corp,127.0.0.1,localhost"} {
 		if !strings.Contains(env, "\n"+want+"\n") {
 			t.Errorf("no %s in %s", want, env)

@@ -12,6 +12,7 @@ import (
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/internal/project"
 	"pullcept/room"
 	"pullcept/seats"
 )
@@ -87,7 +88,7 @@ func (s Accounts) DraftOf(nameOrID string) (AccountDraft, error) {
 	if err := s.Need(Read); err != nil {
 		return AccountDraft{}, err
 	}
-	a, err := s.svc.Config.Find(nameOrID)
+	a, err := s.svc.Config.FindIn(nameOrID, project.Root(s.dir))
 	if err == nil {
 		err = s.mayEdit(a.ID)
 	}
@@ -124,7 +125,7 @@ func (s Accounts) Check(d AccountDraft) (config.Account, error) {
 			return a, err
 		}
 	}
-	return a, cmp.Or(s.checkNameIsFree(a, d.was), s.checkKindFits(a, d.was))
+	return a, cmp.Or(s.checkNameIsFree(a, d.was), s.checkKindFits(a, d.was), s.checkFollowsFile(a, d.was))
 }
 
 func mistakeIn(key string, err error) error { return &config.Mistake{Key: key, Err: err} }
@@ -133,7 +134,8 @@ func mistakeIn(key string, err error) error { return &config.Mistake{Key: key, E
 // Names that repeat already, as imported ones may, can stay.
 func (s Accounts) checkNameIsFree(a, was config.Account) error {
 	for _, other := range s.svc.Config.Accounts() {
-		if other.ID != was.ID && config.SameName(other.Name, a.Name) && !config.SameName(was.Name, a.Name) {
+		apart := other.Project != a.Project && a.IsSeat() && other.IsSeat() // each project may have its own Ada
+		if other.ID != was.ID && !apart && config.SameName(other.Name, a.Name) && !config.SameName(was.Name, a.Name) {
 			return mistakeIn("name", i18n.Errorf("there is already an account named %s; choose another name", other.Name))
 		}
 	}
@@ -180,6 +182,8 @@ func (s Accounts) checkKindFits(a, was config.Account) error {
 		return mistakeIn("command", i18n.Errorf("a person has no command, options or environment"))
 	case !a.IsSeat() && (a.Dir != "" || a.Worktree || a.Wake != ""):
 		return mistakeIn("dir", i18n.Errorf("only a seat has a working folder, a worktree or a rule for waking"))
+	case !a.IsSeat() && a.Brief != "":
+		return mistakeIn("brief", i18n.Errorf("only a seat has a brief"))
 	case a.Kind == config.KindMCP && was.ID == "" && entryTaken:
 		return mistakeIn("name", i18n.Errorf("mcp-servers.json already has an entry %q; edit its account", a.Server))
 	case a.Command == "" && (a.Kind == config.KindMCP && was.ID == "" || kind.Name != "" && kind.Command == "" && !kind.BuiltIn):
@@ -272,7 +276,7 @@ func (s Accounts) Preview(a config.Account) (string, error) {
 	case config.KindMCP:
 		return config.JoinArgs(append([]string{a.Command}, a.Args...)), nil
 	}
-	line, err := s.svc.Seats.Preview(a)
+	line, err := s.svc.Seats.PreviewIn(a, s.svc.Projects.Environ("", s.env))
 	if err != nil {
 		return "", err
 	}

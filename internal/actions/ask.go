@@ -107,7 +107,7 @@ func (w *problemWarner) check(status seats.Status, delivered bool) error {
 // respondent refuses to wait for someone who cannot hear: a seat is never given
 // the posts that were made while it was off. A person may yet come.
 func (s *Session) respondent(topic *room.Topic, name string) (respondent, error) {
-	account, err := s.svc.Config.Find(name)
+	account, err := s.FindAccount(name, topic)
 	if err != nil && !errors.Is(err, config.ErrNoAccount) {
 		return respondent{}, err
 	}

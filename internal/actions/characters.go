@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"os"
 
 	"pullcept/internal/config"
@@ -22,11 +23,11 @@ type CharacterEdit struct {
 func (e *CharacterEdit) save() error { return e.styles.Save(e.Was, e.Text) }
 
 func (s Accounts) stylesOf(a config.Account) (config.Styles, error) {
-	styles := config.Styles{Dir: config.ExpandHome(a.Dir), Folder: s.KindOf(a).Styles}
+	styles := config.Styles{Dir: config.ExpandHome(cmp.Or(a.Dir, a.Project)), Folder: s.KindOf(a).Styles}
 	switch {
 	case styles.Folder == "":
 		return styles, i18n.Errorf("an account of kind %s cannot wear a character", a.Kind)
-	case a.Dir == "":
+	case styles.Dir == "":
 		return styles, i18n.Errorf("characters are kept in the working folder; give the account one first")
 	}
 	return styles, nil

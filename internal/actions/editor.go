@@ -39,7 +39,7 @@ func (s Files) OpenEditor(command, text string) (*Editor, error) {
 	e := &Editor{path: filepath.Join(dir, "post.md")}
 	if err = os.WriteFile(e.path, []byte(text), 0o600); err == nil {
 		e.Pane, err = s.svc.Panes.Open(panes.Options{Unlisted: true, Options: vterm.Options{Command: vterm.Command{
-			Path: words[0], Args: append(words[1:], e.path), Env: panes.Environ(os.Environ()),
+			Path: words[0], Args: append(words[1:], e.path), Env: s.svc.Projects.Environ("", s.env),
 			MayDetach: true, // a graphical editor leaves its window behind
 		}}})
 	}

@@ -19,7 +19,7 @@ import (
 type PaneOptions struct {
 	// Topic is where the pane is shown. If nil, it is Seat's.
 	Topic *room.Topic
-	// The pane starts in Dir, else in Seat's folder, else in the caller's.
+	// The pane starts in Dir, else in Seat's folder, else in the topic's, else in the caller's.
 	Dir  string
 	Seat *seats.Seat
 	// Command is a program and its arguments. If empty, it is the user's shell.
@@ -37,11 +37,11 @@ func (s *Session) OpenPane(o PaneOptions) (*panes.Pane, error) {
 	if o.Seat != nil {
 		o.Topic, o.Dir = cmp.Or(o.Topic, o.Seat.Topic()), cmp.Or(o.Dir, o.Seat.Status().Dir)
 	}
-	dir := config.ExpandHome(cmp.Or(o.Dir, s.dir, "~"))
+	dir := config.ExpandHome(cmp.Or(o.Dir, o.Topic.Info().Dir, s.dir, "~"))
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, i18n.Errorf("the folder %s is missing or is no folder", dir)
 	}
-	env := append(s.svc.Seats.Environ(), "PULLCEPT_HOME="+string(s.svc.Home), panes.HostMark(), "PWD="+dir)
+	env := append(s.bringEnviron(o.Topic.ID()), "PULLCEPT_HOME="+string(s.svc.Home), panes.HostMark(), "PWD="+dir)
 	command, isShell := o.Command, len(o.Command) == 0
 	if isShell {
 		command = []string{panes.Shell(env)}

@@ -116,7 +116,7 @@ func (p Programs) StartSeat(topicID, accountID string, fresh bool) error {
 	if err != nil {
 		return err
 	}
-	account, err := p.svc.Config.Find(accountID)
+	account, err := p.svc.Owner().FindAccount(accountID, topic)
 	if err == nil {
 		_, err = p.svc.Owner().StartSeat(topic, account, seats.StartOptions{Fresh: fresh})
 	}

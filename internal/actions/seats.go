@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/internal/panes"
+	"pullcept/internal/project"
 	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/seats"
@@ -50,7 +52,7 @@ func (s *Session) FindSeat(name string, topic *room.Topic) (*seats.Seat, error) 
 	if err := s.Need(WatchPanes); err != nil {
 		return nil, err
 	}
-	account, err := s.svc.Config.Find(name)
+	account, err := s.FindAccount(name, topic)
 	if err != nil {
 		return nil, err
 	}
@@ -104,9 +106,12 @@ func (s *Session) StartSeat(topic *room.Topic, account config.Account, options s
 	if !account.IsSeat() {
 		return nil, i18n.Errorf("%s is an account of kind %s, which has no seat; `pullcept account list` shows the others", account.Name, account.Kind)
 	}
-	if options.Dir == "" {
-		options.Dir = s.dir
+	in := project.Of(topic)
+	account, err := s.svc.Projects.Admit(account, in)
+	if err != nil {
+		return nil, err
 	}
+	options.Dir, options.Env = cmp.Or(in.Dir, options.Dir, s.dir), new(s.bringEnviron(topic.ID()))
 	return s.svc.Seats.Start(topic, account, options)
 }
 
@@ -196,15 +201,15 @@ func (s *Session) Answer(id string, decision seats.Decision, how string) error {
 	return s.svc.Seats.Answer(id, decision, s.Account().Name, how)
 }
 
-// InstalledKinds returns the kinds of seat whose usual program is on the host's
-// PATH, if the caller could make accounts for them.
+// InstalledKinds returns the kinds of seat whose usual program is on the caller's
+// PATH, if they could make accounts for them.
 func (s *Session) InstalledKinds() (kinds []seats.Kind) {
 	if !s.Can(ManageAccounts) {
 		return nil
 	}
 	for _, kind := range s.svc.Seats.Kinds() {
 		if kind.Command != "" {
-			if _, err := vterm.LookPath(kind.Command, nil); err == nil {
+			if _, err := vterm.LookPath(kind.Command, s.env); err == nil {
 				kinds = append(kinds, kind)
 			}
 		}

@@ -23,8 +23,9 @@ type caller struct {
 	account string // empty for a token whose name is no account's
 	name    string // what such a token speaks as
 	origin  string
-	only    string // the one topic that the caller may reach, or empty for all
-	dir     string // where the caller is, if on this machine
+	only    string   // the one topic that the caller may reach, or empty for all
+	dir     string   // where the caller is, if on this machine
+	env     []string // a local admin's environment; nil for anyone else
 }
 
 // Owner signs in the person whose machine this is.
@@ -49,6 +50,16 @@ func (s *Session) In(dir string) *Session {
 	moved := *s
 	moved.dir = dir
 	return &moved
+}
+
+// WithEnv returns the same caller with the environment of their shell on this machine,
+// for the seats and panes that they start. Only an admin's is taken.
+func (s *Session) WithEnv(env []string) *Session {
+	with := *s
+	if s.role == Admin {
+		with.env = env
+	}
+	return &with
 }
 
 // Role returns the caller's role.
@@ -100,5 +111,5 @@ func (s *Session) Config() *config.Store { return s.svc.Config }
 // Watch sends on c, without blocking, when a topic, a seat's status, a
 // pane, an approval, an account or a setting changes.
 func (s *Session) Watch(c chan<- struct{}) (stop func()) {
-	return wake.Any(s.svc.Rooms.Watch, s.svc.Seats.Watch, s.svc.Panes.Watch, s.svc.Config.Watch)(c)
+	return wake.Any(s.svc.Rooms.Watch, s.svc.Seats.Watch, s.svc.Panes.Watch, s.svc.Config.Watch, s.svc.Projects.Watch)(c)
 }

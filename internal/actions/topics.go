@@ -94,6 +94,7 @@ func (s *Session) NewTopic(title string) (*room.Topic, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.bringEnviron(topic.ID())
 	return topic, s.person().Topic.Set(topic.ID())
 }
 

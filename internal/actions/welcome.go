@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"slices"
 
 	"pullcept/internal/config"
@@ -20,9 +21,9 @@ func (s *Session) Welcome(topicID string) error {
 		slices.ContainsFunc(s.svc.Config.Accounts(), config.Account.IsSeat) || len(s.InstalledKinds()) > 0 {
 		return nil
 	}
-	topic, err := s.Topic(topicID)
+	topic, err := s.Topic(cmp.Or(topicID, s.Projects().OpeningTopic()))
 	if err != nil {
-		if topic, err = s.EnsureTopic(); err != nil {
+		if topic, err = s.Projects().NewTopicHere(); err != nil {
 			return err
 		}
 	}

@@ -49,6 +49,7 @@ func (c *client) exchange(conn gossh.Conn) (int, error) {
 		return 0, errNotRun
 	}
 	_, _ = channel.SendRequest("env", false, gossh.Marshal(envRequest{host.RequestVariable, request.String()}))
+	sendEnvironment(channel)
 	if c.command.Name() == "attach" {
 		return attach(channel, requests)
 	}
@@ -60,6 +61,21 @@ func (c *client) exchange(conn gossh.Conn) (int, error) {
 		return 0, *failure
 	}
 	return code, err
+}
+
+// sendEnvironment gives the host our environment, for the seats and panes that the
+// command may start. The holder of a token supplies none.
+func sendEnvironment(channel gossh.Channel) {
+	if os.Getenv(tokenVariable) != "" {
+		return
+	}
+	pieces, fits := host.EnvironmentPieces(os.Environ())
+	if !fits {
+		localCall().Warn(i18n.Errorf("this shell's environment is over the limit of %d KiB, so a seat or pane that it starts gets the topic's", host.MaxEnvironment>>10))
+	}
+	for _, piece := range pieces {
+		_, _ = channel.SendRequest("env", false, gossh.Marshal(envRequest{host.EnvironmentVariable, string(piece)}))
+	}
 }
 
 // attach connects the terminal to the host's screen. Error messages are printed

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -18,6 +19,7 @@ type accountCmd struct {
 	List    accountListCmd    `cmd:"" help:"List accounts: seats, people and local MCP servers."`
 	Preview accountPreviewCmd `cmd:"" help:"Print the line that launches an account."`
 	Edit    accountEditCmd    `cmd:"" help:"Change an account. What you leave out stays, and an empty value clears."`
+	Copy    accountCopyCmd    `cmd:"" aliases:"duplicate" help:"Create an account like a seat's, with its secrets, and print its id."`
 	Rm      accountRmCmd      `cmd:"" help:"Delete an account and end its seats. Its posts stay."`
 }
 
@@ -26,11 +28,12 @@ type accountFlags struct {
 	FullName  *string  `placeholder:"NAME" help:"A longer name, with which a seat signs on GitHub."`
 	Color     *string  `aliases:"colour,hue" placeholder:"COLOR" help:"A name such as blue, #rrggbb, a hue from 0 to 360, or auto."`
 	Avatar    *string  `placeholder:"EMOJI|FILE" help:"An emoji, or a PNG, JPEG, WebP or GIF."`
-	Dir       *string  `placeholder:"DIR" help:"The working folder. Default: the one that the seat is started from."`
+	Dir       *string  `placeholder:"DIR" help:"The working folder. Default: the topic's, else the one that the seat is started from."`
 	Command   *string  `placeholder:"PATH" help:"The program. Default: the kind's own."`
 	Env       []string `sep:"none" placeholder:"NAME=VALUE" help:"Set an environment variable. It is stored encrypted."`
 	EnvFile   string   `placeholder:"FILE|-" help:"Read NAME=value lines, which keeps them out of your shell's history."`
 	Character *string  `placeholder:"NAME" help:"The output style to wear."`
+	Brief     *string  `placeholder:"TEXT" help:"Its job, which is added to the seat's instructions."`
 	Worktree  *bool    `negatable:"" help:"Work in a git worktree and branch of its own in each topic."`
 	Wake      *string  `enum:"all,mention" help:"Which posts wake it: all, or with mention only those that name it or nobody."`
 	Mode      *string  `enum:"auto,hooks" help:"With hooks, type posts even into a CLI that has a protocol for them."`
@@ -54,6 +57,7 @@ func set[T any](field, flag *T) {
 func (f *accountFlags) apply(c *Call, d *actions.AccountDraft) (err error) {
 	set(&d.FullName, f.FullName)
 	set(&d.Character, f.Character)
+	set(&d.Brief, f.Brief)
 	set(&d.Worktree, f.Worktree)
 	set(&d.Wake, f.Wake)
 	set(&d.Ready, f.Ready)
@@ -176,6 +180,25 @@ func (cmd *accountAddCmd) Run(c *Call) error {
 	return err
 }
 
+type accountCopyCmd struct {
+	accountArg
+	NewName string `arg:"" help:"The name of the copy."`
+	accountFlags
+}
+
+func (cmd *accountCopyCmd) Run(c *Call) error {
+	d, err := c.Session.Accounts().CopyOf(cmd.Name)
+	if err != nil {
+		return err
+	}
+	d.Name = cmd.NewName
+	a, err := cmd.save(c, d)
+	if err == nil && !cmd.DryRun {
+		_, err = fmt.Fprintln(c.Out, a.ID)
+	}
+	return err
+}
+
 type accountEditCmd struct {
 	Account string   `arg:"" name:"name" help:"The account, by name or id."`
 	Args    []string `arg:"" optional:"" help:"After --, options that replace the CLI's or the server's."`
@@ -230,6 +253,8 @@ type accountJSON struct {
 	Character string   `json:"character,omitempty"`
 	Worktree  bool     `json:"worktree,omitempty"`
 	Wake      string   `json:"wake,omitempty"`
+	Brief     string   `json:"brief,omitempty"`
+	Project   string   `json:"project,omitempty"`
 }
 
 func (cmd *accountListCmd) Run(c *Call) error {
@@ -243,8 +268,9 @@ func (cmd *accountListCmd) Run(c *Call) error {
 		list = append(list, accountJSON{
 			Name: a.Name, Kind: a.Kind, ID: a.ID, FullName: a.FullName, Me: me, Hue: a.Hue, Avatar: a.Avatar, Dir: a.Dir,
 			Command: a.Command, Args: a.Args, Env: a.Env.Names(), Character: a.Character, Worktree: a.Worktree, Wake: a.Wake,
+			Brief: a.Brief, Project: a.Project,
 		})
-		rows = append(rows, []string{a.Name, a.Kind + when(me, " (you)"), a.ID, a.Dir})
+		rows = append(rows, []string{a.Name, a.Kind + when(me, " (you)"), a.ID, cmp.Or(a.Dir, a.Project)})
 	}
 	if cmd.JSON {
 		return c.JSON(list)

@@ -41,6 +41,10 @@ type grammar struct {
 	Deny      denyCmd      `cmd:"" group:"Seats" help:"Refuse a permission request."`
 	Unlock    unlockCmd    `cmd:"" group:"Seats" help:"Let a cold, limited or paused seat be woken."`
 
+	Team  teamCmd  `cmd:"" group:"Projects" help:"Seat a project's team."`
+	Trust trustCmd `cmd:"" group:"Projects" help:"Print all that a project's .pullcept.toml runs, and agree to it."`
+	Init  initCmd  `cmd:"" group:"Projects" help:"Write a .pullcept.toml from a topic's seats."`
+
 	Account   accountCmd   `cmd:"" group:"Accounts" help:"Create, list, change and delete accounts."`
 	Character characterCmd `cmd:"" group:"Accounts" help:"Read and write the output styles that accounts wear."`
 	Server    serverCmd    `cmd:"" group:"Accounts" help:"Watch and restart local MCP servers."`

@@ -88,7 +88,11 @@ func (cmd *seatStartCmd) Run(c *Call) error {
 	if err := c.Session.Need(actions.ManageSeats); err != nil {
 		return err
 	}
-	account, err := c.Session.Config().Find(cmd.Name)
+	named, err := c.namedTopic(cmd.Topic)
+	if err != nil {
+		return err
+	}
+	account, err := c.Session.FindAccount(cmd.Name, named)
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"pullcept/internal/actions"
+	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/internal/project"
+	"pullcept/seats"
 )
 
 type topicCmd struct {
@@ -33,25 +35,31 @@ type projectFlags struct {
 
 type topicNewCmd struct {
 	projectFlags
+	Team  bool     `help:"Seat the team of the project's .pullcept.toml. With no --dir, the project is the one that you are in."`
 	Title []string `arg:"" optional:"" help:"Its title. Default: the start of its first post."`
 }
 
-func (cmd *topicNewCmd) Run(c *Call) error {
+func (cmd *topicNewCmd) Run(c *Call) (err error) {
 	projects := c.Session.Projects()
 	var in project.Project
-	if cmd.Dir != "" || cmd.Base != "" {
-		var err error
+	var team []config.Account
+	if cmd.Dir != "" || cmd.Base != "" || cmd.Team {
 		in, err = projects.Choose(c.Path(cmd.Dir), cmd.Base)
-		if err != nil {
-			return err
-		}
+	}
+	if err == nil && cmd.Team {
+		team, err = projects.Team(in)
+	}
+	if err != nil {
+		return err
 	}
 	topic, err := projects.NewTopic(strings.Join(cmd.Title, " "), in)
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(c.Out, topic.ID())
-	return err
+	if _, err := fmt.Fprintln(c.Out, topic.ID()); err != nil || !cmd.Team {
+		return err
+	}
+	return projects.StartTeam(topic, in, team, seats.StartOptions{})
 }
 
 type topicEditCmd struct {
@@ -112,10 +120,10 @@ func (cmd *topicListCmd) Run(c *Call) error {
 	if cmd.JSON {
 		return c.JSON(topics)
 	}
-	rows := [][]string{{"ID", "POSTS", "TITLE", ""}}
+	rows := [][]string{{"ID", "POSTS", "TITLE", "", ""}}
 	for _, t := range topics {
 		marks := when(t.Current, "current ") + when(t.Pinned, "pinned ") + when(t.Archived, "archived")
-		rows = append(rows, []string{t.ID, strconv.Itoa(t.Posts), t.Title, marks})
+		rows = append(rows, []string{t.ID, strconv.Itoa(t.Posts), t.Title, marks, t.Dir})
 	}
 	return c.table(rows)
 }

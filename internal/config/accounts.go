@@ -72,7 +72,11 @@ func indexOf(accounts []Account, id string) int {
 
 // Find returns the account with this id, or else with this name in any letter
 // case, or else with this full name. It refuses a name that fits several.
-func (s *Store) Find(nameOrID string) (Account, error) {
+func (s *Store) Find(nameOrID string) (Account, error) { return s.FindIn(nameOrID, "") }
+
+// FindIn is Find for the project in a folder. Of the accounts that a name fits, that
+// project's come first, and then those that belong to none.
+func (s *Store) FindIn(nameOrID, project string) (Account, error) {
 	if a, ok := s.Account(nameOrID); ok {
 		return a, nil
 	}
@@ -86,6 +90,12 @@ func (s *Store) Find(nameOrID string) (Account, error) {
 	}
 	if len(byName) == 0 {
 		byName = byFullName
+	}
+	for _, owner := range []string{project, ""} {
+		if owned := slices.DeleteFunc(slices.Clone(byName), func(a Account) bool { return a.Project != owner }); len(owned) > 0 {
+			byName = owned
+			break
+		}
 	}
 	switch len(byName) {
 	case 0:

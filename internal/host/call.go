@@ -86,6 +86,9 @@ func (h *host) serve(s ssh.Session, signIn signInFunc, local bool) (status int) 
 	if c.pty != nil && command.Name() != "attach" {
 		c.In = lineInput(s, cancel)
 	}
+	if local {
+		session = session.WithEnv(joinEnvironment(s.Environ()))
+	}
 	c.prepare(session, command, mistake)
 	return command.Run(&c.Call)
 }

@@ -59,8 +59,7 @@ var desktopVariables = []string{
 	"EDITOR", "VISUAL", "DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "SSH_CONNECTION", "SSH_TTY", panes.HostVariable,
 }
 
-// TerminalEnv returns the part of an environment that a screen needs. The rest,
-// with whatever secrets it holds, stays with the client.
+// TerminalEnv returns the part of an environment that a screen needs.
 func TerminalEnv(env []string) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")

@@ -3,9 +3,11 @@ package project
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"pullcept/internal/config"
 	"pullcept/internal/panes"
+	"pullcept/internal/wake"
 )
 
 // A Store is what one host knows of projects. Fill in its fields before use.
@@ -16,11 +18,20 @@ type Store struct {
 	// a CLI would take itself to be running inside another.
 	HostEnv, Traces []string
 
-	trusting sync.Mutex // held to change the file of trust
+	trusting     sync.Mutex // held to change the file of trust
+	saving       sync.Mutex // held to make or change a team's accounts
+	trustChanges atomic.Int64
+	watchers     wake.Set
 
 	mu      sync.Mutex
 	brought map[string][]string // by topic; never written to disk
 }
+
+// Watch sends on changed, without blocking, when a file is trusted or no longer is.
+func (s *Store) Watch(changed chan<- struct{}) (stop func()) { return s.watchers.Watch(changed) }
+
+// TrustChanges counts those changes.
+func (s *Store) TrustChanges() int64 { return s.trustChanges.Load() }
 
 // Bring records the environment that a local admin has brought to a topic. A nil env,
 // which is what any other caller has, changes nothing.

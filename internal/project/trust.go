@@ -131,5 +131,7 @@ func (s *Store) changeTrust(edit func(sums map[string]string)) error {
 		trust.Sums = map[string]string{}
 	}
 	edit(trust.Sums)
+	defer s.watchers.Notify()
+	defer s.trustChanges.Add(1)
 	return disk.WriteJSON(s.trustPath(), trustFile{trustVersion, trust.Sums})
 }

@@ -102,11 +102,11 @@ func (a *adapter) Plan() (seats.Plan, error) {
 	if err != nil {
 		return seats.Plan{}, err
 	}
-	prompt = strings.TrimSpace(prompt + "\n\n" + character + "\n\n" + seats.RoomSentence(sayTool))
+	prompt = strings.TrimSpace(prompt + "\n\n" + character + "\n\n" + strings.TrimSpace(a.launch.Brief+"\n\n"+seats.RoomSentence(sayTool)))
 	a.files = map[string][]byte{"mcp.json": servers, "settings.json": settings, "prompt.md": []byte(prompt)}
 
 	plan := seats.Plan{
-		Env: a.environment(users), Typing: a.typing(), Fallback: a.sendBySocket, FetchesTools: true,
+		Env: a.environment(users), Typing: a.typing(), Fallback: a.sendBySocket, FetchesTools: true, BriefRoute: seats.BriefByAdapter,
 		InterruptKeys: "\x03", // Esc can be rebound, and in vim mode it first leaves insert mode
 	}
 	// --mcp-config takes any number of values, so a flag of ours has to follow it.

@@ -11,6 +11,7 @@ package codex
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"pullcept/internal/config"
 	"pullcept/seats"
@@ -77,7 +78,7 @@ func (s *seat) prepare() (past *rollout, err error) {
 	if err := checkProxy(s.Env); err != nil {
 		return nil, err
 	}
-	s.brief = roomSentence
+	s.brief = strings.TrimSpace(s.Brief + "\n\n" + roomSentence)
 	if name := s.Account.Character; name != "" {
 		body, err := config.CharacterBody(name, styles, s.Dir, s.Launch.Base)
 		if err != nil {
@@ -118,7 +119,7 @@ func (s *seat) plan(own ...string) seats.Plan {
 		args = []string{"resume", s.resumed.ID}
 	}
 	args = append(append(args, own...), s.options.forTUI(s.resumed.ID != "")...)
-	return seats.Plan{Args: args, Session: s.resumed, Resumed: s.resumed.ID != "", FetchesTools: true}
+	return seats.Plan{Args: args, Session: s.resumed, Resumed: s.resumed.ID != "", FetchesTools: true, BriefRoute: seats.BriefByAdapter}
 }
 
 // openingArgs returns how many arguments at the end of a plan are for a new

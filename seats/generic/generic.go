@@ -60,7 +60,10 @@ func (a *adapter) Plan() (seats.Plan, error) {
 	case len(account.ResumeArgs) > 0, strings.Contains(strings.Join(account.Args, " "), "{session_id}"):
 		plan.Session.ID = uuid.NewString()
 	}
-	placeholders := strings.NewReplacer("{mcp_url}", a.launch.MCPURL, "{mcp_config}", a.configPath(), "{session_id}", plan.Session.ID)
+	if strings.Contains(strings.Join(plan.Args, " "), "{brief}") {
+		plan.BriefRoute = seats.BriefByAdapter
+	}
+	placeholders := strings.NewReplacer("{brief}", a.launch.Brief, "{mcp_url}", a.launch.MCPURL, "{mcp_config}", a.configPath(), "{session_id}", plan.Session.ID)
 	for i, arg := range plan.Args {
 		plan.Args[i] = placeholders.Replace(arg)
 	}

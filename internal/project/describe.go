@@ -1,0 +1,70 @@
+package project
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"pullcept/internal/config"
+	"pullcept/internal/i18n"
+)
+
+// A Section is one thing that a file does: a heading of ours, and the file's own words.
+type Section struct {
+	Heading string
+	Lines   []string
+	Warning bool
+}
+
+// Describe returns all that trusting the file agrees to. No character in it is hidden
+// or can drive a terminal.
+func (f File) Describe(tr i18n.Translator) (sections []Section) {
+	if f.Setup != "" {
+		sections = append(sections, Section{Heading: tr.T("Runs in each new worktree:"), Lines: visibleLines(f.Setup)})
+	}
+	if f.Check != "" {
+		sections = append(sections, Section{Heading: tr.T("Runs on the merged code before it lands:"), Lines: visibleLines(f.Check)})
+	}
+	if f.Land == config.LandAuto {
+		sections = append(sections, Section{Warning: true,
+			Heading: tr.T("With land = \"auto\", the check will run agents' code as you, and their work will land, without asking."),
+		})
+	}
+	for _, seat := range f.Seats {
+		keys, _ := toml.Marshal(seat) // no value of its types fails
+		sections = append(sections, Section{
+			Heading: tr.T("Seats %s:", visible(seat.Name)),
+			Lines:   []string{strings.Join(visibleLines(string(keys))[1:], ", ")}, // the first key is the name
+		})
+	}
+	if len(sections) == 0 {
+		return []Section{{Heading: tr.T("It runs nothing.")}}
+	}
+	return sections
+}
+
+// visibleLines leaves out empty lines, with which a file could push a command out of view.
+func visibleLines(text string) (lines []string) {
+	for line := range strings.SplitSeq(text, "\n") {
+		if strings.Trim(line, " \t") != "" {
+			lines = append(lines, visible(line))
+		}
+	}
+	return lines
+}
+
+// visible writes out the characters that would not show, as in \x1b or \u202e.
+func visible(line string) string {
+	var b strings.Builder
+	for _, r := range line {
+		hidden := unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+		if unicode.IsGraphic(r) && !hidden {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return b.String()
+}
