@@ -16,6 +16,7 @@ import (
 
 	"pullcept/internal/bridge"
 	"pullcept/internal/config"
+	"pullcept/internal/inbox"
 	"pullcept/internal/panes"
 	"pullcept/internal/people"
 	"pullcept/internal/project"
@@ -34,6 +35,8 @@ type Service struct {
 	Bridge *bridge.Manager // may be nil
 	// Projects is that of Seats. Open sets it.
 	Projects *project.Store
+	// Inbox is all that waits for a person. Open sets it.
+	Inbox *inbox.Inbox
 	// Stop ends the host, and returns once its seats are gone.
 	Stop func()
 
@@ -69,9 +72,11 @@ func (svc *Service) Open() error {
 		svc.Seats = seats.NewManager(seats.Options{Config: svc.Config, Rooms: svc.Rooms, Panes: svc.Panes, Env: os.Environ()})
 	}
 	svc.Projects = svc.Seats.Projects()
+	svc.Inbox = inbox.New(svc.Home.Path("inbox.json"), svc.Rooms, svc.Seats, inboxSources...)
 	ctx, cancel := context.WithCancel(context.Background())
 	svc.cancel = cancel
 	svc.loops.Go(func() { svc.followAccounts(ctx) })
+	svc.loops.Go(func() { svc.Inbox.Run(ctx) })
 	svc.loops.Go(func() { svc.archiveIdle(ctx) })
 	return nil
 }

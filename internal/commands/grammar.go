@@ -45,6 +45,10 @@ type grammar struct {
 	Trust trustCmd `cmd:"" group:"Projects" help:"Print all that a project's .pullcept.toml runs, and agree to it."`
 	Init  initCmd  `cmd:"" group:"Projects" help:"Write a .pullcept.toml from a topic's seats."`
 
+	Inbox    inboxCmd    `cmd:"" group:"Inbox" help:"List all that waits for a person."`
+	Question questionCmd `cmd:"" group:"Inbox" help:"Ask a person, and print the question's id at once. The answer comes as a post."`
+	Answer   answerCmd   `cmd:"" group:"Inbox" help:"Answer a question, by a post of yours to whoever asked."`
+
 	Account   accountCmd   `cmd:"" group:"Accounts" help:"Create, list, change and delete accounts."`
 	Character characterCmd `cmd:"" group:"Accounts" help:"Read and write the output styles that accounts wear."`
 	Server    serverCmd    `cmd:"" group:"Accounts" help:"Watch and restart local MCP servers."`

@@ -18,7 +18,7 @@ const maxContext = 9500
 
 // planModeTools are the room's tools that change nothing but the talk. Plan mode would
 // ask about each call, whatever the allow rules say.
-var planModeTools = []string{sayTool, toolPrefix + "read_room_history", toolPrefix + "my_usage", toolPrefix + "status"}
+var planModeTools = []string{sayTool, toolPrefix + "ask_person", toolPrefix + "read_room_history", toolPrefix + "my_usage", toolPrefix + "status"}
 
 func (a *adapter) Hook(ctx context.Context, e hooks.Event) hooks.Reply {
 	defer a.link.Changed()
