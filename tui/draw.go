@@ -1,9 +1,12 @@
 package tui
 
 import (
+	"strings"
+
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"pullcept/internal/project"
 	"pullcept/room"
 	"pullcept/seats"
 	"pullcept/tui/internal/ui"
@@ -169,6 +172,13 @@ func (s *screen) drawHeading(row uv.Rectangle) {
 		info = s.Topic.Info()
 	}
 	title := theme.Line{{Text: " " + panel.Title(l, info), Style: l.Title}}
+	in := project.Project{Dir: info.Dir, Base: info.Base}
+	if s.Topic == nil && s.Here != "" {
+		in = s.offers.team.found.project
+	}
+	if in.Dir != "" {
+		title = append(title, theme.Span{Text: "  " + strings.TrimSuffix(in.Name()+" · "+room.OneLine(in.Base), " · "), Style: l.Muted})
+	}
 	if info.Archived {
 		title = append(title, theme.Span{Text: "  " + l.Tr.T("Archived"), Style: l.Muted})
 	}

@@ -26,7 +26,8 @@ import (
 type offers struct {
 	*ui.Env
 	seats     *seatActions
-	installed []seats.Kind // the CLIs on the host's PATH
+	team      *teamOffer
+	installed []seats.Kind // the CLIs on the person's PATH
 	desktop   bool         // there is a desktop app's folder to bring in
 	problem   error        // a mistake in the settings
 
@@ -38,7 +39,7 @@ type offers struct {
 }
 
 func (o *offers) commands() ui.Commands {
-	table := ui.Commands{keys.SeatAccount: o.pickAccount, keys.ResumeSeats: o.resumeSeats}
+	table := ui.Commands{keys.SeatAccount: o.pickAccount, keys.ResumeSeats: o.resumeSeats, keys.SeatTeam: o.team.take}
 	for i := range keys.OfferKeys {
 		table[keys.Offer(i+1)] = func() tea.Cmd { return o.take(i) }
 	}
@@ -82,7 +83,7 @@ func (o *offers) refresh() {
 // candidates returns the accounts that can be seated, and then one without an id
 // for each installed CLI that has none.
 func (o *offers) candidates() []config.Account {
-	accounts := slices.DeleteFunc(o.Session.Config().Accounts(), func(a config.Account) bool { return !a.IsSeat() })
+	accounts := slices.DeleteFunc(o.Session.Config().Accounts(), func(a config.Account) bool { return !a.IsSeat() || !o.CanSit(a) })
 	for _, kind := range o.installed {
 		if !slices.ContainsFunc(accounts, func(a config.Account) bool { return a.Kind == kind.Name }) {
 			name, _, _ := strings.Cut(kind.Title, " ")
@@ -124,7 +125,7 @@ func (o *offers) seat(account config.Account) tea.Cmd {
 		return o.seats.start(account.ID)
 	}
 	accounts := o.Session.Config().Accounts()
-	if i := slices.IndexFunc(accounts, func(a config.Account) bool { return a.Kind == account.Kind }); i >= 0 {
+	if i := slices.IndexFunc(accounts, func(a config.Account) bool { return a.Kind == account.Kind && a.Project == "" }); i >= 0 {
 		return o.seats.start(accounts[i].ID)
 	}
 	account, err := o.Session.Accounts().Add(account)
@@ -207,6 +208,9 @@ func (o *offers) notes(width int, missed string) (notes []note) {
 	if o.problem != nil {
 		add(o.Look.Tr.Error(o.problem), o.Look.Bad)
 	}
+	if problem := o.team.found.problem; problem != nil && !o.hidden {
+		add(o.Look.Tr.Error(problem), o.Look.Bad)
+	}
 	if missed != "" {
 		add(missed, o.Look.Accent)
 	}
@@ -243,6 +247,9 @@ func (o *offers) pieces() (pieces []piece) {
 	}
 	if len(names) > 0 {
 		add(keys.ResumeSeats, l.Tr.T("resume %s", strings.Join(names, ", ")), l.Text)
+	}
+	if offer := o.team.offer(); offer != "" && (len(names) == 0 || o.team.found.file.Refusal() != nil) {
+		add(keys.SeatTeam, offer, l.Text)
 	}
 	var unnumbered []string
 	for i, account := range o.accounts {

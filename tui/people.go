@@ -10,6 +10,7 @@ import (
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/internal/project"
 	"pullcept/room"
 	"pullcept/seats"
 	"pullcept/tui/dialog"
@@ -26,6 +27,7 @@ type peopleList struct {
 	*panel.People
 	seats    *seatActions
 	pictures map[string][]theme.Line // avatars, by account
+	realDirs map[string]string       // the seats' folders with their links followed
 }
 
 // refresh lists the accounts, people first and servers last, and whoever is
@@ -53,7 +55,9 @@ func (l *peopleList) refresh() {
 			p.Group, p.Note, p.Here = tr.T("MCP servers"), tr.T(string(status.State)), status.PID != 0
 			servers = append(servers, p)
 		default:
-			agents = append(agents, l.agentRow(p, kinds))
+			if _, seated := l.Seat(account.ID); seated || l.CanSit(account) {
+				agents = append(agents, l.agentRow(p, kinds))
+			}
 		}
 	}
 	for _, r := range roster {
@@ -74,13 +78,33 @@ func (l *peopleList) agentRow(p panel.Person, kinds []seats.Kind) panel.Person {
 	p.Group = cmp.Or(l.Look.Tr.T(kind.Title), p.Kind)
 	seat, seated := l.Seat(p.ID)
 	if !l.Session.Can(actions.HostFiles) {
-		p.Dir, seat.Dir, seat.Line = "", "", nil
+		p.Dir, p.Brief, seat.Dir, seat.Line = "", "", "", nil
 	}
 	if seated {
 		reportsUsage := kind.Command != "" && !kind.BuiltIn // a CLI that we know
 		p.Seat, p.Here, p.Metered = &seat.Status, seat.State != seats.Exited, reportsUsage
+		p.Elsewhere = l.elsewhere(seat.Seat)
 	}
 	return p
+}
+
+// elsewhere returns the name of a seat's own folder if that lies outside the topic's project.
+func (l *peopleList) elsewhere(seat *seats.Seat) string {
+	in := project.Project{Dir: l.ProjectDir()}
+	if in.Dir == "" {
+		return ""
+	}
+	dir := seat.Folder()
+	if dir == "" || in.Holds(dir) {
+		return ""
+	}
+	if l.realDirs[dir] == "" {
+		l.realDirs[dir] = project.RealPath(dir)
+	}
+	if in.Holds(l.realDirs[dir]) {
+		return ""
+	}
+	return project.Project{Dir: dir}.Name()
 }
 
 func (l *peopleList) Context() keys.Context { return keys.People }
@@ -130,6 +154,8 @@ func (l *peopleList) actOn(p panel.Person, action keys.Action) tea.Cmd {
 		return l.seats.start(p.ID)
 	case action == keys.PersonEdit:
 		return editAccount(l.Env, p.ID)
+	case action == keys.PersonCopy:
+		return openForm(l.Env, actions.ManageAccounts, func(env forms.Env) *forms.Form { return forms.CopyAccount(env, p.ID) })
 	case action == keys.PersonDelete:
 		return openForm(l.Env, actions.ManageAccounts, func(env forms.Env) *forms.Form { return forms.DeleteAccount(env, p.ID) })
 	case !seated:
@@ -169,6 +195,7 @@ func (l *peopleList) menu(key string) tea.Cmd {
 	add(keys.PersonStop, manageSeat && seated)
 	add(keys.StartFresh, manageSeat && seated)
 	add(keys.PersonEdit, manageAccount || (p.You && l.Session.Can(actions.EditProfile)))
+	add(keys.PersonCopy, manageAccount && p.IsSeat())
 	add(keys.PersonDelete, manageAccount && !p.You)
 	return l.Show(dialog.Menu(l.Look, p.Name, "", items...))
 }

@@ -65,7 +65,7 @@ func newScreen(o Options, leave func()) *screen {
 	profile := tty.Profile(o.Env)
 	l := &look.Look{Theme: theme.New(true, profile), Keys: keys.Default()}
 	env := &ui.Env{
-		Session: o.Session, Look: l, Dir: o.Dir, Wakes: ui.NewWakes(),
+		Session: o.Session, Look: l, Dir: o.Dir, Here: o.Session.Projects().Here(), Wakes: ui.NewWakes(),
 		Outer: ui.Outer{Env: o.Env, Canvas: tty.NewCanvas(0, 0, profile)},
 	}
 	s := &screen{Env: env, leave: leave, leaveTopic: func() {}}
@@ -78,12 +78,12 @@ func newScreen(o Options, leave func()) *screen {
 	s.layout = &layout{Env: env}
 	s.seats = &seatActions{env, s.layout}
 	s.topics = &topicList{env, panel.NewTopics(l)}
-	s.people = &peopleList{env, panel.NewPeople(l), s.seats, map[string][]theme.Line{}}
+	s.people = &peopleList{env, panel.NewPeople(l), s.seats, map[string][]theme.Line{}, map[string]string{}}
 	s.layout.topics.part, s.layout.people.part = s.topics, s.people
 	s.card = &approvalCard{Env: env, Card: panel.NewCard(l)}
 	s.terminals = &terminals{Env: env, seats: s.seats, layout: s.layout, viewer: o.Session.Viewer()}
 	s.alerts = &alerts{Env: env, terminals: s.terminals}
-	s.offers = &offers{Env: env, seats: s.seats}
+	s.offers = &offers{Env: env, seats: s.seats, team: &teamOffer{Env: env, layout: s.layout}}
 	s.attention = &attention{Env: env}
 	s.status = &statusLine{Env: env, attention: s.attention}
 	env.OpenTopic, env.Focus.Composer = s.openTopic, s.composer
@@ -108,8 +108,8 @@ func (s *screen) start(topicID, seat string) tea.Cmd {
 	preferences := s.Session.Screen().Preferences()
 	s.Outer.Light = preferences.Light
 	s.applySettings()
-	if topic := s.Session.DefaultTopic(); topicID == "" && topic != nil {
-		topicID = topic.ID()
+	if topicID == "" {
+		topicID = s.Session.Projects().OpeningTopic()
 	}
 	cmd := s.openTopic(topicID)
 	s.layout.restore(preferences, seat)
@@ -216,6 +216,7 @@ func (s *screen) refresh() tea.Cmd {
 	s.topics.refresh(s.attention.waiting)
 	s.people.refresh()
 	s.offers.refresh()
+	cmds = append(cmds, s.offers.team.refresh())
 	for _, t := range s.Tiles {
 		cmds = append(cmds, t.Update(ui.Changed{}))
 	}

@@ -213,7 +213,7 @@ func ensureTopic(env *ui.Env) (opened tea.Cmd, err error) {
 	if env.Topic != nil {
 		return nil, nil
 	}
-	topic, err := env.Session.NewTopic("")
+	topic, err := env.Session.Projects().NewTopicHere()
 	if err != nil {
 		return nil, err
 	}

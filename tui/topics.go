@@ -8,9 +8,11 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/internal/actions"
+	"pullcept/internal/project"
 	"pullcept/room"
 	"pullcept/seats"
 	"pullcept/tui/dialog"
+	"pullcept/tui/forms"
 	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
 	"pullcept/tui/look"
@@ -45,7 +47,7 @@ func (l *topicList) refresh(waiting []waiter) {
 	}
 	var rows []panel.Topic
 	if l.Topic == nil {
-		rows = append(rows, panel.Topic{Info: room.Info{ID: newTopicRow}, Open: true})
+		rows = append(rows, panel.Topic{Info: room.Info{ID: newTopicRow, Dir: l.Here}, Open: true})
 	}
 	for _, info := range l.Session.Topics() {
 		rows = append(rows, panel.Topic{
@@ -115,6 +117,10 @@ func (l *topicList) find() tea.Cmd {
 		if !info.LastPost.IsZero() {
 			item.Detail = look.Clock(info.LastPost)
 		}
+		if info.Dir != "" {
+			item.Also = project.Project{Dir: info.Dir}.Name()
+			item.Detail = strings.TrimSpace(item.Also + "  " + item.Detail)
+		}
 		items = append(items, item)
 	}
 	return l.Show(dialog.Pick(l.Look, l.Look.Tr.T("Topics"), items, l.visit))
@@ -127,6 +133,8 @@ func (l *topicList) manage(t panel.Topic, action keys.Action) tea.Cmd {
 		return l.Show(dialog.Prompt(l.Look, tr.T("Rename the topic"), t.Title, func(title string) tea.Cmd {
 			return l.Attempt(func() error { return l.Session.RenameTopic(t.ID, title) })
 		}))
+	case keys.TopicProject:
+		return openForm(l.Env, actions.HostFiles, func(env forms.Env) *forms.Form { return forms.Project(env, t.Info) })
 	case keys.TopicPin:
 		return l.Attempt(func() error { return l.Session.PinTopic(t.ID, !t.Pinned) })
 	case keys.TopicArchive:
@@ -138,7 +146,7 @@ func (l *topicList) manage(t panel.Topic, action keys.Action) tea.Cmd {
 		}))
 	}
 	var items []dialog.Item
-	for _, a := range []keys.Action{keys.TopicRename, keys.TopicPin, keys.TopicArchive, keys.TopicDelete} {
+	for _, a := range []keys.Action{keys.TopicRename, keys.TopicProject, keys.TopicPin, keys.TopicArchive, keys.TopicDelete} {
 		items = append(items, menuItem(l.Look, a, func() tea.Cmd { return l.manage(t, a) }))
 	}
 	return l.Show(dialog.Menu(l.Look, title, "", items...))

@@ -73,7 +73,8 @@ func (m *Model) participants() []picker.Item {
 		}
 	}
 	for _, a := range m.session.Config().Accounts() {
-		if a.Kind != config.KindMCP {
+		inProject := a.Project == "" || m.topic != nil && a.Project == m.topic.Info().Dir
+		if a.Kind != config.KindMCP && inProject {
 			add(a, m.tr.T("not here"))
 		}
 	}

@@ -33,7 +33,7 @@ func (p *post) deliver(s *actions.Session) {
 	p.once.Do(func() {
 		topic := p.topic.Load()
 		if topic == nil {
-			topic, p.err = s.NewTopic("")
+			topic, p.err = s.Projects().NewTopicHere()
 			if p.err != nil {
 				return
 			}

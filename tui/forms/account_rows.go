@@ -168,6 +168,11 @@ func (a *accountForm) launchRows() []*row {
 func (a *accountForm) seatRows() []*row {
 	tr := a.env.Tr
 	return []*row{
+		a.add(fieldRow("brief", tr.T("Brief"), tr.T("Its job, which is added to its instructions."), newTextArea(a.original.Brief, 4)), a.isSeat,
+			func(d *draft, text string) error {
+				d.Brief = text
+				return nil
+			}),
 		a.text("character", tr.T("Character"), tr.T("The name of an output style. The button below creates or edits it."), a.hasCharacter, func(d *draft) *string { return &d.Character }),
 		a.toggle(tr.T("Worktree"), tr.T("Work in a git worktree and branch of its own in each topic."), a.original.Worktree, func(d *draft) *bool { return &d.Worktree }),
 		a.pick(tr.T("Woken by"), tr.T("With mentions, posts for others wait for its next turn."), tr.T("every post"), huh.NewOption(tr.T("mentions"), config.WakeMention),

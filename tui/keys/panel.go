@@ -35,6 +35,7 @@ func ListStep(a Action, page int) int {
 const (
 	TopicNew          Action = "topic-new"
 	TopicRename       Action = "topic-rename"
+	TopicProject      Action = "topic-project"
 	TopicPin          Action = "topic-pin"
 	TopicArchive      Action = "topic-archive"
 	TopicShowArchived Action = "topic-show-archived"
@@ -45,6 +46,7 @@ const (
 var topicBindings = []Binding{
 	{TopicNew, []string{"n"}, i18n.Msg("start a new topic"), i18n.Msg("new")},
 	{TopicRename, []string{"r"}, i18n.Msg("rename the topic"), i18n.Msg("rename")},
+	{TopicProject, []string{"e"}, i18n.Msg("change the topic's folder and base branch"), ""},
 	{TopicPin, []string{"p"}, i18n.Msg("pin or unpin the topic"), i18n.Msg("pin")},
 	{TopicArchive, []string{"a"}, i18n.Msg("archive the topic, or bring it back"), i18n.Msg("archive")},
 	{TopicShowArchived, []string{"A"}, i18n.Msg("show or hide archived topics"), ""},
@@ -62,6 +64,7 @@ const (
 	PersonCopySession Action = "person-copy-session"
 	PersonEdit        Action = "person-edit"
 	PersonNew         Action = "person-new"
+	PersonCopy        Action = "person-copy"
 	PersonDelete      Action = "person-delete"
 )
 
@@ -74,6 +77,7 @@ var peopleBindings = []Binding{
 	{PersonCopySession, []string{"y"}, i18n.Msg("copy the session id"), ""},
 	{PersonEdit, []string{"e"}, i18n.Msg("edit the account"), i18n.Msg("edit")},
 	{PersonNew, []string{"n"}, i18n.Msg("add an account"), i18n.Msg("new")},
+	{PersonCopy, []string{"c"}, i18n.Msg("add an account like this one"), ""},
 	{PersonDelete, []string{"d", "delete"}, i18n.Msg("delete the account, after asking"), ""},
 }
 

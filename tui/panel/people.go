@@ -12,6 +12,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/internal/config"
+	"pullcept/room"
 	"pullcept/seats"
 	"pullcept/tui/keys"
 	"pullcept/tui/look"
@@ -32,6 +33,8 @@ type Person struct {
 	Note string
 	// Seat is the account's seat in this topic, if it has one.
 	Seat *seats.Status
+	// Elsewhere names the seat's own folder, if that is outside the topic's project.
+	Elsewhere string
 	// Metered says that the seat's CLI reports usage, so a missing figure is shown as missing.
 	Metered bool
 	// Picture is the avatar in half blocks.
@@ -164,6 +167,9 @@ func (p *People) row(r Person, width int, spacious bool) []theme.Line {
 	if s := r.Seat; s != nil {
 		say(l.Problem(*s), l.Warn)
 		say(l.Held(*s), l.Warn)
+		if r.Elsewhere != "" {
+			say(l.Tr.T("works elsewhere: %s", r.Elsewhere), l.Warn)
+		}
 		switch {
 		case !look.Resumes(*s):
 		case s.ResumeAt.Before(s.ResetsAt): // only a question to its server
@@ -229,6 +235,7 @@ func details(l *look.Look, r Person, width int) []theme.Line {
 	add(l.Tr.T("name"), r.FullName)
 	add(l.Tr.T("kind"), r.Kind)
 	add(l.Tr.T("character"), r.Character)
+	add(l.Tr.T("brief"), room.OneLine(r.Brief))
 	s := r.Seat
 	if s == nil {
 		add(l.Tr.T("folder"), r.Dir)

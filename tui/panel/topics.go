@@ -3,6 +3,7 @@ package panel
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	uv "github.com/charmbracelet/ultraviolet"
@@ -27,19 +28,31 @@ type Topics struct {
 	all      []Topic
 	rows     []Topic
 	archived bool
+	// namesakes counts the listed projects by the name of their folder.
+	namesakes map[string]int
 }
 
 // NewTopics returns an empty list.
 func NewTopics(l *look.Look) *Topics { return &Topics{list: list{look: l}} }
 
 // Set replaces the topics, which come newest first. Pinned ones are listed
-// before the others, and archived ones last.
+// first and archived ones last, and those between are grouped by project.
 func (t *Topics) Set(topics []Topic) {
 	t.all = topics
 	t.rows = slices.DeleteFunc(slices.Clone(topics), func(r Topic) bool {
 		return r.Archived && !t.archived && !r.Open && !r.Waiting
 	})
-	slices.SortStableFunc(t.rows, func(a, b Topic) int { return cmp.Compare(section(a), section(b)) })
+	rank := map[string]int{} // the project with the newest topic comes first
+	t.namesakes = map[string]int{}
+	for _, r := range t.rows {
+		if _, ranked := rank[group(r)]; !ranked && section(r) == recentSection {
+			rank[r.Dir] = len(rank)
+			t.namesakes[filepath.Base(r.Dir)]++
+		}
+	}
+	slices.SortStableFunc(t.rows, func(a, b Topic) int {
+		return cmp.Or(cmp.Compare(section(a), section(b)), cmp.Compare(rank[group(a)], rank[group(b)]))
+	})
 	ids := make([]string, len(t.rows))
 	for i, r := range t.rows {
 		ids[i] = r.ID
@@ -61,6 +74,32 @@ func section(t Topic) int {
 		return pinnedSection
 	}
 	return recentSection
+}
+
+// group returns the folder of the project that a topic is listed under.
+func group(t Topic) string {
+	if section(t) != recentSection {
+		return ""
+	}
+	return t.Dir
+}
+
+// heading returns what stands above the first topic of a group.
+func (t *Topics) heading(first Topic) string {
+	tr, name := t.look.Tr, filepath.Base(first.Dir)
+	switch {
+	case section(first) == pinnedSection:
+		return tr.T("Pinned")
+	case section(first) == archivedSection:
+		return tr.T("Archived")
+	case first.Dir == "" && len(t.namesakes) > 1:
+		return tr.T("No project")
+	case first.Dir == "":
+		return tr.T("Recent")
+	case t.namesakes[name] > 1:
+		name = filepath.Join(filepath.Base(filepath.Dir(first.Dir)), name)
+	}
+	return room.OneLine(name)
 }
 
 // Rows returns the topics in the order shown.
@@ -88,19 +127,18 @@ func Title(l *look.Look, info room.Info) string {
 // Draw draws the list.
 func (t *Topics) Draw(scr uv.Screen, area uv.Rectangle, focused bool) {
 	l := t.look
-	headings := [...]string{l.Tr.T("Pinned"), l.Tr.T("Recent"), l.Tr.T("Archived")}
 	// Only rows near the view are formatted, so a long list costs no more than a short one.
 	near := func(i, line int) bool {
 		return max(line-t.top, t.top-line) <= area.Dy() || (t.showSelected && t.nearSelected(i, area.Dy()))
 	}
-	entries := make([]entry, 0, len(t.rows)+len(headings))
+	entries := make([]entry, 0, len(t.rows))
 	for i, r := range t.rows {
-		previous := recentSection // which needs no heading at the top
+		var previous Topic // a plain topic, which needs no heading at the top
 		if i > 0 {
-			previous = section(t.rows[i-1])
+			previous = t.rows[i-1]
 		}
-		if section(r) != previous {
-			entries = append(entries, entry{lines: []theme.Line{{{Text: " " + headings[section(r)], Style: l.Faint}}}})
+		if section(r) != section(previous) || group(r) != group(previous) {
+			entries = append(entries, entry{lines: []theme.Line{{{Text: " " + t.heading(r), Style: l.Faint}}}})
 		}
 		lines := make([]theme.Line, 1)
 		if near(i, len(entries)) {

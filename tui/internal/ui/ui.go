@@ -13,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"pullcept/internal/actions"
+	"pullcept/internal/config"
 	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/seats"
@@ -26,6 +27,7 @@ type Env struct {
 	Session *actions.Session
 	Look    *look.Look
 	Dir     string      // the working folder for seats whose account names none
+	Here    string      // the folder of the project that the screen was opened in, which new topics get
 	Topic   *room.Topic // nil until a new topic is first used
 	Seats   []Seat      // those of Topic
 
@@ -74,6 +76,17 @@ func (e *Env) TopicID() string {
 	}
 	return e.Topic.ID()
 }
+
+// ProjectDir returns the folder of the open topic's project, or "".
+func (e *Env) ProjectDir() string {
+	if e.Topic == nil {
+		return e.Here
+	}
+	return e.Topic.Info().Dir
+}
+
+// CanSit reports whether an account is for the open topic, and not for another project's.
+func (e *Env) CanSit(a config.Account) bool { return a.Project == "" || a.Project == e.ProjectDir() }
 
 // Seat returns an account's seat in the open topic.
 func (e *Env) Seat(account string) (Seat, bool) {
