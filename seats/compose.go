@@ -71,6 +71,10 @@ func (x *sender) compose(f format, again bool) error {
 	if brief := x.brief.note(f, l.speaker); brief != "" {
 		parts = append(parts, brief)
 	}
+	next.Reminds = l.Forgot
+	if reminder := l.reminder(f); reminder != "" {
+		parts = append(parts, reminder)
+	}
 	if next.Resume {
 		note := room.Post{Role: room.RoleApp, ID: newID(6), Speaker: room.App().Name, TS: time.Now().Format(time.RFC3339)}
 		parts = append(parts, room.Label(note, l.speaker)+"\n"+l.instruction())

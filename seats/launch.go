@@ -85,7 +85,7 @@ func (m *Manager) newSeat(topic *room.Topic, account config.Account) *Seat {
 		done:    make(chan struct{}), wake: make(chan struct{}, 1), view: View{State: Starting},
 		status: Status{Account: account.ID, Kind: account.Kind, Topic: topic.ID(), Launch: id},
 	}
-	s.ledger = ledger{topic: topic, path: recordPath(topic.Dir(), account.ID), log: s.log, speaker: room.Speaker{Name: account.Name}}
+	s.ledger = ledger{topic: topic, path: recordPath(topic.Dir(), account.ID), log: s.log, speaker: room.Speaker{Name: account.Name}, remind: s.remind}
 	s.sender = sender{ledger: &s.ledger, received: make(chan struct{})}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.publish(time.Now())
@@ -196,6 +196,7 @@ func (l *launcher) planLaunch() error {
 		r.Limit, r.Retry, r.Unread = limit{}, retry{}, r.Cursor > 0
 		r.Usage.forgetContext()
 	}
+	r.Forgot = r.Forgot || r.Unread || !plan.Resumed
 	r.Dir, r.Session, r.ResumeFailed = l.launch.Base, plan.Session, false
 	if l.replaces == nil {
 		r.Came = time.Now()

@@ -21,6 +21,7 @@ type ledger struct {
 	path    string
 	log     *slog.Logger
 	speaker room.Speaker
+	remind  func() (note string, posts []room.Post)
 
 	scanned room.Pos
 	owed    []owedPost

@@ -25,6 +25,7 @@ func (l link) Session(session Session) {
 			// Another conversation: its transcript says nothing of the old one's inputs.
 			l.ledger.Recent = slices.DeleteFunc(l.ledger.Recent, func(h handover) bool { return h.Received })
 			l.ledger.Usage.forgetContext()
+			l.ledger.Forgot, l.status.Step = true, Step{}
 		}
 		l.ledger.Session = session
 		l.ledger.save()

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"pullcept/hooks"
 	"pullcept/internal/config"
@@ -41,6 +42,7 @@ type Manager struct {
 	projects  *project.Store
 	approvals approvals
 	watchers  wake.Set
+	reminder  atomic.Pointer[Reminder]
 	claims    sync.WaitGroup
 
 	mu         sync.Mutex
@@ -185,6 +187,13 @@ func (m *Manager) Receiver(token string) hooks.Receiver {
 		return s
 	}
 	return nil
+}
+
+// Closing reports whether Close has been called, so that seats end with the host.
+func (m *Manager) Closing() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.closed
 }
 
 // Close ends every seat, and returns when they are gone. They count as Interrupted

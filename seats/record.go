@@ -35,6 +35,8 @@ type record struct {
 	// Unread is set until it has been told of them.
 	Away   []span `json:"away,omitempty"`
 	Unread bool   `json:"unread,omitempty"`
+	// Forgot is set while it is owed a Reminder.
+	Forgot bool `json:"forgot,omitempty"`
 	// Running is set from the launch until Left, the end of the log when the seat
 	// went off, is known. Wanted lasts until someone ends the seat on purpose.
 	Running bool     `json:"running,omitempty"`
@@ -64,7 +66,8 @@ func (s span) holds(p room.Pos) bool { return s.From < p && p <= s.To }
 type handover struct {
 	Mark string `json:"mark"`
 	span
-	Resume   bool `json:"resume,omitempty"` // it carries the instruction to go on
+	Resume   bool `json:"resume,omitempty"`  // it carries the instruction to go on
+	Reminds  bool `json:"reminds,omitempty"` // it carries the Reminder
 	Fallback bool `json:"fallback,omitempty"`
 	Received bool `json:"received,omitempty"`
 	Done     bool `json:"done,omitempty"` // its turn has ended
@@ -92,6 +95,7 @@ func (r *record) instruction() string {
 
 // accept notes what an input that has arrived brought besides its posts.
 func (r *record) accept(h handover) {
+	r.Forgot = r.Forgot && !h.Reminds
 	if h.Resume {
 		r.Limit.Owed, r.Retry.Owed = false, false
 	} else {

@@ -204,7 +204,7 @@ func (s *Seat) publish(now time.Time) {
 	status.ToolsListed = s.toolsListed.Load()
 	switch {
 	case s.ended:
-		status.State, status.Activity = Exited, Activity{}
+		status.State, status.Activity, status.Step = Exited, Activity{}, Step{}
 	case s.isCold(now):
 		status.State, status.IdleSince = Cold, r.Usage.RespondedAt
 	case r.Limit.active():

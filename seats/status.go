@@ -72,6 +72,7 @@ type Status struct {
 	PID      int
 	State    State
 	Activity Activity
+	Step     Step // of its model's own plan, where the CLI reports one
 	Pending  int  // posts owed, but for notices that start no turn
 	Held     Hold // why they wait; empty if none do
 	Usage    Usage

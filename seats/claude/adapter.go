@@ -41,6 +41,7 @@ type adapter struct {
 	tools        []toolCall
 	subagents    map[string]bool
 	lastWords    string
+	todos        todoList
 	// interjected is the id of an input that went out in a hook's reply, until its receipt.
 	interjected string
 	// unhookedEnd is a report of a turn's end that no hook will repeat, until Look passes it on.

@@ -18,7 +18,7 @@ const maxContext = 9500
 
 // planModeTools are the room's tools that change nothing but the talk. Plan mode would
 // ask about each call, whatever the allow rules say.
-var planModeTools = []string{sayTool, toolPrefix + "ask_person", toolPrefix + "read_room_history", toolPrefix + "my_usage", toolPrefix + "status"}
+var planModeTools = []string{sayTool, toolPrefix + "ask_person", toolPrefix + "task", toolPrefix + "read_room_history", toolPrefix + "my_usage", toolPrefix + "status"}
 
 func (a *adapter) Hook(ctx context.Context, e hooks.Event) hooks.Reply {
 	defer a.link.Changed()
@@ -28,6 +28,9 @@ func (a *adapter) Hook(ctx context.Context, e hooks.Event) hooks.Reply {
 	switch e.Name {
 	case "SessionStart":
 		a.sessionStarted(e)
+		if e.Source == "compact" {
+			return a.compacted(e)
+		}
 	case statusEvent:
 		a.statusReported(e)
 	case "UserPromptSubmit":
@@ -39,7 +42,10 @@ func (a *adapter) Hook(ctx context.Context, e hooks.Event) hooks.Reply {
 			return hooks.Reply{Output: &hooks.Output{Event: e.Name, Decision: json.RawMessage(`{"behavior":"allow"}`)}}
 		}
 		return a.ask(ctx, e)
-	case "PostToolUse", "PostToolUseFailure":
+	case "PostToolUse":
+		a.followTodos(e)
+		return a.toolEnded(ctx, e)
+	case "PostToolUseFailure":
 		return a.toolEnded(ctx, e)
 	case "SubagentStart":
 		a.locked(func() { a.subagents[e.Agent] = true })
@@ -83,13 +89,23 @@ func (a *adapter) sessionStarted(e hooks.Event) {
 			u.RespondedAt, u.Tokens = time.Now().Round(0).Add(-time.Duration(*resumed.Idle*float64(time.Second))), resumed.Tokens
 		})
 	}
-	if e.Source == "compact" {
-		a.link.Usage(func(u *seats.Usage) { u.Context, u.Tokens = nil, 0 })
-	}
 	a.locked(func() {
+		if session.ID != a.session.ID {
+			a.todos = nil
+		}
 		a.session, a.hooks.command, a.lastWords, a.instructions.shown = session, true, "", false
 		a.socket = messageSocket{e.Env[socketVariable], e.Env[tokenVariable]}
 	})
+}
+
+// compacted reminds the model at once, since the turn that was compacted may go on for long.
+func (a *adapter) compacted(e hooks.Event) hooks.Reply {
+	a.link.Usage(func(u *seats.Usage) { u.Context, u.Tokens = nil, 0 })
+	seats.ReportCompaction(a.link)
+	if reminder := seats.TakeReminder(a.link); reminder != "" {
+		return hooks.Reply{Output: &hooks.Output{Event: e.Name, Context: reminder}}
+	}
+	return hooks.Reply{}
 }
 
 // toolStarts keeps subagents from speaking. They share the seat's token, so posts

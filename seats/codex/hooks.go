@@ -73,6 +73,9 @@ func (h *hookSeat) Hook(ctx context.Context, event hooks.Event) hooks.Reply {
 	switch event.Name {
 	case "SessionStart": // at the first prompt, and after a compaction
 		h.follow(seats.Session{ID: event.Session, Transcript: event.Transcript})
+		if event.Source == "compact" {
+			seats.ReportCompaction(h.Link)
+		}
 		if event.Source != "resume" || !h.briefed() {
 			return hooks.Reply{Output: &hooks.Output{Event: event.Name, Context: h.brief}}
 		}
@@ -84,6 +87,10 @@ func (h *hookSeat) Hook(ctx context.Context, event hooks.Event) hooks.Reply {
 		h.change(func() { h.tools = append(h.tools, toolUse{event.ToolUse, toolName(event)}) })
 		h.readRollout()
 	case "PostToolUse":
+		var input struct{ Plan plan }
+		if event.Tool == "update_plan" && json.Unmarshal(event.ToolInput, &input) == nil {
+			input.Plan.report(h.Link)
+		}
 		h.change(func() { h.tools = slices.DeleteFunc(h.tools, func(t toolUse) bool { return t.id == event.ToolUse }) })
 	}
 	return hooks.Reply{}

@@ -15,6 +15,7 @@ type notification struct {
 	Thread     threadInfo
 	Status     threadStatus
 	Item       item
+	Plan       plan
 	RequestID  json.RawMessage
 	RateLimits rateLimits
 	TokenUsage struct {
@@ -26,6 +27,17 @@ type notification struct {
 		ID    string
 		Error *turnError
 	}
+}
+
+// plan is the model's own list of steps, as the server and the tool update_plan give it.
+type plan []struct{ Step, Status string }
+
+func (p plan) report(link seats.Link) {
+	var todos []seats.Todo
+	for _, step := range p {
+		todos = append(todos, seats.Todo{Text: step.Step, InProgress: step.Status == "inProgress" || step.Status == "in_progress"})
+	}
+	seats.ReportTodos(link, todos)
 }
 
 // item is a step of a turn.
@@ -162,6 +174,12 @@ func (r *serverSeat) relay(method string, n notification, limits rateLimits) {
 		if n.Item.byModel() {
 			r.Link.Answered()
 		}
+	case "item/completed":
+		if n.Item.Type == "contextCompaction" {
+			seats.ReportCompaction(r.Link)
+		}
+	case "turn/plan/updated":
+		n.Plan.report(r.Link)
 	case "thread/tokenUsage/updated":
 		r.Link.Usage(func(u *seats.Usage) {
 			reportContext(u, n.TokenUsage.Last.TotalTokens, n.TokenUsage.ModelContextWindow, time.Now())

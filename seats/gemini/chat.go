@@ -35,6 +35,9 @@ type chat struct {
 	// failure is the error that Gemini showed instead.
 	answered bool
 	failure  string
+	// compacted is when Gemini last put a summary in place of the older messages. Its
+	// hook PreCompress does not tell, since that fires before every request.
+	compacted time.Time
 }
 
 // message holds the fields that we read of a line.
@@ -81,6 +84,9 @@ func (c *chat) read() error {
 		_ = json.Unmarshal(line, &m) // a field of another type is skipped, and the rest is read
 		c.history.add(m)
 		c.sessionID = cmp.Or(c.sessionID, m.SessionID)
+		if m.Type == "user" && strings.Contains(m.Content.text(), "<state_snapshot>") {
+			c.compacted = m.Timestamp
+		}
 		switch {
 		case m.Type == "user", m.RewindTo != "":
 			c.answered, c.failure = false, ""
@@ -188,13 +194,16 @@ func (a *adapter) readChat(path string) (newPrompt bool) {
 	if path != a.chat.Path {
 		a.chat = chat{Tail: seats.Tail{Path: path}}
 	}
-	promptBefore, responseBefore := a.chat.promptID, a.chat.response
+	promptBefore, responseBefore, compactedBefore := a.chat.promptID, a.chat.response, a.chat.compacted
 	if err := a.chat.read(); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		a.Log.Warn("the chat could not be read", "error", err)
 	}
 	newPrompt = a.chat.promptID != promptBefore
 	if newPrompt {
 		a.Link.Receipt(a.chat.posts)
+	}
+	if a.chat.compacted.After(compactedBefore) && a.chat.compacted.After(a.launched) {
+		seats.ReportCompaction(a.Link)
 	}
 	m := a.chat.response
 	if m.ID == responseBefore.ID {
@@ -230,7 +239,7 @@ func (a *adapter) reportTurnEnd(path string) {
 
 // restoreContext answers the hook of a new prompt with what Gemini has dropped from
 // its history: the posts of the last turn, and a denial, without which the model
-// would only ask again.
+// would only ask again. After a summary, it is reminded of its tasks too.
 func (a *adapter) restoreContext(event hooks.Event) hooks.Reply {
 	var denial string
 	a.change(func() {
@@ -240,9 +249,13 @@ func (a *adapter) restoreContext(event hooks.Event) hooks.Reply {
 		a.approvals.denied = nil
 	})
 	a.readChat(event.Transcript)
+	reminded := seats.TakeReminder(a.Link)
+	if reminded != "" {
+		reminded += "\n\n"
+	}
 	a.chatMu.Lock()
 	defer a.chatMu.Unlock()
-	if lost := denial + a.chat.droppedPosts(event.Prompt); lost != "" {
+	if lost := reminded + denial + a.chat.droppedPosts(event.Prompt); lost != "" {
 		return hooks.Reply{Output: &hooks.Output{Event: event.Name, Context: lost}}
 	}
 	return hooks.Reply{}

@@ -149,6 +149,7 @@ func (a *adapter) Hook(_ context.Context, event hooks.Event) hooks.Reply {
 		})
 		a.readChat(event.Transcript)
 	case "AfterTool":
+		a.followTodos(event)
 		a.change(func() {
 			a.turn.step()
 			a.turn.finishTool(event)
