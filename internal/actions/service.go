@@ -17,6 +17,7 @@ import (
 	"pullcept/internal/bridge"
 	"pullcept/internal/config"
 	"pullcept/internal/inbox"
+	"pullcept/internal/landing"
 	"pullcept/internal/panes"
 	"pullcept/internal/people"
 	"pullcept/internal/project"
@@ -37,6 +38,8 @@ type Service struct {
 	Projects *project.Store
 	// Inbox is all that waits for a person. Open sets it.
 	Inbox *inbox.Inbox
+	// Landings is set by Open, and ended by EndLandings or Close.
+	Landings *landing.Queue
 	// Stop ends the host, and returns once its seats are gone.
 	Stop func()
 
@@ -72,6 +75,8 @@ func (svc *Service) Open() error {
 		svc.Seats = seats.NewManager(seats.Options{Config: svc.Config, Rooms: svc.Rooms, Panes: svc.Panes, Env: os.Environ()})
 	}
 	svc.Projects = svc.Seats.Projects()
+	svc.Landings = &landing.Queue{Rooms: svc.Rooms, Projects: svc.Projects, Seats: seatStatuses{svc.Seats}}
+	svc.Landings.Open()
 	svc.Inbox = inbox.New(svc.Home.Path("inbox.json"), svc.Rooms, svc.Seats, inboxSources...)
 	ctx, cancel := context.WithCancel(context.Background())
 	svc.cancel = cancel
@@ -84,6 +89,7 @@ func (svc *Service) Open() error {
 // Close ends what Open started. The stores stay open.
 func (svc *Service) Close() {
 	svc.cancel()
+	svc.EndLandings()
 	svc.loops.Wait()
 }
 

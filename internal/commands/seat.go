@@ -22,6 +22,7 @@ type seatCmd struct {
 	Dismiss seatDismissCmd `cmd:"" help:"Stop a seat and take its pane away."`
 	Screen  seatScreenCmd  `cmd:"" help:"Print a seat's screen, a line per row."`
 	Keys    seatKeysCmd    `cmd:"" help:"Press keys in a seat, as a person would."`
+	Land    seatLandCmd    `cmd:"" help:"Merge a seat's commits into its base branch, if the project's check passes on the result."`
 	Safe    seatSafeCmd    `cmd:"" help:"Say that a post may be typed into a screen that pullcept does not recognise."`
 	Explain seatExplainCmd `cmd:"" help:"Print the signals behind a seat's state, for a bug report."`
 }

@@ -198,6 +198,7 @@ func (h *host) openService() (err error) {
 	h.svc = svc
 	h.endSeats = sync.OnceFunc(func() {
 		svc.Bridge.Close()
+		svc.EndLandings()
 		svc.Seats.Close()
 		svc.Panes.Close()
 		close(h.seatsGone)
