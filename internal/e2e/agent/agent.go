@@ -7,13 +7,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"pullcept/internal/e2e/tools"
 )
 
 // Options says how to set a CLI up.
 type Options struct {
-	// Kind is claude, codex or gemini.
+	// Kind is claude, codex, gemini, opencode or copilot, or the preset qwen or pi.
 	Kind string
 	// Home is the folder for the CLI's own files. It is made if missing.
 	Home string
@@ -58,8 +59,19 @@ func Prepare(o Options) (Account, error) {
 		a.Command, files = pinned.Codex, a.codex()
 	case "gemini":
 		a.Command, files = pinned.Gemini, a.gemini()
+	case "opencode":
+		a.Command, files = pinned.Opencode, a.opencode()
+	case "copilot":
+		a.Command, files = pinned.Copilot, a.copilot(filepath.Dir(pinned.Modules))
+	case "qwen":
+		files, err = a.qwen(), a.launchWithNode22(pinned.Qwen)
+	case "pi":
+		files, err = a.pi(), a.launchWithNode22(pinned.Pi)
 	default:
-		return Account{}, fmt.Errorf("no pinned CLI of kind %q", o.Kind)
+		err = fmt.Errorf("no pinned CLI of kind %q", o.Kind)
+	}
+	if err != nil {
+		return Account{}, err
 	}
 	for name, text := range files {
 		path := filepath.Join(o.Home, name)
@@ -73,10 +85,31 @@ func Prepare(o Options) (Account, error) {
 	return a, nil
 }
 
+// launchWithNode22 makes the command a launcher in the CLI's home, which runs script.
+func (a *Account) launchWithNode22(script string) error {
+	node, err := tools.Node22()
+	if err != nil {
+		return err
+	}
+	a.Command = filepath.Join(a.Home, a.Kind)
+	text := fmt.Sprintf("#!/bin/sh\nexec %q %q \"$@\"\n", node, script)
+	if runtime.GOOS == "windows" {
+		a.Command, text = a.Command+".cmd", `@"`+node+`" "`+script+`" %*`
+	}
+	if err := os.MkdirAll(a.Home, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(a.Command, []byte(text), 0o700) //nolint:gosec // it is a program
+}
+
 // AddCommand returns the arguments with which pullcept adds the account. The
 // flags are further ones of "account add".
 func (a Account) AddCommand(name string, flags ...string) []string {
-	args := []string{"account", "add", name, "--kind", a.Kind, "--dir", a.Dir, "--command", a.Command}
+	by := "--kind"
+	if a.Kind == "qwen" || a.Kind == "pi" {
+		by = "--preset"
+	}
+	args := []string{"account", "add", name, by, a.Kind, "--dir", a.Dir, "--command", a.Command}
 	for _, v := range a.Env {
 		args = append(args, "--env", v)
 	}

@@ -30,7 +30,7 @@ func System(dir string) ([]string, error) {
 	}
 	for _, program := range programs {
 		name := filepath.Base(program)
-		if slices.Contains([]string{"claude", "codex", "gemini", "pullcept"}, name) {
+		if slices.Contains([]string{"claude", "codex", "gemini", "opencode", "copilot", "qwen", "pi", "pullcept"}, name) {
 			continue
 		}
 		if err := os.Symlink(program, filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrExist) {

@@ -73,3 +73,63 @@ func (a *Account) gemini() map[string]string {
   "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false, "maxAttempts": 1}
 }`}
 }
+
+func (a *Account) opencode() map[string]string {
+	for _, off := range []string{"AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"} {
+		a.Env = append(a.Env, "OPENCODE_DISABLE_"+off+"=1")
+	}
+	a.Env = append(a.Env, "npm_config_offline=true") // it would install its plugin API
+	return map[string]string{".config/opencode/opencode.json": fmt.Sprintf(`{
+  "$schema": "https://opencode.ai/config.json",
+  "model": "scripted/scripted", "enabled_providers": ["scripted"], "share": "disabled",
+  "permission": {"bash": "ask", "edit": "ask"},
+  "provider": {"scripted": {
+    "npm": "@ai-sdk/openai-compatible",
+    "options": {"baseURL": "%s/v1", "apiKey": "made-up"},
+    "models": {"scripted": {"limit": {"context": 200000, "output": 8000}}, "other": {}}
+  }}
+}`, a.Model)}
+}
+
+// copilot has all homes share the folder into which Copilot unpacks its 235 MB.
+func (a *Account) copilot(cache string) map[string]string {
+	a.Env = append(a.Env, "COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_PKG_CACHE_HOME="+filepath.Join(cache, "copilot"),
+		"COPILOT_PROVIDER_BASE_URL="+a.Model+"/v1", "COPILOT_PROVIDER_API_KEY=made-up", "COPILOT_MODEL=scripted")
+	trusted := fmt.Sprintf("%q", a.Dir)
+	if a.Untrusted {
+		trusted = ""
+	}
+	return map[string]string{
+		".copilot/config.json":   `{"trustedFolders": [` + trusted + `]}`,
+		".copilot/settings.json": `{"banner": "never"}`,
+	}
+}
+
+func (a *Account) qwen() map[string]string {
+	a.Env = append(a.Env, "OPENAI_BASE_URL="+a.Model+"/v1", "OPENAI_API_KEY=made-up", "OPENAI_MODEL=scripted")
+	return map[string]string{".qwen/settings.json": `{
+  "security": {"auth": {"selectedType": "openai"}},
+  "privacy": {"usageStatisticsEnabled": false},
+  "telemetry": {"enabled": false},
+  "general": {"enableAutoUpdate": false},
+  "tools": {"approvalMode": "default"},
+  "ui": {"enableFollowupSuggestions": false},
+  "memory": {"enableManagedAutoMemory": false, "enableManagedAutoDream": false}
+}`}
+}
+
+// piGate is an extension that asks before each command, as pi itself never does.
+const piGate = `export default (pi) => pi.on("tool_call", async (call, { ui }) => {
+  if (call.toolName === "bash" && !(await ui.confirm("Run this command?", call.input.command))) return { block: true };
+});`
+
+func (a *Account) pi() map[string]string {
+	a.Env = append(a.Env, "PI_OFFLINE=1", "PI_TELEMETRY=0")
+	return map[string]string{
+		".pi/agent/extensions/gate.js": piGate,
+		".pi/agent/settings.json":      `{"defaultProvider": "scripted", "defaultModel": "scripted"}`,
+		".pi/agent/models.json": fmt.Sprintf(`{"providers": {"scripted": {
+  "baseUrl": "%s/v1", "api": "openai-completions", "apiKey": "made-up", "models": [{"id": "scripted"}]
+}}}`, a.Model),
+	}
+}

@@ -1,6 +1,6 @@
 // Package model is a scripted language model on loopback, for real agent CLIs
-// to run against. One Server stands behind one seat. It speaks Anthropic's,
-// OpenAI's and Gemini's APIs, is scripted in words that belong to none of them,
+// to run against. One Server stands behind one seat. It speaks Anthropic's and
+// Gemini's APIs and both of OpenAI's, is scripted in words that belong to none of them,
 // and keeps a record of what the model was shown.
 package model
 
@@ -52,6 +52,7 @@ func Start() *Server {
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/messages", s.speak(anthropic{}))
 	mux.Handle("POST /v1/responses", s.speak(openAI{}))
+	mux.Handle("POST /v1/chat/completions", s.speak(chat{}))
 	mux.Handle("POST /v1beta/models/", s.speak(gemini{}))
 	mux.HandleFunc("GET /backend-api/wham/usage", s.reportUsage)
 	s.http = httptest.NewServer(mux)

@@ -5,6 +5,10 @@
 // To move a pin, edit package.json and run
 //
 //	npm install --package-lock-only --omit-lockfile-registry-resolved
+//
+// npm leaves out another system's optional package if the registry does not offer
+// it, and "npm ci" then refuses the lock file. Such an entry is added by hand, with
+// its version, os and cpu and no checksum.
 package tools
 
 import (
@@ -38,6 +42,10 @@ type Paths struct {
 	// Claude, Codex and Gemini can be started as they are. Codex and Gemini
 	// are npm's launchers, as users have them, and need Node's folder on PATH.
 	Claude, Codex, Gemini string
+	// Opencode can be started as it is, and Copilot is npm's launcher.
+	Opencode, Copilot string
+	// Qwen and Pi are scripts for the Node.js that Node22 returns.
+	Qwen, Pi string
 	// OldClaude is a Claude Code from before it reported its state to the terminal.
 	OldClaude string
 }
@@ -102,8 +110,8 @@ func locate(node, modules string) Paths {
 	if arch == "amd64" {
 		arch = "x64"
 	}
-	// Install scripts are not run, so Claude Code is taken from the package that
-	// its script would copy it from.
+	// Install scripts are not run, so Claude Code and opencode are taken from the
+	// packages that their scripts would copy them from.
 	claude := filepath.Join("@anthropic-ai", "claude-code-"+system+"-"+arch, "claude"+exe)
 	return Paths{
 		Node:      node,
@@ -112,5 +120,9 @@ func locate(node, modules string) Paths {
 		OldClaude: filepath.Join(modules, "claude-code-old", "node_modules", claude),
 		Codex:     filepath.Join(modules, ".bin", "codex"+launcher),
 		Gemini:    filepath.Join(modules, ".bin", "gemini"+launcher),
+		Opencode:  filepath.Join(modules, "opencode-"+runtime.GOOS+"-"+arch, "bin", "opencode"+exe),
+		Copilot:   filepath.Join(modules, ".bin", "copilot"+launcher),
+		Qwen:      filepath.Join(modules, "@qwen-code", "qwen-code", "cli-entry.js"),
+		Pi:        filepath.Join(modules, "@earendil-works", "pi-coding-agent", "dist", "bundle", "cli.js"),
 	}
 }
