@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"pullcept/internal/config"
 	"pullcept/internal/disk"
+	"pullcept/internal/event"
 	"pullcept/internal/i18n"
 	"pullcept/internal/panes"
 	"pullcept/room"
@@ -41,6 +43,9 @@ type StartOptions struct {
 	// Env is the environment to which the account's is added. Nil is the topic's. It is a
 	// pointer so that StartOptions can be compared.
 	Env *[]string
+	// In is the id of a worktree to work in, or of the account that has it in this topic.
+	// The seat's own account means its own folder again, and empty where it was before.
+	In string
 }
 
 // errStopped is the error for a launch whose seat was stopped before its CLI started.
@@ -50,6 +55,9 @@ var errStopped = i18n.Errorf("it was stopped before its CLI started")
 // that still exists, and returns once the CLI runs. The seat is listed from the
 // start, in place of an ended seat of that account, and stopping it cancels the
 // launch. A launch that fails or is cancelled leaves the list as it was.
+//
+// If the CLI has to wait for a worktree's setup, Start returns when that begins, and
+// it is the room that is told of a later failure.
 func (m *Manager) Start(topic *room.Topic, account config.Account, options StartOptions) (*Seat, error) {
 	options.Since = cmp.Or(options.Since, new(topic.End()))
 	options.Env = cmp.Or(options.Env, new(m.projects.Environ(topic.ID(), nil)))
@@ -63,16 +71,11 @@ func (m *Manager) Start(topic *room.Topic, account config.Account, options Start
 	}
 	m.unclaim(s.place())
 	if err == nil {
-		err = (&launcher{Seat: s, options: options}).run()
+		err = (&launcher{Seat: s, options: options}).start()
 	}
 	if err != nil {
 		return nil, i18n.Errorf("%s cannot start: %w", account.Name, err)
 	}
-	if s.replaces != nil {
-		s.replaces.removePane()
-		s.replaces = nil
-	}
-	go s.run()
 	return s, nil
 }
 
@@ -111,6 +114,48 @@ type launcher struct {
 	options StartOptions
 	launch  Launch
 	saved   bool // the record on disk may say that the seat runs
+	workplace
+	// background lets Start return while the launch goes on.
+	background func()
+}
+
+var startFailed = event.DefineCard("seat.start-failed", func(n seatNotice, r event.Reader) event.Card {
+	return event.Card{Tone: event.Warning, Title: r.T("%s could not start", n.Name), Body: n.Cause.In(r)}
+})
+
+// start runs the launch and then the seat, on the seat's goroutine.
+func (l *launcher) start() error {
+	result, inBackground := make(chan error, 1), false
+	l.background = func() {
+		if !inBackground {
+			inBackground = true
+			result <- nil
+		}
+	}
+	go func() {
+		err := l.run()
+		if err == nil && l.replaces != nil {
+			l.replaces.clearAway()
+			l.replaces = nil
+		}
+		if !inBackground {
+			result <- err
+		} else if err != nil && !errors.Is(err, errStopped) {
+			_, _ = event.Post(l.topic, startFailed.New(l.account.ID, seatNotice{Name: l.account.Name, Cause: event.Cause(err)}))
+		}
+		if err == nil {
+			l.Seat.run()
+		}
+	}()
+	return <-result
+}
+
+// reservePorts comes before the setup, which may write the seat's port into a file.
+func (l *launcher) reservePorts() error {
+	env, release := l.manager.options.Panes.WithPorts(l.launch.Env, l.topic.ID()+l.account.ID)
+	l.launch.Env = env
+	context.AfterFunc(l.ctx, release)
+	return nil
 }
 
 func (l *launcher) run() (err error) {
@@ -123,7 +168,7 @@ func (l *launcher) run() (err error) {
 			l.abort()
 		}
 	}()
-	for _, step := range []func() error{l.describe, l.enterWorktree, l.planLaunch, l.prepare, l.saveRecord} {
+	for _, step := range []func() error{l.describe, l.reservePorts, l.enterWorktree, l.planLaunch, l.prepare, l.saveRecord} {
 		err := step()
 		if l.ctx.Err() != nil {
 			return errStopped
@@ -141,6 +186,7 @@ func (l *launcher) abort() {
 	cancelled := l.ctx.Err() != nil
 	l.cancel()
 	l.release()
+	l.tree.Stop()
 	l.update(func() {
 		l.ended = true
 		if l.saved {
@@ -197,7 +243,8 @@ func (l *launcher) planLaunch() error {
 		r.Usage.forgetContext()
 	}
 	r.Forgot = r.Forgot || r.Unread || !plan.Resumed
-	r.Dir, r.Session, r.ResumeFailed = l.launch.Base, plan.Session, false
+	r.Dir, r.Worktree, r.In = l.folder, cmp.Or(l.ownWorktree, r.Worktree), l.in
+	r.Session, r.ResumeFailed = plan.Session, false
 	if l.replaces == nil {
 		r.Came = time.Now()
 	}

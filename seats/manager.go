@@ -210,5 +210,6 @@ func (m *Manager) Close() {
 	}
 	for _, s := range seats {
 		<-s.done
+		s.tree.Stop()
 	}
 }

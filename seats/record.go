@@ -25,6 +25,10 @@ type record struct {
 	Version int     `json:"version"`
 	Session Session `json:"session,omitzero"`
 	Dir     string  `json:"dir,omitempty"` // the working folder, before any worktree
+	// Worktree is the name of its own worktree's folder, and In the id of another's that
+	// it works in.
+	Worktree string `json:"worktree,omitempty"`
+	In       string `json:"in,omitempty"`
 	// Came is when it last took a place among the seats, whose order a resume keeps.
 	Came time.Time `json:"came,omitzero"`
 	// Cursor is the position up to which nothing is owed.

@@ -31,7 +31,7 @@ type Seat struct {
 	loopGuard *loopGuard
 	account   config.Account
 	process
-	tree     *worktree.Tree
+	tree     worktree.Follower
 	log      *slog.Logger
 	replaces *Seat // the ended seat that is listed again if the launch fails
 	// ctx ends when the seat is to stop, and done is closed when all of it is gone.
@@ -42,7 +42,6 @@ type Seat struct {
 
 	stopped     atomic.Bool
 	toolsListed atomic.Bool
-	counting    atomic.Bool // git is running for countChanges
 	// shown is what readers get, so that drawing never waits for the disk.
 	shown atomic.Pointer[shown]
 
@@ -123,12 +122,15 @@ func (s *Seat) Dismiss() error {
 	if s.replaces != nil {
 		return s.replaces.Dismiss()
 	}
-	s.removePane()
+	tree := s.Worktree()
+	s.clearAway()
 	s.manager.replace(s, nil)
-	return s.leaveWorktree()
+	return s.leaveWorktree(tree)
 }
 
-func (s *Seat) removePane() {
+// clearAway ends what outlasts the CLI: its pane, and the watch on its worktree.
+func (s *Seat) clearAway() {
+	s.tree.Stop()
 	if pane := s.Pane(); pane != nil {
 		pane.Remove()
 	}
@@ -195,6 +197,16 @@ func (s *Seat) unlock() {
 // afterUnlock has unlock call do, once the record is written. The caller holds mu.
 func (s *Seat) afterUnlock(do func()) { s.deferred = append(s.deferred, do) }
 
+// republish is publish for a change that the seat's goroutine knows nothing of.
+func (s *Seat) republish() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	isEnding := s.ended && s.Status().State != Exited // which must not show before its record is written
+	if !isEnding {
+		s.publish(time.Now())
+	}
+}
+
 // publish works out the status, and wakes the watchers if it has changed. The
 // caller holds mu.
 func (s *Seat) publish(now time.Time) {
@@ -202,6 +214,10 @@ func (s *Seat) publish(now time.Time) {
 	status.Name, status.Session, status.Usage = s.ledger.speaker.Name, r.Session.ID, r.Usage
 	status.State, status.Activity, status.Pending = s.view.State, s.view.Activity, s.ledger.pending()
 	status.ToolsListed = s.toolsListed.Load()
+	if status.Started.IsZero() {
+		status.Pending = s.status.Pending // see showSettingUp
+	}
+	s.describeWorktree(&status)
 	switch {
 	case s.ended:
 		status.State, status.Activity, status.Step = Exited, Activity{}, Step{}

@@ -96,9 +96,18 @@ type Status struct {
 	// While it is cold: since when it has been idle. Usage.Tokens are at stake.
 	IdleSince time.Time
 
-	// In a worktree: its branch, and the lines changed as of the last turn.
+	// In a worktree: its branch, and the lines changed, committed or not.
 	Branch         string
 	Added, Removed int
+	// Ahead is how many commits the base branch lacks, Behind how many of the base's this
+	// one lacks, and Uncommitted a number of files. Conflict is set if the two would not
+	// merge, or if a merge has stopped in the worktree.
+	Ahead, Behind, Uncommitted int
+	Conflict                   bool
+	// Worktree is the worktree's id. In is the name of its owner, if that is another.
+	Worktree, In string
+	// SettingUp is set while the start of its CLI waits for the worktree's setup.
+	SettingUp bool
 }
 
 // Mark is where a post is on its way to one seat.

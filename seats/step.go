@@ -54,8 +54,8 @@ func (s *Seat) step(lastOutput time.Time) (next time.Time, inFlight bool) {
 		s.unsaved = false
 		s.ledger.save()
 	}
-	if turnEnded && s.tree != nil && s.counting.CompareAndSwap(false, true) {
-		go s.countChanges()
+	if turnEnded {
+		s.tree.Look()
 	}
 	s.checkHealth(now)
 	s.publish(now)

@@ -3,26 +3,77 @@ package seats
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
-	"sync"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"pullcept/internal/event"
+	"pullcept/internal/git"
+	"pullcept/internal/i18n"
+	"pullcept/internal/project"
+	"pullcept/internal/wake"
 	"pullcept/seats/worktree"
 )
 
-// keptNotice is the data of worktreeLeft.
-type keptNotice struct {
-	Name string       `json:"name"`
-	Why  event.Phrase `json:"why"`
+// checkoutWait bounds a checkout, which in a large repository takes minutes.
+const checkoutWait = 10 * prepareWait
+
+// worktreeNotice is the data of an event about a seat's worktree.
+type worktreeNotice struct {
+	Name   string       `json:"name"`
+	Why    event.Phrase `json:"why,omitempty"`
+	Output string       `json:"output,omitempty"`
+	In     string       `json:"in,omitempty"`
 }
 
-var worktreeLeft = event.Define("seat.worktree-left", func(n keptNotice, r event.Reader) string {
-	return r.T("%s now works in another folder, and %s", n.Name, n.Why.In(r))
-})
+var (
+	worktreeLeft = event.Define("seat.worktree-left", func(n worktreeNotice, r event.Reader) string {
+		return r.T("%s now works in another folder, and %s", n.Name, n.Why.In(r))
+	})
+	seatMoved = event.Define("seat.moved", func(n worktreeNotice, r event.Reader) string {
+		if n.In == "" {
+			return r.T("%s works in its own folder again.", n.Name)
+		}
+		return r.T("%s now works in the worktree of %s.", n.Name, n.In)
+	})
+)
 
-// Worktree returns the worktree that the seat works in. It is nil if there is none,
-// and until the launch has made it.
-func (s *Seat) Worktree() *worktree.Tree { return s.tree }
+func (l *launcher) tellOfWorktree(kind event.Kind[worktreeNotice], notice worktreeNotice) {
+	notice.Name = l.account.Name
+	if _, err := event.Post(l.topic, kind.New(l.account.ID, notice)); err != nil {
+		l.log.Error("a notice was not posted", "error", err)
+	}
+}
+
+// workplace is what a launch has found out about where its seat works.
+type workplace struct {
+	folder          string // the seat's own, before any worktree
+	ownWorktree, in string // as in record
+	// baseBranch returns the topic's base. It is nil unless the seat's own worktree is of
+	// the topic's project.
+	baseBranch func() string
+}
+
+// Worktree returns the worktree that the seat works in, which may be another's. It is
+// nil if there is none, and until the launch has made it ready.
+func (s *Seat) Worktree() *worktree.Tree {
+	tree, _ := s.tree.Current()
+	return tree
+}
+
+func (s *Seat) describeWorktree(status *Status) {
+	tree, c := s.tree.Current()
+	if tree == nil {
+		return
+	}
+	status.Worktree, status.Branch, status.Added, status.Removed = tree.ID(), c.Branch, c.Added, c.Removed
+	status.Ahead, status.Behind, status.Uncommitted, status.Conflict = c.Ahead, c.Behind, c.Uncommitted, c.Conflict
+	if !tree.OwnedBy(s.account.ID) {
+		status.In = cmp.Or(tree.Owner, tree.Branch)
+	}
+}
 
 // chooseFolder returns the working folder of a launch. A conversation can only be
 // resumed in the folder that it was held in, so that one comes first for as long
@@ -38,72 +89,164 @@ func chooseFolder(before, accounts string, options StartOptions) string {
 	return before
 }
 
-// enterWorktree moves a launch into the account's worktree, if it wants one. Any
-// other that the seat had in this topic is removed, or the room is told why not.
-func (l *launcher) enterWorktree() (err error) {
-	ctx, cancel := context.WithTimeout(l.ctx, 10*prepareWait) // a large checkout takes minutes
-	defer cancel()
-	home := l.manager.home()
-	if l.account.Worktree {
-		l.tree, err = worktree.Ensure(ctx, home, l.topic.ID(), l.account, l.launch.Dir)
-		if err != nil {
-			return err
+// enterWorktree moves a launch into the worktree that it is to share, or else into the
+// account's own, if that wants one.
+func (l *launcher) enterWorktree() error {
+	l.folder = l.launch.Base
+	tree, err := l.sharedWorktree()
+	switch {
+	case err != nil:
+	case tree != nil:
+		l.in = tree.ID()
+		if !(project.Project{Dir: tree.Repo}).Holds(project.RealPath(l.folder)) {
+			l.launch.Base = tree.Repo // the trust that its own folder has is not for this one
 		}
-		l.launch.Dir = l.tree.Dir
-		l.countChanges()
+	default:
+		tree, err = l.openOwnWorktree()
 	}
-	if kept := worktree.RemoveSeat(ctx, home, l.topic.ID(), l.account.ID, l.tree); kept != nil && ctx.Err() == nil {
-		e := worktreeLeft.New(l.account.ID, keptNotice{l.account.Name, event.Cause(kept)})
-		_, err = event.Post(l.topic, e)
+	if err != nil || l.ctx.Err() != nil {
+		return err
+	}
+	if tree != nil {
+		l.launch.Dir = tree.Dir
+		l.follow(tree)
+	}
+	if l.in != l.ledger.In {
+		l.launch.Fresh = true // a conversation cannot move
+		l.tellOfWorktree(seatMoved, worktreeNotice{In: l.Status().In})
+	}
+	l.launch.Brief = strings.TrimSpace(l.launch.Brief + "\n\n" + l.worktreeBrief(tree))
+	return nil
+}
+
+func (l *launcher) follow(tree *worktree.Tree) {
+	base := l.baseBranch
+	if base == nil {
+		base = func() string { return "" }
+	}
+	l.tree.Follow(l.ctx, tree, worktree.FollowOptions{Base: base, WatchBase: l.manager.options.Rooms.Watch, Changed: l.republish, Log: l.log})
+	l.republish()
+}
+
+// openOwnWorktree returns nil for an account that wants none. Any other that the seat
+// had in this topic is removed, or the room is told why not.
+func (l *launcher) openOwnWorktree() (tree *worktree.Tree, err error) {
+	ctx, cancel := context.WithTimeout(l.ctx, checkoutWait)
+	defer cancel()
+	if l.account.Worktree {
+		options := worktree.Options{
+			Home: l.manager.home(), TopicID: l.topic.ID(), TopicTitle: l.topic.Info().Title, Account: l.account, Dir: l.folder,
+			Folder: l.ledger.Worktree, Unnamed: l.ledger.Worktree == "" && l.ledger.Session.ID != "", Env: *l.options.Env,
+		}
+		if l.baseBranch = l.topicBase(ctx); l.baseBranch != nil {
+			options.Base = l.baseBranch()
+		}
+		if tree, err = worktree.Open(ctx, options); err != nil {
+			return nil, err
+		}
+		l.ownWorktree = filepath.Base(tree.Root())
+	}
+	kept := l.manager.removeWorktrees(ctx, l.place(), func(other *worktree.Tree) bool {
+		return other.InTopic(l.topic.ID()) && other.OwnedBy(l.account.ID) && !other.Is(tree)
+	})
+	if kept != nil && ctx.Err() == nil {
+		l.tellOfWorktree(worktreeLeft, worktreeNotice{Why: event.Cause(kept)})
+	}
+	if tree != nil {
+		l.setUp(tree)
+	}
+	return tree, nil
+}
+
+// topicBase returns workplace.baseBranch.
+func (l *launcher) topicBase(ctx context.Context) func() string {
+	topic, in, folder := l.topic, project.Of(l.topic), project.RealPath(l.folder)
+	if !in.Holds(folder) {
+		return nil
+	}
+	if folder != in.Dir { // it may be another repository, inside the project's
+		ours, _ := git.Find(ctx, folder)
+		if topics, _ := git.Find(ctx, in.Dir); topics.Root != ours.Root {
+			return nil
+		}
+	}
+	return func() string {
+		if now := project.Of(topic); now.Dir == in.Dir {
+			return now.Base
+		}
+		return ""
+	}
+}
+
+// sharedWorktree returns the worktree of another that the seat is to work in, or nil.
+func (l *launcher) sharedWorktree() (*worktree.Tree, error) {
+	m, in := l.manager, cmp.Or(l.options.In, l.ledger.In)
+	if in == "" || in == l.account.ID {
+		return nil, nil
+	}
+	tree := m.FindWorktree(in)
+	other := m.Seat(l.topic.ID(), in)
+	if tree != nil {
+		owner := m.WorktreeOwner(tree)
+		other = m.Seat(owner.Topic, owner.Account)
+	}
+	if other != nil && other != l.Seat && l.waitForWorktree(other) != nil {
+		return nil, errStopped
+	}
+	switch {
+	case tree != nil:
+		tree = m.FindWorktree(in) // as its launch has left it
+	case other != nil:
+		tree = other.Worktree()
+	default:
+		tree = worktree.OfSeat(m.home(), l.topic.ID(), in)
+	}
+	switch {
+	case tree != nil && m.WorktreeOwner(tree) == l.place() && l.account.Worktree:
+		return nil, nil
+	case tree != nil && tree.IsCheckedOut():
+		return tree, os.MkdirAll(tree.Dir, 0o755)
+	case l.options.In == "": // it has been removed since
+		return nil, nil
+	}
+	account, _ := m.options.Config.Account(in)
+	return nil, i18n.Errorf("%s has no worktree in this topic; `pullcept worktree list` shows those that there are", cmp.Or(account.Name, in))
+}
+
+// waitForWorktree returns when another seat's launch is past making its own worktree.
+func (l *launcher) waitForWorktree(other *Seat) error {
+	l.update(func() { l.status.In = other.account.Name })
+	l.republish()
+	defer l.update(func() { l.status.In = "" })
+	var done func()
+	err := wake.Until(l.ctx, l.manager.Watch, func() (bool, error) {
+		status := other.Status()
+		if status.SettingUp && status.In == "" && done == nil {
+			done = l.showSettingUp()
+			l.background()
+		}
+		// One that waits for a third is not waited for, or two could wait for each other.
+		return status.Worktree != "" || status.In != "" || status.Dir != "" || status.State == Exited, nil
+	})
+	if done != nil {
+		done()
 	}
 	return err
 }
 
-func (s *Seat) countChanges() {
-	defer s.counting.Store(false)
-	changes, err := s.tree.Changes(s.ctx)
-	if err != nil {
-		s.log.Warn("the worktree's changes were not counted", "error", err)
-		return
+// worktreeBrief tells a model where it and the others work. tree may be nil.
+func (l *launcher) worktreeBrief(tree *worktree.Tree) string {
+	const others = "Others in the room work in other checkouts of this repository: they do not see your files, nor you theirs, " +
+		"and the status tool gives their folders and branches. All checkouts share one `git stash`, so do not use it; commit instead."
+	switch {
+	case l.in != "":
+		return fmt.Sprintf("You work in the git worktree of %s, on the branch %s. It uses the same files, so leave them and the branch as they are unless asked. %s",
+			l.Status().In, tree.Branch, others)
+	case tree != nil:
+		return fmt.Sprintf("You have a git worktree of your own, on the branch %s. Commit there, and stay on it. If you start a server, use the ten ports from $PULLCEPT_PORT. %s",
+			tree.Branch, others)
+	case slices.ContainsFunc(l.manager.Seats(), func(s *Seat) bool { return s.topic == l.topic && s.account.Worktree }):
+		return others
 	}
-	s.update(func() {
-		s.status.Branch, s.status.Added, s.status.Removed = changes.Branch, changes.Added, changes.Removed
-	})
-}
-
-// leaveWorktree removes the worktrees of an ended seat, unless they hold work or a
-// later launch has them. The error says why one is kept.
-func (s *Seat) leaveWorktree() error {
-	if s.manager.claim(s.place()) != nil {
-		return nil //nolint:nilerr // the later launch works in it
-	}
-	defer s.manager.unclaim(s.place())
-	return worktree.RemoveSeat(context.Background(), s.manager.home(), s.topic.ID(), s.account.ID, nil)
-}
-
-// EndAccount dismisses the seats of an account that has been deleted, and removes
-// its worktrees, also in topics where it has no seat now. The error says which of
-// those hold work, and are kept.
-func (m *Manager) EndAccount(ctx context.Context, accountID string) error {
-	m.dismissAll(func(s *Seat) bool { return s.account.ID == accountID })
-	return worktree.RemoveAccount(ctx, m.home(), accountID)
-}
-
-// dismissAll leaves it to its caller to report the worktrees that are kept.
-func (m *Manager) dismissAll(match func(*Seat) bool) {
-	var ending sync.WaitGroup
-	for _, s := range m.Seats() {
-		if match(s) {
-			ending.Go(func() { _ = s.Dismiss() })
-		}
-	}
-	ending.Wait()
-}
-
-// EndTopic dismisses the seats of a topic that is about to be deleted, and removes
-// their worktrees. The error says which of those hold work, and are kept.
-func (m *Manager) EndTopic(ctx context.Context, topicID string) error {
-	m.dismissAll(func(s *Seat) bool { return s.topic.ID() == topicID })
-	m.change(func() { delete(m.loopGuards, topicID) })
-	return worktree.RemoveTopic(ctx, m.home(), topicID)
+	return ""
 }

@@ -14,7 +14,7 @@ var terminalVariables = []string{
 	"TERM", "TERM_*", "TERMCAP", "TERMINAL_EMULATOR", "COLORTERM", "COLORFGBG", "NO_COLOR", "COLUMNS", "LINES", "LC_TERMINAL*",
 	"TMUX", "TMUX_PANE", "STY", "WINDOW", "WINDOWID", "ZELLIJ*", "SSH_TTY", "GPG_TTY", "INSIDE_EMACS", "NVIM",
 	"WT_*", "CONEMU*", "KITTY_*", "ITERM_*", "WEZTERM_*", "ALACRITTY_*", "GHOSTTY_*", "KONSOLE_*", "GNOME_TERMINAL_*", "VTE_VERSION", "VSCODE_*",
-	"PULLCEPT_ROOM_ID", "PULLCEPT_TOKEN", "PULLCEPT_ACCOUNT_ID", "PULLCEPT_MCP_URL", "PULLCEPT_BRIEF", HostVariable,
+	"PULLCEPT_ROOM_ID", "PULLCEPT_TOKEN", "PULLCEPT_ACCOUNT_ID", "PULLCEPT_MCP_URL", "PULLCEPT_BRIEF", HostVariable, PortVariable,
 }
 
 // HostVariable holds, in a shell pane, the process id of the pane's host.

@@ -2,6 +2,7 @@ package panes
 
 import (
 	"cmp"
+	"crypto/rand"
 	"slices"
 	"strconv"
 	"sync"
@@ -38,6 +39,7 @@ type List struct {
 
 	lastID   atomic.Int64
 	watchers wake.Set
+	ports    ports
 
 	mu     sync.Mutex
 	panes  []*Pane // oldest first
@@ -47,10 +49,17 @@ type List struct {
 // Open starts a program in a new pane.
 func (l *List) Open(o Options) (*Pane, error) {
 	o.Cols, o.Rows = cmp.Or(o.Cols, 120), cmp.Or(o.Rows, 40)
+	var release func()
+	o.Env, release = l.WithPorts(o.Env, rand.Text())
 	program, err := l.start(o.Options)
 	if err != nil {
+		release()
 		return nil, err
 	}
+	go func() {
+		<-program.Done()
+		release()
+	}()
 	p := &Pane{
 		Program: program, Topic: o.Topic, Title: o.Title, Dir: o.Dir, Account: o.Account,
 		list: l, gate: gate{refuse: o.RefuseKeys, passed: o.OnKeys}, size: sizing{initial: size{o.Cols, o.Rows}},

@@ -42,7 +42,7 @@ func branchName(ctx context.Context, o Options, repo string) (string, error) {
 	if slices.Contains(taken, "pullcept") { // git cannot have both a and a/b
 		prefix = "pullcept-"
 	}
-	first := prefix + joinSlugs(o.Account.Name, o.TopicTitle)
+	first := prefix + joinSlugs(o.Account.Name, cmp.Or(slug(o.TopicTitle), shortHash(o.TopicID)[:4]))
 	name := first
 	for n := 2; slices.ContainsFunc(taken, func(other string) bool { return strings.HasPrefix(other+"/", name+"/") }); n++ {
 		name = fmt.Sprint(first, "-", n)

@@ -21,9 +21,14 @@ func (t *Tree) Remove(ctx context.Context) error {
 	}
 	defer unlock()
 	if err := t.remove(ctx); err != nil {
-		return i18n.Errorf("the worktree %s (branch %s) was kept: %w", t.root, t.Branch, err)
+		return i18n.Errorf("%w; `pullcept worktree rm %s --force` discards it", t.Kept(err), t.ID())
 	}
 	return nil
+}
+
+// Kept returns the error that says why the worktree was not removed.
+func (t *Tree) Kept(why error) error {
+	return i18n.Errorf("the worktree %s (branch %s) was kept: %w", t.root, t.Branch, why)
 }
 
 func (t *Tree) remove(ctx context.Context) error {
@@ -113,28 +118,9 @@ func (t *Tree) cleanHead(ctx context.Context) (string, error) {
 // for those that were kept.
 func RemoveTopic(ctx context.Context, home config.Home, topicID string) error {
 	trees, err := loadAll(topicDir(home, topicID))
-	return errors.Join(err, removeEach(ctx, trees, func(*Tree) bool { return true }))
-}
-
-// RemoveSeat is RemoveTopic for one account's worktrees, of which it has one for
-// each repository that it has worked in. Those in use are left alone.
-func RemoveSeat(ctx context.Context, home config.Home, topicID, accountID string, inUse ...*Tree) error {
-	trees, err := loadAll(topicDir(home, topicID))
-	return errors.Join(err, removeEach(ctx, trees, func(t *Tree) bool { return t.OwnedBy(accountID) && !slices.ContainsFunc(inUse, t.Is) }))
-}
-
-// RemoveAccount is RemoveSeat in every topic, deleted ones too.
-func RemoveAccount(ctx context.Context, home config.Home, accountID string, inUse ...*Tree) error {
-	trees, err := List(home)
-	return errors.Join(err, removeEach(ctx, trees, func(t *Tree) bool { return t.OwnedBy(accountID) && !slices.ContainsFunc(inUse, t.Is) }))
-}
-
-func removeEach(ctx context.Context, trees []*Tree, match func(*Tree) bool) error {
-	var kept []error
+	kept := []error{err}
 	for _, t := range trees {
-		if match(t) {
-			kept = append(kept, t.Remove(ctx))
-		}
+		kept = append(kept, t.Remove(ctx))
 	}
 	return errors.Join(kept...)
 }

@@ -25,8 +25,9 @@ type Tree struct {
 	// Dir is where the seat works: the account's folder, within the worktree.
 	Dir string
 
-	root  string
-	isNew bool // Open has just checked it out, so it holds no work
+	root string
+	// isNew is set if Open has just checked it out, and hadBranch if its branch is older.
+	isNew, hadBranch bool
 	record
 }
 
@@ -39,7 +40,9 @@ type record struct {
 	From    string `json:"from,omitempty"` // the base branch, as refs/heads/NAME; none for a detached HEAD
 	// Owner is the name that its account had, which may be gone.
 	Owner string `json:"owner,omitempty"`
-	Stage stage  `json:"stage,omitempty"`
+	// Prefix is the path from the top to Dir, with slashes.
+	Prefix string `json:"prefix,omitempty"`
+	Stage  stage  `json:"stage,omitempty"`
 }
 
 // stage is the next step in making a worktree, so that one which was cut short is done again.
@@ -80,11 +83,25 @@ func (t *Tree) InTopic(topicID string) bool {
 	return filepath.Base(filepath.Dir(t.root)) == shortHash(topicID)
 }
 
+// IsCheckedOut reports whether the folder is there, with all of its files.
+func (t *Tree) IsCheckedOut() bool { return t.Stage != checkingOut && t.exists() }
+
 func (t *Tree) exists() bool { return exists(filepath.Join(t.root, ".git")) }
 
 func (t *Tree) setStage(next stage) error {
 	t.Stage = next
-	return disk.WriteJSON(t.root+".json", t.record)
+	return t.save()
+}
+
+func (t *Tree) save() error { return disk.WriteJSON(t.root+".json", t.record) }
+
+// Within returns the worktree's own copy of a folder of the project, or else its top.
+func (t *Tree) Within(dir string) string {
+	rel, err := filepath.Rel(t.Repo, dir)
+	if err != nil || !filepath.IsLocal(rel) || !exists(filepath.Join(t.root, rel)) {
+		return t.root
+	}
+	return filepath.Join(t.root, rel)
 }
 
 // gitLock keeps seats that start together from racing for git's locks.
@@ -146,7 +163,14 @@ func Open(ctx context.Context, o Options) (*Tree, error) {
 	if err != nil {
 		return nil, i18n.Errorf("cannot make a worktree of %s: %w", repo.Root, err)
 	}
+	t = t.withBase(o.Base)
 	t.Dir = filepath.Join(t.root, repo.Prefix)
+	if t.Prefix != repo.Prefix || t.Owner != o.Account.Name {
+		t.Prefix, t.Owner = repo.Prefix, o.Account.Name
+		if err := t.save(); err != nil {
+			return nil, err
+		}
+	}
 	return t, os.MkdirAll(t.Dir, 0o755) // git does not know a folder with no tracked file
 }
 
@@ -216,7 +240,8 @@ func (t *Tree) checkOut(ctx context.Context, env []string) error {
 	}
 	// --force lets git reuse the path and the branch of the deleted one.
 	args := []string{"worktree", "add", "--quiet", "--force", t.root, t.Branch}
-	if git.Commit(ctx, t.Repo, t.Ref()) == "" {
+	t.hadBranch = git.Commit(ctx, t.Repo, t.Ref()) != ""
+	if !t.hadBranch {
 		args = []string{"worktree", "add", "--quiet", "--force", "-b", t.Branch, t.root, t.Base}
 	}
 	_ = os.Remove(t.preparedPath()) // that of the deleted one
@@ -229,7 +254,7 @@ func (t *Tree) checkOut(ctx context.Context, env []string) error {
 }
 
 // List returns the worktrees of all topics, deleted ones too. The error tells of
-// those that could not be read. It runs no git, and each Dir is the worktree's top.
+// those that could not be read. It runs no git.
 func List(home config.Home) ([]*Tree, error) {
 	topics, _ := os.ReadDir(home.Worktrees()) // missing until the first worktree
 	var all []*Tree
@@ -284,5 +309,6 @@ func load(root string) (*Tree, error) {
 	if err := disk.ReadJSON(root+".json", recordVersion, &t.record); err != nil {
 		return nil, err
 	}
+	t.Dir = filepath.Join(root, t.Prefix)
 	return t, nil
 }

@@ -204,11 +204,7 @@ func TestWhatWasCopiedInOrBuiltDoesNotKeepAWorktree(t *testing.T) {
 	}
 	f.git(tree.root, "update-index", "--assume-unchanged", ".gitignore")
 
-	f.ok(RemoveAccount(t.Context(), f.home, "another"))
-	if !tree.exists() {
-		t.Fatal("it went with another account")
-	}
-	f.ok(RemoveAccount(t.Context(), f.home, "id"))
+	f.ok(tree.Remove(t.Context()))
 	if left, _ := os.ReadDir(f.home.Worktrees()); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
 	}
