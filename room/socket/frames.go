@@ -28,6 +28,7 @@ type request struct {
 	To        []string `json:"to"`
 	TS        string   `json:"ts"`
 	LastSeen  string   `json:"last_seen"`
+	Warn      bool     `json:"warn"` // asks for warnings, which older clients do not expect
 
 	// history
 	Limit  *int   `json:"limit"`

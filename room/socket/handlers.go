@@ -61,8 +61,10 @@ func (c *conn) post(caller agent.Caller, r request, head reply) (any, error) {
 		Type: head.Type, MessageID: cmp.Or(result.Post.ID, r.MessageID), Delivered: !result.Refused(),
 		Missed: []missedPost{}, MissedCount: result.MissedCount,
 	}
-	for _, warning := range result.Warnings {
-		answer.Warnings = append(answer.Warnings, warning.Error())
+	if r.Warn {
+		for _, warning := range result.Warnings {
+			answer.Warnings = append(answer.Warnings, warning.Error())
+		}
 	}
 	size := 0
 	for _, p := range slices.Backward(result.Missed) {

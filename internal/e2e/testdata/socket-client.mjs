@@ -45,7 +45,8 @@ assert.equal((await follower.ask({ type: "hello", protocol: 11, room, after: "" 
 assert.equal((await follower.next()).type, "subscribed");
 assert.equal((await follower.next()).content, "from the owner");
 assert.equal((await follower.next()).message_id, "n-1");
-assert.ok((await follower.ask({ type: "post", message_id: "n-2", content: "second", last_seen: "n-1" })).delivered);
+const warned = await follower.ask({ type: "post", message_id: "n-2", content: "second", to: ["Lin"], last_seen: "n-1", warn: true });
+assert.deepEqual([warned.delivered, warned.warnings.length], [true, 1]);
 follower.close();
 
 const refused = await old.ask({ type: "post", message_id: "n-3", content: "third", last_seen: "n-1" });
