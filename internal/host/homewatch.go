@@ -59,7 +59,7 @@ func (h *host) watchHome(address Address) {
 					repair = time.After(repairDelay)
 				}
 			case <-repair:
-				if ReadAddress(h.home) != address && !h.locked.lost() {
+				if ReadAddress(h.home).Local != address.Local && !h.locked.lost() {
 					logFailure("put host.json back", writeAddress(h.home, address))
 				}
 			}
