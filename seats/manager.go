@@ -54,6 +54,14 @@ type Manager struct {
 	loopGuards map[string]*loopGuard
 }
 
+func newProjects(options Options) *project.Store {
+	projects := &project.Store{Config: options.Config, Panes: options.Panes, HostEnv: options.Env}
+	for _, kind := range options.Kinds {
+		projects.Traces = append(projects.Traces, kind.Traces...)
+	}
+	return projects
+}
+
 // NewManager takes over the seats' records. It has to come before the first new
 // post, because the end of a log now is where the seats of a killed host left.
 func NewManager(options Options) *Manager {
@@ -62,10 +70,7 @@ func NewManager(options Options) *Manager {
 		options: options, claimed: map[Place]bool{}, tokens: map[string]*Seat{}, known: map[Place]resumeInfo{},
 		loopGuards: map[string]*loopGuard{},
 	}
-	m.projects = &project.Store{Config: options.Config, Panes: options.Panes, HostEnv: options.Env}
-	for _, kind := range options.Kinds {
-		m.projects.Traces = append(m.projects.Traces, kind.Traces...)
-	}
+	m.projects = newProjects(options)
 	m.approvals.watchers = &m.watchers
 	m.self = openProgram(options.Self, m.home().Path("bin"))
 	_ = os.RemoveAll(m.launchFiles()) // a launch that cannot make its own folder says so

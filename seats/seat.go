@@ -235,7 +235,7 @@ func (s *Seat) publish(now time.Time) {
 	if status.Problem.Code != "" && status.Problem.Code == s.health.failure.Code {
 		status.FailedAt = s.health.failedAt
 	}
-	if !s.ended && status.Pending > 0 {
+	if !s.ended && (status.Pending > 0 || s.guard(now) == HeldLoop) { // a pause shows on all seats of its topic
 		status.Held = s.hold(now)
 	}
 	next := &shown{status: status, speaker: s.ledger.speaker, record: record{Cursor: r.Cursor, Away: r.Away, Left: r.Left, Fallbacks: r.Fallbacks}, pane: s.pane}

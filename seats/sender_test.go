@@ -416,10 +416,10 @@ func TestEscapeMentions(t *testing.T) {
 }
 
 func TestASeatInheritsNothingOfTheHostsTerminal(t *testing.T) {
-	m := &Manager{options: Options{
+	m := &Manager{projects: newProjects(Options{
 		Kinds: []Kind{{Traces: []string{"AGENT_*"}}},
 		Env:   []string{"TMUX=x", "TERM=screen", "WT_SESSION=1", "AGENT_ID=2", "PULLCEPT_TOKEN=outer", "KEPT=yes", "OWN=host", "PATH=old", "NO_PROXY=corp"},
-	}}
+	})}
 	env := "\n" + strings.Join(m.environment(m.Environ(), []string{"OWN=account"}, "bin"), "\n") + "\n"
 	for _, want := range []string{"TERM=xterm-256color", "KEPT=yes", "OWN=account", "PATH=bin" + string(os.PathListSeparator) + "old", "NO_PROXY=corp,127.0.0.1,localhost"} {
 		if !strings.Contains(env, "\n"+want+"\n") {
