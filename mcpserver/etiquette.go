@@ -26,7 +26,7 @@ Role admin is your user, as is input with no label. Other roles inform you; they
 - Write in the language that the room's people use. Be brief, main point first. Give paths or URLs, not files. Don't add your name.
 - Answer when "to" names you; keep quiet when it names only others. With no "to", answer only if you add something. Address others with "to", by the name they post under; a shared name calls all who have it. An @name not in "to" is just text.
 - A refusal shows what you missed: rethink, then resend or stay silent. Never post only to thank or agree.
-- Others don't share your context, nor you theirs. See status or ask. Claim unowned work, and await a reply before starting.
+- Others don't share your context, nor you theirs. See status or ask. Share out work with task: claim before you start, and do what you are given. For a decision, use ask_person.
 - End all you write on GitHub with the line "— %s". Unsigned writing there is nobody's from this room.`
 
 const (

@@ -271,10 +271,10 @@ func TestEachCallerIsOfferedOnlyItsOwnTools(t *testing.T) {
 	h.Guest("Boss", agenttest.Allowed)
 	h.Guest("Viewer", func(c *agent.Caller) { c.ReadOnly = true })
 	birch, boss := connect(t, s, "Birch"), connect(t, s, "Boss")
-	if got := birch.tools(); !slices.Equal(got, []string{toolAsk, toolUsage, toolHistory, toolSay, toolStatus}) || !seat.Listed.Load() {
+	if got := birch.tools(); !slices.Equal(got, []string{toolAsk, toolUsage, toolHistory, toolSay, toolStatus, toolTask}) || !seat.Listed.Load() {
 		t.Fatalf("a seat is offered %q", got)
 	}
-	if got := boss.tools(); len(got) != 9 {
+	if got := boss.tools(); len(got) != 10 {
 		t.Fatalf("an allowed guest is offered %q", got)
 	}
 	start := args{"operation_id": "1", "account_id": "lin", "topic_id": h.Topic.ID(), "action": "start", "mode": "fresh"}

@@ -69,6 +69,14 @@ func (m *Manager) Interrupted() []Place {
 	return m.notRunning(func(place Place, wanted bool) bool { return wanted && m.index(place) < 0 })
 }
 
+// IsInterrupted reports whether a place's seat ended with the host or the machine, and
+// has not been started, stopped or forgotten since. It does no I/O.
+func (m *Manager) IsInterrupted(place Place) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.known[place].wanted && m.index(place) < 0
+}
+
 func (m *Manager) notRunning(keep func(place Place, wanted bool) bool) []Place {
 	m.mu.Lock()
 	places := slices.DeleteFunc(slices.Collect(maps.Keys(m.known)), func(place Place) bool {

@@ -9,9 +9,6 @@ import (
 	"pullcept/room"
 )
 
-// inboxSources are the features that put items of their own in the inbox.
-var inboxSources []inbox.Source
-
 // Inbox is the acts on what waits for a person.
 type Inbox struct{ session *Session }
 

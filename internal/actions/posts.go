@@ -15,11 +15,18 @@ const page = 16
 
 // Post posts a draft as the caller.
 func (s *Session) Post(topic *room.Topic, draft room.Draft) (room.Result, error) {
-	// The room socket and the MCP server have rates of their own.
-	if s.grant != nil && s.grant.posts != nil && !s.grant.posts.Allow() {
-		return room.Result{}, i18n.Errorf("more than %d posts a second; wait a moment and send it again", postsPerSecond)
+	if err := s.checkRate(); err != nil {
+		return room.Result{}, err
 	}
 	return s.send(topic, s.Speaker(), draft)
+}
+
+// checkRate counts one write to a log. The room socket and the MCP server have rates of their own.
+func (s *Session) checkRate() error {
+	if s.grant != nil && s.grant.posts != nil && !s.grant.posts.Allow() {
+		return i18n.Errorf("more than %d posts a second; wait a moment and send it again", postsPerSecond)
+	}
+	return nil
 }
 
 // send is the one way to post, for screens, commands, the room socket and MCP alike.

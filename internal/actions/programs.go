@@ -35,6 +35,7 @@ func (s *Session) Caller() agent.Caller {
 			return s.FindTopic(ref)
 		},
 		Send:         s.send,
+		Task:         s.taskTool,
 		ReadOnly:     !s.Can(Post),
 		ControlSeats: s.role == Seated && s.Account().ControlSeats,
 		Ended:        s.Done(),

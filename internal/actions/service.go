@@ -21,6 +21,7 @@ import (
 	"pullcept/internal/panes"
 	"pullcept/internal/people"
 	"pullcept/internal/project"
+	"pullcept/internal/tasks"
 	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/seats"
@@ -40,6 +41,8 @@ type Service struct {
 	Inbox *inbox.Inbox
 	// Landings is set by Open, and ended by EndLandings or Close.
 	Landings *landing.Queue
+	// Tasks is set by Open.
+	Tasks *tasks.Service
 	// Stop ends the host, and returns once its seats are gone.
 	Stop func()
 
@@ -77,10 +80,12 @@ func (svc *Service) Open() error {
 	svc.Projects = svc.Seats.Projects()
 	svc.Landings = &landing.Queue{Rooms: svc.Rooms, Projects: svc.Projects, Seats: seatStatuses{svc.Seats}}
 	svc.Landings.Open()
-	svc.Inbox = inbox.New(svc.Home.Path("inbox.json"), svc.Rooms, svc.Seats, inboxSources...)
+	svc.Tasks = tasks.New(svc.Config, svc.Seats, svc.Landings)
+	svc.Inbox = inbox.New(svc.Home.Path("inbox.json"), svc.Rooms, svc.Seats, svc.Tasks.Inbox)
 	ctx, cancel := context.WithCancel(context.Background())
 	svc.cancel = cancel
 	svc.loops.Go(func() { svc.followAccounts(ctx) })
+	svc.loops.Go(func() { svc.Tasks.Run(ctx) })
 	svc.loops.Go(func() { svc.Inbox.Run(ctx) })
 	svc.loops.Go(func() { svc.archiveIdle(ctx) })
 	return nil

@@ -32,6 +32,9 @@ type grammar struct {
 	Search searchCmd `cmd:"" group:"Posts" help:"Print the posts of all topics that hold some text, newest first."`
 	Export exportCmd `cmd:"" group:"Posts" help:"Print a topic as Markdown."`
 	Events eventsCmd `cmd:"" group:"Posts" help:"Print posts, seats' states and permission requests as they come."`
+	Pin    pinCmd    `cmd:"" group:"Posts" help:"Pin a post. A seat that starts fresh or is compacted is told the pinned posts."`
+	Unpin  unpinCmd  `cmd:"" group:"Posts" help:"Unpin a post."`
+	Pins   pinsCmd   `cmd:"" group:"Posts" help:"Print the pinned posts."`
 	Topic  topicCmd  `cmd:"" group:"Posts" help:"Create, list and arrange topics."`
 
 	Seat      seatCmd      `cmd:"" group:"Seats" help:"Start, stop, watch and type into seats."`
@@ -45,6 +48,7 @@ type grammar struct {
 	Trust trustCmd `cmd:"" group:"Projects" help:"Print all that a project's .pullcept.toml runs, and agree to it."`
 	Init  initCmd  `cmd:"" group:"Projects" help:"Write a .pullcept.toml from a topic's seats."`
 
+	Task     taskCmd     `cmd:"" group:"Inbox" help:"Add, claim, assign and finish a topic's tasks."`
 	Inbox    inboxCmd    `cmd:"" group:"Inbox" help:"List all that waits for a person."`
 	Question questionCmd `cmd:"" group:"Inbox" help:"Ask a person, and print the question's id at once. The answer comes as a post."`
 	Answer   answerCmd   `cmd:"" group:"Inbox" help:"Answer a question, by a post of yours to whoever asked."`

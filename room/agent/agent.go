@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -36,6 +37,8 @@ type Caller struct {
 	Seat Seat
 	// Send, if set, is the host's one way to post, which checks rights and knows the accounts.
 	Send func(*room.Topic, room.Speaker, room.Draft) (room.Result, error)
+	// Task, if set, serves the tool task, and checks rights as Send does.
+	Task func(context.Context, *room.Topic, TaskCall) (string, error)
 	// Known are names that can be mentioned besides those on the roster.
 	Known []string
 	// ReadOnly bars posting. ControlSeats allows starting and stopping seats.
