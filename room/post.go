@@ -128,6 +128,8 @@ type Draft struct {
 	// TS is the sender's own RFC 3339 time; empty is now.
 	TS    string
 	Floor Floor
+	// Quiet is as in Post.
+	Quiet bool
 }
 
 // Result is the room's answer to a draft: the post, or what its speaker missed.

@@ -20,12 +20,15 @@ type closedRequest struct {
 	Summary  string   `json:"summary,omitempty"`
 	Decision Decision `json:"decision,omitempty"`
 	By       string   `json:"by,omitempty"`
+	Reason   string   `json:"reason,omitempty"`
 	Ended    bool     `json:"ended,omitempty"` // the seat ended first
 }
 
 var requestClosed = event.Define("approval.closed", func(c closedRequest, r event.Reader) string {
 	what := strings.TrimSuffix(c.Tool+": "+c.Summary, ": ")
 	switch {
+	case c.Reason != "":
+		return r.T("%s denied the request of %s for %s", c.By, c.Name, what) + "\n" + r.T("The reason: %s", c.Reason)
 	case c.Decision == Deny:
 		return r.T("%s denied the request of %s for %s", c.By, c.Name, what)
 	case c.Decision == Once:
@@ -49,15 +52,22 @@ func (r Request) summary() string {
 }
 
 // announce tells the room how a request ended. That wakes nobody, and the seat
-// itself learns the answer from its CLI.
+// itself learns the answer from its CLI, unless there is a reason to give it.
 func (open *openApproval) announce(outcome answer) {
 	s := open.seat
 	e := requestClosed.New(open.ID, closedRequest{
 		Account: open.Account, Name: open.Name, Tool: SpellOut(open.Tool), Summary: open.summary(),
-		Decision: outcome.decision, By: outcome.by, Ended: s.ctx.Err() != nil,
+		Decision: outcome.decision, By: outcome.by, Reason: outcome.reason, Ended: s.ctx.Err() != nil,
 	})
-	e.Except = room.SeatOrigin(open.Account)
-	if _, err := event.Post(s.topic, e); err != nil {
+	if outcome.reason == "" {
+		e.Except = room.SeatOrigin(open.Account)
+	} else {
+		e.To = []string{s.Speaker().Name}
+	}
+	posts, err := event.Post(s.topic, e)
+	if err != nil {
 		s.log.Error("a notice was not posted", "notice", e.Content, "error", err)
+	} else if outcome.reason != "" {
+		s.interruptFor(posts[0].Pos, denialLag)
 	}
 }

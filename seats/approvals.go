@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"pullcept/internal/i18n"
 	"pullcept/internal/wake"
@@ -85,6 +86,7 @@ type openApproval struct {
 type answer struct {
 	decision Decision
 	by, how  string
+	reason   string // for a denial
 }
 
 func (l link) Ask(ctx context.Context, request Request) Decision {
@@ -140,7 +142,19 @@ func (m *Manager) Answer(id string, decision Decision, by, how string) error {
 	if decision != Deny && decision != Once && decision != Always {
 		return i18n.Errorf("%q is no answer to a request", decision)
 	}
-	return m.approvals.answer(id, answer{decision, by, how})
+	return m.approvals.answer(id, answer{decision: decision, by: by, how: how})
+}
+
+// maxReason is the most characters in the reason for a denial.
+const maxReason = 2000
+
+// Deny is Answer for a denial with a reason, which the model gets: along with the
+// denial where its CLI can take that, and else in a new turn.
+func (m *Manager) Deny(id, reason, by, how string) error {
+	if utf8.RuneCountInString(reason) > maxReason {
+		return i18n.Errorf("the reason is over the limit of %d characters; post the details", maxReason)
+	}
+	return m.approvals.answer(id, answer{Deny, by, how, strings.TrimSpace(reason)})
 }
 
 func (a *approvals) add(open *openApproval) {

@@ -30,6 +30,8 @@ func coldAt(r *record, guards config.Guards) time.Time {
 // guard returns the guard that keeps what is owed from the seat, if one does.
 func (s *Seat) guard(now time.Time) Hold {
 	switch {
+	case s.isPaused():
+		return HeldPaused
 	case s.isCold(now):
 		return HeldCold
 	case s.loopGuard.paused(s.manager.settings().Guards):
@@ -40,10 +42,14 @@ func (s *Seat) guard(now time.Time) Hold {
 	return ""
 }
 
+func (s *Seat) isPaused() bool { return s.loopGuard.pause(s.manager.settings().Guards) != Pause{} }
+
 // hasInput reports whether there is something to deliver that no guard holds.
 func (s *Seat) hasInput(now time.Time) bool {
 	l := &s.ledger
 	switch {
+	case s.interruption != nil, s.isPaused():
+		return false
 	case l.Limit.Owed:
 		return true
 	case l.Retry.Owed:
@@ -57,6 +63,8 @@ func (s *Seat) hasInput(now time.Time) bool {
 func (s *Seat) hold(now time.Time) Hold {
 	guard, x := s.guard(now), &s.sender
 	switch {
+	case guard == HeldPaused:
+		return guard
 	case s.view.State == Asking:
 		return HeldDialog
 	case s.view.State == Starting && !x.safe:

@@ -266,8 +266,8 @@ func TestOnlyAWorkingSeatIsInterrupted(t *testing.T) {
 		must(0, w.seat.Interrupt(w.t.Context()))
 		w.say("task")
 		w.pass(500 * time.Millisecond)
-		must(0, w.seat.Interrupt(w.t.Context()))
-		w.pass(time.Second)
+		go func() { _ = w.seat.Interrupt(w.t.Context()) }()
+		w.pass(200 * time.Millisecond)
 		w.with(func() {
 			if w.cli.box != "!" {
 				t.Errorf("the CLI got %q", w.cli.box)

@@ -112,7 +112,8 @@ type Plan struct {
 	// is told if it does not.
 	FetchesTools bool
 	// Interrupt ends the running turn by the CLI's protocol. Without it,
-	// InterruptKeys are typed, and only while Look says Working.
+	// InterruptKeys are typed, and only while Look says Working or shows a permission
+	// request, which they must not allow.
 	Interrupt     func(context.Context) error
 	InterruptKeys string
 }
@@ -198,6 +199,8 @@ type View struct {
 	// is set if the box stands for some of its text by a placeholder at its end.
 	Text   string
 	Folded bool
+	// InsertMode is set while Plan.InterruptKeys would only leave vim's insert mode.
+	InsertMode bool
 	// Escape, if set, is a key known to close the usage-limit menu that is up,
 	// and to choose nothing.
 	Escape string

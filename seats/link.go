@@ -48,6 +48,7 @@ func (l link) Answered() {
 	l.update(func() {
 		l.ledger.Usage.RespondedAt, l.unsaved = wall(time.Now()), true
 		l.endLimit("the model answered")
+		l.turns.real = l.turns.real || l.turns.open
 		l.cancelRetry()
 		l.health.failure = Problem{}
 		l.health.forget(ProblemOverload, ProblemFailedTurn, ProblemSignIn)
@@ -59,6 +60,7 @@ func (l link) TurnEnded() {
 		for i, h := range l.ledger.Recent {
 			l.ledger.Recent[i].Done = h.Received
 		}
+		l.turns.real = l.turns.real || l.turns.open
 		l.unsaved = true
 	})
 }
@@ -84,7 +86,8 @@ func (l link) Interject(limit int) (input Input, ok bool) {
 	l.update(func() {
 		l.ledger.scan()
 		now, x := time.Now(), &l.sender
-		if x.phase != resting || x.exposed || !l.ledger.isNamed() || l.guard(now) != "" {
+		ending := l.interruption != nil && !l.interruption.pressed.IsZero()
+		if ending || x.phase != resting || x.exposed || !l.ledger.isNamed() || l.guard(now) != "" {
 			return
 		}
 		f := plainFormat(limit)

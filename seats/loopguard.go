@@ -46,7 +46,7 @@ func loopGuardOn(guards config.Guards) bool {
 }
 
 // loopGuard pauses a topic's deliveries when agents talk on and on by themselves.
-// Each seat asks it before a delivery, so that none gets past a pause.
+// It also keeps a Pause. Each seat asks it before a delivery, so that none gets past a pause.
 type loopGuard struct {
 	topic *room.Topic
 	log   *slog.Logger
@@ -64,7 +64,8 @@ type loopGuard struct {
 type loopState struct {
 	Version int `json:"version"`
 	streak
-	Read room.Pos `json:"read"`
+	Pause Pause    `json:"pause,omitzero"`
+	Read  room.Pos `json:"read"`
 }
 
 // loopGuardOf returns the one loop guard of a topic.
@@ -80,7 +81,7 @@ func (m *Manager) loopGuardOf(topic *room.Topic) *loopGuard {
 		g.log.Warn("the state of the loop guard is not readable", "error", err)
 	}
 	g.state.Version = formatVersion
-	if !g.state.Paused {
+	if !g.state.Paused && !g.state.Pause.ByPerson {
 		g.state.Read = topic.End()
 	}
 	m.loopGuards[topic.ID()] = g
@@ -103,6 +104,9 @@ func (g *loopGuard) paused(guards config.Guards) bool {
 			var trips bool
 			g.state.streak, trips = g.state.take(p, p.Time(), guards)
 			g.state.Read, tripped = p.Pos, tripped || trips
+			if p.Role == room.RoleAdmin && g.state.Pause.ByPerson {
+				g.state.Pause.ByPerson, g.unsaved = false, true
+			}
 		}
 	}
 	g.unsaved = g.unsaved || tripped || was != g.state.Paused
@@ -110,6 +114,13 @@ func (g *loopGuard) paused(guards config.Guards) bool {
 		g.notices = append(g.notices, deliveriesPaused.New("", pauseNotice{guards.LoopPosts, fmt.Sprint(guards.LoopWindow)}))
 	}
 	return g.state.Paused && loopGuardOn(guards)
+}
+
+func (g *loopGuard) pause(guards config.Guards) Pause {
+	g.paused(guards)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.state.Pause
 }
 
 func (g *loopGuard) resume() {

@@ -49,6 +49,9 @@ type record struct {
 
 	// Fallbacks are the last stretches that it received by Plan.Fallback.
 	Fallbacks []span `json:"fallbacks,omitempty"`
+	// Interrupted is the end of the last input that came back into the box. The posts
+	// up to there start no turn.
+	Interrupted room.Pos `json:"interrupted,omitempty"`
 	// ResumeFailed is set if the CLI ended as soon as it was resumed.
 	ResumeFailed bool `json:"resume_failed,omitempty"`
 
@@ -124,6 +127,7 @@ func (r *record) advance(p room.Pos) {
 // arrive starts a run that is owed what follows since, when the log ends at end.
 func (r *record) arrive(since, end room.Pos) {
 	r.Cursor, r.Left = min(r.Cursor, end), min(r.Left, end) // a log restored from a backup is shorter
+	r.Interrupted = min(r.Interrupted, end)
 	r.Away = slices.DeleteFunc(r.Away, func(s span) bool { return s.To > end })
 	if r.Left < since {
 		r.Away, r.Unread = append(r.Away, span{r.Left, since}), true

@@ -45,17 +45,19 @@ type Seat struct {
 	// shown is what readers get, so that drawing never waits for the disk.
 	shown atomic.Pointer[shown]
 
-	mu      sync.Mutex
-	status  Status // the parts that no step works out
-	ledger  ledger
-	sender  sender
-	health  health
-	view    View
-	leave   func() // from the roster
-	unsaved bool   // the record has changes that can wait for the end of the turn
-	ended   bool
-	wasCold bool           // when it was last idle
-	current config.Account // the account as it is now, for edits that need no new launch
+	mu           sync.Mutex
+	status       Status // the parts that no step works out
+	ledger       ledger
+	sender       sender
+	health       health
+	turns        turns
+	view         View
+	leave        func() // from the roster
+	unsaved      bool   // the record has changes that can wait for the end of the turn
+	ended        bool
+	wasCold      bool           // when it was last idle
+	current      config.Account // the account as it is now, for edits that need no new launch
+	interruption *interruption  // nil unless a turn is to be ended
 	// wrote is when we last typed, and escaped when we last closed a limit's menu.
 	wrote, escaped time.Time
 	deferred       []func() // see afterUnlock
@@ -235,8 +237,12 @@ func (s *Seat) publish(now time.Time) {
 	if status.Problem.Code != "" && status.Problem.Code == s.health.failure.Code {
 		status.FailedAt = s.health.failedAt
 	}
-	if !s.ended && (status.Pending > 0 || s.guard(now) == HeldLoop) { // a pause shows on all seats of its topic
+	if !s.ended && (status.Pending > 0 || s.isPaused() || s.guard(now) == HeldLoop) { // a pause shows on all seats of its topic
 		status.Held = s.hold(now)
+	}
+	status.Since = now
+	if old := s.shown.Load(); old != nil && old.status.State == status.State {
+		status.Since = old.status.Since
 	}
 	next := &shown{status: status, speaker: s.ledger.speaker, record: record{Cursor: r.Cursor, Away: r.Away, Left: r.Left, Fallbacks: r.Fallbacks}, pane: s.pane}
 	if status.Started.IsZero() { // what it is owed is not known yet, so no post has a mark

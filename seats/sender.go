@@ -23,6 +23,7 @@ type sender struct {
 
 	scene      scene
 	flight     flight
+	last       flight        // the last one that arrived
 	received   chan struct{} // closed and replaced at each receipt
 	receivedAt time.Time
 	// safe is set from MarkSafe until the next input goes out, and notWorking if that
@@ -117,7 +118,7 @@ func (x *sender) perform(act action, screen vterm.Screen) (keys string) {
 	case pasteAll:
 		return x.typing.Paste(x.flight.Text, screen)
 	case eraseAll:
-		return erase(strings.ReplaceAll(x.flight.Text, "\t", "        ") + strings.Repeat(probeText, maxTries)) // with what may trail it
+		return eraseInput(x.flight.Text)
 	case submit:
 		x.safe = false
 		return x.submitKeys()
@@ -144,6 +145,11 @@ func (x *sender) submitKeys() string {
 // harm, since we only paste into an empty box.
 func erase(text string) string { return strings.Repeat("\x7f", utf8.RuneCountInString(text)) }
 
+// eraseInput is erase for an input, with its tabs as spaces and the probes that may trail it.
+func eraseInput(text string) string {
+	return erase(strings.ReplaceAll(text, "\t", "        ") + strings.Repeat(probeText, maxTries))
+}
+
 func (x *sender) format(screen vterm.Screen) format {
 	f := plainFormat(maxInput)
 	if typing := x.typing; typing != nil && x.route != fallback {
@@ -161,6 +167,7 @@ func (x *sender) format(screen vterm.Screen) format {
 // arrived ends the flight as received.
 func (x *sender) arrived() {
 	done, l := x.flight, x.ledger
+	x.last = done
 	x.flight, x.delivery, x.safe, x.receivedAt = flight{}, x.ended(), false, time.Now()
 	close(x.received)
 	x.received = make(chan struct{})

@@ -29,6 +29,7 @@ const (
 	HeldUnknown  Hold = "unknown" // MarkSafe is the way on
 	HeldCold     Hold = "cold"
 	HeldLoop     Hold = "loop"
+	HeldPaused   Hold = "paused" // by a person or a budget; set even while no post waits
 	HeldMention  Hold = "mention"
 	HeldProblem  Hold = "problem" // Status.Problem says what it is
 )
@@ -71,6 +72,7 @@ type Status struct {
 	Launch   string
 	PID      int
 	State    State
+	Since    time.Time // when it entered that state
 	Activity Activity
 	Step     Step // of its model's own plan, where the CLI reports one
 	Pending  int  // posts owed, but for notices that start no turn
@@ -89,6 +91,11 @@ type Status struct {
 	Started     time.Time
 	ExitCode    int  // once it has exited
 	Stopped     bool // it was ended on request, so its ExitCode tells of no failure
+
+	// Turns counts those that have ended since the launch. LastTurn follows a moment
+	// later, and only if the adapter is a LastWorder.
+	Turns    int
+	LastTurn Turn
 
 	// While it is limited: when the limit lifts and when a resume will be tried.
 	// ResumeAt is also set after an overload. Each is zero if there is no such time.

@@ -48,6 +48,8 @@ func (s *Seat) step(lastOutput time.Time) (next time.Time, inFlight bool) {
 	view.Fallback = view.Fallback && s.plan.Fallback != nil && (s.ledger.pending() == 0 || s.guard(now) == "")
 	s.sender.observe(now, view, s.hasInput(now), verdict)
 	s.updateGate()
+	s.followTurn(now)
+	s.stepInterruption(now)
 	s.deliver(screen)
 	s.updateGate()
 	if s.unsaved && view.State != Working {
@@ -70,6 +72,9 @@ func (s *Seat) due(now time.Time) (first time.Time) {
 		}
 	}
 	consider(s.sender.next(s.sender.scene))
+	if s.interruption != nil { // which lasts for interruptWait at most
+		consider(now.Add(returnLag / 4))
+	}
 	if s.view.Again > 0 {
 		consider(now.Add(s.view.Again))
 	}

@@ -3,33 +3,154 @@ package seats
 import (
 	"context"
 	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
 
-	"pullcept/internal/i18n"
+	"pullcept/internal/question"
+	"pullcept/room"
 )
 
-// Interrupt ends the seat's turn, if it is working. The error is
-// errors.ErrUnsupported if its CLI has no way to do that.
-func (s *Seat) Interrupt(ctx context.Context) (err error) {
-	defer s.contain()
-	var call func(context.Context) error
+const (
+	// wordsLag is how long after a turn its last words are read, since a CLI writes its
+	// transcript in the background.
+	wordsLag = time.Second
+	// maxWords is how many characters of them are kept, from their end.
+	maxWords = 2000
+	// maxTurnPosts is how many of the newest posts are searched for what a turn answered.
+	maxTurnPosts = 200
+	// watchedFor is how long after a key in its pane a turn's end counts as seen.
+	watchedFor = 2 * time.Second
+)
+
+// Turn is how a seat's turn ended.
+type Turn struct {
+	Number int // as in Status.Turns
+	Ended  time.Time
+	// Words are the last that the model wrote in its pane.
+	Words string
+	// Spoke is set if the seat posted, or asked a question in the room.
+	Spoke bool
+	// Unheard is set if Words are an answer to a person, or a question, that the room did not get.
+	Unheard bool
+	// Asks is set if Words end in a question that the room did not get.
+	Asks bool
+}
+
+// AsksInPane reports whether the seat is idle only because it waits for an answer to
+// a question in its pane.
+func (s Status) AsksInPane() bool {
+	return s.State == Idle && s.LastTurn.Asks && s.LastTurn.Number == s.Turns
+}
+
+// turns follows a seat from turn to turn. The seat's lock guards it.
+type turns struct {
+	open bool
+	// real is set once something shows that the open turn is more than a busy screen.
+	real bool
+	// cut is set if we interrupted it, and typed if a person began it in the pane.
+	cut, typed bool
+	// from is the cursor before the first turn that Status.LastTurn does not cover.
+	from     room.Pos
+	hasFrom  bool
+	received time.Time // the last receipt, as of the last step
+	ended    time.Time
+}
+
+// followTurn counts the turns. The caller holds mu, and has just looked at the CLI.
+func (s *Seat) followTurn(now time.Time) {
+	t, x := &s.turns, &s.sender
+	received := t.received != x.receivedAt
+	t.received = x.receivedAt
+	if !t.open && (received || s.view.State == Working) {
+		t.open, t.typed = true, x.scene.lastKey.After(t.ended)
+	}
+	if !t.open {
+		t.real = false
+	}
+	if !t.hasFrom && t.open {
+		t.from, t.hasFrom = s.ledger.Cursor, true
+	}
+	if received {
+		t.real, t.typed, t.from = true, false, min(t.from, x.last.From)
+	}
+	atRest := s.view.State == Idle || s.view.Escape != ""
+	if !t.open || !atRest || x.phase == entered { // a late receipt is this turn's
+		return
+	}
+	if t.real {
+		s.status.Turns++
+		go s.describeTurn(Turn{Number: s.status.Turns, Ended: now}, *t, now.Sub(x.scene.lastKey) < watchedFor)
+	}
+	t.open, t.real, t.cut, t.ended = false, false, false, now
+}
+
+// describeTurn sets Status.LastTurn, unless another turn has ended meanwhile.
+func (s *Seat) describeTurn(turn Turn, t turns, watched bool) {
+	if _, hasWords := s.adapter.(LastWorder); !hasWords {
+		return
+	}
+	select {
+	case <-time.After(wordsLag):
+	case <-s.ctx.Done():
+		return
+	}
+	words, _ := s.LastWords(s.ctx) // a turn that cannot be read has none
+	runes := []rune(strings.TrimSpace(room.Plain(words)))
+	turn.Words = string(runes[max(0, len(runes)-maxWords):])
+	posts, _ := s.topic.Before(s.topic.End(), maxTurnPosts)
+	posts = slices.DeleteFunc(posts, func(p room.Post) bool { return p.Pos <= t.from || s.Mark(p) == Waiting && isPersons(p) })
+	spoke, owesAnswer := readTurn(posts, s.Speaker())
 	s.update(func() {
-		switch {
-		case s.view.State != Working:
-		case s.plan.Interrupt != nil:
-			call = s.plan.Interrupt
-		case s.plan.InterruptKeys == "":
-			err = errors.ErrUnsupported
-		case s.sender.isTyping():
-			err = i18n.Errorf("a post is being typed into this seat; try again in a moment")
-		default:
-			s.press(s.plan.InterruptKeys)
+		if s.status.Turns != turn.Number {
+			return
+		}
+		failed := s.health.failure.Code != "" || s.ledger.Limit.active()
+		whole := turn.Words != "" && !t.cut && !failed
+		turn.Spoke, turn.Asks = spoke, whole && !spoke && endsInQuestion(turn.Words)
+		turn.Unheard = whole && !watched && (turn.Asks || owesAnswer || t.typed && !spoke)
+		s.status.LastTurn = turn
+		if !s.turns.open {
+			s.turns.hasFrom = false
 		}
 	})
-	if call != nil {
-		return call(ctx)
-	}
-	return err
 }
+
+func isPersons(p room.Post) bool { return p.Role == room.RoleAdmin || p.Role == room.RoleMember }
+
+// readTurn reports whether a seat spoke among these posts, and whether a person still
+// waits for its answer. A post to nobody in particular may be answered by any seat.
+func readTurn(posts []room.Post, seat room.Speaker) (spoke, owesAnswer bool) {
+	var named, general bool
+	for _, p := range posts {
+		switch {
+		case p.Origin == seat.Origin && (!p.Notice() || question.IsAsked(p)):
+			spoke, named, general = true, false, false
+		case isPersons(p):
+			named, general = named || p.Addresses(seat.Name), general || len(p.To) == 0
+		case !p.Notice():
+			general = false
+		}
+	}
+	return spoke, named || general
+}
+
+// endsInQuestion also knows a question that a list of choices follows.
+func endsInQuestion(words string) bool {
+	for _, line := range slices.Backward(strings.Split(words, "\n")) {
+		line = strings.TrimRight(strings.TrimSpace(line), `*_)）」"”`)
+		switch {
+		case strings.HasSuffix(line, "?"), strings.HasSuffix(line, "？"), strings.HasSuffix(line, "か。"):
+			return true
+		case line != "" && !listItem.MatchString(line):
+			return false
+		}
+	}
+	return false
+}
+
+var listItem = regexp.MustCompile(`^([-*・]|\w[.)]) ?`)
 
 // LastWords returns what the seat's model wrote in its pane at the end of its last
 // turn. The error is errors.ErrUnsupported if its adapter cannot tell.
@@ -42,8 +163,11 @@ func (s *Seat) LastWords(ctx context.Context) (string, error) {
 	if !ok {
 		return "", errors.ErrUnsupported
 	}
+	return adapter.LastWords(ctx, s.session())
+}
+
+func (s *Seat) session() Session {
 	s.mu.Lock()
-	session := s.ledger.Session
-	s.mu.Unlock()
-	return adapter.LastWords(ctx, session)
+	defer s.mu.Unlock()
+	return s.ledger.Session
 }

@@ -36,6 +36,8 @@ var (
 	UseShells       = Right(i18n.Msg("open, see or close shell panes"))
 	ManageSeats     = Right(i18n.Msg("start, stop or unlock seats"))
 	Approve         = Right(i18n.Msg("answer permission requests"))
+	Interrupt       = Right(i18n.Msg("interrupt seats or pause a topic"))
+	SetBudgets      = Right(i18n.Msg("set a budget"))
 	AnswerQuestions = Right(i18n.Msg("answer questions or clear the inbox"))
 	ManageAccounts  = Right(i18n.Msg("manage accounts and settings"))
 	EditProfile     = Right(i18n.Msg("change a name or colour"))

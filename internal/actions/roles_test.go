@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"pullcept/internal/bill"
 	"pullcept/internal/config"
 	"pullcept/internal/wake"
 	"pullcept/room"
@@ -78,6 +79,16 @@ func TestEachRoleAgainstEachAction(t *testing.T) {
 		"start a seat": {nil, func(s *Session) error { return second(s.StartSeat(topic, account, seats.StartOptions{})) }},
 		"forget seats": {nil, (*Session).ForgetInterrupted},
 		"approve":      {nil, func(s *Session) error { return s.Answer("1", seats.Once, "card") }},
+		"deny":         {nil, func(s *Session) error { return s.Deny("1", "no", "card") }},
+		"post now":     {nil, func(s *Session) error { return second(s.PostNow(t.Context(), topic, room.Draft{Content: "x"})) }},
+		"pause":        {nil, func(s *Session) error { return second(s.Pause(t.Context(), topic)) }},
+		"resume":       {nil, func(s *Session) error { return s.Resume(topic) }},
+		"bill":         {people, func(s *Session) error { return second(s.Bill(topic)) }},
+		"budget":       {nil, func(s *Session) error { return s.SetBudget(topic, bill.Budget{}) }},
+		"inbox":        {people, func(s *Session) error { return second(s.Inbox().List()) }},
+		"question":     {posters, func(s *Session) error { return second(s.Inbox().Ask(topic, "x", nil)) }},
+		"answer":       {nil, func(s *Session) error { return second(s.Inbox().Answer("1", "yes")) }},
+		"dismiss":      {nil, func(s *Session) error { return s.Inbox().Dismiss("1") }},
 		"add account":  {nil, func(s *Session) error { return second(s.Accounts().Add(config.Account{})) }},
 		"edit account": {nil, func(s *Session) error { return second(s.Accounts().DraftOf("Ada")) }},
 		"drop account": {nil, func(s *Session) error { return s.Accounts().Delete("none") }},

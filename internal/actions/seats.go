@@ -161,7 +161,10 @@ func (s *Session) Unlock(seat *seats.Seat) error {
 	if err := s.Need(ManageSeats); err != nil {
 		return err
 	}
-	return seat.Unlock()
+	if err := seat.Unlock(); err != nil {
+		return err
+	}
+	return s.Resume(seat.Topic())
 }
 
 // Resumable returns the ids of the accounts that have sat in a topic and are

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"pullcept/internal/bill"
 	"pullcept/internal/bridge"
 	"pullcept/internal/config"
 	"pullcept/internal/inbox"
@@ -43,6 +44,8 @@ type Service struct {
 	Landings *landing.Queue
 	// Tasks is set by Open.
 	Tasks *tasks.Service
+	// Bills is what the topics have spent. Open sets it.
+	Bills *bill.Book
 	// Stop ends the host, and returns once its seats are gone.
 	Stop func()
 
@@ -81,11 +84,13 @@ func (svc *Service) Open() error {
 	svc.Landings = &landing.Queue{Rooms: svc.Rooms, Projects: svc.Projects, Seats: seatStatuses{svc.Seats}}
 	svc.Landings.Open()
 	svc.Tasks = tasks.New(svc.Config, svc.Seats, svc.Landings)
+	svc.Bills = bill.New(svc.Seats)
 	svc.Inbox = inbox.New(svc.Home.Path("inbox.json"), svc.Rooms, svc.Seats, svc.Tasks.Inbox)
 	ctx, cancel := context.WithCancel(context.Background())
 	svc.cancel = cancel
 	svc.loops.Go(func() { svc.followAccounts(ctx) })
 	svc.loops.Go(func() { svc.Tasks.Run(ctx) })
+	svc.loops.Go(func() { svc.Bills.Run(ctx) })
 	svc.loops.Go(func() { svc.Inbox.Run(ctx) })
 	svc.loops.Go(func() { svc.archiveIdle(ctx) })
 	return nil

@@ -111,5 +111,5 @@ func (s *Session) Config() *config.Store { return s.svc.Config }
 // Watch sends on c, without blocking, when a topic, a seat's status, a
 // pane, an approval, the inbox, an account or a setting changes.
 func (s *Session) Watch(c chan<- struct{}) (stop func()) {
-	return wake.Any(s.svc.Rooms.Watch, s.svc.Seats.Watch, s.svc.Panes.Watch, s.svc.Config.Watch, s.svc.Projects.Watch, s.svc.Inbox.Watch, s.svc.Tasks.Watch, s.svc.Landings.Watch)(c)
+	return wake.Any(s.svc.Rooms.Watch, s.svc.Seats.Watch, s.svc.Panes.Watch, s.svc.Config.Watch, s.svc.Projects.Watch, s.svc.Inbox.Watch, s.svc.Bills.Watch, s.svc.Tasks.Watch, s.svc.Landings.Watch)(c)
 }

@@ -53,10 +53,11 @@ func (cmd *approvalsCmd) Run(c *Call) error {
 }
 
 type denyCmd struct {
-	ID string `arg:"" name:"id" help:"The request, as approvals lists it."`
+	ID     string `arg:"" name:"id" help:"The request, as approvals lists it."`
+	Reason string `placeholder:"TEXT" help:"Why, or what to do instead. The model gets it."`
 }
 
-func (cmd *denyCmd) Run(c *Call) error { return c.Session.Answer(cmd.ID, seats.Deny, "command") }
+func (cmd *denyCmd) Run(c *Call) error { return c.Session.Deny(cmd.ID, cmd.Reason, "command") }
 
 type approveCmd struct {
 	ID     string `arg:"" name:"id" help:"The request, as approvals lists it."`

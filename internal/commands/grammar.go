@@ -42,7 +42,10 @@ type grammar struct {
 	Approvals approvalsCmd `cmd:"" group:"Seats" help:"List the open permission requests."`
 	Approve   approveCmd   `cmd:"" group:"Seats" help:"Allow what a permission request asks."`
 	Deny      denyCmd      `cmd:"" group:"Seats" help:"Refuse a permission request."`
-	Unlock    unlockCmd    `cmd:"" group:"Seats" help:"Let a cold, limited or paused seat be woken."`
+	Pause     pauseCmd     `cmd:"" group:"Seats" help:"Interrupt a topic's seats and hold their posts, until an admin posts or unlocks it."`
+	Unlock    unlockCmd    `cmd:"" group:"Seats" help:"Let a cold, limited or paused seat be woken, or end a topic's pause."`
+	Usage     usageCmd     `cmd:"" group:"Seats" help:"Print the turns, tokens and reported cost of a topic's seats."`
+	Budget    budgetCmd    `cmd:"" group:"Seats" help:"Print or set a topic's budget. The room is warned at 80%, and the topic is paused at 100%."`
 
 	Team  teamCmd  `cmd:"" group:"Projects" help:"Seat a project's team."`
 	Trust trustCmd `cmd:"" group:"Projects" help:"Print all that a project's .pullcept.toml runs, and agree to it."`

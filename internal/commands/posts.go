@@ -16,6 +16,7 @@ type sayCmd struct {
 	topicFlag
 	To       []string `sep:"none" placeholder:"NAME" help:"Who should answer. Everyone is still told. May be repeated."`
 	Attach   []string `sep:"none" placeholder:"FILE" help:"A file to copy under the topic. May be repeated."`
+	Now      bool     `help:"Interrupt the seats that it names, or all if it names nobody, so that they read it next."`
 	LastSeen string   `placeholder:"ID" help:"The newest post that you have read. If others have posted since, print their posts and exit with 3 instead of posting."`
 	ID       string   `placeholder:"ID" help:"The post's id. The same post with the same id is posted once, however often it is sent."`
 	Text     []string `arg:"" help:"The text, or - to read it from standard input. A - after other words puts the input below them."`
@@ -37,7 +38,12 @@ func (cmd *sayCmd) Run(c *Call) error {
 	for _, path := range cmd.Attach {
 		draft.Attachments = append(draft.Attachments, c.Path(path))
 	}
-	result, err := c.Session.Post(topic, draft)
+	var result room.Result
+	if cmd.Now {
+		result, err = c.Session.PostNow(c.Ctx, topic, draft)
+	} else {
+		result, err = c.Session.Post(topic, draft)
+	}
 	if err != nil {
 		return err
 	}

@@ -17,14 +17,15 @@ import (
 )
 
 type seatCmd struct {
-	Start   seatStartCmd   `cmd:"" help:"Start an account's CLI in a topic, resuming its conversation there."`
-	Stop    seatStopCmd    `cmd:"" help:"End a seat and its whole process tree. Its pane stays."`
-	Dismiss seatDismissCmd `cmd:"" help:"Stop a seat and take its pane away."`
-	Screen  seatScreenCmd  `cmd:"" help:"Print a seat's screen, a line per row."`
-	Keys    seatKeysCmd    `cmd:"" help:"Press keys in a seat, as a person would."`
-	Land    seatLandCmd    `cmd:"" help:"Merge a seat's commits into its base branch, if the project's check passes on the result."`
-	Safe    seatSafeCmd    `cmd:"" help:"Say that a post may be typed into a screen that pullcept does not recognise."`
-	Explain seatExplainCmd `cmd:"" help:"Print the signals behind a seat's state, for a bug report."`
+	Start     seatStartCmd     `cmd:"" help:"Start an account's CLI in a topic, resuming its conversation there."`
+	Stop      seatStopCmd      `cmd:"" help:"End a seat and its whole process tree. Its pane stays."`
+	Interrupt seatInterruptCmd `cmd:"" help:"End a seat's turn, and return when it is over."`
+	Dismiss   seatDismissCmd   `cmd:"" help:"Stop a seat and take its pane away."`
+	Screen    seatScreenCmd    `cmd:"" help:"Print a seat's screen, a line per row."`
+	Keys      seatKeysCmd      `cmd:"" help:"Press keys in a seat, as a person would."`
+	Land      seatLandCmd      `cmd:"" help:"Merge a seat's commits into its base branch, if the project's check passes on the result."`
+	Safe      seatSafeCmd      `cmd:"" help:"Say that a post may be typed into a screen that pullcept does not recognise."`
+	Explain   seatExplainCmd   `cmd:"" help:"Print the signals behind a seat's state, for a bug report."`
 }
 
 // seatArg names a seat.
@@ -125,7 +126,6 @@ type (
 	seatStopCmd    struct{ seatArg }
 	seatDismissCmd struct{ seatArg }
 	seatSafeCmd    struct{ seatArg }
-	unlockCmd      struct{ seatArg }
 )
 
 type seatExplainCmd struct {
@@ -151,7 +151,6 @@ func (cmd *seatExplainCmd) Run(c *Call) error {
 func (cmd *seatStopCmd) Run(c *Call) error    { return cmd.with(c, c.Session.StopSeat) }
 func (cmd *seatDismissCmd) Run(c *Call) error { return cmd.with(c, c.Session.DismissSeat) }
 func (cmd *seatSafeCmd) Run(c *Call) error    { return cmd.with(c, c.Session.MarkSafe) }
-func (cmd *unlockCmd) Run(c *Call) error      { return cmd.with(c, c.Session.Unlock) }
 
 type (
 	seatScreenCmd struct {

@@ -38,6 +38,7 @@ type seatJSON struct {
 	Cause     string            `json:"cause,omitempty"`
 	Cure      string            `json:"cure,omitempty"`
 	Tool      string            `json:"tool,omitempty"`
+	Question  string            `json:"question,omitempty"` // in its pane
 	Session   string            `json:"session_id,omitempty"`
 	ResetsAt  time.Time         `json:"resets_at,omitzero"`
 	ResumeAt  time.Time         `json:"resume_at,omitzero"`
@@ -49,6 +50,7 @@ func newSeatJSON(s seats.Status) seatJSON {
 		Account: s.Name, AccountID: s.Account, Kind: s.Kind, Topic: s.Topic, PID: s.PID,
 		State: s.State, Pending: s.Pending, Held: s.Held, Tool: s.Activity.Tool, Session: s.Session,
 		Problem: s.Problem.Code, Cause: errorText(s.Problem.Cause), Cure: errorText(s.Problem.Cure),
+		Question: when(s.AsksInPane(), s.LastTurn.Words),
 		ResetsAt: s.ResetsAt, ResumeAt: s.ResumeAt, ExitCode: exitCode{s.ExitCode, s.State == seats.Exited},
 	}
 }
@@ -73,6 +75,7 @@ func (e exitCode) MarshalJSON() ([]byte, error) { return []byte(strconv.Itoa(e.c
 func (s seatJSON) describe() string {
 	return string(s.State) +
 		when(s.ExitCode.exited, fmt.Sprintf(" (%d)", s.ExitCode.code)) +
+		when(s.Question != "", " (asks in its pane)") +
 		when(s.Tool != "", " ("+s.Tool+")") +
 		when(!s.ResetsAt.IsZero(), " until "+s.ResetsAt.Local().Format(time.DateTime)) +
 		when(s.Pending > 0, fmt.Sprintf(", %d pending", s.Pending)) +

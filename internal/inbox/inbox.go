@@ -43,6 +43,7 @@ type Item struct {
 	Account, Name string // the id and the name of the account that it concerns
 	Text          event.Phrase
 	Options       []string // a question's
+	Asks          bool     // a finished turn ends in a question
 	Task          int      // the number of the task that it concerns, if any
 	Since         time.Time
 }

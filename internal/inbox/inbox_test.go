@@ -102,3 +102,25 @@ func TestASeatsItemKeepsItsIDWhileItsCauseLasts(t *testing.T) {
 		t.Errorf("a stopped seat is listed: %+v", item)
 	}
 }
+
+func TestAFinishedTurnStaysUntilItIsSeenOrTheSeatSpeaks(t *testing.T) {
+	var list seatItems
+	look := func(state seats.State, turn seats.Turn) []Item {
+		return list.update([]seats.Status{{Launch: "1", State: state, Turns: turn.Number, LastTurn: turn}}, nil, time.Now())
+	}
+	unheard := seats.Turn{Number: 1, Words: "done", Unheard: true}
+	first := look(seats.Idle, unheard)
+	if len(first) != 1 || first[0].Kind != Finished || len(look(seats.Working, unheard)) != 0 {
+		t.Fatalf("the items are %+v", first)
+	}
+	if later := look(seats.Idle, seats.Turn{Number: 2}); len(later) != 1 || later[0].ID != first[0].ID {
+		t.Errorf("after a turn that nobody asked for: %+v", later)
+	}
+	if later := look(seats.Idle, seats.Turn{Number: 3, Spoke: true}); len(later) != 0 {
+		t.Errorf("after a post: %+v", later)
+	}
+	unheard.Number = 4
+	if !list.dismiss(look(seats.Idle, unheard)[0].ID) || len(look(seats.Idle, unheard)) != 0 {
+		t.Error("it cannot be dismissed")
+	}
+}

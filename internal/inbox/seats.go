@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"slices"
+	"strconv"
 	"time"
 
 	"pullcept/internal/event"
@@ -11,9 +12,9 @@ import (
 	"pullcept/seats"
 )
 
-// seatItems is the items that follow from what the seats are doing, at most one each.
+// seatItems is the items that follow from what the seats are doing, by launch.
 type seatItems struct {
-	byLaunch map[string]seatItem
+	troubles, finished map[string]seatItem
 }
 
 type seatItem struct {
@@ -23,7 +24,35 @@ type seatItem struct {
 }
 
 // update returns the seats' items. One keeps its id and its time while its cause lasts.
-func (s *seatItems) update(statuses []seats.Status, approvals []seats.Approval, now time.Time) (items []Item) {
+func (s *seatItems) update(statuses []seats.Status, approvals []seats.Approval, now time.Time) []Item {
+	return append(s.updateTroubles(statuses, approvals, now), s.updateFinished(statuses)...)
+}
+
+// updateFinished lists a turn that nobody has heard of, until the seat has another or speaks.
+func (s *seatItems) updateFinished(statuses []seats.Status) (items []Item) {
+	next := map[string]seatItem{}
+	for _, status := range statuses {
+		turn, item := status.LastTurn, s.finished[status.Launch]
+		if cause := strconv.Itoa(turn.Number); turn.Unheard && item.cause != cause {
+			item = seatItem{cause: cause, Item: Item{
+				ID: newID(), Kind: Finished, Topic: status.Topic, Account: status.Account, Name: status.Name,
+				Text: Verbatim(turn.Words), Asks: turn.Asks, Since: turn.Ended,
+			}}
+		}
+		if item.ID == "" || turn.Spoke && !turn.Unheard {
+			continue
+		}
+		next[status.Launch] = item
+		inNextTurn := status.State == seats.Working || status.State == seats.Asking || status.Turns != turn.Number
+		if !item.dismissed && !inNextTurn {
+			items = append(items, item.Item)
+		}
+	}
+	s.finished = next
+	return items
+}
+
+func (s *seatItems) updateTroubles(statuses []seats.Status, approvals []seats.Approval, now time.Time) (items []Item) {
 	next := map[string]seatItem{}
 	for _, status := range statuses {
 		kind, why := trouble(status)
@@ -31,7 +60,7 @@ func (s *seatItems) update(statuses []seats.Status, approvals []seats.Approval, 
 		if why == nil || hasCard {
 			continue
 		}
-		item, known := s.byLaunch[status.Launch]
+		item, known := s.troubles[status.Launch]
 		if cause := why.Error() + status.FailedAt.String(); !known || item.cause != cause {
 			item = seatItem{cause: cause, Item: Item{
 				ID: newID(), Kind: kind, Topic: status.Topic, Account: status.Account, Name: status.Name, Text: event.Cause(why), Since: now,
@@ -42,16 +71,18 @@ func (s *seatItems) update(statuses []seats.Status, approvals []seats.Approval, 
 			items = append(items, item.Item)
 		}
 	}
-	s.byLaunch = next
+	s.troubles = next
 	return items
 }
 
 func (s *seatItems) dismiss(id string) bool {
-	for launch, item := range s.byLaunch {
-		if item.ID == id && item.Kind == Failed {
-			item.dismissed = true
-			s.byLaunch[launch] = item
-			return true
+	for _, list := range []map[string]seatItem{s.troubles, s.finished} {
+		for launch, item := range list {
+			if item.ID == id && item.Kind != Dialog {
+				item.dismissed = true
+				list[launch] = item
+				return true
+			}
 		}
 	}
 	return false

@@ -38,6 +38,9 @@ type Question struct {
 	Options []string  `json:"options,omitempty"`
 }
 
+// IsAsked reports whether a post is the asking of a question.
+func IsAsked(p room.Post) bool { return asked.Is(p) }
+
 // Open returns a topic's open questions, oldest first.
 func Open(topic *room.Topic) (open []Question, err error) {
 	err = topics.Read(topic, func(s *state) { open = slices.Clone(s.open) })
@@ -145,7 +148,7 @@ func Answer(topic *room.Topic, id, text string, post func(room.Draft) (room.Resu
 	}); err != nil {
 		return room.Post{}, err
 	}
-	draft := room.Draft{ID: "answer-" + id, Content: text, To: []string{q.Name}}
+	draft := room.Draft{ID: "answer-" + id, Content: text, To: []string{q.Name}, Quiet: true}
 	answer, err := topic.Locate(draft.ID)
 	if err == nil && answer.Role != room.RoleAdmin { // anyone can choose a post's id
 		draft.ID, err = "", room.ErrNoPost

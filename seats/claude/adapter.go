@@ -41,6 +41,7 @@ type adapter struct {
 	tools        []toolCall
 	subagents    map[string]bool
 	lastWords    string
+	costs        costs
 	todos        todoList
 	// interjected is the id of an input that went out in a hook's reply, until its receipt.
 	interjected string

@@ -94,6 +94,9 @@ func (a *adapter) sessionStarted(e hooks.Event) {
 			a.todos = nil
 		}
 		a.session, a.hooks.command, a.lastWords, a.instructions.shown = session, true, "", false
+		if e.Source == "startup" || e.Source == "clear" {
+			a.costs.take(e.Session, 0) // the first status line may come after the first response
+		}
 		a.socket = messageSocket{e.Env[socketVariable], e.Env[tokenVariable]}
 	})
 }

@@ -17,7 +17,10 @@ type statusReport struct {
 		ID   string
 		Name string `json:"display_name"`
 	}
-	Effort  struct{ Level string }
+	Effort struct{ Level string }
+	Cost   struct {
+		USD float64 `json:"total_cost_usd"`
+	}
 	Context struct {
 		Used  *float64 `json:"used_percentage"`
 		Usage *struct {
@@ -65,5 +68,6 @@ func (a *adapter) statusReported(e hooks.Event) {
 		a.launch.Log.Warn("the status line's figures are not readable", "error", err)
 		return
 	}
+	a.locked(func() { a.costs.take(e.Session, report.Cost.USD) })
 	a.link.Usage(func(u *seats.Usage) { report.apply(u, time.Now().Round(0)) })
 }

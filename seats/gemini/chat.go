@@ -84,6 +84,9 @@ func (c *chat) read() error {
 		_ = json.Unmarshal(line, &m) // a field of another type is skipped, and the rest is read
 		c.history.add(m)
 		c.sessionID = cmp.Or(c.sessionID, m.SessionID)
+		if m.isPrompt() {
+			c.lastWords = ""
+		}
 		if m.Type == "user" && strings.Contains(m.Content.text(), "<state_snapshot>") {
 			c.compacted = m.Timestamp
 		}

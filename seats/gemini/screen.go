@@ -188,3 +188,10 @@ func readDialog(screen vterm.Screen) dialog {
 	}
 	return d
 }
+
+// inInsertMode reports whether the input box or the footer shows vim's insert mode.
+func inInsertMode(screen vterm.Screen) bool {
+	first, _, _ := findBox(screen)
+	text := adapt.WithoutSpace(joinRows(screen, first, screen.Rows))
+	return strings.Contains(text, "[INSERT]") || strings.Contains(text, "forNORMALmode.")
+}

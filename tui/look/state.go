@@ -18,6 +18,12 @@ func (l *Look) State(s seats.Status) (sign, words theme.Span) {
 		mark, text, style = "◌", l.Tr.T("starting"), l.Muted
 	case seats.Idle:
 		mark, text, style = "○", l.withSubagents(l.Tr.T("idle"), s.Activity), l.Good
+		if s.Held == seats.HeldPaused {
+			mark, text, style = "‖", l.Tr.T("paused"), l.Warn
+		}
+		if s.AsksInPane() {
+			mark, text, style = "?", l.Tr.T("asks in its pane"), theme.Bold(l.Warn)
+		}
 		if !s.Problem.Code.IsWarning() { // it must not look well
 			mark, style = "!", l.Bad
 			text = cmp.Or(l.problem(s.Problem.Code), text)
@@ -70,6 +76,7 @@ var holds = map[seats.Hold]string{
 	seats.HeldUnknown:  i18n.Msg("unknown screen"),
 	seats.HeldCold:     i18n.Msg("it is cold"),
 	seats.HeldLoop:     i18n.Msg("talk is paused"),
+	seats.HeldPaused:   i18n.Msg("the topic is paused"),
 	seats.HeldMention:  i18n.Msg("it wakes on a mention"),
 	seats.HeldProblem:  i18n.Msg("see the room's notice"),
 }
@@ -133,7 +140,7 @@ func (l *Look) WayOn(s seats.Status) (Hint, bool) {
 	switch {
 	case Resumes(s):
 		return Hint{Key: l.Keys.Label(keys.CancelResume), Text: l.Tr.T("cancel")}, true
-	case s.State == seats.Cold || s.Held == seats.HeldLoop:
+	case s.State == seats.Cold || s.Held == seats.HeldLoop || s.Held == seats.HeldPaused:
 		return Hint{Key: l.Keys.Label(keys.Unlock), Text: l.Tr.T("unlock")}, true
 	case Unrecognised(s):
 		return Hint{Key: l.Keys.Label(keys.MarkSafe), Text: l.Tr.T("safe to type")}, true

@@ -1,0 +1,39 @@
+package commands
+
+import "pullcept/seats"
+
+type seatInterruptCmd struct{ seatArg }
+
+func (cmd *seatInterruptCmd) Run(c *Call) error {
+	return cmd.with(c, func(seat *seats.Seat) error { return c.Session.Interrupt(c.Ctx, seat) })
+}
+
+type pauseCmd struct{ topicFlag }
+
+func (cmd *pauseCmd) Run(c *Call) error {
+	topic, err := c.existingTopic(cmd.Topic)
+	if err != nil {
+		return err
+	}
+	unstopped, err := c.Session.Pause(c.Ctx, topic)
+	if unstopped != nil {
+		c.note(c.Tr.T("warning: %s", c.Tr.Error(unstopped)))
+	}
+	return err
+}
+
+type unlockCmd struct {
+	topicFlag
+	Name string `arg:"" optional:"" help:"The account, by name or id. Without one, the topic's pause ends."`
+}
+
+func (cmd *unlockCmd) Run(c *Call) error {
+	if cmd.Name != "" {
+		return (&seatArg{cmd.topicFlag, cmd.Name}).with(c, c.Session.Unlock)
+	}
+	topic, err := c.existingTopic(cmd.Topic)
+	if err != nil {
+		return err
+	}
+	return c.Session.Resume(topic)
+}

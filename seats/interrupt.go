@@ -1,0 +1,195 @@
+package seats
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"pullcept/internal/i18n"
+	"pullcept/room"
+)
+
+const (
+	// interruptWait is how long a CLI has to end its turn.
+	interruptWait = 15 * time.Second
+	// pressAgain is the wait before the key is pressed again. It is longer than the time
+	// in which a CLI takes a second press for a command of its own, such as to quit.
+	pressAgain = 2 * time.Second
+	// callAgain is the same for Plan.Interrupt, which fails just as a turn begins.
+	callAgain = 500 * time.Millisecond
+	// returnLag is how long after the turn its prompt may yet come back into the box.
+	returnLag = 400 * time.Millisecond
+	// denialLag lets an adapter send a denial's reason along with the denial.
+	denialLag = 500 * time.Millisecond
+)
+
+var (
+	errStillWorking = i18n.Errorf("it has not ended its turn; look at its pane, or stop the seat")
+	errInDialog     = i18n.Errorf("a dialog is open in its pane; answer it there")
+)
+
+// interruption is the wish to end a turn, from the request until the seat is at rest
+// with an empty box. No new input goes out meanwhile.
+type interruption struct {
+	// post, unless it is zero, is what the turn has to know. One that does may go on.
+	post       room.Pos
+	start, due time.Time
+
+	pressed          time.Time // when the CLI was last told
+	boxWasEmpty      bool
+	leavesInsertMode bool      // the last press only does that
+	rested           time.Time // since when it is idle, or the box was last erased
+	erased           string    // what the box held then
+
+	done chan struct{}
+	err  error // set before done is closed
+}
+
+// Interrupt ends the seat's turn, if one runs or waits for permission, and returns when
+// it is over. A prompt that comes back into the input box is erased, and its posts go
+// with the next input. The error is errors.ErrUnsupported if its CLI has no way to do that.
+func (s *Seat) Interrupt(ctx context.Context) error { return s.await(ctx, s.interruptFor(0, 0)) }
+
+// InterruptFor is Interrupt for a turn that began without a post, so that the post
+// is the next thing that the model reads.
+func (s *Seat) InterruptFor(ctx context.Context, post room.Post) error {
+	return s.await(ctx, s.interruptFor(post.Pos, 0))
+}
+
+// interruptFor makes the request, or joins the one under way. It is nil if no CLI runs.
+func (s *Seat) interruptFor(post room.Pos, delay time.Duration) (i *interruption) {
+	s.update(func() {
+		if s.status.Started.IsZero() {
+			return
+		}
+		start := time.Now().Add(delay)
+		if s.interruption == nil {
+			s.interruption = &interruption{post: post, start: start, done: make(chan struct{})}
+		}
+		i = s.interruption
+		if post == 0 || i.post != 0 && post > i.post {
+			i.post = post
+		}
+		i.due = start.Add(interruptWait)
+	})
+	return i
+}
+
+func (s *Seat) await(ctx context.Context, i *interruption) error {
+	if i == nil {
+		return nil
+	}
+	select {
+	case <-i.done:
+		return i.err
+	case <-s.done:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// stepInterruption takes one step of the interruption, if there is one. The caller holds mu.
+func (s *Seat) stepInterruption(now time.Time) {
+	i := s.interruption
+	if i == nil {
+		return
+	}
+	over, err := s.interrupt(i, now)
+	if over {
+		i.err, s.interruption = err, nil
+		close(i.done)
+		s.poke()
+	}
+}
+
+func (s *Seat) interrupt(i *interruption, now time.Time) (over bool, _ error) {
+	x, view := &s.sender, s.view
+	inTurn := view.State == Working || view.State == Asking && view.Activity.Permission
+	inputGoesIn := x.isTyping() || x.phase == entered && !x.overdue && !inTurn
+	hasPost := i.post != 0 && (s.ledger.Cursor >= i.post || x.phase != resting && x.flight.To >= i.post)
+	canInterrupt := s.plan.Interrupt != nil || s.plan.InterruptKeys != ""
+	switch {
+	case hasPost && i.pressed.IsZero():
+		return true, nil
+	case now.Before(i.start):
+	case (inTurn || inputGoesIn) && !canInterrupt:
+		return true, errors.ErrUnsupported
+	case now.After(i.due) && inTurn:
+		return true, errStillWorking
+	case now.After(i.due):
+		return true, nil
+	case inputGoesIn: // the turn that it begins is the one to end
+	case inTurn:
+		i.rested = time.Time{}
+		s.tellToStop(i, now)
+	case i.pressed.IsZero() && view.State == Asking:
+		return true, errInDialog
+	case i.pressed.IsZero():
+		return true, nil
+	case view.State == Idle:
+		return s.clearReturnedPrompt(i, now), nil
+	}
+	return false, nil
+}
+
+// tellToStop interrupts the CLI, and does so again if that has had no effect.
+func (s *Seat) tellToStop(i *interruption, now time.Time) {
+	since, first := now.Sub(i.pressed), i.pressed.IsZero()
+	// A frozen CLI would read all the presses at once when it wakes.
+	ignoredIt := since >= pressAgain && s.health.lastOutput.After(i.pressed.Add(pressAgain/2))
+	switch {
+	case s.plan.Interrupt != nil && since >= callAgain:
+		s.afterUnlock(s.callInterrupt)
+	case s.plan.Interrupt == nil && (first || ignoredIt || i.leavesInsertMode && !s.view.InsertMode):
+		s.press(s.plan.InterruptKeys)
+	default:
+		return
+	}
+	if first {
+		s.log.Info("interrupting")
+		i.boxWasEmpty = s.view.Box == BoxEmpty
+	}
+	i.pressed, i.leavesInsertMode, s.turns.cut = now, s.view.InsertMode, true
+}
+
+func (s *Seat) callInterrupt() {
+	ctx, cancel := context.WithTimeout(s.ctx, patience)
+	defer cancel()
+	if err := s.plan.Interrupt(ctx); err != nil {
+		s.log.Warn("the CLI did not take an interrupt", "error", err)
+	}
+}
+
+// clearReturnedPrompt erases a prompt that the CLI has put back in its box, and reports
+// whether that is done. A box that a person has typed in is theirs.
+func (s *Seat) clearReturnedPrompt(i *interruption, now time.Time) (done bool) {
+	x, view := &s.sender, s.view
+	if i.rested.IsZero() {
+		i.rested = now
+	}
+	switch {
+	case x.typing == nil || x.typing.Blind || !i.boxWasEmpty || x.scene.lastKey.After(i.pressed):
+		return true
+	case view.Box != BoxFilled:
+		return i.erased != "" || now.Sub(i.rested) >= returnLag
+	case i.erased == "" && x.last.ID != "" && readBox(view, x.last.ID) == whole:
+		s.ledger.takeBack(x.last.span)
+		s.write(eraseInput(x.last.Text))
+		x.last = flight{}
+	case i.erased == "", view.Text != i.erased && now.Sub(i.rested) >= pressAgain: // a long one shows only its end
+		s.write(erase(view.Text))
+	default:
+		return false
+	}
+	i.erased, i.rested = view.Text, now
+	return false
+}
+
+// takeBack makes the posts of an input owed again, but only to go with the next one.
+func (l *ledger) takeBack(input span) {
+	l.Cursor, l.Interrupted = min(l.Cursor, input.From), input.To
+	l.scanned, l.owed = l.Cursor, nil
+	l.scan()
+	l.save()
+}
