@@ -84,6 +84,9 @@ func (l *peopleList) agentRow(p panel.Person, kinds []seats.Kind) panel.Person {
 		reportsUsage := kind.Command != "" && !kind.BuiltIn // a CLI that we know
 		p.Seat, p.Here, p.Metered = &seat.Status, seat.State != seats.Exited, reportsUsage
 		p.Elsewhere = l.elsewhere(seat.Seat)
+		if landing, ok := l.Session.LandingOf(seat.Topic, seat.Account); ok {
+			p.Landing = landing.Describe(l.Look.Tr)
+		}
 	}
 	return p
 }
@@ -185,7 +188,7 @@ func (l *peopleList) menu(key string) tea.Cmd {
 	seat, seated := l.Seat(p.ID)
 	manageSeat := l.Session.Can(actions.ManageSeats) && p.ID != ""
 	manageAccount := l.Session.Can(actions.ManageAccounts) && p.ID != ""
-	for _, a := range []keys.Action{keys.Unlock, keys.MarkSafe, keys.CancelResume} {
+	for _, a := range []keys.Action{keys.Unlock, keys.MarkSafe, keys.CancelResume, keys.LandSeat} {
 		add(a, manageSeat && seated && l.seats.table()[a].filter.matches(seat.Status))
 	}
 	add(keys.PersonStart, manageSeat && (p.Kind == config.KindMCP || (p.IsSeat() && !p.Here)))

@@ -13,6 +13,7 @@ import (
 	"pullcept/internal/i18n"
 	"pullcept/seats"
 	"pullcept/tui/dialog"
+	"pullcept/tui/internal/land"
 	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
 	"pullcept/tui/look"
@@ -42,7 +43,8 @@ var (
 		func(s seats.Status) bool { return s.State == seats.Unknown || look.Unrecognised(s) },
 		i18n.Msg("no seat here shows a screen that we do not recognise"),
 	}
-	resuming = seatFilter{func(s seats.Status) bool { return !s.ResumeAt.IsZero() }, i18n.Msg("no seat here is waiting to resume")}
+	resuming  = seatFilter{func(s seats.Status) bool { return !s.ResumeAt.IsZero() }, i18n.Msg("no seat here is waiting to resume")}
+	hasBranch = seatFilter{func(s seats.Status) bool { return s.Branch != "" && s.In == "" }, i18n.Msg("no seat here has a worktree of its own")}
 )
 
 type seatCommand struct {
@@ -56,6 +58,7 @@ func (a *seatActions) table() map[keys.Action]seatCommand {
 		keys.MarkSafe:     {unrecognised, a.call(a.Session.MarkSafe)},
 		keys.Unlock:       {locked, a.call(a.Session.Unlock)},
 		keys.CancelResume: {resuming, a.call(a.Session.CancelResume)},
+		keys.LandSeat:     {hasBranch, func(seat ui.Seat) tea.Cmd { return land.Ask(a.Env, seat.Account) }},
 	}
 }
 

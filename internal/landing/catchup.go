@@ -12,7 +12,6 @@ import (
 
 	"pullcept/internal/disk"
 	"pullcept/internal/git"
-	"pullcept/internal/project"
 	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/seats"
@@ -115,10 +114,9 @@ func (q *Queue) isLanding(w Work) bool {
 
 // isInUse reports whether a seat that works in the worktree is in a turn, or about to be.
 func (q *Queue) isInUse(w Work) bool {
-	tree := project.Project{Dir: w.tree.Root()}
 	return slices.ContainsFunc(q.Seats.Statuses(), func(s seats.Status) bool {
 		isOwner := s.Topic == w.topic.ID() && s.Account == w.Account
-		return (isOwner || tree.Holds(s.Dir)) && !isResting(s)
+		return (isOwner || s.Worktree == w.tree.ID()) && !isResting(s)
 	})
 }
 
@@ -208,7 +206,7 @@ func (q *Queue) circumstances(topicID string) string {
 	text := fmt.Sprintln(len(q.All()))
 	for _, s := range q.Seats.Statuses() {
 		if s.Topic == topicID && isResting(s) {
-			text += fmt.Sprintln(s.Account, s.Added, s.Removed)
+			text += fmt.Sprintln(s.Account, s.Ahead, s.Uncommitted, s.Conflict)
 		}
 	}
 	return text

@@ -40,6 +40,7 @@ const (
 	PasteCopied     Action = "paste"
 	SeatMenu        Action = "seat-menu"
 	StopSeat        Action = "stop-seat"
+	LandSeat        Action = "land"
 	MarkSafe        Action = "safe-to-type"
 	Unlock          Action = "unlock"
 	StartFresh      Action = "start-fresh"
@@ -110,6 +111,7 @@ var namedBindings = []Binding{
 	{PasteCopied, []string{"prefix ]"}, i18n.Msg("paste what you last copied"), ""},
 	{SeatMenu, []string{"prefix m"}, i18n.Msg("open the menu of the pane's seat"), i18n.Msg("menu")},
 	{StopSeat, []string{"prefix x"}, i18n.Msg("stop the pane's seat, dismiss an ended one, or close a shell"), ""},
+	{LandSeat, []string{"prefix M"}, i18n.Msg("land the seat's commits, or cancel its landing"), ""},
 	{MarkSafe, []string{"prefix g"}, i18n.Msg("say that a screen we do not recognise is safe to type in"), ""},
 	{Unlock, []string{"prefix u"}, i18n.Msg("let cold or paused seats go on"), ""},
 	{StartFresh, []string{"prefix F"}, i18n.Msg("restart the seat with a fresh conversation"), ""},

@@ -35,6 +35,8 @@ type Person struct {
 	Seat *seats.Status
 	// Elsewhere names the seat's own folder, if that is outside the topic's project.
 	Elsewhere string
+	// Landing says how far the landing of the seat's work is, while there is one.
+	Landing string
 	// Metered says that the seat's CLI reports usage, so a missing figure is shown as missing.
 	Metered bool
 	// Picture is the avatar in half blocks.
@@ -184,6 +186,7 @@ func (p *People) row(r Person, width int, spacious bool) []theme.Line {
 			changed := theme.Line{{Text: fmt.Sprintf("+%d", s.Added), Style: l.Good}, {Text: fmt.Sprintf(" -%d", s.Removed), Style: l.Bad}}
 			below = append(below, look.Spread(theme.Line{{Text: s.Branch, Style: l.Muted}}, changed, inner))
 		}
+		say(r.Landing, l.Accent)
 		if r.Metered && (p.unfolded[r.Key] || (spacious && s.State != seats.Exited)) {
 			below = append(below, usage(l, s.Usage, inner)...)
 		}
