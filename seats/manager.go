@@ -42,6 +42,7 @@ type Manager struct {
 	projects  *project.Store
 	approvals approvals
 	watchers  wake.Set
+	edited    atomic.Pointer[func(*Seat, string)]
 	reminder  atomic.Pointer[Reminder]
 	claims    sync.WaitGroup
 

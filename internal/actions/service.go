@@ -93,6 +93,7 @@ func (svc *Service) Open() error {
 	svc.loops.Go(func() { svc.Bills.Run(ctx) })
 	svc.loops.Go(func() { svc.Inbox.Run(ctx) })
 	svc.loops.Go(func() { svc.archiveIdle(ctx) })
+	svc.watchCollisions(ctx)
 	return nil
 }
 

@@ -131,6 +131,7 @@ func (a *adapter) toolStarts(ctx context.Context, e hooks.Event) hooks.Reply {
 // toolEnded hands a working seat the posts that name it, as context beside the
 // tool's result. Nothing is typed, so no dialog can catch them.
 func (a *adapter) toolEnded(ctx context.Context, e hooks.Event) hooks.Reply {
+	a.reportEdit(e)
 	a.locked(func() {
 		a.tools = slices.DeleteFunc(a.tools, func(call toolCall) bool { return call.id == e.ToolUse })
 		a.closeRequests(func(r *request) bool { return r.isFor(e) })

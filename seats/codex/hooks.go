@@ -67,6 +67,7 @@ func (h *hookSeat) Hook(ctx context.Context, event hooks.Event) hooks.Reply {
 	if event.Name == "PermissionRequest" {
 		return h.ask(ctx, event)
 	}
+	reportPatched(h.Link, event)
 	if event.Agent != "" {
 		return hooks.Reply{}
 	}

@@ -46,6 +46,7 @@ type item struct {
 	ClientID string
 	Tool     string
 	Source   string
+	Status   string
 	Changes  []fileChange
 }
 
@@ -87,6 +88,9 @@ func (r *serverSeat) handle(c *conn, m message) {
 		r.record(m.Method, n)
 		joined, limits = n.ThreadID == r.joined, r.limits
 	})
+	if m.Method == "item/completed" { // a subagent's too
+		n.Item.reportEdits(r.Link)
+	}
 	switch {
 	case m.Method == "account/rateLimits/updated":
 		r.Link.Usage(func(u *seats.Usage) { limits.report(u, time.Now()) })
