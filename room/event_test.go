@@ -60,3 +60,12 @@ func TestAnEventNeverTripsTheFloor(t *testing.T) {
 		t.Error("an event caused a refusal")
 	}
 }
+
+func TestAnEventGivesATopicNoTitle(t *testing.T) {
+	topic := newTopic(t)
+	appendEvent(topic, "x", "1")
+	say(topic, aki, "Fix the feed")
+	if got := reopen(t, topic, nil).Info().Title; got != "Fix the feed" {
+		t.Errorf("the title is %q", got)
+	}
+}

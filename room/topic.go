@@ -247,13 +247,10 @@ func (t *Topic) catchUp() error {
 func (t *Topic) countPost(p Post) {
 	t.info.Posts++
 	t.info.LastPost = p.Time()
-	if t.info.Posts > 1 {
-		return
-	}
-	if t.info.Title == "" {
+	if t.info.Title == "" && !p.IsEvent() { // a failed set-up may come before anyone speaks
 		t.info.Title = autoTitle(p)
 	}
-	if t.info.Created.IsZero() {
+	if t.info.Posts == 1 && t.info.Created.IsZero() {
 		t.info.Created = p.Time()
 	}
 }

@@ -15,7 +15,7 @@ const (
 	// BriefInInput sends it along with posts, which any CLI takes. It is also in the
 	// instructions of the room's MCP server, in case the CLI keeps those.
 	BriefInInput BriefRoute = iota
-	// BriefInInstructions is for a CLI that keeps those instructions, whole, in its system prompt.
+	// BriefInInstructions is for a CLI that always shows its model those instructions, whole.
 	BriefInInstructions
 	// BriefByAdapter leaves it to the adapter, which makes it last through a resume and a compaction.
 	BriefByAdapter

@@ -177,7 +177,9 @@ func (s *screen) drawHeading(row uv.Rectangle) {
 		in = s.offers.team.found.project
 	}
 	if in.Dir != "" {
-		title = append(title, theme.Span{Text: "  " + strings.TrimSuffix(in.Name()+" · "+room.OneLine(in.Base), " · "), Style: l.Muted})
+		where := "  " + strings.TrimSuffix(in.Name()+" · "+room.OneLine(in.Base), " · ")
+		title = title.Truncate(max(row.Dx()-theme.Width(where)-1, row.Dx()/2))
+		title = append(title, theme.Span{Text: where, Style: l.Muted})
 	}
 	if info.Archived {
 		title = append(title, theme.Span{Text: "  " + l.Tr.T("Archived"), Style: l.Muted})

@@ -21,6 +21,9 @@ func (s *Session) Welcome(topicID string) error {
 		slices.ContainsFunc(s.svc.Config.Accounts(), config.Account.IsSeat) || len(s.InstalledKinds()) > 0 {
 		return nil
 	}
+	if f, _ := s.Projects().Read(s.Projects().Here()); len(f.Seats) > 0 {
+		return nil // the project's team is offered instead
+	}
 	topic, err := s.Topic(cmp.Or(topicID, s.Projects().OpeningTopic()))
 	if err != nil {
 		if topic, err = s.Projects().NewTopicHere(); err != nil {

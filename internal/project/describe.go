@@ -35,7 +35,7 @@ func (f File) Describe(tr i18n.Translator) (sections []Section) {
 	for _, seat := range f.Seats {
 		keys, _ := toml.Marshal(seat) // no value of its types fails
 		sections = append(sections, Section{
-			Heading: tr.T("Seats %s:", visible(seat.Name)),
+			Heading: tr.T("Starts the seat %s:", visible(seat.Name)),
 			Lines:   []string{strings.Join(visibleLines(string(keys))[1:], ", ")}, // the first key is the name
 		})
 	}

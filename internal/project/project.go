@@ -6,16 +6,13 @@ package project
 import (
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
 	"pullcept/internal/config"
+	"pullcept/internal/git"
 	"pullcept/internal/i18n"
 	"pullcept/room"
-	"pullcept/vterm"
 )
 
 // A Project is a topic's folder and the branch that work starts from and lands on.
@@ -79,13 +76,12 @@ func New(dir, base string) (Project, error) {
 		return Project{}, i18n.Errorf("the folder %s is missing or is no folder", dir)
 	}
 	p := Project{RealPath(dir), strings.TrimPrefix(strings.TrimSpace(base), branchPrefix)}
-	head, _ := git(p.Dir, "symbolic-ref", "--quiet", "HEAD") // fails outside git, and with no branch checked out
-	checkedOut := strings.TrimPrefix(head, branchPrefix)
+	checkedOut := strings.TrimPrefix(git.HeadRef(context.Background(), p.Dir), branchPrefix)
 	if p.Base == "" || p.Base == checkedOut { // which may have no commit yet
 		p.Base = checkedOut
 		return p, nil
 	}
-	if _, err := git(p.Dir, "show-ref", "--verify", "--quiet", branchPrefix+p.Base); err != nil {
+	if _, err := git.Look(context.Background(), p.Dir, "show-ref", "--verify", "--quiet", branchPrefix+p.Base); err != nil {
 		return Project{}, i18n.Errorf("%s has no branch %q; `git branch` there lists them", p.Dir, p.Base)
 	}
 	return p, nil
@@ -94,33 +90,7 @@ func New(dir, base string) (Project, error) {
 // InRepository reports whether the project's folder is in a git repository with a
 // commit, so that worktrees can be made of it.
 func (p Project) InRepository() bool {
-	_, err := git(p.Dir, "rev-parse", "--verify", "--quiet", "HEAD")
-	return p.Dir != "" && err == nil
+	return p.Dir != "" && git.Commit(context.Background(), p.Dir, "HEAD") != ""
 }
 
-const (
-	branchPrefix = "refs/heads/"
-	gitWait      = 30 * time.Second
-)
-
-// repositoryVariables would point git at another repository than its folder's. A
-// command that is run from a git hook has them.
-var repositoryVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}
-
-// git asks git about refs, which runs nothing that a repository configures.
-func git(dir string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), gitWait)
-	defer cancel()
-	path, err := vterm.LookPath("git", nil)
-	if err != nil {
-		return "", err
-	}
-	cmd := exec.CommandContext(ctx, path, args...)
-	cmd.Dir = dir
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(repositoryVariables, name)
-	})
-	out, err := cmd.Output()
-	return strings.TrimSpace(string(out)), err
-}
+const branchPrefix = "refs/heads/"

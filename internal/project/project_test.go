@@ -5,10 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"pullcept/internal/config"
+	"pullcept/internal/git/gittest"
+	"pullcept/internal/i18n"
 	"pullcept/internal/panes"
 	"pullcept/vterm"
 )
@@ -113,11 +116,12 @@ func TestTheBaseIsTheBranchCheckedOut(t *testing.T) {
 	if p := must(New(dir, "")); p != (Project{Dir: dir}) || p.InRepository() {
 		t.Errorf("outside git: %+v", p)
 	}
-	must(git(dir, "init", "-b", "trunk"))
-	must(git(dir, "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "--allow-empty", "-m", "first"))
-	must(git(dir, "branch", "next"))
-	must(git(dir, "tag", "trunk"))
-	for base, want := range map[string]string{"": "trunk", "next": "next", "nope": "", "--help": ""} {
+	repo := gittest.New(t)
+	dir = RealPath(repo.Dir)
+	repo.Commit("README", "")
+	repo.Git("branch", "next")
+	repo.Git("tag", "main")
+	for base, want := range map[string]string{"": "main", "next~0": "", "next": "next", "nope": "", "--help": ""} {
 		if p, err := New(dir, base); p.Base != want || (err != nil) != (want == "") {
 			t.Errorf("base %q: %+v, %v", base, p, err)
 		}
@@ -159,5 +163,48 @@ func TestAScriptRunsInAPane(t *testing.T) {
 	result = must(s.Run(t.Context(), Script{Topic: "a", Dir: t.TempDir(), Text: wait, Started: func(pane *panes.Pane) { go pane.Remove() }}))
 	if result.OK() || !result.Stopped || len(s.Panes.All()) > 0 {
 		t.Errorf("after its pane was closed: %+v", result)
+	}
+}
+
+func TestADescriptionHidesNothing(t *testing.T) {
+	s, dir := newStore(t), t.TempDir()
+	write(t, dir, `setup = "npm ci\r\u001b[2K\n\n\n\nrm \u202Ex"
+[[seat]]
+name = "Ada"
+kind = "generic"
+command = "./run"
+resume_args = ["--again"]
+brief = "a\u200Bb\nc"
+`)
+	var lines []string
+	for _, section := range must(s.Read(dir)).Describe(i18n.New(i18n.English)) {
+		lines = append(lines, section.Lines...)
+	}
+	want := []string{`npm ci\r\x1b[2K`, `rm \u202ex`, `kind = 'generic', command = './run', resume_args = ['--again'], brief = "a\u200bb\nc"`}
+	if !slices.Equal(lines, want) {
+		t.Errorf("got %q", lines)
+	}
+}
+
+func TestATeamTakesNoPersonsNameAndNoDroppedSeat(t *testing.T) {
+	s, dir := newStore(t), RealPath(t.TempDir())
+	must(s.Config.Save(config.Account{Name: "Aki", Kind: config.KindPerson}))
+	for _, name := range []string{"aki", "pullcept"} {
+		if _, err := s.Accounts(dir, []config.TeamSeat{{Name: name, Kind: "claude"}}); err == nil {
+			t.Errorf("a seat may be named %s", name)
+		}
+	}
+	own := must(s.Config.Save(config.Account{Name: "Ada", Kind: "codex"}))
+	ada := must(s.Accounts(dir, must(s.Create(dir, Pair("claude", "codex"))).Seats))[0]
+	if must(s.Config.Find("ada")).ID != own.ID || must(s.Config.FindIn("ada", dir)).ID != ada.ID || ada.ID == own.ID {
+		t.Error("the owner's Ada and the project's are confused")
+	}
+	must(s.Admit(ada, Project{Dir: dir}))
+	write(t, dir, "")
+	if err := s.Trust(must(s.Read(dir))); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := s.Admit(ada, Project{Dir: dir}); err == nil {
+		t.Error("a seat that has left the file is admitted")
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"pullcept/internal/config"
+	"pullcept/internal/git"
 	"pullcept/internal/panes"
 	"pullcept/internal/wake"
 )
@@ -66,5 +67,5 @@ func (s *Store) Environ(topicID string, callers []string) []string {
 	if env == nil {
 		env = s.HostEnv
 	}
-	return panes.Environ(env, slices.Concat(s.Traces, repositoryVariables)...)
+	return panes.Environ(env, slices.Concat(s.Traces, git.RepositoryVariables())...)
 }

@@ -67,6 +67,7 @@ func (a *adapter) Plan() (seats.Plan, error) {
 		Env:           append(a.worktreeTrust(), homeVariable+"="+a.Keep),
 		Typing:        a.typing(),
 		InterruptKeys: "\x1b",
+		BriefRoute:    seats.BriefInInstructions,
 	}
 	plan.Args = []string{"--session-id", plan.Session.ID}
 	if path := a.resumableChat(); path != "" && !a.Fresh {
@@ -130,8 +131,8 @@ func (a *adapter) Close() {
 
 func (a *adapter) change(f func()) { adapt.Change(a.Link, &a.mu, f) }
 
-// Hook adds no instructions. Gemini keeps the room's etiquette in its system
-// prompt, where it outlasts /clear and a resume; what a hook adds does not.
+// Hook adds no instructions. Gemini puts the room's etiquette at the head of every
+// conversation, anew after /clear, a resume and a compression; what a hook adds is lost.
 func (a *adapter) Hook(_ context.Context, event hooks.Event) hooks.Reply {
 	a.change(func() { a.startup.hookFired = true })
 	switch event.Name {
