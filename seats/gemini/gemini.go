@@ -150,6 +150,7 @@ func (a *adapter) Hook(_ context.Context, event hooks.Event) hooks.Reply {
 		})
 		a.readChat(event.Transcript)
 	case "AfterTool":
+		a.reportEdit(event)
 		a.followTodos(event)
 		a.change(func() {
 			a.turn.step()
