@@ -2,6 +2,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,6 +39,10 @@ type Command struct {
 	Look bool
 	// Limit, if set, is the most output to take.
 	Limit int64
+	// Config holds settings for this run alone, each as "name=value".
+	Config []string
+	// Stdout, if set, gets the output as it comes, and Output returns none.
+	Stdout io.Writer
 }
 
 // Error is the failure of a git that ran.
@@ -111,6 +116,11 @@ func (c Command) Output(ctx context.Context) ([]byte, error) {
 		text, _ := io.ReadAll(p.Stderr)
 		stderr <- text
 	}()
+	if c.Stdout != nil {
+		if _, err := io.Copy(c.Stdout, p.Stdout); err != nil {
+			return nil, cmp.Or(ctx.Err(), err)
+		}
+	}
 	var stdout io.Reader = p.Stdout
 	if c.Limit > 0 {
 		stdout = io.LimitReader(stdout, c.Limit+1)
@@ -142,6 +152,9 @@ func (c Command) name() string {
 
 func (c Command) arguments() []string {
 	args := []string{"--no-pager", "-c", "core.longpaths=true"}
+	for _, setting := range c.Config {
+		args = append(args, "-c", setting)
+	}
 	if !c.Look {
 		return append(args, c.Args...)
 	}
