@@ -33,6 +33,7 @@ require (
 	github.com/rivo/uniseg v0.4.8-0.20261110175422-3a370411ca06
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/sahilm/fuzzy v0.1.3
+	github.com/sourcegraph/go-diff v0.11.0
 	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f
 	github.com/yuin/goldmark/v2 v2.1.17
 	github.com/zalando/go-keyring v0.2.9
@@ -48,6 +49,8 @@ require (
 )
 
 require github.com/aymanbagabas/go-udiff v0.4.1
+
+require github.com/sourcegraph/go-diff v0.11.0 // indirect
 
 require (
 	charm.land/log/v2 v2.0.1 // indirect

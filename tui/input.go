@@ -110,7 +110,7 @@ func (s *screen) press(key uv.Key) tea.Cmd {
 		}
 		return part.Do(action)
 	}
-	isText := keys.Types(key) && (part == s.composer || part.Context() == keys.Picker)
+	isText := keys.Types(key) && (part == s.composer || part.Context() == keys.Picker || part.Context() == keys.Comment)
 	indents := part == s.composer && s.composer.InCode() && keys.Name(key) == "tab"
 	if s.terminals.focused() != nil || isText || indents {
 		return s.toFocused(tea.KeyPressMsg(key))

@@ -112,7 +112,7 @@ func (l *peopleList) elsewhere(seat *seats.Seat) string {
 
 func (l *peopleList) Context() keys.Context { return keys.People }
 
-func (l *peopleList) account() string {
+func (l *peopleList) SeatAccount() string {
 	p, _ := l.Selected()
 	return p.ID
 }
@@ -194,6 +194,7 @@ func (l *peopleList) menu(key string) tea.Cmd {
 	add(keys.PersonStart, manageSeat && (p.Kind == config.KindMCP || (p.IsSeat() && !p.Here)))
 	add(keys.PersonMention, !p.You && p.Kind != config.KindMCP && l.Session.Can(actions.Post))
 	add(keys.PersonDetails, true)
+	add(keys.ReviewSeat, seated)
 	add(keys.PersonCopySession, seat.Session != "")
 	add(keys.PersonStop, manageSeat && seated)
 	add(keys.StartFresh, manageSeat && seated)

@@ -12,6 +12,7 @@ import (
 	"pullcept/room"
 	"pullcept/tui/composer"
 	"pullcept/tui/forms"
+	"pullcept/tui/internal/diffview"
 	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
 	"pullcept/tui/look"
@@ -76,7 +77,7 @@ func newScreen(o Options, leave func()) *screen {
 	s.composer.InBackground(env.Wakes.Result.Signal)
 	s.transcript.InBackground(env.Wakes.Result.Signal)
 	s.layout = &layout{Env: env}
-	s.seats = &seatActions{env, s.layout}
+	s.seats = &seatActions{env, s.layout, diffview.New(env)}
 	s.topics = &topicList{env, panel.NewTopics(l)}
 	s.people = &peopleList{env, panel.NewPeople(l), s.seats, map[string][]theme.Line{}, map[string]string{}}
 	s.layout.topics.part, s.layout.people.part = s.topics, s.people
@@ -87,6 +88,7 @@ func newScreen(o Options, leave func()) *screen {
 	s.attention = &attention{Env: env}
 	s.status = &statusLine{Env: env, attention: s.attention}
 	env.OpenTopic, env.Focus.Composer = s.openTopic, s.composer
+	env.EditFile = s.terminals.editFile
 	env.Focus.Reset()
 
 	s.commands = s.ownCommands()

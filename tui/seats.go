@@ -23,6 +23,7 @@ import (
 type seatActions struct {
 	*ui.Env
 	layout *layout
+	review func(ui.Seat) tea.Cmd
 }
 
 // seatFilter says which seats a command is for, and what to say if there is none.
@@ -54,6 +55,7 @@ type seatCommand struct {
 
 func (a *seatActions) table() map[keys.Action]seatCommand {
 	return map[keys.Action]seatCommand{
+		keys.ReviewSeat:   {anySeat, a.review},
 		keys.StartFresh:   {anySeat, a.startFresh},
 		keys.MarkSafe:     {unrecognised, a.call(a.Session.MarkSafe)},
 		keys.Unlock:       {locked, a.call(a.Session.Unlock)},
@@ -75,10 +77,10 @@ func (a *seatActions) call(method func(*seats.Seat) error) func(ui.Seat) tea.Cmd
 	return func(seat ui.Seat) tea.Cmd { return a.Attempt(func() error { return method(seat.Seat) }) }
 }
 
-// focused returns the seat whose pane or row has the keyboard.
+// focused returns the seat whose pane, row or changes have the keyboard.
 func (a *seatActions) focused() (ui.Seat, bool) {
-	if part, ok := a.Focus.Part().(interface{ account() string }); ok {
-		return a.Seat(part.account())
+	if part, ok := a.Focus.Part().(interface{ SeatAccount() string }); ok {
+		return a.Seat(part.SeatAccount())
 	}
 	return ui.Seat{}, false
 }

@@ -109,6 +109,9 @@ func (s *statusLine) hints() (own []look.Hint, room []keys.Action) {
 		}
 	}
 	room = []keys.Action{keys.Help}
+	if t, ok := part.(*terminalTile); ok && t.pane.Status.Added+t.pane.Status.Removed > 0 {
+		room = append(room, keys.ReviewSeat)
+	}
 	switch {
 	case s.Focus.Tile() != nil && part.Context() != keys.Copy:
 		room = append(room, keys.FocusComposer, keys.NextPane, keys.Zoom, keys.CopyMode, keys.SeatMenu, keys.CycleLayout,

@@ -186,7 +186,7 @@ func (ts *terminals) bannersOffering(action keys.Action) []ui.Seat {
 }
 
 func (t *terminalTile) ID() string            { return t.id }
-func (t *terminalTile) account() string       { return t.pane.Status.Account }
+func (t *terminalTile) SeatAccount() string   { return t.pane.Status.Account }
 func (t *terminalTile) Title() pane.Tab       { return pane.Tab{Pane: t.pane} }
 func (t *terminalTile) Context() keys.Context { return t.pane.Context() }
 func (t *terminalTile) Hints() []look.Hint    { return t.pane.Hints() }

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
+	"strings"
 
 	"github.com/anmitsu/go-shlex"
 
@@ -28,29 +30,69 @@ func (s Files) OpenEditor(command, text string) (*Editor, error) {
 	if err := s.Need(HostFiles); err != nil {
 		return nil, err
 	}
-	words, err := editorLine(cmp.Or(command, os.Getenv("VISUAL"), os.Getenv("EDITOR"), systemEditor()))
-	if err != nil {
-		return nil, err
-	}
 	dir, err := os.MkdirTemp("", "pullcept-draft-")
 	if err != nil {
 		return nil, err
 	}
 	e := &Editor{path: filepath.Join(dir, "post.md")}
-	if err = os.WriteFile(e.path, []byte(text), 0o600); err == nil {
-		e.Pane, err = s.svc.Panes.Open(panes.Options{Unlisted: true, Options: vterm.Options{Command: vterm.Command{
-			Path: words[0], Args: append(words[1:], e.path), Env: s.svc.Projects.Environ("", s.env),
-			MayDetach: true, // a graphical editor leaves its window behind
-		}}})
+	err = os.WriteFile(e.path, []byte(text), 0o600)
+	if err == nil {
+		e.Pane, err = s.startEditor(command, "", e.path, 0)
 	}
 	if err != nil {
 		_ = os.RemoveAll(dir)
-		if errors.Is(err, exec.ErrNotFound) {
-			return nil, i18n.Errorf("the editor %s is not installed; set EDITOR to one that is", words[0])
-		}
-		return nil, i18n.Errorf("cannot start the editor %s: %w; set EDITOR to one that is installed", words[0], err)
+		return nil, err
 	}
 	return e, nil
+}
+
+// EditFile starts the editor in dir on one of its files, at a line. command is as for
+// OpenEditor, and only the caller sees the pane.
+func (s Files) EditFile(command, dir, name string, line int) (*panes.Pane, error) {
+	if err := s.Need(HostFiles); err != nil {
+		return nil, err
+	}
+	return s.startEditor(command, dir, filepath.Join(dir, name), line)
+}
+
+func (s Files) startEditor(command, dir, path string, line int) (*panes.Pane, error) {
+	words, err := editorLine(cmp.Or(command, os.Getenv("VISUAL"), os.Getenv("EDITOR"), systemEditor()))
+	if err != nil {
+		return nil, err
+	}
+	pane, err := s.svc.Panes.Open(panes.Options{Unlisted: true, Options: vterm.Options{Command: vterm.Command{
+		Path: words[0], Args: append(words[1:], fileAtLine(words[0], path, line)...), Dir: dir, Env: panes.Environ(os.Environ()),
+		MayDetach: true, // a graphical editor leaves its window behind
+	}}})
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return nil, i18n.Errorf("the editor %s is not installed; set EDITOR to one that is", words[0])
+	case err != nil:
+		return nil, i18n.Errorf("cannot start the editor %s: %w; set EDITOR to one that is installed", words[0], err)
+	}
+	return pane, nil
+}
+
+// fileAtLine returns the arguments that open a file at a line, or with 0 at none.
+// Most editors follow vi.
+func fileAtLine(editor, path string, line int) []string {
+	if line == 0 {
+		return []string{path}
+	}
+	name, number := strings.ToLower(filepath.Base(editor)), strconv.Itoa(line)
+	switch strings.TrimSuffix(name, filepath.Ext(name)) {
+	case "notepad":
+		return []string{path}
+	case "notepad++":
+		return []string{"-n" + number, path}
+	case "code", "code-insiders", "codium", "cursor", "windsurf":
+		return []string{"--goto", path + ":" + number}
+	case "subl", "zed", "hx", "helix":
+		return []string{path + ":" + number}
+	case "idea", "goland", "pycharm", "webstorm", "kate", "mate":
+		return []string{"--line", number, path}
+	}
+	return []string{"+" + number, path}
 }
 
 func systemEditor() string {

@@ -22,6 +22,7 @@ import (
 	"pullcept/internal/panes"
 	"pullcept/internal/people"
 	"pullcept/internal/project"
+	"pullcept/internal/review"
 	"pullcept/internal/tasks"
 	"pullcept/internal/wake"
 	"pullcept/room"
@@ -52,6 +53,7 @@ type Service struct {
 	access   access
 	presence presence
 	people   people.Store
+	reviews  review.Store
 
 	// editing is held from the check of a change to its save, so that two terminals
 	// cannot both find a name free or an account unchanged. It is taken before access.mu.

@@ -21,6 +21,7 @@ type seatCmd struct {
 	Stop      seatStopCmd      `cmd:"" help:"End a seat and its whole process tree. Its pane stays."`
 	Interrupt seatInterruptCmd `cmd:"" help:"End a seat's turn, and return when it is over."`
 	Dismiss   seatDismissCmd   `cmd:"" help:"Stop a seat and take its pane away."`
+	Diff      seatDiffCmd      `cmd:"" help:"Print all that a seat has changed since its branch left the base, new files included."`
 	Screen    seatScreenCmd    `cmd:"" help:"Print a seat's screen, a line per row."`
 	Keys      seatKeysCmd      `cmd:"" help:"Press keys in a seat, as a person would."`
 	Land      seatLandCmd      `cmd:"" help:"Merge a seat's commits into its base branch, if the project's check passes on the result."`

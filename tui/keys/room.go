@@ -39,6 +39,7 @@ const (
 	CopyMode        Action = "copy-mode"
 	PasteCopied     Action = "paste"
 	SeatMenu        Action = "seat-menu"
+	ReviewSeat      Action = "review"
 	StopSeat        Action = "stop-seat"
 	LandSeat        Action = "land"
 	MarkSafe        Action = "safe-to-type"
@@ -110,6 +111,7 @@ var namedBindings = []Binding{
 	{CopyMode, []string{"prefix [", "prefix pgup"}, i18n.Msg("scroll, search and copy in the pane"), i18n.Msg("scroll")},
 	{PasteCopied, []string{"prefix ]"}, i18n.Msg("paste what you last copied"), ""},
 	{SeatMenu, []string{"prefix m"}, i18n.Msg("open the menu of the pane's seat"), i18n.Msg("menu")},
+	{ReviewSeat, []string{"prefix D"}, i18n.Msg("review the seat's changes"), i18n.Msg("changes")},
 	{StopSeat, []string{"prefix x"}, i18n.Msg("stop the pane's seat, dismiss an ended one, or close a shell"), ""},
 	{LandSeat, []string{"prefix M"}, i18n.Msg("land the seat's commits, or cancel its landing"), ""},
 	{MarkSafe, []string{"prefix g"}, i18n.Msg("say that a screen we do not recognise is safe to type in"), ""},

@@ -30,11 +30,13 @@ const (
 	Stopped    Context = "stopped"
 	Resize     Context = "resize"
 	Copy       Context = "copy"
+	Review     Context = "review"
+	Comment    Context = "comment"
 )
 
 // Stack returns c, and after it List if c is a list or scrolls like one.
 func (c Context) Stack() []Context {
-	if slices.Contains([]Context{Topics, People, Card}, c) {
+	if slices.Contains([]Context{Topics, People, Card, Review}, c) {
 		return []Context{c, List}
 	}
 	return []Context{c}
@@ -73,6 +75,8 @@ func table() []Group {
 		{Stopped, i18n.Msg("A pane that has ended or gone cold"), stoppedBindings},
 		{Resize, i18n.Msg("Resizing"), resizeBindings},
 		{Copy, i18n.Msg("Copy mode"), copyBindings},
+		{Review, i18n.Msg("A seat's changes"), reviewBindings},
+		{Comment, i18n.Msg("Writing a comment"), commentBindings},
 		{Picker, i18n.Msg("Pickers"), pickerBindings},
 		{Form, i18n.Msg("Forms"), formBindings},
 	}

@@ -7,6 +7,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/internal/i18n"
+	"pullcept/internal/review"
 	"pullcept/seats"
 	"pullcept/tui/look"
 	"pullcept/tui/theme"
@@ -61,12 +62,12 @@ func shortPath(dir, path string) string {
 func hunkRows(l *look.Look, hunks string, width int) (rows []theme.Line) {
 	styles := map[string]uv.Style{"+": l.Good, "-": l.Bad, "@": l.Faint, `\`: l.Faint}
 	lineEnd := "\n"
-	if allCRLF := strings.Count(hunks, "\r\n") >= strings.Count(hunks, "\n")-strings.Count("\n"+hunks, "\n@@"); allCRLF {
+	if review.AllCRLF(hunks) {
 		lineEnd = "\r\n"
 	}
 	for line := range strings.Lines(hunks) {
 		line = strings.TrimSuffix(strings.TrimSuffix(line, lineEnd), "\n")
-		line = strings.ReplaceAll(seats.SpellOut(line), "\t", "    ")
+		line = look.DiffText(line)
 		sign := line[:min(len(line), 1)]
 		if !strings.Contains(`+- @\`, sign) {
 			sign = ""

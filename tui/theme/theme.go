@@ -45,6 +45,11 @@ type Theme struct {
 	Own      uv.Style // the reader's own posts
 	Match    uv.Style // a search hit
 	Pill     uv.Style // a label that asks to be noticed
+
+	// A diff's lines, and the words that changed in them. They are surfaces where
+	// the terminal has colours enough.
+	Added, AddedWord     uv.Style
+	Removed, RemovedWord uv.Style
 }
 
 // ID tells two looks apart, for caches of styled text.
@@ -84,6 +89,8 @@ func New(dark bool, profile colorprofile.Profile) *Theme {
 		t.Muted.Attrs, t.Faint.Attrs, t.Border.Attrs = uv.AttrFaint, uv.AttrFaint, uv.AttrFaint
 		t.Focus, t.Bad = Bold(t.Focus), Bold(t.Bad)
 		t.Selected, t.Chip, t.Match, t.Pill = reverse, reverse, reverse, Bold(reverse)
+		marked := uv.Style{Attrs: uv.AttrBold, Underline: uv.UnderlineSingle}
+		t.Added, t.Removed, t.AddedWord, t.RemovedWord = t.Good, uv.Style{Fg: t.Bad.Fg}, marked, marked
 		return t
 	}
 	t.Selected = t.surface("#313a55", "#d5e0f7", 238, 189)
@@ -91,6 +98,8 @@ func New(dark bool, profile colorprofile.Profile) *Theme {
 	t.Chip = t.surface("#353a4a", "#dde1ea", 237, 253)
 	t.Code = t.surface("#272a33", "#eef0f3", 235, 255)
 	t.Own = t.surface("#1c2330", "#edf3fd", 236, 195)
+	t.Added, t.AddedWord = t.surface("#1a2e22", "#e4f7e8", 22, 194), t.surface("#245232", "#b0e8bd", 28, 157)
+	t.Removed, t.RemovedWord = t.surface("#361e24", "#fdebec", 52, 224), t.surface("#682a35", "#f9c0c5", 88, 217)
 	t.Match = uv.Style{Fg: t.color("#1a1b26"), Bg: t.color("#f2cc60")}
 	t.Pill = uv.Style{Fg: t.color(t.pick("#14161f", "#ffffff")), Bg: t.Accent.Fg, Attrs: uv.AttrBold}
 	return t
