@@ -103,13 +103,23 @@ func TestAFreshCloneIsAtWorkInTwoKeys(t *testing.T) {
 	}
 
 	h.Run("stop")
+	h.WriteFile(".pullcept.toml", strings.ReplaceAll(string(file.TOML()), "The job", "The new job"))
+	h.Run("trust")
 	h.Run("team", "start")
-	expectAtWork("the second request", "The job of ")
+	expectAtWork("the second request", "The new job of ")
 	for name, m := range models {
 		if !strings.Contains(m.Last().Conversation, "the first request") {
 			t.Errorf("%s was not resumed", name)
 		}
 	}
+
+	// Claude Code was told of the new brief in its conversation, which a compaction replaces.
+	ada := h.Seat("Ada")
+	ada.Type("/compact")
+	ada.Expect("/compact")
+	ada.Press("Enter")
+	ada.Expect("ompacted")
+	expectAtWork("the third request", "The new job of ")
 }
 
 func TestASeatGetsTheEnvironmentOfItsCaller(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"pullcept/seats"
@@ -23,6 +24,8 @@ type adapter struct {
 	launch  seats.Launch
 	link    seats.Link
 	console vterm.Console
+
+	briefChanged atomic.Bool // see compareBrief
 
 	// Plan sets these.
 	files map[string][]byte // for Prepare to write

@@ -71,6 +71,7 @@ func (a *adapter) promptSubmitted(e hooks.Event) hooks.Reply {
 		a.limit, instructions = usageLimit{}, a.instructions.missingFor(e.Prompt)
 	})
 	a.link.Receipt(e.Prompt)
+	instructions = strings.TrimSpace(instructions + "\n\n" + a.takeChangedBrief())
 	if instructions == "" {
 		return hooks.Reply{}
 	}

@@ -149,7 +149,8 @@ func (a *adapter) character() (style, text string) {
 	return name, ""
 }
 
-func (a *adapter) Prepare(context.Context, *seats.Plan) error {
+func (a *adapter) Prepare(_ context.Context, plan *seats.Plan) error {
+	a.compareBrief(plan.Resumed)
 	for name, data := range a.files {
 		if err := os.WriteFile(a.file(name), data, 0o600); err != nil {
 			return err
