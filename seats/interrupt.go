@@ -1,6 +1,7 @@
 package seats
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -36,6 +37,7 @@ type interruption struct {
 	start, due time.Time
 
 	pressed          time.Time // when the CLI was last told
+	keys             string    // what was pressed then
 	boxWasEmpty      bool
 	leavesInsertMode bool      // the last press only does that
 	rested           time.Time // since when it is idle, or the box was last erased
@@ -138,11 +140,16 @@ func (s *Seat) tellToStop(i *interruption, now time.Time) {
 	since, first := now.Sub(i.pressed), i.pressed.IsZero()
 	// A frozen CLI would read all the presses at once when it wakes.
 	ignoredIt := since >= pressAgain && s.health.lastOutput.After(i.pressed.Add(pressAgain/2))
+	atRequest, keys := s.view.State == Asking, s.plan.InterruptKeys
+	if atRequest {
+		keys = cmp.Or(s.plan.InterruptKeysAtRequest, keys)
+	}
+	neededMore := i.leavesInsertMode && !s.view.InsertMode || atRequest && keys != i.keys
 	switch {
 	case s.plan.Interrupt != nil && since >= callAgain:
 		s.afterUnlock(s.callInterrupt)
-	case s.plan.Interrupt == nil && (first || ignoredIt || i.leavesInsertMode && !s.view.InsertMode):
-		s.press(s.plan.InterruptKeys)
+	case s.plan.Interrupt == nil && (first || ignoredIt || neededMore):
+		s.press(keys)
 	default:
 		return
 	}
@@ -150,7 +157,7 @@ func (s *Seat) tellToStop(i *interruption, now time.Time) {
 		s.log.Info("interrupting")
 		i.boxWasEmpty = s.view.Box == BoxEmpty
 	}
-	i.pressed, i.leavesInsertMode, s.turns.cut = now, s.view.InsertMode, true
+	i.pressed, i.keys, i.leavesInsertMode, s.turns.cut = now, keys, s.view.InsertMode, true
 }
 
 func (s *Seat) callInterrupt() {

@@ -116,6 +116,8 @@ type Plan struct {
 	// request, which they must not allow.
 	Interrupt     func(context.Context) error
 	InterruptKeys string
+	// InterruptKeysAtRequest, if set, take their place at a permission request.
+	InterruptKeysAtRequest string
 }
 
 // Typing is how text gets into a CLI through its terminal.

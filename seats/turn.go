@@ -54,6 +54,7 @@ type turns struct {
 	// from is the cursor before the first turn that Status.LastTurn does not cover.
 	from     room.Pos
 	hasFrom  bool
+	began    room.Pos  // the cursor as of the open turn's last input
 	received time.Time // the last receipt, as of the last step
 	ended    time.Time
 }
@@ -64,7 +65,7 @@ func (s *Seat) followTurn(now time.Time) {
 	received := t.received != x.receivedAt
 	t.received = x.receivedAt
 	if !t.open && (received || s.view.State == Working) {
-		t.open, t.typed = true, x.scene.lastKey.After(t.ended)
+		t.open, t.typed, t.began = true, x.scene.lastKey.After(t.ended), s.ledger.Cursor
 	}
 	if !t.open {
 		t.real = false
@@ -73,7 +74,7 @@ func (s *Seat) followTurn(now time.Time) {
 		t.from, t.hasFrom = s.ledger.Cursor, true
 	}
 	if received {
-		t.real, t.typed, t.from = true, false, min(t.from, x.last.From)
+		t.real, t.typed, t.from, t.began = true, false, min(t.from, x.last.From), x.last.To
 	}
 	atRest := s.view.State == Idle || s.view.Escape != ""
 	if !t.open || !atRest || x.phase == entered { // a late receipt is this turn's
@@ -101,7 +102,8 @@ func (s *Seat) describeTurn(turn Turn, t turns, watched bool) {
 	turn.Words = string(runes[max(0, len(runes)-maxWords):])
 	posts, _ := s.topic.Before(s.topic.End(), maxTurnPosts)
 	posts = slices.DeleteFunc(posts, func(p room.Post) bool { return p.Pos <= t.from || s.Mark(p) == Waiting && isPersons(p) })
-	spoke, owesAnswer := readTurn(posts, s.Speaker())
+	spokeAt, owesAnswer := readTurn(posts, s.Speaker())
+	spoke := spokeAt > t.began
 	s.update(func() {
 		if s.status.Turns != turn.Number {
 			return
@@ -119,21 +121,21 @@ func (s *Seat) describeTurn(turn Turn, t turns, watched bool) {
 
 func isPersons(p room.Post) bool { return p.Role == room.RoleAdmin || p.Role == room.RoleMember }
 
-// readTurn reports whether a seat spoke among these posts, and whether a person still
+// readTurn returns where a seat last spoke among these posts, and whether a person still
 // waits for its answer. A post to nobody in particular may be answered by any seat.
-func readTurn(posts []room.Post, seat room.Speaker) (spoke, owesAnswer bool) {
+func readTurn(posts []room.Post, seat room.Speaker) (spokeAt room.Pos, owesAnswer bool) {
 	var named, general bool
 	for _, p := range posts {
 		switch {
 		case p.Origin == seat.Origin && (!p.Notice() || question.IsAsked(p)):
-			spoke, named, general = true, false, false
+			spokeAt, named, general = p.Pos, false, false
 		case isPersons(p):
 			named, general = named || p.Addresses(seat.Name), general || len(p.To) == 0
 		case !p.Notice():
 			general = false
 		}
 	}
-	return spoke, named || general
+	return spokeAt, named || general
 }
 
 // endsInQuestion also knows a question that a list of choices follows.

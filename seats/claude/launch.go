@@ -107,7 +107,8 @@ func (a *adapter) Plan() (seats.Plan, error) {
 
 	plan := seats.Plan{
 		Env: a.environment(users), Typing: a.typing(), Fallback: a.sendBySocket, FetchesTools: true, BriefRoute: seats.BriefByAdapter,
-		InterruptKeys: "\x03", // Esc can be rebound, and in vim mode it first leaves insert mode
+		InterruptKeys:          "\x03", // Esc can be rebound, and in vim mode it first leaves insert mode
+		InterruptKeysAtRequest: "\x1b", // where Ctrl+C does nothing
 	}
 	// --mcp-config takes any number of values, so a flag of ours has to follow it.
 	plan.Args = []string{"--mcp-config", a.file("mcp.json"), "--settings", a.file("settings.json"), "--append-system-prompt-file", a.file("prompt.md")}
