@@ -156,11 +156,15 @@ func TestAScriptRunsInAPane(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		echo, wait = `echo "by %WHO%"`, "pause"
 	}
-	result := must(s.Run(t.Context(), Script{Topic: "a", Dir: t.TempDir(), Text: echo + "\nexit 3\necho after"}))
-	if result.OK() || result.ExitCode != 3 || result.Stopped || strings.Trim(result.Tail, `" `) != "by admin" {
-		t.Errorf("%+v", result)
+	dir := t.TempDir()
+	result := must(s.Run(t.Context(), Script{Topic: "a", Dir: dir, Text: echo + " > out\necho last\nexit 3\necho after"}))
+	if out := string(must(os.ReadFile(filepath.Join(dir, "out")))); result.OK() || result.ExitCode != 3 || result.Stopped || strings.Trim(out, "\" \r\n") != "by admin" {
+		t.Errorf("%+v, having written %q", result, out)
 	}
-	result = must(s.Run(t.Context(), Script{Topic: "a", Dir: t.TempDir(), Text: wait, Started: func(pane *panes.Pane) { go pane.Remove() }}))
+	if runtime.GOOS != "windows" && result.Tail != "last" { // Wine's cmd.exe prints nothing on a pseudo-console
+		t.Errorf("the end of the output is %q", result.Tail)
+	}
+	result = must(s.Run(t.Context(), Script{Topic: "a", Dir: t.TempDir(), Text: wait, Started: (*panes.Pane).Remove}))
 	if result.OK() || !result.Stopped || len(s.Panes.All()) > 0 {
 		t.Errorf("after its pane was closed: %+v", result)
 	}
