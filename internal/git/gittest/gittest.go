@@ -3,7 +3,9 @@ package gittest
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"pullcept/internal/git"
@@ -18,6 +20,9 @@ type Checkout struct {
 // New returns a repository on the branch main, with no commit. It sets the test's
 // environment so that git has an author, and reads none of the user's settings.
 func New(t testing.TB) Checkout {
+	if _, err := exec.LookPath("git"); err != nil && runtime.GOOS == "windows" {
+		t.Skip("there is no git, as under Wine")
+	}
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	for _, role := range []string{"AUTHOR", "COMMITTER"} {
