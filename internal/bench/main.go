@@ -34,6 +34,7 @@ var benchmarks = []benchmark{
 	{"receipt", "post to receipt on an idle Claude Code seat", benchReceipt},
 	{"turns", "model requests for one talk of 60 posts among four Claude Code seats", benchTurns},
 	{"topic", "opening, typing in and searching a topic of 1,000,000 posts", benchTopic},
+	{"tasks", "opening a topic of 1,000,000 posts and 1,000 tasks", benchTasks},
 	{"code", "key to echo in the composer while slow code is being coloured", benchSlowCode},
 	{"search", "searching 1,000,000 posts for four kinds of text", benchSearch},
 	{"descriptors", "descriptors held after a search of 2,000 topics", benchDescriptors},

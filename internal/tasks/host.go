@@ -152,7 +152,7 @@ func (h realHost) prepare(ctx context.Context, topic *room.Topic, id string, han
 	report(ctx, topic, catchUp(ctx, topic, id)) // the seat is told below if it is still behind
 	var notes []error
 	work, _ := h.work(ctx, topic, id)
-	if work.Base != "" && work.Obstacle == nil || len(work.Uncommitted) > 0 {
+	if work.Base != "" {
 		if err := h.git(ctx, topic, id, "", "merge-base", "--is-ancestor", "refs/heads/"+work.Base, "HEAD"); git.ExitCode(err) == 1 {
 			notes = append(notes, i18n.Errorf("Your branch lacks the newest commits of its base. Commit your changes and run `git merge %s` first.", config.QuoteWord(work.Base)))
 		}
@@ -186,7 +186,9 @@ func (h realHost) relieve(ctx context.Context, topic *room.Topic, handed handove
 	id := handed.From.ID
 	work, err := h.work(ctx, topic, id)
 	untouched := err == nil && work.Commit == handed.Commit && work.Obstacle == nil && work.Branch != ""
-	if o := h.owner(topic, id); untouched && !o.isWorking() && !o.isLanding && h.has(ctx, topic, heir, handed.Commit) {
+	o := h.owner(topic, id)
+	inUse := o.isLanding || o.isWorking() && o.ResetsAt.IsZero() // a turn under a limit changes no file
+	if untouched && !inUse && h.has(ctx, topic, heir, handed.Commit) {
 		report(ctx, topic, h.git(ctx, topic, id, "", "reset", "--quiet", "--keep", "refs/heads/"+work.Base))
 	}
 }

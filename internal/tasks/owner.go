@@ -28,6 +28,12 @@ func (o owner) isRunning() bool { return !o.Started.IsZero() && o.State != seats
 
 func (o owner) isWorking() bool { return o.State == seats.Working || o.State == seats.Asking }
 
+// mayGoOn reports whether it may work without a new post. Some CLIs go on by themselves
+// when a limit resets.
+func (o owner) mayGoOn() bool {
+	return o.isWorking() || o.State == seats.Limited && !o.ResetsAt.IsZero()
+}
+
 // stall says why the owner cannot go on, if it cannot.
 func (o owner) stall() Stall {
 	switch {

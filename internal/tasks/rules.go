@@ -61,10 +61,11 @@ type Edit struct {
 type act struct {
 	*board
 	by Actor
-	// name returns what a party is called now, and isWorking whether its seat is in a turn.
-	name      func(Party) string
-	isWorking func(Party) bool
-	events    []room.Event
+	// name returns what a party is called now, and mayGoOn whether its seat may
+	// work on without a new post.
+	name    func(Party) string
+	mayGoOn func(Party) bool
+	events  []room.Event
 }
 
 // emit adds an event about a task. It never wakes the actor, and a seat is not told
@@ -90,10 +91,10 @@ func (a *act) append(e room.Event) {
 	a.events = append(a.events, e)
 }
 
-// ifAtWork returns a task's owner if it may be working on the task at this moment. Only
+// ifAtWork returns a task's owner if it may work on at the task unless it is told. Only
 // then is losing the task worth waking it for.
 func (a *act) ifAtWork(t Task) Party {
-	if t.started && a.isWorking(t.Owner) {
+	if t.started && a.mayGoOn(t.Owner) {
 		return t.Owner
 	}
 	return Party{}

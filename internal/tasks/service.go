@@ -60,7 +60,7 @@ func newService(h host) *Service {
 // change runs rules on a topic's board, and appends the events that they emit.
 func (s *Service) change(topic *room.Topic, by Actor, rules func(*act) error) error {
 	_, err := s.boards.Change(topic, func(b *board) ([]room.Event, error) {
-		a := &act{board: b, by: by, name: s.host.name, isWorking: func(p Party) bool { return s.host.owner(topic, p.ID).isWorking() }}
+		a := &act{board: b, by: by, name: s.host.name, mayGoOn: func(p Party) bool { return s.host.owner(topic, p.ID).mayGoOn() }}
 		err := rules(a)
 		return a.events, err
 	})

@@ -22,6 +22,9 @@ import (
 // contextSize is what Gemini CLI takes for the window of its models.
 const contextSize = 1 << 20
 
+// afterSummary is what Gemini CLI has the model say after a summary of the conversation.
+const afterSummary = "Got it. Thanks for the additional context!"
+
 // chat is what a conversation's file has said so far.
 type chat struct {
 	seats.Tail
@@ -87,7 +90,7 @@ func (c *chat) read() error {
 		if m.isPrompt() {
 			c.lastWords = ""
 		}
-		if m.Type == "user" && strings.Contains(m.Content.text(), "<state_snapshot>") {
+		if m.Type == "gemini" && m.Content.text() == afterSummary {
 			c.compacted = m.Timestamp
 		}
 		switch {

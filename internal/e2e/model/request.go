@@ -68,9 +68,11 @@ func (r *Request) show(pieces []piece) {
 // tool returns the CLI's spelling of a room tool. One that is not on offer keeps
 // its name, so that the CLI's complaint shows up in the next request.
 func (r *Request) tool(name string) string {
-	for _, offered := range r.Tools {
-		if strings.HasSuffix(offered, name) {
-			return offered
+	for _, server := range []string{"pullcept", ""} { // a CLI's own tool may end alike
+		for _, offered := range r.Tools {
+			if strings.HasSuffix(offered, name) && strings.Contains(offered, server) {
+				return offered
+			}
 		}
 	}
 	return name
