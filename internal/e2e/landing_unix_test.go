@@ -154,6 +154,10 @@ func TestTheQueueShowsOnTheRowsAndBranchesThatCollideAreTold(t *testing.T) {
 
 	p.Run("seat", "land", "Ada", "--no-check", "--squash")
 	p.expectLanding("Cody", "conflict", 1)
+
+	p.Setenv("PULLCEPT_TOKEN", p.StandIn("Gem", "> ").Start().Getenv("PULLCEPT_TOKEN"))
+	defer p.Setenv("PULLCEPT_TOKEN", "")
+	expectComplaint(t, p.Try("seat", "land", "Cody", "--no-check"), 1, "not allowed")
 }
 
 func TestEachCLIsEditsOfASharedFileAreNoticed(t *testing.T) {

@@ -256,6 +256,17 @@ func TestWhatStandsInTheWayIsNamedAndKept(t *testing.T) {
 	f.equal(read(f.repo, "shared.txt"), "mine again\n")
 }
 
+func TestAnIgnoredFileIsNotReplacedByAFolder(t *testing.T) {
+	f := newFixture(t)
+	ada := f.seat("Ada")
+	ada.Write("notes.local/a", "Ada's")
+	ada.Git("add", "--force", "notes.local")
+	ada.Commit("b", "b")
+	f.repo.Write("notes.local", "mine")
+	f.expectRefused(ada, Request{}, Blocked, "notes.local")
+	f.equal(read(f.repo, "notes.local")+f.repo.Git("status", "--porcelain"), "mine")
+}
+
 func TestTheBaseAndTheSeatMayMoveDuringTheCheck(t *testing.T) {
 	f := newFixture(t)
 	started := f.gatedCheck()
