@@ -22,8 +22,21 @@ func (s *Server) status(_ context.Context, c call, _ struct{}) (string, error) {
 		if p.Doing != "" {
 			b.WriteString(": " + room.OneLine(p.Doing))
 		}
+		if where := s.where(c.topic.ID(), p.Account); where != "" {
+			b.WriteString("\n  " + room.OneLine(where))
+		}
 	}
 	return b.String(), nil
+}
+
+// where says in which folder and on which branch an account's seat works, if the host knows.
+func (s *Server) where(topicID, accountID string) string {
+	if host, ok := s.host.(interface {
+		Where(topicID, accountID string) string
+	}); ok {
+		return host.Where(topicID, accountID)
+	}
+	return ""
 }
 
 const notReported = "not reported"

@@ -75,6 +75,24 @@ func (s *Seat) describeWorktree(status *Status) {
 	}
 }
 
+// DescribeWork says how the work in the seat's worktree stands, in a phrase for each
+// figure that is not zero. A conflict comes last.
+func (s Status) DescribeWork(tr i18n.Translator) (phrases []string) {
+	if s.Ahead > 0 {
+		phrases = append(phrases, tr.T("%d ahead", s.Ahead))
+	}
+	if s.Behind > 0 {
+		phrases = append(phrases, tr.T("%d behind", s.Behind))
+	}
+	if s.Uncommitted > 0 {
+		phrases = append(phrases, tr.T("%d uncommitted", s.Uncommitted))
+	}
+	if s.Conflict {
+		phrases = append(phrases, tr.T("conflict"))
+	}
+	return phrases
+}
+
 // chooseFolder returns the working folder of a launch. A conversation can only be
 // resumed in the folder that it was held in, so that one comes first for as long
 // as it exists. Empty is the user's home.

@@ -14,6 +14,7 @@ import (
 	"pullcept/tui/forms"
 	"pullcept/tui/internal/diffview"
 	"pullcept/tui/internal/ui"
+	"pullcept/tui/internal/worktrees"
 	"pullcept/tui/keys"
 	"pullcept/tui/look"
 	"pullcept/tui/panel"
@@ -24,7 +25,9 @@ import (
 
 // features are the views and dialogs that have a package of their own. Each is
 // called once per screen, and keeps its state behind the commands that it returns.
-var features []func(*ui.Env) ui.Commands
+var features = []func(*ui.Env) ui.Commands{
+	worktrees.New,
+}
 
 // screen connects the parts of one terminal's screen: it routes input and
 // messages to them, and draws them in order. No part refers back to it.
@@ -89,6 +92,7 @@ func newScreen(o Options, leave func()) *screen {
 	s.status = &statusLine{Env: env, attention: s.attention}
 	env.OpenTopic, env.Focus.Composer = s.openTopic, s.composer
 	env.EditFile = s.terminals.editFile
+	env.OpenShell = s.terminals.openShellIn
 	env.Focus.Reset()
 
 	s.commands = s.ownCommands()

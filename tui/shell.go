@@ -22,19 +22,24 @@ func (ts *terminals) commands() ui.Commands {
 	}
 }
 
-// openShell opens the user's shell in the folder of the seat or pane that has the
-// keyboard. It waits for the shell to start, so that the keys typed next go to it
-// and not to a seat.
+// openShell opens the user's shell in the folder of the seat or pane that has the keyboard.
 func (ts *terminals) openShell() tea.Cmd {
+	if seat, ok := ts.seats.focused(); ok {
+		return ts.openShellIn(seat.Dir)
+	}
+	if t := ts.focused(); t != nil && t.pane.Shell {
+		return ts.openShellIn(t.program.Dir)
+	}
+	return ts.openShellIn(ts.Dir)
+}
+
+// openShellIn is Env.OpenShell. It waits for the shell to start, so that the keys
+// typed next go to it and not to a seat.
+func (ts *terminals) openShellIn(dir string) tea.Cmd {
 	if !ts.Allowed(actions.UseShells) {
 		return nil
 	}
-	options := actions.PaneOptions{Dir: ts.Dir}
-	if seat, ok := ts.seats.focused(); ok {
-		options.Dir = seat.Dir
-	} else if t := ts.focused(); t != nil && t.pane.Shell {
-		options.Dir = t.program.Dir
-	}
+	options := actions.PaneOptions{Dir: dir}
 	opened, err := ensureTopic(ts.Env)
 	if err != nil {
 		return ts.Fail(err)

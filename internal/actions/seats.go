@@ -26,7 +26,7 @@ func (s *Session) Seats() []*seats.Seat {
 }
 
 // SeatStatuses says what the seats of the caller's topics are doing. Unlike
-// Seats it is open to a token, which learns no more than a roster shows.
+// Seats it is open to a token, which learns no more than the status tool says.
 func (s *Session) SeatStatuses() (statuses []seats.Status) {
 	if !s.Can(Read) {
 		return nil
@@ -37,7 +37,12 @@ func (s *Session) SeatStatuses() (statuses []seats.Status) {
 			status = seats.Status{
 				Account: status.Account, Name: status.Name, Kind: status.Kind, Topic: status.Topic, PID: status.PID,
 				State: status.State, Pending: status.Pending, Held: status.Held, ExitCode: status.ExitCode, Problem: status.Problem,
+				Dir: status.Dir, Worktree: status.Worktree, In: status.In, SettingUp: status.SettingUp, Branch: status.Branch,
+				Ahead: status.Ahead, Behind: status.Behind, Uncommitted: status.Uncommitted, Conflict: status.Conflict,
 			}
+		}
+		if isGuest := s.role == Member || s.role == Viewer; isGuest {
+			status.Dir = ""
 		}
 		if s.reaches(status.Topic) {
 			statuses = append(statuses, status)

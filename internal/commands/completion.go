@@ -103,7 +103,7 @@ func (c *Call) values(value *kong.Value) (found []string) {
 		return nil
 	}
 	switch value.Name {
-	case "name", "to", "seat":
+	case "name", "to", "seat", "in":
 		accounts, _ := c.Session.Accounts().List() // none for a caller who may not list them
 		for _, account := range accounts {
 			found = append(found, account.Name)

@@ -83,6 +83,7 @@ type seatStartCmd struct {
 	seatArg
 	Size    paneSize      `placeholder:"COLSxROWS" help:"The pane's size while no terminal shows it. Default: 120x40."`
 	Fresh   bool          `help:"Start a new conversation, though there is one to resume."`
+	In      string        `placeholder:"OTHER" help:"Work in this seat's worktree, as a reviewer does, or in the one with this id. The seat's own name moves it back."`
 	Wait    bool          `help:"Return once the seat can take a post."`
 	Timeout time.Duration `default:"2m" placeholder:"TIME" help:"With --wait, exit with 4 after this long; 0 waits for good. Default: ${default}."`
 }
@@ -103,13 +104,20 @@ func (cmd *seatStartCmd) Run(c *Call) error {
 	if err != nil {
 		return err
 	}
-	seat, err := c.Session.StartSeat(topic, account, seats.StartOptions{Fresh: cmd.Fresh, Cols: cmd.Size.cols, Rows: cmd.Size.rows})
-	if errors.Is(err, seats.ErrRunning) && !cmd.Fresh {
+	in, err := c.findWorkplace(cmd.In, topic)
+	if err != nil {
+		return err
+	}
+	seat, err := c.Session.StartSeat(topic, account, seats.StartOptions{Fresh: cmd.Fresh, In: in, Cols: cmd.Size.cols, Rows: cmd.Size.rows})
+	if errors.Is(err, seats.ErrRunning) && !cmd.Fresh && in == "" {
 		c.Warn(err)
 		if !cmd.Wait {
 			return nil
 		}
 		seat, err = c.Session.FindSeat(account.ID, topic)
+	}
+	if err == nil && seat.Status().SettingUp {
+		c.Warn(i18n.Errorf("%s starts when the setup of its worktree ends; `pullcept pane list` shows the pane that runs it", account.Name))
 	}
 	if err != nil || !cmd.Wait {
 		return err

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"os"
 	"strconv"
@@ -43,15 +44,39 @@ type seatJSON struct {
 	ResetsAt  time.Time         `json:"resets_at,omitzero"`
 	ResumeAt  time.Time         `json:"resume_at,omitzero"`
 	ExitCode  exitCode          `json:"exit_code,omitzero"`
+
+	Dir              string           `json:"dir,omitempty"`
+	SettingUp        bool             `json:"setting_up,omitempty"`
+	Worktree         string           `json:"worktree,omitempty"`
+	In               string           `json:"in,omitempty"`
+	Branch           string           `json:"branch,omitempty"`
+	Ahead            inWorktree[int]  `json:"ahead,omitzero"`
+	Behind           inWorktree[int]  `json:"behind,omitzero"`
+	Uncommitted      inWorktree[bool] `json:"uncommitted,omitzero"`
+	UncommittedFiles inWorktree[int]  `json:"uncommitted_files,omitzero"`
+	Conflict         inWorktree[bool] `json:"conflict,omitzero"`
 }
 
+// inWorktree is a value that only a seat in a worktree has, and then also if it is 0.
+type inWorktree[T comparable] struct {
+	value T
+	has   bool
+}
+
+func (v inWorktree[T]) IsZero() bool                 { return !v.has }
+func (v inWorktree[T]) MarshalJSON() ([]byte, error) { return json.Marshal(v.value) }
+
 func newSeatJSON(s seats.Status) seatJSON {
+	has := s.Worktree != ""
 	return seatJSON{
 		Account: s.Name, AccountID: s.Account, Kind: s.Kind, Topic: s.Topic, PID: s.PID,
 		State: s.State, Pending: s.Pending, Held: s.Held, Tool: s.Activity.Tool, Session: s.Session,
 		Problem: s.Problem.Code, Cause: errorText(s.Problem.Cause), Cure: errorText(s.Problem.Cure),
 		Question: when(s.AsksInPane(), s.LastTurn.Words),
 		ResetsAt: s.ResetsAt, ResumeAt: s.ResumeAt, ExitCode: exitCode{s.ExitCode, s.State == seats.Exited},
+		Dir: s.Dir, SettingUp: s.SettingUp, Worktree: s.Worktree, In: s.In, Branch: s.Branch,
+		Ahead: inWorktree[int]{s.Ahead, has}, Behind: inWorktree[int]{s.Behind, has}, Conflict: inWorktree[bool]{s.Conflict, has},
+		Uncommitted: inWorktree[bool]{s.Uncommitted > 0, has}, UncommittedFiles: inWorktree[int]{s.Uncommitted, has},
 	}
 }
 
@@ -76,11 +101,17 @@ func (s seatJSON) describe() string {
 	return string(s.State) +
 		when(s.ExitCode.exited, fmt.Sprintf(" (%d)", s.ExitCode.code)) +
 		when(s.Question != "", " (asks in its pane)") +
+		when(s.SettingUp, " (setup)") +
 		when(s.Tool != "", " ("+s.Tool+")") +
 		when(!s.ResetsAt.IsZero(), " until "+s.ResetsAt.Local().Format(time.DateTime)) +
 		when(s.Pending > 0, fmt.Sprintf(", %d pending", s.Pending)) +
 		when(s.Held != "", ", held: "+string(s.Held)) +
-		when(s.Problem != "", ", problem: "+string(s.Problem))
+		when(s.Problem != "", ", problem: "+string(s.Problem)) +
+		when(s.Branch != "", ", on "+s.Branch) +
+		when(s.Ahead.value > 0, fmt.Sprintf(", %d ahead", s.Ahead.value)) +
+		when(s.Behind.value > 0, fmt.Sprintf(", %d behind", s.Behind.value)) +
+		when(s.Uncommitted.value, fmt.Sprintf(", %d uncommitted", s.UncommittedFiles.value)) +
+		when(s.Conflict.value, ", conflict")
 }
 
 func (cmd *statusCmd) Run(c *Call) error {

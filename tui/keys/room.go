@@ -25,6 +25,7 @@ const (
 	OpenShell       Action = "shell"
 	SeatAccount     Action = "seat"
 	SeatTeam        Action = "seat-team"
+	ShowWorktrees   Action = "worktrees"
 	ResumeSeats     Action = "resume-seats"
 	ShowTopics      Action = "topics"
 	ShowPeople      Action = "participants"
@@ -97,6 +98,7 @@ var namedBindings = []Binding{
 	{SeatAccount, []string{"prefix s"}, i18n.Msg("seat an account in this topic"), i18n.Msg("seat")},
 	{OpenShell, []string{"prefix %", `prefix "`}, i18n.Msg("open your shell in a pane, in the focused seat's folder"), i18n.Msg("shell")},
 	{SeatTeam, []string{"prefix S", "alt+t"}, i18n.Msg("seat the project's team, or trust its file"), ""},
+	{ShowWorktrees, []string{"prefix W"}, i18n.Msg("list the worktrees, to open one, seat a reviewer in it or discard it"), ""},
 	{ResumeSeats, []string{"prefix R", "alt+r"}, i18n.Msg("resume the seats that were running"), ""},
 	{ShowTopics, []string{"prefix t"}, i18n.Msg("go to the topics, or fold them"), i18n.Msg("topics")},
 	{ShowPeople, []string{"prefix p"}, i18n.Msg("go to the participants, or fold them"), i18n.Msg("people")},

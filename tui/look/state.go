@@ -16,6 +16,9 @@ func (l *Look) State(s seats.Status) (sign, words theme.Span) {
 	switch s.State {
 	case seats.Starting:
 		mark, text, style = "◌", l.Tr.T("starting"), l.Muted
+		if s.SettingUp {
+			text = l.Tr.T("setting up")
+		}
 	case seats.Idle:
 		mark, text, style = "○", l.withSubagents(l.Tr.T("idle"), s.Activity), l.Good
 		if s.Held == seats.HeldPaused {

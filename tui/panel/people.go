@@ -185,6 +185,10 @@ func (p *People) row(r Person, width int, spacious bool) []theme.Line {
 		if s.Branch != "" {
 			changed := theme.Line{{Text: fmt.Sprintf("+%d", s.Added), Style: l.Good}, {Text: fmt.Sprintf(" -%d", s.Removed), Style: l.Bad}}
 			below = append(below, look.Spread(theme.Line{{Text: s.Branch, Style: l.Muted}}, changed, inner))
+			if s.In != "" {
+				say(l.Tr.T("in %s's worktree", s.In), l.Muted)
+			}
+			below = append(below, work(l, *s, inner)...)
 		}
 		say(r.Landing, l.Accent)
 		if r.Metered && (p.unfolded[r.Key] || (spacious && s.State != seats.Exited)) {
@@ -197,6 +201,23 @@ func (p *People) row(r Person, width int, spacious bool) []theme.Line {
 	lines := []theme.Line{head}
 	for _, line := range below {
 		lines = append(lines, append(theme.Line{{Text: indent}}, line...))
+	}
+	return lines
+}
+
+// work says how a seat's branch stands. A phrase is not split across lines.
+func work(l *look.Look, s seats.Status, width int) (lines []theme.Line) {
+	phrases := s.DescribeWork(l.Tr)
+	for i, phrase := range phrases {
+		span := theme.Span{Text: phrase, Style: l.Muted}
+		if s.Conflict && i == len(phrases)-1 {
+			span.Style = l.Bad
+		}
+		if last := len(lines) - 1; last >= 0 && lines[last].Width()+2+(theme.Line{span}).Width() <= width {
+			lines[last] = append(lines[last], theme.Span{Text: ", ", Style: l.Muted}, span)
+		} else {
+			lines = append(lines, theme.Line{span})
+		}
 	}
 	return lines
 }

@@ -41,6 +41,8 @@ type Env struct {
 
 	// OpenTopic shows the topic with an id, or with "" one that is yet to be made.
 	OpenTopic func(id string) tea.Cmd
+	// OpenShell opens the user's shell in a folder, in the open topic, and gives it the keyboard.
+	OpenShell func(dir string) tea.Cmd
 	// EditFile opens a file of dir in the person's editor, at a line.
 	EditFile func(dir, name string, line int) tea.Cmd
 }
