@@ -58,7 +58,7 @@ func TestAWorktreeIsSetUpWhilePostsWait(t *testing.T) {
 	}
 
 	ada := h.StandIn("Ada", "> ", "--worktree").Start()
-	h.ExpectPost("pullcept", "pullcept trust")
+	h.ExpectPost("Pullcept", "pullcept trust")
 	dir := expectWorkplace(t, h, "Ada", "there", func(workplace) bool { return true }).Dir
 	if h.Exists(filepath.Join(dir, "port")) || !h.Exists(filepath.Join(dir, ".env")) {
 		t.Fatal("a setup that nobody trusts has run, or .env is missing")
@@ -73,7 +73,7 @@ func TestAWorktreeIsSetUpWhilePostsWait(t *testing.T) {
 	h.Run("seat", "start", "Lin", "--in", "Ada")
 	e2e.Wait(t, "the setup to print .env", func() bool { return strings.Contains(h.Run("pane", "screen", setUpPane()), "A=1") })
 	h.Run("pane", "keys", setUpPane(), "3", "Enter")
-	h.ExpectPost("pullcept", "the end: 3")
+	h.ExpectPost("Pullcept", "the end: 3")
 	expectWorkplace(t, h, "Lin", "with Ada", func(w workplace) bool { return w.Dir == dir && w.In == "Ada" && !w.Uncommitted })
 	ada.Start().ExpectReceived("are you there?")
 	ada.ExpectReceived("git stash")
