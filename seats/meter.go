@@ -19,6 +19,12 @@ type Metered interface {
 	Response(line []byte) Response
 }
 
+// Counted is an Adapter that adds up its CLI's tokens itself, as there are no such files.
+type Counted interface {
+	// Tokens returns those used since the launch, subagents included.
+	Tokens() (input, output int64, reported bool)
+}
+
 // Priced is an Adapter whose CLI reports what it costs.
 type Priced interface {
 	// Cost returns the US dollars spent since the launch, subagents included.
@@ -69,6 +75,11 @@ func (m *Meter) Read(s *Seat) (total Spending) {
 	}
 	if len(m.responses) > 0 {
 		total.Input, total.Output = new(m.input), new(m.output)
+	}
+	if adapter, ok := s.adapter.(Counted); ok {
+		if input, output, reported := adapter.Tokens(); reported {
+			total.Input, total.Output = &input, &output
+		}
 	}
 	if adapter, ok := s.adapter.(Priced); ok {
 		if usd, reported := adapter.Cost(); reported {

@@ -255,8 +255,8 @@ func TestCodexOptionsReachTheThreadOrAreRefusedByName(t *testing.T) {
 func TestPostsWaitWhileACLIAsksWhetherToTrustTheFolder(t *testing.T) {
 	t.Parallel()
 	for _, kind := range seatKinds {
-		if kind.cli == "claude" {
-			continue // it has a test of its own
+		if kind.cli == "claude" || kind.cli == "opencode" {
+			continue // the one has a test of its own, and the other never asks
 		}
 		t.Run(kind.name, func(t *testing.T) {
 			t.Parallel()
@@ -269,7 +269,11 @@ func TestPostsWaitWhileACLIAsksWhetherToTrustTheFolder(t *testing.T) {
 			seat.Launch()
 			room.Say("hello")
 			seat.ExpectHeld("dialog")
-			seat.Expect("1. Trust")
+			if kind.cli == "copilot" {
+				seat.Expect("Do you trust")
+			} else {
+				seat.Expect("1. Trust")
+			}
 			seat.Press("Enter")
 			seat.ExpectTurns("hello")
 		})

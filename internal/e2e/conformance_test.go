@@ -26,6 +26,8 @@ type seatKind struct {
 	heldOnWindows10 bool
 	// untypedOnWindows10 is set if they take another way in there.
 	untypedOnWindows10 bool
+	// escapesTwice is set if Esc has to be pressed twice, and in time, to end a turn.
+	escapesTwice bool
 	// toDialog brings a permission dialog into the pane, which then shows dialog.
 	toDialog []string
 	dialog   string
@@ -36,6 +38,8 @@ var seatKinds = []seatKind{
 	{name: "Codex", cli: "codex", role: "codex_cli", untyped: true, dialog: "Yes, proceed"},
 	{name: "CodexByHooks", cli: "codex", role: "codex_cli", setup: e2e.Setup{TOML: `mode = "hooks"`}, heldOnWindows10: true, toDialog: []string{"Right"}, dialog: "Yes, proceed"},
 	{name: "Gemini", cli: "gemini", role: "gemini_cli", heldOnWindows10: true, dialog: "Allow once"},
+	{name: "Opencode", cli: "opencode", role: "opencode", untyped: true, escapesTwice: true, dialog: "Permission required"},
+	{name: "Copilot", cli: "copilot", role: "copilot_cli", heldOnWindows10: true, escapesTwice: true, dialog: "Do you want to run"},
 	{name: "Generic", cli: "claude", role: "cli", bare: true, dialog: "Do you want to proceed?", setup: e2e.Setup{
 		Generic: true,
 		Args:    []string{"--mcp-config", "{mcp_config}", "--allowedTools", "mcp__pullcept-room", "--session-id", "{session_id}"},
@@ -288,7 +292,11 @@ func (c *conformance) interrupt() {
 	requests := len(c.seat.Model.Requests())
 	c.room.Say("start something") // with no mark: Gemini gets it back after the next post
 	e2e.Wait(c.t, "the turn's second request", func() bool { return len(c.seat.Model.Requests()) == requests+2 })
-	c.seat.Press("Escape")
+	if c.escapesTwice {
+		c.room.Run("seat", "interrupt", "Ada")
+	} else {
+		c.seat.Press("Escape")
+	}
 	c.seat.ExpectSettled()
 	c.say("after the interrupt")
 	c.expectAll()
@@ -357,18 +365,22 @@ func TestTheGuideAnswersBehindWindowsConsoles(t *testing.T) {
 	}
 }
 
-func TestThreeVendorsAndAPersonPassATaskRound(t *testing.T) {
+func TestFiveVendorsAndAPersonPassATaskRound(t *testing.T) {
 	t.Parallel()
 	room := e2e.Start(t)
 	ada, cody, gem := room.Claude("Ada"), room.Codex("Cody"), room.Gemini("Gem")
+	oli, cory := room.Agent("opencode", "Oli", e2e.Setup{}), room.Agent("copilot", "Cory", e2e.Setup{})
 	ada.Model.On("please plan it", model.Say("the plan is ready", "Cody"))
-	cody.Model.On("the plan is ready", model.Shell("touch built"), model.Say("it is built", "Gem"))
-	gem.Model.On("it is built", model.Say("レビューしました"))
-	for _, seat := range []*e2e.Agent{gem, cody, ada} {
+	cody.Model.On("the plan is ready", model.Shell("touch built"), model.Say("it is built", "Oli"))
+	oli.Model.On("it is built", model.Say("it is tested", "Cory"))
+	cory.Model.On("it is tested", model.Say("it is documented", "Gem"))
+	gem.Model.On("it is documented", model.Say("レビューしました"))
+	inOrder := []*e2e.Agent{ada, cody, oli, cory, gem}
+	for _, seat := range inOrder {
 		seat.Launch()
 	}
 	screen := room.Attach(200, 50)
-	for _, seat := range []*e2e.Agent{gem, cody, ada} {
+	for _, seat := range inOrder {
 		seat.ExpectSettled()
 	}
 
@@ -381,16 +393,18 @@ func TestThreeVendorsAndAPersonPassATaskRound(t *testing.T) {
 	screen.Expect("レビューしました")
 	room.Say("thank you all")
 
-	ada.ExpectOnce("please plan it", "it is built", "レビューしました", "thank you all")
-	cody.ExpectOnce("please plan it", "the plan is ready", "レビューしました", "thank you all")
-	gem.ExpectOnce("please plan it", "the plan is ready", "it is built", "thank you all")
+	posts := []string{"please plan it", "the plan is ready", "it is built", "it is tested", "it is documented", "レビューしました", "thank you all"}
+	for i, seat := range inOrder {
+		seat.ExpectOnce(slices.Delete(slices.Clone(posts), i+1, i+2)...) // all but its own
+	}
 	var roles []string
 	for _, post := range room.Log() {
 		if post.Role != "app" {
 			roles = append(roles, post.Role)
 		}
 	}
-	if want := []string{"admin", "claude_code", "codex_cli", "gemini_cli", "admin"}; !slices.Equal(roles, want) || !room.Exists("built") {
+	want := []string{"admin", "claude_code", "codex_cli", "opencode", "copilot_cli", "gemini_cli", "admin"}
+	if !slices.Equal(roles, want) || !room.Exists("built") {
 		t.Errorf("the task went round as %v, want %v; the file exists is %t", roles, want, room.Exists("built"))
 	}
 }

@@ -4,9 +4,11 @@ import (
 	"pullcept/seats"
 	"pullcept/seats/claude"
 	"pullcept/seats/codex"
+	"pullcept/seats/copilot"
 	"pullcept/seats/gemini"
 	"pullcept/seats/generic"
 	"pullcept/seats/guide"
+	"pullcept/seats/opencode"
 )
 
 // Kinds are the CLIs that can be seated, in the order in which they are offered.
@@ -15,6 +17,8 @@ var Kinds = []seats.Kind{
 	claude.Kind,
 	codex.Kind,
 	gemini.Kind,
+	opencode.Kind,
+	copilot.Kind,
 	generic.Kind,
 	guide.Kind,
 }

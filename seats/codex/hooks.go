@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 )
 
 // hookSettings are the events that we hear, with what each one's hook needs.
@@ -148,9 +148,6 @@ func (h *hookSeat) ask(ctx context.Context, event hooks.Event) hooks.Reply {
 	return hooks.Reply{Output: &hooks.Output{Event: event.Name, Decision: json.RawMessage(verdict)}}
 }
 
-// errLeftToPane tells the log that nobody has answered yet.
-var errLeftToPane = errors.New("left to the pane")
-
 // Keys hands the requests that wait in the room over to the pane.
 func (h *hookSeat) Keys(keys []byte) {
 	if s := string(keys); s == "\x1b[I" || s == "\x1b[O" || strings.HasPrefix(s, "\x1b[<") { // focus and the mouse
@@ -158,7 +155,7 @@ func (h *hookSeat) Keys(keys []byte) {
 	}
 	h.change(func() {
 		for release := range h.asks {
-			(*release)(errLeftToPane)
+			(*release)(adapt.ErrLeftToPane)
 		}
 	})
 }

@@ -3,9 +3,6 @@ package gemini
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -61,10 +58,7 @@ func (a *approvals) announce(event hooks.Event, tools []hooks.Event) {
 		q.Request, q.subject, q.isCommand = seats.Request{Tool: "run_shell_command", Detail: d.Command, Always: d.RootCommand}, d.Command, true
 	case "edit":
 		q.Request, q.subject = seats.Request{Tool: "edit", Detail: d.FilePath + "\n" + d.FileDiff, Always: "edit *"}, d.FileName
-		q.Patch = &seats.Patch{Files: []seats.FileChange{{Path: d.FilePath, Hunks: seats.CutHunks(d.FileDiff)}}}
-		if _, err := os.Lstat(d.FilePath); os.IsNotExist(err) && filepath.IsAbs(d.FilePath) {
-			q.Patch.Files[0].Kind = seats.CreateFile
-		}
+		q.Patch = adapt.DiffPatch(d.FilePath, d.FileDiff)
 	case "info":
 		q.Request, q.subject = seats.Request{Tool: "web_fetch", Detail: strings.Join(append([]string{d.Prompt}, d.URLs...), "\n"), Always: "web_fetch *"}, strings.Join(d.URLs[:min(1, len(d.URLs))], "")
 	case "mcp":
@@ -94,9 +88,6 @@ func (q *question) fits(d dialog, alone bool) bool {
 	matches := heading == q.subject || cut && strings.HasPrefix(q.subject, start)
 	return alone && shell && matches
 }
-
-// errLeftToPane tells the log that the dialog may still be open.
-var errLeftToPane = errors.New("left to the pane")
 
 // close takes the open request out of the room. cause is nil if its dialog has gone.
 func (a *approvals) close(cause error) {
@@ -139,9 +130,9 @@ func (a *adapter) followDialog(d dialog) (key string) {
 }
 
 // Keys leaves the dialog to a person who may have answered it, since the next one
-// can look the same. Arrows and the like, which start with CSI, answer nothing.
+// can look the same.
 func (a *adapter) Keys(keys []byte) {
-	if s := string(keys); !strings.HasPrefix(s, "\x1b[") || strings.ContainsAny(s, "u~\r") {
-		a.change(func() { a.approvals.close(errLeftToPane) })
+	if adapt.MayAnswer(keys) {
+		a.change(func() { a.approvals.close(adapt.ErrLeftToPane) })
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"pullcept/internal/i18n"
 	"pullcept/internal/version"
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 	"pullcept/vterm"
 )
 
@@ -45,12 +46,8 @@ func (a *adapter) typing() *seats.Typing {
 // pasteProblem returns a problem if a paste would reach Gemini as plain keys. A busy
 // Gemini can then take a post's newline for Enter, and its next line for a command.
 func (a *adapter) pasteProblem(ctx context.Context) seats.Problem {
-	if vterm.ConsoleFor(a.Env).StripsPasteMarks() {
-		return seats.Problem{
-			Code: seats.ProblemConsole, Holds: true,
-			Cause: i18n.Errorf("The console of Windows 10 turns a paste into key presses, with which a post could run a command. So its posts wait."),
-			Cure:  i18n.Errorf("Use pullcept from its Windows archive, which has a newer console."),
-		}
+	if problem := adapt.ConsoleProblem(a.Env); problem.Code != "" {
+		return problem
 	}
 	if runtime.GOOS != "windows" {
 		return seats.Problem{}
