@@ -6,11 +6,13 @@ import (
 	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/internal/preset"
 	"pullcept/room"
 )
 
@@ -160,14 +162,17 @@ type accountAddCmd struct {
 	Name   string   `arg:"" help:"The name that it speaks and is addressed by."`
 	Args   []string `arg:"" optional:"" help:"After --, options for the CLI or server, passed as they are."`
 	Kind   string   `xor:"kind" required:"" placeholder:"KIND" help:"${kinds}, person or mcp."`
-	Preset *string  `xor:"kind" required:"" enum:"github-webhook-mcp" help:"In place of --kind, a ready-made server: github-webhook-mcp."`
+	Preset *string  `xor:"kind" required:"" enum:"${presets},github-webhook-mcp" help:"In place of --kind, a ready-made generic seat (${presets}) or server (github-webhook-mcp)."`
 	accountFlags
 }
 
 func (cmd *accountAddCmd) Run(c *Call) error {
 	a := config.Account{Kind: strings.ToLower(cmd.Kind)}
 	if cmd.Preset != nil {
-		a = actions.ServerPreset()
+		var err error
+		if a, err = presetAccount(*cmd.Preset); err != nil {
+			return err
+		}
 	}
 	a.Name, a.Args = cmd.Name, append(a.Args, cmd.Args...)
 	if _, err := c.Session.Config().Check(config.Account{Name: "-", Server: "-", Kind: a.Kind}); err != nil {
@@ -197,6 +202,14 @@ func (cmd *accountCopyCmd) Run(c *Call) error {
 		_, err = fmt.Fprintln(c.Out, a.ID)
 	}
 	return err
+}
+
+func presetAccount(name string) (config.Account, error) {
+	if !slices.Contains(preset.Names(), name) {
+		return actions.ServerPreset(), nil
+	}
+	p, err := preset.Find(name)
+	return config.Account{Kind: preset.Kind, Preset: name, Command: p.Command}, err
 }
 
 type accountEditCmd struct {
@@ -242,6 +255,7 @@ type accountJSON struct {
 	Name      string   `json:"name"`
 	Kind      string   `json:"kind"`
 	ID        string   `json:"id"`
+	Preset    string   `json:"preset,omitempty"`
 	FullName  string   `json:"full_name,omitempty"`
 	Me        bool     `json:"me,omitempty"`
 	Hue       *float64 `json:"hue,omitempty"`
@@ -266,7 +280,7 @@ func (cmd *accountListCmd) Run(c *Call) error {
 	for _, a := range all {
 		me := a.ID == c.Session.Account().ID
 		list = append(list, accountJSON{
-			Name: a.Name, Kind: a.Kind, ID: a.ID, FullName: a.FullName, Me: me, Hue: a.Hue, Avatar: a.Avatar, Dir: a.Dir,
+			Name: a.Name, Kind: a.Kind, Preset: a.Preset, ID: a.ID, FullName: a.FullName, Me: me, Hue: a.Hue, Avatar: a.Avatar, Dir: a.Dir,
 			Command: a.Command, Args: a.Args, Env: a.Env.Names(), Character: a.Character, Worktree: a.Worktree, Wake: a.Wake,
 			Brief: a.Brief, Project: a.Project,
 		})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"pullcept/internal/preset"
 	"pullcept/internal/version"
 	"pullcept/room"
 )
@@ -86,7 +87,7 @@ type Command struct{ parsed *kong.Context }
 func newParser(options ...kong.Option) *kong.Kong {
 	return kong.Must(&grammar{}, append([]kong.Option{
 		kong.Name("pullcept"), kong.Description(description),
-		kong.Vars{"version": "pullcept " + version.String(), "kinds": "A kind of seat"},
+		kong.Vars{"version": "pullcept " + version.String(), "kinds": "A kind of seat", "presets": strings.Join(preset.Names(), ", ")},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, WrapUpperBound: 100}),
 	}, options...)...)
 }

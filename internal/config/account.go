@@ -60,7 +60,9 @@ type Account struct {
 	Project string `toml:"project,omitempty"` // the folder of the project that it belongs to, if any
 
 	// For a CLI that has no adapter: the arguments that replace Args on a
-	// resume, and regular expressions that recognise its screens.
+	// resume, and regular expressions that recognise its screens. Preset names
+	// ready-made ones, which the account's own add to or replace.
+	Preset     string   `toml:"preset,omitempty"`
 	ResumeArgs []string `toml:"resume_args,omitempty"`
 	Ready      string   `toml:"ready,omitempty"`
 	Busy       string   `toml:"busy,omitempty"`

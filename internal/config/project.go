@@ -47,6 +47,7 @@ type TeamSeat struct {
 	Worktree     bool     `toml:"worktree,omitempty"`
 	Wake         string   `toml:"wake,omitempty"`
 	Mode         string   `toml:"mode,omitempty"`
+	Preset       string   `toml:"preset,omitempty"`
 	ResumeArgs   []string `toml:"resume_args,omitempty"`
 	Ready        string   `toml:"ready,omitempty"`
 	Busy         string   `toml:"busy,omitempty"`
@@ -65,7 +66,7 @@ func TeamSeatOf(a Account) TeamSeat {
 	}
 	return TeamSeat{
 		Name: a.Name, FullName: a.FullName, Kind: a.Kind, Hue: a.Hue, Avatar: a.Avatar,
-		Command: a.Command, Args: orNil(a.Args), Character: a.Character, Worktree: a.Worktree, Wake: a.Wake, Mode: a.Mode,
+		Command: a.Command, Args: orNil(a.Args), Character: a.Character, Worktree: a.Worktree, Wake: a.Wake, Mode: a.Mode, Preset: a.Preset,
 		ResumeArgs: orNil(a.ResumeArgs), Ready: a.Ready, Busy: a.Busy, Dialog: a.Dialog, NoAutoResume: a.NoAutoResume, Brief: a.Brief,
 	}
 }
@@ -78,7 +79,7 @@ func (t TeamSeat) Apply(a Account) Account {
 	if a.Avatar != AvatarImage {
 		a.Avatar = t.Avatar
 	}
-	a.Name, a.FullName, a.Kind, a.Hue = t.Name, t.FullName, t.Kind, t.Hue
+	a.Name, a.FullName, a.Kind, a.Preset, a.Hue = t.Name, t.FullName, t.Kind, t.Preset, t.Hue
 	a.Command, a.Args, a.Character, a.Worktree, a.Wake, a.Mode = t.Command, t.Args, t.Character, t.Worktree, t.Wake, t.Mode
 	a.ResumeArgs, a.Ready, a.Busy, a.Dialog, a.NoAutoResume, a.Brief = t.ResumeArgs, t.Ready, t.Busy, t.Dialog, t.NoAutoResume, t.Brief
 	return a.clone()

@@ -16,15 +16,24 @@ import (
 
 	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
+	"pullcept/internal/preset"
 	"pullcept/seats"
 	"pullcept/vterm"
 )
 
 // Kind is the kind of seat that runs any command.
-var Kind = seats.Kind{Name: "generic", Title: i18n.Msg("Any CLI"), Role: "cli", New: newAdapter}
+var Kind = seats.Kind{Name: preset.Kind, Title: i18n.Msg("Any CLI"), Role: "cli", New: newAdapter}
 
 func newAdapter(launch seats.Launch) (seats.Adapter, error) {
-	a := &adapter{launch: launch, console: vterm.ConsoleFor(launch.Env)}
+	var files map[string]string
+	if name := launch.Account.Preset; name != "" {
+		p, err := preset.Find(name)
+		if err != nil {
+			return nil, err
+		}
+		launch.Account, files = withPreset(launch.Account, p), p.Files
+	}
+	a := &adapter{launch: launch, presetFiles: files, console: vterm.ConsoleFor(launch.Env)}
 	program, _ := filepath.EvalSymlinks(launch.Path) // a link may hide a shell's name
 	a.isShell = runsItsInput(append([]string{launch.Path}, launch.Account.Args...)) ||
 		runsItsInput(append([]string{program}, launch.Account.Args...))
@@ -63,16 +72,19 @@ func (a *adapter) Plan() (seats.Plan, error) {
 	if strings.Contains(strings.Join(plan.Args, " "), "{brief}") {
 		plan.BriefRoute = seats.BriefByAdapter
 	}
-	placeholders := strings.NewReplacer("{brief}", a.launch.Brief, "{mcp_url}", a.launch.MCPURL, "{mcp_config}", a.configPath(), "{session_id}", plan.Session.ID)
+	placeholders := strings.NewReplacer("{brief}", a.launch.Brief, "{mcp_url}", a.launch.MCPURL, "{mcp_config}", a.configPath(), "{files}", a.presetDir(), "{session_id}", plan.Session.ID)
 	for i, arg := range plan.Args {
 		plan.Args[i] = placeholders.Replace(arg)
 	}
 	return plan, nil
 }
 
-// Prepare writes {mcp_config}. It holds the token itself, since not every CLI
-// expands variables there.
+// Prepare writes {files} and {mcp_config}. They hold the token itself, since not every
+// CLI expands variables there.
 func (a *adapter) Prepare(_ context.Context, plan *seats.Plan) error {
+	if err := a.writePresetFiles(); err != nil {
+		return err
+	}
 	if !strings.Contains(strings.Join(plan.Args, " "), a.configPath()) {
 		return nil
 	}

@@ -29,6 +29,7 @@ const (
 type adapter struct {
 	seats.Base
 	launch              seats.Launch
+	presetFiles         map[string]string
 	console             vterm.Console
 	ready, busy, dialog *regexp.Regexp
 

@@ -1,0 +1,41 @@
+package generic
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pullcept/internal/config"
+	"pullcept/internal/disk"
+	"pullcept/internal/preset"
+	"pullcept/vterm"
+)
+
+// withPreset returns the account as it is launched. Its own options come after the
+// preset's, and its own patterns replace the preset's.
+func withPreset(a config.Account, p preset.Preset) config.Account {
+	ownOnResume := a.ResumeArgs
+	if len(ownOnResume) == 0 && len(p.ResumeArgs) > 0 {
+		ownOnResume = a.Args
+	}
+	a.Args, a.ResumeArgs = slices.Concat(p.Args, a.Args), slices.Concat(p.ResumeArgs, ownOnResume)
+	a.Ready, a.Busy, a.Dialog = cmp.Or(a.Ready, p.Ready), cmp.Or(a.Busy, p.Busy), cmp.Or(a.Dialog, p.Dialog)
+	return a
+}
+
+func (a *adapter) presetDir() string { return filepath.Join(a.launch.Files, "preset") }
+
+func (a *adapter) writePresetFiles() error {
+	placeholders := strings.NewReplacer("{mcp_url}", a.launch.MCPURL, "{token}", vterm.Getenv(a.launch.Env, "PULLCEPT_TOKEN"))
+	for name, text := range a.presetFiles {
+		if err := os.MkdirAll(a.presetDir(), 0o700); err != nil {
+			return err
+		}
+		if err := disk.WriteFile(filepath.Join(a.presetDir(), name), []byte(placeholders.Replace(text))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
