@@ -15,6 +15,7 @@ import (
 	"pullcept/seats"
 	"pullcept/tui/dialog"
 	"pullcept/tui/forms"
+	"pullcept/tui/internal/board"
 	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
 	"pullcept/tui/panel"
@@ -83,7 +84,7 @@ func (l *peopleList) agentRow(p panel.Person, kinds []seats.Kind) panel.Person {
 	if seated {
 		reportsUsage := kind.Command != "" && !kind.BuiltIn // a CLI that we know
 		p.Seat, p.Here, p.Metered = &seat.Status, seat.State != seats.Exited, reportsUsage
-		p.Elsewhere = l.elsewhere(seat.Seat)
+		p.Elsewhere, p.Task = l.elsewhere(seat.Seat), board.SeatLines(l.Env, seat)
 		if landing, ok := l.Session.LandingOf(seat.Topic, seat.Account); ok {
 			p.Landing = landing.Describe(l.Look.Tr)
 		}

@@ -12,6 +12,7 @@ import (
 	"pullcept/room"
 	"pullcept/tui/composer"
 	"pullcept/tui/forms"
+	"pullcept/tui/internal/board"
 	"pullcept/tui/internal/diffview"
 	"pullcept/tui/internal/ui"
 	"pullcept/tui/internal/worktrees"
@@ -26,6 +27,7 @@ import (
 // features are the views and dialogs that have a package of their own. Each is
 // called once per screen, and keeps its state behind the commands that it returns.
 var features = []func(*ui.Env) ui.Commands{
+	board.New,
 	worktrees.New,
 }
 
@@ -242,6 +244,10 @@ func (s *screen) update(msg tea.Msg) tea.Cmd {
 	case transcript.QuoteMsg:
 		s.Focus.Reset()
 		return s.composer.Insert(msg.Text)
+	case transcript.TaskMsg:
+		return board.FromPost(s.Env, msg.Post)
+	case transcript.PinMsg:
+		return board.TogglePin(s.Env, msg.Post)
 	case transcript.LeaveMsg:
 		s.Focus.Reset()
 		return nil

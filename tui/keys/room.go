@@ -27,6 +27,8 @@ const (
 	SeatTeam        Action = "seat-team"
 	ShowWorktrees   Action = "worktrees"
 	ResumeSeats     Action = "resume-seats"
+	ShowBoard       Action = "board"
+	HandOver        Action = "hand-over"
 	ShowTopics      Action = "topics"
 	ShowPeople      Action = "participants"
 	NewTopic        Action = "new-topic"
@@ -100,6 +102,8 @@ var namedBindings = []Binding{
 	{SeatTeam, []string{"prefix S", "alt+t"}, i18n.Msg("seat the project's team, or trust its file"), ""},
 	{ShowWorktrees, []string{"prefix W"}, i18n.Msg("list the worktrees, to open one, seat a reviewer in it or discard it"), ""},
 	{ResumeSeats, []string{"prefix R", "alt+r"}, i18n.Msg("resume the seats that were running"), ""},
+	{ShowBoard, []string{"prefix b"}, i18n.Msg("open or close the board of tasks"), ""},
+	{HandOver, []string{"prefix H"}, i18n.Msg("hand a seat's tasks and branch to another"), ""},
 	{ShowTopics, []string{"prefix t"}, i18n.Msg("go to the topics, or fold them"), i18n.Msg("topics")},
 	{ShowPeople, []string{"prefix p"}, i18n.Msg("go to the participants, or fold them"), i18n.Msg("people")},
 	{NewTopic, []string{"prefix c"}, i18n.Msg("start a new topic"), i18n.Msg("new topic")},

@@ -36,7 +36,7 @@ const (
 
 // Stack returns c, and after it List if c is a list or scrolls like one.
 func (c Context) Stack() []Context {
-	if slices.Contains([]Context{Topics, People, Card, Review}, c) {
+	if slices.Contains([]Context{Topics, People, Card, Board, Review}, c) {
 		return []Context{c, List}
 	}
 	return []Context{c}
@@ -72,6 +72,7 @@ func table() []Group {
 		{Topics, i18n.Msg("Topics"), topicBindings},
 		{People, i18n.Msg("Participants"), peopleBindings},
 		{Card, i18n.Msg("Permission request"), cardBindings},
+		{Board, i18n.Msg("Board"), boardBindings},
 		{Stopped, i18n.Msg("A pane that has ended or gone cold"), stoppedBindings},
 		{Resize, i18n.Msg("Resizing"), resizeBindings},
 		{Copy, i18n.Msg("Copy mode"), copyBindings},

@@ -15,6 +15,8 @@ const (
 	CopyPost        Action = "copy-post"
 	CopyCode        Action = "copy-code"
 	Quote           Action = "quote"
+	MakeTask        Action = "make-task"
+	PinPost         Action = "pin-post"
 	ShowSeen        Action = "show-seen"
 	SearchTopic     Action = "search"
 	SearchAll       Action = "search-all"
@@ -35,6 +37,8 @@ var transcriptBindings = []Binding{
 	{CopyPost, []string{"y"}, i18n.Msg("copy the post"), i18n.Msg("copy")},
 	{CopyCode, []string{"c"}, i18n.Msg("copy a code block of the post"), i18n.Msg("copy code")},
 	{Quote, []string{"r", ">"}, i18n.Msg("quote the post in the composer"), i18n.Msg("quote")},
+	{MakeTask, []string{"t"}, i18n.Msg("make a task of the post"), ""},
+	{PinPost, []string{"P"}, i18n.Msg("pin or unpin the post"), ""},
 	{ShowSeen, []string{"p"}, i18n.Msg("go to the last post that its speaker had seen"), ""},
 	{SearchTopic, []string{"/", "ctrl+r"}, i18n.Msg("search this topic"), i18n.Msg("search")},
 	{SearchAll, []string{"S"}, i18n.Msg("search all topics"), ""},

@@ -35,6 +35,8 @@ type Person struct {
 	Seat *seats.Status
 	// Elsewhere names the seat's own folder, if that is outside the topic's project.
 	Elsewhere string
+	// Task is the seat's task and the step of its plan, in lines that are cut to fit.
+	Task []theme.Line
 	// Landing says how far the landing of the seat's work is, while there is one.
 	Landing string
 	// Metered says that the seat's CLI reports usage, so a missing figure is shown as missing.
@@ -181,6 +183,9 @@ func (p *People) row(r Person, width int, spacious bool) []theme.Line {
 		}
 		if way, ok := l.WayOn(*s); ok {
 			below = append(below, l.HintLine([]look.Hint{way}, 2*inner).Wrap(inner)...)
+		}
+		for _, line := range r.Task {
+			below = append(below, line.Truncate(inner))
 		}
 		if s.Branch != "" {
 			changed := theme.Line{{Text: fmt.Sprintf("+%d", s.Added), Style: l.Good}, {Text: fmt.Sprintf(" -%d", s.Removed), Style: l.Bad}}

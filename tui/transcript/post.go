@@ -34,6 +34,10 @@ func (m *Model) actOnPost(action keys.Action) tea.Cmd {
 		return m.chooseCode(b)
 	case keys.Quote:
 		return m.setRequest(QuoteMsg{quote(b.Post)})
+	case keys.MakeTask:
+		return m.setRequest(TaskMsg{b.Post})
+	case keys.PinPost:
+		return m.setRequest(PinMsg{b.Post})
 	case keys.ShowSeen:
 		return m.showSeen(b)
 	}

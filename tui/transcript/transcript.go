@@ -27,6 +27,12 @@ type JumpMsg struct{ Topic string }
 // QuoteMsg asks the screen to put Text into the composer and go there.
 type QuoteMsg struct{ Text string }
 
+// TaskMsg asks the screen to make a task of a post.
+type TaskMsg struct{ Post room.Post }
+
+// PinMsg asks the screen to pin a post, or to unpin it.
+type PinMsg struct{ Post room.Post }
+
 // LeaveMsg asks the screen to go back to the composer.
 type LeaveMsg struct{}
 
