@@ -10,10 +10,11 @@ import (
 	"pullcept/internal/wake"
 )
 
-// While files keep changing, looks are at least minPause apart, and in a large
-// repository take up no more than a part in pauseFactor of the time.
+// While files keep changing, each look is followed by a pause of pauseFactor times
+// its own length, within these bounds.
 const (
 	minPause    = 500 * time.Millisecond
+	maxPause    = 3 * time.Second
 	pauseFactor = 5
 )
 
@@ -114,7 +115,7 @@ func (f *Follower) run(ctx context.Context, now followed, o FollowOptions) {
 		o.Changed()
 		select {
 		case <-ctx.Done():
-		case <-time.After(max(minPause, pauseFactor*time.Since(start))):
+		case <-time.After(min(max(minPause, pauseFactor*time.Since(start)), maxPause)):
 		}
 	}
 }
