@@ -40,6 +40,7 @@ type grammar struct {
 
 	Seat      seatCmd      `cmd:"" group:"Seats" help:"Start, stop, watch and type into seats."`
 	Pane      paneCmd      `cmd:"" group:"Seats" help:"Open, watch and type into shells and other panes."`
+	Worktree  worktreeCmd  `cmd:"" group:"Seats" help:"List and delete the seats' git worktrees."`
 	Approvals approvalsCmd `cmd:"" group:"Seats" help:"List the open permission requests."`
 	Approve   approveCmd   `cmd:"" group:"Seats" help:"Allow what a permission request asks."`
 	Deny      denyCmd      `cmd:"" group:"Seats" help:"Refuse a permission request."`
