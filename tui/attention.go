@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"pullcept/internal/actions"
+	"pullcept/internal/inbox"
 	"pullcept/room"
 	"pullcept/seats"
 	"pullcept/tui/internal/ui"
@@ -29,6 +30,11 @@ const (
 type attention struct {
 	*ui.Env
 	waiting []waiter // most urgent first
+	// news is what the jump key also visits, though it calls nobody.
+	news     []waiter
+	finished []inbox.Item // until their panes have been seen
+	visited  waiter       // by the last jump
+	opened   time.Time
 
 	mentions  map[string]mention  // by topic
 	scanned   map[string]room.Pos // how far each topic has been searched for them; nil before the first scan
@@ -40,8 +46,9 @@ type attention struct {
 	missed  missed
 }
 
-// waiter is a permission request, a seat that needs a person, or a mention.
-type waiter struct{ topic, name, approval, account string }
+// waiter is a permission request, a seat that needs a person, an item of the inbox or a
+// mention. approval is the id of its card, if it has one.
+type waiter struct{ topic, name, approval, account, item string }
 
 // missed counts what came to the open topic while the person was away.
 type missed struct {
@@ -64,7 +71,7 @@ func (a *attention) refresh() tea.Cmd {
 		if !a.Session.Can(actions.Approve) {
 			break
 		}
-		w := waiter{request.Topic, request.Name, request.ID, request.Account}
+		w := waiter{request.Topic, request.Name, request.ID, request.Account, request.ID}
 		a.waiting = append(a.waiting, w)
 		if !slices.Contains(before, w) {
 			a.Outer.Notify(a.Look.Tr.T("%s asks to use %s", request.Name, request.Tool))
@@ -77,6 +84,7 @@ func (a *attention) refresh() tea.Cmd {
 			a.waiting = append(a.waiting, waiter{topic: status.Topic, name: status.Name, account: status.Account})
 		}
 	}
+	a.addInbox(before)
 	topics := a.Session.Topics()
 	for _, info := range topics {
 		m, mentioned := a.mentions[info.ID]

@@ -8,6 +8,7 @@ import (
 
 	"pullcept/internal/actions"
 	"pullcept/internal/i18n"
+	"pullcept/internal/inbox"
 	"pullcept/seats"
 	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
@@ -15,7 +16,7 @@ import (
 	"pullcept/tui/panel"
 )
 
-// approvalCard shows the open topic's permission requests, and answers them.
+// approvalCard shows the open topic's permission requests and questions, and answers them.
 // A key answers only a card that has been in view for readingTime, and allows only
 // one whose every row has been.
 type approvalCard struct {
@@ -29,9 +30,13 @@ var decisions = map[keys.Action]seats.Decision{keys.AllowOnce: seats.Once, keys.
 
 func (c *approvalCard) refresh() {
 	requests := slices.DeleteFunc(c.Session.Approvals(), func(a seats.Approval) bool { return a.Topic != c.TopicID() })
-	stillOpen := c.Set(requests, c.Session.Can(actions.Approve))
+	questions := slices.DeleteFunc(c.Session.Inbox().Items(), func(i inbox.Item) bool { return i.Topic != c.TopicID() || i.Kind != inbox.Question })
+	stillOpen := c.Set(requests, c.Session.Can(actions.Approve), questions...)
 	if !stillOpen && c.Focus.Part() == c { // the keys meant for one request never reach the next
 		c.Focus.Reset()
+	}
+	if _, isQuestion := c.Question(); isQuestion && len(requests) > 0 && c.Focus.Part() != c { // a request cannot wait as long
+		c.Card.Show(requests[0].ID)
 	}
 }
 
@@ -70,28 +75,57 @@ func (c *approvalCard) Height(width, limit int, focused bool) int {
 	return c.Card.Height(width, limit, focused)
 }
 
-func (c *approvalCard) Context() keys.Context { return keys.Card }
+func (c *approvalCard) Context() keys.Context {
+	if _, isQuestion := c.Question(); isQuestion {
+		return keys.Question
+	}
+	return keys.Card
+}
 
 func (c *approvalCard) Hints() []look.Hint {
 	hints := []look.Hint{c.Look.Hint(keys.CardPane), c.Look.Hint(keys.ListClose)}
 	if c.Several() {
 		hints = append(hints, c.Look.Hint(keys.CardNext))
 	}
+	if c.Context() == keys.Card {
+		hints = append(hints, c.Look.Hint(keys.DenyWithReason))
+	}
 	return hints
 }
 
+// decide runs answer if the card may be given this decision now.
+func (c *approvalCard) decide(decision seats.Decision, answer func() tea.Cmd) tea.Cmd {
+	switch {
+	case c.accepts(decision):
+		c.Focus.Reset()
+		return answer()
+	case c.accepts(seats.Deny) && !c.AllRead():
+		c.ReadOn()
+		return nil
+	}
+	c.resetTimers() // or a key that is held down would answer in the end
+	return c.Fail(errJustAppeared)
+}
+
 func (c *approvalCard) Do(action keys.Action) tea.Cmd {
+	if question, ok := c.Question(); ok {
+		if cmd, done := c.doQuestion(action, question); done {
+			return cmd
+		}
+	}
 	request, _ := c.Shown()
 	decision, isAnswer := decisions[action]
 	switch tile := c.Tiles.Find(request.Account); {
-	case isAnswer && c.accepts(decision):
-		c.Focus.Reset()
-		return c.Attempt(func() error { return c.Session.Answer(request.ID, decision, "card") })
-	case isAnswer && c.accepts(seats.Deny) && !c.AllRead():
-		c.ReadOn()
 	case isAnswer:
-		c.resetTimers() // or a key that is held down would answer in the end
-		return c.Fail(errJustAppeared)
+		return c.decide(decision, func() tea.Cmd {
+			return c.Attempt(func() error { return c.Session.Answer(request.ID, decision, "card") })
+		})
+	case action == keys.DenyWithReason:
+		return c.decide(seats.Deny, func() tea.Cmd {
+			return c.prompt(c.Look.Tr.T("Why deny the request of %s?", request.Name), func(reason string) tea.Cmd {
+				return c.Attempt(func() error { return c.Session.Deny(request.ID, reason, "card") })
+			})
+		})
 	case action == keys.CardPane && tile != nil:
 		c.Focus.Set(tile)
 	default:

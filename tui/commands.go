@@ -25,6 +25,8 @@ func (s *screen) ownCommands() ui.Commands {
 		keys.Help:            s.help,
 		keys.Palette:         s.palette,
 		keys.Jump:            s.jump,
+		keys.ShowInbox:       inboxList{s.Env, s.goTo}.open,
+		keys.PauseTopic:      s.seats.togglePause,
 		keys.FocusNext:       do(func() { s.cycleParts(1) }),
 		keys.FocusPrevious:   do(func() { s.cycleParts(-1) }),
 		keys.FocusComposer:   do(s.Focus.Reset),
@@ -103,7 +105,7 @@ func (s *screen) copyMode() {
 // jump goes from one who waits to the next. From anywhere else it goes to the open
 // topic's card, which is what the person has been reading, or to the first who waits.
 func (s *screen) jump() tea.Cmd {
-	waiting := s.attention.waiting
+	waiting := slices.Concat(s.attention.waiting, s.attention.news)
 	if len(waiting) == 0 {
 		return s.Say(s.Look.Tr.T("Nobody is waiting for you"))
 	}
@@ -113,12 +115,27 @@ func (s *screen) jump() tea.Cmd {
 		isPane := w.approval == "" && w.topic == s.TopicID() && s.Focus.Part() == s.Tiles.Find(w.account)
 		return isPane || (isCard(w) && s.Focus.Part() == s.card)
 	})
+	// One seat may have several items, and one that has no pane leaves the keyboard where it was.
+	if last := s.attention.visited; last.item != "" && last.approval == "" && last.topic == s.TopicID() && slices.Contains(waiting, last) {
+		if tile := s.Tiles.Find(last.account); tile == nil && at < 0 || tile == s.Focus.Part() {
+			at = slices.Index(waiting, last)
+		}
+	}
 	next := waiting[(at+1)%len(waiting)]
 	if card := slices.IndexFunc(waiting, isCard); at < 0 && card >= 0 {
 		next = waiting[card]
 	}
+	return s.goTo(next)
+}
+
+// goTo opens the topic of one who waits, at their card or their pane.
+func (s *screen) goTo(next waiter) tea.Cmd {
+	s.attention.visited = next
 	s.Focus.Reset()
 	opened := s.openTopic(next.topic)
+	if text := s.attention.describe(next); text != "" {
+		s.Message = ui.Message{Text: text, Style: s.Look.Accent}
+	}
 	switch tile := s.Tiles.Find(next.account); {
 	case s.card.Card.Show(next.approval):
 		s.Focus.Set(s.card)

@@ -72,7 +72,8 @@ func (s *screen) noteActivity() tea.Cmd {
 		s.Message = ui.Message{}
 		s.Redraw()
 	}
-	return s.attention.noteActivity()
+	seen := s.attention.noteSeen(func(account string) bool { return s.Dialog == nil && !s.layout.areas.of[s.Tiles.Find(account)].Empty() })
+	return tea.Batch(seen, s.attention.noteActivity())
 }
 
 // press offers a key to the prefix, the focused part's bindings, the banners in

@@ -166,6 +166,8 @@ func (l *peopleList) actOn(p panel.Person, action keys.Action) tea.Cmd {
 		return l.Fail(i18n.Errorf("%s has no seat in this topic", p.Name))
 	case action == keys.PersonStop:
 		return l.seats.stop(seat)
+	case action == keys.PersonInterrupt:
+		return l.seats.interrupt(seat)
 	case action == keys.PersonCopySession:
 		return l.Copy(seat.Session)
 	default:
@@ -192,6 +194,7 @@ func (l *peopleList) menu(key string) tea.Cmd {
 	for _, a := range []keys.Action{keys.Unlock, keys.MarkSafe, keys.CancelResume, keys.LandSeat} {
 		add(a, manageSeat && seated && l.seats.table()[a].filter.matches(seat.Status))
 	}
+	add(keys.PersonInterrupt, manageSeat && seated && inTurn.matches(seat.Status))
 	add(keys.PersonStart, manageSeat && (p.Kind == config.KindMCP || (p.IsSeat() && !p.Here)))
 	add(keys.PersonMention, !p.You && p.Kind != config.KindMCP && l.Session.Can(actions.Post))
 	add(keys.PersonDetails, true)

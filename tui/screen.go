@@ -3,6 +3,7 @@ package tui
 import (
 	"maps"
 	"reflect"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -14,6 +15,7 @@ import (
 	"pullcept/tui/forms"
 	"pullcept/tui/internal/board"
 	"pullcept/tui/internal/diffview"
+	"pullcept/tui/internal/overview"
 	"pullcept/tui/internal/ui"
 	"pullcept/tui/internal/worktrees"
 	"pullcept/tui/keys"
@@ -27,7 +29,7 @@ import (
 // features are the views and dialogs that have a package of their own. Each is
 // called once per screen, and keeps its state behind the commands that it returns.
 var features = []func(*ui.Env) ui.Commands{
-	board.New,
+	overview.New, board.New,
 	worktrees.New,
 }
 
@@ -90,7 +92,7 @@ func newScreen(o Options, leave func()) *screen {
 	s.terminals = &terminals{Env: env, seats: s.seats, layout: s.layout, viewer: o.Session.Viewer()}
 	s.alerts = &alerts{Env: env, terminals: s.terminals}
 	s.offers = &offers{Env: env, seats: s.seats, team: &teamOffer{Env: env, layout: s.layout}}
-	s.attention = &attention{Env: env}
+	s.attention = &attention{Env: env, opened: time.Now()}
 	s.status = &statusLine{Env: env, attention: s.attention}
 	env.OpenTopic, env.Focus.Composer = s.openTopic, s.composer
 	env.EditFile = s.terminals.editFile

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strconv"
@@ -36,13 +37,17 @@ var (
 	anySeat = seatFilter{func(seats.Status) bool { return true }, i18n.Msg("there is no seat in this topic")}
 	locked  = seatFilter{
 		func(s seats.Status) bool {
-			return s.State == seats.Cold || s.State == seats.Limited || s.Held == seats.HeldLoop
+			return s.State == seats.Cold || s.State == seats.Limited || s.Held == seats.HeldLoop || s.Held == seats.HeldPaused
 		},
 		i18n.Msg("no seat here is cold, limited or paused"),
 	}
 	unrecognised = seatFilter{
 		func(s seats.Status) bool { return s.State == seats.Unknown || look.Unrecognised(s) },
 		i18n.Msg("no seat here shows a screen that we do not recognise"),
+	}
+	inTurn = seatFilter{
+		func(s seats.Status) bool { return s.State == seats.Working || s.State == seats.Asking },
+		i18n.Msg("no seat here is working"),
 	}
 	resuming  = seatFilter{func(s seats.Status) bool { return !s.ResumeAt.IsZero() }, i18n.Msg("no seat here is waiting to resume")}
 	hasBranch = seatFilter{func(s seats.Status) bool { return s.Branch != "" && s.In == "" }, i18n.Msg("no seat here has a worktree of its own")}
@@ -57,6 +62,7 @@ func (a *seatActions) table() map[keys.Action]seatCommand {
 	return map[keys.Action]seatCommand{
 		keys.ReviewSeat:   {anySeat, a.review},
 		keys.StartFresh:   {anySeat, a.startFresh},
+		keys.Interrupt:    {inTurn, a.interrupt},
 		keys.MarkSafe:     {unrecognised, a.call(a.Session.MarkSafe)},
 		keys.Unlock:       {locked, a.call(a.Session.Unlock)},
 		keys.CancelResume: {resuming, a.call(a.Session.CancelResume)},
@@ -146,6 +152,21 @@ func (a *seatActions) unlockNamed(name string) tea.Cmd {
 		return a.Fail(i18n.Errorf("%s has no seat in this topic", name))
 	}
 	return a.Fail(errors.New(a.Look.Tr.T(locked.none)))
+}
+
+func (a *seatActions) interrupt(seat ui.Seat) tea.Cmd {
+	return a.Attempt(func() error { return a.Session.Interrupt(context.Background(), seat.Seat) })
+}
+
+func (a *seatActions) togglePause() tea.Cmd {
+	topic := a.Topic
+	switch {
+	case len(a.Seats) == 0:
+		return a.Fail(errors.New(a.Look.Tr.T(anySeat.none)))
+	case slices.ContainsFunc(a.Seats, func(s ui.Seat) bool { return s.Held == seats.HeldPaused }):
+		return a.Attempt(func() error { return a.Session.Resume(topic) })
+	}
+	return a.Attempt(func() error { return errors.Join(a.Session.Pause(context.Background(), topic)) })
 }
 
 // stop dismisses an ended seat, and asks before it stops a running one.

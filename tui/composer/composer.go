@@ -253,8 +253,8 @@ func (m *Model) act(action keys.Action) tea.Cmd {
 		return m.Do(instead)
 	}
 	switch action {
-	case keys.Send:
-		return m.send()
+	case keys.Send, keys.SendNow:
+		return m.send(action == keys.SendNow)
 	case keys.CaretUp, keys.CaretDown:
 		if action == keys.CaretUp && m.sentSince > 0 && m.empty() {
 			return m.readSent()

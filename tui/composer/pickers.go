@@ -128,7 +128,7 @@ func (m *Model) actOnMention(action keys.Action) tea.Cmd {
 	case picker.Chosen:
 		item, _ := m.mention.Selected()
 		if action == keys.PickChoose && strings.EqualFold(item.Label, m.mention.Query()) {
-			return m.send() // the name is typed out, so there is nothing to choose
+			return m.send(false) // the name is typed out, so there is nothing to choose
 		}
 		m.erase(at.col, single)
 		m.splice("@" + item.Label + " ")

@@ -1,6 +1,7 @@
 package composer
 
 import (
+	"context"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -21,6 +22,7 @@ type post struct {
 	text  string
 	files []string
 	floor room.Pos
+	now   bool // it interrupts the seats that it names
 	topic atomic.Pointer[room.Topic]
 
 	once   sync.Once
@@ -39,12 +41,18 @@ func (p *post) deliver(s *actions.Session) {
 			}
 			p.topic.Store(topic)
 		}
-		p.result, p.err = s.Post(topic, room.Draft{Content: p.text, Attachments: p.files, Floor: room.SeenUpTo(p.floor)})
+		draft := room.Draft{Content: p.text, Attachments: p.files, Floor: room.SeenUpTo(p.floor)}
+		if p.now {
+			draft.Floor = room.Floor{} // what it is meant to stop may be posting
+			p.result, p.err = s.PostNow(context.Background(), topic, draft)
+		} else {
+			p.result, p.err = s.Post(topic, draft)
+		}
 	})
 }
 
-func (m *Model) send() tea.Cmd {
-	if m.line().kind == fence {
+func (m *Model) send(now bool) tea.Cmd {
+	if m.line().kind == fence && !now {
 		m.newline()
 		return nil
 	}
@@ -58,7 +66,7 @@ func (m *Model) send() tea.Cmd {
 		m.request = UnlockMsg{strings.TrimLeft(strings.TrimSpace(name), "@＠")}
 		return nil
 	}
-	d.outbox = append(d.outbox, &post{text: text, files: d.files, floor: max(m.seen(), d.opened)})
+	d.outbox = append(d.outbox, &post{text: text, now: now, files: d.files, floor: max(m.seen(), d.opened)})
 	d.files, d.note, m.dismissed = nil, note{}, nil
 	d.replace("")
 	if len(d.outbox) > 1 {

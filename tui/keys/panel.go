@@ -73,6 +73,7 @@ var peopleBindings = []Binding{
 	{PersonMenu, []string{"m"}, i18n.Msg("open the row's menu"), i18n.Msg("menu")},
 	{PersonStart, []string{"s"}, i18n.Msg("start or resume the seat"), i18n.Msg("start")},
 	{PersonStop, []string{"x"}, i18n.Msg("stop the seat, or dismiss an ended one"), i18n.Msg("stop")},
+	{PersonInterrupt, []string{"!"}, i18n.Msg("end the seat's turn"), ""},
 	{PersonMention, []string{"@"}, i18n.Msg("address a post to them"), ""},
 	{PersonCopySession, []string{"y"}, i18n.Msg("copy the session id"), ""},
 	{PersonEdit, []string{"e"}, i18n.Msg("edit the account"), i18n.Msg("edit")},
@@ -94,6 +95,7 @@ var cardBindings = []Binding{
 	{AllowOnce, []string{"y"}, i18n.Msg("allow this once"), i18n.Msg("once")},
 	{AllowAlways, []string{"A"}, i18n.Msg("allow this from now on"), i18n.Msg("always")},
 	{Deny, []string{"n"}, i18n.Msg("deny the request"), i18n.Msg("deny")},
+	{DenyWithReason, []string{"N"}, i18n.Msg("deny the request, and say why"), i18n.Msg("deny with a reason")},
 	{CardPane, []string{"p"}, i18n.Msg("answer in the seat's pane"), i18n.Msg("pane")},
 	{CardNext, []string{"right"}, i18n.Msg("show the next request"), i18n.Msg("next request")},
 }

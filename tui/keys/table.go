@@ -36,7 +36,10 @@ const (
 
 // Stack returns c, and after it List if c is a list or scrolls like one.
 func (c Context) Stack() []Context {
-	if slices.Contains([]Context{Topics, People, Card, Board, Review}, c) {
+	if c == Question { // which is on the same card
+		return []Context{c, Card, List}
+	}
+	if slices.Contains([]Context{Inbox, Overview, Topics, People, Card, Board, Review}, c) {
 		return []Context{c, List}
 	}
 	return []Context{c}
@@ -73,6 +76,9 @@ func table() []Group {
 		{People, i18n.Msg("Participants"), peopleBindings},
 		{Card, i18n.Msg("Permission request"), cardBindings},
 		{Board, i18n.Msg("Board"), boardBindings},
+		{Question, i18n.Msg("Question"), questionBindings},
+		{Inbox, i18n.Msg("Inbox"), inboxBindings},
+		{Overview, i18n.Msg("Overview"), overviewBindings},
 		{Stopped, i18n.Msg("A pane that has ended or gone cold"), stoppedBindings},
 		{Resize, i18n.Msg("Resizing"), resizeBindings},
 		{Copy, i18n.Msg("Copy mode"), copyBindings},

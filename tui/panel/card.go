@@ -6,13 +6,14 @@ import (
 
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"pullcept/internal/inbox"
 	"pullcept/seats"
 	"pullcept/tui/keys"
 	"pullcept/tui/look"
 	"pullcept/tui/theme"
 )
 
-// Card shows a topic's open permission requests, one at a time. It has keys
+// Card shows a topic's open permission requests and questions, one at a time. It has keys
 // only after the person has gone to it.
 type Card struct {
 	// Dir is the folder of the seat whose request is shown. Paths in it are shortened.
@@ -21,7 +22,8 @@ type Card struct {
 	HideDeny, HideAllow bool
 
 	look       *look.Look
-	requests   []seats.Approval
+	requests   []seats.Approval // with one for each question, after the others
+	questions  []inbox.Item
 	answerable bool
 
 	shown     string // a request's id
@@ -44,8 +46,11 @@ type rowsKey struct {
 func NewCard(l *look.Look) *Card { return &Card{look: l} }
 
 // Set replaces the requests, and reports whether the one shown is still among them.
-func (c *Card) Set(requests []seats.Approval, answerable bool) bool {
-	c.requests, c.answerable = requests, answerable
+func (c *Card) Set(requests []seats.Approval, answerable bool, questions ...inbox.Item) bool {
+	for _, q := range questions {
+		requests = append(requests, seats.Approval{ID: q.ID, Topic: q.Topic, Account: q.Account, Name: q.Name})
+	}
+	c.requests, c.questions, c.answerable = requests, questions, answerable
 	if c.index() >= 0 {
 		return true
 	}
@@ -116,6 +121,9 @@ func (c *Card) title(request seats.Approval) (title, count string) {
 	if c.Several() {
 		count = fmt.Sprintf(" (%d/%d)", c.index()+1, len(c.requests))
 	}
+	if _, ok := c.question(request.ID); ok {
+		return c.look.Tr.T("%s asks a person", request.Name), count
+	}
 	return c.look.Tr.T("%s asks to use %s", request.Name, seats.SpellOut(request.Tool)), count
 }
 
@@ -126,6 +134,9 @@ func (c *Card) wrap(request seats.Approval, width int) []theme.Line {
 	}
 	wasAllRead := key.id == c.rowsFor.id && c.read >= len(c.rows)
 	c.rows, c.rowsFor, c.read = requestRows(c.look, request.Request, c.Dir, key.width), key, 0
+	if q, ok := c.question(request.ID); ok {
+		c.rows = questionRows(c.look, q, key.width)
+	}
 	const besideTitle = len("  (10/10)")
 	if title, _ := c.title(request); theme.Width(title) > key.width-besideTitle { // the frame may cut the tool's name
 		c.rows = append(theme.Line{{Text: title, Style: c.look.Muted}}.Wrap(key.width), c.rows...)
@@ -150,8 +161,12 @@ func (c *Card) footer(width int, focused bool) []theme.Line {
 	case !focused:
 		return []theme.Line{l.HintLine([]look.Hint{{Key: l.Keys.Label(keys.Jump), Text: l.Tr.T("answer")}}, width)}
 	}
-	deny := l.Hint(keys.Deny)
-	answers := l.HintLine([]look.Hint{deny, l.Hint(keys.AllowOnce), l.Hint(keys.AllowAlways)}, 4*width).Wrap(width)
+	deny, readOn := l.Hint(keys.Deny), l.Tr.T("read on to allow")
+	all := []look.Hint{deny, l.Hint(keys.AllowOnce), l.Hint(keys.AllowAlways)}
+	if q, ok := c.Question(); ok {
+		deny, readOn, all = l.Hint(keys.DismissQuestion), l.Tr.T("read on to answer"), questionHints(l, q)
+	}
+	answers := l.HintLine(all, 4*width).Wrap(width)
 	if !c.HideAllow {
 		return answers
 	}
@@ -160,7 +175,7 @@ func (c *Card) footer(width int, focused bool) []theme.Line {
 		hints = append(hints, deny)
 	}
 	if c.top+c.page < len(c.rows) || c.top > c.read {
-		hints = append(hints, look.Hint{Key: l.Keys.Label(keys.ListPageDown), Text: l.Tr.T("read on to allow")})
+		hints = append(hints, look.Hint{Key: l.Keys.Label(keys.ListPageDown), Text: readOn})
 	}
 	clear(answers) // the card keeps its height
 	answers[0] = l.HintLine(hints, 4*width).Truncate(width)
