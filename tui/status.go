@@ -116,6 +116,9 @@ func (s *statusLine) hints() (own []look.Hint, room []keys.Action) {
 	case s.Focus.Tile() != nil && part.Context() != keys.Copy:
 		room = append(room, keys.FocusComposer, keys.NextPane, keys.Zoom, keys.CopyMode, keys.SeatMenu, keys.CycleLayout,
 			keys.StartResize, keys.HidePanes, keys.Detach)
+		if _, isTerminal := part.(*terminalTile); !isTerminal {
+			room = slices.DeleteFunc(room, func(a keys.Action) bool { return a == keys.CopyMode })
+		}
 	case part == s.Focus.Composer:
 		if len(s.Tiles) > 0 {
 			room = append(room, keys.NextPane)

@@ -74,9 +74,10 @@ func (r Review) MarkSeen(ctx context.Context, checkout review.Checkout) error {
 	})
 }
 
-// Send makes one post to the seat of all the comments, and forgets them. files is the
-// diff as the caller sees it, for the lines' present numbers.
-func (r Review) Send(tr i18n.Translator, files []*review.File) (result room.Result, err error) {
+// Send makes one post to the seat of all the comments, and forgets them. Lines get the
+// numbers that they have in the checkout now, if it can be read and still has them.
+func (r Review) Send(ctx context.Context, tr i18n.Translator, checkout review.Checkout) (result room.Result, err error) {
+	files := checkout.Read(ctx, review.Scope{}, nil).Files
 	err = r.change(func(notes *review.Notes) error {
 		if len(notes.Comments) == 0 {
 			return i18n.Errorf("there is no comment to send")

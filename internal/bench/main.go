@@ -36,6 +36,7 @@ var benchmarks = []benchmark{
 	{"topic", "opening, typing in and searching a topic of 1,000,000 posts", benchTopic},
 	{"tasks", "opening a topic of 1,000,000 posts and 1,000 tasks", benchTasks},
 	{"code", "key to echo in the composer while slow code is being coloured", benchSlowCode},
+	{"diff", "opening and scrolling a diff of 20,000 lines", benchDiff},
 	{"search", "searching 1,000,000 posts for four kinds of text", benchSearch},
 	{"descriptors", "descriptors held after a search of 2,000 topics", benchDescriptors},
 	{"posts", "durable posts per second from 1 and 16 speakers", benchPosts},

@@ -1,6 +1,7 @@
 package diffview
 
 import (
+	"context"
 	"errors"
 	"strings"
 
@@ -112,7 +113,10 @@ func (t *tile) awaitComments(changed ui.Wake) tea.Cmd {
 		}
 		notes, err := t.review.Notes()
 		return ui.Then(func() tea.Cmd {
-			t.view.set(t.view.changed, notes.Comments)
+			t.comments = notes.Comments
+			if t.loaded { // or every comment would seem to have lost its lines
+				t.view.set(t.view.changed, t.comments)
+			}
 			return tea.Batch(t.env.Fail(err), t.awaitComments(changed))
 		})
 	}
@@ -131,10 +135,12 @@ func (t *tile) deleteComment() tea.Cmd {
 
 // send also starts a new look, so that what the seat does next is what is new.
 func (t *tile) send() tea.Cmd {
-	tr, files := t.env.Look.Tr, t.view.changed
+	tr, checkout := t.env.Look.Tr, t.checkout
 	var result room.Result
 	return t.save(func() (err error) {
-		result, err = t.review.Send(tr, files)
+		ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
+		defer cancel()
+		result, err = t.review.Send(ctx, tr, checkout)
 		return err
 	}, func(err error) tea.Cmd {
 		if err != nil {

@@ -90,7 +90,7 @@ func (t *tile) summary(width int) theme.Line {
 	if t.scope == sinceLastLook && t.seen == "" {
 		left = append(left, theme.Span{Text: "  " + l.Tr.T("your first look"), Style: l.Muted})
 	}
-	if n := len(v.comments); n > 0 {
+	if n := len(t.comments); n > 0 {
 		left = append(left, theme.Span{Text: "  " + l.Tr.N(n, "%d comment to send", "%d comments to send", n), Style: l.Accent})
 	}
 	var right theme.Line

@@ -39,7 +39,7 @@ func (t *tile) Hints() (hints []look.Hint) {
 		}
 	}
 	add(session.Can(actions.Post), keys.ReviewComment, keys.ReviewSelect)
-	add(len(t.view.comments) > 0, keys.ReviewSend)
+	add(len(t.comments) > 0, keys.ReviewSend)
 	add(t.view.current().kind == commentRow, keys.ReviewDelete)
 	add(true, keys.ReviewScope, keys.ListClose)
 	add(session.Can(actions.HostFiles), keys.ReviewEdit)

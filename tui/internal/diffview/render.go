@@ -41,7 +41,7 @@ func (v *view) render(r row, width int) []theme.Line {
 		return indent(theme.Line{{Text: v.whyNoLines(v.files[r.file]), Style: l.Muted}}.Wrap(width-3), theme.Span{Text: "   "})
 	case hunkRow:
 		f := v.files[r.file]
-		gap := strings.Repeat(" ", numberWidth(f)-1) + "⋮  "
+		gap := fmt.Sprintf("%*s   ", numberWidth(f), "@@")
 		return []theme.Line{theme.Line{{Text: gap, Style: l.Faint}, {Text: look.DiffText(f.Lines[r.left].Text), Style: l.Muted}}.Truncate(width)}
 	case lineRow:
 		return v.code(v.files[r.file], r.left, width, true, true)
@@ -191,10 +191,16 @@ func (v *view) code(f *review.File, i, width int, showOld, showNew bool) []theme
 
 	text := v.markedText(f, i, marked)
 	plain := text.String()
-	starts := append(theme.HardBreaks(plain, max(width-len(gutter), 2)), len(plain))
+	room := max(width-len(gutter), 2)
+	hang := min(len(plain)-len(strings.TrimLeft(plain, " ")), room/3) // a wrapped line keeps its indent
+	starts := append(theme.HardBreaks(plain[hang:], room-hang), len(plain)-hang)
 	parts := make([]theme.Line, len(starts)-1)
 	for j := range parts {
-		parts[j] = onSurface(append(theme.Line{{Text: gutter, Style: ink}}, text.Slice(starts[j], starts[j+1])...), width, surface)
+		lead := theme.Line{{Text: gutter, Style: ink}, {Text: plain[:hang]}}
+		if j == 0 {
+			lead = append(lead[:1], text.Slice(0, hang)...)
+		}
+		parts[j] = onSurface(append(lead, text.Slice(hang+starts[j], hang+starts[j+1])...), width, surface)
 		gutter = strings.Repeat(" ", len(gutter))
 	}
 	return parts

@@ -16,6 +16,9 @@ import (
 	"pullcept/tui/pane"
 )
 
+// gitTimeout ends work that goes on after its tile has closed.
+const gitTimeout = time.Minute
+
 // scope is what the files are compared with.
 type scope int
 
@@ -39,7 +42,9 @@ type tile struct {
 	seat   ui.Seat
 	review actions.Review
 	view   *view
-	draft  *draft // the comment being written, or nil
+
+	comments []review.Comment // not yet sent
+	draft    *draft           // the comment being written, or nil
 
 	ctx    context.Context // ends when the tile closes
 	cancel context.CancelFunc
@@ -101,8 +106,8 @@ func (t *tile) Close() {
 	t.cancel()
 	if t.draft != nil && t.draft.text() != "" {
 		t.saveDraft()
+		t.saves.wait()() // the host may be stopping
 	}
-	t.saves.wait()()
 }
 
 func (t *tile) firstScope() scope {
@@ -163,10 +168,11 @@ func (t *tile) show(changes review.Changes) {
 		t.env.Redraw()
 	}
 	t.changes, t.loaded = changes, true
-	// The start of another scope may lack the file that is being read.
-	if changes.Err == nil && (!changes.Partial || t.view.atStart()) {
-		t.view.set(changes.Files, t.view.comments)
+	files := changes.Files
+	if mayLackPlace := changes.Partial && !t.view.atStart(); mayLackPlace || changes.Err != nil {
+		files = t.view.changed
 	}
+	t.view.set(files, t.comments)
 }
 
 // seatChanged closes the tile when its seat has gone from the screen. It also reads again
@@ -199,7 +205,7 @@ func (t *tile) markSeen() {
 	}
 	checkout := t.checkout
 	t.marks.add(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+		ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
 		defer cancel()
 		if err := t.review.MarkSeen(ctx, checkout); err != nil {
 			slog.Warn("cannot record a look at a seat's changes", "error", err)

@@ -49,10 +49,11 @@ func sample(t *testing.T) *tile {
 		file(t, "docs/設計.md", "new file mode 100644\n@@ -0,0 +1,2 @@\n+"+strings.Repeat("全角の文章、", 18)+"\r\n+\x1b]0;title\a\u202e\r\n"),
 		file(t, "pic.png", "Binary files a/pic.png and b/pic.png differ\n"),
 		file(t, "x", "old mode 100644\nnew mode 100755\nrename from run.sh\nrename to bin/run.sh\n"))
-	tile.view.set(tile.view.changed, []review.Comment{
+	tile.comments = []review.Comment{
 		{ID: "1", Path: "sum.go", Quote: code.Lines[5:7], Text: "Why two?\nIt was one."},
 		{ID: "2", Path: "reverted.go", Quote: code.Lines[5:6], Text: "Still here."},
-	})
+	}
+	tile.show(tile.changes)
 	return tile
 }
 
