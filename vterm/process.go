@@ -33,6 +33,9 @@ type Command struct {
 	// MayDetach spares the processes that detach from the terminal, as an
 	// ordinary terminal does: the window or the server that an editor opens.
 	MayDetach bool
+	// LeavesNothing is for a short program whose children end with it. If it ends by
+	// itself, Unix's process table is not searched for them, which takes longer than it ran.
+	LeavesNothing bool
 }
 
 // resolved returns c with nothing left to look up. The folder is checked here

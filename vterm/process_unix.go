@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"sync/atomic"
 	"syscall"
 )
 
@@ -28,7 +29,9 @@ func startTree(c Command, stdin, stdout, stderr *os.File, terminal bool) (*tree,
 	if err != nil {
 		return nil, err
 	}
+	var exited atomic.Bool
 	wait := func() int {
+		defer exited.Store(true)
 		_ = cmd.Wait() // the state says more than the error
 		if cmd.ProcessState == nil {
 			return -1
@@ -39,6 +42,10 @@ func startTree(c Command, stdin, stdout, stderr *os.File, terminal bool) (*tree,
 		return cmd.ProcessState.ExitCode()
 	}
 	end := func() {
+		defer watchdog.forget(id)
+		if c.LeavesNothing && exited.Load() {
+			return
+		}
 		s := newSweep(id)
 		for _, pid := range s.alive() {
 			// A program on a terminal expects a hang-up, and shells ignore SIGTERM.
@@ -52,7 +59,6 @@ func startTree(c Command, stdin, stdout, stderr *os.File, terminal bool) (*tree,
 		if !s.signalUntilGone(stopGrace, 0) {
 			s.kill()
 		}
-		watchdog.forget(id)
 	}
 	return newTree(id.session, wait, end), nil
 }

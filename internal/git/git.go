@@ -101,7 +101,7 @@ func (c Command) Output(ctx context.Context) ([]byte, error) {
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	p, err := vterm.StartProcess(vterm.Command{Path: "git", Dir: c.Dir, Args: c.arguments(), Env: c.environment()})
+	p, err := vterm.StartProcess(vterm.Command{Path: "git", Dir: c.Dir, Args: c.arguments(), Env: c.environment(), LeavesNothing: c.Look})
 	if err != nil {
 		return nil, err
 	}
