@@ -28,6 +28,8 @@ var benchmarks = []benchmark{
 	{"cat", "cat of 50 MB in a visible pane", benchCat},
 	{"memory", "memory added by 16 seats with full scrollback", benchMemory},
 	{"idle", "CPU with 8 idle seats attached", benchIdle},
+	{"worktree", "a ready worktree in a repository of 50,000 files", benchWorktree},
+	{"worktrees", "CPU and wake-ups with 8 idle seats in worktrees", benchIdleWorktrees},
 	{"attach", "attach to first frame", benchAttach},
 	{"screen", "post to screen", benchPostToScreen},
 	{"crowd", "key to echo with 20 terminals attached, one frozen", benchCrowd},
