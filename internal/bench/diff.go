@@ -13,21 +13,22 @@ import (
 // diff is drawn, and from Page Down until the next page is.
 func benchDiff(l *lab) {
 	var first, piped, long, short timings
-	l.check(l.try(func(l *lab) {
-		c, gitDiff := openChanges(l, 20_000)
-		for range 30 {
-			l.sleep(300 * time.Millisecond) // closing the tile stores a snapshot
-			piped = append(piped, gitDiff())
-			first = append(first, c.timeUntil(diffMark(0), func() { c.send("\x11D") }))
-			l.sleep(100 * time.Millisecond)
-			c.send("q")
-		}
-		long = timePages(l, c)
-	}))
-	l.check(l.try(func(l *lab) {
-		c, _ := openChanges(l, 200)
-		short = timePages(l, c)
-	}))
+	large, gitDiff := openChanges(l, 20_000)
+	small, _ := openChanges(l, 200)
+	open := func(c *client) time.Duration { return c.timeUntil(diffMark(0), func() { c.send("\x11D") }) }
+	for range 30 {
+		piped, first = append(piped, gitDiff()), append(first, open(large))
+		l.sleep(100 * time.Millisecond)
+		large.send("q")
+		l.sleep(300 * time.Millisecond) // closing the tile stores a snapshot
+	}
+	for _, c := range []*client{large, small} {
+		open(c)
+		c.settle()
+	}
+	for range 50 { // in turns, so that both meet the same noise
+		long, short = append(long, timePages(l, large)...), append(short, timePages(l, small)...)
+	}
 	l.report(figure{what: "first screen of a 20,000-line diff, median", unit: "ms", ours: first.percentile(50), base: piped.percentile(50), against: "git diff", atMost: 2})
 	l.report(figure{what: "a page down in it, median", unit: "ms", ours: long.percentile(50), base: short.percentile(50), against: "200 lines", atMost: 2})
 }
@@ -78,18 +79,14 @@ func openChanges(l *lab, lines int) (c *client, gitDiff func() time.Duration) {
 	return c, func() time.Duration { return git(tree, "diff") }
 }
 
-// timePages turns the first two pages again and again. A page holds 46 rows, and a change four.
+// timePages turns two pages, and goes back to the top. A page holds 46 rows, and a change four.
 func timePages(l *lab, c *client) (t timings) {
 	const home, pageDown = "\x1b[H", "\x1b[6~"
-	c.timeUntil(diffMark(0), func() { c.send("\x11D") })
-	c.settle()
-	for range 50 {
-		for _, change := range []int{17, 29} {
-			t = append(t, c.timeUntil(diffMark(change), func() { c.send(pageDown) }))
-			l.sleep(20 * time.Millisecond)
-		}
-		c.timeUntil(diffMark(0), func() { c.send(home) })
+	for _, change := range []int{17, 29} {
+		t = append(t, c.timeUntil(diffMark(change), func() { c.send(pageDown) }))
 		l.sleep(20 * time.Millisecond)
 	}
+	c.timeUntil(diffMark(0), func() { c.send(home) })
+	l.sleep(20 * time.Millisecond)
 	return t
 }
