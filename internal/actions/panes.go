@@ -41,7 +41,7 @@ func (s *Session) OpenPane(o PaneOptions) (*panes.Pane, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, i18n.Errorf("the folder %s is missing or is no folder", dir)
 	}
-	env := append(s.bringEnviron(o.Topic.ID()), "PULLCEPT_HOME="+string(s.svc.Home), panes.HostMark(), "PWD="+dir)
+	env := append(s.bringEnviron(o.Topic.ID()), "PULLCEPT_HOME="+string(s.svc.Home), panes.HostMark())
 	command, isShell := o.Command, len(o.Command) == 0
 	if isShell {
 		command = []string{panes.Shell(env)}

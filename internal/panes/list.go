@@ -3,6 +3,7 @@ package panes
 import (
 	"cmp"
 	"crypto/rand"
+	"os/exec"
 	"slices"
 	"strconv"
 	"sync"
@@ -51,6 +52,9 @@ func (l *List) Open(o Options) (*Pane, error) {
 	o.Cols, o.Rows = cmp.Or(o.Cols, 120), cmp.Or(o.Rows, 40)
 	var release func()
 	o.Env, release = l.WithPorts(o.Env, rand.Text())
+	if o.Dir != "" && o.Env != nil { // some programs believe PWD over their real folder, and the caller's is another
+		o.Env = (&exec.Cmd{Env: append(slices.Clip(o.Env), "PWD="+o.Dir)}).Environ()
+	}
 	program, err := l.start(o.Options)
 	if err != nil {
 		release()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -26,6 +27,9 @@ func TestMain(m *testing.M) {
 		}
 		fmt.Println(longLine)
 		os.Exit(3)
+	case "pwd":
+		fmt.Println(filepath.Base(os.Getenv("PWD")))
+		os.Exit(0)
 	case "hang":
 		time.Sleep(time.Hour)
 	}
@@ -39,7 +43,7 @@ func open(t *testing.T, list *List, play string) *Pane {
 		t.Fatal(err)
 	}
 	pane, err := list.Open(Options{Options: vterm.Options{Command: vterm.Command{
-		Path: self, Env: append(os.Environ(), "PANE_TEST="+play), Cols: 40, Rows: 10,
+		Path: self, Dir: filepath.Dir(self), Env: append(os.Environ(), "PANE_TEST="+play), Cols: 40, Rows: 10,
 	}}})
 	if err != nil {
 		t.Fatal(err)
@@ -69,6 +73,14 @@ func TestWaitAndTailGiveACommandsOutcome(t *testing.T) {
 	hanging := open(t, list, "hang")
 	if _, err := hanging.Wait(ctx); !errors.Is(err, context.Canceled) || hanging.Running() {
 		t.Errorf("a cancelled wait gave %v", err)
+	}
+}
+
+func TestPWDNamesThePanesOwnFolder(t *testing.T) {
+	pane := open(t, new(List), "pwd")
+	<-pane.Done()
+	if got, want := pane.Tail(1), filepath.Base(pane.Dir); got != want {
+		t.Errorf("PWD ends in %q, not %q", got, want)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"runtime"
-	"slices"
 	"strings"
 
 	"pullcept/internal/panes"
@@ -43,7 +42,7 @@ func (s *Store) Run(ctx context.Context, script Script) (Result, error) {
 	if env == nil {
 		env = s.Environ(script.Topic, nil)
 	}
-	command := shellCommand(script.Text, append(slices.Clip(env), "PWD="+script.Dir))
+	command := shellCommand(script.Text, env)
 	command.Dir = script.Dir
 	pane, err := s.Panes.Open(panes.Options{Options: vterm.Options{Command: command}, Topic: script.Topic, Title: script.Title})
 	if err != nil {
