@@ -58,147 +58,126 @@ linters:
       # ST1005: errors are whole sentences for users. The rest repeat revive or are taste.
       checks: [all, -ST1000, -ST1003, -ST1005, -ST1016, -ST1020, -ST1021, -ST1022, -QF1001, -QF1008]
     depguard:
-      # Imports point one way. Each rule lists the packages of ours that a folder
-      # may import; "$" leaves out a package's subfolders. Tests may import any.
+      # Imports point down the table in docs/architecture.md. The lower packages list all
+      # of ours that they may import, and the upper ones what they may not. "$" leaves
+      # out a package's subfolders. Tests may import any.
       rules:
         main:
           list-mode: lax
           files: ["${base-path}/main.go"]
           deny: &ours [{ pkg: pullcept/, desc: "it is not in this folder's list in .golangci.yml" }]
           allow: [pullcept/internal/cli]
-        vterm:
+        basics:
           list-mode: lax
-          files: ["${base-path}/vterm/**", "!$test"]
+          files:
+            - "${base-path}/hooks/**"
+            - "${base-path}/internal/config/**"
+            - "${base-path}/internal/disk/**"
+            - "${base-path}/internal/i18n/**"
+            - "${base-path}/internal/preset/**"
+            - "${base-path}/internal/version/**"
+            - "${base-path}/internal/wake/**"
+            - "!$test"
           deny: *ours
-          allow: [pullcept/vterm]
+          allow:
+            - pullcept/internal/i18n
+            - pullcept/internal/wake
+            - pullcept/internal/disk
+            - pullcept/internal/version
+        terminals:
+          list-mode: lax
+          files:
+            - "${base-path}/vterm/**"
+            - "${base-path}/internal/git/**"
+            - "${base-path}/internal/panes/**"
+            - "!$test"
+          deny: *ours
+          allow:
+            - pullcept/internal/i18n
+            - pullcept/internal/wake
+            - pullcept/internal/disk
+            - pullcept/internal/version
+            - pullcept/internal/git
+            - pullcept/vterm
         room:
           list-mode: lax
-          files: ["${base-path}/room/**", "!$test"]
+          files:
+            - "${base-path}/room/**"
+            - "${base-path}/mcpserver/**"
+            - "${base-path}/internal/event/**"
+            - "${base-path}/internal/question/**"
+            - "!$test"
           deny: *ours
-          allow: [pullcept/room]
-        hooks:
-          list-mode: lax
-          files: ["${base-path}/hooks/**", "!$test"]
-          deny: *ours
-          allow: [pullcept/hooks]
-        i18n:
-          list-mode: lax
-          files: ["${base-path}/internal/i18n/**", "!$test"]
-          deny: *ours
-          allow: [pullcept/internal/i18n]
-        version:
-          list-mode: lax
-          files: ["${base-path}/internal/version/**", "!$test"]
-          deny: *ours
-          allow: [pullcept/internal/version]
-        config:
-          list-mode: lax
-          files: ["${base-path}/internal/config/**", "!$test"]
-          deny: *ours
-          allow: [pullcept/internal/config, pullcept/internal/i18n]
-        mcpserver:
-          list-mode: lax
-          files: ["${base-path}/mcpserver/**", "!$test"]
-          deny: *ours
-          allow: [pullcept/mcpserver, pullcept/room, pullcept/internal/i18n, pullcept/internal/version]
+          allow:
+            - pullcept/internal/i18n
+            - pullcept/internal/wake
+            - pullcept/internal/disk
+            - pullcept/internal/version
+            - pullcept/room
+            - pullcept/internal/event
+            - pullcept/internal/question
         seats:
           list-mode: lax
-          files: ["${base-path}/seats/**", "!$test"]
+          files: ["${base-path}/seats/**", "${base-path}/internal/project/**", "!$test"]
           deny: *ours
           allow:
+            - pullcept/internal/i18n
+            - pullcept/internal/wake
+            - pullcept/internal/disk
+            - pullcept/internal/version
             - pullcept/seats
-            - pullcept/vterm
-            - pullcept/room
             - pullcept/hooks
-            - pullcept/internal/config
-            - pullcept/internal/i18n
-            - pullcept/internal/version
-        bridge:
-          list-mode: lax
-          files: ["${base-path}/internal/bridge/**", "!$test"]
-          deny: *ours
-          allow:
-            - pullcept/internal/bridge
-            - pullcept/vterm
             - pullcept/room
-            - pullcept/internal/config
-            - pullcept/internal/i18n
-            - pullcept/internal/version
-        desktop:
-          list-mode: lax
-          files: ["${base-path}/internal/desktop/**", "!$test"]
-          deny: *ours
-          allow: [pullcept/internal/desktop, pullcept/room, pullcept/internal/config, pullcept/internal/i18n]
-        doctor:
-          list-mode: lax
-          files: ["${base-path}/internal/doctor/**", "!$test"]
-          deny: *ours
-          allow:
-            - pullcept/internal/doctor
             - pullcept/vterm
-            - pullcept/tui/tty
-            - pullcept/seats$
             - pullcept/internal/config
-            - pullcept/internal/i18n
-            - pullcept/internal/version
-        actions:
+            - pullcept/internal/event
+            - pullcept/internal/git
+            - pullcept/internal/panes
+            - pullcept/internal/preset
+            - pullcept/internal/project
+            - pullcept/internal/question
+        features:
           list-mode: lax
-          files: ["${base-path}/internal/actions/**", "!$test"]
-          deny: *ours
-          allow:
-            - pullcept/internal/actions
-            - pullcept/vterm
-            - pullcept/room
-            - pullcept/seats$
-            - pullcept/seats/worktree
-            - pullcept/internal/bridge
-            - pullcept/internal/config
-            - pullcept/internal/desktop
-            - pullcept/internal/i18n
-            - pullcept/internal/version
-        commands:
+          files:
+            - "${base-path}/internal/actions/**"
+            - "${base-path}/internal/bill/**"
+            - "${base-path}/internal/bridge/**"
+            - "${base-path}/internal/collision/**"
+            - "${base-path}/internal/desktop/**"
+            - "${base-path}/internal/far/**"
+            - "${base-path}/internal/inbox/**"
+            - "${base-path}/internal/landing/**"
+            - "${base-path}/internal/people/**"
+            - "${base-path}/internal/push/**"
+            - "${base-path}/internal/review/**"
+            - "${base-path}/internal/tasks/**"
+            - "!$test"
+          deny:
+            - pkg: pullcept/internal/cli
+            - pkg: pullcept/internal/e2e
+            - pkg: pullcept/internal/host
+            - pkg: pullcept/internal/commands
+            - pkg: pullcept/internal/actions
+            - pkg: pullcept/tui
+        edges:
           list-mode: lax
-          files: ["${base-path}/internal/commands/**", "!$test"]
-          deny: *ours
-          allow:
-            - pullcept/internal/commands
-            - pullcept/room
-            - pullcept/seats$
-            - pullcept/vterm
-            - pullcept/internal/actions
-            - pullcept/internal/config
-            - pullcept/internal/i18n
-            - pullcept/internal/version
-        tui:
-          list-mode: lax
-          files: ["${base-path}/tui/**", "!$test"]
-          deny: *ours
-          allow:
-            - pullcept/tui
-            - pullcept/vterm
-            - pullcept/room
-            - pullcept/seats$
-            - pullcept/internal/actions
-            - pullcept/internal/config
-            - pullcept/internal/i18n
-            - pullcept/internal/version
-        cli:
-          list-mode: lax
-          files: ["${base-path}/internal/cli/**", "!$test"]
-          deny: *ours
-          allow:
-            - pullcept/internal/cli
-            - pullcept/hooks
-            - pullcept/seats/guide
-            - pullcept/tui/tty
-            - pullcept/vterm
-            - pullcept/internal/commands
-            - pullcept/internal/config
-            - pullcept/internal/doctor
-            - pullcept/internal/host
-            - pullcept/internal/i18n
-            - pullcept/internal/version
+          files:
+            - "${base-path}/internal/commands/**"
+            - "${base-path}/internal/doctor/**"
+            - "${base-path}/tui/**"
+            - "!$test"
+          deny:
+            - pkg: pullcept/internal/cli
+            - pkg: pullcept/internal/e2e
+            - pkg: pullcept/internal/host
+            - pkg: pullcept/seats/claude
+            - pkg: pullcept/seats/codex
+            - pkg: pullcept/seats/copilot
+            - pkg: pullcept/seats/gemini
+            - pkg: pullcept/seats/opencode
         host:
           list-mode: lax
           files: ["${base-path}/internal/host/**", "!$test"]
-          deny: [{ pkg: pullcept/internal/cli }, { pkg: pullcept/internal/e2e }]
+          deny:
+            - pkg: pullcept/internal/cli
+            - pkg: pullcept/internal/e2e
