@@ -18,14 +18,14 @@ type seatStatus struct {
 	Pending     int
 }
 
-// seatClaude seats the pinned Claude Code, and returns its scripted model.
-func (h *host) seatClaude(name string, flags ...string) *model.Server {
+// seat seats a pinned CLI, and returns its scripted model.
+func (h *host) seat(kind, name string, flags ...string) *model.Server {
 	if h.topic == "" {
 		h.topic = h.run("topic", "new", "benchmark")
 	}
 	server := model.Start()
 	h.lab.cleanup(server.Close)
-	account, err := agent.Prepare(agent.Options{Kind: "claude", Home: filepath.Join(h.dir, name), Dir: h.dir, Model: server.URL})
+	account, err := agent.Prepare(agent.Options{Kind: kind, Home: filepath.Join(h.dir, name), Dir: h.dir, Model: server.URL})
 	h.lab.check(err)
 	h.run(account.AddCommand(name, flags...)...)
 	h.run("seat", "start", name, "--wait")
@@ -51,11 +51,20 @@ func (h *host) settle() {
 	})
 }
 
-// benchReceipt times from the start of `pullcept say` until `pullcept events`
-// reports that the seat is working and is owed nothing.
 func benchReceipt(l *lab) {
+	for _, kind := range []string{"claude", "opencode", "copilot"} {
+		var times timings
+		l.check(l.try(func(l *lab) { times = timeReceipts(l, kind) }))
+		l.report(figure{what: "post to receipt on an idle " + kind + " seat, median", unit: "ms", ours: times.percentile(50), atMost: 150})
+		l.report(figure{what: "  p90", unit: "ms", ours: times.percentile(90)})
+	}
+}
+
+// timeReceipts times from the start of `pullcept say` until `pullcept events`
+// reports that the seat is working and is owed nothing.
+func timeReceipts(l *lab, kind string) (times timings) {
 	h := l.newHost()
-	server := h.seatClaude("Ada")
+	server := h.seat(kind, "Ada")
 	follow := h.command("events", "--json")
 	stream, err := follow.StdoutPipe()
 	l.check(err)
@@ -69,7 +78,6 @@ func benchReceipt(l *lab) {
 	}
 	await(seatStatus{Type: "ready"})
 
-	var times timings
 	for i := range 40 {
 		turn := model.NewGate()
 		server.Then(model.Text("ok").After(turn))
@@ -81,8 +89,7 @@ func benchReceipt(l *lab) {
 		await(seatStatus{"state", "idle", 0})
 		l.sleep(300 * time.Millisecond) // for what the CLI does after a turn
 	}
-	l.report(figure{what: "post to receipt on an idle seat, median", unit: "ms", ours: times.percentile(50), atMost: 150})
-	l.report(figure{what: "  p90", unit: "ms", ours: times.percentile(90)})
+	return times
 }
 
 // benchTurns counts the model requests of one talk. Paced so that no seat is ever
@@ -105,7 +112,7 @@ func playTalk(l *lab, paced bool, wake string) (requests int) {
 	names := []string{"Ada", "Bo", "Kai", "Lin"}
 	var servers []*model.Server
 	for i, name := range names {
-		server := h.seatClaude(name, "--wake", wake)
+		server := h.seat("claude", name, "--wake", wake)
 		servers = append(servers, server)
 		ownCue := regexp.MustCompile(`(go ahead|please review), ` + name + `, round (\d+)`)
 		server.Otherwise(func(r model.Request) model.Reply {

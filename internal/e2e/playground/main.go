@@ -34,7 +34,10 @@ import (
 	"pullcept/vterm"
 )
 
-var accounts = []struct{ name, kind string }{{"Ada", "claude"}, {"Lin", "claude"}, {"Cody", "codex"}, {"Gem", "gemini"}}
+var accounts = []struct{ name, kind string }{
+	{"Ada", "claude"}, {"Lin", "claude"}, {"Cody", "codex"}, {"Gem", "gemini"},
+	{"Oli", "opencode"}, {"Cory", "copilot"}, {"Quinn", "qwen"}, {"Pia", "pi"},
+}
 
 func main() {
 	if err := play(); err != nil {

@@ -19,6 +19,8 @@ async function fetchEtiquette() {
 
 export default function (pi) {
   pi.registerMcpServer("pullcept-room", { url, headers, exposure: "direct" });
+  // pi draws its input box a while before Enter works there.
+  pi.on("session_start", (_, { ui }) => ui.setStatus("pullcept", "in a pullcept room"));
   let etiquette;
   pi.on("before_agent_start", async ({ systemPrompt }) => {
     etiquette ??= await fetchEtiquette();
