@@ -40,6 +40,7 @@ type seatJSON struct {
 	Cure      string            `json:"cure,omitempty"`
 	Tool      string            `json:"tool,omitempty"`
 	Question  string            `json:"question,omitempty"` // in its pane
+	Step      seats.Step        `json:"step,omitzero"`      // of its own plan
 	Session   string            `json:"session_id,omitempty"`
 	ResetsAt  time.Time         `json:"resets_at,omitzero"`
 	ResumeAt  time.Time         `json:"resume_at,omitzero"`
@@ -70,7 +71,7 @@ func newSeatJSON(s seats.Status) seatJSON {
 	has := s.Worktree != ""
 	return seatJSON{
 		Account: s.Name, AccountID: s.Account, Kind: s.Kind, Topic: s.Topic, PID: s.PID,
-		State: s.State, Pending: s.Pending, Held: s.Held, Tool: s.Activity.Tool, Session: s.Session,
+		State: s.State, Pending: s.Pending, Held: s.Held, Tool: s.Activity.Tool, Step: s.Step, Session: s.Session,
 		Problem: s.Problem.Code, Cause: errorText(s.Problem.Cause), Cure: errorText(s.Problem.Cure),
 		Question: when(s.AsksInPane(), s.LastTurn.Words),
 		ResetsAt: s.ResetsAt, ResumeAt: s.ResumeAt, ExitCode: exitCode{s.ExitCode, s.State == seats.Exited},

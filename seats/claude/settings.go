@@ -115,7 +115,7 @@ func (a *adapter) userSettings(flag string) (layers, error) {
 func (a *adapter) seatSettings(users layers, style string) ([]byte, error) {
 	settings, hooks, permissions := object{}, object{}, object{}
 	maps.Copy(settings, users[0])
-	start := hook{Type: "command", Command: a.launch.Self, Args: []string{"hook", "--quiet", "--env=" + socketVariable, "--env=" + tokenVariable}}
+	start := hook{Type: "command", Command: a.launch.Self, Args: []string{"hook", "--env=" + socketVariable, "--env=" + tokenVariable}}
 	errs := []error{
 		settings.get("hooks", &hooks),
 		settings.get("permissions", &permissions),
