@@ -33,7 +33,7 @@ var benchmarks = []benchmark{
 	{"attach", "attach to first frame", benchAttach},
 	{"screen", "post to screen", benchPostToScreen},
 	{"crowd", "key to echo with 20 terminals attached, one frozen", benchCrowd},
-	{"receipt", "post to receipt on an idle Claude Code seat", benchReceipt},
+	{"receipt", "post to receipt on an idle Claude Code, opencode and Copilot CLI seat", benchReceipt},
 	{"turns", "model requests for one talk of 60 posts among four Claude Code seats", benchTurns},
 	{"topic", "opening, typing in and searching a topic of 1,000,000 posts", benchTopic},
 	{"tasks", "opening a topic of 1,000,000 posts and 1,000 tasks", benchTasks},
