@@ -48,7 +48,7 @@ func TestAPersonStopsAnswersAndPaysForEachCLI(t *testing.T) {
 				room.WriteFile(".gemini/settings.json", `{"general": {"vimMode": true}}`)
 			}
 			s.ada.Start()
-			s.billWithASubagent()
+			s.billAndQuestionOutliveTheHost()
 			s.stopBeforeTheCommit()
 			s.stopAtAPermissionRequest()
 			s.denyWithAReason()
@@ -58,7 +58,7 @@ func TestAPersonStopsAnswersAndPaysForEachCLI(t *testing.T) {
 	}
 }
 
-func (s supervised) billWithASubagent() {
+func (s supervised) billAndQuestionOutliveTheHost() {
 	s.ada.Model.On("delegate", map[string]model.Reply{
 		"claude": model.Tool("Agent", map[string]string{"description": "look", "prompt": "the errand"}),
 		"codex":  model.Tool("spawn_agent", map[string]string{"task_name": "errand", "message": "the errand"}),
@@ -77,9 +77,14 @@ func (s supervised) billWithASubagent() {
 	}
 	e2e.Wait(s.t, "each request to be on the bill once", matchesRequests)
 	s.ada.ExpectSettled()
+	s.ada.Model.On("plan it", model.Tool("ask_person", map[string]string{"question": "When?"}))
+	s.room.Say("plan it")
+	s.ada.ExpectRequest("the tool's result", func(r model.Request) bool { return strings.Contains(r.Conversation, "will come as a post") })
+	s.ada.ExpectSettled()
+	e2e.Wait(s.t, "the question's turn to be on the bill", matchesRequests)
 	s.room.KillHost()
+	s.room.Run("answer", expectItem(s.t, s.room, "question", "When?").ID, "after the restart")
 	s.ada.Start()
-	s.room.Say("after the restart")
 	s.ada.ExpectSeen("after the restart")
 	e2e.Wait(s.t, "the bill to go on after a restart", matchesRequests)
 	s.ada.ExpectSettled()
