@@ -25,6 +25,7 @@ require (
 	github.com/fsnotify/fsnotify v1.10.1
 	github.com/gofrs/flock v0.13.2
 	github.com/google/uuid v1.6.0
+	github.com/hashicorp/yamux v0.1.2
 	github.com/hinshun/vt10x v0.0.0-20220301184237-5011da428d02
 	github.com/lucasb-eyer/go-colorful v1.4.1
 	github.com/mark3labs/mcp-go v1.6.0
@@ -49,8 +50,6 @@ require (
 )
 
 require github.com/aymanbagabas/go-udiff v0.4.1
-
-require github.com/sourcegraph/go-diff v0.11.0 // indirect
 
 require (
 	charm.land/log/v2 v2.0.1 // indirect

@@ -89,6 +89,10 @@ func (m *Manager) Preview(account config.Account) ([]string, error) {
 
 // PreviewIn is Preview for a launch with the environment env.
 func (m *Manager) PreviewIn(account config.Account, env []string) ([]string, error) {
+	if account.Via != "" { // only that machine knows the rest
+		via, err := config.SplitArgs(account.Via)
+		return append(via, "pullcept", "far"), err
+	}
 	own, _ := m.options.Config.Environ(account) // the launch is what reports a value that will not open
 	launch, kind, err := m.describe(account, env, own, cmp.Or(account.Dir, account.Project))
 	if err != nil {

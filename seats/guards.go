@@ -34,7 +34,7 @@ func (s *Seat) guard(now time.Time) Hold {
 		return HeldPaused
 	case s.isCold(now):
 		return HeldCold
-	case s.loopGuard.paused(s.manager.settings().Guards):
+	case s.loopGuard.paused(s.manager.settings().Guards), s.manager.holdsAll(HeldLoop):
 		return HeldLoop
 	case s.current.Wake == config.WakeMention && !s.ledger.isCalled():
 		return HeldMention
@@ -42,7 +42,9 @@ func (s *Seat) guard(now time.Time) Hold {
 	return ""
 }
 
-func (s *Seat) isPaused() bool { return s.loopGuard.pause(s.manager.settings().Guards) != Pause{} }
+func (s *Seat) isPaused() bool {
+	return s.loopGuard.pause(s.manager.settings().Guards) != Pause{} || s.manager.holdsAll(HeldPaused)
+}
 
 // hasInput reports whether there is something to deliver that no guard holds.
 func (s *Seat) hasInput(now time.Time) bool {
@@ -63,6 +65,8 @@ func (s *Seat) hasInput(now time.Time) bool {
 func (s *Seat) hold(now time.Time) Hold {
 	guard, x := s.guard(now), &s.sender
 	switch {
+	case s.IsFar() && (s.status.Held == HeldOffline || guard != HeldPaused && guard != HeldLoop):
+		return s.status.Held
 	case guard == HeldPaused:
 		return guard
 	case s.view.State == Asking:
@@ -181,6 +185,7 @@ func (s *Seat) endLimit(why string) {
 
 // CancelResume keeps a seat from being told to go on after a limit or a failed turn.
 func (s *Seat) CancelResume() {
+	_ = s.forward(FarAct{Verb: actCancelResume}) // its row goes on showing the resume
 	s.update(func() {
 		s.cancelRetry()
 		if s.ledger.Limit.active() {
@@ -194,6 +199,9 @@ func (s *Seat) CancelResume() {
 // Unlock lets a cold seat go on, ends its usage limit, and ends a pause by its
 // topic's loop guard.
 func (s *Seat) Unlock() error {
+	if err := s.forward(FarAct{Verb: actUnlock}); err != nil {
+		return fmt.Errorf("%s: %w", s.account.Name, err)
+	}
 	err := errEnded
 	s.update(func() {
 		s.log.Info("unlocked")

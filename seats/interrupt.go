@@ -60,6 +60,9 @@ func (s *Seat) InterruptFor(ctx context.Context, post room.Post) error {
 
 // interruptFor makes the request, or joins the one under way. It is nil if no CLI runs.
 func (s *Seat) interruptFor(post room.Pos, delay time.Duration) (i *interruption) {
+	if s.IsFar() {
+		return s.interruptFar(post, delay)
+	}
 	s.update(func() {
 		if s.status.Started.IsZero() {
 			return

@@ -32,6 +32,8 @@ func (s *Seat) refuseKeys() error {
 	switch {
 	case shown.status.State == Exited:
 		return errEnded
+	case shown.status.Held == HeldOffline:
+		return i18n.Errorf("%s is offline; try again when the link is back", shown.status.Machine)
 	case shown.status.State == Cold, turnedCold:
 		s.poke()
 		return errCold

@@ -46,6 +46,10 @@ type StartOptions struct {
 	// In is the id of a worktree to work in, or of the account that has it in this topic.
 	// The seat's own account means its own folder again, and empty where it was before.
 	In string
+	// Unread tells the seat that there are posts from while it was not seated.
+	Unread bool
+
+	rejoin bool // see RejoinFarSeats
 }
 
 // errStopped is the error for a launch whose seat was stopped before its CLI started.
@@ -86,7 +90,7 @@ func (m *Manager) newSeat(topic *room.Topic, account config.Account) *Seat {
 		process: process{token: rand.Text(), files: filepath.Join(m.launchFiles(), id)},
 		log:     m.options.Log.With("seat", account.Name, "topic", topic.ID()),
 		done:    make(chan struct{}), wake: make(chan struct{}, 1), view: View{State: Starting},
-		status: Status{Account: account.ID, Kind: account.Kind, Topic: topic.ID(), Launch: id},
+		status: Status{Account: account.ID, Kind: account.Kind, Topic: topic.ID(), Launch: id, Machine: account.Machine()},
 	}
 	s.ledger = ledger{topic: topic, path: recordPath(topic.Dir(), account.ID), log: s.log, speaker: room.Speaker{Name: account.Name}, remind: s.remind}
 	s.sender = sender{ledger: &s.ledger, received: make(chan struct{})}
@@ -168,6 +172,9 @@ func (l *launcher) run() (err error) {
 			l.abort()
 		}
 	}()
+	if l.IsFar() {
+		return l.startFar()
+	}
 	for _, step := range []func() error{l.describe, l.reservePorts, l.enterWorktree, l.planLaunch, l.prepare, l.saveRecord} {
 		err := step()
 		if l.ctx.Err() != nil {
@@ -242,6 +249,7 @@ func (l *launcher) planLaunch() error {
 		r.Limit, r.Retry, r.Unread = limit{}, retry{}, r.Cursor > 0
 		r.Usage.forgetContext()
 	}
+	r.Unread, r.Far = r.Unread || l.options.Unread, nil
 	r.Forgot = r.Forgot || r.Unread || !plan.Resumed
 	r.Dir, r.Worktree, r.In = l.folder, cmp.Or(l.ownWorktree, r.Worktree), l.in
 	r.Session, r.ResumeFailed = plan.Session, false

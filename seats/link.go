@@ -117,6 +117,9 @@ func (s *Seat) onStatus(status vterm.Status) {
 
 // ToolsListed notes that the CLI has fetched the room's tools.
 func (s *Seat) ToolsListed() {
+	if remote := s.Remote(); remote != nil {
+		remote.ToolsListed()
+	}
 	s.toolsListed.Store(true)
 	s.poke()
 }

@@ -33,6 +33,8 @@ type Options struct {
 	Env  []string
 	Self string
 	Log  *slog.Logger
+	// Link makes the link for a seat on another machine.
+	Link func(FarLaunch) Remote
 }
 
 // Manager holds all seats of one host.
@@ -44,6 +46,7 @@ type Manager struct {
 	watchers  wake.Set
 	edited    atomic.Pointer[func(*Seat, string)]
 	reminder  atomic.Pointer[Reminder]
+	roomHold  atomic.Value // a Hold; see HoldAll
 	claims    sync.WaitGroup
 
 	mu         sync.Mutex
@@ -203,7 +206,7 @@ func (m *Manager) Closing() bool {
 }
 
 // Close ends every seat, and returns when they are gone. They count as Interrupted
-// for the next host.
+// for the next host. Those on other machines only end here, and go on there.
 func (m *Manager) Close() {
 	defer m.self.close()
 	m.change(func() { m.closed = true })

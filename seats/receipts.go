@@ -48,6 +48,10 @@ func (s *Seat) awaitReceipt() {
 // Shown counts the posts up to pos as received, because the seat has been shown
 // them whole, with no gap behind its cursor, in the result of a tool.
 func (s *Seat) Shown(pos room.Pos) {
+	if s.IsFar() {
+		s.showFar(pos)
+		return
+	}
 	s.update(func() {
 		s.ledger.receiveShown(pos)
 		s.sender.dropIfObsolete()
@@ -60,7 +64,7 @@ func (s *Seat) Mark(p room.Post) Mark {
 	switch {
 	case p.Origin == room.SeatOrigin(s.account.ID), shown.record.wasAway(p.Pos):
 		return NotOwed
-	case p.Pos <= shown.record.Cursor && s.plan.Typing != nil && s.plan.Typing.Unconfirmed:
+	case p.Pos <= shown.record.Cursor && (s.plan.Typing != nil && s.plan.Typing.Unconfirmed || s.far.typed.Load()):
 		return Typed
 	case shown.record.cameByFallback(p.Pos):
 		return ByFallback

@@ -47,6 +47,7 @@ type record struct {
 	Left    room.Pos `json:"left"`
 	Wanted  bool     `json:"wanted,omitempty"`
 
+	Far *farRecord `json:"far,omitempty"`
 	// Fallbacks are the last stretches that it received by Plan.Fallback.
 	Fallbacks []span `json:"fallbacks,omitempty"`
 	// Interrupted is the end of the last input that came back into the box. The posts

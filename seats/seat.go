@@ -51,6 +51,7 @@ type Seat struct {
 	sender       sender
 	health       health
 	turns        turns
+	far          farState
 	view         View
 	leave        func() // from the roster
 	unsaved      bool   // the record has changes that can wait for the end of the turn
@@ -127,6 +128,9 @@ func (s *Seat) Dismiss() error {
 	tree := s.Worktree()
 	s.clearAway()
 	s.manager.replace(s, nil)
+	if remote := s.Remote(); remote != nil && s.account.Worktree {
+		remote.Tidy()
+	}
 	return s.leaveWorktree(tree)
 }
 

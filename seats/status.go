@@ -69,7 +69,9 @@ type Status struct {
 	Account, Name, Kind string // the account's id, and its name and kind
 	Topic               string // the topic's id
 	// Launch tells this run of the seat from every other.
-	Launch   string
+	Launch string
+	// Machine is empty unless the seat is a far one. Its PID and its paths are then that machine's.
+	Machine  string
 	PID      int
 	State    State
 	Since    time.Time // when it entered that state

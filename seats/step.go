@@ -12,6 +12,9 @@ import (
 // step looks at the CLI and acts. It returns when the next step is due, or the
 // zero time, and whether an input is on its way.
 func (s *Seat) step(lastOutput time.Time) (next time.Time, inFlight bool) {
+	if s.IsFar() {
+		return s.stepFar(), false
+	}
 	id, verdict := s.checkTranscript()
 	s.mu.Lock()
 	received, started, wrote := s.sender.received, s.status.Started, s.wrote
@@ -194,6 +197,7 @@ func (s *Seat) lookUp(session Session, id string) verdict {
 // we do not recognise, that a seat with ProblemSilent is not working, or that a stuck
 // input may be tried again. It does not override a dialog.
 func (s *Seat) MarkSafe() {
+	_ = s.forward(FarAct{Verb: actMarkSafe}) // if it is offline, the screen may have changed by its return
 	s.update(func() {
 		s.log.Info("a person says that it is safe to type")
 		x := &s.sender

@@ -59,6 +59,7 @@ type Emulator struct {
 	replies     []byte
 	statuses    []Status
 
+	follower  *follower
 	watchers  wake.Set
 	favored   chan<- struct{} // the watcher that is woken ahead of the others, or nil
 	othersDue bool            // a timer will wake them
@@ -90,7 +91,10 @@ func NewEmulator(cols, rows int, options EmulatorOptions) *Emulator {
 
 // Write takes the program's output, split anywhere. It never fails.
 func (e *Emulator) Write(p []byte) (int, error) {
-	e.change(func() { e.parse(p) })
+	e.change(func() {
+		e.parse(p)
+		e.forward(p)
+	})
 	return len(p), nil
 }
 

@@ -3,6 +3,7 @@ package vterm
 import (
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"runtime/debug"
 	"sync"
@@ -39,13 +40,23 @@ type Options struct {
 	OnStatus func(Status)
 }
 
+// program is what a Terminal needs of its process, which may be on another machine.
+type program interface {
+	io.Writer
+	writeAtOnce(p []byte) int
+	resize(cols, rows int) error
+	pid() int
+	wait() (exitCode int)
+	kill()
+}
+
 // Terminal is a program on a pseudo-terminal, and the Emulator that shows it.
 // All methods are safe for concurrent use. The screen stays readable after the
 // program has ended.
 type Terminal struct {
 	*Emulator
 
-	process *ptyProcess
+	process program
 	minRows int
 	done    chan struct{}
 
@@ -72,7 +83,7 @@ func Start(o Options) (*Terminal, error) {
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
-		t.readOutput()
+		t.readOutput(process)
 	}()
 	go func() {
 		process.wait()
@@ -82,20 +93,25 @@ func Start(o Options) (*Terminal, error) {
 		}
 		process.close()
 		<-drained
-		t.change(func() { // so that watchers wake to the last screen and to Done
-			t.endUpdate()
-			close(t.done)
-		})
+		t.markDone()
 	}()
 	return t, nil
 }
 
+// markDone wakes the watchers to the last screen and to Done.
+func (t *Terminal) markDone() {
+	t.change(func() {
+		t.endUpdate()
+		close(t.done)
+	})
+}
+
 // readOutput feeds the emulator until the output ends. After a panic it goes on
 // reading, unseen, since a program cannot end while its terminal is full.
-func (t *Terminal) readOutput() {
+func (t *Terminal) readOutput(from io.Reader) {
 	buf, healthy := make([]byte, readBytes), true
 	for {
-		n, err := t.process.Read(buf)
+		n, err := from.Read(buf)
 		if n > 0 && healthy {
 			healthy = t.runRecovering(func() { _, _ = t.Emulator.Write(buf[:n]) })
 		}

@@ -27,6 +27,8 @@ func (s Accounts) stylesOf(a config.Account) (config.Styles, error) {
 	switch {
 	case styles.Folder == "":
 		return styles, i18n.Errorf("an account of kind %s cannot wear a character", a.Kind)
+	case a.Via != "":
+		return styles, i18n.Errorf("characters are kept in the working folder, which is on %s; edit them there", a.Machine())
 	case styles.Dir == "":
 		return styles, i18n.Errorf("characters are kept in the working folder; give the account one first")
 	}

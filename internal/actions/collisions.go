@@ -11,7 +11,9 @@ import (
 func (svc *Service) watchCollisions(ctx context.Context) {
 	list := func() (all []collision.Seat) {
 		for _, seat := range svc.Seats.Seats() {
-			all = append(all, collisionSeat(seat))
+			if !seat.IsFar() { // its paths are another machine's
+				all = append(all, collisionSeat(seat))
+			}
 		}
 		return all
 	}

@@ -34,6 +34,9 @@ func (s *Session) OpenPane(o PaneOptions) (*panes.Pane, error) {
 	if err := s.Need(UseShells); err != nil {
 		return nil, err
 	}
+	if o.Seat != nil && o.Seat.IsFar() && o.Dir == "" {
+		return nil, i18n.Errorf("that seat's folder is on %s; open a pane here, and connect from it", o.Seat.Account().Machine())
+	}
 	if o.Seat != nil {
 		o.Topic, o.Dir = cmp.Or(o.Topic, o.Seat.Topic()), cmp.Or(o.Dir, o.Seat.Status().Dir)
 	}

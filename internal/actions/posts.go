@@ -35,6 +35,11 @@ func (s *Session) send(topic *room.Topic, as room.Speaker, draft room.Draft) (ro
 	if err := s.mayPost(topic, draft); err != nil {
 		return room.Result{}, err
 	}
+	removeCopies, err := s.fetchAttachments(&draft)
+	if err != nil {
+		return room.Result{}, err
+	}
+	defer removeCopies()
 	draft.Accounts = s.svc.addressable()
 	result, err := topic.Post(as, draft)
 	if err != nil || result.Refused() {

@@ -37,7 +37,7 @@ func (s *Session) SeatStatuses() (statuses []seats.Status) {
 			status = seats.Status{
 				Account: status.Account, Name: status.Name, Kind: status.Kind, Topic: status.Topic, PID: status.PID,
 				State: status.State, Pending: status.Pending, Held: status.Held, ExitCode: status.ExitCode, Problem: status.Problem,
-				Dir: status.Dir, Worktree: status.Worktree, In: status.In, SettingUp: status.SettingUp, Branch: status.Branch,
+				Machine: status.Machine, Dir: status.Dir, Worktree: status.Worktree, In: status.In, SettingUp: status.SettingUp, Branch: status.Branch,
 				Ahead: status.Ahead, Behind: status.Behind, Uncommitted: status.Uncommitted, Conflict: status.Conflict,
 			}
 		}

@@ -126,6 +126,9 @@ func (p Programs) Where(topicID, accountID string) string {
 		return ""
 	}
 	s := seat.Status()
+	if s.Machine != "" && s.Dir != "" {
+		s.Dir += " on the machine " + s.Machine
+	}
 	switch {
 	case s.Dir == "":
 		return ""

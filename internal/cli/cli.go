@@ -26,6 +26,8 @@ func Main(args []string) int {
 		switch args[0] {
 		case "hook":
 			return report(hooks.Relay(context.Background(), args[1:], os.Stdin, os.Stdout, os.Getenv))
+		case "far":
+			return report(runFar(args[1:]))
 		case "guide":
 			return report(guide.Run(context.Background(), args[1:], os.Stdin, os.Stdout, os.Getenv))
 		}

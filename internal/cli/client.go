@@ -12,6 +12,7 @@ import (
 
 	"pullcept/internal/commands"
 	"pullcept/internal/config"
+	"pullcept/internal/far"
 	"pullcept/internal/host"
 	"pullcept/internal/i18n"
 	"pullcept/internal/version"
@@ -79,7 +80,7 @@ func (c *client) run() (int, error) {
 		case c.command.Name() == "stop" && (lost || err == nil && code == commands.ExitDone):
 			return commands.ExitDone, c.awaitExit()
 		default:
-			if err == nil && code == commands.ExitUsage && c.address.Release != version.String() {
+			if err == nil && code == commands.ExitUsage && c.address.Release != version.String() && c.address.PID != 0 {
 				localCall().Warn(i18n.Errorf("the host is version %s and this is %s; `pullcept stop` ends the host and its seats, and the next command starts a new one",
 					c.address.Release, version.String()))
 			}
@@ -90,6 +91,9 @@ func (c *client) run() (int, error) {
 }
 
 func (c *client) try(deadline time.Time) (int, error) {
+	if far.IsSeatHome(c.home) {
+		return c.tryFar()
+	}
 	if !host.Running(c.home) {
 		if c.command.Where() != commands.InHost {
 			return 0, errNoHost

@@ -31,6 +31,7 @@ type accountFlags struct {
 	Color     *string  `aliases:"colour,hue" placeholder:"COLOR" help:"A name such as blue, #rrggbb, a hue from 0 to 360, or auto."`
 	Avatar    *string  `placeholder:"EMOJI|FILE" help:"An emoji, or a PNG, JPEG, WebP or GIF."`
 	Dir       *string  `placeholder:"DIR" help:"The working folder. Default: the topic's, else the one that the seat is started from."`
+	Via       *string  `placeholder:"COMMAND" help:"Run it on another machine, through a command such as 'ssh box'. --dir and --command are then paths there."`
 	Command   *string  `placeholder:"PATH" help:"The program. Default: the kind's own."`
 	Env       []string `sep:"none" placeholder:"NAME=VALUE" help:"Set an environment variable. It is stored encrypted."`
 	EnvFile   string   `placeholder:"FILE|-" help:"Read NAME=value lines, which keeps them out of your shell's history."`
@@ -72,12 +73,15 @@ func (f *accountFlags) apply(c *Call, d *actions.AccountDraft) (err error) {
 	if f.AutoResume != nil {
 		d.NoAutoResume = !*f.AutoResume
 	}
-	if f.Dir != nil {
-		d.Dir = c.Path(*f.Dir)
+	set(&d.Via, f.Via)
+	set(&d.Dir, f.Dir)
+	set(&d.Command, f.Command)
+	if f.Dir != nil && d.Via == "" {
+		d.Dir = c.Path(d.Dir)
 	}
-	if f.Command != nil {
+	if f.Command != nil && d.Via == "" {
 		// A bare name is looked for on PATH at each launch.
-		if d.Command = *f.Command; filepath.Base(d.Command) != d.Command {
+		if filepath.Base(d.Command) != d.Command {
 			d.Command = c.Path(d.Command)
 		}
 	}
@@ -260,6 +264,7 @@ type accountJSON struct {
 	Me        bool     `json:"me,omitempty"`
 	Hue       *float64 `json:"hue,omitempty"`
 	Avatar    string   `json:"avatar,omitempty"`
+	Via       string   `json:"via,omitempty"`
 	Dir       string   `json:"dir,omitempty"`
 	Command   string   `json:"command,omitempty"`
 	Args      []string `json:"args,omitempty"`
@@ -282,9 +287,9 @@ func (cmd *accountListCmd) Run(c *Call) error {
 		list = append(list, accountJSON{
 			Name: a.Name, Kind: a.Kind, Preset: a.Preset, ID: a.ID, FullName: a.FullName, Me: me, Hue: a.Hue, Avatar: a.Avatar, Dir: a.Dir,
 			Command: a.Command, Args: a.Args, Env: a.Env.Names(), Character: a.Character, Worktree: a.Worktree, Wake: a.Wake,
-			Brief: a.Brief, Project: a.Project,
+			Brief: a.Brief, Project: a.Project, Via: a.Via,
 		})
-		rows = append(rows, []string{a.Name, a.Kind + when(me, " (you)"), a.ID, cmp.Or(a.Dir, a.Project)})
+		rows = append(rows, []string{a.Name, a.Kind + when(me, " (you)"), a.ID, when(a.Via != "", a.Machine()+":") + cmp.Or(a.Dir, a.Project)})
 	}
 	if cmd.JSON {
 		return c.JSON(list)

@@ -36,7 +36,10 @@ func (cmd *sayCmd) Run(c *Call) error {
 	}
 	draft := room.Draft{ID: cmp.Or(cmd.ID, c.MessageID), Content: text, To: cmd.To, Floor: room.SeenID(cmd.LastSeen)}
 	for _, path := range cmd.Attach {
-		draft.Attachments = append(draft.Attachments, c.Path(path))
+		if !c.Session.IsFar() {
+			path = c.Path(path)
+		}
+		draft.Attachments = append(draft.Attachments, path)
 	}
 	var result room.Result
 	if cmd.Now {

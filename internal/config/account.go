@@ -48,6 +48,8 @@ type Account struct {
 	Hue      *float64 `toml:"hue,omitempty"`    // OKLCH degrees; nil derives it from the name
 	Avatar   string   `toml:"avatar,omitempty"` // an emoji, AvatarImage or empty
 
+	// Via is a command that runs its arguments on another machine, where Dir and Command then are.
+	Via       string   `toml:"via,omitempty"`
 	Dir       string   `toml:"dir,omitempty"`
 	Command   string   `toml:"command,omitempty"` // empty for the kind's own
 	Args      []string `toml:"args,omitempty"`
@@ -111,6 +113,7 @@ func (a *Account) check(seatKinds []string) error {
 	a.Name, a.FullName = normalizeName(a.Name), normalizeName(a.FullName)
 	a.Avatar, a.Character = strings.TrimSpace(a.Avatar), strings.TrimSpace(a.Character)
 	a.Brief = strings.TrimSpace(strings.ReplaceAll(a.Brief, "\r\n", "\n"))
+	a.Via = strings.TrimSpace(a.Via)
 	if a.FullName == a.Name {
 		a.FullName = ""
 	}
@@ -124,6 +127,7 @@ func (a *Account) check(seatKinds []string) error {
 		atKey("ready", checkPattern(a.Ready)),
 		atKey("busy", checkPattern(a.Busy)),
 		atKey("dialog", checkPattern(a.Dialog)),
+		atKey("via", a.checkVia()),
 		a.Env.check(),
 	}
 	if a.Wake == WakeAll {

@@ -22,9 +22,11 @@ import (
 	"pullcept/internal/bridge"
 	"pullcept/internal/commands"
 	"pullcept/internal/config"
+	"pullcept/internal/far"
 	"pullcept/internal/i18n"
 	"pullcept/internal/panes"
 	"pullcept/internal/version"
+	"pullcept/internal/wake"
 	"pullcept/mcpserver"
 	"pullcept/room"
 	"pullcept/seats"
@@ -48,11 +50,12 @@ type Options struct {
 }
 
 type host struct {
-	home   config.Home
-	locked lockedHome
-	keys   Keys
-	svc    *actions.Service
-	mcp    *mcpserver.Server
+	home     config.Home
+	locked   lockedHome
+	keys     Keys
+	svc      *actions.Service
+	mcp      *mcpserver.Server
+	machines *far.Machines
 
 	ctx       context.Context // ends when the host begins to stop
 	stop      context.CancelCauseFunc
@@ -99,7 +102,7 @@ func Run(ctx context.Context, home config.Home, options Options) (err error) {
 	slog.Info("started", "version", version.String(), "pid", os.Getpid())
 	options.Ready(h.Endpoints())
 	if options.OnDemand {
-		h.users.awaitIdle(h.ctx, h.svc.WatchBusy, h.svc.Busy)
+		h.users.awaitIdle(h.ctx, wake.Any(h.svc.WatchBusy, h.machines.Watch), func() bool { return h.svc.Busy() || h.machines.Busy() })
 		h.stop(errStopped)
 	}
 	<-h.ctx.Done()
@@ -141,6 +144,8 @@ func (h *host) open(options Options) (err error) {
 		return err
 	}
 	h.serveWeb()
+	h.machines.Tools = h.mcp
+	h.svc.Seats.RejoinFarSeats()
 	if err := h.serveGuests(options.SSH); err != nil {
 		return err
 	}
@@ -171,6 +176,7 @@ func ConfigOptions() config.Options {
 func (h *host) openService() (err error) {
 	svc := &actions.Service{Home: h.home, Panes: new(panes.List)}
 	svc.Stop = func() {
+		svc.Seats.EndFarSeats() // which any other end of the host leaves running
 		h.stop(errStopped)
 		<-h.seatsGone
 	}
@@ -190,9 +196,12 @@ func (h *host) openService() (err error) {
 	if err != nil {
 		return err
 	}
+	h.machines = &far.Machines{Config: svc.Config, Env: os.Environ(), Command: h.serveFarCommand}
+	h.machines.Open()
+	h.onClose(h.machines.Close)
 	svc.Seats = seats.NewManager(seats.Options{
 		Config: svc.Config, Rooms: svc.Rooms, Panes: svc.Panes, Kinds: Kinds, Env: os.Environ(), Self: self, Log: slog.Default(),
-		MCPURL: h.Endpoints().MCPURL, HookURL: fmt.Sprintf("http://%s%s", h.web.Addr(), hooks.Path),
+		MCPURL: h.Endpoints().MCPURL, HookURL: fmt.Sprintf("http://%s%s", h.web.Addr(), hooks.Path), Link: h.machines.Link,
 	})
 	svc.Bridge = bridge.Start(svc.Config, bridge.Options{Topics: svc.SeatedTopics})
 	h.svc = svc

@@ -81,6 +81,15 @@ func (h *host) serveLocal() (string, error) {
 // serveSSH serves commands and nothing else: no shell, no subsystem and no
 // forwarding, since it is given no handler for any of them.
 func (h *host) serveSSH(listener net.Listener, signIn signInFunc, local bool, options ...ssh.Option) *ssh.Server {
+	server := h.newSSHServer(signIn, local, options...)
+	refusal := fmt.Sprintf("pullcept: %d connections are open, which is the limit; try again\r\n", maxSSHConnections)
+	go func() {
+		_ = server.Serve(&limitedListener{Listener: keyListener{listener}, limit: maxSSHConnections, refusal: refusal})
+	}()
+	return server
+}
+
+func (h *host) newSSHServer(signIn signInFunc, local bool, options ...ssh.Option) *ssh.Server {
 	server, err := wish.NewServer(append(options, func(server *ssh.Server) error {
 		server.AddHostKey(h.keys.Host)
 		server.Version = "pullcept"
@@ -113,10 +122,6 @@ func (h *host) serveSSH(listener net.Listener, signIn signInFunc, local bool, op
 	if err != nil {
 		panic(err) // none of our options can fail
 	}
-	refusal := fmt.Sprintf("pullcept: %d connections are open, which is the limit; try again\r\n", maxSSHConnections)
-	go func() {
-		_ = server.Serve(&limitedListener{Listener: keyListener{listener}, limit: maxSSHConnections, refusal: refusal})
-	}()
 	return server
 }
 

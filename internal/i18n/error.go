@@ -30,6 +30,10 @@ func (t Translator) Error(err error) string {
 	}
 	var causes []error
 	switch e := err.(type) { //nolint:errorlint // each layer is translated on its own
+	case Worded:
+		if t.Lang() == Japanese {
+			return e.Japanese
+		}
 	case *message:
 		args := slices.Clone(e.args)
 		for i, arg := range args {

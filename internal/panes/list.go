@@ -22,6 +22,8 @@ type Options struct {
 	// Cols and Rows hold while no terminal shows the pane. Zero is 120x40.
 	vterm.Options
 	Topic, Title, Account string
+	// Running, if set, is shown in place of a program that Open would start.
+	Running Program
 	// Unlisted is for a pane that belongs to one screen, such as its editor.
 	Unlisted bool
 	// Keep says whether the pane stays listed after its program has ended with this
@@ -55,7 +57,7 @@ func (l *List) Open(o Options) (*Pane, error) {
 	if o.Dir != "" && o.Env != nil { // some programs believe PWD over their real folder, and the caller's is another
 		o.Env = (&exec.Cmd{Env: append(slices.Clip(o.Env), "PWD="+o.Dir)}).Environ()
 	}
-	program, err := l.start(o.Options)
+	program, err := l.start(o)
 	if err != nil {
 		release()
 		return nil, err
@@ -86,11 +88,14 @@ func (l *List) Open(o Options) (*Pane, error) {
 	return p, nil
 }
 
-func (l *List) start(o vterm.Options) (Program, error) {
-	if l.StartProgram != nil {
-		return l.StartProgram(o)
+func (l *List) start(o Options) (Program, error) {
+	switch {
+	case o.Running != nil:
+		return o.Running, nil
+	case l.StartProgram != nil:
+		return l.StartProgram(o.Options)
 	}
-	return vterm.Start(o)
+	return vterm.Start(o.Options)
 }
 
 func (l *List) add(p *Pane) error {

@@ -38,6 +38,9 @@ type Checkout struct {
 
 // CheckoutOf returns a seat's worktree, or else its folder.
 func CheckoutOf(seat *seats.Seat) (Checkout, error) {
+	if seat.IsFar() {
+		return Checkout{}, i18n.Errorf("%s works on %s, so its changes cannot be read here", seat.Account().Name, seat.Account().Machine())
+	}
 	if tree := seat.Worktree(); tree != nil {
 		return Checkout{Dir: tree.Root(), Base: tree.BaseRef(), Start: tree.Base}, nil
 	}

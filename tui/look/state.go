@@ -81,6 +81,7 @@ var holds = map[seats.Hold]string{
 	seats.HeldLoop:     i18n.Msg("talk is paused"),
 	seats.HeldPaused:   i18n.Msg("the topic is paused"),
 	seats.HeldMention:  i18n.Msg("it wakes on a mention"),
+	seats.HeldOffline:  i18n.Msg("offline"),
 	seats.HeldProblem:  i18n.Msg("see the room's notice"),
 }
 
@@ -120,6 +121,9 @@ func Unrecognised(s seats.Status) bool {
 
 // Held says how many posts wait for a seat and why, or nothing if none do.
 func (l *Look) Held(s seats.Status) string {
+	if s.Held == seats.HeldOffline && s.Pending == 0 {
+		return l.Tr.T("offline")
+	}
 	if s.Held == "" || s.Pending == 0 {
 		return ""
 	}

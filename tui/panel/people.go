@@ -171,6 +171,9 @@ func (p *People) row(r Person, width int, spacious bool) []theme.Line {
 	if s := r.Seat; s != nil {
 		say(l.Problem(*s), l.Warn)
 		say(l.Held(*s), l.Warn)
+		if s.Machine != "" {
+			say(l.Tr.T("runs on %s", s.Machine), l.Muted)
+		}
 		if r.Elsewhere != "" {
 			say(l.Tr.T("works elsewhere: %s", r.Elsewhere), l.Warn)
 		}
