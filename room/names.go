@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"pullcept/internal/textmatch"
 )
 
 // SameName reports whether a reader would take two names for one. They may differ in letter
@@ -21,7 +23,7 @@ func foldName(s string) string {
 			return -1
 		}
 		return r
-	}, fold(norm.NFKC.String(s)))
+	}, textmatch.Fold(norm.NFKC.String(s)))
 }
 
 // directory is who can be addressed in a topic. Its values are names for Post.To.

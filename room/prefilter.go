@@ -7,7 +7,34 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
+
+	"pullcept/internal/textmatch"
 )
+
+// prefilters pick out the lines of a log that may hold every word of a query. The first
+// is for the longest word, which is likely to be the rarest.
+type prefilters []*prefilter
+
+const maxPrefilters = 8
+
+func newPrefilters(query textmatch.Query) (filters prefilters) {
+	words := strings.Fields(strings.Join(query, " "))
+	slices.SortFunc(words, func(a, b string) int { return len(b) - len(a) })
+	for _, word := range words[:min(len(words), maxPrefilters)] {
+		filters = append(filters, newPrefilter(word))
+	}
+	return filters
+}
+
+func (filters prefilters) candidateLines(block []byte) []int {
+	return slices.DeleteFunc(filters[0].candidateLines(block), func(start int) bool {
+		line := firstLine(block[start:])
+		return slices.ContainsFunc(filters[1:], func(f *prefilter) bool { return len(f.candidateLines(line)) == 0 })
+	})
+}
 
 // prefilter picks out the lines of a log that may hold a text, without decoding them.
 //
@@ -16,7 +43,8 @@ import (
 // decoded in vain.
 type prefilter struct {
 	mask    byte
-	needles [][]byte // one of them is in the line of any match
+	needles [][]byte // one of them is in the line of any match that has the usual widths
+	letters string   // the text, with its accents apart
 	masked  []byte
 }
 
@@ -30,12 +58,14 @@ const (
 )
 
 func newPrefilter(text string) *prefilter {
-	s := &prefilter{mask: asciiMask}
+	s := &prefilter{mask: asciiMask, letters: norm.NFD.String(text)}
 	if strings.ContainsFunc(text, func(r rune) bool { return len(s.spellings(r)) > 1 }) {
 		s.mask = wideMask
 	}
-	for _, needle := range s.chooseNeedles(text) {
-		s.needles = append(s.needles, []byte(needle))
+	for _, form := range slices.Compact([]string{text, s.letters}) {
+		for _, needle := range s.chooseNeedles(form) {
+			s.needles = append(s.needles, []byte(needle))
+		}
 	}
 	return s
 }
@@ -108,10 +138,29 @@ func (s *prefilter) applyMask(src []byte) []byte {
 	return s.masked
 }
 
-// candidateLines returns, in order, the starts of the lines of block with a needle in their content.
-func (s *prefilter) candidateLines(block []byte) (starts []int) {
+// linesWithOtherWidth returns the starts of the lines of block that have a character of the
+// text in its other width, as Ａ for a or ｱ for ア.
+func (s *prefilter) linesWithOtherWidth(block []byte) (starts []int) {
+	const leadByte = 0xef // of all such characters in UTF-8
+	for from := 0; ; {
+		i := bytes.IndexByte(block[from:], leadByte)
+		if i < 0 {
+			return starts
+		}
+		r, size := utf8.DecodeRune(block[from+i:])
+		from += i + size
+		if usual := width.LookupRune(r).Folded(); usual != 0 && strings.ContainsRune(s.letters, unicode.ToLower(usual)) {
+			start := bytes.LastIndexByte(block[:from], '\n') + 1
+			starts, from = append(starts, start), start+len(firstLine(block[start:]))
+		}
+	}
+}
+
+// candidateLines returns, in order, the starts of the lines of block that may hold the text.
+func (s *prefilter) candidateLines(block []byte) []int {
+	starts := s.linesWithOtherWidth(block)
 	if !slices.ContainsFunc(s.needles, func(needle []byte) bool { return s.mayStart(block, needle) }) {
-		return nil
+		return starts
 	}
 	masked := s.applyMask(block)
 	for _, needle := range s.needles {

@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
-	"unicode"
+
+	"pullcept/internal/textmatch"
 )
 
 // Hit is a post that a search found.
@@ -36,19 +36,21 @@ func (s *Store) Search(ctx context.Context, text string, each func(Hit) bool) er
 	return nil
 }
 
-// Search hands each the posts whose content holds text in any letter case, newest
-// first, until it returns false.
+// Search hands each the posts whose content holds every word of text, in any order,
+// letter case and width, newest first, until it returns false. Words in double quotes
+// must stand together.
 //
 // Decoding JSON is some fifty times slower than grep, so the raw log is scanned for
 // bytes that a match must contain, and only the lines that have them are decoded.
 func (t *Topic) Search(ctx context.Context, text string, each func(Hit) bool) error {
-	if text == "" {
+	query := textmatch.Parse(text)
+	if len(query) == 0 {
 		return nil
 	}
-	want, prefilter, info := fold(text), newPrefilter(text), t.Info()
-	check := t.posts(func(p Post) bool { return !strings.Contains(fold(p.Content), want) || each(Hit{info, p}) })
+	filters, info := newPrefilters(query), t.Info()
+	check := t.posts(func(p Post) bool { return !query.Matches(p.Content) || each(Hit{info, p}) })
 	err := blocksBackward(t.log, 0, t.End(), func(start Pos, block []byte) bool {
-		for _, at := range slices.Backward(prefilter.candidateLines(block)) {
+		for _, at := range slices.Backward(filters.candidateLines(block)) {
 			if !check(start+Pos(at), firstLine(block[at:])) {
 				return false
 			}
@@ -56,8 +58,4 @@ func (t *Topic) Search(ctx context.Context, text string, each func(Hit) bool) er
 		return ctx.Err() == nil
 	})
 	return cmp.Or(err, ctx.Err())
-}
-
-func fold(s string) string {
-	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, s)
 }

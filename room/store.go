@@ -16,6 +16,7 @@ import (
 	"github.com/google/uuid"
 
 	"pullcept/internal/disk"
+	"pullcept/internal/textmatch"
 	"pullcept/internal/wake"
 )
 
@@ -122,14 +123,14 @@ func (s *Store) lookUp(id string) (*Topic, error) {
 }
 
 // Find returns the topic that ref names: by its id, else its title, else its title
-// in another letter case, else the start of its id.
+// in another letter case or width, else the start of its id.
 func (s *Store) Find(ref string) (*Topic, error) {
 	ref = strings.TrimSpace(ref)
 	infos, title := s.Topics(), OneLine(ref)
 	for _, fits := range []func(Info) bool{
 		func(i Info) bool { return i.ID == ref },
 		func(i Info) bool { return i.Title == title },
-		func(i Info) bool { return strings.EqualFold(i.Title, title) },
+		func(i Info) bool { return textmatch.Fold(i.Title) == textmatch.Fold(title) },
 		func(i Info) bool { return strings.HasPrefix(strings.ToLower(i.ID), strings.ToLower(ref)) },
 	} {
 		var ids []string

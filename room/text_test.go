@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 	"unicode"
+
+	"pullcept/internal/textmatch"
 )
 
 var present = []string{"Lin", "Lin Wei", "Birch", "あき", "花子", "rev", "Zoë", "パン", "민수"}
@@ -126,13 +128,14 @@ func FuzzNoTextPassesForALabel(f *testing.F) {
 
 func TestSearch(t *testing.T) {
 	topic := newTopic(t)
-	for _, content := range []string{"Fix the Parser", "検索の高速化", "Привет, ÉCOLE", "say \"hi\"\nC:\\dir\\", "a <b> & c"} {
+	for _, content := range []string{"Fix the Parser", "検索の高速化", "Привет, ÉCOLE", "say \"hi\"\nC:\\dir\\", "a <b> & c", "型番ＡＢＣのﾊﾟｽﾜｰﾄﾞ", "Zoe\u0308: slugs are ASCII only"} {
 		say(topic, aki, content)
 	}
 	fill(topic, 0, 5000)
 	for text, want := range map[string]int{
 		"the pARSER": 1, "高速": 1, "пРИВЕТ": 1, "école": 1, "\"HI\"\nc:\\": 1, `\`: 1, "<b> &": 1,
-		"post 49": 111, "Aki": 0, "content": 0, "": 0,
+		`"post 49"`: 111, "4999 post": 1, "abc": 1, "ａBｃ　パスワード": 1, "ＦＩＸ": 1, "zoë": 1, "slugs ascii": 1, `"slugs ascii"`: 0, " ": 0,
+		"Aki": 0, "content": 0, "": 0,
 	} {
 		if got := search(t, topic, text); len(got) != want {
 			t.Errorf("%q: %d posts, want %d", text, len(got), want)
@@ -151,16 +154,17 @@ func FuzzSiftingMissesNoMatch(f *testing.F) {
 	f.Add("say \"Hi\"\\", `"hi"\`)
 	f.Add("ΟΔΟΣ ÄÖÜ\u2028", "οδος äöü")
 	f.Add(`,"content":"x`, "X")
-	f.Add("\n", "\n")
+	f.Add("aＢc ﾊﾟﾝ", "パン abc")
 	f.Fuzz(func(t *testing.T, content, text string) {
 		content, text = strings.ToValidUTF8(content, "?"), strings.ToValidUTF8(text, "?")
 		// The few letters whose other case has another length are not promised.
-		rare := func(r rune) bool { return len(fold(string(r))) != len(string(r)) }
-		if text == "" || strings.ContainsFunc(content+text, rare) || !strings.Contains(fold(content), fold(text)) {
+		rare := func(r rune) bool { return r < '\uff00' && len(textmatch.Fold(string(r))) != len(string(r)) }
+		query := textmatch.Parse(text)
+		if len(query) == 0 || strings.ContainsFunc(content+text, rare) || !query.Matches(content) {
 			return
 		}
 		line := lineOf(Post{ID: "1", Speaker: text, Content: content})
-		if len(newPrefilter(text).candidateLines(line)) != 1 {
+		if len(newPrefilters(query).candidateLines(line)) != 1 {
 			t.Fatalf("%q was not found in %s", text, line)
 		}
 	})

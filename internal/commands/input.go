@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"pullcept/internal/i18n"
+	"pullcept/internal/textmatch"
 	"pullcept/room"
 )
 
@@ -73,6 +74,5 @@ func (c *Call) confirm(question string) bool {
 	if !c.Terminal {
 		return true
 	}
-	answer := strings.ToLower(c.answer(question + " [y/N] "))
-	return answer == "y" || answer == "yes"
+	return textmatch.IsYes(c.answer(question + " [y/N] "))
 }

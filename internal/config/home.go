@@ -89,9 +89,14 @@ func (h Home) Worktrees() string { return h.Path("worktrees") }
 // Person is the file of one person's preferences.
 func (h Home) Person(accountID string) string { return h.Path("people", accountID+".json") }
 
-// ExpandHome replaces a leading ~ by the user's own folder, as a shell would.
+// ExpandHome replaces a leading ~ by the user's own folder, as a shell would. It
+// also takes the ～／ of an input method.
 func ExpandHome(path string) string {
-	if rest, ok := strings.CutPrefix(filepath.ToSlash(path)+"/", "~/"); ok {
+	typed := filepath.ToSlash(path)
+	if rest := strings.TrimLeft(typed, "～〜"); len(typed)-len(rest) == len("～") {
+		typed = "~" + strings.ReplaceAll(rest, "／", "/")
+	}
+	if rest, ok := strings.CutPrefix(typed+"/", "~/"); ok {
 		if home, err := os.UserHomeDir(); err == nil {
 			return filepath.Join(home, rest)
 		}

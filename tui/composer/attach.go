@@ -118,7 +118,7 @@ func (m *Model) chooseRemoval() {
 // splitPath cuts a path that is being typed into its folder, with the
 // separator, and the start of a name.
 func splitPath(path string) (folder, name string) {
-	return filepath.Split(strings.Trim(path, `"`))
+	return filepath.Split(strings.ReplaceAll(strings.Trim(path, `"`), "／", "/"))
 }
 
 // choosePath opens a picker whose query is a path. It lists the folder typed

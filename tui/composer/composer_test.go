@@ -381,9 +381,11 @@ func TestEditorAndUnlockGoToTheScreen(t *testing.T) {
 	r.do(keys.Undo)
 	r.expectText("rough")
 
-	r.do(keys.ClearDraft, "/unlock Ada", keys.Send)
-	if got := parttest.Last[UnlockMsg](t, r.msgs); got.Name != "Ada" {
-		t.Errorf("got %+v", got)
+	for typed, name := range map[string]string{"/unlock Ada": "Ada", "／ｕｎｌｏｃｋ　Ｌｉｎ": "Lin", "・Unlock": ""} {
+		r.do(keys.ClearDraft, typed, keys.Send)
+		if got := parttest.Last[UnlockMsg](t, r.msgs); got.Name != name {
+			t.Errorf("%s gave %+v", typed, got)
+		}
 	}
 	r.expectPosts()
 }

@@ -127,7 +127,7 @@ func (m *Model) actOnMention(action keys.Action) tea.Cmd {
 		m.dismissed = &at
 	case picker.Chosen:
 		item, _ := m.mention.Selected()
-		if action == keys.PickChoose && strings.EqualFold(item.Label, m.mention.Query()) {
+		if action == keys.PickChoose && room.SameName(item.Label, m.mention.Query()) {
 			return m.send(false) // the name is typed out, so there is nothing to choose
 		}
 		m.erase(at.col, single)

@@ -9,11 +9,17 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"pullcept/internal/actions"
+	"pullcept/internal/textmatch"
 	"pullcept/room"
 	"pullcept/tui/keys"
 )
 
-const unlockCommand = "/unlock"
+// unlockTarget reads "/unlock NAME". A Japanese input method makes ／ or ・ of the slash.
+func unlockTarget(text string) (name string, ok bool) {
+	word, name, _ := strings.Cut(textmatch.Normal(text), " ")
+	word = strings.Replace(word, "・", "/", 1)
+	return strings.TrimLeft(strings.TrimSpace(name), "@"), strings.EqualFold(word, "/unlock") && !strings.Contains(text, "\n")
+}
 
 // post is a draft on its way to the room. The composer is cleared at Enter, so
 // that the next one can be typed at once, and gets the text back if the room
@@ -61,9 +67,9 @@ func (m *Model) send(now bool) tea.Cmd {
 	if text == "" && len(d.files) == 0 {
 		return nil
 	}
-	if name, ok := strings.CutPrefix(text+" ", unlockCommand+" "); ok && !strings.Contains(text, "\n") {
+	if name, ok := unlockTarget(text); ok {
 		d.set("")
-		m.request = UnlockMsg{strings.TrimLeft(strings.TrimSpace(name), "@＠")}
+		m.request = UnlockMsg{name}
 		return nil
 	}
 	d.outbox = append(d.outbox, &post{text: text, now: now, files: d.files, floor: max(m.seen(), d.opened)})

@@ -3,7 +3,6 @@ package dialog
 import (
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
-	"golang.org/x/text/width"
 
 	"pullcept/tui/keys"
 	"pullcept/tui/look"
@@ -44,7 +43,7 @@ func (c *consent) Update(msg tea.Msg) (bool, tea.Cmd) {
 	case tea.MouseWheelMsg:
 		c.top += look.WheelRows(msg)
 	case tea.KeyPressMsg:
-		name := width.Fold.String(keys.Name(uv.Key(msg)))
+		name := keys.PlainName(uv.Key(msg))
 		action, _ := c.look.Keys.Lookup(uv.Key(msg), keys.List)
 		switch {
 		case name == "y" && c.allSeen():

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	uv "github.com/charmbracelet/ultraviolet"
-	"golang.org/x/text/width"
 
 	"pullcept/internal/i18n"
 )
@@ -147,28 +146,28 @@ func (m *Map) bindIfFree(context Context, key string, action Action) bool {
 
 // Lookup returns the action of a key in the first of the contexts that binds it.
 func (m *Map) Lookup(k uv.Key, contexts ...Context) (Action, bool) {
-	name := Name(k)
-	for _, c := range contexts {
-		if a, ok := m.actions[stroke{c, name}]; ok {
-			return a, true
+	for _, name := range []string{Name(k), PlainName(k)} {
+		for _, c := range contexts {
+			if a, ok := m.actions[stroke{c, name}]; ok {
+				return a, true
+			}
 		}
 	}
 	return "", false
 }
 
 // IsPrefix reports whether k is the prefix key.
-func (m *Map) IsPrefix(k uv.Key) bool { return Name(k) == m.prefix }
+func (m *Map) IsPrefix(k uv.Key) bool { return Name(k) == m.prefix || PlainName(k) == m.prefix }
 
 // AfterPrefix returns the action of the key that followed the prefix. It
-// ignores a Ctrl that is still held, and accepts the full-width letter that an input
-// method makes of the key.
+// ignores a Ctrl that is still held.
 func (m *Map) AfterPrefix(k uv.Key) (Action, bool) {
-	name := width.Fold.String(Name(k))
-	if a, ok := m.actions[stroke{Room, afterPrefix + name}]; ok {
-		return a, true
+	for _, name := range []string{Name(k), PlainName(k), strings.TrimPrefix(PlainName(k), "ctrl+")} {
+		if a, ok := m.actions[stroke{Room, afterPrefix + name}]; ok {
+			return a, true
+		}
 	}
-	a, ok := m.actions[stroke{Room, afterPrefix + strings.TrimPrefix(name, "ctrl+")}]
-	return a, ok
+	return "", false
 }
 
 // Always returns the action of a key that a user took away from the panes.

@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"pullcept/internal/textmatch"
 	"pullcept/tui/keys"
 	"pullcept/vterm"
 )
@@ -24,7 +25,7 @@ func (c *copyMode) edit(msg tea.Msg) {
 		switch keys.Name(uv.Key(key)) {
 		case "enter":
 			if text := c.field.Text(); text != "" {
-				c.query = text
+				c.query = textmatch.Normal(text)
 			}
 			c.field = nil
 			c.search(c.step)
@@ -68,9 +69,9 @@ func (c *copyMode) search(step int64) {
 // matches returns those that start in line. Letter case counts only if the
 // query has a capital.
 func (c *copyMode) matches(line, next vterm.Line) []match {
-	fold := strings.ToLower
+	fold := func(s string) string { return strings.ToLower(textmatch.Normal(s)) }
 	if fold(c.query) != c.query {
-		fold = func(s string) string { return s }
+		fold = textmatch.Normal
 	}
 	if c.query == "" || (!line.Wrapped && !strings.Contains(fold(line.Text())+" ", c.query)) {
 		return nil

@@ -8,6 +8,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/sahilm/fuzzy"
 
+	"pullcept/internal/textmatch"
 	"pullcept/tui/theme"
 )
 
@@ -105,12 +106,12 @@ func (m *Model) marks(label string, match fuzzy.Match) (ranges [][]int) {
 	if m.Mark != nil {
 		return m.Mark(label)
 	}
-	at := 0
+	at, matchedAt := 0, 0 // in the label, and in its normal form
 	for g := range theme.Graphemes(label) {
-		if slices.Contains(match.MatchedIndexes, at) {
+		if slices.Contains(match.MatchedIndexes, matchedAt) {
 			ranges = append(ranges, []int{at, at + len(g)})
 		}
-		at += len(g)
+		at, matchedAt = at+len(g), matchedAt+len(textmatch.Normal(g))
 	}
 	return ranges
 }

@@ -10,6 +10,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/sahilm/fuzzy"
 
+	"pullcept/internal/textmatch"
 	"pullcept/tui/keys"
 	"pullcept/tui/theme"
 )
@@ -106,7 +107,7 @@ type source []Item
 func (s source) Len() int { return len(s) }
 
 func (s source) String(i int) string {
-	return theme.Clean(strings.TrimRight(s[i].Label+" "+s[i].Also, " "))
+	return textmatch.Normal(theme.Clean(strings.TrimRight(s[i].Label+" "+s[i].Also, " ")))
 }
 
 func (m *Model) match() {
@@ -122,10 +123,11 @@ func (m *Model) match() {
 		}
 		return
 	}
+	query = textmatch.Normal(query)
 	m.matches = fuzzy.FindFrom(query, source(m.items))
 	// What was typed in full comes first, whatever its score.
 	for i, match := range m.matches {
-		if strings.EqualFold(m.items[match.Index].Label, query) {
+		if strings.EqualFold(textmatch.Normal(m.items[match.Index].Label), query) {
 			copy(m.matches[1:i+1], m.matches[:i])
 			m.matches[0] = match
 			break

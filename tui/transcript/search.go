@@ -2,7 +2,6 @@ package transcript
 
 import (
 	"context"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -10,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"pullcept/internal/actions"
+	"pullcept/internal/textmatch"
 	"pullcept/room"
 	"pullcept/tui/keys"
 	"pullcept/tui/look"
@@ -38,7 +38,7 @@ type search struct {
 	chooseFirst bool // Enter came before the hits did
 	cancel      context.CancelFunc
 
-	pattern *regexp.Regexp // lights the text up; nil when there is none
+	query   textmatch.Query // lights the text up; nil when there is none
 	hits    []hit
 	current int
 	waiting *hit // in a topic that the screen was asked to open
@@ -57,10 +57,10 @@ func (s *search) forget() {
 }
 
 func (s *search) highlight(line theme.Line, t *theme.Theme) theme.Line {
-	if s.pattern == nil {
+	if s.query == nil {
 		return line
 	}
-	return line.Restyle(s.pattern.FindAllStringIndex(line.String(), -1), func(span *theme.Span) { span.Style = t.Match })
+	return line.Restyle(s.query.Ranges(line.String()), func(span *theme.Span) { span.Style = t.Match })
 }
 
 // openSearch opens a search of this topic or of all. It looks as the person types.
@@ -70,12 +70,7 @@ func (m *Model) openSearch(all bool) tea.Cmd {
 		s.picker = picker.New(m.theme, "", nil)
 		s.picker.Keys = m.keys
 		s.picker.Filter = func(string) string { return "" }
-		s.picker.Mark = func(label string) [][]int {
-			if s.pattern == nil {
-				return nil
-			}
-			return s.pattern.FindAllStringIndex(label, -1)
-		}
+		s.picker.Mark = func(label string) [][]int { return s.query.Ranges(label) }
 	}
 	other := m.keys.Label(keys.PickComplete)
 	s.all, s.picker.Title, s.picker.Placeholder = all, m.tr.T("Search this topic"), m.tr.T("%s searches all topics", other)
@@ -94,12 +89,12 @@ func (m *Model) look() tea.Cmd {
 	query := strings.TrimSpace(s.picker.Query())
 	s.chooseFirst = false
 	if query == "" {
-		s.pattern, s.hits, s.running, s.picker.Empty = nil, nil, false, ""
+		s.query, s.hits, s.running, s.picker.Empty = nil, nil, false, ""
 		s.picker.SetItems(nil)
 		return nil
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	s.pattern = regexp.MustCompile("(?i)" + regexp.QuoteMeta(query))
+	s.query = textmatch.Parse(query)
 	s.cancel, s.running, s.picker.Empty = cancel, true, m.tr.T("Searching…")
 	topic, all := m.topic, s.all
 	return func() tea.Msg {
@@ -113,8 +108,11 @@ func (m *Model) look() tea.Cmd {
 	}
 }
 
+// find returns the newest hits, each with its content cut to the row that lists it.
 func find(ctx context.Context, session *actions.Session, topic *room.Topic, all bool, text string) (hits []room.Hit, err error) {
+	query := textmatch.Parse(text)
 	keep := func(hit room.Hit) bool {
+		hit.Post.Content = around(hit.Post.Content, query)
 		hits = append(hits, hit)
 		return len(hits) < maxHits
 	}
@@ -137,7 +135,7 @@ func (m *Model) list(found []room.Hit, err error) tea.Cmd {
 		p := h.Post
 		s.hits[i] = hit{h.Topic.ID, p.Start}
 		items[i] = picker.Item{
-			Label: around(p.Content, s.pattern), Value: strconv.Itoa(i), Detail: hitTime(p.Time()),
+			Label: p.Content, Value: strconv.Itoa(i), Detail: hitTime(p.Time()),
 			Icon: theme.Span{Text: theme.Truncate(p.Speaker, 12), Style: theme.Bold(m.theme.Speaker(p.Speaker, p.Hue))},
 		}
 		if s.all {
@@ -152,9 +150,10 @@ func (m *Model) list(found []room.Hit, err error) tea.Cmd {
 }
 
 // around returns a row's worth of text, from a little before the hit.
-func around(content string, pattern *regexp.Regexp) string {
-	if at := pattern.FindStringIndex(content); at != nil && at[0] > leadBytes {
-		content = "…" + content[at[0]-leadBytes:min(at[0]+snippetBytes, len(content))]
+func around(content string, query textmatch.Query) string {
+	if found := query.Ranges(content); len(found) > 0 && found[0][0] > leadBytes {
+		at := found[0][0]
+		content = "…" + content[at-leadBytes:min(at+snippetBytes, len(content))]
 	}
 	return strings.Clone(snippet(room.Post{Content: content}))
 }

@@ -1,8 +1,6 @@
 package transcript
 
 import (
-	"strings"
-
 	"pullcept/room"
 )
 
@@ -139,21 +137,21 @@ func (m *Model) show(start room.Pos) {
 	if len(m.blocks) == 0 {
 		return
 	}
-	if b := m.blocks[m.find(start)]; b.folded != nil && (b.Start != start || m.search.pattern != nil) {
+	if b := m.blocks[m.find(start)]; b.folded != nil && (b.Start != start || m.search.query != nil) {
 		m.unfold(b)
 	}
 	at := viewRow{block: m.find(start)}
 	b := m.blocks[at.block]
 	m.selected = b.Start
-	if pattern := m.search.pattern; pattern != nil && pattern.MatchString(b.Content) {
+	if query := m.search.query; query != nil && query.Matches(b.Content) {
 		shown, _ := fold(b.Content)
-		b.whole = b.whole || !pattern.MatchString(shown)
+		b.whole = b.whole || !query.Matches(shown)
 		rows := m.rows(at.block)
 		if b.nextBody != nil {
 			m.revealing = b.entry
 		}
 		for i, row := range rows.body {
-			if pattern.MatchString(strings.TrimSpace(row.Text())) {
+			if len(query.Ranges(row.Text())) > 0 {
 				if i > m.height/2 {
 					at.row = len(rows.head) + i
 				}
