@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// maxPens bounds the cache of style sequences, which a true-colour picture would fill without end.
-	maxPens = 4096
+	// maxStyles bounds the cache of style sequences, which a true-colour picture would fill without end.
+	maxStyles = 4096
 	// minErase is the run of blanks from which erasing is shorter than writing spaces.
 	minErase = 10
 )
@@ -37,24 +37,19 @@ type Cursor struct {
 // Japanese text would cost the width of the window.
 type Canvas struct {
 	*uv.Buffer
-	shown   []shownCell // row after row
+	shown   []uv.Line
 	dirty   []span
 	erase   bool
 	blank   bool // nothing has been drawn at this size
 	profile colorprofile.Profile
-	pens    map[cellStyle]*pen
+	styles  map[uv.Style]string // the sequence that sets each
 
 	// The terminal's state. at.X is -1 when we cannot be sure of it.
-	at      uv.Position
-	current *cellStyle
-	cursor  Cursor
-	out     []byte
-}
-
-// pen is a cellStyle with the sequence that sets it.
-type pen struct {
-	cellStyle
-	sequence string
+	at     uv.Position
+	style  uv.Style
+	link   uv.Link
+	cursor Cursor
+	out    []byte
 }
 
 // span is the columns from lo up to hi.
@@ -62,14 +57,14 @@ type span struct{ lo, hi int }
 
 // NewCanvas returns a blank canvas, whose first frame clears the terminal.
 func NewCanvas(cols, rows int, profile colorprofile.Profile) *Canvas {
-	c := &Canvas{profile: profile, pens: map[cellStyle]*pen{}, current: new(cellStyle), cursor: Cursor{Visible: true}}
+	c := &Canvas{profile: profile, styles: map[uv.Style]string{}, cursor: Cursor{Visible: true}}
 	c.Resize(cols, rows)
 	return c
 }
 
 // Resize blanks the canvas at a new size and forgets what the terminal shows.
 func (c *Canvas) Resize(cols, rows int) {
-	c.Buffer, c.shown = uv.NewBuffer(cols, rows), make([]shownCell, cols*rows)
+	c.Buffer, c.shown = uv.NewBuffer(cols, rows), uv.NewBuffer(cols, rows).Lines
 	c.dirty, c.erase, c.blank = make([]span, rows), true, true
 }
 
@@ -137,7 +132,7 @@ func (c *Canvas) Frame(cursor Cursor) []byte {
 	rows := 0
 	if c.erase {
 		c.out = append(c.out, ansi.ResetStyle+ansi.EraseEntireScreen...)
-		c.erase, c.current, c.at.X, rows = false, new(cellStyle), -1, 2
+		c.erase, c.style, c.at.X, rows = false, uv.Style{}, -1, 2
 	}
 	for y, d := range c.dirty {
 		if before := len(c.out); d.hi > 0 {
@@ -149,7 +144,7 @@ func (c *Canvas) Frame(cursor Cursor) []byte {
 		}
 	}
 	synchronized := rows > 1
-	c.setStyle(cellStyle{style: c.current.style})
+	c.setLink(uv.Link{})
 	c.placeCursor(cursor, synchronized)
 	if !synchronized {
 		return c.out[len(beginUpdate):]
@@ -181,26 +176,27 @@ func (c *Canvas) placeCursor(cursor Cursor, hidden bool) {
 }
 
 func (c *Canvas) row(y int, d span) {
-	line, shown := c.Lines[y], c.shown[y*c.Width():]
+	line, shown := c.Lines[y], c.shown[y]
 	overdrawnTo := 0 // cells before this column may have been overdrawn by a neighbour
 	for x := d.lo; x < min(max(d.hi, overdrawnTo), len(line)); x++ {
 		cell := &line[x]
-		if x >= overdrawnTo && shown[x].is(cell) {
+		if x >= overdrawnTo && sameCell(cell, &shown[x]) {
 			continue
 		}
 		if cell.Width == 0 {
-			shown[x] = secondHalf
+			shown[x] = *cell
 			continue
 		}
 		c.skipTo(x, y)
-		c.setStyle(cellStyle{cell.Style, cell.Link})
+		c.setStyle(cell.Style)
+		c.setLink(cell.Link)
 		if n := blanks(line[x:max(d.hi, x)]); n >= minErase {
 			c.csi(n, 'X')
-			clear(shown[x : x+n])
+			copy(shown[x:x+n], line[x:])
 			x += n - 1
 			continue
 		}
-		shown[x] = shownCell{cell.Content, c.current, cell.Width - 1}
+		shown[x] = *cell
 		if hasReliableWidth(cell) {
 			c.out = append(c.out, cell.Content...)
 			c.at.X += cell.Width
@@ -209,7 +205,7 @@ func (c *Canvas) row(y int, d span) {
 			// Clear its cells first, and paint again what it may have covered.
 			// Half a wide character left behind makes tmux drop the cluster.
 			end := x + cell.Width
-			for end < len(line) && shown[end] == secondHalf {
+			for end < len(line) && shown[end].Width == 0 {
 				end++
 			}
 			c.csi(end-x, 'X')
@@ -256,7 +252,7 @@ func (c *Canvas) skipTo(x, y int) {
 	if c.at.Y == y && c.at.X >= 0 && x-c.at.X <= shortGap {
 		for ; c.at.X < x; c.at.X++ {
 			cell := &c.Lines[y][c.at.X]
-			if len(cell.Content) != 1 || !hasReliableWidth(cell) || *c.current != (cellStyle{cell.Style, cell.Link}) {
+			if len(cell.Content) != 1 || !hasReliableWidth(cell) || cell.Style != c.style || cell.Link != c.link {
 				break
 			}
 			c.out = append(c.out, cell.Content...)
@@ -283,32 +279,28 @@ func (c *Canvas) csi(n int, final byte) {
 	c.out = append(strconv.AppendInt(append(c.out, "\x1b["...), int64(n), 10), final)
 }
 
-func (c *Canvas) setStyle(next cellStyle) {
-	if next == *c.current {
+func (c *Canvas) setStyle(style uv.Style) {
+	if style == c.style {
 		return
 	}
-	p := c.pen(next)
-	if next.style != c.current.style {
-		c.out = append(c.out, p.sequence...)
+	sequence, ok := c.styles[style]
+	if !ok {
+		if len(c.styles) >= maxStyles {
+			clear(c.styles)
+		}
+		reduced := uv.ConvertStyle(style, c.profile)
+		sequence = reduced.String()
+		if sequence != ansi.ResetStyle {
+			sequence = "\x1b[0;" + sequence[len("\x1b["):]
+		}
+		c.styles[style] = sequence
 	}
-	if next.link != c.current.link {
-		c.out = append(c.out, ansi.SetHyperlink(vterm.Printable(next.link.URL), vterm.Printable(next.link.Params))...)
-	}
-	c.current = &p.cellStyle
+	c.out, c.style = append(c.out, sequence...), style
 }
 
-func (c *Canvas) pen(of cellStyle) *pen {
-	p := c.pens[of]
-	if p == nil {
-		if len(c.pens) >= maxPens {
-			clear(c.pens)
-		}
-		reduced := uv.ConvertStyle(of.style, c.profile)
-		p = &pen{of, reduced.String()}
-		if p.sequence != ansi.ResetStyle {
-			p.sequence = "\x1b[0;" + p.sequence[len("\x1b["):]
-		}
-		c.pens[of] = p
+func (c *Canvas) setLink(link uv.Link) {
+	if link != c.link {
+		c.out = append(c.out, ansi.SetHyperlink(vterm.Printable(link.URL), vterm.Printable(link.Params))...)
+		c.link = link
 	}
-	return p
 }
