@@ -48,7 +48,8 @@ func (cmd *completeCmd) Run(c *Call) error {
 	last := len(cmd.Words) - 1
 	start := strings.ToLower(strings.TrimPrefix(cmd.Words[last], ":"))
 	for _, word := range c.candidates(cmd.Words[:last], strings.HasPrefix(start, "-")) {
-		if word = room.OneLine(word); word != "" && strings.HasPrefix(strings.ToLower(word), start) {
+		word = room.OneLine(word)
+		if word != "" && strings.HasPrefix(strings.ToLower(word), start) {
 			fmt.Fprintln(c.Out, word)
 		}
 	}

@@ -71,14 +71,11 @@ func (cmd *guestsCmd) Run(c *Call) error {
 	if err != nil {
 		return err
 	}
-	if cmd.JSON {
-		return c.JSON(guests)
-	}
 	rows := [][]string{{"NAME", "ROLE", "KEY", "TOPIC"}}
 	for _, guest := range guests {
 		rows = append(rows, []string{guest.Name, string(guest.Role), guest.Fingerprint, guest.Topic})
 	}
-	return c.table(rows)
+	return c.list(cmd.JSON, guests, rows)
 }
 
 type mcpCmd struct {

@@ -44,6 +44,14 @@ func isControl(r rune) bool {
 	return r >= 0x7f && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
 }
 
+// list prints the same items as a JSON array, or else as rows of a table.
+func (c *Call) list(asJSON bool, items any, rows [][]string) error {
+	if asJSON {
+		return c.JSON(items)
+	}
+	return c.table(rows)
+}
+
 // table prints rows in columns, by their width on a terminal, which
 // text/tabwriter gets wrong for wide characters. No cell can break its line.
 func (c *Call) table(rows [][]string) error {

@@ -88,16 +88,13 @@ func (cmd *paneListCmd) Run(c *Call) error {
 			list = append(list, c.newPaneJSON(pane))
 		}
 	}
-	if cmd.JSON {
-		return c.JSON(list)
-	}
 	titles := c.topicTitles()
 	rows := [][]string{{"ID", "TITLE", "PID", "TOPIC", "FOLDER"}}
 	for _, pane := range list {
 		title := pane.Title + when(pane.ExitCode.exited, fmt.Sprintf(" (exited %d)", pane.ExitCode.code))
 		rows = append(rows, []string{pane.ID, title, strconv.Itoa(pane.PID), titles[pane.Topic], pane.Dir})
 	}
-	return c.table(rows)
+	return c.list(cmd.JSON, list, rows)
 }
 
 // paneArg names a pane.

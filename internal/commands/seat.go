@@ -146,14 +146,11 @@ func (cmd *seatExplainCmd) Run(c *Call) error {
 	return cmd.with(c, func(seat *seats.Seat) error {
 		host := seats.Signal{Name: "pullcept", Value: version.String() + " " + runtime.GOOS + "/" + runtime.GOARCH}
 		signals := append([]seats.Signal{host}, seat.Explain()...)
-		if cmd.JSON {
-			return c.JSON(signals)
-		}
 		var rows [][]string
 		for _, signal := range signals {
 			rows = append(rows, []string{signal.Name, signal.Value})
 		}
-		return c.table(rows)
+		return c.list(cmd.JSON, signals, rows)
 	})
 }
 

@@ -49,10 +49,7 @@ func (cmd *serverListCmd) Run(c *Call) error {
 		}
 		list, rows = append(list, s), append(rows, []string{s.Name, s.State, when(s.PID != 0, strconv.Itoa(s.PID)), remark})
 	}
-	if cmd.JSON {
-		return c.JSON(list)
-	}
-	return c.table(rows)
+	return c.list(cmd.JSON, list, rows)
 }
 
 type (

@@ -132,10 +132,7 @@ func (cmd *taskListCmd) Run(c *Call) error {
 			rows = append(rows, []string{strconv.Itoa(t.Number), string(t.State), ownerText(t), tasks.Numbers(t.After), t.Title})
 		}
 	}
-	if cmd.JSON {
-		return c.JSON(shown)
-	}
-	return c.table(rows)
+	return c.list(cmd.JSON, shown, rows)
 }
 
 func ownerText(t tasks.Task) string {

@@ -11,6 +11,7 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/internal/project"
+	"pullcept/room"
 	"pullcept/seats"
 )
 
@@ -72,20 +73,16 @@ func (cmd *topicEditCmd) Run(c *Call) error {
 	if changes := cmd.Dir != "" || cmd.Base != ""; changes == cmd.NoProject {
 		return exitError{i18n.Errorf("give --dir, --base or --no-project"), ExitUsage}
 	}
-	return cmd.with(c, func(id string) error {
+	return cmd.with(c, func(topic room.Info) error {
 		projects := c.Session.Projects()
 		if cmd.NoProject {
-			return projects.Set(id, project.Project{})
+			return projects.Set(topic.ID, project.Project{})
 		}
-		topic, err := c.Session.Topic(id)
+		to, err := projects.Choose(cmp.Or(c.Path(cmd.Dir), topic.Dir), cmd.Base)
 		if err != nil {
 			return err
 		}
-		to, err := projects.Choose(cmp.Or(c.Path(cmd.Dir), topic.Info().Dir), cmd.Base)
-		if err != nil {
-			return err
-		}
-		return projects.Set(id, to)
+		return projects.Set(topic.ID, to)
 	})
 }
 
@@ -117,15 +114,12 @@ func (cmd *topicListCmd) Run(c *Call) error {
 			})
 		}
 	}
-	if cmd.JSON {
-		return c.JSON(topics)
-	}
 	rows := [][]string{{"ID", "POSTS", "TITLE", "", ""}}
 	for _, t := range topics {
 		marks := when(t.Current, "current ") + when(t.Pinned, "pinned ") + when(t.Archived, "archived")
 		rows = append(rows, []string{t.ID, strconv.Itoa(t.Posts), t.Title, marks, t.Dir})
 	}
-	return c.table(rows)
+	return c.list(cmd.JSON, topics, rows)
 }
 
 // topicArg names a topic in either of the ways that people try.
@@ -134,8 +128,8 @@ type topicArg struct {
 	Ref string `arg:"" optional:"" name:"topic" help:"The same as --topic."`
 }
 
-// with calls do with the id of the topic.
-func (arg *topicArg) with(c *Call, do func(id string) error) error {
+// with calls do with the topic.
+func (arg *topicArg) with(c *Call, do func(room.Info) error) error {
 	if arg.Ref != "" && arg.Topic != "" {
 		return exitError{i18n.Errorf("name the topic once, with --topic or without"), ExitUsage}
 	}
@@ -143,7 +137,7 @@ func (arg *topicArg) with(c *Call, do func(id string) error) error {
 	if err != nil {
 		return err
 	}
-	return do(topic.ID())
+	return do(topic.Info())
 }
 
 type (
@@ -154,22 +148,24 @@ type (
 	topicUnarchiveCmd struct{ topicArg }
 )
 
-func (cmd *topicUseCmd) Run(c *Call) error { return cmd.with(c, c.Session.UseTopic) }
+func (cmd *topicUseCmd) Run(c *Call) error {
+	return cmd.with(c, func(topic room.Info) error { return c.Session.UseTopic(topic.ID) })
+}
 
 func (cmd *topicPinCmd) Run(c *Call) error {
-	return cmd.with(c, func(id string) error { return c.Session.PinTopic(id, true) })
+	return cmd.with(c, func(topic room.Info) error { return c.Session.PinTopic(topic.ID, true) })
 }
 
 func (cmd *topicUnpinCmd) Run(c *Call) error {
-	return cmd.with(c, func(id string) error { return c.Session.PinTopic(id, false) })
+	return cmd.with(c, func(topic room.Info) error { return c.Session.PinTopic(topic.ID, false) })
 }
 
 func (cmd *topicArchiveCmd) Run(c *Call) error {
-	return cmd.with(c, func(id string) error { return c.Session.ArchiveTopic(id, true) })
+	return cmd.with(c, func(topic room.Info) error { return c.Session.ArchiveTopic(topic.ID, true) })
 }
 
 func (cmd *topicUnarchiveCmd) Run(c *Call) error {
-	return cmd.with(c, func(id string) error { return c.Session.ArchiveTopic(id, false) })
+	return cmd.with(c, func(topic room.Info) error { return c.Session.ArchiveTopic(topic.ID, false) })
 }
 
 type topicRenameCmd struct {
@@ -183,7 +179,7 @@ func (cmd *topicRenameCmd) Run(c *Call) error {
 	if cmd.Second != nil {
 		arg.Ref, title = cmd.First, *cmd.Second
 	}
-	return arg.with(c, func(id string) error { return c.Session.RenameTopic(id, title) })
+	return arg.with(c, func(topic room.Info) error { return c.Session.RenameTopic(topic.ID, title) })
 }
 
 type topicRmCmd struct {
@@ -195,16 +191,11 @@ func (cmd *topicRmCmd) Run(c *Call) error {
 	if cmd.Ref == "" && cmd.Topic == "" {
 		return exitError{i18n.Errorf("name the topic to delete; `pullcept topic list` shows them"), ExitUsage}
 	}
-	return cmd.with(c, func(id string) error {
-		topic, err := c.Session.Topic(id)
-		if err != nil {
-			return err
-		}
-		info := topic.Info()
+	return cmd.with(c, func(topic room.Info) error {
 		ask := !cmd.Yes && c.Session.Can(actions.ManageTopics)
-		if ask && !c.confirm(c.Tr.T("Delete %q and its %d posts for good?", cmp.Or(info.Title, id), info.Posts)) {
+		if ask && !c.confirm(c.Tr.T("Delete %q and its %d posts for good?", cmp.Or(topic.Title, topic.ID), topic.Posts)) {
 			return i18n.Errorf("nothing was deleted")
 		}
-		return c.Session.DeleteTopic(id)
+		return c.Session.DeleteTopic(topic.ID)
 	})
 }

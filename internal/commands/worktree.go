@@ -53,10 +53,7 @@ func (cmd *worktreeListCmd) Run(c *Call) error {
 		seats := cmp.Or(strings.Join(w.Seats, ", "), when(w.Kept, c.Tr.T("kept")), "-")
 		rows = append(rows, []string{w.ID, w.Branch, seats, cmp.Or(w.Summary(c.Tr), "-"), cmp.Or(titles[w.Owner.Topic], "-"), w.Dir})
 	}
-	if cmd.JSON {
-		return c.JSON(list)
-	}
-	return c.table(rows)
+	return c.list(cmd.JSON, list, rows)
 }
 
 type worktreeRmCmd struct {
