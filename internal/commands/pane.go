@@ -55,14 +55,14 @@ type paneListCmd struct {
 
 // paneJSON is a pane as scripts get it. Account is the name of a seat's account.
 type paneJSON struct {
-	ID        string   `json:"id"`
-	Topic     string   `json:"topic"`
-	Title     string   `json:"title"`
-	Dir       string   `json:"dir"`
-	PID       int      `json:"pid"`
-	Account   string   `json:"account,omitempty"`
-	AccountID string   `json:"account_id,omitempty"`
-	ExitCode  exitCode `json:"exit_code,omitzero"`
+	ID        string        `json:"id"`
+	Topic     string        `json:"topic"`
+	Title     string        `json:"title"`
+	Dir       string        `json:"dir"`
+	PID       int           `json:"pid"`
+	Account   string        `json:"account,omitempty"`
+	AccountID string        `json:"account_id,omitempty"`
+	ExitCode  optional[int] `json:"exit_code,omitzero"`
 }
 
 func (c *Call) newPaneJSON(pane *panes.Pane) paneJSON {
@@ -70,7 +70,7 @@ func (c *Call) newPaneJSON(pane *panes.Pane) paneJSON {
 	ended := !pane.Running()
 	return paneJSON{
 		ID: pane.ID, Topic: pane.Topic, Title: cmp.Or(account.Name, pane.Title), Dir: pane.Dir, PID: pane.PID(),
-		Account: account.Name, AccountID: pane.Account, ExitCode: exitCode{pane.ExitCode(), ended},
+		Account: account.Name, AccountID: pane.Account, ExitCode: optional[int]{pane.ExitCode(), ended},
 	}
 }
 
@@ -91,7 +91,7 @@ func (cmd *paneListCmd) Run(c *Call) error {
 	titles := c.topicTitles()
 	rows := [][]string{{"ID", "TITLE", "PID", "TOPIC", "FOLDER"}}
 	for _, pane := range list {
-		title := pane.Title + when(pane.ExitCode.exited, fmt.Sprintf(" (exited %d)", pane.ExitCode.code))
+		title := pane.Title + when(pane.ExitCode.has, fmt.Sprintf(" (exited %d)", pane.ExitCode.value))
 		rows = append(rows, []string{pane.ID, title, strconv.Itoa(pane.PID), titles[pane.Topic], pane.Dir})
 	}
 	return c.list(cmd.JSON, list, rows)

@@ -44,28 +44,29 @@ type seatJSON struct {
 	Session   string            `json:"session_id,omitempty"`
 	ResetsAt  time.Time         `json:"resets_at,omitzero"`
 	ResumeAt  time.Time         `json:"resume_at,omitzero"`
-	ExitCode  exitCode          `json:"exit_code,omitzero"`
+	ExitCode  optional[int]     `json:"exit_code,omitzero"`
 
-	Dir              string           `json:"dir,omitempty"`
-	SettingUp        bool             `json:"setting_up,omitempty"`
-	Worktree         string           `json:"worktree,omitempty"`
-	In               string           `json:"in,omitempty"`
-	Branch           string           `json:"branch,omitempty"`
-	Ahead            inWorktree[int]  `json:"ahead,omitzero"`
-	Behind           inWorktree[int]  `json:"behind,omitzero"`
-	Uncommitted      inWorktree[bool] `json:"uncommitted,omitzero"`
-	UncommittedFiles inWorktree[int]  `json:"uncommitted_files,omitzero"`
-	Conflict         inWorktree[bool] `json:"conflict,omitzero"`
+	Dir              string         `json:"dir,omitempty"`
+	SettingUp        bool           `json:"setting_up,omitempty"`
+	Worktree         string         `json:"worktree,omitempty"`
+	In               string         `json:"in,omitempty"`
+	Branch           string         `json:"branch,omitempty"`
+	Ahead            optional[int]  `json:"ahead,omitzero"`
+	Behind           optional[int]  `json:"behind,omitzero"`
+	Uncommitted      optional[bool] `json:"uncommitted,omitzero"`
+	UncommittedFiles optional[int]  `json:"uncommitted_files,omitzero"`
+	Conflict         optional[bool] `json:"conflict,omitzero"`
 }
 
-// inWorktree is a value that only a seat in a worktree has, and then also if it is 0.
-type inWorktree[T comparable] struct {
+// optional is left out of JSON unless there is a value, which may be 0. A pointer would
+// make equal seats differ.
+type optional[T comparable] struct {
 	value T
 	has   bool
 }
 
-func (v inWorktree[T]) IsZero() bool                 { return !v.has }
-func (v inWorktree[T]) MarshalJSON() ([]byte, error) { return json.Marshal(v.value) }
+func (v optional[T]) IsZero() bool                 { return !v.has }
+func (v optional[T]) MarshalJSON() ([]byte, error) { return json.Marshal(v.value) }
 
 func newSeatJSON(s seats.Status) seatJSON {
 	has := s.Worktree != ""
@@ -74,10 +75,10 @@ func newSeatJSON(s seats.Status) seatJSON {
 		State: s.State, Pending: s.Pending, Held: s.Held, Tool: s.Activity.Tool, Step: s.Step, Session: s.Session,
 		Problem: s.Problem.Code, Cause: errorText(s.Problem.Cause), Cure: errorText(s.Problem.Cure),
 		Question: when(s.AsksInPane(), s.LastTurn.Words),
-		ResetsAt: s.ResetsAt, ResumeAt: s.ResumeAt, ExitCode: exitCode{s.ExitCode, s.State == seats.Exited},
+		ResetsAt: s.ResetsAt, ResumeAt: s.ResumeAt, ExitCode: optional[int]{s.ExitCode, s.State == seats.Exited},
 		Dir: s.Dir, SettingUp: s.SettingUp, Worktree: s.Worktree, In: s.In, Branch: s.Branch,
-		Ahead: inWorktree[int]{s.Ahead, has}, Behind: inWorktree[int]{s.Behind, has}, Conflict: inWorktree[bool]{s.Conflict, has},
-		Uncommitted: inWorktree[bool]{s.Uncommitted > 0, has}, UncommittedFiles: inWorktree[int]{s.Uncommitted, has},
+		Ahead: optional[int]{s.Ahead, has}, Behind: optional[int]{s.Behind, has}, Conflict: optional[bool]{s.Conflict, has},
+		Uncommitted: optional[bool]{s.Uncommitted > 0, has}, UncommittedFiles: optional[int]{s.Uncommitted, has},
 	}
 }
 
@@ -88,19 +89,10 @@ func errorText(err error) string {
 	return err.Error()
 }
 
-// exitCode is absent until there is one. A pointer would make equal seats differ.
-type exitCode struct {
-	code   int
-	exited bool
-}
-
-func (e exitCode) IsZero() bool                 { return !e.exited }
-func (e exitCode) MarshalJSON() ([]byte, error) { return []byte(strconv.Itoa(e.code)), nil }
-
 // describe says in a few words what the seat is doing, and why its posts wait.
 func (s seatJSON) describe() string {
 	return string(s.State) +
-		when(s.ExitCode.exited, fmt.Sprintf(" (%d)", s.ExitCode.code)) +
+		when(s.ExitCode.has, fmt.Sprintf(" (%d)", s.ExitCode.value)) +
 		when(s.Question != "", " (asks in its pane)") +
 		when(s.SettingUp, " (setup)") +
 		when(s.Tool != "", " ("+s.Tool+")") +
