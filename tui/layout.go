@@ -6,8 +6,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 
-	"pullcept/internal/actions"
 	"pullcept/internal/i18n"
+	"pullcept/internal/people"
 	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
 	"pullcept/tui/pane"
@@ -95,7 +95,7 @@ func (l *layout) commands() ui.Commands {
 }
 
 // restore brings back a screen as it was left, or zooms one seat's pane.
-func (l *layout) restore(p actions.Preferences, seat string) {
+func (l *layout) restore(p people.Preferences, seat string) {
 	l.tiling = pane.Tiling{Layout: pane.Layout(p.Layout), Share: p.Share, Columns: p.Columns, Rows: p.Rows}
 	l.topics.folded, l.people.folded = p.TopicsFolded, p.PeopleFolded
 	l.Focus.TilesHidden, l.Focus.Zoomed = p.PanesHidden, p.Zoomed && !p.InPane
@@ -112,7 +112,7 @@ func (l *layout) restore(p actions.Preferences, seat string) {
 
 // save keeps the arrangement for the person's next terminal.
 func (l *layout) save() {
-	p := actions.Preferences{
+	p := people.Preferences{
 		Layout: string(l.tiling.Layout), Share: l.tiling.Share, Columns: l.tiling.Columns, Rows: l.tiling.Rows,
 		TopicsFolded: l.topics.folded, PeopleFolded: l.people.folded,
 		PanesHidden: l.Focus.TilesHidden, Zoomed: l.Focus.Zoomed, InPane: l.Focus.Tile() != nil, Light: l.Outer.Light,

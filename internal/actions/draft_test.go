@@ -15,6 +15,7 @@ import (
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
 	"pullcept/internal/disk"
+	"pullcept/internal/people"
 	"pullcept/room"
 )
 
@@ -58,7 +59,7 @@ func newWriters(t *testing.T) (w writers) {
 func TestEachPersonHasTheirOwnDraft(t *testing.T) {
 	w := newWriters(t)
 	id := w.topic.ID()
-	if err := errors.Join(w.admin.SaveDraft(id, actions.Draft{Text: "mine"}), w.member.SaveDraft(id, actions.Draft{Text: "theirs"})); err != nil {
+	if err := errors.Join(w.admin.SaveDraft(id, people.Draft{Text: "mine"}), w.member.SaveDraft(id, people.Draft{Text: "theirs"})); err != nil {
 		t.Fatal(err)
 	}
 	for session, want := range map[*actions.Session]string{w.admin: "mine", w.member: "theirs", w.admin.ReadOnly(): ""} {
@@ -66,7 +67,7 @@ func TestEachPersonHasTheirOwnDraft(t *testing.T) {
 			t.Errorf("%s: got %q, %v", session.Role(), got.Text, err)
 		}
 	}
-	if err := w.admin.ReadOnly().SaveDraft(id, actions.Draft{}); !errors.Is(err, actions.ErrDenied) {
+	if err := w.admin.ReadOnly().SaveDraft(id, people.Draft{}); !errors.Is(err, actions.ErrDenied) {
 		t.Errorf("a viewer's save: %v", err)
 	}
 }
@@ -81,7 +82,7 @@ func TestUnreadableDraftIsNotLost(t *testing.T) {
 		if _, err := w.admin.Draft(w.topic.ID()); err == nil {
 			t.Errorf("%s was read", data)
 		}
-		_ = w.admin.SaveDraft(w.topic.ID(), actions.Draft{Text: "over it"})
+		_ = w.admin.SaveDraft(w.topic.ID(), people.Draft{Text: "over it"})
 		if kept, _ := os.ReadFile(path + suffix); string(kept) != data {
 			t.Errorf("%s became %s", data, kept)
 		}

@@ -17,12 +17,6 @@ type Importer struct{ *caller }
 // Importer returns the part of the session for imports.
 func (s *Session) Importer() Importer { return Importer{&s.caller} }
 
-// ImportProgress says how far an import has come.
-type ImportProgress = desktop.Progress
-
-// ImportReport says what an import brought and what it left.
-type ImportReport = desktop.Report
-
 // importOffered is an empty file whose presence ends the first run's offer.
 func (svc *Service) importOffered() string { return svc.Home.Path("import-offered") }
 
@@ -63,17 +57,17 @@ func (s Importer) People(dir string) ([]config.Account, error) {
 
 // Run brings in the desktop app's folder. me, unless empty, is the id of the
 // person there whom the owner signs in as from the next connection on.
-func (s Importer) Run(ctx context.Context, dir, me string, progress func(ImportProgress)) (ImportReport, error) {
+func (s Importer) Run(ctx context.Context, dir, me string, progress func(desktop.Progress)) (desktop.Report, error) {
 	source, err := s.open(dir)
 	switch {
 	case err != nil:
-		return ImportReport{}, err
+		return desktop.Report{}, err
 	case me != "" && s.grant != nil:
-		return ImportReport{}, i18n.Errorf("only the owner can become one of the imported people")
+		return desktop.Report{}, i18n.Errorf("only the owner can become one of the imported people")
 	case me != "" && !slices.ContainsFunc(source.People(), func(p config.Account) bool { return p.ID == me }):
-		return ImportReport{}, i18n.Errorf("%q is not one of the people in that folder", me)
+		return desktop.Report{}, i18n.Errorf("%q is not one of the people in that folder", me)
 	case !s.svc.importing.TryLock():
-		return ImportReport{}, i18n.Errorf("another import is running; wait for it to end")
+		return desktop.Report{}, i18n.Errorf("another import is running; wait for it to end")
 	}
 	defer s.svc.importing.Unlock()
 	report, err := source.Import(ctx, desktop.Target{
@@ -89,7 +83,7 @@ func (s Importer) Run(ctx context.Context, dir, me string, progress func(ImportP
 }
 
 // ImportSummary is a report's counts as one sentence.
-func ImportSummary(tr i18n.Translator, r ImportReport) string {
+func ImportSummary(tr i18n.Translator, r desktop.Report) string {
 	return tr.T("Added: accounts %d, avatars %d, servers %d, topics %d, posts %d, attachments %d. Conversations to resume: %d.",
 		r.Accounts, r.Avatars, r.Servers, r.Topics, r.Posts, r.Attachments, r.Sessions)
 }

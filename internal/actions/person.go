@@ -5,12 +5,6 @@ import (
 	"pullcept/room"
 )
 
-// Draft is what a person has written in a topic and not yet sent.
-type Draft = people.Draft
-
-// Preferences are how a person left their screen.
-type Preferences = people.Preferences
-
 func (s *Session) person() *people.Person { return s.svc.people.Person(s.account) }
 
 // Screen returns the caller's own layout and read marks, which need no right.
@@ -30,19 +24,19 @@ func (s *Session) draftTopic(id string) (*room.Topic, error) {
 
 // Draft returns the caller's draft in a topic; "" is the topic not made yet.
 // One who cannot post has none.
-func (s *Session) Draft(topicID string) (Draft, error) {
+func (s *Session) Draft(topicID string) (people.Draft, error) {
 	if !s.Can(Post) || s.account == "" {
-		return Draft{}, nil
+		return people.Draft{}, nil
 	}
 	topic, err := s.draftTopic(topicID)
 	if err != nil {
-		return Draft{}, err
+		return people.Draft{}, err
 	}
 	return s.person().Drafts.Load(topic)
 }
 
 // SaveDraft replaces the caller's draft in a topic.
-func (s *Session) SaveDraft(topicID string, draft Draft) error {
+func (s *Session) SaveDraft(topicID string, draft people.Draft) error {
 	if err := s.Need(Post); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
+	"pullcept/internal/desktop"
 	"pullcept/internal/i18n"
 	"pullcept/room"
 )
@@ -46,9 +47,9 @@ func (cmd *importCmd) Run(c *Call) error {
 }
 
 // showProgress rewrites one line on a terminal, and gives a script a line for each tenth.
-func showProgress(c *Call) func(actions.ImportProgress) {
+func showProgress(c *Call) func(desktop.Progress) {
 	shown := -1
-	return func(p actions.ImportProgress) {
+	return func(p desktop.Progress) {
 		step, end := p.Percent()/10, "\n"
 		if c.Terminal && p.Percent() < 100 {
 			step, end = p.Percent(), "\r"

@@ -9,6 +9,7 @@ import (
 
 	"pullcept/internal/actions"
 	"pullcept/internal/i18n"
+	"pullcept/internal/people"
 	"pullcept/room"
 )
 
@@ -147,7 +148,7 @@ func (m *Model) load(d *draft) tea.Cmd {
 
 // snapshot returns what to save. A post counts as a draft until the room has
 // it.
-func (d *draft) snapshot() actions.Draft {
+func (d *draft) snapshot() people.Draft {
 	var texts, files []string
 	for _, p := range d.outbox {
 		texts, files = append(texts, p.text), append(files, p.files...)
@@ -155,7 +156,7 @@ func (d *draft) snapshot() actions.Draft {
 	if text := d.source(); text != "" {
 		texts = append(texts, text)
 	}
-	return actions.Draft{Text: strings.Join(texts, "\n"), Attachments: append(files, d.files...)}
+	return people.Draft{Text: strings.Join(texts, "\n"), Attachments: append(files, d.files...)}
 }
 
 func (m *Model) saveSoon(d *draft) tea.Cmd {
@@ -207,7 +208,7 @@ type draftFile struct {
 	savedWithoutTopic bool
 }
 
-func (k *draftFile) read(s *actions.Session, topicID string) (actions.Draft, int, error) {
+func (k *draftFile) read(s *actions.Session, topicID string) (people.Draft, int, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.savedWithoutTopic = k.savedWithoutTopic || topicID == ""
@@ -222,7 +223,7 @@ func (k *draftFile) setVersion(version int) {
 	k.version = version
 }
 
-func (k *draftFile) write(s *actions.Session, topicID string, version int, d actions.Draft) error {
+func (k *draftFile) write(s *actions.Session, topicID string, version int, d people.Draft) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if version <= k.version {
@@ -234,7 +235,7 @@ func (k *draftFile) write(s *actions.Session, topicID string, version int, d act
 	k.version = version
 	if k.savedWithoutTopic && topicID != "" {
 		k.savedWithoutTopic = false
-		return s.SaveDraft("", actions.Draft{})
+		return s.SaveDraft("", people.Draft{})
 	}
 	return nil
 }

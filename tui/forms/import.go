@@ -12,6 +12,7 @@ import (
 
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
+	"pullcept/internal/desktop"
 	"pullcept/internal/i18n"
 	"pullcept/internal/wake"
 	"pullcept/tui/theme"
@@ -81,12 +82,12 @@ func (f *Form) askWho(dir string) tea.Cmd {
 func (f *Form) runImport(dir, me string) tea.Cmd {
 	var (
 		tr, t     = f.env.Tr, f.env.Theme
-		progress  atomic.Pointer[actions.ImportProgress]
+		progress  atomic.Pointer[desktop.Progress]
 		moved     = make(chan struct{}, 1)
 		ctx, stop = context.WithCancel(f.ctx)
 		follow    func() tea.Cmd
 	)
-	progress.Store(&actions.ImportProgress{Total: 1})
+	progress.Store(&desktop.Progress{Total: 1})
 	follow = func() tea.Cmd {
 		if ctx.Err() != nil {
 			return nil
@@ -113,7 +114,7 @@ func (f *Form) runImport(dir, me string) tea.Cmd {
 	}}})
 	return tea.Batch(follow(), f.inBackground(func() func() tea.Cmd {
 		defer stop()
-		report, err := f.env.Session.Importer().Run(ctx, dir, me, func(p actions.ImportProgress) {
+		report, err := f.env.Session.Importer().Run(ctx, dir, me, func(p desktop.Progress) {
 			progress.Store(&p)
 			wake.Send(moved)
 		})
@@ -121,7 +122,7 @@ func (f *Form) runImport(dir, me string) tea.Cmd {
 	}))
 }
 
-func (f *Form) showReport(report actions.ImportReport, me string, err error) tea.Cmd {
+func (f *Form) showReport(report desktop.Report, me string, err error) tea.Cmd {
 	tr := f.env.Tr
 	rows := []*row{f.textRow(actions.ImportSummary(tr, report))}
 	if person, came := f.env.Session.Config().Account(me); err != nil {
