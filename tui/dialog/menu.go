@@ -37,10 +37,12 @@ func Menu(l *look.Look, title, text string, items ...Item) Dialog {
 
 // Confirm asks before something that cannot be undone. Enter alone declines.
 func Confirm(l *look.Look, title, text, yes string, run func() tea.Cmd) Dialog {
-	return &menu{look: l, title: title, text: text, selected: 1, items: []Item{
-		{Key: "y", Label: yes, Danger: true, Run: run},
-		{Key: "n", Label: l.Tr.T("cancel")},
-	}}
+	return ConfirmOneOf(l, title, text, Item{Key: "y", Label: yes, Danger: true, Run: run})
+}
+
+// ConfirmOneOf is Confirm for something that can be done in several ways.
+func ConfirmOneOf(l *look.Look, title, text string, ways ...Item) Dialog {
+	return &menu{look: l, title: title, text: text, selected: len(ways), items: append(ways, Item{Key: "n", Label: l.Tr.T("cancel")})}
 }
 
 func (m *menu) Update(msg tea.Msg) (bool, tea.Cmd) {

@@ -90,7 +90,8 @@ func (f *Form) askToDelete(a config.Account) tea.Cmd {
 func newAccountForm(f *Form, title string, d actions.AccountDraft) *accountForm {
 	a := &accountForm{Form: f, original: d, secrets: d.Env, apply: map[*row]func(*actions.AccountDraft, string) error{}}
 	session, tr := f.env.Session, f.env.Tr
-	a.main = &page{title: title, onChange: a.refresh, rows: slices.Concat(a.serverRows(), a.identityRows(), a.launchRows(), a.seatRows())}
+	state := &row{label: tr.T("State"), shown: a.isServer, text: a.stateLines}
+	a.main = &page{title: title, onChange: a.refresh, rows: slices.Concat([]*row{state}, a.identityRows(), a.launchRows(), a.seatRows())}
 	a.main.rows = append(a.main.rows, &row{label: tr.T("Launch line"), text: a.previewLines, shown: a.launches})
 	a.main.back = func() tea.Cmd {
 		if a.style != nil || !maps.Equal(a.secrets, a.original.Env) || slices.ContainsFunc(a.main.rows, (*row).edited) {

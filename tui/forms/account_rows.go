@@ -49,12 +49,17 @@ func (a *accountForm) add(r *row, shown func() bool, apply func(d *draft, text s
 	return r
 }
 
-// text adds a field whose text is its value.
-func (a *accountForm) text(key, label, help string, shown func() bool, value func(*draft) *string) *row {
-	return a.add(fieldRow(key, label, help, newTextLine(*value(&a.original))), shown, func(d *draft, text string) error {
+// bind adds a field whose text is its value.
+func (a *accountForm) bind(r *row, shown func() bool, value func(*draft) *string) *row {
+	return a.add(r, shown, func(d *draft, text string) error {
 		*value(d) = text
 		return nil
 	})
+}
+
+// text adds a field of one line.
+func (a *accountForm) text(key, label, help string, shown func() bool, value func(*draft) *string) *row {
+	return a.bind(fieldRow(key, label, help, newTextLine(*value(&a.original))), shown, value)
 }
 
 // words adds a field for a list of options.
@@ -79,10 +84,7 @@ func (a *accountForm) toggle(label, help string, now bool, value func(*draft) *b
 
 // pick adds a field with a usual value, which is stored as none, and one other.
 func (a *accountForm) pick(label, help, usual string, other huh.Option[string], shown func() bool, value func(*draft) *string) *row {
-	return a.add(fieldRow("", label, help, newChoice(*value(&a.original), huh.NewOption(usual, ""), other)), shown, func(d *draft, text string) error {
-		*value(d) = text
-		return nil
-	})
+	return a.bind(fieldRow("", label, help, newChoice(*value(&a.original), huh.NewOption(usual, ""), other)), shown, value)
 }
 
 func (a *accountForm) identityRows() []*row {
@@ -168,11 +170,8 @@ func (a *accountForm) launchRows() []*row {
 func (a *accountForm) seatRows() []*row {
 	tr := a.env.Tr
 	return []*row{
-		a.add(fieldRow("brief", tr.T("Brief"), tr.T("Its job, which is added to its instructions."), newTextArea(a.original.Brief, 4)), a.isSeat,
-			func(d *draft, text string) error {
-				d.Brief = text
-				return nil
-			}),
+		a.bind(fieldRow("brief", tr.T("Brief"), tr.T("Its job, which is added to its instructions."), newTextArea(a.original.Brief, 4)), a.isSeat,
+			func(d *draft) *string { return &d.Brief }),
 		a.text("character", tr.T("Character"), tr.T("The name of an output style. The button below creates or edits it."), a.hasCharacter, func(d *draft) *string { return &d.Character }),
 		a.toggle(tr.T("Worktree"), tr.T("Work in a git worktree and branch of its own in each topic."), a.original.Worktree, func(d *draft) *bool { return &d.Worktree }),
 		a.pick(tr.T("Woken by"), tr.T("With mentions, posts for others wait for its next turn."), tr.T("every post"), huh.NewOption(tr.T("mentions"), config.WakeMention),

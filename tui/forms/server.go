@@ -12,10 +12,6 @@ import (
 // logFrameInterval is the least time between two frames that a server's log causes.
 const logFrameInterval = 100 * time.Millisecond
 
-func (a *accountForm) serverRows() []*row {
-	return []*row{{label: a.env.Tr.T("State"), shown: a.isServer, text: a.stateLines}}
-}
-
 func (a *accountForm) stateLines(width int) []theme.Line {
 	t, tr := a.env.Theme, a.env.Tr
 	status, err := a.env.Session.Servers().Status(a.original.Account)
