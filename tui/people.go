@@ -34,7 +34,7 @@ type peopleList struct {
 // refresh lists the accounts, people first and servers last, and whoever is
 // connected without one.
 func (l *peopleList) refresh() {
-	tr, me, kinds := l.Look.Tr, l.Session.Account().ID, l.Session.Kinds()
+	tr, me := l.Look.Tr, l.Session.Account().ID
 	var roster []room.Participant
 	if l.Topic != nil {
 		roster = l.Topic.Roster()
@@ -57,7 +57,7 @@ func (l *peopleList) refresh() {
 			servers = append(servers, p)
 		default:
 			if _, seated := l.Seat(account.ID); seated || l.CanSit(account) {
-				agents = append(agents, l.agentRow(p, kinds))
+				agents = append(agents, l.agentRow(p))
 			}
 		}
 	}
@@ -71,11 +71,8 @@ func (l *peopleList) refresh() {
 	l.Set(slices.Concat(people, agents, guests, servers))
 }
 
-func (l *peopleList) agentRow(p panel.Person, kinds []seats.Kind) panel.Person {
-	var kind seats.Kind
-	if i := slices.IndexFunc(kinds, func(k seats.Kind) bool { return k.Name == p.Kind }); i >= 0 {
-		kind = kinds[i]
-	}
+func (l *peopleList) agentRow(p panel.Person) panel.Person {
+	kind := l.Session.KindOf(p.Account)
 	p.Group = cmp.Or(l.Look.Tr.T(kind.Title), p.Kind)
 	seat, seated := l.Seat(p.ID)
 	if !l.Session.Can(actions.HostFiles) {
