@@ -1,7 +1,6 @@
 package seats
 
 import (
-	"io"
 	"os"
 	"strings"
 
@@ -82,17 +81,9 @@ func EditPatch(path, old, replacement string, everywhere bool) *Patch {
 const maxDiffed = 1 << 20
 
 func readSmallFile(path string) (text string, ok bool) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // opening a pipe would block
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxDiffed { // opening a pipe would block
 		return "", false
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", false
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxDiffed+1))
-	if err != nil || len(data) > maxDiffed {
-		return "", false
-	}
-	return string(data), true
+	data, err := os.ReadFile(path)
+	return string(data), err == nil
 }

@@ -1,6 +1,7 @@
 package seats
 
 import (
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -78,10 +79,7 @@ func copyProgram(source *os.File, target string) error {
 		return err
 	}
 	_, err = io.Copy(copied, io.NewSectionReader(source, 0, info.Size()))
-	if closeErr := copied.Close(); err == nil {
-		err = closeErr
-	}
-	if err != nil {
+	if err := errors.Join(err, copied.Close()); err != nil {
 		return err
 	}
 	return os.Chtimes(target, info.ModTime(), info.ModTime())
