@@ -77,14 +77,7 @@ func (t *Topic) End() Pos {
 func (t *Topic) Done() <-chan struct{} { return t.done }
 
 // Closed reports whether Done is closed.
-func (t *Topic) Closed() bool {
-	select {
-	case <-t.done:
-		return true
-	default:
-		return false
-	}
-}
+func (t *Topic) Closed() bool { return wake.IsClosed(t.done) }
 
 // Watch sends on wake, without blocking, after each post, each change of the roster
 // or of Info, and when the topic closes. Give wake a buffer of one.

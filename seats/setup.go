@@ -86,7 +86,7 @@ func (l *launcher) showSettingUp() (done func()) {
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		_ = wake.Until(ctx, l.topic.Watch, func() (bool, error) { show(true); return false, nil })
+		wake.Each(ctx, l.topic.Watch, func() { show(true) })
 	}()
 	return func() {
 		cancel()

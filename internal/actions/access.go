@@ -13,6 +13,7 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
+	"pullcept/internal/wake"
 )
 
 const accessVersion = 1
@@ -79,17 +80,7 @@ type grant struct {
 	posts *rate.Limiter // nil for a seat, which the loop guard holds back
 }
 
-func (g *grant) ended() bool {
-	if g == nil {
-		return false
-	}
-	select {
-	case <-g.done:
-		return true
-	default:
-		return false
-	}
-}
+func (g *grant) ended() bool { return g != nil && wake.IsClosed(g.done) }
 
 // access knows who may sign in, and ends the grants of those who no longer may.
 type access struct {

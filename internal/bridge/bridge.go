@@ -48,12 +48,7 @@ func Start(store *config.Store, opts Options) *Manager {
 	m := &Manager{config: store, opts: opts, servers: map[string]*server{}}
 	m.ctx, m.cancel = context.WithCancel(context.Background())
 	m.applyConfig()
-	m.running.Go(func() {
-		_ = wake.Until(m.ctx, store.Watch, func() (bool, error) {
-			m.applyConfig()
-			return false, nil
-		})
-	})
+	m.running.Go(func() { wake.Each(m.ctx, store.Watch, m.applyConfig) })
 	return m
 }
 

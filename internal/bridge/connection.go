@@ -17,6 +17,7 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/internal/version"
+	"pullcept/internal/wake"
 	"pullcept/vterm"
 )
 
@@ -157,28 +158,17 @@ func (c *connection) getEvent(ctx context.Context, id string) (string, error) {
 	default:
 		return "", errors.New("the server is not reading its input")
 	}
-	type answer struct {
-		result *mcp.CallToolResult
-		err    error
-	}
-	answered := make(chan answer, 1)
-	go func() { // a write to a full pipe does not heed ctx
-		result, err := c.client.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{
+	result, err := wake.Await(ctx, func() (*mcp.CallToolResult, error) { // a write to a full pipe does not heed ctx
+		defer func() { <-c.calls }()
+		return c.client.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{
 			Name: "get_event", Arguments: map[string]string{"event_id": id},
 		}})
-		<-c.calls
-		answered <- answer{result, err}
-	}()
-	select {
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case a := <-answered:
-		if a.err != nil {
-			return "", a.err
-		}
-		if a.result.IsError || len(a.result.Content) == 0 {
-			return "", errors.New("the server does not know the event")
-		}
-		return mcp.GetTextFromContent(a.result.Content[0]), nil
+	})
+	if err != nil {
+		return "", err
 	}
+	if result.IsError || len(result.Content) == 0 {
+		return "", errors.New("the server does not know the event")
+	}
+	return mcp.GetTextFromContent(result.Content[0]), nil
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"runtime"
@@ -10,6 +11,7 @@ import (
 	"github.com/zalando/go-keyring"
 
 	"pullcept/internal/i18n"
+	"pullcept/internal/wake"
 )
 
 // keyringWait bounds a call to the keyring. A locked one asks for its password
@@ -53,19 +55,7 @@ func (systemKeyring) SetKey(key string) error {
 }
 
 func withTimeout(call func() (string, error)) (string, error) {
-	type answer struct {
-		text string
-		err  error
-	}
-	answered := make(chan answer, 1)
-	go func() {
-		text, err := call()
-		answered <- answer{text, err}
-	}()
-	select {
-	case a := <-answered:
-		return a.text, a.err
-	case <-time.After(keyringWait):
-		return "", i18n.Errorf("the keyring does not answer, and may be locked")
-	}
+	ctx, cancel := context.WithTimeoutCause(context.Background(), keyringWait, i18n.Errorf("the keyring does not answer, and may be locked"))
+	defer cancel()
+	return wake.Await(ctx, call)
 }

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"pullcept/internal/wake"
 	"pullcept/seats"
 	"pullcept/vterm"
 )
@@ -159,16 +160,8 @@ func (t *trial) mayAsk(ctx context.Context, in io.Reader, kinds []seats.Kind) bo
 	}
 	slices.Sort(titles)
 	fmt.Fprintf(t.Out, "  %s ", t.Tr.T("Send one post to %s? Each spends one model turn. [y/N]", strings.Join(titles, ", ")))
-	typed := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(in).ReadString('\n')
-		typed <- strings.ToLower(width.Fold.String(strings.Trim(line, " \t\r\n\ufeff")))
-	}()
-	var answer string
-	select {
-	case answer = <-typed:
-	case <-ctx.Done():
-	}
+	line, _ := wake.Await(ctx, func() (string, error) { return bufio.NewReader(in).ReadString('\n') })
+	answer := strings.ToLower(width.Fold.String(strings.Trim(line, " \t\r\n\ufeff")))
 	fmt.Fprintln(t.Out)
 	if slices.Contains([]string{"y", "yes", "はい"}, answer) {
 		return true

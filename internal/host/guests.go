@@ -58,12 +58,7 @@ func (h *host) serveGuests(flag string) error {
 	h.applySSHSetting()
 	var watching sync.WaitGroup
 	h.onClose(watching.Wait)
-	watching.Go(func() {
-		_ = wake.Until(h.ctx, h.svc.Config.Watch, func() (done bool, err error) { // ends with h.ctx
-			h.applySSHSetting()
-			return false, nil
-		})
-	})
+	watching.Go(func() { wake.Each(h.ctx, h.svc.Config.Watch, h.applySSHSetting) })
 	return nil
 }
 

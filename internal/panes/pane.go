@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"pullcept/internal/wake"
 	"pullcept/vterm"
 )
 
@@ -47,14 +48,7 @@ func (p *Pane) Terminal() *vterm.Terminal {
 }
 
 // Running reports whether the program has not ended yet.
-func (p *Pane) Running() bool {
-	select {
-	case <-p.Done():
-		return false
-	default:
-		return true
-	}
-}
+func (p *Pane) Running() bool { return !wake.IsClosed(p.Done()) }
 
 // Wait returns the program's exit code once it has ended. If ctx ends first, Wait
 // ends the program and returns the cause.

@@ -85,3 +85,39 @@ func Until(ctx context.Context, watch Source, check func() (done bool, err error
 		}
 	}
 }
+
+// Each calls do now and after each change, until ctx ends.
+func Each(ctx context.Context, watch Source, do func()) {
+	_ = Until(ctx, watch, func() (bool, error) {
+		do()
+		return false, nil
+	})
+}
+
+// IsClosed reports whether done is closed, without waiting.
+func IsClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
+	}
+}
+
+// Await waits for a call that takes no context. If ctx ends first, Await returns the
+// cause and leaves the call running.
+func Await[T any](ctx context.Context, call func() (T, error)) (T, error) {
+	var result, none T
+	failed := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = call()
+		failed <- err
+	}()
+	select {
+	case err := <-failed:
+		return result, err
+	case <-ctx.Done():
+		return none, context.Cause(ctx)
+	}
+}

@@ -45,7 +45,8 @@ func (s *seat) startServer(ctx context.Context, flags []string, before *server) 
 		"--ws-auth", "capability-token", "--ws-token-sha256", fmt.Sprintf("%x", sha256.Sum256([]byte(srv.token))),
 	}, flags, s.options.server)
 	var err error
-	if srv.Process, err = vterm.StartProcess(vterm.Command{Path: s.Path, Args: args, Env: s.Env, Dir: s.Dir}); err != nil {
+	srv.Process, err = vterm.StartProcess(vterm.Command{Path: s.Path, Args: args, Env: s.Env, Dir: s.Dir})
+	if err != nil {
 		return nil, err
 	}
 	go func() { _, _ = io.Copy(io.Discard, srv.Stdout) }()
@@ -64,15 +65,6 @@ func (s *seat) startServer(ctx context.Context, flags []string, before *server) 
 	srv.Close()
 	return nil, i18n.Errorf("Codex's app-server did not start; put right what it says, or set the account's mode to hooks: %s",
 		strings.TrimSpace(strings.Join(said, "\n")))
-}
-
-func (srv *server) ended() bool {
-	select {
-	case <-srv.Done():
-		return true
-	default:
-		return false
-	}
 }
 
 // withServer runs a server for as long as ask takes.

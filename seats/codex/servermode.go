@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"pullcept/internal/wake"
 	"pullcept/seats"
 	"pullcept/seats/internal/adapt"
 	"pullcept/vterm"
@@ -134,7 +135,7 @@ func (r *serverSeat) keep(ctx context.Context, srv *server, c *conn) {
 func (r *serverSeat) reconnect(ctx context.Context, srv *server) (*server, *conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, callWait)
 	defer cancel()
-	if srv.ended() {
+	if wake.IsClosed(srv.Done()) {
 		srv.Close()
 		next, err := r.startServer(ctx, r.roomFlags(), srv)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"pullcept/internal/wake"
 	"pullcept/seats"
 )
 
@@ -63,12 +64,7 @@ func (r *serverSeat) thread(id string) *thread {
 }
 
 // wakeKeeper has the keeper catch up with the TUI.
-func (r *serverSeat) wakeKeeper() {
-	select {
-	case r.wake <- struct{}{}:
-	default:
-	}
-}
+func (r *serverSeat) wakeKeeper() { wake.Send(r.wake) }
 
 // follow catches up with the thread that the TUI shows.
 func (r *serverSeat) follow(ctx context.Context, c *conn) error {
