@@ -160,10 +160,9 @@ func userName() string {
 
 // followAccounts keeps rosters and sign-ins in step with the accounts.
 func (svc *Service) followAccounts(ctx context.Context) {
-	_ = wake.Until(ctx, svc.Config.Watch, func() (bool, error) {
+	wake.Each(ctx, svc.Config.Watch, func() {
 		svc.access.endOrphans(svc.Config)
 		svc.presence.refresh()
-		return false, nil
 	})
 }
 
