@@ -7,7 +7,6 @@ import (
 	_ "image/gif"  // an avatar's format
 	_ "image/jpeg" // an avatar's format
 	"image/png"
-	"io"
 	"io/fs"
 	"os"
 
@@ -44,20 +43,18 @@ func ReadAvatar(path string) (image.Image, error) {
 	if info.Size() > maxAvatarBytes {
 		return nil, tooLarge
 	}
-	f, err := os.Open(path)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, i18n.Errorf("cannot read the picture: %w", err)
 	}
-	defer f.Close()
-	var head bytes.Buffer
-	size, _, err := image.DecodeConfig(io.TeeReader(f, &head))
+	size, _, err := image.DecodeConfig(bytes.NewReader(data))
 	if err != nil {
 		return nil, notPicture
 	}
 	if int64(size.Width)*int64(size.Height) > maxAvatarPixels {
 		return nil, tooLarge
 	}
-	picture, _, err := image.Decode(io.MultiReader(&head, f))
+	picture, _, err := image.Decode(bytes.NewReader(data))
 	if err != nil || picture.Bounds().Empty() {
 		return nil, notPicture
 	}

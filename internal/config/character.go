@@ -278,7 +278,8 @@ func (s Styles) replace(root *os.Root, file string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	err = writeAndClose(f, data)
+	_, err = f.Write(data)
+	err = errors.Join(err, f.Sync(), f.Close())
 	if err == nil {
 		err = root.Rename(tmp, file)
 	}

@@ -16,15 +16,6 @@ import (
 // maxFileSize bounds a file of settings, accounts or servers.
 const maxFileSize = 4 << 20
 
-// writeAndClose writes data to the disk and closes f.
-func writeAndClose(f *os.File, data []byte) error {
-	_, err := f.Write(data)
-	if err == nil {
-		err = f.Sync()
-	}
-	return errors.Join(err, f.Close())
-}
-
 // ReadText reads a file that a person may have saved, as UTF-8 with no byte
 // order mark. It refuses one larger than maxFileSize.
 func ReadText(path string) ([]byte, error) {

@@ -5,7 +5,7 @@ import "cmp"
 // Inspect returns the first mistake in the files of home, and changes nothing.
 func Inspect(home Home, opts Options) error {
 	s := &Store{home: home, opts: opts}
-	_, settingsErr := s.readSettings()
+	_, _, settingsErr := s.settingsOnDisk()
 	_, serversErr := ReadServers(home.Servers())
 	return cmp.Or(settingsErr, s.CheckAccountsFile(), serversErr)
 }
@@ -13,7 +13,7 @@ func Inspect(home Home, opts Options) error {
 // InspectSettings returns the settings of home, or the defaults if its file
 // holds a mistake. It changes nothing.
 func InspectSettings(home Home) Settings {
-	settings, err := (&Store{home: home}).readSettings()
+	settings, _, err := (&Store{home: home}).settingsOnDisk()
 	if err != nil {
 		return Defaults()
 	}

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -65,16 +67,7 @@ func FindSetting(key string) (Setting, error) {
 
 // Get returns the setting's value as a person would type it.
 func (s Setting) Get(from Settings) string {
-	switch field := s.field(&from).(type) {
-	case *int:
-		return strconv.Itoa(*field)
-	case *bool:
-		return strconv.FormatBool(*field)
-	case *Duration:
-		return field.String()
-	default:
-		return *field.(*string)
-	}
+	return fmt.Sprint(reflect.ValueOf(s.field(&from)).Elem().Interface())
 }
 
 // Set reads a value that a person typed. Its error is a Mistake with the key.

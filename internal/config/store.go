@@ -120,19 +120,15 @@ func (s *Store) SaveSettings(settings Settings) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	defer s.load()
-	path := s.home.Settings()
-	text, err := readOptional(path)
+	_, text, err := s.settingsOnDisk()
 	if err != nil {
-		return err
-	}
-	if _, err := parseSettings(path, text, s.opts); err != nil {
 		return err
 	}
 	text, err = encodeTOML(settings, text, func(path string) string { return path })
 	if err != nil {
 		return err
 	}
-	return writeText(path, text)
+	return writeText(s.home.Settings(), text)
 }
 
 // writeText refuses to write a file that could not be read back.
@@ -143,19 +139,19 @@ func writeText(path string, text []byte) error {
 	return disk.WriteFile(path, text)
 }
 
-func (s *Store) readSettings() (Settings, error) {
-	text, err := readOptional(s.home.Settings())
-	if err != nil {
-		return Settings{}, err
+func (s *Store) settingsOnDisk() (settings Settings, text []byte, err error) {
+	text, err = readOptional(s.home.Settings())
+	if err == nil {
+		settings, err = parseSettings(s.home.Settings(), text, s.opts)
 	}
-	return parseSettings(s.home.Settings(), text, s.opts)
+	return settings, text, err
 }
 
 // load reads the files, and keeps the old contents of any with a mistake. The caller holds s.writing.
 func (s *Store) load() {
 	last := s.current.Load()
 	next := *last
-	settings, settingsErr := s.readSettings()
+	settings, _, settingsErr := s.settingsOnDisk()
 	if settingsErr == nil {
 		next.settings = settings
 	}
