@@ -20,7 +20,6 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/tui/keys"
-	"pullcept/tui/look"
 	"pullcept/tui/theme"
 )
 
@@ -257,7 +256,11 @@ func (f *Form) Update(msg tea.Msg) tea.Cmd {
 	case tea.KeyPressMsg, tea.PasteMsg:
 		return f.input(func() tea.Cmd { return f.page().typed(msg) })
 	case tea.MouseWheelMsg:
-		f.page().scroll(look.WheelRows(msg))
+		if msg.Button == tea.MouseWheelUp {
+			f.page().scroll(-3)
+		} else {
+			f.page().scroll(3)
+		}
 	case tea.MouseClickMsg:
 		if msg.Button == tea.MouseLeft && !f.busy {
 			return f.input(func() tea.Cmd { return f.page().click(uv.Pos(msg.X, msg.Y)) })
