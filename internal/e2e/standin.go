@@ -90,8 +90,11 @@ func (s *StandIn) serve(conn net.Conn) {
 		if r.Env != nil {
 			s.program, s.launch = out, r
 			_ = out.Encode(standInOrder{Print: s.opening})
-		} else if s.received += r.Input; s.react != nil {
-			_ = out.Encode(standInOrder{Print: s.react(r.Input)})
+		} else {
+			s.received += r.Input
+			if s.react != nil {
+				_ = out.Encode(standInOrder{Print: s.react(r.Input)})
+			}
 		}
 		s.mu.Unlock()
 	}

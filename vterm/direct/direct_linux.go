@@ -30,8 +30,11 @@ type file struct {
 func (f *file) Read(p []byte) (n int, err error) {
 	if f.flooded || len(p) == 0 {
 		n, err = f.ordinary.Read(p)
-	} else if n, err = call(f.conn.Read, syscall.SYS_READ, p); n == 0 && err == nil {
-		err = io.EOF
+	} else {
+		n, err = call(f.conn.Read, syscall.SYS_READ, p)
+		if n == 0 && err == nil {
+			err = io.EOF
+		}
 	}
 	if f.flooded = n > small; f.flooded {
 		// This thread may be the one that waited in the poller. While a flood keeps it
