@@ -156,10 +156,12 @@ func (l *launcher) openOwnWorktree() (tree *worktree.Tree, err error) {
 			Home: l.manager.home(), TopicID: l.topic.ID(), TopicTitle: l.topic.Info().Title, Account: l.account, Dir: l.folder,
 			Folder: l.ledger.Worktree, Unnamed: l.ledger.Worktree == "" && l.ledger.Session.ID != "", Env: *l.options.Env,
 		}
-		if l.baseBranch = l.topicBase(ctx); l.baseBranch != nil {
+		l.baseBranch = l.topicBase(ctx)
+		if l.baseBranch != nil {
 			options.Base = l.baseBranch()
 		}
-		if tree, err = worktree.Open(ctx, options); err != nil {
+		tree, err = worktree.Open(ctx, options)
+		if err != nil {
 			return nil, err
 		}
 		l.ownWorktree = filepath.Base(tree.Root())

@@ -74,7 +74,8 @@ func loadConsole(dir string) (*conptyDLL, error) {
 	resize, resizeErr := library.FindProc("ConptyResizePseudoConsole")
 	closer, closeErr := library.FindProc("ConptyClosePseudoConsole")
 	dll := &conptyDLL{create, resize, closer}
-	if err = errors.Join(createErr, resizeErr, closeErr); err == nil {
+	err = errors.Join(createErr, resizeErr, closeErr)
+	if err == nil {
 		err = dll.try()
 	}
 	if err != nil {

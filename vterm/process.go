@@ -46,12 +46,14 @@ func (c Command) resolved() (Command, error) {
 	}
 	var err error
 	if c.Dir != "" {
-		if c.Dir, err = workingFolder(c.Dir); err != nil {
+		c.Dir, err = workingFolder(c.Dir)
+		if err != nil {
 			return c, fmt.Errorf("working folder: %w", err)
 		}
 	}
 	if isPath(c.Path) && !filepath.IsAbs(c.Path) && !os.IsPathSeparator(c.Path[0]) {
-		if c.Path, err = filepath.Abs(filepath.Join(c.Dir, c.Path)); err != nil {
+		c.Path, err = filepath.Abs(filepath.Join(c.Dir, c.Path))
+		if err != nil {
 			return c, err
 		}
 	}
@@ -131,7 +133,8 @@ func StartProcess(c Command) (*Process, error) {
 	defer closeFiles(inR, outW, errW)
 
 	p := &Process{Stdin: inW, Stdout: outR, Stderr: errR}
-	if err = errors.Join(inErr, outErr, errErr); err == nil {
+	err = errors.Join(inErr, outErr, errErr)
+	if err == nil {
 		p.tree, err = startPiped(c, inR, outW, errW)
 	}
 	if err != nil {

@@ -57,7 +57,8 @@ func newLaunch(c Command) (launch, error) {
 		if !ok {
 			return batchLaunch(c)
 		}
-		if argv, err = shim.argv(filepath.Dir(c.Path), c.Env); err != nil {
+		argv, err = shim.argv(filepath.Dir(c.Path), c.Env)
+		if err != nil {
 			return launch{}, err
 		}
 	}

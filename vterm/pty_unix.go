@@ -36,7 +36,8 @@ func startPTY(c Command) (*ptyProcess, error) {
 	defer closeFiles(tty)
 
 	p := &ptyProcess{master: master, output: direct.New(master)}
-	if err = errors.Join(p.resize(c.Cols, c.Rows), editAsUTF8(tty)); err == nil {
+	err = errors.Join(p.resize(c.Cols, c.Rows), editAsUTF8(tty))
+	if err == nil {
 		p.tree, err = startTree(c, tty, tty, tty, true)
 	}
 	if err != nil {

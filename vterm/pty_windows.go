@@ -60,7 +60,8 @@ func startOnConsole(c Command, open consoleOpener) (*ptyProcess, error) {
 	// Our two ends are kept from the library. Its Close would shut them before
 	// the program's last frame has been read.
 	p := &ptyProcess{in: os.NewFile(inW, "console input"), out: os.NewFile(outR, "console output")}
-	if p.console, err = open(inR, outW, c.Cols, c.Rows); err != nil {
+	p.console, err = open(inR, outW, c.Cols, c.Rows)
+	if err != nil {
 		closeFiles(p.in, p.out, os.NewFile(inR, ""), os.NewFile(outW, ""))
 		return nil, fmt.Errorf("open a terminal: %w", err)
 	}

@@ -227,7 +227,8 @@ func (s Accounts) Save(d AccountDraft) (config.Account, error) {
 		}
 	}
 	if a.Kind == config.KindMCP {
-		if a, err = s.saveEntry(a, d.wasEntry); err != nil {
+		a, err = s.saveEntry(a, d.wasEntry)
+		if err != nil {
 			return a, err
 		}
 	}
@@ -237,7 +238,8 @@ func (s Accounts) Save(d AccountDraft) (config.Account, error) {
 			return a, err
 		}
 	}
-	if a, err = store.Save(a); err == nil && a.Avatar != config.AvatarImage {
+	a, err = store.Save(a)
+	if err == nil && a.Avatar != config.AvatarImage {
 		err = s.svc.Home.RemoveAvatar(a.ID)
 	}
 	return a, err

@@ -125,7 +125,8 @@ func (s *Session) respondent(topic *room.Topic, name string) (respondent, error)
 		if err == nil && running(seat) {
 			return respondent{seat.Topic(), account.Name, account.ID, seat}, nil
 		}
-		if unreachable = err; err == nil {
+		unreachable = err
+		if err == nil {
 			unreachable = i18n.Errorf("%s has no seat here; start one with `pullcept seat start`", account.Name)
 		}
 	}

@@ -76,7 +76,8 @@ func readClipboard() ([]byte, error) {
 	if len(image) > maxClipboardImage {
 		return nil, i18n.Errorf("the image on the clipboard is over %d MB; attach it as a file", maxClipboardImage>>20)
 	}
-	if <-process.Done(); err != nil || process.ExitCode() != 0 || !bytes.HasPrefix(image, []byte(pngSignature)) {
+	<-process.Done()
+	if err != nil || process.ExitCode() != 0 || !bytes.HasPrefix(image, []byte(pngSignature)) {
 		return nil, i18n.Errorf("there is no image on the host's clipboard")
 	}
 	return image, nil

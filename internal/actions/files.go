@@ -42,7 +42,8 @@ func (s Files) ListFolder(base, folder string) ([]File, error) {
 	if err := s.Need(HostFiles); err != nil {
 		return nil, err
 	}
-	if folder = config.ExpandHome(folder); !filepath.IsAbs(folder) {
+	folder = config.ExpandHome(folder)
+	if !filepath.IsAbs(folder) {
 		folder = filepath.Join(config.ExpandHome(cmp.Or(base, "~/")), folder)
 	}
 	// Stat comes first because opening a named pipe would wait for ever.
@@ -91,7 +92,8 @@ func (s Files) ReadText(path string) ([]byte, error) {
 // but absolute paths: terminals write a drop as it is, quoted or escaped for a
 // shell, or as file URLs. It does not look at the disk.
 func DroppedPaths(text string) (readings [][]string) {
-	if text = strings.TrimSpace(text); text == "" || len(text) > maxDrop {
+	text = strings.TrimSpace(text)
+	if text == "" || len(text) > maxDrop {
 		return nil
 	}
 	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\r' || r == '\n' })
@@ -114,11 +116,13 @@ func DroppedPaths(text string) (readings [][]string) {
 // includes a Windows share, where a mere look sends the user's credentials.
 func localPath(path string) string {
 	if u, err := url.Parse(path); err == nil && u.Scheme == "file" {
-		if path = u.Path; filepath.VolumeName(strings.TrimPrefix(path, "/")) != "" {
+		path = u.Path
+		if filepath.VolumeName(strings.TrimPrefix(path, "/")) != "" {
 			path = strings.TrimPrefix(path, "/")
 		}
 	}
-	if path = config.ExpandHome(path); !filepath.IsAbs(path) || len(filepath.VolumeName(path)) > len("C:") {
+	path = config.ExpandHome(path)
+	if !filepath.IsAbs(path) || len(filepath.VolumeName(path)) > len("C:") {
 		return ""
 	}
 	return filepath.Clean(path)

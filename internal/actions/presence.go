@@ -23,7 +23,8 @@ type visit struct {
 // OpenTopic puts the caller on a topic's roster until leave is called, and makes
 // it their default. A person at several terminals is one participant.
 func (s *Session) OpenTopic(id string) (topic *room.Topic, leave func(), err error) {
-	if topic, err = s.Topic(id); err != nil {
+	topic, err = s.Topic(id)
+	if err != nil {
 		return nil, nil, err
 	}
 	if s.Can(WatchPanes) {

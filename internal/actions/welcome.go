@@ -26,7 +26,8 @@ func (s *Session) Welcome(topicID string) error {
 	}
 	topic, err := s.Topic(cmp.Or(topicID, s.Projects().OpeningTopic()))
 	if err != nil {
-		if topic, err = s.Projects().NewTopicHere(); err != nil {
+		topic, err = s.Projects().NewTopicHere()
+		if err != nil {
 			return err
 		}
 	}

@@ -38,7 +38,8 @@ func New(t testing.TB) *Host {
 	t.Helper()
 	h := &Host{t: t, Records: filepath.Join(t.TempDir(), "operations"), callers: map[string]agent.Caller{}, ends: map[string]chan struct{}{}}
 	var err error
-	if h.Rooms, err = room.Open(t.TempDir()); err == nil {
+	h.Rooms, err = room.Open(t.TempDir())
+	if err == nil {
 		h.Topic, err = h.Rooms.Create("")
 	}
 	if err != nil {

@@ -137,7 +137,8 @@ func (t *tmux) run(args ...string) string {
 }
 
 func (t *tmux) addPane(script string) {
-	if t.windows++; t.windows == 1 {
+	t.windows++
+	if t.windows == 1 {
 		t.run("new-session", "-d", "-x", strconv.Itoa(clientCols), "-y", strconv.Itoa(clientRows), "/bin/sh", "-c", script)
 	} else {
 		t.run("new-window", "-d", "/bin/sh", "-c", script)

@@ -132,7 +132,8 @@ func playTalk(l *lab, paced bool, wake string) (requests int) {
 		name := names[round%len(names)]
 		for _, text := range []string{"here is a task", "and a detail of it", fmt.Sprintf("go ahead, %s, round %d", name, round)} {
 			h.run("say", "--to", name, text)
-			if l.sleep(thinking / 4); paced {
+			l.sleep(thinking / 4)
+			if paced {
 				h.settle()
 			}
 		}

@@ -44,7 +44,8 @@ func (l *log) hide(env []string) {
 	for _, entry := range env {
 		_, value, _ := strings.Cut(entry, "=")
 		for part := range strings.Lines(value) {
-			if part = strings.TrimSpace(part); len(part) >= minSecret {
+			part = strings.TrimSpace(part)
+			if len(part) >= minSecret {
 				l.secrets = append(l.secrets, part)
 			}
 		}

@@ -58,7 +58,8 @@ func (cmd *characterWriteCmd) Run(c *Call) error {
 	if err != nil {
 		return err
 	}
-	if d.Style, err = c.Session.Accounts().OpenCharacter(d.Account); err != nil {
+	d.Style, err = c.Session.Accounts().OpenCharacter(d.Account)
+	if err != nil {
 		return err
 	}
 	text, err := c.readText(cmd.File)
@@ -66,7 +67,8 @@ func (cmd *characterWriteCmd) Run(c *Call) error {
 		return err
 	}
 	d.Style.Text = d.Style.Was.WithBody(string(text))
-	if _, err = c.Session.Accounts().Save(d); err == nil && len(d.Style.Wearers) > 0 {
+	_, err = c.Session.Accounts().Save(d)
+	if err == nil && len(d.Style.Wearers) > 0 {
 		c.note(c.Tr.T("Also worn by: %s", strings.Join(d.Style.Wearers, ", ")))
 	}
 	return err

@@ -118,7 +118,8 @@ func (e *eventStream) printStates() {
 	now := map[seats.Place]seatJSON{}
 	for _, status := range e.session.SeatStatuses() {
 		if place := (seats.Place{Topic: status.Topic, Account: status.Account}); e.wants(place.Topic) {
-			if now[place] = newSeatJSON(status); now[place] != e.states[place] {
+			now[place] = newSeatJSON(status)
+			if now[place] != e.states[place] {
 				printState(now[place])
 			}
 		}

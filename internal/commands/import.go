@@ -20,7 +20,8 @@ type importCmd struct {
 func (cmd *importCmd) Run(c *Call) error {
 	dir := c.Path(cmd.Dir)
 	if dir == "" {
-		if dir, _ = c.Session.Importer().Offer(); dir == "" {
+		dir, _ = c.Session.Importer().Offer()
+		if dir == "" {
 			return exitError{i18n.Errorf("name the desktop app's data folder, or a copy of it"), ExitUsage}
 		}
 	}

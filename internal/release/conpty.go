@@ -82,7 +82,8 @@ func unpack(archive []byte, wantSum string) (map[string][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if files[header.Name], err = io.ReadAll(entries); err != nil {
+		files[header.Name], err = io.ReadAll(entries)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -72,7 +72,8 @@ func paste(text string) string {
 		if units+size > maxPasteUnits || i > start && text[i-1] == '.' && imageEnding.MatchString(text[i-1:min(len(text), i+5)]) {
 			cut(i)
 		}
-		if units += size; r == '\n' {
+		units += size
+		if r == '\n' {
 			breaks++
 		}
 	}

@@ -125,7 +125,8 @@ func copyFile(from, to *os.Root, source, path string) error {
 		return err
 	}
 	_, err = io.Copy(out, in)
-	if err = errors.Join(err, out.Close()); err != nil {
+	err = errors.Join(err, out.Close())
+	if err != nil {
 		_ = to.Remove(path)
 	}
 	return err

@@ -36,7 +36,8 @@ func (f *file) Read(p []byte) (n int, err error) {
 			err = io.EOF
 		}
 	}
-	if f.flooded = n > small; f.flooded {
+	f.flooded = n > small
+	if f.flooded {
 		// This thread may be the one that waited in the poller. While a flood keeps it
 		// busy, no other would look there for a key for 10 ms; yielding wakes one.
 		runtime.Gosched()

@@ -44,7 +44,8 @@ func Prepare(o Options) (Account, error) {
 		return Account{}, err
 	}
 	// The CLIs record trust by the real path.
-	if o.Dir, err = filepath.EvalSymlinks(o.Dir); err != nil {
+	o.Dir, err = filepath.EvalSymlinks(o.Dir)
+	if err != nil {
 		return Account{}, err
 	}
 	a := Account{Options: o, Env: []string{
