@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -22,12 +23,7 @@ func measureTasks(l *lab, posts, tasks int) (open, list timings) {
 	h.topic = h.fillTopic(posts)
 	// With an agent's account, no guide is seated.
 	h.run("account", "add", "idle", "--kind", "generic", "--command", "/bin/cat")
-	for n := 1; n <= tasks; n++ {
-		h.run("task", "add", "--topic", h.topic, fmt.Sprint("piece ", n), "--detail", "What has to be done, and how it is checked.")
-		if n%10 != 0 {
-			h.run("task", "done", "--topic", h.topic, fmt.Sprint(n))
-		}
-	}
+	h.fillTasks(tasks)
 	h.run("say", "--topic", h.topic, ready)
 	for range runs {
 		h.run("stop")
@@ -41,4 +37,23 @@ func measureTasks(l *lab, posts, tasks int) (open, list timings) {
 		list = append(list, time.Since(start))
 	}
 	return open, list
+}
+
+// fillTasks adds tasks, and finishes nine in ten. One agent's calls are far quicker than
+// a command for each.
+func (h *host) fillTasks(tasks int) {
+	const call = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"task","arguments":{%s}}}` + "\n"
+	var calls strings.Builder
+	for n := 1; n <= tasks; n++ {
+		fmt.Fprintf(&calls, call, fmt.Sprintf(`"action":"add","title":"piece %d","detail":"What has to be done, and how it is checked."`, n))
+		if n%10 != 0 {
+			fmt.Fprintf(&calls, call, fmt.Sprintf(`"action":"done","number":%d`, n))
+		}
+	}
+	lead := h.command("mcp", "--name", "lead", "--topic", h.topic)
+	lead.Stdin = strings.NewReader(calls.String())
+	h.lab.output(lead)
+	if listed := strings.Count(h.run("task", "list", "--all", "--json", "--topic", h.topic), `"number"`); listed != tasks {
+		h.lab.check(fmt.Errorf("the topic has %d tasks, not %d", listed, tasks))
+	}
 }
