@@ -21,11 +21,15 @@ type closedRequest struct {
 	Decision Decision `json:"decision,omitempty"`
 	By       string   `json:"by,omitempty"`
 	Reason   string   `json:"reason,omitempty"`
+	Phone    bool     `json:"phone,omitempty"` // a button on a phone gave the answer
 	Ended    bool     `json:"ended,omitempty"` // the seat ended first
 }
 
 var requestClosed = event.Define("approval.closed", func(c closedRequest, r event.Reader) string {
 	what := strings.TrimSuffix(c.Tool+": "+c.Summary, ": ")
+	if c.Phone {
+		c.By = r.T("%s (from the phone)", c.By)
+	}
 	switch {
 	case c.Reason != "":
 		return r.T("%s denied the request of %s for %s", c.By, c.Name, what) + "\n" + r.T("The reason: %s", c.Reason)
@@ -57,7 +61,7 @@ func (open *openApproval) announce(outcome answer) {
 	s := open.seat
 	e := requestClosed.New(open.ID, closedRequest{
 		Account: open.Account, Name: open.Name, Tool: SpellOut(open.Tool), Summary: open.summary(),
-		Decision: outcome.decision, By: outcome.by, Reason: outcome.reason, Ended: s.ctx.Err() != nil,
+		Decision: outcome.decision, By: outcome.by, Reason: outcome.reason, Phone: outcome.how == HowPhone, Ended: s.ctx.Err() != nil,
 	})
 	if outcome.reason == "" {
 		e.Except = room.SeatOrigin(open.Account)

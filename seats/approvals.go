@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -17,8 +18,15 @@ import (
 )
 
 // ApprovalWait is how long a request stays in the room before it is left to the
-// dialog in the pane. A hook's own time limit has to be longer.
+// dialog in the pane, unless the Manager is told to HoldApprovals.
 const ApprovalWait = 570 * time.Second
+
+// LongestApprovalWait is how long a request that is held stays. A hook's own time limit
+// has to be longer, and a JavaScript timer cannot be set for more than 24 days.
+const LongestApprovalWait = 20 * 24 * time.Hour
+
+// HowPhone is the means of an answer that a button on a phone gave. The room is told of it.
+const HowPhone = "phone"
 
 // Request is a CLI's question whether it may use a tool.
 type Request struct {
@@ -72,6 +80,7 @@ var errNoApproval = i18n.Errorf("no such request is open; it may have been answe
 // approvals is the open requests of all seats.
 type approvals struct {
 	watchers *wake.Set
+	hold     atomic.Pointer[func() bool]
 
 	mu   sync.Mutex
 	open []*openApproval // oldest first
@@ -96,8 +105,8 @@ func (l link) Ask(ctx context.Context, request Request) Decision {
 		l.Seat, make(chan answer, 1),
 	}
 	list.add(open)
-	timeout := time.NewTimer(ApprovalWait)
-	defer timeout.Stop()
+	expired, stop := list.expiry()
+	defer stop()
 
 	var outcome answer
 	select {
@@ -110,7 +119,7 @@ func (l link) Ask(ctx context.Context, request Request) Decision {
 		if cause := context.Cause(ctx); !errors.Is(cause, context.Canceled) {
 			outcome.how = cause.Error()
 		}
-	case <-timeout.C:
+	case <-expired:
 		outcome = answer{how: "not in time; left to the pane"}
 	case <-l.ctx.Done():
 	}
@@ -123,6 +132,24 @@ func (l link) Ask(ctx context.Context, request Request) Decision {
 	l.log.Info("approval", "id", open.ID, "tool", request.Tool, "detail", request.Detail,
 		"decision", cmp.Or(string(outcome.decision), "none here"), "by", outcome.by, "how", outcome.how)
 	return outcome.decision
+}
+
+// HoldApprovals keeps a request open past ApprovalWait, for as long as its CLI waits, if
+// hold then says that a person may be on their way to answer it.
+func (m *Manager) HoldApprovals(hold func() bool) { m.approvals.hold.Store(&hold) }
+
+// expiry returns a channel that gives a value once a request that opens now has had its time.
+func (a *approvals) expiry() (expired <-chan time.Time, stop func()) {
+	long := time.NewTimer(LongestApprovalWait)
+	usual := time.AfterFunc(ApprovalWait, func() {
+		if hold := a.hold.Load(); hold == nil || !(*hold)() {
+			long.Reset(0)
+		}
+	})
+	return long.C, func() {
+		usual.Stop()
+		long.Stop()
+	}
 }
 
 // Approvals returns the open requests, oldest first.

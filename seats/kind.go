@@ -43,6 +43,8 @@ type Kind struct {
 	MinRows int
 	// HookMode is set if an account can choose config.ModeHooks.
 	HookMode bool
+	// RemoteControl is set if the adapter obeys config.Account.RemoteControl.
+	RemoteControl bool
 	// BuiltIn is set if the program is pullcept itself.
 	BuiltIn bool
 	// New makes the adapter for one launch. It starts and writes nothing, since

@@ -65,6 +65,7 @@ func (s *screen) event(event uv.Event) tea.Cmd {
 func (s *screen) noteActivity() tea.Cmd {
 	s.Outer.Blurred = false
 	s.pace.pressed(time.Now())
+	s.Session.Phone().TouchScreen()
 	for t := range s.terminals.all() {
 		t.fit(panes.Used)
 	}

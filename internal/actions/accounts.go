@@ -190,6 +190,10 @@ func (s Accounts) checkKindFits(a, was config.Account) error {
 		return mistakeIn("command", i18n.Errorf("an account of kind %s needs a command", a.Kind))
 	case a.Mode != "" && a.Mode != was.Mode && !kind.HookMode:
 		return mistakeIn("mode", i18n.Errorf("an account of kind %s has only one way to be given posts", a.Kind))
+	case a.RemoteControl && !kind.RemoteControl:
+		return mistakeIn("remote_control", i18n.Errorf("an account of kind %s has no remote control", a.Kind))
+	case a.RemoteControl && a.Mode == config.ModeHooks:
+		return mistakeIn("remote_control", i18n.Errorf("remote control needs the CLI's own server, and so does not work in hook mode"))
 	case a.Character != "" && kind.Styles == "" && (kind.Name != "" || !a.IsSeat()):
 		return mistakeIn("character", i18n.Errorf("an account of kind %s cannot wear a character", a.Kind))
 	}

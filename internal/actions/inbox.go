@@ -64,7 +64,9 @@ func (in Inbox) find(id string) (inbox.Item, *room.Topic, error) {
 
 // Answer posts the caller's text to whoever asked a question, and closes the question.
 // The first answer wins.
-func (in Inbox) Answer(id, text string) (room.Post, error) {
+func (in Inbox) Answer(id, text string) (room.Post, error) { return in.answer(id, text, false) }
+
+func (in Inbox) answer(id, text string, fromPhone bool) (room.Post, error) {
 	item, topic, err := in.find(id)
 	if err != nil {
 		return room.Post{}, err
@@ -73,7 +75,7 @@ func (in Inbox) Answer(id, text string) (room.Post, error) {
 		return room.Post{}, i18n.Errorf("%s is no question, but an item of the kind %s", id, string(item.Kind))
 	}
 	defer in.session.svc.Inbox.Refresh()
-	return question.Answer(topic, id, text, func(draft room.Draft) (room.Result, error) { return in.session.Post(topic, draft) })
+	return question.AnswerFrom(topic, id, text, fromPhone, func(draft room.Draft) (room.Result, error) { return in.session.Post(topic, draft) })
 }
 
 // Dismiss closes a question with no answer, or takes news of a seat off the list.

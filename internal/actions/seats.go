@@ -83,15 +83,15 @@ func (s *Session) seatOf(account config.Account, topic *room.Topic) (*seats.Seat
 
 func running(seat *seats.Seat) bool { return seat.Status().State != seats.Exited }
 
-// Busy reports whether a seat, a landing or the program of any pane runs.
+// Busy reports whether a seat, a landing or the program of any pane runs, or push needs the host.
 func (svc *Service) Busy() bool {
 	return slices.ContainsFunc(svc.Seats.Seats(), running) || slices.ContainsFunc(svc.Panes.All(), (*panes.Pane).Running) ||
-		len(svc.Landings.All()) > 0
+		len(svc.Landings.All()) > 0 || svc.Push.Busy()
 }
 
 // WatchBusy sends on changed, without blocking, when Busy may have changed.
 func (svc *Service) WatchBusy(changed chan<- struct{}) (stop func()) {
-	return wake.Any(svc.Seats.Watch, svc.Panes.Watch, svc.Landings.Watch)(changed)
+	return wake.Any(svc.Seats.Watch, svc.Panes.Watch, svc.Landings.Watch, svc.Push.WatchBusy)(changed)
 }
 
 // SeatedTopics returns the topics in which a seat runs.

@@ -22,6 +22,7 @@ import (
 	"pullcept/internal/panes"
 	"pullcept/internal/people"
 	"pullcept/internal/project"
+	"pullcept/internal/push"
 	"pullcept/internal/review"
 	"pullcept/internal/tasks"
 	"pullcept/internal/wake"
@@ -47,6 +48,8 @@ type Service struct {
 	Tasks *tasks.Service
 	// Bills is what the topics have spent. Open sets it.
 	Bills *bill.Book
+	// Push tells those who are away of the inbox. Open sets it.
+	Push *push.Service
 	// Stop ends the host, and returns once its seats are gone.
 	Stop func()
 
@@ -88,6 +91,8 @@ func (svc *Service) Open() error {
 	svc.Tasks = tasks.New(svc.Config, svc.Seats, svc.Landings)
 	svc.Bills = bill.New(svc.Seats)
 	svc.Inbox = inbox.New(svc.Home.Path("inbox.json"), svc.Rooms, svc.Seats, svc.Tasks.Inbox)
+	svc.Push = push.Start(svc.Config, svc.Inbox, svc.answerFromPhone)
+	svc.Seats.HoldApprovals(svc.Push.IsOn)
 	ctx, cancel := context.WithCancel(context.Background())
 	svc.cancel = cancel
 	svc.loops.Go(func() { svc.followAccounts(ctx) })
@@ -102,6 +107,7 @@ func (svc *Service) Open() error {
 // Close ends what Open started. The stores stay open.
 func (svc *Service) Close() {
 	svc.cancel()
+	svc.Push.Close()
 	svc.EndLandings()
 	svc.loops.Wait()
 }

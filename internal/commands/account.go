@@ -46,9 +46,10 @@ type accountFlags struct {
 	Busy       *string `placeholder:"REGEXP" help:"The same for when it works."`
 	Dialog     *string `placeholder:"REGEXP" help:"The same for when it asks a question."`
 
-	AutoResume   *bool `negatable:"" help:"Go on when a usage limit lifts. On unless turned off."`
-	ControlSeats *bool `negatable:"" help:"Let it start and stop other seats."`
-	DryRun       bool  `help:"Print the launch line, and save nothing."`
+	AutoResume    *bool `negatable:"" help:"Go on when a usage limit lifts. On unless turned off."`
+	ControlSeats  *bool `negatable:"" help:"Let it start and stop other seats."`
+	RemoteControl *bool `negatable:"" help:"Turn on Codex's or Claude Code's own remote control, for its maker's phone app."`
+	DryRun        bool  `help:"Print the launch line, and save nothing."`
 }
 
 func set[T any](field, flag *T) {
@@ -67,6 +68,7 @@ func (f *accountFlags) apply(c *Call, d *actions.AccountDraft) (err error) {
 	set(&d.Busy, f.Busy)
 	set(&d.Dialog, f.Dialog)
 	set(&d.ControlSeats, f.ControlSeats)
+	set(&d.RemoteControl, f.RemoteControl)
 	if f.Mode != nil {
 		d.Mode = strings.TrimPrefix(*f.Mode, "auto")
 	}
@@ -274,6 +276,8 @@ type accountJSON struct {
 	Wake      string   `json:"wake,omitempty"`
 	Brief     string   `json:"brief,omitempty"`
 	Project   string   `json:"project,omitempty"`
+
+	RemoteControl bool `json:"remote_control,omitempty"`
 }
 
 func (cmd *accountListCmd) Run(c *Call) error {
@@ -287,7 +291,7 @@ func (cmd *accountListCmd) Run(c *Call) error {
 		list = append(list, accountJSON{
 			Name: a.Name, Kind: a.Kind, Preset: a.Preset, ID: a.ID, FullName: a.FullName, Me: me, Hue: a.Hue, Avatar: a.Avatar, Dir: a.Dir,
 			Command: a.Command, Args: a.Args, Env: a.Env.Names(), Character: a.Character, Worktree: a.Worktree, Wake: a.Wake,
-			Brief: a.Brief, Project: a.Project, Via: a.Via,
+			Brief: a.Brief, Project: a.Project, RemoteControl: a.RemoteControl, Via: a.Via,
 		})
 		rows = append(rows, []string{a.Name, a.Kind + when(me, " (you)"), a.ID, when(a.Via != "", a.Machine()+":") + cmp.Or(a.Dir, a.Project)})
 	}

@@ -57,6 +57,7 @@ type grammar struct {
 	Inbox    inboxCmd    `cmd:"" group:"Inbox" help:"List all that waits for a person."`
 	Question questionCmd `cmd:"" group:"Inbox" help:"Ask a person, and print the question's id at once. The answer comes as a post."`
 	Answer   answerCmd   `cmd:"" group:"Inbox" help:"Answer a question, by a post of yours to whoever asked."`
+	Push     pushCmd     `cmd:"" group:"Inbox" help:"Send what waits to your phone, through ntfy."`
 
 	Account   accountCmd   `cmd:"" group:"Accounts" help:"Create, list, change and delete accounts."`
 	Character characterCmd `cmd:"" group:"Accounts" help:"Read and write the output styles that accounts wear."`

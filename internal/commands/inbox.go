@@ -3,9 +3,7 @@ package commands
 import (
 	"fmt"
 	"strings"
-	"time"
 
-	"pullcept/internal/event"
 	"pullcept/internal/i18n"
 	"pullcept/internal/inbox"
 	"pullcept/room"
@@ -20,28 +18,15 @@ type inboxListCmd struct {
 	JSON bool `help:"Print a JSON array."`
 }
 
-// itemJSON is an item of the inbox as scripts get it. Account is a name.
-type itemJSON struct {
-	ID        string     `json:"id"`
-	Kind      inbox.Kind `json:"kind"`
-	Topic     string     `json:"topic"`
-	Account   string     `json:"account"`
-	AccountID string     `json:"account_id,omitempty"`
-	Text      string     `json:"text"`
-	Options   []string   `json:"options,omitempty"`
-	Task      int        `json:"task,omitempty"`
-	Since     time.Time  `json:"since"`
-}
-
 func (cmd *inboxListCmd) Run(c *Call) error {
 	items, err := c.Session.Inbox().List()
 	if err != nil {
 		return err
 	}
 	if cmd.JSON {
-		list := []itemJSON{}
+		list := []inbox.ItemJSON{}
 		for _, i := range items {
-			list = append(list, itemJSON{i.ID, i.Kind, i.Topic, i.Name, i.Account, i.Text.In(event.Reader{}), i.Options, i.Task, i.Since.UTC()})
+			list = append(list, i.JSON())
 		}
 		return c.JSON(list)
 	}

@@ -25,6 +25,7 @@ type seatCmd struct {
 	Screen    seatScreenCmd    `cmd:"" help:"Print a seat's screen, a line per row."`
 	Keys      seatKeysCmd      `cmd:"" help:"Press keys in a seat, as a person would."`
 	Land      seatLandCmd      `cmd:"" help:"Merge a seat's commits into its base branch, if the project's check passes on the result."`
+	Pair      seatPairCmd      `cmd:"" help:"Print a code that pairs a phone with a Codex seat's own remote control."`
 	Safe      seatSafeCmd      `cmd:"" help:"Say that a post may be typed into a screen that pullcept does not recognise."`
 	Explain   seatExplainCmd   `cmd:"" help:"Print the signals behind a seat's state, for a bug report."`
 }

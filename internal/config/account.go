@@ -72,6 +72,8 @@ type Account struct {
 
 	NoAutoResume bool `toml:"no_auto_resume,omitempty"` // stay stopped when a usage limit lifts
 	ControlSeats bool `toml:"control_seats,omitempty"`  // may start and stop other seats
+	// RemoteControl turns on the CLI's own remote control, for its maker's phone app.
+	RemoteControl bool `toml:"remote_control,omitempty"`
 
 	Server string `toml:"server,omitempty"` // for KindMCP, the key in mcp-servers.json
 	Env    Env    `toml:"env,omitempty"`

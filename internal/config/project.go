@@ -57,7 +57,7 @@ type TeamSeat struct {
 }
 
 // ownerKeys are the keys of an account that only its owner sets.
-var ownerKeys = []string{"id", "dir", "env", "via", "control_seats", "server", "project"}
+var ownerKeys = []string{"id", "dir", "env", "via", "control_seats", "remote_control", "server", "project"}
 
 // TeamSeatOf returns the part of an account that a project's file can hold.
 func TeamSeatOf(a Account) TeamSeat {

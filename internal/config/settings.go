@@ -24,6 +24,10 @@ type Settings struct {
 	SSH      string `toml:"ssh"` // where invited people connect; empty for nowhere
 	Keys     Keys   `toml:"keys"`
 	Guards   Guards `toml:"guards"`
+
+	// PushAfter is how long the admins' screens go untouched before what waits is pushed.
+	PushAfter     Duration `toml:"push_after"`
+	NotifyCommand string   `toml:"notify_command"` // for the system's shell; empty for none
 }
 
 // Keys are a person's changes to the key bindings.
@@ -48,7 +52,7 @@ type Guards struct {
 func Defaults() Settings {
 	return Settings{
 		Version: formatVersion, Language: "auto", Theme: "auto", Notify: "bell", Mouse: true,
-		Keys: Keys{Prefix: "ctrl+q"},
+		Keys: Keys{Prefix: "ctrl+q"}, PushAfter: Duration{2 * time.Minute},
 		Guards: Guards{
 			ColdAfter: Duration{time.Hour}, ColdTokens: 50000,
 			LoopPosts: 40, LoopWindow: Duration{10 * time.Minute}, AutoResume: true,
@@ -65,7 +69,7 @@ func (s Settings) clone() Settings {
 func (s *Settings) check(opts Options) error {
 	s.Version = formatVersion
 	s.Keys.Prefix = keyword(s.Keys.Prefix)
-	s.SSH = strings.TrimSpace(s.SSH)
+	s.SSH, s.NotifyCommand = strings.TrimSpace(s.SSH), strings.TrimSpace(s.NotifyCommand)
 	return cmp.Or(
 		atKey("language", oneOf(&s.Language, languages...)),
 		atKey("theme", oneOf(&s.Theme, themes...)),

@@ -152,9 +152,6 @@ func (r *importer) importAccount(a account, imported config.Account, warn func(e
 	if imported.IsSeat() {
 		a.addLaunch(&imported, warn)
 		a.addEnv(&imported, warn)
-		if a.RemoteControl {
-			warn(i18n.Errorf("Codex's remote control was not brought, because pullcept has none; attach over ssh in its place"))
-		}
 	}
 	saved, known := r.Config.Account(imported.ID)
 	if !known {
@@ -185,6 +182,10 @@ func (a account) addLaunch(imported *config.Account, warn func(error)) {
 	case codex:
 		if a.AppServer != nil && !*a.AppServer {
 			imported.Mode = config.ModeHooks
+		}
+		imported.RemoteControl = a.RemoteControl && imported.Mode != config.ModeHooks
+		if a.RemoteControl && !imported.RemoteControl {
+			warn(i18n.Errorf("remote control needs the CLI's own server, and so does not work in hook mode"))
 		}
 		if a.OutputStyle != nil {
 			warn(i18n.Errorf("the switch for Codex's output style was not brought; a character applies whenever the account names one"))

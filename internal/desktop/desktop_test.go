@@ -134,6 +134,12 @@ func TestOlderAccountsAndThoseThatCannotCome(t *testing.T) {
 	f.equal([]any{all[3].Mode, all[3].NoAutoResume, all[3].Avatar, all[3].Env.Names()}, []any{"hooks", true, "", []string{"ODD"}})
 }
 
+func TestCodexsRemoteControlComesAlong(t *testing.T) {
+	f := newFixture(t)
+	f.bring(folder(t, map[string]string{"config.json": `{"tabs":[{"id":"a","name":"Cody","kind":"codex_cli","codex_remote_control":true}]}`}))
+	f.equal(f.Config.Accounts()[0].RemoteControl, true)
+}
+
 func post(id, fields string) string {
 	return `{"message_id":"` + id + `","speaker":"webhook","ts":"2026-01-02T03:04:05.000Z",` + fields + "}"
 }

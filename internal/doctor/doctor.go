@@ -70,6 +70,7 @@ func Run(ctx context.Context, o Options) (ok bool) {
 		{title: o.Tr.T("Home folder"), check: c.home},
 		{title: o.Tr.T("Agent CLIs"), check: c.clis},
 		{title: o.Tr.T("Other machines"), check: c.machines},
+		{title: o.Tr.T("Phone"), check: c.push},
 		{title: o.Tr.T("Proxies"), check: c.proxies},
 	}
 	var checks sync.WaitGroup

@@ -28,6 +28,7 @@ func (c *call) Screen(session *actions.Session, topic, seat string) error {
 	if err := session.Welcome(topic); err != nil {
 		slog.Warn("cannot seat the guide", "error", err) // the room is of use without it
 	}
+	defer session.Phone().AttachScreen()()
 	err := tui.Run(c.Ctx, tui.Options{
 		Session: session, In: c.In, Out: c.ssh, Env: c.request.Env, Dir: c.Dir,
 		Cols: c.pty.Window.Width, Rows: c.pty.Window.Height, Resize: c.sizes(),

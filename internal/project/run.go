@@ -42,7 +42,7 @@ func (s *Store) Run(ctx context.Context, script Script) (Result, error) {
 	if env == nil {
 		env = s.Environ(script.Topic, nil)
 	}
-	command := shellCommand(script.Text, env)
+	command := ShellCommand(script.Text, env)
 	command.Dir = script.Dir
 	pane, err := s.Panes.Open(panes.Options{Options: vterm.Options{Command: command}, Topic: script.Topic, Title: script.Title})
 	if err != nil {
@@ -56,9 +56,9 @@ func (s *Store) Run(ctx context.Context, script Script) (Result, error) {
 	return Result{ExitCode: code, Stopped: pane.Removed(), Tail: pane.Tail(tailLines)}, err
 }
 
-// shellCommand gives text to sh or to cmd.exe. Text of several lines stops at the
+// ShellCommand gives text to sh or to cmd.exe. Text of several lines stops at the
 // first that fails, so that a later line cannot hide a failed check.
-func shellCommand(text string, env []string) vterm.Command {
+func ShellCommand(text string, env []string) vterm.Command {
 	if runtime.GOOS != "windows" {
 		flags := "-c"
 		if strings.Contains(text, "\n") {

@@ -27,7 +27,8 @@ type closing struct {
 	By      string `json:"by"`
 	Name    string `json:"name"` // the asker's
 	Summary string `json:"summary"`
-	Post    string `json:"post,omitempty"` // the answer's id
+	Post    string `json:"post,omitempty"`  // the answer's id
+	Phone   bool   `json:"phone,omitempty"` // a button on a phone gave the answer
 	// MissedBy is the asker's origin, if it is a seat that was off when the answer came.
 	MissedBy string `json:"missed_by,omitempty"`
 }
@@ -48,6 +49,9 @@ var (
 		return event.Card{Tone: event.Warning, Title: r.T("%s asks a person", q.Name), Body: body.String()}
 	})
 	closed = event.Define("question.closed", func(c closing, r event.Reader) string {
+		if c.Phone {
+			c.By = r.T("%s (from the phone)", c.By)
+		}
 		switch c.How {
 		case answered:
 			return r.T("%s answered the question of %s: %s", c.By, c.Name, c.Summary)

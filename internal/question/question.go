@@ -139,6 +139,11 @@ func Dismiss(topic *room.Topic, by, id string) error {
 // id comes from the question's, so the room takes only the first of two answers, and a
 // retry after a crash posts nothing twice.
 func Answer(topic *room.Topic, id, text string, post func(room.Draft) (room.Result, error)) (room.Post, error) {
+	return AnswerFrom(topic, id, text, false, post)
+}
+
+// AnswerFrom is Answer that also records whether a button on a phone gave the answer.
+func AnswerFrom(topic *room.Topic, id, text string, phone bool, post func(room.Draft) (room.Result, error)) (room.Post, error) {
 	var q Question
 	var notOpen error
 	var isAnswered bool
@@ -171,7 +176,7 @@ func Answer(topic *room.Topic, id, text string, post func(room.Draft) (room.Resu
 		return room.Post{}, err
 	}
 	c := q.closing(answered, answer.Speaker)
-	c.Post = answer.ID
+	c.Post, c.Phone = answer.ID, phone && answer.Content == text
 	if q.Origin == room.SeatOrigin(q.Account) && !isPresent(topic, q.Origin) {
 		c.MissedBy = q.Origin
 	}

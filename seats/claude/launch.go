@@ -22,7 +22,7 @@ const stylesFolder = ".claude/output-styles"
 // Kind is the kind of seat that runs Claude Code.
 var Kind = seats.Kind{
 	Name: "claude", Title: "Claude Code", Role: "claude_code", Command: "claude", Tested: "2.1.358", Oldest: "2.1.285",
-	Install: "npm install -g @anthropic-ai/claude-code", Styles: stylesFolder,
+	Install: "npm install -g @anthropic-ai/claude-code", Styles: stylesFolder, RemoteControl: true,
 	MinRows: 12, // with fewer it folds a paste of three lines
 	Traces: []string{
 		"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_EXECPATH", "CLAUDE_CODE_SESSION_*", "CLAUDE_CODE_CHILD_SESSION",
@@ -112,6 +112,9 @@ func (a *adapter) Plan() (seats.Plan, error) {
 	}
 	// --mcp-config takes any number of values, so a flag of ours has to follow it.
 	plan.Args = []string{"--mcp-config", a.file("mcp.json"), "--settings", a.file("settings.json"), "--append-system-prompt-file", a.file("prompt.md")}
+	if a.launch.Account.RemoteControl { // joined, since the name is optional and may start with a dash
+		plan.Args = append(plan.Args, "--remote-control="+a.launch.Account.Name)
+	}
 	others, _, namesSession := takeFlag(args, "--resume", "-r", "--session-id")
 	continues := func(arg string) bool { return arg == "--continue" || arg == "-c" }
 	switch path := a.transcript(a.launch.Session); {

@@ -23,8 +23,14 @@ const (
 	sayTool     = toolPrefix + "say_to_room"
 )
 
-// hookTimeout outlasts a permission request's time in the room.
-const hookTimeout = seats.ApprovalWait + 30*time.Second
+// hookTimeout returns an event's time limit. That of a permission request outlasts its
+// time in the room.
+func hookTimeout(event string) time.Duration {
+	if event == "PermissionRequest" {
+		return seats.LongestApprovalWait + 30*time.Second
+	}
+	return 10 * time.Minute
+}
 
 // httpEvents are the events that are posted to the host. SessionStart is not among
 // them, because as an http hook it never fires.
@@ -126,7 +132,7 @@ func (a *adapter) seatSettings(users layers, style string) ([]byte, error) {
 	}
 	for _, event := range httpEvents {
 		errs = append(errs, hooks.push(event, hookGroup{[]hook{{
-			Type: "http", URL: a.launch.HookURL, Timeout: int(hookTimeout.Seconds()),
+			Type: "http", URL: a.launch.HookURL, Timeout: int(hookTimeout(event).Seconds()),
 			Headers: map[string]string{"Authorization": "Bearer $PULLCEPT_TOKEN"}, Env: []string{"PULLCEPT_TOKEN"},
 		}}}))
 	}

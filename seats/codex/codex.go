@@ -30,6 +30,8 @@ var Kind = seats.Kind{
 	HookMode: true,
 	Traces:   []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX*", "CODEX_CI", "CODEX_MANAGED_*", tokenVariable},
 	New:      newAdapter,
+
+	RemoteControl: true,
 }
 
 const styles = ".codex/output-styles"

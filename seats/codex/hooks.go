@@ -24,7 +24,7 @@ var hookSettings = []struct{ event, more string }{
 	{"PreToolUse", ""},
 	{"PostToolUse", ""},
 	{"PermissionRequest", fmt.Sprintf(",timeout=%d,statusMessage='Asking the room; press Right to answer here'",
-		(seats.ApprovalWait+30*time.Second)/time.Second)},
+		(seats.LongestApprovalWait+30*time.Second)/time.Second)},
 }
 
 func (h *hookSeat) hookFlags() (flags []string) {

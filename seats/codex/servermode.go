@@ -152,6 +152,7 @@ func (r *serverSeat) reconnect(ctx context.Context, srv *server) (*server, *conn
 func (r *serverSeat) serve(ctx context.Context, c *conn) {
 	defer c.close()
 	defer c.recoverPanic()
+	r.startRemoteControl(ctx, c)
 	for {
 		if err := r.follow(ctx, c); err != nil {
 			c.lose(err)

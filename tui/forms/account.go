@@ -102,6 +102,7 @@ func newAccountForm(f *Form, title string, d actions.AccountDraft) *accountForm 
 	a.main.buttons = []*row{
 		button(tr.T("Save"), a.review),
 		{label: tr.T("Edit character"), press: a.editCharacter, shown: a.hasCharacter},
+		a.pairButton(),
 		{label: tr.T("Log"), press: a.showLog, shown: a.isServer},
 		{label: tr.T("Restart"), press: a.restart, shown: a.isServer},
 		{label: tr.T("Delete"), press: func() tea.Cmd { return a.askToDelete(d.Account) }, shown: func() bool {
@@ -128,6 +129,9 @@ func (a *accountForm) draft() (actions.AccountDraft, error) {
 	}
 	if !a.seatKind().HookMode {
 		d.Mode = ""
+	}
+	if !a.seatKind().RemoteControl {
+		d.RemoteControl = false
 	}
 	var first error
 	for _, r := range a.main.rows {

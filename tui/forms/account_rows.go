@@ -180,6 +180,7 @@ func (a *accountForm) seatRows() []*row {
 			func() bool { return a.seatKind().HookMode }, func(d *draft) *string { return &d.Mode }),
 		a.toggle(tr.T("Auto-resume"), tr.T("Tell a seat to go on when its usage limit lifts."), !a.original.NoAutoResume, func(d *draft) *bool { return &d.NoAutoResume }),
 		a.toggle(tr.T("Runs seats"), tr.T("Let it start and stop other seats."), a.original.ControlSeats, func(d *draft) *bool { return &d.ControlSeats }),
+		a.remoteControlRow(),
 		a.words("resume_args", tr.T("On resume"), tr.T("The options that resume the conversation {session_id}."), a.hasNoAdapter, func(d *draft) *[]string { return &d.ResumeArgs }),
 		a.text("ready", tr.T("Ready when"), tr.T("A regular expression for its screen when it can take a post."), a.hasNoAdapter, func(d *draft) *string { return &d.Ready }),
 		a.text("busy", tr.T("Busy when"), tr.T("A regular expression for its screen while it works."), a.hasNoAdapter, func(d *draft) *string { return &d.Busy }),

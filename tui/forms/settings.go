@@ -34,7 +34,7 @@ func Settings(env Env) *Form {
 		return wrap(tr.T("Key bindings are set in config.toml, under [keys.bind]."), env.Theme.Muted, width)
 	}}
 	f.push(&page{title: tr.T("Settings"), rows: append(slices.Clone(fields), f.textRow(""), where), buttons: []*row{
-		button(tr.T("Save"), func() tea.Cmd { return f.saveSettings(fields) }), button(tr.T("Close"), f.back),
+		button(tr.T("Save"), func() tea.Cmd { return f.saveSettings(fields) }), button(tr.T("Phone"), f.openPhone), button(tr.T("Close"), f.back),
 	}})
 	return f
 }

@@ -1,0 +1,50 @@
+package forms
+
+import (
+	"cmp"
+
+	tea "charm.land/bubbletea/v2"
+
+	"pullcept/internal/event"
+	"pullcept/room"
+)
+
+func (a *accountForm) remoteControlRow() *row {
+	tr := a.env.Tr
+	r := a.toggle(tr.T("Remote control"), tr.T("Turn on the CLI's own remote control, for its maker's phone app."),
+		a.original.RemoteControl, func(d *draft) *bool { return &d.RemoteControl })
+	r.shown = func() bool { return a.seatKind().RemoteControl }
+	return r
+}
+
+func (a *accountForm) pairButton() *row {
+	b := button(a.env.Tr.T("Pairing code"), a.showPairing)
+	b.shown = func() bool {
+		return a.original.RemoteControl && len(a.env.Session.Phone().RunningSeats(a.original.ID)) > 0
+	}
+	return b
+}
+
+// showPairing shows a code for each topic in which the account has a running seat.
+func (a *accountForm) showPairing() tea.Cmd {
+	tr, phone := a.env.Tr, a.env.Session.Phone()
+	var lines []string
+	return a.await(func() error {
+		for _, seat := range phone.RunningSeats(a.original.ID) {
+			pairing, err := phone.Pair(a.ctx, seat)
+			if err != nil {
+				return err
+			}
+			title := cmp.Or(seat.Topic().Info().Title, seat.Topic().ID())
+			lines = append(lines, room.OneLine(title+": "+pairing.Code),
+				tr.T("Enter this code in the ChatGPT app before %s.", event.Reader{Translator: tr}.Time(pairing.Expires)))
+		}
+		return nil
+	}, func() tea.Cmd {
+		var rows []*row
+		for _, line := range lines {
+			rows = append(rows, a.textRow(line))
+		}
+		return a.push(&page{title: tr.T("Pairing code"), rows: rows, buttons: []*row{button(tr.T("Back"), a.pop)}})
+	})
+}
