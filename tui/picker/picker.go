@@ -4,7 +4,6 @@ package picker
 
 import (
 	"strings"
-	"sync"
 
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
@@ -69,7 +68,7 @@ type Model struct {
 // New returns a picker over items, which are shown in their order until
 // something is typed.
 func New(t *theme.Theme, title string, items []Item) *Model {
-	m := &Model{Keys: defaultKeys(), Title: title, theme: t, page: 1}
+	m := &Model{Keys: keys.Default(), Title: title, theme: t, page: 1}
 	m.SetItems(items)
 	return m
 }
@@ -176,8 +175,6 @@ func (m *Model) Do(action keys.Action) Result {
 	}
 	return Ignored
 }
-
-var defaultKeys = sync.OnceValue(keys.Default)
 
 func (m *Model) press(key tea.KeyPressMsg) Result {
 	if action, ok := m.Keys.Lookup(uv.Key(key), keys.Picker); ok {
