@@ -8,6 +8,8 @@ import (
 	"runtime/debug"
 	"sync"
 	"time"
+
+	"pullcept/internal/wake"
 )
 
 const (
@@ -142,10 +144,8 @@ func (t *Terminal) runRecovering(f func()) (ok bool) {
 // Write queues input for the program. It never blocks, keeps the order, and
 // takes p whole, or not at all if the program has ended or has stopped reading.
 func (t *Terminal) Write(p []byte) (int, error) {
-	select {
-	case <-t.done:
+	if wake.IsClosed(t.done) {
 		return 0, errEnded
-	default:
 	}
 	t.inputMu.Lock()
 	defer t.inputMu.Unlock()
@@ -204,12 +204,10 @@ func (t *Terminal) Done() <-chan struct{} { return t.done }
 
 // ExitCode returns the program's exit code, or -1 before Done.
 func (t *Terminal) ExitCode() int {
-	select {
-	case <-t.done:
-		return t.process.wait()
-	default:
+	if !wake.IsClosed(t.done) {
 		return -1
 	}
+	return t.process.wait()
 }
 
 // Close ends the program and all that it started, and returns when they are
