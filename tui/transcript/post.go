@@ -121,7 +121,7 @@ func (m *Model) chooseCode(b block) tea.Cmd {
 		m.note = m.tr.T("This post has no code block")
 		return nil
 	case len(codes) == 1:
-		return m.copyCode(codes[0].Text)
+		return m.setRequest(CopyMsg{codes[0].Text})
 	}
 	items := make([]picker.Item, len(codes))
 	for i, code := range codes {
@@ -142,13 +142,9 @@ func (m *Model) pickedCode(result picker.Result) tea.Cmd {
 		m.codes = nil
 	}
 	if result == picker.Chosen {
-		return m.copyCode(item.Value)
+		return m.setRequest(CopyMsg{item.Value})
 	}
 	return nil
-}
-
-func (m *Model) copyCode(text string) tea.Cmd {
-	return m.setRequest(CopyMsg{text})
 }
 
 func (m *Model) showSeen(b block) tea.Cmd {
