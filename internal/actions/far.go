@@ -6,8 +6,12 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"pullcept/internal/far"
 	"pullcept/internal/i18n"
+	"pullcept/internal/project"
+	"pullcept/internal/review"
 	"pullcept/room"
+	"pullcept/seats"
 )
 
 // IsFar reports whether the caller is a seat on another machine, whose paths are that one's.
@@ -34,4 +38,26 @@ func (s *caller) fetchAttachments(draft *room.Draft) (remove func(), err error) 
 	}
 	draft.Attachments = copies
 	return remove, nil
+}
+
+// farCheckout returns a far seat's changes as the project's repository will have them.
+func (svc *Service) farCheckout(seat *seats.Seat) (review.Checkout, error) {
+	p := project.Of(seat.Topic())
+	if p.Dir == "" || p.Base == "" {
+		return review.Checkout{}, i18n.Errorf("%s: %w", seat.Account().Name, far.ErrNotAClone)
+	}
+	return review.Checkout{Dir: p.Dir, Base: "refs/heads/" + p.Base, Far: farWork{svc, seat}}, nil
+}
+
+type farWork struct {
+	svc  *Service
+	seat *seats.Seat
+}
+
+func (w farWork) Fetch(ctx context.Context) (head, files string, err error) {
+	topic := w.seat.Topic()
+	work, err := far.FetchWork(ctx, far.WorkRequest{
+		Topic: topic, Account: w.seat.Account(), Seat: w.seat, Dir: project.Of(topic).Dir, Env: w.svc.Projects.Environ(topic.ID(), nil),
+	})
+	return work.Head, work.Files, err
 }

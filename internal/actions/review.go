@@ -17,6 +17,9 @@ func (s *Session) Checkout(seat *seats.Seat) (review.Checkout, error) {
 	if err := s.Need(WatchPanes); err != nil {
 		return review.Checkout{}, err
 	}
+	if seat.IsFar() {
+		return s.svc.farCheckout(seat)
+	}
 	return review.CheckoutOf(seat)
 }
 

@@ -46,6 +46,7 @@ type seatJSON struct {
 	ResumeAt  time.Time         `json:"resume_at,omitzero"`
 	ExitCode  optional[int]     `json:"exit_code,omitzero"`
 
+	Machine          string         `json:"machine,omitempty"`
 	Dir              string         `json:"dir,omitempty"`
 	SettingUp        bool           `json:"setting_up,omitempty"`
 	Worktree         string         `json:"worktree,omitempty"`
@@ -69,14 +70,14 @@ func (v optional[T]) IsZero() bool                 { return !v.has }
 func (v optional[T]) MarshalJSON() ([]byte, error) { return json.Marshal(v.value) }
 
 func newSeatJSON(s seats.Status) seatJSON {
-	has := s.Worktree != ""
+	has := s.Worktree != "" || s.Machine != "" && s.Branch != ""
 	return seatJSON{
 		Account: s.Name, AccountID: s.Account, Kind: s.Kind, Topic: s.Topic, PID: s.PID,
 		State: s.State, Pending: s.Pending, Held: s.Held, Tool: s.Activity.Tool, Step: s.Step, Session: s.Session,
 		Problem: s.Problem.Code, Cause: errorText(s.Problem.Cause), Cure: errorText(s.Problem.Cure),
 		Question: when(s.AsksInPane(), s.LastTurn.Words),
 		ResetsAt: s.ResetsAt, ResumeAt: s.ResumeAt, ExitCode: optional[int]{s.ExitCode, s.State == seats.Exited},
-		Dir: s.Dir, SettingUp: s.SettingUp, Worktree: s.Worktree, In: s.In, Branch: s.Branch,
+		Machine: s.Machine, Dir: s.Dir, SettingUp: s.SettingUp, Worktree: s.Worktree, In: s.In, Branch: s.Branch,
 		Ahead: optional[int]{s.Ahead, has}, Behind: optional[int]{s.Behind, has}, Conflict: optional[bool]{s.Conflict, has},
 		Uncommitted: optional[bool]{s.Uncommitted > 0, has}, UncommittedFiles: optional[int]{s.Uncommitted, has},
 	}
@@ -100,6 +101,7 @@ func (s seatJSON) describe() string {
 		when(s.Pending > 0, fmt.Sprintf(", %d pending", s.Pending)) +
 		when(s.Held != "", ", held: "+string(s.Held)) +
 		when(s.Problem != "", ", problem: "+string(s.Problem)) +
+		when(s.Machine != "", ", at "+s.Machine) +
 		when(s.Branch != "", ", on "+s.Branch) +
 		when(s.Ahead.value > 0, fmt.Sprintf(", %d ahead", s.Ahead.value)) +
 		when(s.Behind.value > 0, fmt.Sprintf(", %d behind", s.Behind.value)) +

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"pullcept/internal/config"
@@ -52,6 +53,13 @@ func (m *farMachine) goOffline() {
 func (m *farMachine) comeBack() {
 	if err := os.Remove(m.down); err != nil {
 		m.t.Fatal(err)
+	}
+}
+
+func (m *farMachine) signal(pid int, signal syscall.Signal) {
+	m.t.Helper()
+	if pid == 0 || syscall.Kill(pid, signal) != nil {
+		m.t.Fatalf("process %d took no %v", pid, signal)
 	}
 }
 
@@ -126,9 +134,21 @@ func TestAFarSeatOutlastsItsLinkAndItsHost(t *testing.T) {
 	ada.ExpectReceived("<third>")
 	ada.Expect("printed meanwhile")
 	ada.ExpectSettled()
+
+	// A host that is told to go, as at a shutdown, leaves it running. A link that only goes silent is found out.
+	host := room.Status().PID
+	there.signal(host, syscall.SIGTERM)
+	e2e.Wait(t, "the host to end", func() bool { return !e2e.Alive(t, host) })
+	room.Say("<fourth>")
+	ada.ExpectReceived("<fourth>")
+	there.signal(there.keeper(), syscall.SIGSTOP)
+	room.Say("<fifth>")
+	ada.ExpectHeld("offline")
+	there.signal(there.keeper(), syscall.SIGCONT)
+	ada.ExpectSettled()
 	ada.Type("a key")
 	ada.ExpectReceived("a key")
-	for _, mark := range []string{"<first>", "<second>", "<third>"} {
+	for _, mark := range []string{"<first>", "<second>", "<third>", "<fourth>", "<fifth>"} {
 		if n := strings.Count(ada.Received(), mark); n != 1 {
 			t.Errorf("%s came %d times", mark, n)
 		}
@@ -212,6 +232,15 @@ func TestFarSeatsKeepThePromise(t *testing.T) {
 			c.seat.ExpectHeld("busy")
 			gate.Open()
 			c.expectAll()
+			c.askToTouch("refused")
+			c.room.Run("deny", c.room.ExpectApproval("touch refused").ID, "--reason", "use the other folder")
+			c.seat.ExpectSeen("use the other folder")
+			c.seat.ExpectSettled()
+			c.seat.Model.Then(model.Text("never").After(model.NewGate()))
+			c.room.Say("an endless job")
+			c.seat.ExpectSeen("an endless job")
+			c.room.Run("seat", "interrupt", "Ada")
+			c.seat.ExpectState("idle")
 			if usage := c.room.Run("usage", "--json"); !strings.Contains(usage, "input_tokens") {
 				t.Errorf("its figures did not cross: %s", usage)
 			}
@@ -260,5 +289,51 @@ func TestPostsReachAFarModelOnceAmidCutsAndKills(t *testing.T) {
 	ada.ExpectResult("Posted.")
 	if n := strings.Count(room.Run("log"), "said offline"); n != 1 {
 		t.Errorf("it was posted %d times", n)
+	}
+}
+
+func TestAFarSeatsWorkIsReviewedAndLandedHere(t *testing.T) {
+	t.Parallel()
+	there, room := newFarMachine(t), e2e.NewHome(t)
+	git := func(dir string, args ...string) {
+		t.Helper()
+		if out, err := room.Command("git", append([]string{"-C", dir}, args...)...).CombinedOutput(); err != nil {
+			t.Fatalf("git %v: %s", args, out)
+		}
+	}
+	room.WriteFile(filepath.Join(room.Getenv("HOME"), ".gitconfig"), "[user]\nname = test\nemail = test@localhost\n")
+	commit := func(dir, file string) {
+		room.WriteFile(filepath.Join(dir, file), "the text of "+file+"\n")
+		git(dir, "add", file)
+		git(dir, "commit", "-m", "Add "+file)
+	}
+	git(room.Work, "init", "-b", "main")
+	commit(room.Work, "first")
+	git(there.Work, "clone", room.Work, ".")
+	commit(room.Work, "only-here")
+	room.Run("topic", "new", "test", "--dir", room.Work)
+	room.Run("account", "add", "Ada", "--kind", "generic", "--command", "cat", "--via", there.via, "--dir", there.Work, "--worktree")
+	ada := room.Seat("Ada")
+	ada.Launch()
+	var status struct{ Seats []struct{ Dir string } }
+	room.JSON(&status, "status", "--json")
+	dir := status.Seats[0].Dir
+	if !strings.HasPrefix(dir, there.Dir) {
+		t.Fatalf("its worktree is %q", dir)
+	}
+	commit(dir, "committed")
+	room.WriteFile(filepath.Join(dir, "draft"), "not yet\n")
+
+	if diff := room.Run("seat", "diff", "Ada"); !holdsEach(diff, "+the text of committed", "+not yet") || strings.Contains(diff, "only-here") {
+		t.Errorf("its diff is\n%s", diff)
+	}
+	if r := room.Try("seat", "land", "Ada", "--json"); r.Code == 0 || !holdsEach(r.Stdout, "blocked", "draft") {
+		t.Errorf("uncommitted work did not block it: %v", r)
+	}
+	commit(dir, "draft")
+	ada.Stop()
+	room.Run("seat", "land", "Ada")
+	if !room.Exists("committed") || !room.Exists("draft") || !room.Exists("only-here") {
+		t.Error("the project lacks its work, or its own")
 	}
 }

@@ -150,7 +150,7 @@ func (k *keeper) awaitEnd(ctx context.Context) {
 	defer k.watchers.Watch(changed)()
 	deadline := time.NewTimer(dialWait) // for the relay that started it
 	defer deadline.Stop()
-	for wasLinked := false; ; {
+	for leaseRuns := false; ; {
 		select {
 		case <-changed:
 		case <-deadline.C:
@@ -168,10 +168,10 @@ func (k *keeper) awaitEnd(ctx context.Context) {
 			return
 		case linked:
 			deadline.Stop()
-		case wasLinked:
+		case !leaseRuns:
 			deadline.Reset(lease)
 		}
-		wasLinked = linked
+		leaseRuns = !linked
 	}
 }
 
@@ -203,7 +203,7 @@ func (k *keeper) serveConn(ctx context.Context, s *stream) {
 		callSeat: streams(func(ctx context.Context, s *stream, o opening) error { return k.serveSeat(ctx, session, s, o) }),
 		callPane: streams(k.servePane), callPutFile: streams(k.servePutFile), callGetFile: streams(serveGetFile),
 		callStop: answers(k.stop), callAct: answers(k.act), callLastWords: answers(k.lastWords), callSignals: answers(k.signals),
-		callCheck: answers(k.check),
+		callCheck: answers(k.check), callWork: streams(k.serveWork),
 	})
 }
 

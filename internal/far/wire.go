@@ -50,6 +50,7 @@ const (
 	callSignals   call = "signals"
 	callPutFile   call = "put-file"
 	callGetFile   call = "get-file"
+	callWork      call = "work"
 	callCheck     call = "check"
 )
 

@@ -45,6 +45,9 @@ func unlessNotNow(err error) error {
 }
 
 func (q *Queue) catchUp(ctx context.Context, topic *room.Topic, accountID string, isInUse func(Work) bool) error {
+	if q.isFar(accountID) { // its clone has its own way to the base
+		return nil
+	}
 	q.behind.moving.Lock()
 	defer q.behind.moving.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, DefaultTimeout)

@@ -160,7 +160,7 @@ func (q *Queue) AddAuto(ctx context.Context, topic *room.Topic, accountID string
 	if err != nil {
 		return nil, err
 	}
-	if file, err := q.ProjectFile(w); err != nil || !allowsAuto(file) {
+	if file, err := q.ProjectFile(w); err != nil || !allowsAuto(file) || w.isFar {
 		return nil, ErrNotAuto
 	}
 	if obstacle, ok := errors.AsType[failure](w.Obstacle); ok { // in its own worktree, and no person is looking

@@ -118,8 +118,12 @@ func (l *Landing) merge(ctx context.Context, tip string) (string, error) {
 	if err != nil || len(commits) == 0 {
 		return tip, err
 	}
-	if err := s.fetchSubmodules(ctx, w.tree.Root(), w.repo.Root, w.Commit); err != nil {
-		return "", err
+	branch := cmp.Or(w.Branch, w.Name)
+	if !w.isFar {
+		branch = cmp.Or(w.Branch, w.tree.Branch)
+		if err := s.fetchSubmodules(ctx, w.tree.Root(), w.repo.Root, w.Commit); err != nil {
+			return "", err
+		}
 	}
 	after, err := w.squashed(ctx, tip)
 	if err != nil {
@@ -138,7 +142,7 @@ func (l *Landing) merge(ctx context.Context, tip string) (string, error) {
 	if l.request.Squash {
 		return s.squash(ctx, tip, incoming)
 	}
-	return s.merge(ctx, tip, incoming, fmt.Sprintf("Merge branch '%s' into %s", cmp.Or(w.Branch, w.tree.Branch), w.Base))
+	return s.merge(ctx, tip, incoming, fmt.Sprintf("Merge branch '%s' into %s", branch, w.Base))
 }
 
 // prepareAndRun prepares the scratch worktree as a seat's is, and runs the scripts that are not empty.

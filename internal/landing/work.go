@@ -36,6 +36,7 @@ type Work struct {
 	tree       *worktree.Tree
 	repo       git.Repo // as seen from projectDir
 	projectDir string
+	isFar      bool // tree is then nil
 }
 
 // A Commit is one of a seat's.
@@ -46,6 +47,9 @@ func (w Work) Pending() bool { return len(w.Commits) > 0 || len(w.Uncommitted) >
 
 // Look returns an account's work in a topic, whether or not its seat runs. It changes nothing.
 func (q *Queue) Look(ctx context.Context, topic *room.Topic, accountID string) (Work, error) {
+	if account, _ := q.Projects.Config.Account(accountID); account.Via != "" {
+		return q.lookFar(ctx, topic, account)
+	}
 	w, err := q.find(ctx, topic, accountID)
 	if err != nil {
 		return w, err
@@ -68,10 +72,17 @@ func (q *Queue) Look(ctx context.Context, topic *room.Topic, accountID string) (
 	case operation != "":
 		why := i18n.Errorf("a `git %s` is in progress in %s; finish or abort it first", operation, root)
 		w.Obstacle = failure{error: why, result: Blocked}
-	case len(w.Uncommitted) > 0:
-		w.Obstacle = failure{error: i18n.Errorf("these files are not committed; commit or remove them first:"), result: Blocked, files: w.Uncommitted}
+	default:
+		w.Obstacle = w.uncommittedObstacle()
 	}
 	return w, err
+}
+
+func (w Work) uncommittedObstacle() error {
+	if len(w.Uncommitted) > 0 {
+		return failure{error: i18n.Errorf("these files are not committed; commit or remove them first:"), result: Blocked, files: w.Uncommitted}
+	}
+	return nil
 }
 
 // find fills in where the work is, and where it goes.
@@ -113,7 +124,7 @@ func (w Work) baseTip(ctx context.Context) (string, error) {
 	if tip := git.Commit(ctx, w.repo.Root, w.baseRef()); tip != "" {
 		return tip, nil
 	}
-	if !w.repo.Bare && git.HeadRef(ctx, w.repo.Root) == w.baseRef() {
+	if !w.isFar && !w.repo.Bare && git.HeadRef(ctx, w.repo.Root) == w.baseRef() {
 		return w.tree.Base, nil
 	}
 	return "", i18n.Errorf("the base branch %s is gone; bring it back, or choose another with `pullcept topic edit --base BRANCH`", w.Base)

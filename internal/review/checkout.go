@@ -34,6 +34,8 @@ type Checkout struct {
 	// Base is the branch that a worktree's work is compared with, and Start the commit
 	// to use if that is gone. Both are empty for a seat with no worktree.
 	Base, Start string
+	// Far is set for a seat on another machine. Dir is then the project's, and has none of its files.
+	Far Fetcher
 }
 
 // CheckoutOf returns a seat's worktree, or else its folder.
@@ -65,6 +67,9 @@ type Scope struct {
 //
 // It changes neither the files nor the index, and runs no program that git's settings name.
 func (c Checkout) Diff(ctx context.Context, scope Scope, each func(patch []byte) error) (leftOut int, err error) {
+	if c.Far != nil {
+		return 0, c.diffFar(ctx, scope, each)
+	}
 	var (
 		from      string
 		untracked []string
@@ -96,18 +101,27 @@ func (c Checkout) Diff(ctx context.Context, scope Scope, each func(patch []byte)
 
 	patches := &splitter{each: each}
 	command.Stdout = patches
-	// These flags overrule the user's settings. A look inside a submodule would run its filters.
-	command.Args = []string{"diff", "--relative", "--find-renames", "--unified=3", "--src-prefix=a/", "--dst-prefix=b/",
-		"--submodule=short", "--ignore-submodules=dirty", from, "--"}
+	command.Args = diffArgs(from)
 	if _, err := command.Output(ctx); err != nil {
 		return 0, err
 	}
 	return found - len(untracked), patches.flush()
 }
 
+// diffArgs compares a revision with the files, or with another.
+func diffArgs(revisions ...string) []string {
+	// These flags overrule the user's settings. A look inside a submodule would run its filters.
+	return slices.Concat([]string{"diff", "--relative", "--find-renames", "--unified=3", "--src-prefix=a/", "--dst-prefix=b/",
+		"--submodule=short", "--ignore-submodules=dirty"}, revisions, []string{"--"})
+}
+
 // Snapshot stores the files as they are now, for Scope.Since. It makes a git tree
 // that no branch refers to, which `git gc` removes after some weeks.
 func (c Checkout) Snapshot(ctx context.Context) (string, error) {
+	if c.Far != nil {
+		_, files, err := c.Far.Fetch(ctx)
+		return files, err
+	}
 	command, err := c.withoutFilters(ctx)
 	if err != nil {
 		return "", err

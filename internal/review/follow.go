@@ -63,7 +63,7 @@ func (c Checkout) Read(ctx context.Context, scope Scope, progress func(Changes))
 // Follow shows the diff, and again after each change of the files, until ctx ends.
 // A signal on changed also prompts a reading, for folders that cannot be watched.
 func (c Checkout) Follow(ctx context.Context, scope Scope, changed chan struct{}, show func(Changes)) {
-	watching := false
+	watching := c.Far != nil // whose files only a signal can tell of
 	for progress := show; ; progress = nil {
 		start := time.Now()
 		changes := c.Read(ctx, scope, progress)

@@ -93,7 +93,7 @@ func (h realHost) work(ctx context.Context, topic *room.Topic, id string) (landi
 
 func (h realHost) landsByItself(work landing.Work) bool {
 	file, err := h.landings.ProjectFile(work)
-	return err == nil && file.Land == config.LandAuto && file.Check != ""
+	return err == nil && file.Land == config.LandAuto && file.Check != "" && !work.IsFar()
 }
 
 func (h realHost) land(ctx context.Context, topic *room.Topic, id string) error {

@@ -141,6 +141,8 @@ func (t *tile) edit() tea.Cmd {
 	switch {
 	case f == nil:
 		return nil
+	case t.checkout.Far != nil:
+		return t.env.Fail(i18n.Errorf("that file is on %s; edit it there", t.seat.Machine))
 	case f.Change == review.Deleted:
 		return t.env.Fail(i18n.Errorf("%s was deleted, so there is nothing to edit", review.ShowPath(f.Path)))
 	}
