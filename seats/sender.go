@@ -103,8 +103,8 @@ func (x *sender) observe(now time.Time, view View, owed bool, v verdict) {
 // perform does the sender's part of an action, and returns the keys to type.
 func (x *sender) perform(act action, screen vterm.Screen) (keys string) {
 	if x.typing != nil {
-		lines := time.Duration(strings.Count(x.flight.Text, "\n"))
-		x.delivery = x.sized(act, len(x.flight.Text), lines*x.typing.PerLine)
+		lines := strings.Count(x.flight.Text, "\n")
+		x.delivery = x.sized(act, len(x.flight.Text), time.Duration(lines)*x.typing.PerLine)
 	}
 	switch act {
 	case pasteProbe:

@@ -136,9 +136,8 @@ func (p Programs) Where(topicID, accountID string) string {
 		return "folder " + s.Dir
 	}
 	text := fmt.Sprintf("branch %s, %d ahead of its base, %d behind", s.Branch, s.Ahead, s.Behind)
-	for _, part := range (seats.Status{Uncommitted: s.Uncommitted, Conflict: s.Conflict}).DescribeWork(i18n.New("en")) {
-		text += ", " + part
-	}
+	work := seats.Status{Uncommitted: s.Uncommitted, Conflict: s.Conflict}.DescribeWork(i18n.New("en"))
+	text = strings.Join(append([]string{text}, work...), ", ")
 	if s.In != "" {
 		text += ", in the worktree of " + s.In
 	}

@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,7 +37,7 @@ type supervised struct {
 func TestAPersonStopsAnswersAndPaysForEachCLI(t *testing.T) {
 	t.Parallel()
 	for _, kind := range seatKinds {
-		if kind.bare || !strings.Contains("claude codex gemini", kind.cli) {
+		if kind.bare || !slices.Contains([]string{"claude", "codex", "gemini"}, kind.cli) {
 			continue
 		}
 		t.Run(kind.name, func(t *testing.T) {

@@ -18,8 +18,8 @@ import (
 
 // graphemes has, for each script, those on whose width terminals disagree.
 var graphemes = strings.Fields("a Z 7 é e\u0301 a\u0308\u0323 ệ ß й ω ｽ ﾊﾟ ﾄﾞ ｰ 語 か\u3099 ぱ 𠮷 葛\U000E0100 한 \u1112\u1161\u11ab " +
-	"कि क्षि स्ते हिं কো க் கொ ಕೀ ന്ത ශ්‍රී น้ำ ที่ ກຳ ខ្មែ မြ བོ ع لَ שָׁ ሰ ა " +
-	"👍 👍🏽 ❤️ ☺ ✓ ★ 🇯🇵 👩‍💻 1️⃣ ① → ½")
+	"कि क्षि स्ते हिं কো க் கொ ಕೀ ന്ത ශ්\u200dරී น้ำ ที่ ກຳ ខ្មែ မြ བོ ع لَ שָׁ ሰ ა " +
+	"👍 👍🏽 ❤️ ☺ ✓ ★ 🇯🇵 👩\u200d💻 1️⃣ ① → ½")
 
 // onXterm is a script that prints the rows of xterm.js after each of the offsets that it is given.
 const onXterm = `

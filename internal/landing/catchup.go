@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"pullcept/internal/disk"
@@ -206,11 +207,12 @@ func (q *Queue) followSeats() {
 // circumstances is a text that changes when a landing ends, and when a seat of the topic
 // comes to rest or its worktree changes.
 func (q *Queue) circumstances(topicID string) string {
-	text := fmt.Sprintln(len(q.All()))
+	var text strings.Builder
+	fmt.Fprintln(&text, len(q.All()))
 	for _, s := range q.Seats.Statuses() {
 		if s.Topic == topicID && isResting(s) {
-			text += fmt.Sprintln(s.Account, s.Ahead, s.Uncommitted, s.Conflict)
+			fmt.Fprintln(&text, s.Account, s.Ahead, s.Uncommitted, s.Conflict)
 		}
 	}
-	return text
+	return text.String()
 }

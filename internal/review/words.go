@@ -2,6 +2,7 @@ package review
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
@@ -44,8 +45,8 @@ func pairRuns(lines []Line, removed, added, end int) {
 		best[i] = make([]int, len(now)+1)
 	}
 	ifPaired := func(i, j int) int { return 1 + sharedEnds(old[i].Text, now[j].Text) + best[i+1][j+1] }
-	for i := len(old) - 1; i >= 0; i-- {
-		for j := len(now) - 1; j >= 0; j-- {
+	for i := range slices.Backward(old) {
+		for j := range slices.Backward(now) {
 			best[i][j] = max(ifPaired(i, j), best[i+1][j], best[i][j+1])
 		}
 	}

@@ -100,10 +100,10 @@ func readDialog(screen vterm.Screen) (d dialog) {
 	if typesText {
 		d.yesKey = ""
 	}
-	var last string
+	var last strings.Builder
 	for y := max(0, screen.Rows-5); y < screen.Rows; y++ {
-		last += strings.Trim(screen.Row(y), "│ ")
+		last.WriteString(strings.Trim(screen.Row(y), "│ "))
 	}
-	d.shown = d.yesKey != "" || dialogHint.MatchString(d.text+adapt.WithoutSpace(last))
+	d.shown = d.yesKey != "" || dialogHint.MatchString(d.text+adapt.WithoutSpace(last.String()))
 	return d
 }

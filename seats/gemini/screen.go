@@ -103,12 +103,13 @@ func readStatus(screen vterm.Screen) string {
 		boxTop = screen.Rows
 	}
 	from := max(0, boxTop-statusRows)
-	status := timer.FindString(adapt.WithoutSpace(joinRows(screen, from, boxTop)))
+	parts := []string{timer.FindString(adapt.WithoutSpace(joinRows(screen, from, boxTop)))}
 	for y := from; y < boxTop; y++ {
 		if row := screen.Row(y); adapt.StartsWithSpinner(row) {
-			status += row
+			parts = append(parts, row)
 		}
 	}
+	status := strings.Join(parts, "")
 	if status == "" && strings.Contains(adapt.WithoutSpace(joinRows(screen, 0, boxTop)), shellHasFocus) {
 		return shellHasFocus
 	}

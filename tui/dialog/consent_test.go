@@ -28,7 +28,7 @@ func TestConsentIsNotGivenToWhatWasNeverInView(t *testing.T) {
 	draw()
 	d.Update(tea.KeyPressMsg{Code: tea.KeyEnd})
 	draw()
-	for presses := 0; presses < 50; presses++ {
+	for range 50 {
 		if closed, _ := d.Update(yes); closed {
 			break
 		}

@@ -69,7 +69,7 @@ func hunkRows(l *look.Look, hunks string, width int) (rows []theme.Line) {
 		line = strings.TrimSuffix(strings.TrimSuffix(line, lineEnd), "\n")
 		line = look.DiffText(line)
 		sign := line[:min(len(line), 1)]
-		if !strings.Contains(`+- @\`, sign) {
+		if !strings.ContainsAny(sign, `+- @\`) {
 			sign = ""
 		}
 		text, style := line[len(sign):], styles[sign]

@@ -110,9 +110,10 @@ func (e *Env) AddTile(t Tile) {
 		return
 	}
 	e.Tiles[slices.Index(e.Tiles, old)] = t
-	if old == e.Focus.part {
+	switch old {
+	case e.Focus.part:
 		e.Focus.Set(t)
-	} else if old == e.Focus.lastTile {
+	case e.Focus.lastTile:
 		e.Focus.lastTile = t
 	}
 	old.Close()
