@@ -138,11 +138,16 @@ func (l link) Ask(ctx context.Context, request Request) Decision {
 // hold then says that a person may be on their way to answer it.
 func (m *Manager) HoldApprovals(hold func() bool) { m.approvals.hold.Store(&hold) }
 
+func (a *approvals) isHolding() bool {
+	hold := a.hold.Load()
+	return hold != nil && (*hold)()
+}
+
 // expiry returns a channel that gives a value once a request that opens now has had its time.
 func (a *approvals) expiry() (expired <-chan time.Time, stop func()) {
 	long := time.NewTimer(LongestApprovalWait)
 	usual := time.AfterFunc(ApprovalWait, func() {
-		if hold := a.hold.Load(); hold == nil || !(*hold)() {
+		if !a.isHolding() {
 			long.Reset(0)
 		}
 	})

@@ -149,6 +149,9 @@ func (m Mirror) Ended() {
 	})
 }
 
+// HoldsApprovals reports whether the room keeps requests open past ApprovalWait.
+func (m Mirror) HoldsApprovals() bool { return m.s.manager.approvals.isHolding() }
+
 // Ask is Link.Ask.
 func (m Mirror) Ask(ctx context.Context, request Request) Decision {
 	return link{m.s}.Ask(ctx, request)

@@ -31,7 +31,7 @@ func (s *Seat) Pair(ctx context.Context) (Pairing, error) {
 	}
 	pairer, ok := s.adapter.(Pairer)
 	if !ok {
-		return Pairing{}, i18n.Errorf("%s gives no pairing code. Claude Code shows its link in its pane, and Codex has no remote control in hook mode", status.Name)
+		return Pairing{}, i18n.Errorf("%s gives no pairing code. Only Codex does, on this machine and not in hook mode", status.Name)
 	}
 	return pairer.Pair(ctx)
 }

@@ -173,7 +173,7 @@ func (c *connection) sendOrders(ctx context.Context) error {
 func (c *connection) send(posts []room.Post) error {
 	c.sending.Lock()
 	defer c.sending.Unlock()
-	o := orders{Hold: c.mirror.Hold(), Size: c.size(), Answers: map[string]seats.Decision{}}
+	o := orders{Hold: c.mirror.Hold(), HoldsApprovals: c.mirror.HoldsApprovals(), Size: c.size(), Answers: map[string]seats.Decision{}}
 	var done effects
 	c.locked(func() {
 		o.Told = c.told

@@ -41,6 +41,8 @@ type orders struct {
 	Hold    seats.Hold
 	Size    size
 	Answers map[string]seats.Decision `json:",omitempty"` // by the approval's id
+	// HoldsApprovals is set while the room keeps requests open for as long as their CLIs wait.
+	HoldsApprovals bool
 	// Told is the position in the keeper's log up to which its notices are in the room.
 	Told    room.Pos
 	Effects effects

@@ -203,6 +203,8 @@ func (k *keeper) obey(s *seating, o orders) error {
 		}
 	})
 	k.seats.HoldAll(o.Hold) // before the posts that it is to hold
+	holds := o.HoldsApprovals
+	k.seats.HoldApprovals(func() bool { return holds })
 	if err := k.addPosts(s.topic, o.Posts); err != nil {
 		return err
 	}
