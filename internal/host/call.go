@@ -18,6 +18,7 @@ import (
 	"pullcept/internal/commands"
 	"pullcept/internal/i18n"
 	"pullcept/room"
+	"pullcept/tui"
 	"pullcept/vterm"
 )
 
@@ -28,7 +29,7 @@ type call struct {
 	ssh     ssh.Session
 	request Request
 	pty     *ssh.Pty // nil unless the caller has a terminal in raw mode
-	resizes <-chan ssh.Window
+	resizes <-chan tui.Size
 }
 
 // serve runs the command of an ssh session, and returns its exit status.

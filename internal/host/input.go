@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"pullcept/internal/i18n"
+	"pullcept/tui"
 )
 
 // input is a caller's standard input. The local client is asked for it when it
@@ -89,10 +90,10 @@ func (i interruptible) Read(p []byte) (int, error) {
 
 // latestSizes always takes a terminal's changes of size, which would otherwise
 // hold up its connection, and keeps the newest for whoever wants it.
-func latestSizes(s ssh.Session) <-chan ssh.Window {
+func latestSizes(s ssh.Session) <-chan tui.Size {
 	_, changes, _ := s.Pty()
 	<-changes // the size that the terminal came with, which is no change
-	latest := make(chan ssh.Window, 1)
+	latest := make(chan tui.Size, 1)
 	go func() {
 		defer close(latest)
 		for size := range changes {
@@ -100,7 +101,7 @@ func latestSizes(s ssh.Session) <-chan ssh.Window {
 			case <-latest:
 			default:
 			}
-			latest <- size
+			latest <- tui.Size{Cols: size.Width, Rows: size.Height}
 		}
 	}()
 	return latest

@@ -31,7 +31,7 @@ func (c *call) Screen(session *actions.Session, topic, seat string) error {
 	defer session.Phone().AttachScreen()()
 	err := tui.Run(c.Ctx, tui.Options{
 		Session: session, In: c.In, Out: c.ssh, Env: c.request.Env, Dir: c.Dir,
-		Cols: c.pty.Window.Width, Rows: c.pty.Window.Height, Resize: c.sizes(),
+		Cols: c.pty.Window.Width, Rows: c.pty.Window.Height, Resize: c.resizes,
 		Topic: topic, Seat: seat,
 	})
 	if errors.Is(err, errStopped) { // someone asked for that, perhaps on this very screen
@@ -39,17 +39,4 @@ func (c *call) Screen(session *actions.Session, topic, seat string) error {
 		return nil
 	}
 	return err
-}
-
-func (c *call) sizes() <-chan tui.Size {
-	sizes := make(chan tui.Size)
-	go func() {
-		for window := range c.resizes {
-			select {
-			case sizes <- tui.Size{Cols: window.Width, Rows: window.Height}:
-			case <-c.Ctx.Done():
-			}
-		}
-	}()
-	return sizes
 }

@@ -13,6 +13,7 @@ import (
 	gossh "golang.org/x/crypto/ssh"
 
 	"pullcept/internal/actions"
+	"pullcept/tui"
 )
 
 // Limits of each ssh listener.
@@ -132,7 +133,7 @@ type channelContext struct {
 	open context.Context
 	// These are set before the session's handler starts, if it has a terminal.
 	pty     *ssh.Pty
-	resizes <-chan ssh.Window
+	resizes <-chan tui.Size
 }
 
 func handleChannel(server *ssh.Server, conn *gossh.ServerConn, channel gossh.NewChannel, ctx ssh.Context) {
