@@ -164,6 +164,15 @@ func (f *accountFlags) save(c *Call, d actions.AccountDraft) (config.Account, er
 	return a, err
 }
 
+// create is save for a new account, whose id it prints.
+func (f *accountFlags) create(c *Call, d actions.AccountDraft) error {
+	a, err := f.save(c, d)
+	if err == nil && !f.DryRun {
+		_, err = fmt.Fprintln(c.Out, a.ID)
+	}
+	return err
+}
+
 type accountAddCmd struct {
 	Name   string   `arg:"" help:"The name that it speaks and is addressed by."`
 	Args   []string `arg:"" optional:"" help:"After --, options for the CLI or server, passed as they are."`
@@ -184,11 +193,7 @@ func (cmd *accountAddCmd) Run(c *Call) error {
 	if _, err := c.Session.Config().Check(config.Account{Name: "-", Server: "-", Kind: a.Kind}); err != nil {
 		return exitError{err, ExitUsage}
 	}
-	a, err := cmd.save(c, actions.AccountDraft{Account: a})
-	if err == nil && !cmd.DryRun {
-		_, err = fmt.Fprintln(c.Out, a.ID)
-	}
-	return err
+	return cmd.create(c, actions.AccountDraft{Account: a})
 }
 
 type accountCopyCmd struct {
@@ -203,11 +208,7 @@ func (cmd *accountCopyCmd) Run(c *Call) error {
 		return err
 	}
 	d.Name = cmd.NewName
-	a, err := cmd.save(c, d)
-	if err == nil && !cmd.DryRun {
-		_, err = fmt.Fprintln(c.Out, a.ID)
-	}
-	return err
+	return cmd.create(c, d)
 }
 
 func presetAccount(name string) (config.Account, error) {
@@ -295,10 +296,7 @@ func (cmd *accountListCmd) Run(c *Call) error {
 		})
 		rows = append(rows, []string{a.Name, a.Kind + when(me, " (you)"), a.ID, when(a.Via != "", a.Machine()+":") + cmp.Or(a.Dir, a.Project)})
 	}
-	if cmd.JSON {
-		return c.JSON(list)
-	}
-	return c.table(rows)
+	return c.list(cmd.JSON, list, rows)
 }
 
 type accountArg struct {
