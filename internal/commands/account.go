@@ -88,18 +88,22 @@ func (f *accountFlags) apply(c *Call, d *actions.AccountDraft) (err error) {
 		}
 	}
 	if f.Color != nil {
-		if d.Hue, err = config.ParseHue(*f.Color); err != nil {
+		d.Hue, err = config.ParseHue(*f.Color)
+		if err != nil {
 			return exitError{err, ExitUsage}
 		}
 	}
 	if f.ResumeArgs != nil {
-		if d.ResumeArgs, err = config.SplitArgs(*f.ResumeArgs); err != nil {
+		d.ResumeArgs, err = config.SplitArgs(*f.ResumeArgs)
+		if err != nil {
 			return exitError{err, ExitUsage}
 		}
 	}
 	if f.Avatar != nil {
-		if d.Avatar = *f.Avatar; d.Avatar != "" && !config.IsEmoji(d.Avatar) {
-			if d.Picture, err = c.Session.Files().ReadPicture(c.Path(d.Avatar)); err != nil {
+		d.Avatar = *f.Avatar
+		if d.Avatar != "" && !config.IsEmoji(d.Avatar) {
+			d.Picture, err = c.Session.Files().ReadPicture(c.Path(d.Avatar))
+			if err != nil {
 				return err
 			}
 		}
@@ -185,7 +189,8 @@ func (cmd *accountAddCmd) Run(c *Call) error {
 	a := config.Account{Kind: strings.ToLower(cmd.Kind)}
 	if cmd.Preset != nil {
 		var err error
-		if a, err = presetAccount(*cmd.Preset); err != nil {
+		a, err = presetAccount(*cmd.Preset)
+		if err != nil {
 			return err
 		}
 	}
