@@ -30,6 +30,8 @@ jobs:
           version: v2.11.2
           install-only: true
       - if: runner.os == 'Linux'
+        uses: mamba-org/setup-micromamba@v2 # for ntfy
+      - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install -y tmux openssh-server
       - if: runner.os == 'macOS'
         run: brew install tmux
