@@ -34,6 +34,8 @@ var benchmarks = []benchmark{
 	{"screen", "post to screen", benchPostToScreen},
 	{"crowd", "key to echo with 20 terminals attached, one frozen", benchCrowd},
 	{"receipt", "post to receipt on an idle Claude Code, opencode and Copilot CLI seat", benchReceipt},
+	{"far-echo", "key to echo in a pane behind ssh", benchFarEcho},
+	{"far-receipt", "post to receipt on an idle Claude Code seat behind ssh", benchFarReceipt},
 	{"turns", "model requests for one talk of 60 posts among four Claude Code seats", benchTurns},
 	{"topic", "opening, typing in and searching a topic of 1,000,000 posts", benchTopic},
 	{"tasks", "opening a topic of 1,000,000 posts and 1,000 tasks", benchTasks},

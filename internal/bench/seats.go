@@ -62,9 +62,9 @@ func benchReceipt(l *lab) {
 
 // timeReceipts times from the start of `pullcept say` until `pullcept events`
 // reports that the seat is working and is owed nothing.
-func timeReceipts(l *lab, kind string) (times timings) {
+func timeReceipts(l *lab, kind string, flags ...string) (times timings) {
 	h := l.newHost()
-	server := h.seat(kind, "Ada")
+	server := h.seat(kind, "Ada", flags...)
 	follow := h.command("events", "--json")
 	stream, err := follow.StdoutPipe()
 	l.check(err)

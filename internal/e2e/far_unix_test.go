@@ -38,7 +38,7 @@ func newFarMachine(t *testing.T) *farMachine {
 			text, _ := os.ReadFile(logs[0])
 			t.Logf("the keeper's log:\n%s", text[max(0, len(text)-6000):])
 		}
-		if pid := m.keeper(); t.Failed() && pid != 0 && e2e.Alive(t, pid) {
+		if pid := m.keeper(); pid != 0 && e2e.Alive(t, pid) { // sshd ends with the test, before the room can stop a seat
 			e2e.Kill(t, pid)
 		}
 	})
@@ -290,6 +290,9 @@ func TestPostsReachAFarModelOnceAmidCutsAndKills(t *testing.T) {
 	if n := strings.Count(room.Run("log"), "said offline"); n != 1 {
 		t.Errorf("it was posted %d times", n)
 	}
+	cli := ada.Status().PID
+	ada.Stop()
+	there.expectNothingRuns(cli)
 }
 
 func TestAFarSeatsWorkIsReviewedAndLandedHere(t *testing.T) {

@@ -144,18 +144,26 @@ func (a *accountForm) launchRows() []*row {
 		}
 		return env.Masked()
 	}
+	via := newTextLine(a.original.Via)
+	isFar := func() bool { return unquote(via.value()) != "" }
+	path := func(text string) string {
+		if isFar() { // only that machine knows what ~ is
+			return unquote(text)
+		}
+		return config.ExpandHome(unquote(text))
+	}
 	return []*row{
 		a.add(fieldRow("dir", tr.T("Folder"), tr.T("Where it works. Empty is the folder that it is started from."), newTextLine(a.original.Dir)), a.isSeat,
 			func(d *draft, text string) error {
-				d.Dir = config.ExpandHome(unquote(text))
-				if d.Dir != "" && !filepath.IsAbs(d.Dir) {
+				d.Dir = path(text)
+				if d.Dir != "" && !isFar() && !filepath.IsAbs(d.Dir) {
 					return i18n.Errorf("write the folder's whole path, or one that starts with ~")
 				}
 				return nil
 			}),
 		a.add(fieldRow("command", tr.T("Command"), tr.T("The program alone, by name or path. Empty is the kind's own."), newTextLine(a.original.Command)), a.hasCommand,
 			func(d *draft, text string) error {
-				d.Command = config.ExpandHome(unquote(text))
+				d.Command = path(text)
 				return nil
 			}),
 		a.words("args", tr.T("Options"), tr.T("Separated by spaces. Put quotes round one that has spaces in it."), a.hasCommand, func(d *draft) *[]string { return &d.Args }),
@@ -163,6 +171,11 @@ func (a *accountForm) launchRows() []*row {
 			func(d *draft, text string) (err error) {
 				d.Env, err = config.ParseMaskedEnv(text, a.secrets)
 				return err
+			}),
+		a.add(fieldRow("via", tr.T("Machine"), tr.T("A command that reaches another machine, such as ssh box. Empty is this one."), via), a.isSeat,
+			func(d *draft, text string) error {
+				d.Via = text
+				return nil
 			}),
 	}
 }
