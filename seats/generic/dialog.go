@@ -11,7 +11,8 @@ import (
 
 var (
 	// question matches the cursor's row at the prompts that every kind of program has.
-	question = regexp.MustCompile(`(?i)([\[(]y(es)?[/,]no?([/,]\S+)?[\])]( ?[\[(]\w+[\])])?|\(y\)es\b.*|pass(word|phrase)[^:]*:)\W*$`)
+	question = regexp.MustCompile(`(?i)([\[(]y(es)?[/,]no?([/,]\S+)?[\])]( ?[\[(]\w+[\])])?|\(y\)es\b.*|pass(word|phrase)[^:]*:|` +
+		`^(rm|cp|mv|ln): .*\?|^#\?|(press|hit) \W?(enter|return)\W? to (continue|proceed))\W*$`)
 	// dialogRow matches a row of the dialogs that agent CLIs commonly draw.
 	dialogRow = regexp.MustCompile(`(?i)permission required|allow (once|execution)|waiting for user|press any key|` +
 		`\benter (to )?(confirm|select)\b|\besc (to )?(cancel|dismiss)\b|^[\s│┃]*[❯›>●▶→]\s*\d[.)] (yes|no|allow)\b`)

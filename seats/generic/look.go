@@ -39,6 +39,8 @@ type adapter struct {
 	drawnAt time.Duration // its age when that ended
 	isShell bool
 	asking  bool
+	// atShellPrompt is set if the last look found the prompt of a shell that is out of sight.
+	atShellPrompt bool
 	// pastedQuestion is set if the text that we last pasted ends like a question.
 	pastedQuestion bool
 	reported       string // the last state by OSC 7501
@@ -56,6 +58,7 @@ func (a *adapter) Status(status vterm.Status) {
 func (a *adapter) Keys(data []byte) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	a.isShell = a.isShell || a.atShellPrompt // a command will hide the prompt, and the shell stays
 	if a.asking {
 		a.guess.noteAnswer()
 		a.echo.answered = a.echo.answered || a.echo.ignored

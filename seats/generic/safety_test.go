@@ -18,6 +18,7 @@ func TestPostsAreHeldFromWhatWouldRunThem(t *testing.T) {
 	for _, line := range []string{
 		"/bin/bash", "bash --norc -il", "bash --rcfile rc -o vi", "sh -s arg", "zsh-5.9 -f", "env A=1 fish", "docker exec -it box sh", "wsl.exe",
 		`C:\Windows\CMD.EXE /k`, "pwsh -NoLogo -ExecutionPolicy Bypass", "pwsh -NoExit -File a.ps1", "python3.13 -q", "python -i a.py", "node", "psql db",
+		"python3 -m code", "python -masyncio",
 	} {
 		if !held(line, "", "> ") || held(line, "^> ", "> ") {
 			t.Errorf("%s: want it held until it has a ready pattern", line)
@@ -31,10 +32,24 @@ func TestPostsAreHeldFromWhatWouldRunThem(t *testing.T) {
 			t.Errorf("%s is held", line)
 		}
 	}
-	for _, prompt := range []string{"aki@box:~/src$ ", "[root@box /]# ", "(venv) aki@mac src % ", "bash-5.2$ ", `PS C:\Users\aki> `} {
+	for _, prompt := range []string{"aki@box:~/src$ ", "[root@box /]# ", "(venv) aki@mac src % ", "bash-5.2$ ", `PS C:\Users\aki> `, "$ ", "# ", "/ # ", "box% "} {
 		if !held("ssh box", "", prompt) {
 			t.Errorf("not held at %q", prompt)
 		}
+	}
+	for _, output := range []string{"50% ", "#", "it costs $ ", ">>> "} {
+		if held("agent", "", output) {
+			t.Errorf("held at %q", output)
+		}
+	}
+}
+
+func TestAShellOutOfSightStaysHeldWhileItsCommandRuns(t *testing.T) {
+	a := start(t, seats.Launch{Path: "ssh", Account: config.Account{Args: []string{"box"}}})
+	a.Look(sightOf("aki@box:~$ ", time.Second))
+	a.Keys([]byte("sleep 60\r"))
+	if !a.Look(sightOf("aki@box:~$ sleep 60\r\n", time.Second)).Problem.Holds {
+		t.Error("a post would be typed, and the shell would read it after the command")
 	}
 }
 
@@ -63,6 +78,7 @@ func TestCommonDialogsNeedNoPattern(t *testing.T) {
 	for _, output := range []string{
 		"Permission required\r\n$ touch x\r\n", "touch x\r\n⇆ select  enter confirm", "│ ❯ 1. Yes\r\n│   2. No\r\n", "Run?\r\n↑↓ · Esc to cancel\r\n",
 		"Run it? (Y)es/(N)o [Yes]: ", "Stage this hunk [y,n,q]? ", "Go on? [y/n] (n): ",
+		"rm: remove regular file 'a'? ", "1) keep\r\n2) delete\r\n#? ", "Press [Enter] to continue...",
 	} {
 		if got := start(t, seats.Launch{}).Look(sightOf(output, time.Second)).State; got != seats.Asking {
 			t.Errorf("%q: %s", output, got)

@@ -19,6 +19,8 @@ const problemShell seats.ProblemCode = "shell"
 var (
 	shells       = []string{"sh", "bash", "rbash", "zsh", "dash", "ash", "ksh", "mksh", "yash", "csh", "tcsh", "fish", "nu", "elvish", "xonsh"}
 	interpreters = []string{"python", "py", "ipython", "node", "deno", "ruby", "perl", "php", "lua", "tclsh"}
+	// consoleModules make Python read code from its input.
+	consoleModules = []string{"code", "asyncio", "pdb", "IPython"}
 	// consoles run what is typed whatever their arguments are.
 	consoles = []string{"irb", "psql", "mysql", "sqlite", "gdb", "vi", "vim", "nvim"}
 	// wrappers run a command that is among their arguments.
@@ -29,6 +31,8 @@ var (
 	programSuffix = regexp.MustCompile(`[-\d.]*(\.exe)?$`)
 	// shellPrompt matches the usual prompts of a shell that is out of sight, as behind ssh.
 	shellPrompt = regexp.MustCompile(`^(\(\S+\) )?(\[?[\w.-]+@[\w.-]+[: ].*[$#%]|\w*sh(-[\d.]+)?[$#]|(PS )?[A-Z]:\\.*>|PS /.*>)\s*$`)
+	// barePrompt matches those of sh, BusyBox and zsh, which other output can also begin with.
+	barePrompt = regexp.MustCompile(`^(([~/][!-~]* ?)?[$#%]|[A-Za-z][\w.-]*%)$`)
 )
 
 // programName returns "python" for C:\bin\Python3.13.exe, and "bash" for a login's -bash.
@@ -74,8 +78,10 @@ func hasScript(args []string, readsInput string) bool {
 		case strings.HasPrefix(arg, "--"), strings.HasPrefix(arg, "+"):
 		case !strings.HasPrefix(arg, "-"):
 			return true
-		case strings.HasPrefix(arg, "-m") && len(arg) > 2: // as in python -mcode
-			return true
+		case arg == "-m" && i+1 < len(args):
+			return !slices.Contains(consoleModules, args[i+1])
+		case strings.HasPrefix(arg, "-m") && len(arg) > 2: // as in python -maider
+			return !slices.Contains(consoleModules, arg[2:])
 		case strings.Contains(arg, readsInput):
 			return false
 		}
@@ -100,6 +106,14 @@ func foregroundLine(pid int) []string {
 	return strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")
 }
 
+// showsShellPrompt reports whether the cursor stands at what looks like a shell's prompt.
+func showsShellPrompt(sight seats.Sight) bool {
+	cursor := sight.Screen.Cursor
+	row := strings.TrimRight(sight.Screen.Row(cursor.Y), " ")
+	waitsAfterSpace := cursor.X == len(row)+1 && sight.Quiet >= quiet
+	return shellPrompt.MatchString(row) || waitsAfterSpace && barePrompt.MatchString(row)
+}
+
 // shellProblem holds the posts of a program that would run them, unless the
 // account has a ready pattern. Once a shell has had the terminal that lasts, since
 // it reads what its commands leave unread.
@@ -108,7 +122,8 @@ func (a *adapter) shellProblem(sight seats.Sight) seats.Problem {
 		return seats.Problem{}
 	}
 	a.isShell = a.isShell || runsItsInput(foregroundLine(sight.PID))
-	if !a.isShell && !shellPrompt.MatchString(sight.Screen.Row(sight.Screen.Cursor.Y)) {
+	a.atShellPrompt = showsShellPrompt(sight)
+	if !a.isShell && !a.atShellPrompt {
 		return seats.Problem{}
 	}
 	return seats.Problem{
