@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 )
 
@@ -178,6 +179,7 @@ func (s *Seat) stuckProblem() Problem {
 	return p
 }
 
+// safeCommand names the topic, since the account may also be seated in the reader's current one.
 func (s *Seat) safeCommand() string {
-	return "pullcept seat safe " + s.manager.options.Config.Argument(s.account)
+	return "pullcept seat safe " + s.manager.options.Config.Argument(s.account) + " -t " + config.QuoteWord(s.topic.ID())
 }

@@ -27,7 +27,7 @@ func TestPostsThatWaitTooLongAreReportedOnce(t *testing.T) {
 	}{
 		ProblemDialog:  {func(c *fakeCLI, on bool) { c.dialog = on }, "a dialog or menu is open"},
 		ProblemTyping:  {func(c *fakeCLI, on bool) { c.box = map[bool]string{true: "draft"}[on] }, "text in its input box"},
-		ProblemUnknown: {func(c *fakeCLI, on bool) { c.world.garbled = on }, "run `pullcept seat safe Ada`"},
+		ProblemUnknown: {func(c *fakeCLI, on bool) { c.world.garbled = on }, "run `pullcept seat safe Ada -t "},
 		ProblemSilent:  {func(c *fakeCLI, on bool) { c.seemsToWork = on }, "its screen has stopped changing"},
 	} {
 		t.Run(string(code), func(t *testing.T) {
