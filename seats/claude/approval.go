@@ -149,9 +149,12 @@ func describe(e hooks.Event) (seats.Request, []rule) {
 	return card, rules
 }
 
-// patchFor returns the diff of an Edit or a Write. Input with a field that we do
-// not know gets none, since the diff would hide that field.
+// patchFor returns the diff of an Edit, a Write or a NotebookEdit. Input with a field
+// that we do not know gets none, since the diff would hide that field.
 func patchFor(e hooks.Event) *seats.Patch {
+	if e.Tool == "NotebookEdit" {
+		return notebookPatch(e.ToolInput)
+	}
 	var input struct {
 		File       string  `json:"file_path"`
 		Content    *string `json:"content"`
