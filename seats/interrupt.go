@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"pullcept/internal/i18n"
@@ -56,6 +57,26 @@ func (s *Seat) Interrupt(ctx context.Context) error { return s.await(ctx, s.inte
 // is the next thing that the model reads.
 func (s *Seat) InterruptFor(ctx context.Context, post room.Post) error {
 	return s.await(ctx, s.interruptFor(post.Pos, 0))
+}
+
+// ReportDenial is for a CLI that goes on after a denial, and takes no posts during a
+// turn. If a post names the link's seat, the turn is ended so that the post comes next.
+func ReportDenial(l Link) {
+	s, ok := l.(link)
+	if !ok {
+		return
+	}
+	var named room.Pos
+	s.update(func() {
+		s.ledger.scan()
+		i := slices.IndexFunc(s.ledger.owed, func(p owedPost) bool { return p.named })
+		if i >= 0 && s.guard(time.Now()) == "" {
+			named = s.ledger.owed[i].To
+		}
+	})
+	if named != 0 {
+		s.interruptFor(named, denialLag)
+	}
 }
 
 // interruptFor makes the request, or joins the one under way. It is nil if no CLI runs.

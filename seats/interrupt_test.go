@@ -45,6 +45,22 @@ func TestAnInterruptForAPostSparesTheTurnThatHasIt(t *testing.T) {
 	}
 }
 
+func TestADenialEndsTheTurnOnlyForAPostThatNamesTheSeat(t *testing.T) {
+	inWorld(t, nil, func(w *world) {
+		interruptible(w)
+		w.say("work")
+		w.pass(time.Second)
+		w.say("for anyone")
+		ReportDenial(link{w.seat})
+		w.pass(5 * time.Second)
+		w.expect(Working, HeldBusy)
+		w.say("use the other folder", "Ada")
+		ReportDenial(link{w.seat})
+		w.pass(5 * time.Second)
+		w.expectPrompts("work", "use the other folder")
+	})
+}
+
 func TestAPromptThatComesBackIsErasedAndGoesWithTheNextInput(t *testing.T) {
 	inWorld(t, nil, func(w *world) {
 		interruptible(w)

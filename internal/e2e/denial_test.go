@@ -57,3 +57,18 @@ func TestAGenericSeatWithNoPatternsHoldsPostsAtARealDialog(t *testing.T) {
 		t.Error("a post approved the command")
 	}
 }
+
+func TestAfterADenialCodexReadsThePostThatNamesItNext(t *testing.T) {
+	t.Parallel()
+	room := e2e.Start(t)
+	ada := room.Agent("codex", "Ada", e2e.Setup{}).Start()
+	ada.Model.On("clean up", model.Shell("touch wrong"), model.Text("never").After(model.NewGate()))
+	room.Say("clean up")
+	request := room.ExpectApproval("touch wrong")
+	room.Say("use the other folder", "Ada")
+	room.Run("deny", request.ID)
+	ada.ExpectOnce("use the other folder")
+	if room.Exists("wrong") {
+		t.Error("the denied command ran")
+	}
+}

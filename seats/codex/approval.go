@@ -94,7 +94,11 @@ func (r *serverSeat) ask(c *conn, m message) {
 		defer r.change(func() { delete(r.asks, id) })
 		defer closeCard()
 		results := map[seats.Decision]string{seats.Deny: card.deny, seats.Once: card.once, seats.Always: card.always}
-		if result := results[r.Link.Ask(ctx, card.Request)]; result != "" {
+		decision := r.Link.Ask(ctx, card.Request)
+		if decision == seats.Deny {
+			seats.ReportDenial(r.Link)
+		}
+		if result := results[decision]; result != "" {
 			if err := c.write(message{ID: m.ID, Result: json.RawMessage(result)}); err != nil {
 				r.Log.Warn("an answer did not reach Codex", "error", err)
 			}

@@ -142,6 +142,7 @@ func (h *hookSeat) ask(ctx context.Context, event hooks.Event) hooks.Reply {
 	case seats.Unanswered:
 		return hooks.Reply{}
 	case seats.Deny:
+		seats.ReportDenial(h.Link)
 		verdict = `{"behavior":"deny","message":"A person in the room denied this."}`
 	case seats.Once, seats.Always:
 	}

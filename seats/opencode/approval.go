@@ -68,7 +68,11 @@ func (a *adapter) ask(p permission) {
 		a.cards[p.ID] = closeCard
 		go a.showSession()
 		go func() {
-			answer, answered := replies[a.Link.Ask(ctx, p.request(input))]
+			decision := a.Link.Ask(ctx, p.request(input))
+			if decision == seats.Deny {
+				seats.ReportDenial(a.Link)
+			}
+			answer, answered := replies[decision]
 			if !answered {
 				return
 			}
