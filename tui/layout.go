@@ -120,7 +120,7 @@ func (l *layout) save() {
 	if t := l.CurrentTile(); t != nil {
 		p.Pane = t.ID()
 	}
-	l.Session.Screen().SetPreferences(p)
+	l.Session.SetPreferences(p)
 }
 
 // arrange works out the areas for the window and the focus. A focused pane that

@@ -23,7 +23,8 @@ type respondent struct {
 
 // Ask posts a draft to a participant, and returns the first post that they make
 // once it has reached them. A nil topic means wherever they are seated, or else
-// the caller's default. warn is told of each problem that their seat has meanwhile.
+// the caller's default. warn is told of mentions that reach nobody, and of each problem
+// that their seat has meanwhile.
 func (s *Session) Ask(ctx context.Context, topic *room.Topic, name string, draft room.Draft, warn func(error)) (answer room.Hit, err error) {
 	if err := s.Need(Post); err != nil {
 		return answer, err
@@ -37,6 +38,9 @@ func (s *Session) Ask(ctx context.Context, topic *room.Topic, name string, draft
 	asked, err := s.Post(who.topic, draft)
 	if err != nil {
 		return answer, err
+	}
+	for _, warning := range asked.Warnings {
+		warn(warning)
 	}
 	pos := asked.Post.Pos
 	err = wake.Until(ctx, wake.Any(who.topic.Watch, s.svc.Seats.Watch), func() (_ bool, err error) {

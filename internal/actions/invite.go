@@ -50,6 +50,9 @@ func (s Guests) Invite(name string, text []byte, role Role) (config.Account, err
 	switch {
 	case errors.Is(err, config.ErrNoAccount):
 		person = config.Account{Name: name, Kind: config.KindPerson}
+		if err := s.svc.checkNewGuestName(name); err != nil {
+			return config.Account{}, err
+		}
 	case err != nil:
 		return person, err
 	case person.Kind != config.KindPerson:

@@ -10,6 +10,14 @@ func (s *Session) person() *people.Person { return s.svc.people.Person(s.account
 // Screen returns the caller's own layout and read marks, which need no right.
 func (s *Session) Screen() *people.Screen { return &s.person().Screen }
 
+// SetPreferences remembers the screen for the caller's next terminal, unless this one
+// was made ReadOnly, as for a second screen that only watches.
+func (s *Session) SetPreferences(p people.Preferences) {
+	if s.role == s.signedInAs {
+		s.Screen().SetPreferences(p)
+	}
+}
+
 // WatchScreens sends on changed, without blocking, when a read mark moves or a draft is saved.
 func (s *Session) WatchScreens(changed chan<- struct{}) (stop func()) {
 	return s.svc.people.Watch(changed)

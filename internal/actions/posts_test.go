@@ -1,9 +1,13 @@
 package actions
 
 import (
+	"context"
 	"errors"
 	"slices"
+	"strings"
 	"testing"
+
+	"golang.org/x/crypto/ssh"
 
 	"pullcept/internal/config"
 	"pullcept/room"
@@ -67,4 +71,31 @@ func TestAMemberCannotPassForAnother(t *testing.T) {
 	own := must(mia.Accounts().DraftOf("Mia"))
 	own.Name, own.FullName = "MIA", "Mia Sato"
 	must(mia.Accounts().Save(own))
+}
+
+func TestANewGuestCannotPassForAnother(t *testing.T) {
+	svc := openService(t, config.Home(t.TempDir()))
+	must(svc.Config.Save(config.Account{Name: "Ada", FullName: "Ada Byron", Kind: "generic"}))
+	guests := svc.Owner().Guests()
+	for _, name := range []string{"pullcept", "ＰＵＬＬＣＥＰＴ", "ada", "Ａｄａ", "Ada Byron"} {
+		if second(guests.Invite(name, ssh.MarshalAuthorizedKey(newKey()), Member)) == nil {
+			t.Errorf("a person was invited as %q", name)
+		}
+	}
+	if second(guests.IssueToken("pullcept", "")) == nil {
+		t.Error("a token speaks as pullcept")
+	}
+	must(guests.IssueToken("Ada", "")) // which speaks as that account
+}
+
+func TestAQuestionWarnsOfAMentionOfNobody(t *testing.T) {
+	svc := openService(t, config.Home(t.TempDir()))
+	guest(svc, "Mia", Member)
+	ctx, hangUp := context.WithCancel(t.Context())
+	hangUp()
+	var warned error
+	_, _ = svc.Owner().Ask(ctx, must(svc.Owner().NewTopic("one")), "Mia", room.Draft{Content: "ask @Kai too"}, func(err error) { warned = err })
+	if warned == nil || !strings.Contains(warned.Error(), "@Kai is nobody's name") {
+		t.Errorf("the warning is %v", warned)
+	}
 }

@@ -5,10 +5,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"slices"
 
 	"github.com/google/uuid"
 
 	"pullcept/internal/config"
+	"pullcept/internal/i18n"
 	"pullcept/room"
 )
 
@@ -47,6 +49,16 @@ func (svc *Service) identity(name string) (credential, error) {
 	return credential{ID: uuid.NewString(), Account: account.ID, Name: account.Name}, err
 }
 
+// checkNewGuestName refuses a name that is no account's, but that a reader would take
+// for one's or for pullcept's own.
+func (svc *Service) checkNewGuestName(name string) error {
+	passesFor := func(a config.Account) bool { return room.SameName(a.Name, name) || room.SameName(a.FullName, name) }
+	if room.SameName(name, room.App().Name) || name != "" && slices.ContainsFunc(svc.Config.Accounts(), passesFor) {
+		return i18n.Errorf("%s would be taken for someone else; choose another name", name)
+	}
+	return nil
+}
+
 // IssueToken returns a new bearer token that speaks as name: in the topic with
 // this id, or with none in any. It cannot be shown again, since only its hash is kept.
 func (s Guests) IssueToken(name, topicID string) (string, error) {
@@ -54,6 +66,9 @@ func (s Guests) IssueToken(name, topicID string) (string, error) {
 		return "", err
 	}
 	c, err := s.svc.identity(name)
+	if err == nil && c.Account == "" {
+		err = s.svc.checkNewGuestName(name)
+	}
 	if err != nil {
 		return "", err
 	}
