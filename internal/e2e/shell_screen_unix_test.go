@@ -19,7 +19,7 @@ func TestOneKeyOpensAShellThatActsAsAnyPane(t *testing.T) {
 	s := h.Attach(200, 50)
 	s.Expect("ada>")
 	afterPrefix(s, "1")
-	s.Type("\x11%ls\r") // the keys that follow at once are the shell's
+	s.Type("\x11%echo; ls\r") // keys that follow at once are the shell's; a late prompt gets its own line
 	s.Expect("2 sh", "only-in-adas-folder", "ada>")
 	h.Say("a post for all")
 	ada.ExpectReceived("a post for all")
