@@ -40,5 +40,5 @@ func askPerson(_ context.Context, c call, a askArgs) (string, error) {
 	if c.Seat == nil {
 		next = "Call " + toolWait + " for it."
 	}
-	return fmt.Sprintf("%sThe answer will come as a post to you. %s id: %s", done, next, id), nil
+	return fmt.Sprintf("%sThe answer will come as an admin's post to you, with the message_id %s. %s id: %s", done, question.AnswerID(id), next, id), nil
 }

@@ -18,6 +18,7 @@ func TestAskPersonAsksOnceAndSaysWhatComesNext(t *testing.T) {
 		t.Fatalf("open are %+v (%v)", open, err)
 	}
 	birch.succeeds(toolAsk, which, "id: "+open[0].ID)
+	birch.succeeds(toolAsk, which, "message_id answer-"+open[0].ID) // which tells the answers to two questions apart
 	birch.succeeds(toolAsk, args{"withdraw": open[0].ID}, "Withdrawn")
 	birch.fails(toolAsk, nil, "empty")
 	connect(t, s, "Viewer").fails(toolAsk, which, "may read but not post")

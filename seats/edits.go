@@ -9,18 +9,20 @@ func (m *Manager) OnEdit(edited func(seat *Seat, path string)) { m.edited.Store(
 // ReportEdits tells a link's seat that one of its CLI's tools has changed files. A
 // relative path starts at the seat's folder, and an empty one is passed over.
 func ReportEdits(l Link, paths ...string) {
-	s, ok := l.(link)
-	if !ok {
-		return
+	if l, ok := l.(interface{ Edited([]string) }); ok {
+		l.Edited(paths)
 	}
-	edited := s.manager.edited.Load()
+}
+
+func (l link) Edited(paths []string) {
+	edited := l.manager.edited.Load()
 	for _, path := range paths {
 		if edited == nil || path == "" {
 			continue
 		}
 		if !filepath.IsAbs(path) {
-			path = filepath.Join(s.Status().Dir, path)
+			path = filepath.Join(l.Status().Dir, path)
 		}
-		(*edited)(s.Seat, path)
+		(*edited)(l.Seat, path)
 	}
 }

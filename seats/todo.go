@@ -25,12 +25,16 @@ const maxStep = 200
 
 // ReportTodos tells a link's seat the whole of its model's plan, as it is now.
 func ReportTodos(l Link, plan []Todo) {
+	if l, ok := l.(interface{ Planned([]Todo) }); ok {
+		l.Planned(plan)
+	}
+}
+
+func (l link) Planned(plan []Todo) {
 	var step Step
 	if i := slices.IndexFunc(plan, func(t Todo) bool { return t.InProgress }); i >= 0 {
 		text := []rune(room.OneLine(plan[i].Text))
 		step = Step{string(text[:min(len(text), maxStep)]), i + 1, len(plan)}
 	}
-	if s, ok := l.(link); ok {
-		s.update(func() { s.status.Step = step })
-	}
+	l.update(func() { l.status.Step = step })
 }

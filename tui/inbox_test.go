@@ -68,3 +68,28 @@ func TestTheJumpKeyAndTheInboxReachEveryTopic(t *testing.T) {
 		t.Errorf("Enter went to:\n%s", st.text())
 	}
 }
+
+func TestAQuestionIsAnsweredInOwnWordsOrDismissed(t *testing.T) {
+	st := withClock(t, newStage(t, 80, 24, "en"))
+	for _, c := range []struct {
+		keys []uv.Event
+		want string
+	}{
+		{[]uv.Event{letter('r'), letter('n'), letter('o'), enterKey}, "no\nAki answered the question of Ada: May I?"},
+		{[]uv.Event{letter('d')}, "Aki dismissed the question of Ada with no answer: May I?"},
+	} {
+		st.ask(t, st.room.Topic, "May I?")
+		end := st.room.Topic.End()
+		st.pressKeys(prefixKey, letter('a'))
+		st.wait(readingTime)
+		st.pressKeys(c.keys...)
+		var got []string
+		posts, _ := st.room.Topic.After(end, 0)
+		for _, p := range posts {
+			got = append(got, p.Content)
+		}
+		if strings.Join(got, "\n") != c.want || len(st.Session.Inbox().Items()) > 0 {
+			t.Errorf("the log has %q, want %q:\n%s", got, c.want, st.text())
+		}
+	}
+}

@@ -90,7 +90,7 @@ func (svc *Service) Open() error {
 	svc.Landings.Open()
 	svc.Tasks = tasks.New(svc.Config, svc.Seats, svc.Landings)
 	svc.Bills = bill.New(svc.Seats)
-	svc.Inbox = inbox.New(svc.Home.Path("inbox.json"), svc.Rooms, svc.Seats, svc.Tasks.Inbox)
+	svc.Inbox = inbox.New(svc.Home.Path("inbox.json"), svc.Rooms, svc.Seats, svc.Tasks.Inbox, bill.Inbox)
 	svc.Push = push.Start(svc.Config, svc.Inbox, svc.answerFromPhone)
 	svc.Seats.HoldApprovals(svc.Push.IsOn)
 	ctx, cancel := context.WithCancel(context.Background())

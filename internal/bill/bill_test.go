@@ -56,6 +56,9 @@ func TestABudgetWarnsOnceAndPausesUntilItIsRaised(t *testing.T) {
 		if !slices.Equal(got, kinds) || book.seats.Paused(topic).ByBudget != paused {
 			t.Errorf("with %v the room is told %q, and the pause is %+v", budget, got, book.seats.Paused(topic))
 		}
+		if items := must(Inbox(topic)); (len(items) == 1) != paused {
+			t.Errorf("with %v the inbox has %+v", budget, items)
+		}
 	}
 	restart()
 	expect(Budget{Cost: 5.01}, false, "budget.set")
@@ -67,5 +70,6 @@ func TestABudgetWarnsOnceAndPausesUntilItIsRaised(t *testing.T) {
 	must(topic.Post(room.Speaker{Origin: "person:aki", Name: "Aki", Role: room.RoleAdmin}, room.Draft{Content: "go on"}))
 	must(0, book.seats.Resume(topic, "Aki"))
 	expect(Budget{Cost: 50, Turns: 4}, true)
+	expect(Budget{Turns: 1}, true, "budget.set", "budget.spent")
 	expect(Budget{}, false, "budget.set")
 }

@@ -68,7 +68,9 @@ func (b Budget) String() string {
 	if b.Tokens > 0 {
 		limits = append(limits, strconv.FormatInt(b.Tokens, 10)+" tokens")
 	}
-	if b.Turns > 0 {
+	if b.Turns == 1 {
+		limits = append(limits, "1 turn")
+	} else if b.Turns > 1 {
 		limits = append(limits, strconv.Itoa(b.Turns)+" turns")
 	}
 	return cmp.Or(strings.Join(limits, ", "), "off")

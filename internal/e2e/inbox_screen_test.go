@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"strings"
 	"testing"
 
 	"pullcept/internal/e2e"
@@ -43,7 +44,7 @@ func TestAPersonSupervisesASeatFromTheScreen(t *testing.T) {
 	screen.Expect("Budget: 1000 tokens")
 	screen.Press("Escape")
 	screen.Expect("has used its budget")
-	e2e.Wait(t, "the turn to count as seen", func() bool { return room.Run("inbox") == "" })
+	e2e.Wait(t, "the turn to count as seen", func() bool { return !strings.Contains(room.Run("inbox"), " finished ") })
 
 	room.Say("over the budget")
 	ada.ExpectHeld("paused")

@@ -4,6 +4,7 @@
 package question
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
@@ -153,7 +154,8 @@ func AnswerFrom(topic *room.Topic, id, text string, phone bool, post func(room.D
 	}); err != nil {
 		return room.Post{}, err
 	}
-	draft := room.Draft{ID: "answer-" + id, Content: text, To: []string{q.Name}, Quiet: true}
+	asker, _ := findOnRoster(topic, q.Origin) // its name may have changed
+	draft := room.Draft{ID: AnswerID(id), Content: text, To: []string{cmp.Or(asker.Name, q.Name)}, Quiet: true}
 	answer, err := topic.Locate(draft.ID)
 	if err == nil && answer.Role != room.RoleAdmin { // anyone can choose a post's id
 		draft.ID, err = "", room.ErrNoPost
@@ -177,7 +179,7 @@ func AnswerFrom(topic *room.Topic, id, text string, phone bool, post func(room.D
 	}
 	c := q.closing(answered, answer.Speaker)
 	c.Post, c.Phone = answer.ID, phone && answer.Content == text
-	if q.Origin == room.SeatOrigin(q.Account) && !isPresent(topic, q.Origin) {
+	if _, isPresent := findOnRoster(topic, q.Origin); !isPresent && q.Origin == room.SeatOrigin(q.Account) {
 		c.MissedBy = q.Origin
 	}
 	_, err = topics.Change(topic, func(s *state) ([]room.Event, error) {
@@ -192,26 +194,35 @@ func AnswerFrom(topic *room.Topic, id, text string, phone bool, post func(room.D
 	return answer, err
 }
 
-func isPresent(topic *room.Topic, origin string) bool {
-	return slices.ContainsFunc(topic.Roster(), func(p room.Participant) bool { return p.Origin == origin })
+// AnswerID returns the id of the post that answers a question.
+func AnswerID(id string) string { return "answer-" + id }
+
+func findOnRoster(topic *room.Topic, origin string) (room.Participant, bool) {
+	roster := topic.Roster()
+	if i := slices.IndexFunc(roster, func(p room.Participant) bool { return p.Origin == origin }); i >= 0 {
+		return roster[i], true
+	}
+	return room.Participant{}, false
 }
 
 // RepeatMissed gives the seats that are back the answers that came while they were off,
 // since a seat is never handed the posts of that time.
 func RepeatMissed(topic *room.Topic) error {
 	var due bool
-	isBack := func(m missedAnswer) bool { return isPresent(topic, m.MissedBy) }
+	isBack := func(m missedAnswer) bool {
+		_, isPresent := findOnRoster(topic, m.MissedBy)
+		return isPresent
+	}
 	err := topics.Read(topic, func(s *state) { due = slices.ContainsFunc(s.missed, isBack) })
 	if err != nil || !due {
 		return err
 	}
 	_, err = topics.Change(topic, func(s *state) (events []room.Event, _ error) {
-		roster := topic.Roster()
 		for _, m := range s.missed {
-			if i := slices.IndexFunc(roster, func(p room.Participant) bool { return p.Origin == m.MissedBy }); i >= 0 {
+			if asker, isPresent := findOnRoster(topic, m.MissedBy); isPresent {
 				answer, _ := topic.Locate(m.Post)
 				r := repeat{closing: m.closing, Answer: shorten(answer.Content, MaxText)}
-				events = append(events, repeated.New(m.id, r, roster[i].Name))
+				events = append(events, repeated.New(m.id, r, asker.Name))
 			}
 		}
 		return events, nil

@@ -126,3 +126,13 @@ func TestLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestTheAnswerReachesAnAskerThatWasRenamed(t *testing.T) {
+	topic := newTopic(t)
+	id, renamed := must(Ask(topic, ada, "Which?", nil)), ada
+	renamed.Name = "Adele"
+	topic.Join(renamed)
+	if answer := must(answerAs(topic, id, "red")); !slices.Equal(answer.To, []string{"Adele"}) {
+		t.Errorf("the answer is to %q", answer.To)
+	}
+}

@@ -65,8 +65,9 @@ type Task struct {
 	Failures      int       // of landings that the host began, under this owner
 	Since         time.Time // when something last happened to it
 
-	key   string // of the request that added it
-	event string // the id of the post at Since
+	key      string // of the request that added it
+	addedFor string // the id of the owner that this request named, if any
+	event    string // the id of the post at Since
 	// started is set once the owner knows that it can begin. launch is the run of the
 	// owner's seat that was told.
 	started bool

@@ -193,7 +193,7 @@ func (b *board) onAdded(c change, p room.Post) {
 	}
 	b.tasks = append(b.tasks, Task{
 		Number: c.Number, Title: c.Title, Detail: c.Detail, State: Open, Author: c.By, Owner: c.Owner,
-		After: c.After, Post: c.Post, Since: p.Time(), key: c.Key,
+		After: c.After, Post: c.Post, Since: p.Time(), key: c.Key, addedFor: c.Owner.ID,
 	})
 }
 

@@ -189,7 +189,7 @@ func (a *act) add(d Draft) (int, error) {
 	}
 	for _, old := range slices.Backward(a.tasks) {
 		sameWork := d.Key == "" && !old.State.Ended() && old.Title == t.Title && old.Detail == t.Detail &&
-			old.Owner.ID == d.Owner.ID && slices.Equal(old.After, t.After)
+			(old.addedFor == d.Owner.ID || old.Owner.ID == d.Owner.ID) && slices.Equal(old.After, t.After)
 		if old.Author.ID == a.by.ID && (sameWork || d.Key != "" && old.key == d.Key) {
 			return old.Number, nil
 		}

@@ -217,3 +217,14 @@ func TestAReminderHasTheTasksAndThePins(t *testing.T) {
 		}
 	})
 }
+
+func TestARetryAddsNothingAfterTheTaskWasClaimed(t *testing.T) {
+	inTeam(t, func(w *team) {
+		lin, draft := w.seat("Lin"), Draft{Title: "Write the feed"}
+		must(w.Add(w.topic, lin, draft))
+		must(w.Claim(w.Context(), w.topic, w.seat("Ada"), 0))
+		if again := must(w.Add(w.topic, lin, draft)).Task; again.Number != 1 {
+			w.Errorf("the retry added task %d", again.Number)
+		}
+	})
+}

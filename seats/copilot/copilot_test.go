@@ -59,6 +59,7 @@ func (*seat) Answered()                         {}
 func (s *seat) Receipt(text string)             { s.told = append(s.told, "receipt "+text) }
 func (s *seat) TurnEnded()                      { s.told = append(s.told, "ended") }
 func (s *seat) Failed(f seats.Failure)          { s.told = append(s.told, "failed "+string(f.Kind)) }
+func (s *seat) Edited(paths []string)           { s.told = append(s.told, "edited "+paths[0]) }
 func (s *seat) Usage(change func(*seats.Usage)) { change(&s.usage) }
 
 func (s *seat) Ask(ctx context.Context, _ seats.Request) seats.Decision {
@@ -172,5 +173,14 @@ func TestNoMentionAttachesAFile(t *testing.T) {
 	const text, want = `@a \@b 。@c @.@d @@e me@example.com @@ -1 @`, `@ a \@ b 。@ c @ .@ d @@ e me@example.com @@ -1 @`
 	if got := escape(text); got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestOnlyAnEditThatSucceededIsReported(t *testing.T) {
+	a, s, add := start(t)
+	add("tool.execution_complete", `{"success":false,"fileEdits":[{"path":"/src/a.go"}]}`)
+	add("tool.execution_complete", `{"success":true,"fileEdits":[{"path":"/src/b.go"}]}`)
+	if a.Look(sight(idle)); !slices.Equal(s.told, []string{"edited /src/b.go"}) {
+		t.Errorf("the seat was told %q", s.told)
 	}
 }

@@ -26,6 +26,8 @@ func (s *seat) Receipt(text string)             { s.told = append(s.told, "recei
 func (s *seat) TurnEnded()                      { s.told = append(s.told, "ended") }
 func (s *seat) Limited(time.Time, bool)         { s.told = append(s.told, "limited") }
 func (s *seat) Failed(f seats.Failure)          { s.told = append(s.told, "failed "+string(f.Kind)) }
+func (s *seat) Edited(paths []string)           { s.told = append(s.told, "edited "+paths[0]) }
+func (s *seat) Planned(plan []seats.Todo)       { s.told = append(s.told, fmt.Sprint("plan ", plan)) }
 func (s *seat) Usage(change func(*seats.Usage)) { change(&s.usage) }
 
 // start returns an adapter that is connected, and in the conversation "own".
@@ -74,6 +76,11 @@ func TestWhatATurnTellsTheSeat(t *testing.T) {
 		{"nor is an error that it gets over", []string{busy, failed("ContextOverflowError"), response("1", "own"), idle}, []string{"ended"}},
 		{"no sign-in", []string{busy, failed("ProviderAuthError"), idle}, []string{"failed sign-in", "ended"}},
 		{"a usage limit", []string{`session.status {"sessionID":"own","status":{"type":"retry","action":{},"next":1}}`}, []string{"limited"}},
+		{"an edit", []string{`file.edited {"file":"/src/a.go"}`}, []string{"edited /src/a.go"}},
+		{"its plan, and not a subagent's", []string{
+			`todo.updated {"sessionID":"own","todos":[{"content":"read","status":"completed"},{"content":"write","status":"in_progress"}]}`,
+			`todo.updated {"sessionID":"child","todos":[{"content":"search","status":"in_progress"}]}`,
+		}, []string{"plan [{read false} {write true}]"}},
 		{"the model's words are no receipt", []string{
 			`message.part.updated {"sessionID":"own","part":{"type":"text","text":"post"}}`,
 			`message.part.updated {"sessionID":"own","part":{"type":"text","text":"words","time":{}}}`,
