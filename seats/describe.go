@@ -10,6 +10,7 @@ import (
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/internal/preset"
 	"pullcept/vterm"
 )
 
@@ -63,6 +64,13 @@ func (m *Manager) workingFolder(account config.Account, dir string) (string, err
 
 func (m *Manager) findProgram(account config.Account, kind Kind, launch Launch) (string, error) {
 	command := cmp.Or(account.Command, kind.Command)
+	if command == "" && account.Preset != "" {
+		p, err := preset.Find(account.Preset)
+		if err != nil {
+			return "", err
+		}
+		command = p.Command
+	}
 	if command == "" {
 		return "", i18n.Errorf("it has no command; give one with `pullcept account edit %s --command PATH`", m.options.Config.Argument(account))
 	}

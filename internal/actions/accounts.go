@@ -12,6 +12,7 @@ import (
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/internal/preset"
 	"pullcept/internal/project"
 	"pullcept/room"
 	"pullcept/seats"
@@ -118,6 +119,7 @@ func (s Accounts) Check(d AccountDraft) (config.Account, error) {
 	if err != nil {
 		return a, err
 	}
+	a = leavePreset(a, d.was)
 	profile := d.was
 	profile.Name, profile.FullName, profile.Hue, profile.Avatar = a.Name, a.FullName, a.Hue, a.Avatar
 	if !reflect.DeepEqual(a, profile) || d.Picture != nil || d.Style != nil {
@@ -126,6 +128,21 @@ func (s Accounts) Check(d AccountDraft) (config.Account, error) {
 		}
 	}
 	return a, cmp.Or(s.checkNameIsFree(a, d.was), s.checkKindFits(a, d.was), s.checkFollowsFile(a, d.was))
+}
+
+// leavePreset takes an account's old preset, and that preset's command, off it once it
+// has another preset or another kind.
+func leavePreset(a, was config.Account) config.Account {
+	if was.Preset == "" || a.Preset == was.Preset && a.Kind == was.Kind {
+		return a
+	}
+	if old, _ := preset.Find(was.Preset); a.Command == old.Command { // an unknown one has none
+		a.Command = ""
+	}
+	if a.Kind != preset.Kind {
+		a.Preset = ""
+	}
+	return a
 }
 
 func mistakeIn(key string, err error) error { return &config.Mistake{Key: key, Err: err} }
@@ -186,7 +203,7 @@ func (s Accounts) checkKindFits(a, was config.Account) error {
 		return mistakeIn("brief", i18n.Errorf("only a seat has a brief"))
 	case a.Kind == config.KindMCP && was.ID == "" && entryTaken:
 		return mistakeIn("name", i18n.Errorf("mcp-servers.json already has an entry %q; edit its account", a.Server))
-	case a.Command == "" && (a.Kind == config.KindMCP && was.ID == "" || kind.Name != "" && kind.Command == "" && !kind.BuiltIn):
+	case a.Command == "" && a.Preset == "" && (a.Kind == config.KindMCP && was.ID == "" || kind.Name != "" && kind.Command == "" && !kind.BuiltIn):
 		return mistakeIn("command", i18n.Errorf("an account of kind %s needs a command", a.Kind))
 	case a.Mode != "" && a.Mode != was.Mode && !kind.HookMode:
 		return mistakeIn("mode", i18n.Errorf("an account of kind %s has only one way to be given posts", a.Kind))

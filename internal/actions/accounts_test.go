@@ -79,3 +79,18 @@ func TestADraftIsNotSavedOverALaterChange(t *testing.T) {
 		t.Errorf("the stale draft gave %v", err)
 	}
 }
+
+func TestAPresetsCommandLeavesWithThePreset(t *testing.T) {
+	for _, c := range []struct{ was, edited, want [3]string }{ // kind, preset and command
+		{[3]string{"generic", "qwen", "qwen"}, [3]string{"claude", "qwen", "qwen"}, [3]string{"claude", "", ""}},
+		{[3]string{"generic", "qwen", "qwen"}, [3]string{"generic", "pi", "qwen"}, [3]string{"generic", "pi", ""}},
+		{[3]string{"generic", "qwen", "mine"}, [3]string{"generic", "", "mine"}, [3]string{"generic", "", "mine"}},
+		{[3]string{"generic", "qwen", "qwen"}, [3]string{"generic", "qwen", "qwen"}, [3]string{"generic", "qwen", "qwen"}},
+	} {
+		account := func(v [3]string) config.Account { return config.Account{Kind: v[0], Preset: v[1], Command: v[2]} }
+		a := leavePreset(account(c.edited), account(c.was))
+		if got := [3]string{a.Kind, a.Preset, a.Command}; got != c.want {
+			t.Errorf("%q, edited to %q, is %q", c.was, c.edited, got)
+		}
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/internal/preset"
 	"pullcept/seats"
 	"pullcept/tui/theme"
 )
@@ -131,6 +132,13 @@ func (a *accountForm) appearance(width int) []theme.Line {
 	return append(lines, Avatar(t, a.picture, min(avatarCols, width))...)
 }
 
+func (a *accountForm) presetRow() *row {
+	tr := a.env.Tr
+	options := append([]huh.Option[string]{huh.NewOption(tr.T("no preset"), "")}, huh.NewOptions(preset.Names()...)...)
+	r := fieldRow("preset", tr.T("Preset"), tr.T("The command, options and patterns for a known CLI."), newChoice(a.original.Preset, options...))
+	return a.bind(r, func() bool { return a.kindNow() == preset.Kind }, func(d *draft) *string { return &d.Preset })
+}
+
 func (a *accountForm) launchRows() []*row {
 	tr := a.env.Tr
 	variables := newTextArea(a.original.Env.Masked(), 4)
@@ -153,6 +161,7 @@ func (a *accountForm) launchRows() []*row {
 		return config.ExpandHome(unquote(text))
 	}
 	return []*row{
+		a.presetRow(),
 		a.add(fieldRow("dir", tr.T("Folder"), tr.T("Where it works. Empty is the folder that it is started from."), newTextLine(a.original.Dir)), a.isSeat,
 			func(d *draft, text string) error {
 				d.Dir = path(text)

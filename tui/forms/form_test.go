@@ -188,6 +188,20 @@ func TestNothingIsSavedBeforeItIsConfirmed(t *testing.T) {
 		[]any{p.closed.Account, "generic", 255.0, []string{"-f", "a b", `C:\x`}, []string{"OTHER=2", "TOKEN=hunter2"}})
 }
 
+func TestAPresetNeedsNoCommand(t *testing.T) {
+	p := sitDown(t)
+	p.open(NewAccount(p.Env))
+	p.write("Pia")
+	p.press("Tab Right")
+	p.goTo("Preset")
+	p.press("Right C-s")
+	p.expect("pi was not found")
+	p.press("Enter")
+	p.expectClosed()
+	a := must(p.store.Find("Pia"))
+	p.equal([]string{a.Kind, a.Preset, a.Command}, []string{"generic", "pi", ""})
+}
+
 func TestAnEditKeepsWhatWasNotTouched(t *testing.T) {
 	p := sitDown(t)
 	was := must(p.store.Save(config.Account{Name: "Ada", Kind: "claude", Args: []string{"two\nlines"}, Env: config.Env{"A": "one", "B": "two"}}))
