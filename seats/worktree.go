@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"pullcept/internal/event"
-	"pullcept/internal/git"
 	"pullcept/internal/i18n"
 	"pullcept/internal/project"
 	"pullcept/internal/wake"
@@ -52,7 +51,7 @@ type workplace struct {
 	folder          string // the seat's own, before any worktree
 	ownWorktree, in string // as in record
 	// baseBranch returns the topic's base. It is nil unless the seat's own worktree is of
-	// the topic's project.
+	// the topic's repository.
 	baseBranch func() string
 }
 
@@ -180,15 +179,9 @@ func (l *launcher) openOwnWorktree() (tree *worktree.Tree, err error) {
 
 // topicBase returns workplace.baseBranch.
 func (l *launcher) topicBase(ctx context.Context) func() string {
-	topic, in, folder := l.topic, project.Of(l.topic), project.RealPath(l.folder)
-	if !in.Holds(folder) {
+	topic, in := l.topic, project.Of(l.topic)
+	if !in.SharesRepository(ctx, l.folder) { // a landing goes by the same rule
 		return nil
-	}
-	if folder != in.Dir { // it may be another repository, inside the project's
-		ours, _ := git.Find(ctx, folder)
-		if topics, _ := git.Find(ctx, in.Dir); topics.Root != ours.Root {
-			return nil
-		}
 	}
 	return func() string {
 		if now := project.Of(topic); now.Dir == in.Dir {

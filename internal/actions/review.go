@@ -10,6 +10,7 @@ import (
 	"pullcept/internal/review"
 	"pullcept/room"
 	"pullcept/seats"
+	"pullcept/seats/worktree"
 )
 
 // Checkout returns where a seat's changes can be read. Whoever may watch its pane may read them.
@@ -21,6 +22,18 @@ func (s *Session) Checkout(seat *seats.Seat) (review.Checkout, error) {
 		return s.svc.farCheckout(seat)
 	}
 	return review.CheckoutOf(seat)
+}
+
+// KeptCheckout is Checkout for the worktree of an account that has no seat in the topic now.
+func (s *Session) KeptCheckout(topicID, accountID string) (review.Checkout, error) {
+	if err := s.Need(WatchPanes); err != nil {
+		return review.Checkout{}, err
+	}
+	tree := worktree.OfSeat(s.svc.Home, topicID, accountID)
+	if tree == nil || !tree.IsCheckedOut() {
+		return review.Checkout{}, i18n.Errorf("it has no worktree in this topic")
+	}
+	return review.CheckoutOfTree(tree), nil
 }
 
 // Review is the caller's review of one seat's work. One who cannot post has no notes.

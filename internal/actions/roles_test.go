@@ -12,6 +12,8 @@ import (
 
 	"pullcept/internal/bill"
 	"pullcept/internal/config"
+	"pullcept/internal/landing"
+	"pullcept/internal/project"
 	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/seats"
@@ -89,6 +91,16 @@ func TestEachRoleAgainstEachAction(t *testing.T) {
 		"question":     {posters, func(s *Session) error { return second(s.Inbox().Ask(topic, "x", nil)) }},
 		"answer":       {nil, func(s *Session) error { return second(s.Inbox().Answer("1", "yes")) }},
 		"dismiss":      {nil, func(s *Session) error { return s.Inbox().Dismiss("1") }},
+		"plan landing": {nil, func(s *Session) error { return second(s.PlanLanding(t.Context(), topic, account.ID)) }},
+		"land": {nil, func(s *Session) error {
+			return second(s.Land(t.Context(), landing.Request{Topic: topic, Account: account.ID}))
+		}},
+		"stop landing": {nil, func(s *Session) error { return s.CancelLanding(topic, account) }},
+		"kept changes": {people, func(s *Session) error { return second(s.KeptCheckout(id, account.ID)) }},
+		"worktrees":    {nil, func(s *Session) error { return second(s.Worktrees().List(t.Context())) }},
+		"discard":      {nil, func(s *Session) error { return s.Worktrees().Remove(t.Context(), "none", true) }},
+		"set project":  {nil, func(s *Session) error { return s.Projects().Set(id, project.Project{}) }},
+		"trust":        {nil, func(s *Session) error { return s.Projects().Trust(project.File{Dir: t.TempDir()}) }},
 		"add account":  {nil, func(s *Session) error { return second(s.Accounts().Add(config.Account{})) }},
 		"edit account": {nil, func(s *Session) error { return second(s.Accounts().DraftOf("Ada")) }},
 		"drop account": {nil, func(s *Session) error { return s.Accounts().Delete("none") }},

@@ -19,11 +19,7 @@ type seatDiffCmd struct {
 }
 
 func (cmd *seatDiffCmd) Run(c *Call) error {
-	seat, err := c.findSeat(cmd.Name, cmd.Topic)
-	if err != nil {
-		return err
-	}
-	checkout, err := c.Session.Checkout(seat)
+	checkout, err := cmd.checkout(c)
 	if err != nil {
 		return err
 	}
@@ -51,6 +47,24 @@ func (cmd *seatDiffCmd) Run(c *Call) error {
 		return c.printStat(changes)
 	}
 	return nil
+}
+
+// checkout returns the seat's, or else the worktree that it has left.
+func (cmd *seatDiffCmd) checkout(c *Call) (review.Checkout, error) {
+	seat, noSeat := c.findSeat(cmd.Name, cmd.Topic)
+	if noSeat == nil {
+		return c.Session.Checkout(seat)
+	}
+	topic, err := c.existingTopic(cmd.Topic)
+	if err != nil {
+		return review.Checkout{}, noSeat
+	}
+	account, _ := c.Session.FindAccount(cmd.Name, topic) // noSeat tells of an unknown one
+	kept, err := c.Session.KeptCheckout(topic.ID(), account.ID)
+	if err != nil {
+		return review.Checkout{}, noSeat
+	}
+	return kept, nil
 }
 
 func (c *Call) printStat(changes review.Changes) error {

@@ -154,3 +154,30 @@ func TestEveryoneKnowsWhereTheWorkIs(t *testing.T) {
 		t.Error("it is still there")
 	}
 }
+
+func TestWorkFromAnotherCheckoutStartsAtTheBaseAndIsReadWithNoSeat(t *testing.T) {
+	t.Parallel()
+	h := e2e.Start(t)
+	git := startRepository(t, h)
+	h.Run("topic", "edit", h.Topic, "--dir", h.Work)
+	other := filepath.Join(t.TempDir(), "other")
+	git("worktree", "add", "-q", "-b", "experiment", other)
+	h.WriteFile(filepath.Join(other, "experiment.txt"), "not for the base\n")
+	git("-C", other, "add", "--all")
+	git("-C", other, "commit", "-qm", "experiment")
+
+	h.StandIn("Ada", "> ", "--worktree", "--dir", other).Start()
+	w := expectWorkplace(t, h, "Ada", "there", func(workplace) bool { return true })
+	h.WriteFile(filepath.Join(w.Dir, "hers.txt"), "hers\n")
+	git("-C", w.Dir, "add", "--all")
+	git("-C", w.Dir, "commit", "-qm", "hers")
+	h.Run("seat", "dismiss", "Ada")
+
+	if stat := h.Run("seat", "diff", "Ada", "--stat"); !strings.Contains(stat, "hers.txt") {
+		t.Errorf("the list is\n%s", stat)
+	}
+	h.Run("seat", "land", "Ada")
+	if files := git("ls-files"); files != "hers.txt\n" {
+		t.Errorf("the base has\n%s", files)
+	}
+}

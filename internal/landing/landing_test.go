@@ -418,6 +418,45 @@ func TestHooksSigningAndIdentityApply(t *testing.T) {
 	}
 }
 
+func TestCatchUpRunsNoHookThatTheSeatWrote(t *testing.T) {
+	f := newFixture(t)
+	f.repo.Git("config", "core.hooksPath", "hooks.local")
+	ada := f.seat("Ada")
+	f.hook("hooks.local/post-merge", "echo project >>ran.local")
+	ada.Write("hooks.local/post-merge", "#!/bin/sh\necho seat >>ran.local\n")
+	if err := os.Chmod(filepath.Join(ada.Dir, "hooks.local", "post-merge"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	f.repo.Commit("mine", "mine")
+	if err := f.CatchUp(t.Context(), f.topic, ada.id); err != nil {
+		t.Fatal(err)
+	}
+	f.equal(read(ada.Checkout, "ran.local"), "project\n")
+}
+
+func TestTheCheckOfASubfolderAppliesAndOutlastsItsFile(t *testing.T) {
+	f := newFixture(t)
+	app := gittest.At(t, filepath.Join(f.repo.Dir, "app"))
+	app.Commit("main.txt", "main")
+	top := f.repo
+	f.repo = app
+	f.trust("check = 'cat main.txt; false'")
+	ada := f.seat("Ada")
+	ada.Commit("a", "a")
+	f.expectRefused(ada, Request{}, CheckFailed)
+
+	if err := f.Rooms.SetProject(f.topic.ID(), app.Dir, "main"); err != nil {
+		t.Fatal(err)
+	}
+	app.Git("clean", "--force", "-x")
+	f.expectRefused(ada, Request{}, Blocked, "is gone", "--revoke")
+	if err := f.Projects.Distrust(app.Dir); err != nil {
+		t.Fatal(err)
+	}
+	f.expect(f.add(ada, Request{}), Landed, "No check")
+	f.equal(read(top, "a"), "a")
+}
+
 func TestWhereMergesAreForbiddenCommitsAreReplayed(t *testing.T) {
 	f := newFixture(t)
 	f.repo.Git("config", "merge.ff", "only")

@@ -38,13 +38,18 @@ func (s scratch) gitIn(ctx context.Context, dir string, args ...string) error {
 	return git.Command{Dir: dir, Args: args, Env: s.env}.Finish(ctx, s.dir)
 }
 
-// git runs in the worktree, with the project's hooks. A relative core.hooksPath would
-// name a folder that a new worktree lacks, or the hooks that the seat has written.
+// git runs in the scratch worktree.
 func (s scratch) git(ctx context.Context, args ...string) error {
+	return s.gitWithProjectHooks(ctx, s.root(), args...)
+}
+
+// gitWithProjectHooks runs in any checkout of the repository. A relative core.hooksPath
+// would name a folder that a new worktree lacks, or the hooks that a seat has written.
+func (s scratch) gitWithProjectHooks(ctx context.Context, dir string, args ...string) error {
 	if hooks := s.setting(ctx, "--type=path", "core.hooksPath"); hooks != "" && !filepath.IsAbs(hooks) {
 		args = append([]string{"-c", "core.hooksPath=" + filepath.Join(s.repo.Root, hooks)}, args...)
 	}
-	return s.gitIn(ctx, s.root(), args...)
+	return s.gitIn(ctx, dir, args...)
 }
 
 func (s scratch) setting(ctx context.Context, args ...string) string {
@@ -52,12 +57,18 @@ func (s scratch) setting(ctx context.Context, args ...string) string {
 	return value
 }
 
-// move runs a git that changes a person's or a seat's checkout, which a cancel must not leave half done.
+// move runs a git that changes a person's or a seat's checkout.
 func (s scratch) move(ctx context.Context, dir string, args ...string) error {
+	ctx, release := withGrace(ctx)
+	defer release()
+	return s.gitWithProjectHooks(ctx, dir, args...)
+}
+
+// withGrace returns a context that ends moveGrace after ctx, so that a cancel leaves no checkout half done.
+func withGrace(ctx context.Context) (_ context.Context, release func()) {
 	lenient, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(moveGrace, cancel) })()
-	return s.gitIn(lenient, dir, args...)
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(moveGrace, cancel) })
+	return lenient, func() { stop(); cancel() }
 }
 
 // fastForward moves a checkout's branch. Whatever the settings say, it makes no commit,

@@ -3,6 +3,7 @@ package landing
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -67,7 +68,7 @@ func (s scratch) followSubmodules(ctx context.Context, dir, from, to string) err
 		if !c.isSubmodule || !isCheckout(submodule) || git.Commit(ctx, submodule, "HEAD") != c.from {
 			continue
 		}
-		err := s.move(ctx, submodule, "checkout", "--quiet", "--detach", "--no-overwrite-ignore", c.to)
+		err := s.moveSubmodule(ctx, submodule, c.to)
 		if err == nil {
 			err = s.followSubmodules(ctx, submodule, c.from, c.to)
 		}
@@ -76,4 +77,11 @@ func (s scratch) followSubmodules(ctx context.Context, dir, from, to string) err
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// moveSubmodule runs no hook: the project's are not for it, and a seat may have written its own.
+func (s scratch) moveSubmodule(ctx context.Context, dir, commit string) error {
+	ctx, release := withGrace(ctx)
+	defer release()
+	return s.gitIn(ctx, dir, "-c", "core.hooksPath="+os.DevNull, "checkout", "--quiet", "--detach", "--no-overwrite-ignore", commit)
 }

@@ -97,8 +97,8 @@ func (q *Queue) find(ctx context.Context, topic *room.Topic, accountID string) (
 	if err != nil {
 		return w, i18n.Errorf("the repository %s cannot be read: %w", w.tree.Repo, err)
 	}
-	// An account may have a folder of its own, in another repository than the topic's.
-	for _, p := range []project.Project{project.Of(topic), {Dir: project.Root(config.ExpandHome(account.Dir))}} {
+	// The seat's folder may be in another repository than the topic's, or the topic may have none.
+	for _, p := range []project.Project{project.Of(topic), {Dir: project.Root(filepath.Join(w.tree.Repo, w.tree.Prefix))}} {
 		if p.Dir == "" {
 			continue
 		}
@@ -111,7 +111,14 @@ func (q *Queue) find(ctx context.Context, topic *room.Topic, accountID string) (
 }
 
 // ProjectFile returns the file whose check applies to the work, or why it may not run.
-func (q *Queue) ProjectFile(w Work) (project.File, error) { return q.Projects.Trusted(w.projectDir) }
+// One that has gone, as by a seat's commit or a switch of branches, does not end the checking.
+func (q *Queue) ProjectFile(w Work) (project.File, error) {
+	file, err := q.Projects.Trusted(w.projectDir)
+	if err == nil && !file.Exists && file.Changed {
+		err = i18n.Errorf("%s was trusted and is gone; bring it back, or run `pullcept trust --revoke %s` to land with no check", file.Path(), config.QuoteWord(file.Dir))
+	}
+	return file, err
+}
 
 func (w Work) baseRef() string { return branchPrefix + w.Base }
 

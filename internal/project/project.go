@@ -93,4 +93,17 @@ func (p Project) InRepository() bool {
 	return p.Dir != "" && git.Commit(context.Background(), p.Dir, "HEAD") != ""
 }
 
+// SharesRepository reports whether a folder is the project's own, or in any checkout of its repository.
+func (p Project) SharesRepository(ctx context.Context, dir string) bool {
+	if p.Dir == "" {
+		return false
+	}
+	if RealPath(dir) == p.Dir {
+		return true
+	}
+	ours, _ := git.Find(ctx, p.Dir) // empty outside a repository
+	theirs, _ := git.Find(ctx, dir)
+	return ours.CommonDir != "" && ours.CommonDir == theirs.CommonDir
+}
+
 const branchPrefix = "refs/heads/"

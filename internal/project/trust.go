@@ -24,7 +24,7 @@ type File struct {
 	Dir     string
 	Exists  bool
 	Trusted bool // an admin has agreed to just these contents in this folder
-	Changed bool // an admin has agreed to other contents
+	Changed bool // an admin has agreed to other contents, or to a file that is gone
 }
 
 // Path returns where the file is, or would be.
@@ -52,17 +52,14 @@ func (s *Store) Read(dir string) (File, error) {
 	}
 	f := File{Dir: RealPath(dir)}
 	contents, err := s.Config.ReadProjectFile(f.Path())
-	if errors.Is(err, fs.ErrNotExist) {
-		return f, nil
-	}
-	f.Exists = true
-	if err != nil {
+	f.Exists = !errors.Is(err, fs.ErrNotExist)
+	if f.Exists && err != nil {
 		return f, err
 	}
 	f.ProjectFile = contents
 	trust, err := s.readTrust()
 	agreed, known := trust.Sums[f.Dir]
-	f.Trusted = agreed == f.sum()
+	f.Trusted = f.Exists && agreed == f.sum()
 	f.Changed = known && !f.Trusted
 	return f, err
 }

@@ -18,6 +18,7 @@ import (
 	"pullcept/internal/git"
 	"pullcept/internal/i18n"
 	"pullcept/seats"
+	"pullcept/seats/worktree"
 )
 
 const (
@@ -38,13 +39,18 @@ type Checkout struct {
 	Far Fetcher
 }
 
+// CheckoutOfTree returns a worktree, whether or not a seat is in it.
+func CheckoutOfTree(tree *worktree.Tree) Checkout {
+	return Checkout{Dir: tree.Root(), Base: tree.BaseRef(), Start: tree.Base}
+}
+
 // CheckoutOf returns a seat's worktree, or else its folder.
 func CheckoutOf(seat *seats.Seat) (Checkout, error) {
 	if seat.IsFar() {
 		return Checkout{}, i18n.Errorf("%s works on %s, so its changes cannot be read here", seat.Account().Name, seat.Account().Machine())
 	}
 	if tree := seat.Worktree(); tree != nil {
-		return Checkout{Dir: tree.Root(), Base: tree.BaseRef(), Start: tree.Base}, nil
+		return CheckoutOfTree(tree), nil
 	}
 	status := seat.Status()
 	if status.Dir == "" || seat.Account().Worktree && status.PID == 0 && status.State == seats.Starting {

@@ -36,17 +36,43 @@ func isCacheFolder(dir string) bool {
 		exists(filepath.Join(dir, "CACHEDIR.TAG")) || exists(filepath.Join(dir, "pyvenv.cfg"))
 }
 
+// sourceFolders returns the folders that hold tracked files, given the entries of
+// `git ls-files --stage`. A placeholder such as dist/.gitkeep does not count.
+func sourceFolders(index []string) map[string]bool {
+	folders := map[string]bool{}
+	for _, entry := range index {
+		_, name, _ := strings.Cut(entry, "\t")
+		if strings.HasPrefix(filepath.Base(name), ".") {
+			continue
+		}
+		for dir := filepath.Dir(name); dir != "." && !folders[dir]; dir = filepath.Dir(dir) {
+			folders[dir] = true
+		}
+	}
+	return folders
+}
+
+// inOutputFolder reports whether a file lies in one of outputFolders. A bin or a build
+// that holds sources is none.
+func inOutputFolder(path string, sources map[string]bool) bool {
+	for dir := filepath.Dir(path); dir != "." && !sources[dir]; dir = filepath.Dir(dir) {
+		if slices.Contains(outputFolders, filepath.Base(dir)) {
+			return true
+		}
+	}
+	return false
+}
+
 // isBuilt reports whether the ignored file at path, from root, is a tool's output.
-func isBuilt(root, path string) bool {
+func isBuilt(root, path string, sources map[string]bool) bool {
 	slashed := filepath.ToSlash(path)
 	endsIn := func(endings []string) bool {
 		return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(slashed, ending) })
 	}
 	folders := strings.Split(filepath.ToSlash(filepath.Dir(path)), "/")
-	isOutput := slices.ContainsFunc(folders, func(name string) bool { return slices.Contains(outputFolders, name) })
 	inCache := slices.ContainsFunc(folders, func(name string) bool { return slices.Contains(cacheFolders, name) })
 	isNote := endsIn(noteEndings) && !isCopy(filepath.Join(root, path), filepath.Join(root, filepath.Base(path)))
-	return inCache || isOutput && !isNote || endsIn(builtEndings) || isExecutable(filepath.Join(root, path))
+	return inCache || inOutputFolder(path, sources) && !isNote || endsIn(builtEndings) || isExecutable(filepath.Join(root, path))
 }
 
 func isExecutable(path string) bool {

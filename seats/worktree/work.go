@@ -103,6 +103,11 @@ func (t *Tree) unsavedFiles(ctx context.Context, within string) ([]unsavedFile, 
 	if err != nil {
 		return nil, err
 	}
+	index, err := git.List(ctx, dir, "ls-files", "-z", "--stage", "-v")
+	if err != nil {
+		return nil, err
+	}
+	sources := sourceFolders(index)
 	var files []unsavedFile
 	for _, entry := range status { // "XY path"
 		path := filepath.Join(within, entry[3:])
@@ -110,25 +115,21 @@ func (t *Tree) unsavedFiles(ctx context.Context, within string) ([]unsavedFile, 
 			files = append(files, unsavedFile{path: path})
 			continue
 		}
-		ignored, err := t.ignoredFiles(dir, entry[3:])
+		ignored, err := t.ignoredFiles(dir, entry[3:], sources)
 		if err != nil {
 			return nil, err
 		}
 		files = append(files, ignored...)
 	}
-	unseen, err := t.filesThatStatusSkips(ctx, within)
+	unseen, err := t.filesThatStatusSkips(ctx, within, index)
 	return append(files, unseen...), err
 }
 
 // filesThatStatusSkips looks inside submodules, and at the files that git has been
 // told not to look at by --assume-unchanged or --skip-worktree.
-func (t *Tree) filesThatStatusSkips(ctx context.Context, within string) ([]unsavedFile, error) {
+func (t *Tree) filesThatStatusSkips(ctx context.Context, within string, index []string) ([]unsavedFile, error) {
 	const submoduleMode, linkMode = "160000", "120000"
 	dir := filepath.Join(t.root, within)
-	index, err := git.List(ctx, dir, "ls-files", "-z", "--stage", "-v")
-	if err != nil {
-		return nil, err
-	}
 	var files []unsavedFile
 	var skipped, hashes []string
 	for _, entry := range index {
@@ -186,7 +187,7 @@ func (t *Tree) submoduleFiles(ctx context.Context, path string) ([]unsavedFile, 
 }
 
 // ignoredFiles lists the files at or below name in the repository at dir, without build output.
-func (t *Tree) ignoredFiles(dir, name string) (files []unsavedFile, err error) {
+func (t *Tree) ignoredFiles(dir, name string, sources map[string]bool) (files []unsavedFile, err error) {
 	err = filepath.WalkDir(filepath.Join(dir, name), func(full string, entry fs.DirEntry, err error) error {
 		inRepository, _ := filepath.Rel(dir, full)
 		inWorktree, _ := filepath.Rel(t.root, full)
@@ -195,7 +196,7 @@ func (t *Tree) ignoredFiles(dir, name string) (files []unsavedFile, err error) {
 			return err
 		case entry.IsDir() && isCacheFolder(full):
 			return fs.SkipDir
-		case entry.Type().IsRegular() && !isBuilt(dir, inRepository):
+		case entry.Type().IsRegular() && !isBuilt(dir, inRepository, sources):
 			files = append(files, unsavedFile{inWorktree, true})
 		}
 		return nil

@@ -165,6 +165,11 @@ func TestWorkThatGitStatusHidesKeepsAWorktree(t *testing.T) {
 	}{
 		{"notes/計画.md", func(f fixture, tree *Tree) { f.write(tree.root, "notes/計画.md", "plan") }},
 		{"dist/review.md", func(f fixture, tree *Tree) { f.write(tree.root, "dist/review.md", "notes") }},
+		{"bin/notes/plan.txt", func(f fixture, tree *Tree) {
+			f.write(tree.root, "bin/deploy.sh", "a source")
+			f.commit(tree.root)
+			f.write(tree.root, "bin/notes/plan.txt", "plan")
+		}},
 		{"vendor/lib/new.txt", func(f fixture, tree *Tree) { f.write(tree.root, "vendor/lib/new.txt", "x") }},
 		{"vendor/lib/lib.txt", func(f fixture, tree *Tree) { f.write(f.checkOutSubmodule(tree), "lib.txt", "x") }},
 		{"nowhere else", func(f fixture, tree *Tree) {
@@ -190,9 +195,11 @@ func TestWorkThatGitStatusHidesKeepsAWorktree(t *testing.T) {
 
 func TestWhatWasCopiedInOrBuiltDoesNotKeepAWorktree(t *testing.T) {
 	f := newFixture(t)
+	f.write(f.repo, "out/.gitignore", "*.js\n")
 	f.withSubmodule()
 	tree := f.ensure("t", "Ada")
 	f.checkOutSubmodule(tree)
+	f.write(tree.root, "out/app.js", "x")
 	f.ok(tree.SetUp(t.Context(), func() {
 		for _, name := range []string{"generated/client.ts", "setup.lock", "app/a.txt"} {
 			f.write(tree.root, name, "by set-up")
