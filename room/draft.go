@@ -36,7 +36,8 @@ func (t *Topic) newPost(s Speaker, d Draft) (p Post, unknown []string, err error
 	}
 	p = Post{
 		Role: s.Role, ID: d.ID, Speaker: s.Name, Account: s.Account, FromApp: s.Role == RoleApp,
-		Content: d.Content, TS: cmp.Or(d.TS, timestamp(time.Now())), Hue: s.Hue, Origin: s.Origin, Quiet: d.Quiet,
+		Content: d.Content, TS: cmp.Or(d.TS, timestamp(time.Now())), Hue: s.Hue, Origin: s.Origin,
+		Quiet: d.Quiet || s.Role == RoleGuide,
 	}
 	if !utf8.ValidString(p.Content) {
 		p.Content = strings.ToValidUTF8(p.Content, "\uFFFD")

@@ -26,6 +26,8 @@ const (
 	RoleUnknown = "unknown"
 	RoleMCP     = "mcp"
 	RoleApp     = "app"
+	// RoleGuide is the built-in guide's. Its posts wake only those whom they name.
+	RoleGuide = "guide"
 )
 
 // Post is one line of a log.

@@ -21,6 +21,8 @@ import (
 const (
 	// awayAfter is how long without a key counts as having been away.
 	awayAfter = 10 * time.Minute
+	// watchingFor is how long after a key the person is taken to be looking at the screen.
+	watchingFor = 10 * time.Second
 	// maxScanned is how many of a topic's newest unread posts are searched for
 	// mentions, and counted for the line about time away.
 	maxScanned = 1000
@@ -88,8 +90,9 @@ func (a *attention) refresh() tea.Cmd {
 	topics := a.Session.Topics()
 	for _, info := range topics {
 		m, mentioned := a.mentions[info.ID]
-		// The open topic's posts count as read once drawn, so only a later key shows that someone looked.
-		looked := info.ID != a.TopicID() || a.lastKey.After(m.at)
+		// The open topic's posts count as read once drawn, so only a key shows that someone looked.
+		watching := !a.Outer.Blurred && m.at.Sub(a.lastKey) < watchingFor
+		looked := info.ID != a.TopicID() || a.lastKey.After(m.at) || watching
 		if mentioned && looked && a.Session.Screen().ReadMark(info) >= m.pos {
 			delete(a.mentions, info.ID)
 		} else if mentioned {
@@ -135,7 +138,8 @@ func (a *attention) findMentions(topics []room.Info) tea.Cmd {
 			}
 			for _, p := range postsBetween(topic, span.from, span.to) {
 				beingImported := !first && time.Since(p.Time()) > 24*time.Hour
-				if p.Origin != me.Origin && p.Addresses(me.Name) && !beingImported {
+				callsMe := p.Origin != me.Origin && p.Addresses(me.Name) && p.Role != room.RoleGuide
+				if callsMe && !beingImported {
 					found[id] = p
 				}
 			}

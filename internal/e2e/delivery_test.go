@@ -108,7 +108,7 @@ func TestAGenericSeatWaitsForTheEndOfALine(t *testing.T) {
 	}
 }
 
-func TestTheGuideAnswersEveryPost(t *testing.T) {
+func TestTheGuideAnswersPostsForItOrForNobody(t *testing.T) {
 	t.Parallel()
 	room := e2e.Start(t)
 	for _, name := range []string{"Guide", "Twin"} {
@@ -124,12 +124,12 @@ func TestTheGuideAnswersEveryPost(t *testing.T) {
 	answers := func(name string) int {
 		return len(slices.DeleteFunc(room.Log(), func(p e2e.Post) bool { return p.Speaker != name }))
 	}
-	e2e.Wait(t, "an answer to each post", func() bool { return answers("Guide") >= 8 && answers("Twin") >= 8 })
+	e2e.Wait(t, "an answer to each post", func() bool { return answers("Guide") >= 8 && answers("Twin") >= 7 })
 	room.Seat("Guide").ExpectSettled()
 	room.Seat("Twin").ExpectSettled()
 	room.ExpectPost("Guide", "台本どおり")
-	if n := len(room.Log()); n != 24 {
-		t.Errorf("%d posts, want 8 and two answers to each", n)
+	if n := len(room.Log()); n != 23 {
+		t.Errorf("%d posts, want 8, one answer to the first and two to each other", n)
 	}
 }
 

@@ -126,13 +126,18 @@ func (g *guide) handleInput(ctx context.Context, input string) error {
 	if err := hooks.Relay(ctx, nil, bytes.NewReader(report), io.Discard, g.getenv); err != nil {
 		return err
 	}
+	status, err := g.room.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: "status", Arguments: struct{}{}}})
+	if err != nil {
+		return err
+	}
+	present := parseStatus(resultText(status))
 	for ; len(posts) > 0; posts = posts[1:] {
 		if slices.Contains(g.recent, posts[0].ID) {
 			continue
 		}
 		g.recent = append(g.recent[max(0, len(g.recent)-maxRecent):], posts[0].ID)
 		g.print("← " + posts[0].From + ": " + ansi.Truncate(posts[0].text, 200, "…"))
-		if posts[0].wantsAnswer() {
+		if posts[0].wantsAnswer(present) {
 			missed, err := g.say(ctx, g.answer(posts[0]), posts[0].From)
 			posts = append(posts, missed...)
 			if err != nil {
@@ -141,6 +146,14 @@ func (g *guide) handleInput(ctx context.Context, input string) error {
 		}
 	}
 	return nil
+}
+
+func resultText(result *mcp.CallToolResult) string {
+	var text strings.Builder
+	for _, content := range result.Content {
+		text.WriteString(mcp.GetTextFromContent(content))
+	}
+	return text.String()
 }
 
 type sayArguments struct {
@@ -161,13 +174,9 @@ func (g *guide) say(ctx context.Context, text, to string) (missed []incomingPost
 			g.print("→ say_to_room: " + text)
 			return missed, nil
 		}
-		var said strings.Builder
-		for _, content := range result.Content {
-			said.WriteString(mcp.GetTextFromContent(content))
-		}
-		posts, newest := parseRefusal(said.String())
+		posts, newest := parseRefusal(resultText(result))
 		if newest == "" {
-			return missed, errors.New(said.String())
+			return missed, errors.New(resultText(result))
 		}
 		missed, arguments.LastSeen = append(missed, posts...), newest
 	}

@@ -3,6 +3,7 @@ package guide
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -24,6 +25,7 @@ var lessons = []string{
 // incomingPost is a post as its label and text give it.
 type incomingPost struct {
 	Role, From string
+	To         []string
 	ID         string `json:"message_id"`
 	text       string
 }
@@ -42,14 +44,20 @@ func parse(input string) (posts []incomingPost) {
 }
 
 var (
-	refusalEntry  = regexp.MustCompile(`(?m)^- \[(\S+)\] (.+?)(?: \(.*?\))? <(\w+)>.*?: (.*)$`)
+	refusalEntry  = regexp.MustCompile(`(?m)^- \[(\S+)\] (.+?)(?: \(.*?\))? <(\w+)>(?: -> (.*?))?: (.*)$`)
 	refusalNewest = regexp.MustCompile(`(?m)^Your draft.* last_seen=(\S+),`)
 )
 
 // parseRefusal reads the posts that a refusal lists, and the id to try again with.
 func parseRefusal(text string) (posts []incomingPost, newest string) {
 	for _, m := range refusalEntry.FindAllStringSubmatch(text, -1) {
-		posts = append(posts, incomingPost{ID: unquote(m[1]), From: unquote(m[2]), Role: m[3], text: m[4]})
+		post := incomingPost{ID: unquote(m[1]), From: unquote(m[2]), Role: m[3], text: m[5]}
+		for name := range strings.SplitSeq(m[4], ", ") {
+			if name != "" {
+				post.To = append(post.To, unquote(name))
+			}
+		}
+		posts = append(posts, post)
 	}
 	if m := refusalNewest.FindStringSubmatch(text); m != nil {
 		newest = unquote(m[1])
@@ -64,9 +72,39 @@ func unquote(word string) string {
 	return word
 }
 
-// wantsAnswer is false for notices, and for other guides, who would answer for ever.
-func (h incomingPost) wantsAnswer() bool {
-	return h.Role != room.RoleApp && h.Role != room.RoleMCP && h.Role != role
+// company is what the guide needs to know of who is in the room.
+type company struct {
+	ownNames  []string
+	hasAgents bool
+}
+
+var statusEntry = regexp.MustCompile(`(?m)^- (.+?)(?: \((.*?)\))? <(\S+)>( \(you\))?`)
+
+// parseStatus reads the result of the status tool.
+func parseStatus(text string) (c company) {
+	for _, m := range statusEntry.FindAllStringSubmatch(text, -1) {
+		if m[4] != "" {
+			c.ownNames = []string{unquote(m[1]), unquote(m[2])}
+		}
+		c.hasAgents = c.hasAgents || !isPerson(m[3]) && !isScripted(m[3])
+	}
+	return c
+}
+
+func isPerson(role string) bool { return role == room.RoleAdmin || role == room.RoleMember }
+
+// isScripted is true for notices, and for other guides, who would answer for ever.
+func isScripted(role string) bool {
+	return role == room.RoleApp || role == room.RoleMCP || role == room.RoleGuide
+}
+
+// wantsAnswer is true for a post that names the guide. One that names nobody is meant for
+// the agents if there are any, and they would pay for reading the guide's answer.
+func (p incomingPost) wantsAnswer(c company) bool {
+	if len(p.To) == 0 {
+		return isPerson(p.Role) && !c.hasAgents
+	}
+	return !isScripted(p.Role) && slices.ContainsFunc(c.ownNames, room.Post{To: p.To}.Addresses)
 }
 
 // script is where the guide is in its lessons.

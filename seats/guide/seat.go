@@ -10,15 +10,14 @@ import (
 	"golang.org/x/text/language"
 
 	"pullcept/hooks"
+	"pullcept/room"
 	"pullcept/seats"
 	"pullcept/vterm"
 )
 
-const role = "guide"
-
 // Kind is the kind of seat that runs Run.
 var Kind = seats.Kind{
-	Name: "guide", Title: "Guide", Role: role, BuiltIn: true,
+	Name: "guide", Title: "Guide", Role: room.RoleGuide, BuiltIn: true,
 	New: func(launch seats.Launch) (seats.Adapter, error) { return &adapter{launch: launch}, nil },
 }
 
