@@ -41,7 +41,7 @@ func openForm(env *ui.Env, right actions.Right, open func(forms.Env) *forms.Form
 	if !env.Allowed(right) {
 		return nil
 	}
-	f := open(forms.Env{Session: env.Session, Theme: env.Look.Theme, Tr: env.Look.Tr, Keys: env.Look.Keys})
+	f := open(forms.Env{Session: env.Session, Theme: env.Look.Theme, Tr: env.Look.Tr, Keys: env.Look.Keys, Zone: env.Look.Zone})
 	env.Show(&formDialog{f, env})
 	return f.Init()
 }

@@ -7,7 +7,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"pullcept/internal/actions"
-	"pullcept/internal/event"
 	"pullcept/internal/i18n"
 	"pullcept/internal/inbox"
 	"pullcept/room"
@@ -45,7 +44,7 @@ func (b inboxList) open() tea.Cmd {
 }
 
 func itemText(l *look.Look, item inbox.Item) string {
-	text := item.Text.In(event.Reader{Translator: l.Tr})
+	text := item.Text.In(l.Reader())
 	if item.Kind == inbox.Finished {
 		return look.LastLine(text)
 	}
@@ -70,7 +69,7 @@ func (b inboxList) rows(width int) (rows []dialog.Row) {
 		}
 		account, _ := b.Session.Config().Account(item.Account)
 		head := theme.Line{{Text: item.Name + "  ", Style: theme.Bold(l.Speaker(item.Name, account.Hue))}, kind}
-		where := theme.Line{{Text: theme.Truncate(titles[item.Topic], width/3) + " · " + look.Clock(item.Since), Style: l.Muted}}
+		where := theme.Line{{Text: theme.Truncate(titles[item.Topic], width/3) + " · " + l.Clock(item.Since), Style: l.Muted}}
 		rows = append(rows, dialog.Row{Key: item.ID, Lines: []theme.Line{look.Spread(head, where, width), {{Text: "  " + itemText(l, item)}}}})
 	}
 	return rows

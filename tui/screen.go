@@ -24,6 +24,7 @@ import (
 	"pullcept/tui/theme"
 	"pullcept/tui/transcript"
 	"pullcept/tui/tty"
+	"pullcept/vterm"
 )
 
 // features are the views and dialogs that have a package of their own. Each is
@@ -71,7 +72,7 @@ func (t *transcriptPart) SetFocus(focused bool) {
 
 func newScreen(o Options, leave func()) *screen {
 	profile := tty.Profile(o.Env)
-	l := &look.Look{Theme: theme.New(true, profile), Keys: keys.Default()}
+	l := &look.Look{Theme: theme.New(true, profile), Keys: keys.Default(), Zone: i18n.ChooseZone(func(name string) string { return vterm.Getenv(o.Env, name) })}
 	env := &ui.Env{
 		Session: o.Session, Look: l, Dir: o.Dir, Here: o.Session.Projects().Here(), Wakes: ui.NewWakes(),
 		Outer: ui.Outer{Env: o.Env, Canvas: tty.NewCanvas(0, 0, profile)},
@@ -164,7 +165,8 @@ func (s *screen) applySettings() {
 	}
 	s.settings, s.Outer.NotifyBy = now, now.Notify
 	s.Look.Tr = i18n.New(i18n.Choose(now.Language, s.Outer.Env.Getenv))
-	s.Look.Keys, _ = keys.New(now.Keys.Prefix, now.Keys.Bind) // the store has reported any mistake
+	bindings, _ := keys.New(now.Keys.Prefix, now.Keys.Bind) // the store has reported any mistake
+	s.Look.Keys, s.transcript.Zone = usableKeys(bindings, s.Session), s.Look.Zone
 	s.composer.Configure(s.Look.Tr, s.Look.Keys)
 	s.transcript.Configure(s.Look.Tr, s.Look.Keys)
 	s.applyTheme()

@@ -278,7 +278,7 @@ func TestLightThemeSpeaksForASilentTerminal(t *testing.T) {
 func TestATryBeforeTheResetIsNotCalledAResume(t *testing.T) {
 	st := newStage(t, 200, 50, "en")
 	st.seat(t, seats.Status{Name: "Cy", State: seats.Limited, ResetsAt: past.Add(time.Hour), ResumeAt: past}, "")
-	if text := st.text(); !strings.Contains(text, "checks again at 3/4 09:30") || strings.Contains(text, "resumes at") {
+	if text := st.text(); !strings.Contains(text, "checks again at Mar 4") || strings.Contains(text, "resumes at") {
 		t.Errorf("the screen is\n%s", text)
 	}
 }

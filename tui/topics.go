@@ -115,7 +115,7 @@ func (l *topicList) find() tea.Cmd {
 	for _, info := range l.Session.Topics() {
 		item := picker.Item{Label: panel.Title(l.Look, info), Value: info.ID, Dim: info.Archived}
 		if !info.LastPost.IsZero() {
-			item.Detail = look.Clock(info.LastPost)
+			item.Detail = l.Look.Clock(info.LastPost)
 		}
 		if info.Dir != "" {
 			item.Also = project.Project{Dir: info.Dir}.Name()

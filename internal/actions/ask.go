@@ -34,7 +34,7 @@ func (s *Session) Ask(ctx context.Context, topic *room.Topic, name string, draft
 		return answer, err
 	}
 	draft.To = []string{who.name}
-	problems := problemWarner{warn: warn, since: time.Now()}
+	problems := s.newProblemWarner(who.seat, warn)
 	asked, err := s.Post(who.topic, draft)
 	if err != nil {
 		return answer, err
@@ -70,7 +70,7 @@ func (s *Session) Ask(ctx context.Context, topic *room.Topic, name string, draft
 
 // WaitReady is seat.WaitReady, and tells warn of each problem that the seat has meanwhile.
 func (s *Session) WaitReady(ctx context.Context, seat *seats.Seat, warn func(error)) error {
-	problems := problemWarner{warn: warn, since: time.Now()}
+	problems := s.newProblemWarner(seat, warn)
 	err := wake.Until(ctx, s.svc.Seats.Watch, func() (bool, error) {
 		status := seat.Status()
 		ready := !slices.Contains([]seats.State{seats.Starting, seats.Asking, seats.Unknown}, status.State)
@@ -82,17 +82,55 @@ func (s *Session) WaitReady(ctx context.Context, seat *seats.Seat, warn func(err
 	return seat.WaitReady(ctx)
 }
 
-// problemWarner reports a seat's problems to someone who waits for it.
+// problemWarner tells someone who waits for a seat of its problems, and of what holds it up.
 type problemWarner struct {
 	warn   func(error)
 	since  time.Time // a turn that failed earlier is of no concern
 	warned []seats.ProblemCode
+
+	argument string   // the seat's name, for a command line
+	told     []string // the hold-ups so far
+}
+
+// newProblemWarner takes a nil seat for a respondent who has none.
+func (s *Session) newProblemWarner(seat *seats.Seat, warn func(error)) *problemWarner {
+	w := &problemWarner{warn: warn, since: time.Now()}
+	if seat != nil {
+		w.argument = s.Config().Argument(seat.Account())
+	}
+	return w
+}
+
+// holdUp says why a seat will not go on soon, unless all is as usual.
+func holdUp(status seats.Status, argument string) error {
+	switch name := status.Name; {
+	case status.State == seats.Asking && status.Activity.Permission:
+		return i18n.Errorf("%s waits for permission to use a tool; `pullcept approvals` lists the request", name)
+	case status.State == seats.Asking || status.Held == seats.HeldDialog:
+		return i18n.Errorf("%s waits for an answer in its pane, such as whether to trust the folder; open it with `pullcept attach --seat %s`", name, argument)
+	case status.State == seats.Unknown || status.Held == seats.HeldUnknown:
+		return i18n.Errorf("%s shows a screen that pullcept does not recognise; look at it with `pullcept attach --seat %s`", name, argument)
+	case status.Held == seats.HeldTyping:
+		return i18n.Errorf("%s has half-typed text in its pane, and posts wait for that; open it with `pullcept attach --seat %s`", name, argument)
+	case status.Held == seats.HeldCold:
+		return i18n.Errorf("%s is cold, and posts wait until `pullcept unlock %s`", name, argument)
+	case status.Pending == 0:
+	case status.Held == seats.HeldPaused || status.Held == seats.HeldLoop:
+		return i18n.Errorf("the topic is paused, and posts for %s wait until `pullcept unlock`", name)
+	case status.State == seats.Limited:
+		return i18n.Errorf("%s has reached its usage limit, and posts wait until that resets", name)
+	}
+	return nil
 }
 
 // check returns a problem that makes waiting pointless, and warns once of any other.
 // delivered says that the seat has been given the caller's post.
 func (w *problemWarner) check(status seats.Status, delivered bool) error {
 	code := status.Problem.Code
+	if reason := holdUp(status, w.argument); reason != nil && code.IsWarning() && !slices.Contains(w.told, reason.Error()) {
+		w.told = append(w.told, reason.Error())
+		w.warn(reason)
+	}
 	if code == "" || !status.FailedAt.IsZero() && status.FailedAt.Before(w.since) {
 		return nil
 	}

@@ -32,7 +32,7 @@ func Main(args []string) int {
 			return report(guide.Run(context.Background(), args[1:], os.Stdin, os.Stdout, os.Getenv))
 		}
 	}
-	command, code := commands.Parse(args, host.KindNames(), os.Stdout, os.Stderr)
+	command, code := commands.Parse(args, host.KindNames(), localTranslator, os.Stdout, os.Stderr)
 	if command == nil {
 		return code
 	}
@@ -62,7 +62,7 @@ func runDoctor(home config.Home, live bool) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	options := doctor.Options{
-		Out: os.Stdout, Tr: localCall().Tr, Env: consoleEnv(), Home: home,
+		Out: os.Stdout, Tr: localTranslator(), Env: consoleEnv(), Home: home,
 		Terminal: isTerminal(os.Stdin) && isTerminal(os.Stdout), Kinds: host.Kinds, Config: host.ConfigOptions(),
 		SignIn: host.InspectSignIn(home),
 	}
@@ -81,12 +81,18 @@ func runDoctor(home config.Home, live bool) int {
 	return commands.ExitDone
 }
 
-// localCall is for what runs, or fails, with no host. The language setting is
-// the host's to read, so the environment decides.
+// localTranslator speaks the language that the host would speak to this terminal.
+func localTranslator() i18n.Translator {
+	setting, env := "", consoleEnv()
+	if home, err := config.FindHome(os.Getenv); err == nil {
+		setting = config.InspectSettings(home).Language
+	}
+	return i18n.New(i18n.Choose(setting, func(name string) string { return vterm.Getenv(env, name) }))
+}
+
+// localCall is for what runs, or fails, with no host.
 func localCall() *commands.Call {
-	env := consoleEnv()
-	language := i18n.Choose("", func(name string) string { return vterm.Getenv(env, name) })
-	return &commands.Call{Ctx: context.Background(), In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Tr: i18n.New(language)}
+	return &commands.Call{Ctx: context.Background(), In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Tr: localTranslator()}
 }
 
 // report prints an error if there is one, and returns the exit code for it.

@@ -53,10 +53,11 @@ type client struct {
 
 func newClient(home config.Home, command *commands.Command, args []string) *client {
 	dir, _ := os.Getwd() // a folder that is gone matters only to a relative path, which then fails by name
+	env := append(host.TerminalEnv(consoleEnv()), i18n.SystemZone+"="+i18n.SystemZoneValue(time.Now()))
 	return &client{
 		home: home, command: command, input: newInput(os.Stdin),
 		request: host.Request{
-			Args: args, Env: host.TerminalEnv(consoleEnv()), Dir: dir, MessageID: uuid.NewString(),
+			Args: args, Env: env, Dir: dir, MessageID: uuid.NewString(),
 			Terminal: isTerminal(os.Stdin) && isTerminal(os.Stderr),
 		},
 	}

@@ -291,7 +291,7 @@ func (cmd *accountListCmd) Run(c *Call) error {
 	if err != nil {
 		return err
 	}
-	list, rows := []accountJSON{}, [][]string{{"NAME", "KIND", "ID", "FOLDER"}}
+	list, rows := []accountJSON{}, [][]string{c.headings("NAME", "KIND", "ID", "FOLDER")}
 	for _, a := range all {
 		me := a.ID == c.Session.Account().ID
 		list = append(list, accountJSON{
@@ -299,7 +299,7 @@ func (cmd *accountListCmd) Run(c *Call) error {
 			Command: a.Command, Args: a.Args, Env: a.Env.Names(), Character: a.Character, Worktree: a.Worktree, Wake: a.Wake,
 			Brief: a.Brief, Project: a.Project, RemoteControl: a.RemoteControl, Via: a.Via,
 		})
-		rows = append(rows, []string{a.Name, a.Kind + when(me, " (you)"), a.ID, when(a.Via != "", a.Machine()+":") + cmp.Or(a.Dir, a.Project)})
+		rows = append(rows, []string{a.Name, a.Kind + when(me, " "+c.Tr.T("(you)")), a.ID, when(a.Via != "", a.Machine()+":") + cmp.Or(a.Dir, a.Project)})
 	}
 	return c.list(cmd.JSON, list, rows)
 }

@@ -36,10 +36,14 @@ type Call struct {
 	// Terminal says that a person is there to answer a question.
 	Terminal bool
 	Tr       i18n.Translator
+	// Zone is the caller's time zone. Nil means the host's.
+	Zone *time.Location
 	// Dir is the folder from which relative paths are read.
 	Dir string
 	// MessageID, if set, is the id for the post that the command makes.
 	MessageID string
+
+	kinds []string // of seat, for completion
 }
 
 // Host is what commands need of the host besides its actions.
@@ -72,6 +76,7 @@ func (e exitError) Unwrap() error { return e.error }
 // Run runs the command, prints why it failed if it did, and returns its exit code.
 func (c *Command) Run(call *Call) int {
 	method := c.parsed.Selected().Target.Addr().Interface().(interface{ Run(*Call) error })
+	call.kinds = c.kinds
 	err := c.checkStrayWords(call)
 	if err == nil {
 		err = method.Run(call)
@@ -93,6 +98,13 @@ func (c *Command) Run(call *Call) int {
 func (c *Call) Warn(err error) { c.note(c.Tr.Error(err)) }
 
 func (c *Call) note(message string) { fmt.Fprintln(c.Err, "pullcept:", room.Plain(message)) }
+
+// waiting tells a person at a terminal what the command is about to wait for.
+func (c *Call) waiting(message string) {
+	if c.Terminal {
+		c.note(message)
+	}
+}
 
 // within returns the call's context with a timeout, unless that is zero. Its
 // cause is then timedOut, with the exit code for a timeout.

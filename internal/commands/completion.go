@@ -8,6 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"pullcept/internal/config"
 	"pullcept/room"
 )
 
@@ -68,6 +69,7 @@ func (c *Call) candidates(words []string, wantFlags bool) (found []string) {
 	for _, word := range rest {
 		i := slices.IndexFunc(flags, func(f *kong.Flag) bool { return word == "--"+f.Name || word == "-"+string(f.Short) })
 		switch {
+		case pending != nil && word == "=": // bash makes three words of --kind=x
 		case pending != nil:
 			pending = nil
 		case i >= 0 && !flags[i].IsBool():
@@ -100,11 +102,21 @@ func (c *Call) values(value *kong.Value) (found []string) {
 	if value.Enum != "" {
 		return value.EnumSlice()
 	}
-	if c.Session == nil {
+	switch {
+	case value.Name == "kind":
+		return append(slices.Clone(c.kinds), config.KindPerson, config.KindMCP)
+	case value.Name == "color":
+		return config.ColourNames()
+	case value.Name == "key" && value.Flag == nil && !value.IsSlice(): // neither invite's file nor keys to press
+		for _, setting := range config.SettingTable {
+			found = append(found, setting.Key)
+		}
+		return found
+	case c.Session == nil:
 		return nil
 	}
 	switch value.Name {
-	case "name", "to", "seat", "in":
+	case "name", "to", "seat", "in", "from", "owner":
 		accounts, _ := c.Session.Accounts().List() // none for a caller who may not list them
 		for _, account := range accounts {
 			found = append(found, account.Name)

@@ -113,7 +113,7 @@ func (e *eventStream) printStates() {
 		e.print(struct {
 			lineType
 			seatJSON
-		}{lineType{"state"}, seat}, room.OneLine("state "+seat.Account+": "+seat.describe()))
+		}{lineType{"state"}, seat}, room.OneLine("state "+seat.Account+": "+seat.describe(e.reader)))
 	}
 	now := map[seats.Place]seatJSON{}
 	for _, status := range e.session.SeatStatuses() {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"pullcept/internal/i18n"
 	"pullcept/internal/preset"
 	"pullcept/internal/version"
 	"pullcept/room"
@@ -84,26 +85,30 @@ A command starts the host if there is none. PULLCEPT_HOME selects the home folde
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 refused by the floor, 4 timed out.`
 
 // Command is a command line that has been parsed.
-type Command struct{ parsed *kong.Context }
+type Command struct {
+	parsed *kong.Context
+	kinds  []string
+}
 
 func newParser(options ...kong.Option) *kong.Kong {
 	return kong.Must(&grammar{}, append([]kong.Option{
 		kong.Name("pullcept"), kong.Description(description),
 		kong.Vars{"version": "pullcept " + version.String(), "kinds": "A kind of seat", "presets": strings.Join(preset.Names(), ", ")},
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, WrapUpperBound: 100}),
 	}, options...)...)
 }
 
 // Parse reads a command line. It returns nil and an exit code if there is
 // nothing left to do: it has printed help, the version or what is wrong. kinds
-// are the names of the kinds of seat, for the help.
-func Parse(args, kinds []string, stdout, stderr io.Writer) (*Command, int) {
+// are the names of the kinds of seat, for the help. translator is called only if there
+// is something to print, since reading the settings and the catalogue takes time.
+func Parse(args, kinds []string, translator func() i18n.Translator, stdout, stderr io.Writer) (*Command, int) {
 	if countFlags(args) > maxFlags {
-		fmt.Fprintf(stderr, "pullcept: the options are over the limit of %d; put -- before words that are text\n", maxFlags)
+		fmt.Fprintln(stderr, "pullcept:", translator().T("the options are over the limit of %d; put -- before words that are text", maxFlags))
 		return nil, ExitUsage
 	}
 	printedHelp := false
 	parser := newParser(kong.Writers(stdout, stderr), kong.Exit(func(int) { printedHelp = true }),
+		kong.Help(func(_ kong.HelpOptions, ctx *kong.Context) error { return printHelp(ctx, translator()) }),
 		kong.Vars{"kinds": strings.Join(kinds, ", ")})
 	parsed, err := parser.Parse(normalizeArgs(args))
 	switch {
@@ -111,10 +116,12 @@ func Parse(args, kinds []string, stdout, stderr io.Writer) (*Command, int) {
 		return nil, ExitDone
 	case err != nil:
 		meant, _ := findCommand(parser.Model.Node, args)
-		fmt.Fprintf(stderr, "pullcept: %s\nRun `%s --help` for usage.\n", room.Plain(err.Error()), pathOf(meant))
+		tr := translator()
+		fmt.Fprintln(stderr, "pullcept:", room.Plain(explainMistake(err, parser.Model.Node, args, tr)))
+		fmt.Fprintln(stderr, tr.T("Run `%s --help` for usage.", pathOf(meant)))
 		return nil, ExitUsage
 	}
-	return &Command{parsed: parsed}, ExitDone
+	return &Command{parsed: parsed, kinds: kinds}, ExitDone
 }
 
 // maxFlags bounds the options of a line, since kong's time grows with their square.

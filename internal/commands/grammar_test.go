@@ -11,11 +11,15 @@ import (
 	"testing"
 
 	"github.com/alecthomas/kong"
+
+	"pullcept/internal/i18n"
 )
 
 var update = flag.Bool("update", false, "write docs/commands.md from the grammar")
 
 const referenceMark = "<!-- The rest is written by: go test ./internal/commands -update -->\n"
+
+func inEnglish() i18n.Translator { return i18n.New(i18n.English) }
 
 func leaves() []*kong.Node { return newParser().Model.Leaves(true) }
 
@@ -93,7 +97,7 @@ func FuzzCommandLine(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, line string) {
 		args := slices.Collect(strings.SplitSeq(line, "\n"))
-		command, code := Parse(args, nil, io.Discard, io.Discard)
+		command, code := Parse(args, nil, inEnglish, io.Discard, io.Discard)
 		if command == nil && code != ExitDone && code != ExitUsage {
 			t.Errorf("%q gave %d", args, code)
 		}
@@ -105,6 +109,6 @@ func FuzzCommandLine(f *testing.F) {
 
 func BenchmarkParse(b *testing.B) {
 	for b.Loop() {
-		Parse([]string{"say", "hello"}, nil, io.Discard, io.Discard)
+		Parse([]string{"say", "hello"}, nil, inEnglish, io.Discard, io.Discard)
 	}
 }

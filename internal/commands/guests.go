@@ -71,7 +71,7 @@ func (cmd *guestsCmd) Run(c *Call) error {
 	if err != nil {
 		return err
 	}
-	rows := [][]string{{"NAME", "ROLE", "KEY", "TOPIC"}}
+	rows := [][]string{c.headings("NAME", "ROLE", "KEY", "TOPIC")}
 	for _, guest := range guests {
 		rows = append(rows, []string{guest.Name, string(guest.Role), guest.Fingerprint, guest.Topic})
 	}

@@ -9,6 +9,7 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/desktop"
 	"pullcept/internal/i18n"
+	"pullcept/internal/textmatch"
 	"pullcept/room"
 )
 
@@ -78,7 +79,7 @@ func (cmd *importCmd) whoAmI(c *Call, people []config.Account) (config.Account, 
 	var matching []config.Account
 	var choices []string
 	for i, person := range people {
-		if person.ID == answer || asked && answer == strconv.Itoa(i+1) {
+		if person.ID == answer || asked && textmatch.Normal(answer) == strconv.Itoa(i+1) {
 			return person, nil
 		}
 		if config.SameName(person.Name, answer) || config.SameName(person.FullName, answer) {

@@ -48,6 +48,7 @@ func (cmd *seatLandCmd) Run(c *Call) error {
 	if status, ok := c.Session.LandingOf(topic.ID(), account.ID); ok && status.Ahead > 0 && !cmd.JSON {
 		c.note(account.Name + ": " + status.Describe(c.Tr))
 	}
+	c.waiting(c.Tr.T("waiting for the landing; `pullcept pane list` shows the pane of its check"))
 	outcome, err := queued.Wait(c.Ctx)
 	if err != nil {
 		return err

@@ -52,6 +52,14 @@ func (c *Call) list(asJSON bool, items any, rows [][]string) error {
 	return c.table(rows)
 }
 
+// headings returns the first row of a table in the caller's language.
+func (c *Call) headings(names ...string) (row []string) {
+	for _, name := range names {
+		row = append(row, c.Tr.T(name))
+	}
+	return row
+}
+
 // table prints rows in columns, by their width on a terminal, which
 // text/tabwriter gets wrong for wide characters. No cell can break its line.
 func (c *Call) table(rows [][]string) error {
@@ -108,13 +116,13 @@ func newPostJSON(topicID string, p room.Post) postJSON {
 }
 
 // reader is whom events are worded for.
-func (c *Call) reader() event.Reader { return event.Reader{Translator: c.Tr} }
+func (c *Call) reader() event.Reader { return event.Reader{Translator: c.Tr, Zone: c.Zone} }
 
 // describePost shows a post to a person: a heading, and under it the text,
 // indented so that no line of it can pass for a heading. The role comes before
 // all that a speaker chooses, for the same reason.
 func describePost(p room.Post, reader event.Reader) string {
-	heading := fmt.Sprintf("%s (%s) %s", p.Time().Local().Format(time.DateTime), p.Role, p.Speaker)
+	heading := fmt.Sprintf("%s (%s) %s", reader.In(p.Time()).Format(time.DateTime), p.Role, p.Speaker)
 	if len(p.To) > 0 {
 		heading += " -> " + strings.Join(p.To, ", ")
 	}

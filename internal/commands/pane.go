@@ -89,7 +89,7 @@ func (cmd *paneListCmd) Run(c *Call) error {
 		}
 	}
 	titles := c.topicTitles()
-	rows := [][]string{{"ID", "TITLE", "PID", "TOPIC", "FOLDER"}}
+	rows := [][]string{c.headings("ID", "TITLE", "PID", "TOPIC", "FOLDER")}
 	for _, pane := range list {
 		title := pane.Title + when(pane.ExitCode.has, fmt.Sprintf(" (exited %d)", pane.ExitCode.value))
 		rows = append(rows, []string{pane.ID, title, strconv.Itoa(pane.PID), titles[pane.Topic], pane.Dir})

@@ -81,6 +81,7 @@ func (cmd *askCmd) Run(c *Call) error {
 	}
 	ctx, cancel := c.within(cmd.Timeout, i18n.Errorf("%s did not answer within %s; the question stands, and `pullcept status` says whether it waits", cmd.Name, cmd.Timeout))
 	defer cancel()
+	c.waiting(c.Tr.T("waiting for %s to answer; Ctrl+C ends the wait, and the post stays", cmd.Name))
 	answer, err := c.Session.Ask(ctx, topic, cmd.Name, room.Draft{ID: c.MessageID, Content: text}, c.Warn)
 	if err != nil {
 		return err
@@ -103,6 +104,7 @@ type logCmd struct {
 func (cmd *logCmd) Run(c *Call) error {
 	topic, err := c.findTopic(cmd.Topic)
 	if topic == nil && err == nil && cmd.Follow {
+		c.waiting(c.Tr.T("waiting for the first topic"))
 		topic, err = c.Session.AwaitTopic(c.Ctx)
 	}
 	if topic == nil {
@@ -135,7 +137,7 @@ func (cmd *logCmd) start(topic *room.Topic) (room.Pos, error) {
 type searchCmd struct {
 	JSON  bool     `help:"Print a JSON object per line."`
 	Limit uint32   `placeholder:"N" help:"Print only the newest N."`
-	Text  []string `arg:"" help:"The text to look for, in any letter case."`
+	Text  []string `arg:"" help:"Words that a post must all hold, in any order, letter case and width. Put a phrase in double quotes that the shell passes on."`
 }
 
 func (cmd *searchCmd) Run(c *Call) error {

@@ -125,6 +125,7 @@ func (cmd *seatStartCmd) Run(c *Call) error {
 	}
 	ctx, cancel := c.within(cmd.Timeout, i18n.Errorf("%s is running, but was not ready within %s; `pullcept seat screen` shows what it waits for", account.Name, cmd.Timeout))
 	defer cancel()
+	c.waiting(c.Tr.T("waiting until %s can take a post; Ctrl+C ends the wait, not the seat", account.Name))
 	err = c.Session.WaitReady(ctx, seat, c.Warn)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

@@ -33,7 +33,7 @@ func (cmd *serverListCmd) Run(c *Call) error {
 	if err != nil {
 		return err
 	}
-	list, rows := []serverJSON{}, [][]string{{"NAME", "STATE", "PID", ""}}
+	list, rows := []serverJSON{}, [][]string{c.headings("NAME", "STATE", "PID", "")}
 	for _, a := range accounts {
 		if a.Kind != config.KindMCP {
 			continue
@@ -64,7 +64,7 @@ func (cmd *serverLogCmd) Run(c *Call) error {
 	}
 	status, err := c.Session.Servers().Status(d.Account)
 	for _, line := range status.Log {
-		fmt.Fprintln(c.Out, line.Time.Format(time.DateTime), line.Text)
+		fmt.Fprintln(c.Out, c.reader().In(line.Time).Format(time.DateTime), line.Text)
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"pullcept/internal/event"
 	"pullcept/internal/i18n"
 	"pullcept/internal/version"
 	"pullcept/seats"
@@ -91,13 +92,13 @@ func errorText(err error) string {
 }
 
 // describe says in a few words what the seat is doing, and why its posts wait.
-func (s seatJSON) describe() string {
+func (s seatJSON) describe(reader event.Reader) string {
 	return string(s.State) +
 		when(s.ExitCode.has, fmt.Sprintf(" (%d)", s.ExitCode.value)) +
 		when(s.Question != "", " (asks in its pane)") +
 		when(s.SettingUp, " (setup)") +
 		when(s.Tool != "", " ("+s.Tool+")") +
-		when(!s.ResetsAt.IsZero(), " until "+s.ResetsAt.Local().Format(time.DateTime)) +
+		when(!s.ResetsAt.IsZero(), " until "+reader.In(s.ResetsAt).Format(time.DateTime)) +
 		when(s.Pending > 0, fmt.Sprintf(", %d pending", s.Pending)) +
 		when(s.Held != "", ", held: "+string(s.Held)) +
 		when(s.Problem != "", ", problem: "+string(s.Problem)) +
@@ -138,9 +139,9 @@ func (cmd *statusCmd) Run(c *Call) error {
 		return err
 	}
 	titles := c.topicTitles()
-	rows = [][]string{{}, {"SEAT", "KIND", "PID", "STATE", "TOPIC"}}
+	rows = [][]string{{}, c.headings("SEAT", "KIND", "PID", "STATE", "TOPIC")}
 	for _, seat := range status.Seats {
-		rows = append(rows, []string{seat.Account, seat.Kind, strconv.Itoa(seat.PID), seat.describe(), titles[seat.Topic]})
+		rows = append(rows, []string{seat.Account, seat.Kind, strconv.Itoa(seat.PID), seat.describe(c.reader()), titles[seat.Topic]})
 	}
 	return c.table(rows)
 }

@@ -5,7 +5,10 @@ import "pullcept/seats"
 type seatInterruptCmd struct{ seatArg }
 
 func (cmd *seatInterruptCmd) Run(c *Call) error {
-	return cmd.with(c, func(seat *seats.Seat) error { return c.Session.Interrupt(c.Ctx, seat) })
+	return cmd.with(c, func(seat *seats.Seat) error {
+		c.waiting(c.Tr.T("waiting for the turn of %s to end", seat.Status().Name))
+		return c.Session.Interrupt(c.Ctx, seat)
+	})
 }
 
 type pauseCmd struct{ topicFlag }

@@ -30,7 +30,7 @@ func TestOptionsWithoutDashesAreRefusedOnlyAsTheRestOfAValue(t *testing.T) {
 		"edit Lin --brief review it":                      "is refused",
 	} {
 		var notes strings.Builder
-		command, _ := Parse(strings.Fields("account "+line), nil, io.Discard, &notes)
+		command, _ := Parse(strings.Fields("account "+line), nil, inEnglish, io.Discard, &notes)
 		if command == nil {
 			t.Fatalf("%s: %s", line, &notes)
 		}

@@ -125,7 +125,7 @@ func (cmd *taskListCmd) Run(c *Call) error {
 	if err != nil {
 		return err
 	}
-	shown, rows := []taskJSON{}, [][]string{{"N", "STATE", "OWNER", "AFTER", "TITLE"}}
+	shown, rows := []taskJSON{}, [][]string{c.headings("N", "STATE", "OWNER", "AFTER", "TITLE")}
 	for _, t := range list.Tasks {
 		if cmd.All || !t.State.Ended() {
 			shown = append(shown, newTaskJSON(t))

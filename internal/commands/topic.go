@@ -114,9 +114,9 @@ func (cmd *topicListCmd) Run(c *Call) error {
 			})
 		}
 	}
-	rows := [][]string{{"ID", "POSTS", "TITLE", "", ""}}
+	rows := [][]string{c.headings("ID", "POSTS", "TITLE", "", "")}
 	for _, t := range topics {
-		marks := when(t.Current, "current ") + when(t.Pinned, "pinned ") + when(t.Archived, "archived")
+		marks := when(t.Current, c.Tr.T("current")+" ") + when(t.Pinned, c.Tr.T("pinned")+" ") + when(t.Archived, c.Tr.T("archived"))
 		rows = append(rows, []string{t.ID, strconv.Itoa(t.Posts), t.Title, marks, t.Dir})
 	}
 	return c.list(cmd.JSON, topics, rows)

@@ -28,7 +28,7 @@ func (cmd *usageCmd) Run(c *Call) error {
 	if err != nil {
 		return err
 	}
-	list, rows, titles := []usageJSON{}, [][]string{{"SEAT", "TURNS", "INPUT", "OUTPUT", "COST", "TOPIC"}}, c.topicTitles()
+	list, rows, titles := []usageJSON{}, [][]string{c.headings("SEAT", "TURNS", "INPUT", "OUTPUT", "COST", "TOPIC")}, c.topicTitles()
 	var last bill.Bill
 	for _, topic := range topics {
 		last, err = c.Session.Bill(topic)
@@ -42,7 +42,7 @@ func (cmd *usageCmd) Run(c *Call) error {
 			list, rows = append(list, usageJSON{line, topic.ID()}), append(rows, usageRow(line.Name, line.Spending, titles[topic.ID()]))
 		}
 		if len(last.Lines) > 0 {
-			rows = append(rows, usageRow("(total)", last.Total(), titles[topic.ID()]))
+			rows = append(rows, usageRow(c.Tr.T("(total)"), last.Total(), titles[topic.ID()]))
 		}
 	}
 	if cmd.JSON {

@@ -43,7 +43,7 @@ func (cmd *worktreeListCmd) Run(c *Call) error {
 		return err
 	}
 	list, titles := []worktreeJSON{}, c.topicTitles()
-	rows := [][]string{{"ID", "BRANCH", "SEATS", "WORK", "TOPIC", "FOLDER"}}
+	rows := [][]string{c.headings("ID", "BRANCH", "SEATS", "WORK", "TOPIC", "FOLDER")}
 	for _, w := range trees {
 		list = append(list, worktreeJSON{
 			ID: w.ID, Topic: w.Owner.Topic, Account: w.Name, AccountID: w.Owner.Account, Dir: w.Dir, Repo: w.Repo, Base: w.Base,

@@ -13,6 +13,15 @@ var namedHues = []struct {
 	hue  float64
 }{{"red", 25}, {"orange", 60}, {"yellow", 100}, {"green", 150}, {"teal", 190}, {"blue", 255}, {"purple", 305}, {"pink", 350}}
 
+// ColourNames returns the words that ParseHue takes.
+func ColourNames() []string {
+	names := []string{"auto"}
+	for _, named := range namedHues {
+		names = append(names, named.name)
+	}
+	return names
+}
+
 // ParseHue reads a colour as a name, as #rrggbb or as OKLCH degrees. Only its hue
 // is kept, since the theme sets the lightness. Empty text and "auto" give nil.
 func ParseHue(text string) (*float64, error) {

@@ -39,7 +39,7 @@ var SettingTable = []Setting{
 		booleans, func(s *Settings) any { return &s.Mouse }},
 	{"keys.prefix", i18n.Msg("Prefix key"), i18n.Msg("The key that reaches pullcept from inside a pane."),
 		nil, func(s *Settings) any { return &s.Keys.Prefix }},
-	{"ssh", i18n.Msg("ssh address"), i18n.Msg("HOST:PORT for invited people; empty for none. Read when the host starts."),
+	{"ssh", i18n.Msg("ssh address"), i18n.Msg("HOST:PORT for invited people; empty for none. A change applies at once, and ends their connections."),
 		nil, func(s *Settings) any { return &s.SSH }},
 	{"push_after", i18n.Msg("Push after"), i18n.Msg("Push what waits once no admin has touched a screen for this long."),
 		nil, func(s *Settings) any { return &s.PushAfter }},

@@ -11,8 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/text/width"
-
+	"pullcept/internal/textmatch"
 	"pullcept/internal/wake"
 	"pullcept/seats"
 	"pullcept/vterm"
@@ -161,9 +160,9 @@ func (t *trial) mayAsk(ctx context.Context, in io.Reader, kinds []seats.Kind) bo
 	slices.Sort(titles)
 	fmt.Fprintf(t.Out, "  %s ", t.Tr.T("Send one post to %s? Each spends one model turn. [y/N]", strings.Join(titles, ", ")))
 	line, _ := wake.Await(ctx, func() (string, error) { return bufio.NewReader(in).ReadString('\n') })
-	answer := strings.ToLower(width.Fold.String(strings.Trim(line, " \t\r\n\ufeff")))
+	answer := line
 	fmt.Fprintln(t.Out)
-	if slices.Contains([]string{"y", "yes", "はい"}, answer) {
+	if textmatch.IsYes(answer) {
 		return true
 	}
 	t.print(finding{level: note, fact: t.Tr.T("no post was sent")})

@@ -11,6 +11,7 @@
 package event
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 	"time"
@@ -25,13 +26,11 @@ type Reader struct {
 	Zone *time.Location
 }
 
+// In returns a moment in the reader's zone.
+func (r Reader) In(t time.Time) time.Time { return t.In(cmp.Or(r.Zone, time.Local)) }
+
 // Time writes a moment in the reader's zone.
-func (r Reader) Time(t time.Time) string {
-	if r.Zone != nil {
-		return t.In(r.Zone).Format(timeLayout)
-	}
-	return t.Local().Format(timeLayout)
-}
+func (r Reader) Time(t time.Time) string { return r.In(t).Format(timeLayout) }
 
 const timeLayout = "2006-01-02 15:04 MST"
 

@@ -75,7 +75,9 @@ func (h *host) serve(s ssh.Session, signIn signInFunc, local bool) (status int) 
 		c.Warn(err)
 		return commands.ExitUsage
 	}
-	command, status := commands.Parse(c.request.Args, KindNames(), c.Out, c.Err)
+	getenv := func(name string) string { return vterm.Getenv(c.request.Env, name) }
+	c.Tr, c.Zone = i18n.New(i18n.Choose(h.svc.Config.Settings().Language, getenv)), i18n.ChooseZone(getenv)
+	command, status := commands.Parse(c.request.Args, KindNames(), func() i18n.Translator { return c.Tr }, c.Out, c.Err)
 	if command == nil {
 		return status
 	}
@@ -100,7 +102,6 @@ func (c *call) prepare(session *actions.Session, command *commands.Command, mist
 	_, guestProblem := c.guests.state()
 	c.Session = session.In(c.request.Dir)
 	c.Dir, c.MessageID, c.Terminal = c.request.Dir, c.request.MessageID, c.request.Terminal
-	c.Tr = i18n.New(i18n.Choose(c.svc.Config.Settings().Language, func(name string) string { return vterm.Getenv(c.request.Env, name) }))
 	warns := session.Can(actions.HostFiles) && command.Name() != "attach"
 	if problem := errors.Join(mistake, guestProblem); problem != nil && warns {
 		c.Warn(problem)

@@ -2,12 +2,14 @@ package host
 
 import (
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 
 	"pullcept/internal/actions"
 	"pullcept/internal/i18n"
 	"pullcept/internal/panes"
+	"pullcept/seats"
 	"pullcept/tui"
 )
 
@@ -38,5 +40,21 @@ func (c *call) Screen(session *actions.Session, topic, seat string) error {
 		c.Warn(err)
 		return nil
 	}
+	if err == nil && c.Ctx.Err() == nil {
+		c.sayDetached(session)
+	}
 	return err
+}
+
+// sayDetached tells someone who has left the screen what goes on without them.
+func (c *call) sayDetached(session *actions.Session) {
+	running := len(slices.DeleteFunc(session.SeatStatuses(), func(s seats.Status) bool { return s.State == seats.Exited }))
+	text := c.Tr.T("Detached.")
+	if running > 0 {
+		text = c.Tr.N(running, "Detached; %d seat keeps working.", "Detached; %d seats keep working.", running)
+	}
+	if session.Can(actions.StopHost) && running > 0 {
+		text += " " + c.Tr.T("`pullcept` brings the screen back, and `pullcept stop` ends everything.")
+	}
+	fmt.Fprintln(c.Err, text)
 }

@@ -46,12 +46,12 @@ type Request struct {
 	Terminal bool `json:"terminal"`
 }
 
-// terminalVariables describe a terminal and its user's language.
+// terminalVariables describe a terminal and its user's language and time zone.
 var terminalVariables = []string{
 	"TERM", "COLORTERM", "COLORFGBG", "NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE",
 	"TERM_PROGRAM", "TERM_PROGRAM_VERSION", "WT_SESSION", "KITTY_WINDOW_ID", "VTE_VERSION", "TMUX", "STY",
 	"__CFBundleIdentifier", tty.NoMouseVariable,
-	"LANG", "LC_ALL", "LC_MESSAGES", "LC_CTYPE", "LC_TERMINAL", i18n.SystemLanguage,
+	"LANG", "LC_ALL", "LC_MESSAGES", "LC_CTYPE", "LC_TERMINAL", i18n.SystemLanguage, "TZ",
 }
 
 // desktopVariables name things on the client's machine, so a guest's are ignored.

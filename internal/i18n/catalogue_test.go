@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"io/fs"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -62,6 +63,11 @@ func scan(t *testing.T) (messages map[string]token.Position, literals map[string
 				if text, ok := literal(expr); ok {
 					literals[text] = true
 				}
+			}
+			if field, ok := node.(*ast.Field); ok && field.Tag != nil {
+				tag, _ := literal(field.Tag)
+				literals[reflect.StructTag(tag).Get("help")] = true
+				literals[reflect.StructTag(tag).Get("group")] = true
 			}
 			if call, ok := node.(*ast.CallExpr); ok {
 				if text, ok := literal(messageOf(call)); ok {

@@ -5,7 +5,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
-	"golang.org/x/text/width"
 
 	"pullcept/tui/keys"
 	"pullcept/tui/look"
@@ -60,7 +59,7 @@ func (m *menu) Update(msg tea.Msg) (bool, tea.Cmd) {
 }
 
 func (m *menu) press(key uv.Key) (bool, tea.Cmd) {
-	name := width.Fold.String(keys.Name(key))
+	name := keys.PlainName(key)
 	for i, item := range m.items {
 		if item.Key == name {
 			return m.choose(i)

@@ -12,12 +12,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
+	"pullcept/internal/event"
 	"pullcept/internal/i18n"
 	"pullcept/tui/keys"
 	"pullcept/tui/theme"
@@ -29,7 +31,10 @@ type Env struct {
 	Theme   *theme.Theme
 	Tr      i18n.Translator
 	Keys    *keys.Map
+	Zone    *time.Location // nil means the host's
 }
+
+func (e Env) reader() event.Reader { return event.Reader{Translator: e.Tr, Zone: e.Zone} }
 
 // ClosedMsg is the last message of a form.
 type ClosedMsg struct {

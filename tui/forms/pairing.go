@@ -5,7 +5,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"pullcept/internal/event"
 	"pullcept/room"
 )
 
@@ -37,7 +36,7 @@ func (a *accountForm) showPairing() tea.Cmd {
 			}
 			title := cmp.Or(seat.Topic().Info().Title, seat.Topic().ID())
 			lines = append(lines, room.OneLine(title+": "+pairing.Code),
-				tr.T("Enter this code in the ChatGPT app before %s.", event.Reader{Translator: tr}.Time(pairing.Expires)))
+				tr.T("Enter this code in the ChatGPT app before %s.", a.env.reader().Time(pairing.Expires)))
 		}
 		return nil
 	}, func() tea.Cmd {

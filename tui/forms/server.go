@@ -21,7 +21,7 @@ func (a *accountForm) stateLines(width int) []theme.Line {
 	state := tr.T(string(status.State))
 	switch {
 	case status.Err != nil:
-		return wrap(tr.T("%s: %s. Next try at %s.", state, tr.Error(status.Err), status.Retry.Format(time.TimeOnly)), t.Bad, width)
+		return wrap(tr.T("%s: %s. Next try at %s.", state, tr.Error(status.Err), a.env.reader().In(status.Retry).Format(time.TimeOnly)), t.Bad, width)
 	case status.PID == 0:
 		return wrap(state, t.Muted, width)
 	}
@@ -63,7 +63,7 @@ func (a *accountForm) showLog() tea.Cmd {
 		status, _ := a.env.Session.Servers().Status(a.original.Account) // the state's row shows an error
 		for _, line := range status.Log {
 			lines = append(lines, theme.Line{
-				{Text: line.Time.Format(time.TimeOnly) + " ", Style: t.Muted}, {Text: theme.Clean(line.Text), Style: t.Text},
+				{Text: a.env.reader().In(line.Time).Format(time.TimeOnly) + " ", Style: t.Muted}, {Text: theme.Clean(line.Text), Style: t.Text},
 			}.Wrap(width)...)
 		}
 		return lines

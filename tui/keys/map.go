@@ -144,6 +144,21 @@ func (m *Map) bindIfFree(context Context, key string, action Action) bool {
 	return true
 }
 
+// Hiding returns a Map that lists and labels no key for some actions. Their keys are still
+// looked up, so that whoever presses one can be told why it does nothing.
+func (m *Map) Hiding(hidden []Action) *Map {
+	shown := &Map{prefix: m.prefix, groups: slices.Clone(m.groups), actions: m.actions, bindings: maps.Clone(m.bindings)}
+	for i, g := range m.groups {
+		shown.groups[i].Bindings = slices.DeleteFunc(slices.Clone(g.Bindings), func(b Binding) bool { return slices.Contains(hidden, b.Action) })
+	}
+	for _, action := range hidden {
+		b := shown.bindings[action]
+		b.Keys = nil
+		shown.bindings[action] = b
+	}
+	return shown
+}
+
 // Lookup returns the action of a key in the first of the contexts that binds it.
 func (m *Map) Lookup(k uv.Key, contexts ...Context) (Action, bool) {
 	for _, name := range []string{Name(k), PlainName(k)} {

@@ -5,8 +5,10 @@ package look
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
+	"pullcept/internal/event"
 	"pullcept/internal/i18n"
 	"pullcept/tui/keys"
 	"pullcept/tui/theme"
@@ -18,7 +20,11 @@ type Look struct {
 	*theme.Theme
 	Tr   i18n.Translator
 	Keys *keys.Map
+	Zone *time.Location // nil means the host's
 }
+
+// Reader is whom events and times are worded for.
+func (l *Look) Reader() event.Reader { return event.Reader{Translator: l.Tr, Zone: l.Zone} }
 
 // Hint is a key and what it does.
 type Hint struct{ Key, Text string }
@@ -74,13 +80,21 @@ func (l *Look) Span(d time.Duration) string {
 }
 
 // Clock writes a time, with its date unless that is today.
-func Clock(t time.Time) string {
-	t = t.Local()
-	if t.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
+func (l *Look) Clock(t time.Time) string {
+	t = l.Reader().In(t)
+	if t.Format(time.DateOnly) == l.Reader().In(time.Now()).Format(time.DateOnly) {
 		return t.Format("15:04")
 	}
-	return t.Format("1/2 15:04")
+	return t.Format(l.Tr.T("Jan 2 15:04"))
 }
+
+// Weekday names the day of a time briefly.
+func (l *Look) Weekday(t time.Time) string {
+	return strings.Fields(l.Tr.T("Sun Mon Tue Wed Thu Fri Sat"))[l.Reader().In(t).Weekday()]
+}
+
+// Clock is Look.Clock in English and the host's zone.
+func Clock(t time.Time) string { return new(Look).Clock(t) }
 
 // Tokens writes a count of tokens briefly: 82k.
 func Tokens(n int) string {

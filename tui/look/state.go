@@ -41,7 +41,7 @@ func (l *Look) State(s seats.Status) (sign, words theme.Span) {
 	case seats.Limited:
 		mark, text, style = "◆", l.Tr.T("limited"), l.Bad
 		if !s.ResetsAt.IsZero() {
-			text = l.Tr.T("limited until %s", Clock(s.ResetsAt))
+			text = l.Tr.T("limited until %s", l.Clock(s.ResetsAt))
 		}
 	case seats.Cold:
 		mark, text, style = "*", l.Tr.T("cold"), l.Accent

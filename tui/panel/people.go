@@ -180,9 +180,9 @@ func (p *People) row(r Person, width int, spacious bool) []theme.Line {
 		switch {
 		case !look.Resumes(*s):
 		case s.ResumeAt.Before(s.ResetsAt): // only a question to its server
-			say(l.Tr.T("checks again at %s", look.Clock(s.ResumeAt)), l.Muted)
+			say(l.Tr.T("checks again at %s", l.Clock(s.ResumeAt)), l.Muted)
 		default:
-			say(l.Tr.T("resumes at %s", look.Clock(s.ResumeAt)), l.Muted)
+			say(l.Tr.T("resumes at %s", l.Clock(s.ResumeAt)), l.Muted)
 		}
 		if way, ok := l.WayOn(*s); ok {
 			below = append(below, l.HintLine([]look.Hint{way}, 2*inner).Wrap(inner)...)
@@ -278,7 +278,7 @@ func details(l *look.Look, r Person, width int) []theme.Line {
 		lines = append(lines, l.HintLine([]look.Hint{{Key: l.Keys.Label(keys.PersonCopySession), Text: l.Tr.T("copy")}}, width))
 	}
 	add(l.Tr.T("folder"), s.Dir)
-	add(l.Tr.T("started"), look.Clock(s.Started))
+	add(l.Tr.T("started"), l.Clock(s.Started))
 	if s.State == seats.Exited && !s.Stopped {
 		add(l.Tr.T("exit code"), fmt.Sprint(s.ExitCode))
 	}

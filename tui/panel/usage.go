@@ -16,18 +16,18 @@ import (
 const missing = "–"
 
 func usage(l *look.Look, u seats.Usage, width int) []theme.Line {
-	window := func(label string, w *seats.Window) theme.Line {
-		if w == nil {
-			return meter(l, label, nil, time.Time{}, width)
-		}
-		return meter(l, label, &w.Used, w.Resets, width)
-	}
-	return []theme.Line{
+	lines := []theme.Line{
 		{{Text: cmp.Or(u.Model, missing) + " · " + cmp.Or(u.Effort, missing), Style: l.Muted}},
 		meter(l, l.Tr.T("ctx"), u.Context, time.Time{}, width),
-		window(l.Tr.T("5h"), u.FiveHour),
-		window(l.Tr.T("7d"), u.Weekly),
 	}
+	// Only some CLIs have these allowances, and only with a subscription.
+	if w := u.FiveHour; w != nil {
+		lines = append(lines, meter(l, l.Tr.T("5h"), &w.Used, w.Resets, width))
+	}
+	if w := u.Weekly; w != nil {
+		lines = append(lines, meter(l, l.Tr.T("7d"), &w.Used, w.Resets, width))
+	}
+	return lines
 }
 
 // meter writes a label, a bar, a percentage and when it starts again from 0.
@@ -53,10 +53,10 @@ func meter(l *look.Look, label string, percent *float64, resets time.Time, width
 	if resets.IsZero() {
 		return line
 	}
-	// Within a day the hour says when; beyond it, the date.
-	when := resets.Local().Format("15:04")
+	// Within a day the hour says when; beyond it, the day, since no allowance is longer than a week.
+	when := l.Reader().In(resets).Format("15:04")
 	if time.Until(resets) > 24*time.Hour {
-		when = resets.Local().Format("1/2")
+		when = l.Weekday(resets)
 	}
 	return append(line, theme.Span{Text: " " + when, Style: l.Muted})
 }

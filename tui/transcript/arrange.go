@@ -68,7 +68,7 @@ func (m *Model) arrange() {
 	m.blocks = m.blocks[:0]
 	for _, e := range m.entries {
 		if e.when.IsZero() {
-			e.when = e.Time().Local()
+			e.when = m.reader().In(e.Time())
 		}
 	}
 	me, marked, day := m.session.Account().ID, m.divider == none || m.divider < m.from, time.Time{}

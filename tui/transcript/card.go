@@ -8,7 +8,7 @@ import (
 	"pullcept/tui/theme"
 )
 
-func (m *Model) reader() event.Reader { return event.Reader{Translator: m.tr} }
+func (m *Model) reader() event.Reader { return event.Reader{Translator: m.tr, Zone: m.Zone} }
 
 // card lays out an event's text, whose first line is its title, behind a bar in its tone.
 func (m *Model) card(e *entry, text string, width int) []markdown.Row {

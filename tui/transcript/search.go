@@ -12,7 +12,6 @@ import (
 	"pullcept/internal/textmatch"
 	"pullcept/room"
 	"pullcept/tui/keys"
-	"pullcept/tui/look"
 	"pullcept/tui/picker"
 	"pullcept/tui/theme"
 )
@@ -135,7 +134,7 @@ func (m *Model) list(found []room.Hit, err error) tea.Cmd {
 		p := h.Post
 		s.hits[i] = hit{h.Topic.ID, p.Start}
 		items[i] = picker.Item{
-			Label: p.Content, Value: strconv.Itoa(i), Detail: hitTime(p.Time()),
+			Label: p.Content, Value: strconv.Itoa(i), Detail: hitTime(m.reader().In(p.Time())),
 			Icon: theme.Span{Text: theme.Truncate(p.Speaker, 12), Style: theme.Bold(m.theme.Speaker(p.Speaker, p.Hue))},
 		}
 		if s.all {
@@ -198,9 +197,8 @@ func (m *Model) nextHit(by int) tea.Cmd {
 
 // hitTime tells today's hits apart by their time, and older ones by their day.
 func hitTime(t time.Time) string {
-	t = t.Local()
-	if sameDay(t, time.Now()) {
-		return look.Clock(t)
+	if sameDay(t, time.Now().In(t.Location())) {
+		return clock(t)
 	}
 	return t.Format(time.DateOnly)
 }

@@ -6,6 +6,8 @@
 package transcript
 
 import (
+	"time"
+
 	tea "charm.land/bubbletea/v2"
 
 	"pullcept/internal/actions"
@@ -44,6 +46,9 @@ const none room.Pos = -1
 
 // Model is the transcript of one terminal.
 type Model struct {
+	// Zone is the reader's time zone. Nil means the host's.
+	Zone *time.Location
+
 	session  *actions.Session
 	theme    *theme.Theme
 	tr       i18n.Translator

@@ -9,7 +9,6 @@ import (
 
 	"pullcept/internal/actions"
 	"pullcept/internal/config"
-	"pullcept/internal/event"
 	"pullcept/internal/i18n"
 	"pullcept/internal/tasks"
 	"pullcept/room"
@@ -30,7 +29,7 @@ func run(env *ui.Env, do func() (tasks.Result, error)) tea.Cmd {
 }
 
 func tell(env *ui.Env, r tasks.Result, err error) tea.Cmd {
-	if advice := r.Advice.In(event.Reader{Translator: env.Look.Tr}); advice != "" {
+	if advice := r.Advice.In(env.Look.Reader()); advice != "" {
 		return env.Say(advice)
 	}
 	return env.Fail(err)

@@ -8,7 +8,6 @@ import (
 
 	uv "github.com/charmbracelet/ultraviolet"
 
-	"pullcept/internal/event"
 	"pullcept/internal/tasks"
 	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
@@ -137,7 +136,7 @@ func detailLines(l *look.Look, r row, width int) (lines []theme.Line) {
 	}
 	t := r.task
 	add(t.Title, theme.Bold(l.Text))
-	add(t.Trouble(event.Reader{Translator: l.Tr}), l.Warn)
+	add(t.Trouble(l.Reader()), l.Warn)
 	add(l.Tr.T("added by %s", t.Author.Name), l.Muted)
 	if len(t.After) > 0 {
 		add(l.Tr.T("It comes after task %s.", tasks.Numbers(t.After)), l.Muted)
