@@ -49,7 +49,7 @@ func (t *Topic) newPost(s Speaker, d Draft) (p Post, unknown []string, err error
 		p.FullName = s.FullName
 	}
 	found := mentioned{rest: p.Content}
-	if mayMention := !p.Notice() && hasAtSign(p.Content); mayMention || len(d.To) > 0 {
+	if mayMention := !p.Notice() && !d.NoMentions && hasAtSign(p.Content); mayMention || len(d.To) > 0 {
 		names := newDirectory(append(t.Roster(), d.Accounts...), d.Known)
 		for _, ref := range d.To {
 			p.To = addNames(p.To, names.resolve(ref)...)

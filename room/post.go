@@ -132,6 +132,8 @@ type Draft struct {
 	Floor Floor
 	// Quiet is as in Post.
 	Quiet bool
+	// NoMentions makes an @name in Content plain text.
+	NoMentions bool
 }
 
 // Result is the room's answer to a draft: the post, or what its speaker missed.

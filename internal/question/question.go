@@ -156,6 +156,7 @@ func AnswerFrom(topic *room.Topic, id, text string, phone bool, post func(room.D
 	}
 	asker, _ := findOnRoster(topic, q.Origin) // its name may have changed
 	draft := room.Draft{ID: AnswerID(id), Content: text, To: []string{cmp.Or(asker.Name, q.Name)}, Quiet: true}
+	draft.NoMentions = slices.Contains(q.Options, text) // the asker wrote it, and must not address others as an admin
 	answer, err := topic.Locate(draft.ID)
 	if err == nil && answer.Role != room.RoleAdmin { // anyone can choose a post's id
 		draft.ID, err = "", room.ErrNoPost

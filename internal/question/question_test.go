@@ -136,3 +136,15 @@ func TestTheAnswerReachesAnAskerThatWasRenamed(t *testing.T) {
 		t.Errorf("the answer is to %q", answer.To)
 	}
 }
+
+func TestOnlyAPersonsOwnWordsAddressOthers(t *testing.T) {
+	topic := newTopic(t)
+	topic.Join(ada)
+	topic.Join(lin)
+	for text, want := range map[string][]string{"@Lin": {"Ada"}, "yes, @Lin may push": {"Ada"}, "ask @Lin": {"Ada", "Lin"}} {
+		id := must(Ask(topic, ada, "Who?", []string{"@Lin", "yes, @Lin may push"}))
+		if answer, err := answerAs(topic, id, text); err != nil || !slices.Equal(answer.To, want) {
+			t.Errorf("%q is to %q (%v), want %q", text, answer.To, err, want)
+		}
+	}
+}
