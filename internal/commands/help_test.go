@@ -30,6 +30,20 @@ func TestEveryExampleParses(t *testing.T) {
 	}
 }
 
+func TestEveryPageHasAnExampleAndItsJapanese(t *testing.T) {
+	ja := i18n.New(i18n.Japanese)
+	for _, node := range append(leaves(), newParser().Model.Node) {
+		if len(examplesOf(node)) == 0 {
+			t.Errorf("%s has no example", pathOf(node))
+		}
+		for _, text := range []string{node.Help, node.Detail} {
+			if text != "" && ja.T(text) == text {
+				t.Errorf("%s: no translation of %q", pathOf(node), text)
+			}
+		}
+	}
+}
+
 func TestHelpPages(t *testing.T) {
 	for _, c := range []struct{ language, line, want string }{
 		{"en", "--help", "Examples:\n  pullcept\n"},

@@ -71,6 +71,7 @@ func TestADroppedLinkCostsNothing(t *testing.T) {
 	}
 	terminal.Press("C-q", "d")
 	terminal.ExpectExit(0)
+	terminal.Expect("Detached; 1 seat keeps working.")
 	if modes := terminal.Snapshot().Modes; modes.BracketedPaste {
 		t.Errorf("the terminal was left in %+v", modes)
 	}

@@ -28,8 +28,11 @@ func literal(e ast.Expr) (string, bool) {
 	return "", false
 }
 
-// messageOf returns the argument of a call that is a message's id.
-func messageOf(call *ast.CallExpr) ast.Expr {
+// sameInJapanese are the table headings that need no translation.
+var sameInJapanese = map[string]bool{"": true, "ID": true, "PID": true}
+
+// messagesOf returns the arguments of a call that are messages' ids.
+func messagesOf(call *ast.CallExpr) []ast.Expr {
 	selector, ok := call.Fun.(*ast.SelectorExpr)
 	if !ok || len(call.Args) == 0 {
 		return nil
@@ -37,9 +40,11 @@ func messageOf(call *ast.CallExpr) ast.Expr {
 	pkg, _ := selector.X.(*ast.Ident)
 	switch name := selector.Sel.Name; {
 	case name == "T", pkg != nil && pkg.Name == "i18n" && (name == "Msg" || name == "Errorf"):
-		return call.Args[0]
+		return call.Args[:1]
 	case name == "N" && len(call.Args) > 2:
-		return call.Args[2]
+		return call.Args[2:3]
+	case name == "headings":
+		return call.Args
 	}
 	return nil
 }
@@ -66,12 +71,17 @@ func scan(t *testing.T) (messages map[string]token.Position, literals map[string
 			}
 			if field, ok := node.(*ast.Field); ok && field.Tag != nil {
 				tag, _ := literal(field.Tag)
-				literals[reflect.StructTag(tag).Get("help")] = true
-				literals[reflect.StructTag(tag).Get("group")] = true
+				for _, key := range []string{"help", "group"} {
+					if text := reflect.StructTag(tag).Get(key); text != "" {
+						literals[text], messages[text] = true, files.Position(field.Pos())
+					}
+				}
 			}
 			if call, ok := node.(*ast.CallExpr); ok {
-				if text, ok := literal(messageOf(call)); ok {
-					messages[text] = files.Position(call.Pos())
+				for _, arg := range messagesOf(call) {
+					if text, ok := literal(arg); ok && !sameInJapanese[text] {
+						messages[text] = files.Position(call.Pos())
+					}
 				}
 			}
 		}
