@@ -88,13 +88,14 @@ type problemWarner struct {
 	since  time.Time // a turn that failed earlier is of no concern
 	warned []seats.ProblemCode
 
-	argument string   // the seat's name, for a command line
-	told     []string // the hold-ups so far
+	argument  string   // the seat's name, for a command line
+	told      []string // the hold-ups so far
+	approvals func() []seats.Approval
 }
 
 // newProblemWarner takes a nil seat for a respondent who has none.
 func (s *Session) newProblemWarner(seat *seats.Seat, warn func(error)) *problemWarner {
-	w := &problemWarner{warn: warn, since: time.Now()}
+	w := &problemWarner{warn: warn, since: time.Now(), approvals: s.Approvals}
 	if seat != nil {
 		w.argument = s.Config().Argument(seat.Account())
 	}
@@ -102,9 +103,11 @@ func (s *Session) newProblemWarner(seat *seats.Seat, warn func(error)) *problemW
 }
 
 // holdUp says why a seat will not go on soon, unless all is as usual.
-func holdUp(status seats.Status, argument string) error {
-	switch name := status.Name; {
-	case status.State == seats.Asking && status.Activity.Permission:
+func (w *problemWarner) holdUp(status seats.Status) error {
+	// Activity.Permission would not do: Claude Code's question of trust sets it, and has no request.
+	isSeats := func(a seats.Approval) bool { return a.Topic == status.Topic && a.Account == status.Account }
+	switch name, argument := status.Name, w.argument; {
+	case status.State == seats.Asking && slices.ContainsFunc(w.approvals(), isSeats):
 		return i18n.Errorf("%s waits for permission to use a tool; `pullcept approvals` lists the request", name)
 	case status.State == seats.Asking || status.Held == seats.HeldDialog:
 		return i18n.Errorf("%s waits for an answer in its pane, such as whether to trust the folder; open it with `pullcept attach --seat %s`", name, argument)
@@ -127,7 +130,7 @@ func holdUp(status seats.Status, argument string) error {
 // delivered says that the seat has been given the caller's post.
 func (w *problemWarner) check(status seats.Status, delivered bool) error {
 	code := status.Problem.Code
-	if reason := holdUp(status, w.argument); reason != nil && code.IsWarning() && !slices.Contains(w.told, reason.Error()) {
+	if reason := w.holdUp(status); reason != nil && code.IsWarning() && !slices.Contains(w.told, reason.Error()) {
 		w.told = append(w.told, reason.Error())
 		w.warn(reason)
 	}

@@ -10,10 +10,12 @@ import (
 func TestWhoeverWaitsIsToldEachHoldUpOnce(t *testing.T) {
 	var told []string
 	w := problemWarner{argument: `"Lin Wei"`, warn: func(err error) { told = append(told, err.Error()) }}
+	w.approvals = func() []seats.Approval { return []seats.Approval{{Account: "with a request"}} }
 	for _, status := range []seats.Status{
-		{State: seats.Starting}, {State: seats.Asking}, {State: seats.Asking, Pending: 1, Held: seats.HeldDialog},
+		{State: seats.Starting}, {State: seats.Asking, Activity: seats.Activity{Permission: true}},
+		{State: seats.Asking, Pending: 1, Held: seats.HeldDialog},
 		{State: seats.Working, Pending: 1, Held: seats.HeldBusy}, {State: seats.Idle, Held: seats.HeldPaused},
-		{State: seats.Asking, Activity: seats.Activity{Permission: true}}, {State: seats.Cold, Pending: 1, Held: seats.HeldCold},
+		{State: seats.Asking, Account: "with a request"}, {State: seats.Cold, Pending: 1, Held: seats.HeldCold},
 	} {
 		if err := w.check(status, false); err != nil {
 			t.Fatal(err)

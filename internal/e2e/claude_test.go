@@ -56,6 +56,7 @@ func TestClaudeAsksToTrustANewFolder(t *testing.T) {
 	ada.ExpectState("asking")
 	ada.ExpectHeld("dialog")
 	ada.Expect("No, exit")
+	expectComplaint(t, room.Try("seat", "start", "Ada", "--wait", "--timeout", "1s"), 4, "trust the folder", "pullcept attach --seat Ada")
 	// The dialog ignores keys for its first moment, so they are repeated. One Down too
 	// many would go round to "No", and PageDown stops at the end.
 	e2e.Wait(t, "the folder to be trusted", func() bool {
