@@ -71,6 +71,10 @@ func TestAFileRunsOnlyAsItWasTrusted(t *testing.T) {
 	if f.Setup != "npm ci\nnpm run build" || f.Land != config.LandAuto || f.Seats[0].Kind != "claude" {
 		t.Errorf("read %+v", f)
 	}
+	write(t, dir, team+"# a note\n")
+	if !must(s.Read(dir)).Changed {
+		t.Error("a new comment did not ask again")
+	}
 	clone := t.TempDir()
 	write(t, clone, team)
 	if _, err := s.Trusted(clone); !errors.Is(err, ErrUntrusted) {

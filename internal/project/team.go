@@ -99,7 +99,8 @@ func (s *Store) Create(dir string, team []config.TeamSeat) (File, error) {
 		return File{}, err
 	}
 	contents := config.ProjectFile{Seats: team}
-	_, err = out.Write(append([]byte(fileHeader), contents.TOML()...))
+	text := fileHeader + string(contents.TOML())
+	_, err = out.WriteString(text)
 	err = errors.Join(err, out.Close())
 	if err == nil {
 		_, err = s.Read(dir)
@@ -108,6 +109,6 @@ func (s *Store) Create(dir string, team []config.TeamSeat) (File, error) {
 		_ = os.Remove(path)
 		return File{}, err
 	}
-	f := File{ProjectFile: contents, Dir: dir, Exists: true, Trusted: true}
+	f := File{ProjectFile: contents, Dir: dir, Exists: true, Trusted: true, text: text}
 	return f, s.Trust(f)
 }

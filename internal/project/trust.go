@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
 	"pullcept/internal/config"
 	"pullcept/internal/disk"
@@ -25,13 +26,15 @@ type File struct {
 	Exists  bool
 	Trusted bool // an admin has agreed to just these contents in this folder
 	Changed bool // an admin has agreed to other contents, or to a file that is gone
+
+	text string // with its comments, and LF line ends
 }
 
 // Path returns where the file is, or would be.
 func (f File) Path() string { return filepath.Join(f.Dir, FileName) }
 
-// sum stands for all that the file says. Comments and line ends are no part of that.
-func (f File) sum() string { return fmt.Sprintf("%x", sha256.Sum256(f.TOML())) }
+// sum stands for the file's text, and for what was read from it.
+func (f File) sum() string { return fmt.Sprintf("%x", sha256.Sum256(append(f.TOML(), f.text...))) }
 
 // Refusal says how to trust a file that exists and is not trusted, and is else nil.
 func (f File) Refusal() error {
@@ -56,7 +59,8 @@ func (s *Store) Read(dir string) (File, error) {
 	if f.Exists && err != nil {
 		return f, err
 	}
-	f.ProjectFile = contents
+	text, _ := config.ReadText(f.Path()) // if it has just gone, no sum matches
+	f.ProjectFile, f.text = contents, strings.ReplaceAll(string(text), "\r\n", "\n")
 	trust, err := s.readTrust()
 	agreed, known := trust.Sums[f.Dir]
 	f.Trusted = f.Exists && agreed == f.sum()
