@@ -279,6 +279,18 @@ func TestOnlyAWorkingSeatIsInterrupted(t *testing.T) {
 	})
 }
 
+func TestACLIThatFailsWithPostsWaitingIsReported(t *testing.T) {
+	inWorld(t, func(_ *config.Settings, a *config.Account) { a.Wake = config.WakeMention }, func(w *world) {
+		w.start()
+		w.say("for later", "Someone")
+		w.pass(time.Second)
+		w.change(func(c *fakeCLI) { c.exitCode = 3 })
+		w.change((*fakeCLI).die)
+		<-w.seat.Done()
+		w.expectNotices("exited with an error")
+	})
+}
+
 func TestAResumeThatFailsAtOnceIsNotTriedAgain(t *testing.T) {
 	inWorld(t, nil, func(w *world) {
 		w.start()

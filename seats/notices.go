@@ -52,6 +52,9 @@ var (
 	resumeFailed = event.Define("seat.resume-failed", func(n seatNotice, r event.Reader) string {
 		return r.T("%s starts fresh: it ended at once when it last tried to resume its conversation, %s.", n.Name, n.Session)
 	})
+	exitedWithPosts = event.Define("seat.exited", func(n seatNotice, r event.Reader) string {
+		return r.T("%s has exited with an error while posts waited for it. Look at its pane; it gets them when you start it again.", n.Name)
+	})
 	hasProblem = event.DefineCard("seat.problem", func(n seatNotice, r event.Reader) event.Card {
 		return event.Card{Tone: event.Warning, Title: n.Name + ": " + n.Cause.In(r), Body: n.Cure.In(r)}
 	})

@@ -117,6 +117,9 @@ func (s *Seat) finish() {
 		l.Running, l.Left, l.Wanted = false, l.scanned, !byItself || exitCode != 0
 		l.ResumeFailed = resumeFailed
 		l.save()
+		if byItself && exitCode != 0 && l.pending() > 0 {
+			s.tell(exitedWithPosts, seatNotice{})
+		}
 	})
 	// Only now that the record is written may the seat show as ended, and be started again.
 	s.mu.Lock()
