@@ -63,9 +63,10 @@ func (h *host) serve(s ssh.Session, signIn signInFunc, local bool) (status int) 
 		c.Warn(err)
 		return commands.ExitFailed
 	}
+	signedOut := session.Done()
 	go func() {
 		select {
-		case <-session.Done():
+		case <-signedOut:
 			cancel(actions.ErrSignedOut)
 		case <-ctx.Done():
 		}
