@@ -31,7 +31,7 @@ var decisions = map[keys.Action]seats.Decision{keys.AllowOnce: seats.Once, keys.
 func (c *approvalCard) refresh() {
 	requests := slices.DeleteFunc(c.Session.Approvals(), func(a seats.Approval) bool { return a.Topic != c.TopicID() })
 	questions := slices.DeleteFunc(c.Session.Inbox().Items(), func(i inbox.Item) bool { return i.Topic != c.TopicID() || i.Kind != inbox.Question })
-	stillOpen := c.Set(requests, c.Session.Can(actions.Approve), questions...)
+	stillOpen := c.SetWithQuestions(requests, questions, c.Session.Can(actions.Approve))
 	if !stillOpen && c.Focus.Part() == c { // the keys meant for one request never reach the next
 		c.Focus.Reset()
 	}

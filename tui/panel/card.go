@@ -46,7 +46,12 @@ type rowsKey struct {
 func NewCard(l *look.Look) *Card { return &Card{look: l} }
 
 // Set replaces the requests, and reports whether the one shown is still among them.
-func (c *Card) Set(requests []seats.Approval, answerable bool, questions ...inbox.Item) bool {
+func (c *Card) Set(requests []seats.Approval, answerable bool) bool {
+	return c.SetWithQuestions(requests, nil, answerable)
+}
+
+// SetWithQuestions is Set for a card that also shows questions, after the requests.
+func (c *Card) SetWithQuestions(requests []seats.Approval, questions []inbox.Item, answerable bool) bool {
 	for _, q := range questions {
 		requests = append(requests, seats.Approval{ID: q.ID, Topic: q.Topic, Account: q.Account, Name: q.Name})
 	}
