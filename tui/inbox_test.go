@@ -63,7 +63,11 @@ func TestTheJumpKeyAndTheInboxReachEveryTopic(t *testing.T) {
 	if text := st.text(); !strings.Contains(text, "the other topic") || !strings.Contains(text, "There?") {
 		t.Errorf("the inbox is:\n%s", text)
 	}
-	st.pressKeys(uv.KeyPressEvent{Code: tea.KeyDown}, enterKey)
+	// Two questions of the same millisecond may be listed either way round.
+	if st.Session.Inbox().Items()[1].Topic == other.ID() {
+		st.pressKeys(uv.KeyPressEvent{Code: tea.KeyDown})
+	}
+	st.pressKeys(enterKey)
 	if shown, _ := st.card.Question(); st.Dialog != nil || st.Topic != other || shown.Topic != other.ID() {
 		t.Errorf("Enter went to:\n%s", st.text())
 	}

@@ -80,7 +80,7 @@ func (s supervised) billAndQuestionOutliveTheHost() {
 	s.ada.ExpectSettled()
 	s.ada.Model.On("plan it", model.Tool("ask_person", map[string]string{"question": "When?"}))
 	s.room.Say("plan it")
-	s.ada.ExpectRequest("the tool's result", func(r model.Request) bool { return strings.Contains(r.Conversation, "will come as a post") })
+	s.ada.ExpectRequest("the tool's result", func(r model.Request) bool { return strings.Contains(r.Conversation, "The answer will come") })
 	s.ada.ExpectSettled()
 	e2e.Wait(s.t, "the question's turn to be on the bill", matchesRequests)
 	s.room.KillHost()
