@@ -75,6 +75,7 @@ linters:
             - "${base-path}/internal/disk/**"
             - "${base-path}/internal/i18n/**"
             - "${base-path}/internal/preset/**"
+            - "${base-path}/internal/textmatch/**"
             - "${base-path}/internal/version/**"
             - "${base-path}/internal/wake/**"
             - "!$test"
@@ -84,6 +85,7 @@ linters:
             - pullcept/internal/wake
             - pullcept/internal/disk
             - pullcept/internal/version
+            - pullcept/internal/textmatch
         terminals:
           list-mode: lax
           files:
@@ -97,6 +99,7 @@ linters:
             - pullcept/internal/wake
             - pullcept/internal/disk
             - pullcept/internal/version
+            - pullcept/internal/textmatch
             - pullcept/internal/git
             - pullcept/vterm
         room:
@@ -113,6 +116,7 @@ linters:
             - pullcept/internal/wake
             - pullcept/internal/disk
             - pullcept/internal/version
+            - pullcept/internal/textmatch
             - pullcept/room
             - pullcept/internal/event
             - pullcept/internal/question
@@ -125,6 +129,7 @@ linters:
             - pullcept/internal/wake
             - pullcept/internal/disk
             - pullcept/internal/version
+            - pullcept/internal/textmatch
             - pullcept/seats
             - pullcept/hooks
             - pullcept/room
@@ -148,7 +153,7 @@ linters:
             - "${base-path}/internal/inbox/**"
             - "${base-path}/internal/landing/**"
             - "${base-path}/internal/people/**"
-            - "${base-path}/internal/push/**"
+            - "${base-path}/internal/push/*.go"
             - "${base-path}/internal/review/**"
             - "${base-path}/internal/tasks/**"
             - "!$test"

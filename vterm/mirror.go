@@ -162,7 +162,7 @@ func writeLines(b *bytes.Buffer, lines []Line, cols int) {
 		switch {
 		case i == len(lines)-1:
 		case line.Wrapped && lines[i+1].width > 0:
-			b.WriteString(strings.Repeat(" ", max(0, cols-int(line.width))))
+			b.WriteString(strings.Repeat(" ", max(0, cols-line.width)))
 		default:
 			b.WriteString("\r\n")
 		}

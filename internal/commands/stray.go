@@ -43,10 +43,11 @@ func (c *Command) checkWholeName(call *Call, step *kong.Path) error {
 	if len(rest) == 0 || len(rest) >= len(c.parsed.Args) {
 		return nil
 	}
-	name := c.valueOf(step)
+	words := []string{c.valueOf(step)}
 	accounts, _ := call.Session.Accounts().List() // the command itself refuses a caller who may not read them
 	for _, word := range rest {
-		name += " " + word
+		words = append(words, word)
+		name := strings.Join(words, " ")
 		if len(name) > 4*config.MaxNameLength {
 			break
 		}

@@ -107,9 +107,9 @@ func makePlain(v reflect.Value) {
 	case reflect.Pointer:
 		makePlain(v.Elem())
 	case reflect.Struct:
-		for i := range v.NumField() {
-			if v.Field(i).CanSet() {
-				makePlain(v.Field(i))
+		for _, field := range v.Fields() {
+			if field.CanSet() {
+				makePlain(field)
 			}
 		}
 	default:
