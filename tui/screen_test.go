@@ -3,8 +3,6 @@ package tui
 import (
 	"fmt"
 	"io"
-	"log/slog"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -41,12 +39,7 @@ type stage struct {
 func (st *stage) Update(msg tea.Msg) tea.Cmd { return st.update(msg) }
 
 func newStage(t testing.TB, cols, rows int, lang string, kinds ...seats.Kind) *stage {
-	r := parttest.NewRoom(t)
-	self := r.Home.Path("program") // the manager copies it for its seats
-	parttest.Must(t, os.WriteFile(self, nil, 0o600))
-	r.Seats = seats.NewManager(seats.Options{Config: r.Config, Rooms: r.Rooms, Self: self, Log: slog.New(slog.DiscardHandler),
-		Kinds: append(kinds, seats.Kind{Name: "agent", Title: "Agent", Command: "no-such-agent"})})
-	t.Cleanup(r.Seats.Close)
+	r := parttest.NewRoom(t, append(kinds, seats.Kind{Name: "agent", Title: "Agent", Command: "no-such-agent"})...)
 	_, err := r.Topic.Import([]room.Post{
 		{ID: "1", Speaker: "Aki", Origin: r.Session.Speaker().Origin, TS: past.Format(time.RFC3339), Content: "Fix the flaky upload test"},
 		{ID: "2", Speaker: "Ada", TS: past.Format(time.RFC3339), Content: "It races with the cleanup. 後片付けが先に走っています。"},

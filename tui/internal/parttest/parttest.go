@@ -4,6 +4,7 @@ package parttest
 
 import (
 	"flag"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/disk"
 	"pullcept/room"
+	"pullcept/seats"
 	"pullcept/tui/theme"
 )
 
@@ -40,7 +42,7 @@ func Must(t testing.TB, err error) {
 }
 
 // NewRoom makes a room that is closed when the test ends.
-func NewRoom(t testing.TB) *Room {
+func NewRoom(t testing.TB, kinds ...seats.Kind) *Room {
 	t.Helper()
 	home := config.Home(t.TempDir())
 	settings, err := config.Open(home)
@@ -52,8 +54,12 @@ func NewRoom(t testing.TB) *Room {
 	Must(t, err)
 	t.Cleanup(func() { _ = rooms.Close() })
 	r := &Room{Service: &actions.Service{Home: home, Config: settings, Rooms: rooms}, Theme: theme.New(true, colorprofile.TrueColor), t: t}
+	self := home.Path("program") // the manager copies it for its seats
+	Must(t, os.WriteFile(self, nil, 0o600))
+	r.Seats = seats.NewManager(seats.Options{Config: settings, Rooms: rooms, Self: self, Kinds: kinds, Log: slog.New(slog.DiscardHandler)})
 	Must(t, r.Open())
 	t.Cleanup(r.Close)
+	t.Cleanup(r.Seats.Close)
 	r.Session = r.Owner()
 	r.Topic, err = r.Session.NewTopic("")
 	Must(t, err)
