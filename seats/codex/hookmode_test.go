@@ -55,7 +55,7 @@ func TestATurnEndsThoughItsReportIsLost(t *testing.T) {
 
 func TestWithoutHooksTheRolloutIsTheReceipt(t *testing.T) {
 	link, codexHome := &recorder{}, t.TempDir()
-	h := newHookSeat(seat{Launch: seats.Launch{Link: link, Env: []string{"CODEX_HOME=" + codexHome}}})
+	h := newHookSeat(seat{Launch: seats.Launch{Link: link, Env: []string{"CODEX_HOME=" + codexHome, vterm.ConsoleVariable + "=windows11"}}})
 	h.launched = time.Now().Add(-time.Minute)
 	writeRollout(t, codexHome, answered)
 	found, err := h.Landed(t.Context(), seats.Session{}, "abc123")

@@ -74,7 +74,7 @@ func (s *seat) Ask(ctx context.Context, _ seats.Request) seats.Decision {
 // start returns an adapter, and a function that adds an event to its file.
 func start(t *testing.T) (*adapter, *seat, func(eventType, data string)) {
 	s := &seat{answers: make(chan seats.Decision, 1)}
-	a := &adapter{Launch: seats.Launch{Link: s, Log: slog.New(slog.DiscardHandler)}, launched: time.Now()}
+	a := &adapter{Launch: seats.Launch{Link: s, Env: []string{vterm.ConsoleVariable + "=windows11"}, Log: slog.New(slog.DiscardHandler)}, launched: time.Now()}
 	path := filepath.Join(t.TempDir(), eventsFile)
 	a.follow(seats.Session{ID: "one", Transcript: path})
 	var lines string
