@@ -139,7 +139,9 @@ func TestAnIndexWhoseLastSaveWasCutShortIsCompleted(t *testing.T) {
 	topic := newTopic(t)
 	fill(topic, 0, 8000)
 	topic = reopen(t, topic, nil)
+	topic.ids.mu.Lock()
 	old := topic.ids.head.bytes()
+	topic.ids.mu.Unlock()
 	fill(topic, 8000, 9000)
 	topic = reopen(t, topic, func() {
 		write(t, topic.ids.path, string(append(old, must(os.ReadFile(topic.ids.path))[len(old):]...)))
@@ -165,9 +167,11 @@ func TestTagsRuleOutNewIDsAndNoOldOne(t *testing.T) {
 		if p, err := topic.Locate(fmt.Sprint("m-", i)); err != nil || p.Content != fmt.Sprint("post ", i) {
 			t.Fatalf("m-%d is %+v, %v", i, p, err)
 		}
+		topic.ids.mu.Lock() // a timer saves the index too
 		if topic.ids.tags.rulesOut(hashID(fmt.Sprint("new-", i))) {
 			ruledOut++
 		}
+		topic.ids.mu.Unlock()
 	}
 	if ruledOut < posts*99/100 {
 		t.Errorf("only %d of %d new ids are ruled out", ruledOut, posts)
