@@ -86,32 +86,33 @@ func (t TeamSeat) Apply(a Account) Account {
 }
 
 // ReadProjectFile reads and checks a .pullcept.toml. A mistake names its line and key.
-func (s *Store) ReadProjectFile(path string) (ProjectFile, error) {
+// It also returns the text that it read, with LF line ends.
+func (s *Store) ReadProjectFile(path string) (ProjectFile, string, error) {
 	text, err := ReadText(path)
 	if err != nil {
-		return ProjectFile{}, err
+		return ProjectFile{}, "", err
 	}
 	if len(text) > maxProjectFile {
-		return ProjectFile{}, tooLarge(path, maxProjectFile)
+		return ProjectFile{}, "", tooLarge(path, maxProjectFile)
 	}
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) // a shell takes a CR for part of a word
 	var file ProjectFile
 	if err := decodeTOML(path, text, &file); err != nil {
-		return ProjectFile{}, explainOwnerKey(err)
+		return ProjectFile{}, "", explainOwnerKey(err)
 	}
 	file.Version, file.Setup, file.Check = 0, strings.TrimSpace(file.Setup), strings.TrimSpace(file.Check)
 	if err := oneOf(&file.Land, LandAsk, LandAuto); err != nil {
-		return ProjectFile{}, locate(atKey("land", err), path, text, "")
+		return ProjectFile{}, "", locate(atKey("land", err), path, text, "")
 	}
 	if file.Land == LandAsk {
 		file.Land = ""
 	}
 	for i := range file.Seats {
 		if err := s.checkTeamSeat(&file.Seats[i], file.Seats[:i]); err != nil {
-			return ProjectFile{}, locate(err, path, text, "seat."+strconv.Itoa(i))
+			return ProjectFile{}, "", locate(err, path, text, "seat."+strconv.Itoa(i))
 		}
 	}
-	return file, nil
+	return file, string(text), nil
 }
 
 func explainOwnerKey(err error) error {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"strings"
 
 	"pullcept/internal/config"
 	"pullcept/internal/disk"
@@ -54,13 +53,12 @@ func (s *Store) Read(dir string) (File, error) {
 		return File{}, nil
 	}
 	f := File{Dir: RealPath(dir)}
-	contents, err := s.Config.ReadProjectFile(f.Path())
+	contents, text, err := s.Config.ReadProjectFile(f.Path())
 	f.Exists = !errors.Is(err, fs.ErrNotExist)
 	if f.Exists && err != nil {
 		return f, err
 	}
-	text, _ := config.ReadText(f.Path()) // if it has just gone, no sum matches
-	f.ProjectFile, f.text = contents, strings.ReplaceAll(string(text), "\r\n", "\n")
+	f.ProjectFile, f.text = contents, text
 	trust, err := s.readTrust()
 	agreed, known := trust.Sums[f.Dir]
 	f.Trusted = f.Exists && agreed == f.sum()
