@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"pullcept/internal/disk"
 	"pullcept/internal/git"
 	"pullcept/internal/i18n"
 )
@@ -104,14 +105,14 @@ func checkoutOf(ctx context.Context, repo git.Repo, ref string) (string, error) 
 		return repo.Root, nil
 	}
 	dir, err := git.Look(ctx, repo.Root, "for-each-ref", "--format=%(worktreepath)", ref)
-	if err != nil || dir == "" || !exists(filepath.Join(dir, ".git")) { // a bare repository, or a deleted folder
+	if err != nil || dir == "" || !disk.Exists(filepath.Join(dir, ".git")) { // a bare repository, or a deleted folder
 		return "", err
 	}
 	return filepath.Clean(dir), nil
 }
 
 func staysLocked(lock string) bool {
-	for deadline := time.Now().Add(lockWait); exists(lock); time.Sleep(lockWait / 40) {
+	for deadline := time.Now().Add(lockWait); disk.Exists(lock); time.Sleep(lockWait / 40) {
 		if time.Now().After(deadline) {
 			return true
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/robustio"
 
+	"pullcept/internal/disk"
 	"pullcept/internal/git"
 	"pullcept/internal/i18n"
 )
@@ -80,7 +81,7 @@ func (s scratch) fastForward(ctx context.Context, dir, commit string) error {
 
 // checkOut makes the worktree if need be, and puts it at a commit.
 func (s scratch) checkOut(ctx context.Context, commit string) error {
-	if !exists(s.root()) {
+	if !disk.Exists(s.root()) {
 		if err := s.gitIn(ctx, s.repo.Root, "worktree", "add", "--quiet", "--detach", "--no-checkout", s.root(), commit); err != nil {
 			return err
 		}

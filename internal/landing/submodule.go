@@ -7,18 +7,19 @@ import (
 	"path/filepath"
 	"strings"
 
+	"pullcept/internal/disk"
 	"pullcept/internal/git"
 	"pullcept/internal/i18n"
 )
 
 const submoduleMode = "160000"
 
-func isCheckout(dir string) bool { return exists(filepath.Join(dir, ".git")) }
+func isCheckout(dir string) bool { return disk.Exists(filepath.Join(dir, ".git")) }
 
 // fetchSubmodules copies the submodules' commits that a commit pins from one checkout to
 // another. Those that a seat made exist only in its worktree.
 func (s scratch) fetchSubmodules(ctx context.Context, from, to, commit string) error {
-	if !exists(filepath.Join(from, ".gitmodules")) {
+	if !disk.Exists(filepath.Join(from, ".gitmodules")) {
 		return nil
 	}
 	entries, err := git.List(ctx, from, "ls-tree", "-r", "-z", commit)
@@ -58,7 +59,7 @@ func (s scratch) fetchSubmodule(ctx context.Context, from, to, commit string) er
 // followSubmodules moves the submodules of a checkout that has gone from one commit to
 // another, as git leaves them behind. Those that were elsewhere stay there.
 func (s scratch) followSubmodules(ctx context.Context, dir, from, to string) error {
-	if !exists(filepath.Join(dir, ".gitmodules")) {
+	if !disk.Exists(filepath.Join(dir, ".gitmodules")) {
 		return nil
 	}
 	changes, err := changesBetween(ctx, dir, from, to)

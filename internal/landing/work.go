@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/internal/event"
 	"pullcept/internal/git"
 	"pullcept/internal/i18n"
@@ -187,16 +187,11 @@ func operationInProgress(gitDir string) string {
 		{"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"}, {"rebase-merge", "rebase"}, {"MERGE_HEAD", "merge"},
 		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"BISECT_LOG", "bisect"},
 	} {
-		if exists(filepath.Join(gitDir, sign.file)) {
+		if disk.Exists(filepath.Join(gitDir, sign.file)) {
 			return sign.command
 		}
 	}
 	return ""
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func isConflict(err error) bool {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/internal/git"
 	"pullcept/internal/i18n"
 	"pullcept/room"
@@ -54,7 +55,7 @@ func Root(dir string) string {
 	}
 	start, home := RealPath(dir), RealPath(config.ExpandHome("~"))
 	for at := start; at == start || at != home; at = filepath.Dir(at) {
-		if exists(filepath.Join(at, FileName)) || exists(filepath.Join(at, ".git")) {
+		if disk.Exists(filepath.Join(at, FileName)) || disk.Exists(filepath.Join(at, ".git")) {
 			return at
 		}
 		if filepath.Dir(at) == at {
@@ -62,11 +63,6 @@ func Root(dir string) string {
 		}
 	}
 	return ""
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // New checks a folder and a base branch. An empty base is the branch that is checked out.

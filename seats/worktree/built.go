@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"pullcept/internal/disk"
 )
 
 // Nothing records who made an ignored file, so what tools make is known by its
@@ -33,7 +35,7 @@ var (
 func isCacheFolder(dir string) bool {
 	name := filepath.Base(dir)
 	return slices.Contains(cacheFolders, name) || strings.HasSuffix(name, ".egg-info") ||
-		exists(filepath.Join(dir, "CACHEDIR.TAG")) || exists(filepath.Join(dir, "pyvenv.cfg"))
+		disk.Exists(filepath.Join(dir, "CACHEDIR.TAG")) || disk.Exists(filepath.Join(dir, "pyvenv.cfg"))
 }
 
 // sourceFolders returns the folders that hold tracked files, given the entries of

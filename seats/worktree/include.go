@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"pullcept/internal/disk"
 	"pullcept/internal/git"
 	"pullcept/internal/i18n"
 )
@@ -21,7 +22,7 @@ const includeFile = ".worktreeinclude"
 // copyIncluded copies the files that includeFile names from repo to root, and returns
 // their paths. It never replaces a file, and reads and writes only within the two.
 func copyIncluded(ctx context.Context, repo, root string) (copied []string, err error) {
-	if !exists(filepath.Join(repo, includeFile)) {
+	if !disk.Exists(filepath.Join(repo, includeFile)) {
 		return nil, nil
 	}
 	from, err := os.OpenRoot(repo)

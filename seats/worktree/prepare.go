@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 
+	"pullcept/internal/disk"
 	"pullcept/internal/git"
 	"pullcept/internal/i18n"
 )
@@ -74,7 +75,7 @@ func (t *Tree) SetUp(ctx context.Context, run func()) error {
 
 // addSubmodules checks out those of root, and theirs in turn.
 func addSubmodules(ctx context.Context, repo, root string, env []string) error {
-	if !exists(filepath.Join(root, ".gitmodules")) {
+	if !disk.Exists(filepath.Join(root, ".gitmodules")) {
 		return nil
 	}
 	submodules, err := git.Submodules(ctx, root)
@@ -83,9 +84,9 @@ func addSubmodules(ctx context.Context, repo, root string, env []string) error {
 		from, to := filepath.Join(repo, sub.Path), filepath.Join(root, sub.Path)
 		var err error
 		switch {
-		case !exists(to): // outside a sparse checkout
+		case !disk.Exists(to): // outside a sparse checkout
 			continue
-		case exists(filepath.Join(from, ".git")):
+		case disk.Exists(filepath.Join(from, ".git")):
 			err = cloneSubmodule(ctx, from, to, sub.Commit, env)
 		default:
 			args := []string{"--literal-pathspecs", "submodule", "--quiet", "update", "--init", "--", sub.Path}
@@ -107,7 +108,7 @@ func cloneSubmodule(ctx context.Context, from, to, commit string, env []string) 
 		_, err := git.Command{Dir: to, Args: args, Env: env}.Output(ctx)
 		return err
 	}
-	if !exists(filepath.Join(to, ".git")) {
+	if !disk.Exists(filepath.Join(to, ".git")) {
 		if err := run("clone", "--quiet", "--no-checkout", "--origin=origin", "--", from, "."); err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/internal/git"
 	"pullcept/internal/i18n"
 )
@@ -41,7 +42,7 @@ func (t *Tree) remove(ctx context.Context) error {
 // CheckRemovable returns why removing the worktree would lose work, or nil.
 func (t *Tree) CheckRemovable(ctx context.Context) error {
 	tips := []string{t.Ref()}
-	if exists(t.root) && t.Stage != checkingOut {
+	if disk.Exists(t.root) && t.Stage != checkingOut {
 		head, err := t.cleanHead(ctx)
 		if err != nil {
 			return err

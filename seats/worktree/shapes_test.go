@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"pullcept/internal/config"
+	"pullcept/internal/disk"
 	"pullcept/internal/git/gittest"
 	"pullcept/internal/wake"
 )
@@ -95,7 +96,7 @@ func TestEachShapeOfRepositoryGetsAWorktree(t *testing.T) {
 			f := newFixture(t)
 			tree := f.open(Options{Dir: c.make(f)})
 			f.ok(tree.Prepare(t.Context(), nil))
-			if tree.Branch != c.branch || !exists(filepath.Join(tree.Dir, c.has)) || !strings.Contains(filepath.Base(tree.root), "-ada-") {
+			if tree.Branch != c.branch || !disk.Exists(filepath.Join(tree.Dir, c.has)) || !strings.Contains(filepath.Base(tree.root), "-ada-") {
 				t.Fatalf("got %+v", tree)
 			}
 			f.write(tree.Dir, "new.txt", "new\n")
@@ -106,7 +107,7 @@ func TestEachShapeOfRepositoryGetsAWorktree(t *testing.T) {
 			f.kept(tree, "not merged")
 			f.git(tree.Dir, "reset", "-q", "--hard", "HEAD~")
 			f.ok(tree.Remove(t.Context()))
-			if exists(tree.root) || f.git(tree.Repo, "branch", "--list", c.branch) != "" {
+			if disk.Exists(tree.root) || f.git(tree.Repo, "branch", "--list", c.branch) != "" {
 				t.Error("something was left")
 			}
 		})
@@ -119,7 +120,7 @@ func TestTheBaseAndTheFolderNameAreAsAsked(t *testing.T) {
 	f.write(f.repo, "later.txt", "x")
 	f.commit(f.repo)
 	tree := f.open(Options{Dir: f.repo, Base: "release"})
-	if tree.From != "refs/heads/release" || exists(filepath.Join(tree.root, "later.txt")) {
+	if tree.From != "refs/heads/release" || disk.Exists(filepath.Join(tree.root, "later.txt")) {
 		t.Errorf("got %+v", tree)
 	}
 	f.ok(tree.Remove(t.Context()))
@@ -150,7 +151,7 @@ func TestAWorktreeWhoseRepositoryIsGoneCanOnlyBeDiscarded(t *testing.T) {
 	f.ok(os.RemoveAll(f.repo))
 	f.kept(tree, "--force")
 	f.ok(tree.Discard(t.Context()))
-	if left, _ := List(f.home); len(left) > 0 || exists(tree.root) {
+	if left, _ := List(f.home); len(left) > 0 || disk.Exists(tree.root) {
 		t.Errorf("left behind: %v", left)
 	}
 }

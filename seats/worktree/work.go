@@ -143,7 +143,7 @@ func (t *Tree) filesThatStatusSkips(ctx context.Context, within string, index []
 				return nil, err
 			}
 			files = append(files, inner...)
-		case tag != "H" && mode != linkMode && exists(filepath.Join(dir, name)):
+		case tag != "H" && mode != linkMode && disk.Exists(filepath.Join(dir, name)):
 			skipped, hashes = append(skipped, name), append(hashes, hash)
 		}
 	}
@@ -166,7 +166,7 @@ func (t *Tree) filesThatStatusSkips(ctx context.Context, within string, index []
 // repository is deleted with the worktree.
 func (t *Tree) submoduleFiles(ctx context.Context, path string) ([]unsavedFile, error) {
 	dir := filepath.Join(t.root, path)
-	if !exists(filepath.Join(dir, ".git")) { // never checked out, so git sees nothing in its folder
+	if !disk.Exists(filepath.Join(dir, ".git")) { // never checked out, so git sees nothing in its folder
 		entries, _ := os.ReadDir(dir) // one that is missing holds nothing
 		var files []unsavedFile
 		for _, entry := range entries {
@@ -202,9 +202,4 @@ func (t *Tree) ignoredFiles(dir, name string, sources map[string]bool) (files []
 		return nil
 	})
 	return files, err
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -86,7 +86,7 @@ func (t *Tree) InTopic(topicID string) bool {
 // IsCheckedOut reports whether the folder is there, with all of its files.
 func (t *Tree) IsCheckedOut() bool { return t.Stage != checkingOut && t.exists() }
 
-func (t *Tree) exists() bool { return exists(filepath.Join(t.root, ".git")) }
+func (t *Tree) exists() bool { return disk.Exists(filepath.Join(t.root, ".git")) }
 
 func (t *Tree) setStage(next stage) error {
 	t.Stage = next
@@ -98,7 +98,7 @@ func (t *Tree) save() error { return disk.WriteJSON(t.root+".json", t.record) }
 // Within returns the worktree's own copy of a folder of the project, or else its top.
 func (t *Tree) Within(dir string) string {
 	rel, err := filepath.Rel(t.Repo, dir)
-	if err != nil || !filepath.IsLocal(rel) || !exists(filepath.Join(t.root, rel)) {
+	if err != nil || !filepath.IsLocal(rel) || !disk.Exists(filepath.Join(t.root, rel)) {
 		return t.root
 	}
 	return filepath.Join(t.root, rel)
