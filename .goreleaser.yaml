@@ -21,7 +21,7 @@ archives:
     files:
       - README*.md
       - LICENSE*
-      - docs/*
+      - docs
       - src: .release/THIRD-PARTY-NOTICES.txt
         strip_parent: true
       - src: .release/completions/*
@@ -50,8 +50,9 @@ nfpms:
         packager: rpm
       - src: .release/THIRD-PARTY-NOTICES.txt
         dst: /usr/share/doc/pullcept/THIRD-PARTY-NOTICES.txt
-      - src: docs/*.md
-        dst: /usr/share/doc/pullcept/
+      - src: docs
+        dst: /usr/share/doc/pullcept
+        type: tree
 
 checksum:
   name_template: checksums.txt

@@ -19,7 +19,7 @@ import (
 	"pullcept/room"
 )
 
-// grammar is every command. Help, completion and docs/commands.md are made from it.
+// grammar is every command. Help, completion and docs/reference/commands.md are made from it.
 type grammar struct {
 	Version kong.VersionFlag `help:"Print the version."`
 

@@ -15,7 +15,7 @@ import (
 	"pullcept/internal/i18n"
 )
 
-var update = flag.Bool("update", false, "write docs/commands.md from the grammar")
+var update = flag.Bool("update", false, "write docs/reference/commands.md from the grammar")
 
 const referenceMark = "<!-- The rest is written by: go test ./internal/commands -update -->\n"
 
@@ -37,7 +37,7 @@ func TestEveryCommandRunsAndExplainsItself(t *testing.T) {
 }
 
 func TestTheManualFollowsTheGrammar(t *testing.T) {
-	path := filepath.Join("..", "..", "docs", "commands.md")
+	path := filepath.Join("..", "..", "docs", "reference", "commands.md")
 	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
@@ -47,7 +47,7 @@ func TestTheManualFollowsTheGrammar(t *testing.T) {
 	if *update {
 		err = os.WriteFile(path, []byte(want), 0o644)
 	} else if string(page) != want {
-		t.Error("docs/commands.md is behind; run go test ./internal/commands -update")
+		t.Error("docs/reference/commands.md is behind; run go test ./internal/commands -update")
 	}
 	if err != nil {
 		t.Fatal(err)

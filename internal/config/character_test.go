@@ -106,11 +106,11 @@ func TestAnAvatarIsTheMiddleOfAPicture(t *testing.T) {
 }
 
 func TestTheManualListsEverySettingWithItsDefault(t *testing.T) {
-	page := string(must(os.ReadFile("../../docs/settings.md")))
+	page := string(must(os.ReadFile("../../docs/reference/settings.md")))
 	for _, s := range SettingTable {
 		value := s.Get(Defaults())
 		if row := "| `" + s.Key + "` | " + strings.Replace("`"+value+"`", "``", "empty", 1) + " | "; !strings.Contains(page, row) || !strings.Contains(page, s.Help) {
-			t.Errorf("docs/settings.md needs the row %s... %s |", row, s.Help)
+			t.Errorf("docs/reference/settings.md needs the row %s... %s |", row, s.Help)
 		}
 		settings := Defaults()
 		ok(t, s.Set(&settings, value))

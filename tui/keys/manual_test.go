@@ -8,11 +8,11 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite the tables of docs/keys.md")
+var update = flag.Bool("update", false, "rewrite the tables of docs/reference/keys.md")
 
 func TestManualListsEveryKey(t *testing.T) {
 	const (
-		path   = "../../docs/keys.md"
+		path   = "../../docs/reference/keys.md"
 		marker = "<!-- The rest is written by: go test ./tui/keys -update -->\n"
 	)
 	page, err := os.ReadFile(path)
@@ -40,6 +40,6 @@ func TestManualListsEveryKey(t *testing.T) {
 			t.Fatal(err)
 		}
 	} else if string(page) != want.String() {
-		t.Error("docs/keys.md is behind the table; run go test ./tui/keys -update")
+		t.Error("docs/reference/keys.md is behind the table; run go test ./tui/keys -update")
 	}
 }
