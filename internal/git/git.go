@@ -36,6 +36,7 @@ type Command struct {
 	// takes no lock that a seat's own git could run into, and starts no external diff,
 	// text conversion or file monitor. Since it may not refresh the index, `diff
 	// --name-only` against the files also lists those that were only touched.
+	// Filters still run on the files that it reads: to show a checkout, use a View.
 	Look bool
 	// Limit, if set, is the most output to take.
 	Limit int64

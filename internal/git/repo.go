@@ -74,9 +74,14 @@ func Submodules(ctx context.Context, root string) ([]Submodule, error) {
 }
 
 // Conflicts lists the files at which a merge of two commits would stop. It changes no
-// checkout, and needs git 2.38.
+// checkout, and needs git 2.38. As in a View, a file with a merge driver is merged as text.
 func Conflicts(ctx context.Context, dir, a, b string) ([]string, error) {
-	out, err := List(ctx, dir, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", a, b)
+	merge, _, err := withoutPrograms(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	merge.Args = []string{"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", a, b}
+	out, err := merge.List(ctx)
 	if ExitCode(err) == 1 && len(out) > 0 {
 		return out[1:], nil // the first is the merged tree
 	}

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -83,42 +82,38 @@ func (c Checkout) Diff(ctx context.Context, scope Scope, each func(patch []byte)
 		lookups   sync.WaitGroup
 	)
 	lookups.Go(func() { from = c.resolve(ctx, scope) })
-	lookups.Go(func() { untracked, listErr = c.list(ctx, c.command(), "--others") })
-	command, err := c.withoutFilters(ctx)
+	lookups.Go(func() { untracked, listErr = c.look("ls-files", "-z", "--exclude-standard", "--others").List(ctx) })
+	view, err := git.OpenView(ctx, c.Dir)
 	lookups.Wait()
-	if err := cmp.Or(listErr, err); err != nil {
-		return 0, err
+	if err != nil {
+		return 0, explain(err)
+	}
+	defer view.Close()
+	if listErr != nil {
+		return 0, explain(listErr)
 	}
 
 	found := len(untracked)
 	untracked = slices.DeleteFunc(untracked, func(path string) bool { return strings.HasSuffix(path, "/") })
 	untracked = untracked[:min(len(untracked), maxNewFiles)]
-	if len(untracked) > 0 {
-		index, err := c.copyIndex(ctx, command)
-		if err != nil {
-			return 0, err
-		}
-		defer index.remove()
-		if err := index.addNames(ctx, untracked, len(from)); err != nil {
-			return 0, err
-		}
-		command = index.command
-	}
-
-	patches := &splitter{each: each}
-	command.Stdout = patches
-	command.Args = diffArgs(from)
-	if _, err := command.Output(ctx); err != nil {
+	if err := c.addNames(ctx, view, untracked, len(from)); err != nil {
 		return 0, err
 	}
-	return found - len(untracked), patches.flush()
+	return found - len(untracked), compare(ctx, view, each, from)
 }
 
-// diffArgs compares a revision with the files, or with another.
-func diffArgs(revisions ...string) []string {
-	// These flags overrule the user's settings. A look inside a submodule would run its filters.
-	return slices.Concat([]string{"diff", "--relative", "--find-renames", "--unified=3", "--src-prefix=a/", "--dst-prefix=b/",
-		"--submodule=short", "--ignore-submodules=dirty"}, revisions, []string{"--"})
+// compare compares a revision with the files, or with another.
+func compare(ctx context.Context, view *git.View, each func(patch []byte) error, revisions ...string) error {
+	// These flags and settings overrule the user's.
+	command := view.Command(slices.Concat([]string{"diff", "--relative", "--find-renames", "--unified=3", "--src-prefix=a/", "--dst-prefix=b/",
+		"--submodule=short", "--ignore-submodules=dirty"}, revisions, []string{"--"})...)
+	command.Config = append(command.Config, "core.quotePath=false", "core.bigFileThreshold="+strconv.Itoa(MaxFileBytes), "diff.suppressBlankEmpty=false")
+	patches := &splitter{each: each}
+	command.Stdout = patches
+	if _, err := command.Output(ctx); err != nil {
+		return err
+	}
+	return patches.flush()
 }
 
 // Snapshot stores the files as they are now, for Scope.Since. It makes a git tree
@@ -128,18 +123,14 @@ func (c Checkout) Snapshot(ctx context.Context) (string, error) {
 		_, files, err := c.Far.Fetch(ctx)
 		return files, err
 	}
-	command, err := c.withoutFilters(ctx)
+	view, err := git.OpenView(ctx, c.Dir)
 	if err != nil {
-		return "", err
+		return "", explain(err)
 	}
-	index, err := c.copyIndex(ctx, command)
+	defer view.Close()
+	paths, err := view.Command("ls-files", "-z", "--exclude-standard", "--modified", "--others").List(ctx)
 	if err != nil {
-		return "", err
-	}
-	defer index.remove()
-	paths, err := c.list(ctx, index.command, "--modified", "--others")
-	if err != nil {
-		return "", err
+		return "", explain(err)
 	}
 	if len(paths) > 2*maxNewFiles {
 		return "", errors.New("too many files have changed")
@@ -148,19 +139,17 @@ func (c Checkout) Snapshot(ctx context.Context) (string, error) {
 		info, err := os.Lstat(filepath.Join(c.Dir, path))
 		return strings.HasSuffix(path, "/") || err == nil && info.Size() > MaxFileBytes
 	})
-	if _, err := index.run(ctx, paths, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+	if err := view.UpdateIndex(ctx, paths, "--add", "--remove", "--replace", "--stdin"); err != nil {
 		return "", err
 	}
-	return index.run(ctx, nil, "write-tree")
+	return view.Command("write-tree").Text(ctx)
 }
 
 // resolve returns the commit or tree to compare with. A snapshot that git has
 // removed gives the whole branch.
 func (c Checkout) resolve(ctx context.Context, scope Scope) string {
 	ask := func(args ...string) string {
-		command := c.command()
-		command.Args = args
-		id, _ := command.Text(ctx) // empty if there is none
+		id, _ := c.look(args...).Text(ctx) // empty if there is none
 		return id
 	}
 	if scope.Since != "" {
@@ -177,101 +166,33 @@ func (c Checkout) resolve(ctx context.Context, scope Scope) string {
 	return ask("hash-object", "-t", "tree", "--stdin") // the empty tree, before the first commit
 }
 
-func (c Checkout) command() git.Command {
-	return git.Command{
-		Dir: c.Dir, Look: true,
-		Extra: []string{"LC_ALL=C", "GIT_NO_LAZY_FETCH=1"}, // a partial clone's fetch may run a program
-		Config: []string{
-			"core.hooksPath=" + os.DevNull, "core.splitIndex=false", "core.safecrlf=false", "core.quotePath=false",
-			"core.bigFileThreshold=" + strconv.Itoa(MaxFileBytes), "diff.suppressBlankEmpty=false",
-		},
-	}
+// look returns a command that reads no file's content, and so need not wait for a view.
+func (c Checkout) look(args ...string) git.Command {
+	return git.Command{Dir: c.Dir, Args: args, Look: true, Extra: git.ViewVariables()}
 }
 
-// withoutFilters returns a command with every clean filter turned off. git has
-// no one switch for that, so each is named.
-func (c Checkout) withoutFilters(ctx context.Context) (git.Command, error) {
-	command := c.command()
-	keys, err := git.List(ctx, c.Dir, "config", "-z", "--name-only", "--get-regexp", `^filter\..*\.(clean|process|required)$`)
-	if err != nil && git.ExitCode(err) != 1 { // 1 is for no match
-		return command, err
+func explain(err error) error {
+	if strings.Contains(err.Error(), "not a git repository") {
+		return i18n.Errorf("the seat's folder is not in a git repository, so there is nothing to compare it with")
 	}
-	for _, key := range keys {
-		if strings.Contains(key, "=") {
-			return command, i18n.Errorf("git's setting %q cannot be turned off, so the changes are not read; rename that filter", key)
-		}
-		command.Config = append(command.Config, key+"=")
-	}
-	return command, nil
+	return err
 }
 
-// list returns the files of some kinds, leaving out ignored ones.
-func (c Checkout) list(ctx context.Context, command git.Command, kinds ...string) ([]string, error) {
-	command.Args = append([]string{"ls-files", "-z", "--exclude-standard"}, kinds...)
-	paths, err := command.List(ctx)
-	if err != nil && strings.Contains(err.Error(), "not a git repository") {
-		return nil, i18n.Errorf("the seat's folder is not in a git repository, so there is nothing to compare it with")
+// addNames lists files in the view's index, so that git diff reads them from the disk. Their
+// ids are placeholders. Unlike `git add -N`, this does not fail if a file has just gone.
+func (c Checkout) addNames(ctx context.Context, view *git.View, paths []string, idLength int) error {
+	if len(paths) == 0 {
+		return nil
 	}
-	return paths, err
-}
-
-// scratchIndex is a copy of a checkout's index, which may be changed.
-type scratchIndex struct {
-	command git.Command // uses the copy
-	folder  string
-	prefix  string // of the checkout's Dir, within the repository
-}
-
-func (c Checkout) copyIndex(ctx context.Context, command git.Command) (*scratchIndex, error) {
 	repo, err := git.Find(ctx, c.Dir)
 	if err != nil {
-		return nil, err
-	}
-	folder, err := os.MkdirTemp("", "pullcept-index-")
-	if err != nil {
-		return nil, err
-	}
-	path := filepath.Join(folder, "index")
-	command.Extra = append(slices.Clone(command.Extra), "GIT_INDEX_FILE="+path)
-	index := &scratchIndex{command, folder, repo.Prefix}
-	if err := copyWithTime(filepath.Join(repo.GitDir, "index"), path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		index.remove()
-		return nil, err
-	}
-	return index, nil
-}
-
-// copyWithTime keeps the time, by which git notices a file that was edited in the
-// same instant as the index was written.
-func copyWithTime(from, to string) error {
-	info, err := os.Stat(from)
-	if err != nil {
 		return err
 	}
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
-}
-
-func (index *scratchIndex) remove() { _ = os.RemoveAll(index.folder) }
-
-func (index *scratchIndex) run(ctx context.Context, input []string, args ...string) (string, error) {
-	command := index.command
-	command.Args, command.Stdin = args, strings.Join(input, "\x00")
-	return command.Text(ctx)
-}
-
-// addNames lists files in the index, so that git diff reads them from the disk. Their
-// ids are placeholders. Unlike `git add -N`, this does not fail if a file has just gone.
-func (index *scratchIndex) addNames(ctx context.Context, paths []string, idLength int) error {
 	entries := make([]string, len(paths))
 	for i, name := range paths {
-		entries[i] = "100644 " + strings.Repeat("1", idLength) + "\t" + strings.TrimPrefix(index.prefix+"/"+name, "/")
+		entries[i] = "100644 " + strings.Repeat("1", idLength) + "\t" + strings.TrimPrefix(repo.Prefix+"/"+name, "/")
 	}
-	_, err := index.run(ctx, entries, "update-index", "-z", "--index-info")
-	return err
+	return view.UpdateIndex(ctx, entries, "--index-info")
 }
 
 const patchStart = "diff --git "

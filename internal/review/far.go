@@ -27,10 +27,10 @@ func (c Checkout) diffFar(ctx context.Context, scope Scope, each func(patch []by
 	if !scope.Uncommitted {
 		branchPoint, _ = git.Look(ctx, c.Dir, "merge-base", head, c.Base)
 	}
-	command, patches := c.command(), &splitter{each: each}
-	command.Stdout, command.Args = patches, diffArgs(cmp.Or(since, branchPoint, head), files)
-	if _, err := command.Output(ctx); err != nil {
+	view, err := git.OpenView(ctx, c.Dir)
+	if err != nil {
 		return err
 	}
-	return patches.flush()
+	defer view.Close()
+	return compare(ctx, view, each, cmp.Or(since, branchPoint, head), files)
 }

@@ -27,7 +27,7 @@ type Changes struct {
 	Added, Removed int // lines, committed or not
 	// Ahead is how many commits the base lacks, and Behind how many of the base's it lacks.
 	Ahead, Behind int
-	// Uncommitted is the number of files that Tree.Uncommitted lists.
+	// Uncommitted is the number of changed and new files, but for those inside submodules.
 	Uncommitted int
 	// Conflict is set if a merge or a rebase has stopped at one, or if the commits would
 	// not merge with the base. Only git 2.38 and later can tell the second.
@@ -41,9 +41,10 @@ func (t *Tree) Fork(ctx context.Context) string {
 }
 
 // Uncommitted lists the changed and the new files, by their paths from Root with
-// slashes. Ignored files are left out, and so is what set-up changed.
+// slashes. Ignored files are left out, and so is what set-up changed. Work could be lost
+// by a wrong answer, so unlike Changes it runs git's filters and looks inside submodules.
 func (t *Tree) Uncommitted(ctx context.Context) ([]string, error) {
-	entries, err := t.status(ctx)
+	entries, err := t.status(ctx, git.Command{Dir: t.root, Look: true}, "none")
 	var paths []string
 	for _, entry := range entries {
 		paths = append(paths, entry[3:])
@@ -51,9 +52,10 @@ func (t *Tree) Uncommitted(ctx context.Context) ([]string, error) {
 	return paths, err
 }
 
-// status returns an entry "XY path" for each uncommitted file.
-func (t *Tree) status(ctx context.Context) ([]string, error) {
-	entries, err := git.List(ctx, t.root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+// status returns an entry "XY path" for each uncommitted file. It gives command its arguments.
+func (t *Tree) status(ctx context.Context, command git.Command, ignoreSubmodules string) ([]string, error) {
+	command.Args = []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=" + ignoreSubmodules}
+	entries, err := command.List(ctx)
 	prepared := t.prepared()
 	return slices.DeleteFunc(entries, func(entry string) bool {
 		stamp, ok := prepared[filepath.FromSlash(entry[3:])]
@@ -63,10 +65,15 @@ func (t *Tree) status(ctx context.Context) ([]string, error) {
 }
 
 // Changes says how the worktree differs from its base. It runs git, so call it
-// after a change and not for each frame. It takes none of git's locks.
+// after a change and not for each frame. It reads through a git.View.
 func (t *Tree) Changes(ctx context.Context) (Changes, error) {
 	c := Changes{Branch: cmp.Or(strings.TrimPrefix(git.HeadRef(ctx, t.root), "refs/heads/"), t.Branch)}
-	entries, err := t.status(ctx)
+	view, err := git.OpenView(ctx, t.root)
+	if err != nil {
+		return c, err
+	}
+	defer view.Close()
+	entries, err := t.status(ctx, view.Command(), "dirty")
 	if err != nil {
 		return c, err
 	}
@@ -81,7 +88,7 @@ func (t *Tree) Changes(ctx context.Context) (Changes, error) {
 	if err := t.countCommits(ctx, &c); err != nil || c.Ahead == 0 && c.Uncommitted == 0 {
 		return c, err
 	}
-	stats, err := git.Look(ctx, t.root, "diff", "--numstat", t.Fork(ctx), "--")
+	stats, err := view.Command("diff", "--numstat", "--ignore-submodules=dirty", t.Fork(ctx), "--").Text(ctx)
 	for line := range strings.Lines(stats) {
 		if fields := strings.Fields(line); len(fields) > 2 {
 			added, _ := strconv.Atoi(fields[0]) // "-" for a binary file

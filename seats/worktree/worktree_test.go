@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"pullcept/internal/config"
 	"pullcept/internal/disk"
@@ -214,5 +215,44 @@ func TestWhatWasCopiedInOrBuiltDoesNotKeepAWorktree(t *testing.T) {
 	f.ok(tree.Remove(t.Context()))
 	if left, _ := os.ReadDir(f.home.Worktrees()); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
+	}
+}
+
+func TestCountingChangesRunsNoProgramThatGitNames(t *testing.T) {
+	f := newFixture(t)
+	ran := filepath.Join(t.TempDir(), "ran")
+	note := func(what string) string { return "echo " + what + " >>'" + ran + "'; " }
+	f.withSubmodule()
+	f.git(f.repo, "config", "filter.upper.clean", note("clean")+"tr A-Z a-z")
+	f.git(f.repo, "config", "filter.upper.smudge", note("smudge")+"tr a-z A-Z")
+	f.write(f.repo, ".gitattributes", "*.big filter=upper\n*.txt merge=mine diff=mine filter=same\n")
+	f.write(f.repo, "資料/same.big", "same\n")
+	f.write(f.repo, "edited.big", "old\n")
+	f.commit(f.repo)
+	tree := f.ensure("t", "Ada")
+	sub := f.checkOutSubmodule(tree)
+	f.write(tree.root, "app/a.txt", "1\nhers\n3\n")
+	f.commit(tree.root)
+	f.write(f.repo, "app/a.txt", "1\nmine\n3\n")
+	f.commit(f.repo)
+
+	for _, key := range []string{"merge.mine.driver", "diff.mine.textconv", "filter.same.clean", "filter.same.smudge", "core.fsmonitor"} {
+		f.git(f.repo, "config", key, note(key)+"false")
+	}
+	f.git(f.repo, "config", "merge.renormalize", "true")
+	f.git(sub, "config", "filter.inner.clean", note("submodule")+"cat")
+	f.write(sub, ".gitattributes", "* filter=inner\n")
+	f.write(sub, "lib.txt", "LIB\n")
+	f.write(tree.root, "edited.big", "NEW\n")
+	// git reads again each file that is no older than the index.
+	f.ok(os.Chtimes(f.git(tree.root, "rev-parse", "--path-format=absolute", "--git-path", "index"), time.Time{}, time.Unix(1e9, 0)))
+	f.ok(os.Remove(ran))
+
+	got, err := tree.Changes(t.Context())
+	if want := (Changes{Branch: tree.Branch, Added: 2, Removed: 2, Ahead: 1, Behind: 1, Uncommitted: 1, Conflict: true}); got != want || err != nil {
+		t.Errorf("got %+v, %v; want %+v", got, err, want)
+	}
+	if programs, err := os.ReadFile(ran); err == nil {
+		t.Errorf("these ran:\n%s", programs)
 	}
 }
