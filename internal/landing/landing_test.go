@@ -457,6 +457,25 @@ func TestTheCheckOfASubfolderAppliesAndOutlastsItsFile(t *testing.T) {
 	f.equal(read(top, "a"), "a")
 }
 
+func TestLandingUncheckedRunsNothingOfAnUntrustedFile(t *testing.T) {
+	f := newFixture(t)
+	ran := filepath.Join(t.TempDir(), "ran")
+	f.repo.Write(project.FileName, "setup = 'touch "+ran+"'\ncheck = 'touch "+ran+"'\nland = 'auto'")
+	ada := f.seat("Ada")
+	ada.Commit("a", "a")
+	f.repo.Commit("mine", "mine")
+	if _, err := f.AddAuto(t.Context(), f.topic, ada.id); !errors.Is(err, ErrNotAuto) {
+		t.Errorf("landing by itself gave %v", err)
+	}
+	f.hook(".git/hooks/pre-merge-commit", "false") // after which a trusted setup is tried
+	f.expectRefused(ada, Request{NoCheck: true}, Blocked)
+	f.hook(".git/hooks/pre-merge-commit", "true")
+	f.expect(f.add(ada, Request{NoCheck: true}), Landed, "No check")
+	if _, err := os.Stat(ran); err == nil {
+		t.Error("a script of the file ran")
+	}
+}
+
 func TestWhereMergesAreForbiddenCommitsAreReplayed(t *testing.T) {
 	f := newFixture(t)
 	f.repo.Git("config", "merge.ff", "only")
