@@ -273,6 +273,29 @@ func TestRunawayTalkPausesUntilAPersonActs(t *testing.T) {
 	})
 }
 
+func TestSeatsThatWakeEachOtherByTasksArePausedToo(t *testing.T) {
+	inWorld(t, func(s *config.Settings, _ *config.Account) { s.Guards.LoopPosts = 3 }, func(w *world) {
+		w.start()
+		change := func(by string, kinds ...string) {
+			for _, kind := range kinds {
+				must(w.topic.Append(func() ([]room.Event, error) {
+					return []room.Event{{Kind: kind, Content: kind, Except: by, To: []string{w.seat.Account().Name}}}, nil
+				}))
+				w.pass(time.Second)
+			}
+			w.pass(time.Minute)
+		}
+		change("", "task.added", "task.added", "task.added", "task.ready") // a person's, and the host's
+		change(room.SeatOrigin("other"), "task.added", "task.claimed", "task.review", "task.done")
+		w.expect(Idle, "")
+		change(room.SeatOrigin("other"), "task.assigned")
+		w.expect(Idle, HeldLoop)
+		w.say("go on")
+		w.pass(time.Minute)
+		w.expect(Idle, "")
+	})
+}
+
 func TestANewerLoopFileIsLeftAsItIs(t *testing.T) {
 	inWorld(t, func(s *config.Settings, _ *config.Account) { s.Guards.LoopPosts = 2 }, func(w *world) {
 		const newer = `{"version":2}`

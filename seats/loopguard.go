@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -14,7 +15,7 @@ import (
 	"pullcept/room"
 )
 
-// streak counts the posts that agents have made since a person last spoke.
+// streak counts the posts and the changes to tasks that agents have made since a person last spoke.
 type streak struct {
 	Paused bool `json:"paused,omitempty"`
 	times  []time.Time
@@ -24,7 +25,7 @@ type streak struct {
 // A pause does not lapse: only a person ends it.
 func (s streak) take(p room.Post, at time.Time, guards config.Guards) (next streak, tripped bool) {
 	switch {
-	case p.Notice():
+	case p.Notice() && !isTaskChangeBySeat(p):
 		return s, false
 	case p.Role == room.RoleAdmin || p.Role == room.RoleMember:
 		return streak{}, false
@@ -39,6 +40,14 @@ func (s streak) take(p room.Post, at time.Time, guards config.Guards) (next stre
 		return s, false
 	}
 	return streak{Paused: true}, true
+}
+
+// isTaskChangeBySeat reports whether an event is a seat's own act that can wake a seat, at
+// once or when the task is ready or has landed. Taking a task and handing it in for review
+// are left out, since another act has to come between any two of those.
+func isTaskChangeBySeat(p room.Post) bool {
+	bySeat := strings.HasPrefix(p.Origin, room.SeatOrigin(""))
+	return bySeat && strings.HasPrefix(p.Kind, "task.") && p.Kind != "task.claimed" && p.Kind != "task.review"
 }
 
 func loopGuardOn(guards config.Guards) bool {
