@@ -478,7 +478,7 @@ func TestOnlyItsCallerCanCancelARequest(t *testing.T) {
 func TestToolsOfTheFirstVersionStillHold(t *testing.T) {
 	h, s := setUp(t)
 	h.SetFirstVersionScene()
-	h.Replay("testdata/v1.txt", func(message string) string { return exchange(t, s, "Birch", message) })
+	agenttest.Replay(t, "testdata/v1.txt", h.Topic.ID(), func(message string) string { return exchange(t, s, "Birch", message) })
 }
 
 // exchange sends one JSON-RPC message as it is written.

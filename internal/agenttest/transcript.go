@@ -5,6 +5,7 @@ import (
 	"os"
 	"reflect"
 	"strings"
+	"testing"
 	"time"
 
 	"pullcept/room"
@@ -49,19 +50,19 @@ func has(got, want any) bool {
 
 // Replay plays a transcript: each line "> message" is sent, and its answer must fit
 // the next line, "< answer". TOPIC stands for the topic's id.
-func (h *Host) Replay(path string, exchange func(message string) (answer string)) {
-	h.t.Helper()
+func Replay(t testing.TB, path, topicID string, exchange func(message string) (answer string)) {
+	t.Helper()
 	text, err := os.ReadFile(path)
 	if err != nil {
-		h.t.Fatal(err)
+		t.Fatal(err)
 	}
 	var sent, answer string
-	for line := range strings.Lines(strings.ReplaceAll(string(text), "TOPIC", h.Topic.ID())) {
+	for line := range strings.Lines(strings.ReplaceAll(string(text), "TOPIC", topicID)) {
 		switch mark, rest, _ := strings.Cut(strings.TrimSpace(line), " "); {
 		case mark == ">":
 			sent, answer = rest, exchange(rest)
 		case mark == "<" && !Fits(answer, rest):
-			h.t.Fatalf("sent %s\n got %s\nwant %s", sent, answer, rest)
+			t.Fatalf("sent %s\n got %s\nwant %s", sent, answer, rest)
 		}
 	}
 }

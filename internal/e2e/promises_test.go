@@ -2,9 +2,9 @@ package e2e_test
 
 import (
 	"encoding/json"
-	"flag"
-	"fmt"
 	"io"
+	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -13,17 +13,13 @@ import (
 	"strings"
 	"testing"
 
+	"pullcept/internal/agenttest"
 	"pullcept/internal/config"
 	"pullcept/internal/e2e"
 )
 
-// Each folder of testdata/homes is a home that some version wrote, with what its
-// commands then answered. They are never edited: a later version must open each
-// home and give the same answers, to which it may add fields.
-var recordHome = flag.String("record-home", "", "add a folder of this name to testdata/homes")
-
-// promise is one command and its answer. In Output and JSON, $HOME is the home
-// folder, and the string "*" stands for any value.
+// promise is one command and its answer. In JSON, $HOME is the home folder, $WORK
+// the project's, and the string "*" stands for any value.
 type promise struct {
 	Args   []string `json:"args"`
 	Token  string   `json:"token,omitempty"`
@@ -33,6 +29,9 @@ type promise struct {
 	JSON   []any    `json:"json,omitempty"`   // its values
 }
 
+// Each folder of testdata/homes is a home that some version wrote, with what its
+// commands then answered. They are never edited: a later version must open each
+// home and give the same answers, to which it may add fields.
 func TestOldHomesOpenAndAnswerAsTheyDid(t *testing.T) {
 	t.Parallel()
 	root := filepath.Join("testdata", "homes")
@@ -74,8 +73,32 @@ func copyOfOldHome(t *testing.T, dir string) *e2e.Home {
 	if err := os.CopyFS(h.Dir, os.DirFS(filepath.Join(dir, "home"))); err != nil {
 		t.Fatal(err)
 	}
+	h.WriteFile(".pullcept.toml", oldProjectFile)
+	replaceInSettings(t, h, "$WORK", inQuotes(h.Work))
 	return h
 }
+
+// oldProjectFile is what the homes have agreed to run in $WORK.
+const oldProjectFile = "check = 'git status'\n\n[[seat]]\nname = 'Rei'\nkind = 'guide'\nbrief = 'You review.'\n"
+
+// replaceInSettings edits a home's whole files. It leaves the logs, into which other files point.
+func replaceInSettings(t *testing.T, h *e2e.Home, from, to string) {
+	t.Helper()
+	err := filepath.WalkDir(h.Dir, func(path string, _ fs.DirEntry, err error) error {
+		if ext := filepath.Ext(path); err != nil || ext != ".json" && ext != ".toml" {
+			return err
+		}
+		text, err := os.ReadFile(path)
+		h.WriteFile(path, strings.ReplaceAll(string(text), from, to))
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// inQuotes returns a path as it stands between the quotes of a JSON or TOML string.
+func inQuotes(path string) string { return strings.ReplaceAll(path, `\`, `\\`) }
 
 func expectOldSecret(t *testing.T, h *e2e.Home) {
 	t.Helper()
@@ -100,9 +123,9 @@ func (p promise) try(t *testing.T, h *e2e.Home) promise {
 	if p.Args[len(p.Args)-1] != "--json" {
 		return p
 	}
-	quoted, _ := json.Marshal(h.Dir)
-	text := regexp.MustCompile(regexp.QuoteMeta(string(quoted[:len(quoted)-1]))+`[^"]*`).ReplaceAllStringFunc(r.Stdout, func(path string) string {
-		return `"$HOME` + strings.ReplaceAll(path[len(quoted)-1:], `\\`, "/")
+	text := strings.NewReplacer(inQuotes(h.Dir), "$HOME", inQuotes(h.Work), "$WORK").Replace(r.Stdout)
+	text = regexp.MustCompile(`"\$HOME[^"]*`).ReplaceAllStringFunc(text, func(path string) string {
+		return strings.ReplaceAll(path, `\\`, "/")
 	})
 	for values := json.NewDecoder(strings.NewReader(text)); ; {
 		var value any
@@ -138,120 +161,25 @@ func keepsAll(got, want any) bool {
 	return want == "*" || reflect.DeepEqual(got, want)
 }
 
-// writeOldHome uses a home as a person would, and keeps it with its answers.
-func writeOldHome(t *testing.T, dir string) {
-	t.Helper()
+// The tools that came after the first version need a whole host behind them.
+func TestToolsOfTheSecondVersionStillHold(t *testing.T) {
+	t.Parallel()
 	h := e2e.Start(t)
-	h.Say("Only to learn the owner's id")
-	h.Run("account", "edit", h.Log()[0].Account, "--name", "Aki", "--color", "green")
-	h.Run("topic", "rm", h.Topic)
-	h.Run("settings", "guards.loop_posts", "25")
-	h.Run("account", "add", "Lin", "--kind", "guide", "--avatar", "🦉", "--wake", "mention")
-	h.Run("account", "add", "Vault", "--kind", "generic", "--command", "vault-cli", "--env", "API_KEY=made-up secret", "--", "--flag", "a b")
-	h.Run("account", "add", "Ada", "--kind", "claude", "--full-name", "Ada of the night shift")
-	h.Pipe("ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA", "invite", "Mio", "--key", "-", "--role", "viewer")
-	token := strings.TrimSpace(h.Run("token", "CI"))
-
-	h.Run("topic", "new", "Old plans")
-	h.Run("say", "--id", "old-1", "Put away")
-	h.Run("topic", "archive")
-	h.Run("topic", "new", "設計")
-	h.Run("topic", "pin")
-	h.Run("seat", "start", "Lin", "--wait")
-	h.Run("ask", "Lin", "こんにちは\n```go\nfmt.Println(\"<&>\")\n```")
-	h.Run("say", "--id", "m-1", "--to", "Mio", "--attach", h.WriteFile("notes.txt", "attached\n"), "See the notes")
-	runAs(t, h, token, 0, "say", "--id", "m-2", "--last-seen", "m-1", "Tests passed")
-	screen := h.Attach(120, 40)
-	screen.Expect("Tests passed")
-	screen.Type("a draft left unsent")
-	screen.Press("C-q", "d")
-	screen.ExpectExit(0)
-	h.Run("stop")
-
-	// Left out: what belongs to one machine, and the ssh keys, which are in OpenSSH's own format.
-	for _, name := range []string{"bin", "run", "ssh", "host.json", "host.lock", "host.log", "crash.log"} {
-		_ = os.RemoveAll(filepath.Join(h.Dir, name))
+	token := strings.TrimSpace(h.Run("token", "Birch"))
+	var host struct {
+		URL string `json:"mcp_url"`
 	}
-	records, _ := filepath.Glob(filepath.Join(h.Dir, "topics", "*", "seats", "*.json"))
-	for _, path := range records {
-		text, _ := os.ReadFile(path)
-		h.WriteFile(path, regexp.MustCompile(`"dir":"[^"]*",`).ReplaceAllString(string(text), ""))
-	}
-	if err := os.CopyFS(filepath.Join(dir, "home"), os.DirFS(h.Dir)); err != nil {
-		t.Fatal(err)
-	}
-	writePromises(t, dir, token)
-}
-
-// promisedCommands run in this order. After "=" the output is promised too, and
-// after "ci" the command runs under a token.
-const promisedCommands = `status --json
-topic list --json
-topic list --all --json
-account list --json
-guests --json
-log --json
-log --topic Old_plans --tail 1 --json
-search NOTES --json
-= say --id m-3 --to Lin --to Mio hello
-= say --id m-3 --to Lin --to Mio hello
-= say --id m-4 --last-seen m-3 -
-say --last-seen m-1 stale
-= ci say --id m-5 --topic 設計 again
-ci stop
-ci seat screen Lin
-seat start Lin --topic 設計 --size 100x30 --wait
-status --json
-ask Lin hello --timeout 5m
-seat keys Lin --literal typing
-ask Lin hello --timeout 1ms
-seat screen Lin --scrollback --ansi
-unlock Lin
-seat stop Lin
-seat start Lin --fresh
-approvals --json
-approve 1 --always
-deny 1
-export --topic 設計
-topic new Next
-topic rename Next Later
-topic pin Later
-topic archive Later
-topic rm Later
-account add Bo --kind generic --dir . --command cat --env A=b --wake all -- -u
-account rm Bo
-token CI --revoke
-ci log
-revoke Mio
-completion bash
-say
-no-such-command
---version
-stop`
-
-func writePromises(t *testing.T, dir, token string) {
-	t.Helper()
-	h := copyOfOldHome(t, dir)
-	var lines []string
-	for line := range strings.Lines(promisedCommands) {
-		line, exact := strings.CutPrefix(line, "= ")
-		var p promise
-		if rest, ok := strings.CutPrefix(line, "ci "); ok {
-			line, p.Token = rest, token
+	h.JSON(&host, "status", "--json")
+	agenttest.Replay(t, "../../mcpserver/testdata/v2.txt", h.Topic, func(message string) string {
+		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, host.URL, strings.NewReader(message))
+		request.Header.Set("Authorization", "Bearer "+token)
+		request.Header.Set("Content-Type", "application/json")
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
 		}
-		for word := range strings.FieldsSeq(line) {
-			p.Args = append(p.Args, strings.ReplaceAll(word, "_", " "))
-		}
-		if strings.HasSuffix(line, " -\n") {
-			p.Input = "from\r\nthe pipe\r\n"
-		}
-		if p = p.try(t, h); !exact {
-			p.Output = ""
-		}
-		text, _ := json.Marshal(p)
-		lines = append(lines, regexp.MustCompile(`"(pid|version|socket_url|mcp_url)":[^,}]*`).ReplaceAllString(string(text), `"$1":"*"`))
-	}
-	if err := os.WriteFile(filepath.Join(dir, "commands.json"), fmt.Appendf(nil, "[\n%s\n]\n", strings.Join(lines, ",\n")), 0o644); err != nil {
-		t.Fatal(err)
-	}
+		defer response.Body.Close()
+		answer, _ := io.ReadAll(response.Body)
+		return string(answer)
+	})
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"pullcept/internal/agenttest"
+	"pullcept/internal/question"
 	"pullcept/room"
 	"pullcept/room/agent"
 )
@@ -121,11 +122,30 @@ func TestFramesOfTheFirstVersionStillHold(t *testing.T) {
 	s := setUp(t)
 	s.SetFirstVersionScene()
 	c := s.connect("Birch")
-	s.Replay("testdata/v1.txt", func(frame string) string {
-		c.send("%s", frame)
-		answer, _ := c.read()
-		return string(answer)
+	agenttest.Replay(t, "testdata/v1.txt", s.Topic.ID(), c.exchange)
+}
+
+func TestFramesOfTheSecondVersionStillHold(t *testing.T) {
+	s := setUp(t)
+	s.SetFirstVersionScene()
+	if _, err := question.Ask(s.Topic, room.Speaker{Origin: "token:CI", Name: "CI"}, "Which?", []string{"red", "blue"}); err != nil {
+		t.Fatal(err)
+	}
+	s.Seat("Birch", func(c *agent.Caller) {
+		c.Send = func(topic *room.Topic, from room.Speaker, d room.Draft) (room.Result, error) {
+			result, err := topic.Post(from, d)
+			result.Warnings = []error{fmt.Errorf("nobody is named %s", d.To[0])}
+			return result, err
+		}
 	})
+	agenttest.Replay(t, "testdata/v2.txt", s.Topic.ID(), s.connect("Birch").exchange)
+}
+
+// exchange sends one frame as it is written, and returns the next that comes.
+func (c client) exchange(frame string) string {
+	c.send("%s", frame)
+	answer, _ := c.read()
+	return string(answer)
 }
 
 func TestTheTokenDecidesNameAndRole(t *testing.T) {
