@@ -3,10 +3,11 @@ package seats
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
+	"math"
 	"os"
 	"regexp"
 
@@ -59,20 +60,14 @@ func FindLine(ctx context.Context, path, mark string, accept func(line []byte) b
 		return false, err
 	}
 	defer file.Close()
-	lines := bufio.NewReaderSize(file, 256<<10)
-	for ctx.Err() == nil {
-		line, err := lines.ReadBytes('\n')
-		if bytes.Contains(line, []byte(mark)) && (accept == nil || accept(line)) {
+	lines := bufio.NewScanner(file)
+	lines.Buffer(make([]byte, 256<<10), math.MaxInt) // a line may hold a whole image
+	for ctx.Err() == nil && lines.Scan() {
+		if line := lines.Bytes(); bytes.Contains(line, []byte(mark)) && (accept == nil || accept(line)) {
 			return true, nil
 		}
-		if errors.Is(err, io.EOF) {
-			return false, nil
-		}
-		if err != nil {
-			return false, err
-		}
 	}
-	return false, ctx.Err()
+	return false, cmp.Or(lines.Err(), ctx.Err())
 }
 
 // RoomSentence is for a CLI's system prompt. sayTool is the name under which

@@ -22,7 +22,7 @@ func (s *Seat) checkVersion(launch Launch) {
 	defer cancel()
 	read := s.kind.Version
 	if read == nil {
-		read = askVersion
+		read = AskVersion
 	}
 	text, err := read(ctx, launch)
 	installed := version.Find(text)
@@ -42,7 +42,8 @@ func (s *Seat) checkVersion(launch Launch) {
 	})
 }
 
-func askVersion(ctx context.Context, launch Launch) (string, error) {
+// AskVersion returns what a launch's program prints for --version.
+func AskVersion(ctx context.Context, launch Launch) (string, error) {
 	p, err := vterm.StartProcess(vterm.Command{Path: launch.Path, Args: []string{"--version"}, Env: launch.Env, Dir: launch.Dir})
 	if err != nil {
 		return "", err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -15,6 +16,7 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 )
 
 // With --agent, the conversation has only the tools that the agent lists, and so
@@ -55,13 +57,11 @@ func (a *adapter) addRoomToAgent(args []string, settings layers) ([]string, seat
 		return args, seats.Problem{}
 	}
 	agent.set("tools", append(tools, serverTools))
-	all := object{}
-	for other, definition := range agents {
-		all.set(other, definition)
-	}
-	all.set(name, agent)
-	definitions, err := json.Marshal(all)
-	if err != nil || !canCopy || len(definitions) > maxArgument() {
+	all := map[string]object{}
+	maps.Copy(all, agents)
+	all[name] = agent
+	definitions := adapt.JSON(all)
+	if !canCopy || len(definitions) > maxArgument() {
 		return args, seats.Problem{
 			Code:  seats.ProblemForbidden,
 			Cause: i18n.Errorf("The agent %q lists its tools without the room's, so it cannot answer.", name),
@@ -91,7 +91,7 @@ func (o object) names(key string) (names []string) {
 // findAgent returns the agent of a name from the project's files or else the user's,
 // as --agents takes it, and whether that form says all that the file does.
 func (a *adapter) findAgent(name string) (agent object, whole bool) {
-	for _, folder := range []string{a.inDir(".claude/agents"), a.userFile("agents")} {
+	for _, folder := range []string{filepath.Join(a.launch.Dir, ".claude/agents"), a.userFile("agents")} {
 		// The separator makes it follow a folder that is a link.
 		_ = filepath.WalkDir(folder+string(filepath.Separator), func(path string, _ fs.DirEntry, _ error) error {
 			if filepath.Ext(path) != ".md" {

@@ -11,6 +11,7 @@ import (
 
 	"pullcept/hooks"
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 )
 
 // request is a permission request that is open in the room. Its dialog is in the
@@ -98,11 +99,7 @@ func (a *adapter) ask(ctx context.Context, e hooks.Event) hooks.Reply {
 		}
 	case seats.Once:
 	}
-	data, err := json.Marshal(reply)
-	if err != nil {
-		return hooks.Reply{}
-	}
-	return hooks.Reply{Output: &hooks.Output{Event: e.Name, Decision: data}}
+	return hooks.Reply{Output: &hooks.Output{Event: e.Name, Decision: adapt.JSON(reply)}}
 }
 
 // describe returns the card for a request, and the rules that "always" would add.

@@ -10,6 +10,7 @@ import (
 	"pullcept/hooks"
 	"pullcept/internal/i18n"
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 )
 
 // maxContext keeps a hook's text under the 10,000 characters past which the model
@@ -71,11 +72,7 @@ func (a *adapter) promptSubmitted(e hooks.Event) hooks.Reply {
 		a.limit, instructions = usageLimit{}, a.instructions.missingFor(e.Prompt)
 	})
 	a.link.Receipt(e.Prompt)
-	instructions = strings.TrimSpace(instructions + "\n\n" + a.takeChangedBrief())
-	if instructions == "" {
-		return hooks.Reply{}
-	}
-	return hooks.Reply{Output: &hooks.Output{Event: e.Name, Context: instructions}}
+	return adapt.Context(e, strings.TrimSpace(instructions+"\n\n"+a.takeChangedBrief()))
 }
 
 func (a *adapter) sessionStarted(e hooks.Event) {
@@ -106,10 +103,7 @@ func (a *adapter) sessionStarted(e hooks.Event) {
 func (a *adapter) compacted(e hooks.Event) hooks.Reply {
 	a.link.Usage(func(u *seats.Usage) { u.Context, u.Tokens = nil, 0 })
 	seats.ReportCompaction(a.link)
-	if reminder := seats.TakeReminder(a.link); reminder != "" {
-		return hooks.Reply{Output: &hooks.Output{Event: e.Name, Context: reminder}}
-	}
-	return hooks.Reply{}
+	return adapt.Context(e, seats.TakeReminder(a.link))
 }
 
 // toolStarts keeps subagents from speaking. They share the seat's token, so posts
@@ -137,10 +131,7 @@ func (a *adapter) toolEnded(ctx context.Context, e hooks.Event) hooks.Reply {
 		a.tools = slices.DeleteFunc(a.tools, func(call toolCall) bool { return call.id == e.ToolUse })
 		a.closeRequests(func(r *request) bool { return r.isFor(e) })
 	})
-	if posts := a.interjection(ctx, e); posts != "" {
-		return hooks.Reply{Output: &hooks.Output{Event: e.Name, Context: posts}}
-	}
-	return hooks.Reply{}
+	return adapt.Context(e, a.interjection(ctx, e))
 }
 
 // toolDenied stands in for toolEnded, since no hook follows a denial. It returns

@@ -14,6 +14,7 @@ import (
 
 	"pullcept/internal/config"
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 	"pullcept/vterm"
 )
 
@@ -57,19 +58,11 @@ func takeFlag(args []string, names ...string) (rest []string, value string, foun
 
 func (a *adapter) file(name string) string { return filepath.Join(a.launch.Files, name) }
 
-// inDir makes a path from the account's arguments absolute.
-func (a *adapter) inDir(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(a.launch.Dir, path)
-}
-
 // userFile returns a path in the folder of the user's settings and conversations.
 func (a *adapter) userFile(name string) string {
 	env := a.launch.Env
 	folder := cmp.Or(vterm.Getenv(env, "CLAUDE_CONFIG_DIR"), filepath.Join(seats.UserHome(env), ".claude"))
-	return filepath.Join(a.inDir(folder), name)
+	return filepath.Join(adapt.Absolute(a.launch.Dir, folder), name)
 }
 
 // Plan takes over the flags that Claude Code accepts only once, and merges the
@@ -79,7 +72,7 @@ func (a *adapter) Plan() (seats.Plan, error) {
 	args, prompt, _ := takeFlag(args, "--append-system-prompt")
 	args, promptFile, _ := takeFlag(args, "--append-system-prompt-file")
 	if promptFile != "" {
-		text, err := config.ReadText(a.inDir(promptFile))
+		text, err := config.ReadText(adapt.Absolute(a.launch.Dir, promptFile))
 		if err != nil {
 			return seats.Plan{}, err
 		}
@@ -140,9 +133,6 @@ func (a *adapter) character() (style, text string) {
 	}
 	if c, err := (config.Styles{Dir: a.launch.Dir, Folder: stylesFolder}).Read(name); err == nil && c.IsUTF16() {
 		return "", c.Body()
-	}
-	if a.launch.Dir == a.launch.Base {
-		return name, ""
 	}
 	if _, err := config.CharacterBody(name, stylesFolder, a.launch.Dir); err == nil {
 		return name, ""

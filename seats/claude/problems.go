@@ -7,6 +7,7 @@ import (
 
 	"pullcept/internal/i18n"
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 )
 
 // hooksSeen says which of our hooks work. Settings can forbid each kind by itself.
@@ -67,26 +68,23 @@ func (a *adapter) Signals() []seats.Signal {
 	if turn.report.Kind != "" {
 		report += " (" + turn.report.Kind + ")"
 	}
-	flag := func(name string, set bool) seats.Signal {
-		return seats.Signal{Name: name, Value: strconv.FormatBool(set)}
-	}
 	return []seats.Signal{
-		flag("status reports come", turn.hasReports),
-		{Name: "last status report", Value: report},
-		{Name: "status file", Value: cmp.Or(string(seen.file), "not found")},
-		flag("title spins", seen.titleSpins),
-		flag("title has ever spun", turn.titleHasSpun),
-		flag("footer offers to interrupt", seen.interruptHint),
-		flag("menu on screen", seen.menu),
-		flag("screen-reader mode", a.boxes.screenReader),
-		flag("command hooks come", a.hooks.command),
-		flag("http hooks come", a.hooks.http),
-		flag("a hook says that a turn runs", turn.prompted),
-		flag("background tasks left", turn.leftTasks),
-		{Name: "open permission requests", Value: strconv.Itoa(len(a.requests))},
-		flag("transcript is kept", !a.setup.noTranscript),
-		flag("message socket is known", a.socket.path != ""),
-		flag("settings accept messages", a.setup.takesMessages),
-		{Name: "submit keys", Value: strconv.Quote(a.submitKeys())},
+		adapt.Signal("status reports come", turn.hasReports),
+		adapt.Signal("last status report", report),
+		adapt.Signal("status file", cmp.Or(string(seen.file), "not found")),
+		adapt.Signal("title spins", seen.titleSpins),
+		adapt.Signal("title has ever spun", turn.titleHasSpun),
+		adapt.Signal("footer offers to interrupt", seen.interruptHint),
+		adapt.Signal("menu on screen", seen.menu),
+		adapt.Signal("screen-reader mode", a.boxes.screenReader),
+		adapt.Signal("command hooks come", a.hooks.command),
+		adapt.Signal("http hooks come", a.hooks.http),
+		adapt.Signal("a hook says that a turn runs", turn.prompted),
+		adapt.Signal("background tasks left", turn.leftTasks),
+		adapt.Signal("open permission requests", len(a.requests)),
+		adapt.Signal("transcript is kept", !a.setup.noTranscript),
+		adapt.Signal("message socket is known", a.socket.path != ""),
+		adapt.Signal("settings accept messages", a.setup.takesMessages),
+		adapt.Signal("submit keys", strconv.Quote(a.submitKeys())),
 	}
 }

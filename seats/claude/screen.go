@@ -68,10 +68,7 @@ func (b *boxReader) readRuledBox(screen vterm.Screen) (box seats.Box, text strin
 	if !hasCaret || sign != "❯" && sign != "!" && !scrolled {
 		return seats.BoxHidden, ""
 	}
-	for y := first; y < end; y++ {
-		text += screen.Row(y) + "\n"
-	}
-	text = strings.TrimPrefix(text, "❯")
+	text = strings.TrimPrefix(adapt.Rows(screen, first, end)+"\n", "❯")
 	if _, rest, ours := strings.Cut(adapt.WithoutSpace(text), room.LabelPrefix+"{"); ours && rest != "" {
 		b.draft = rest
 	}
@@ -88,14 +85,7 @@ func findCaret(screen vterm.Screen, first, end int) (caret uv.Position, found bo
 	if cursor := screen.Cursor; cursor.Y >= first && cursor.Y < end {
 		return uv.Pos(cursor.X, cursor.Y), true
 	}
-	for y := first; y < end; y++ {
-		for x, cell := range screen.Lines[y].Cells() {
-			if cell.Style.Attrs&uv.AttrReverse != 0 {
-				return uv.Pos(x, y), true
-			}
-		}
-	}
-	return caret, false
+	return adapt.DrawnCaret(screen, first, end)
 }
 
 // isBlankOrHint reports whether a box with the caret at its start is empty, or shows

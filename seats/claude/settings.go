@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 	"pullcept/vterm"
 )
 
@@ -42,9 +44,7 @@ var httpEvents = []string{
 // object is a JSON object of the user's, whose other keys pass through unread.
 type object map[string]json.RawMessage
 
-func (o object) set(key string, value any) {
-	o[key], _ = json.Marshal(value) //nolint:errchkjson // the values are our own types
-}
+func (o object) set(key string, value any) { o[key] = adapt.JSON(value) }
 
 // get reads a key into v, which stays as it is if the key is absent.
 func (o object) get(key string, v any) error {
@@ -60,9 +60,8 @@ func (o object) get(key string, v any) error {
 func (o object) push(key string, value any) error {
 	var list []json.RawMessage
 	err := o.get(key, &list)
-	item, marshalErr := json.Marshal(value)
-	o.set(key, append(list, item))
-	return errors.Join(err, marshalErr)
+	o.set(key, append(list, adapt.JSON(value)))
+	return err
 }
 
 type hookGroup struct {
@@ -98,13 +97,13 @@ func (a *adapter) userSettings(flag string) (layers, error) {
 	if strings.HasPrefix(strings.TrimSpace(flag), "{") {
 		err = config.DecodeJSON("--settings", []byte(flag), &own)
 	} else if flag != "" {
-		own, err = readObject(a.inDir(flag))
+		own, err = readObject(adapt.Absolute(a.launch.Dir, flag))
 	}
 	found := layers{own}
 	_, sources, limited := takeFlag(a.launch.Account.Args, "--setting-sources")
 	for _, file := range []struct{ source, path string }{
-		{"local", a.inDir(".claude/settings.local.json")},
-		{"project", a.inDir(".claude/settings.json")},
+		{"local", filepath.Join(a.launch.Dir, ".claude/settings.local.json")},
+		{"project", filepath.Join(a.launch.Dir, ".claude/settings.json")},
 		{"user", a.userFile("settings.json")},
 	} {
 		if limited && !slices.Contains(splitNames(sources), file.source) {

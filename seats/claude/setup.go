@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"path"
 	"runtime"
 	"slices"
@@ -58,10 +59,7 @@ func (settings layers) section(key string) (found layers) {
 
 // switchedOn reports whether Claude Code will find a variable set to a true value.
 func (a *adapter) switchedOn(settings layers, name string) bool {
-	value := strongest[string](settings.section("env"), name)
-	if value == "" {
-		value = vterm.Getenv(a.launch.Env, name)
-	}
+	value := cmp.Or(strongest[string](settings.section("env"), name), vterm.Getenv(a.launch.Env, name))
 	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(value))
 }
 

@@ -3,6 +3,7 @@ package claude
 import (
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -75,7 +76,7 @@ func TestAnAgentGetsTheRoomsTools(t *testing.T) {
 		"disallowedTools: mcp__*":                        "explained",
 	} {
 		a := testAdapter(t, "--agent", "critic")
-		write(t, a.inDir(".claude/agents/team/any.md"), "\ufeff"+strings.ReplaceAll("---\nname: critic\n"+front+"\n---\n\nFind faults.\n", "\n", "\r\n"))
+		write(t, filepath.Join(a.launch.Dir, ".claude/agents/team/any.md"), "\ufeff"+strings.ReplaceAll("---\nname: critic\n"+front+"\n---\n\nFind faults.\n", "\n", "\r\n"))
 		plan, err := a.Plan()
 		if err != nil {
 			t.Fatal(err)

@@ -1,13 +1,12 @@
 package claude
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
+	"fmt"
 	"strings"
 
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 )
 
 // Claude Code names its message socket to its command hooks in these variables.
@@ -35,21 +34,14 @@ type socketMessage struct {
 // send writes two lines of JSON, to which nothing is answered. The receipt is the
 // UserPromptSubmit hook, as for typed text.
 func (s messageSocket) send(ctx context.Context, text string) error {
-	var lines bytes.Buffer
-	encoder := json.NewEncoder(&lines)
-	if err := errors.Join(
-		encoder.Encode(socketFrame{Type: "auth", Token: s.token}),
-		encoder.Encode(socketFrame{Type: "user", Message: socketMessage{"user", text}}),
-	); err != nil {
-		return err
-	}
+	auth, message := socketFrame{Type: "auth", Token: s.token}, socketFrame{Type: "user", Message: socketMessage{"user", text}}
 	conn, err := dialSocket(ctx, s.path)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	_, err = conn.Write(lines.Bytes())
+	_, err = fmt.Fprintf(conn, "%s\n%s\n", adapt.JSON(auth), adapt.JSON(message))
 	return err
 }
 

@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf16"
 
 	"pullcept/seats"
@@ -28,16 +27,13 @@ func (a *adapter) typing() *seats.Typing {
 // The model is then told that its user asked for that mode.
 var keyword = regexp.MustCompile(`(?i)\b(ultra)(code|plan|think)\b`)
 
+// invisible matches the format characters, but for the joiner of emoji.
+var invisible = regexp.MustCompile(`[^\P{Cf}\x{200d}]`)
+
 // escape disarms file mentions and keywords. It also drops the invisible characters,
-// for which Claude Code stops to warn and wants a second Enter. It would drop them
-// itself. Emoji keep their joiners.
+// for which Claude Code stops to warn and wants a second Enter. It would drop them itself.
 func escape(text string) string {
-	text = strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Cf, r) && r != '\u200d' {
-			return -1
-		}
-		return r
-	}, text)
+	text = invisible.ReplaceAllString(text, "")
 	return seats.EscapeMentions(keyword.ReplaceAllString(text, `$1\$2`))
 }
 
@@ -61,15 +57,11 @@ func paste(text string) string {
 	}
 	for i, r := range text {
 		size := utf16.RuneLen(r)
-		switch r {
-		case '\t':
+		if r == '\t' {
 			size = 4 // it becomes four spaces
-		case '\n':
-			if breaks == maxPasteBreaks {
-				cut(i)
-			}
 		}
-		if units+size > maxPasteUnits || i > start && text[i-1] == '.' && imageEnding.MatchString(text[i-1:min(len(text), i+5)]) {
+		isFull := units+size > maxPasteUnits || r == '\n' && breaks == maxPasteBreaks
+		if isFull || i > start && text[i-1] == '.' && imageEnding.MatchString(text[i-1:min(len(text), i+5)]) {
 			cut(i)
 		}
 		units += size

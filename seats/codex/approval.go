@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"pullcept/seats"
@@ -64,13 +65,7 @@ func cardFor(method string, q question, running []item) (card, bool) {
 
 // lines joins those of parts that say something.
 func lines(parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" && part != "null" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, "\n")
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == "null" }), "\n")
 }
 
 // ask puts a request to the room. The TUI has it too, and the server takes the

@@ -10,7 +10,6 @@ package codex
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"pullcept/internal/config"
@@ -96,14 +95,6 @@ func (s *seat) prepare() (past *rollout, err error) {
 		s.Link.Usage(past.report)
 	}
 	return past, nil
-}
-
-// absolute resolves a path of the account's options against the working folder.
-func (s *seat) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(s.Dir, path)
 }
 
 // roomFlags give Codex the room's tools: on offer from the first turn, and used

@@ -6,15 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
 	"pullcept/internal/version"
+	"pullcept/seats/internal/adapt"
 )
 
 const (
@@ -45,9 +46,8 @@ type conn struct {
 	ctx  context.Context
 	lose context.CancelCauseFunc
 
-	mu      sync.Mutex
-	lastID  int
-	waiting map[string]chan message
+	lastID  atomic.Int64
+	waiting sync.Map // by a call's id, the chan message for its answer
 }
 
 // dial connects and shakes hands. handle gets the server's notifications and
@@ -59,7 +59,7 @@ func dial(ctx context.Context, srv *server, handle func(*conn, message)) (*conn,
 		return nil, err
 	}
 	ws.SetReadLimit(maxMessage)
-	c := &conn{ws: ws, waiting: map[string]chan message{}}
+	c := &conn{ws: ws}
 	c.ctx, c.lose = context.WithCancelCause(context.Background())
 	go c.read(handle)
 
@@ -88,14 +88,8 @@ func (c *conn) read(handle func(*conn, message)) {
 		}
 		if m.Method != "" {
 			handle(c, m)
-			continue
-		}
-		c.mu.Lock()
-		answer := c.waiting[string(m.ID)]
-		c.mu.Unlock()
-		select {
-		case answer <- m:
-		default: // nobody waits any more
+		} else if answer, waits := c.waiting.LoadAndDelete(string(m.ID)); waits {
+			answer.(chan message) <- m
 		}
 	}
 }
@@ -115,22 +109,10 @@ func (c *conn) write(m message) error {
 
 // call sends a request and decodes its result, unless result is nil.
 func (c *conn) call(ctx context.Context, method string, params, result any) error {
-	body, err := json.Marshal(params)
-	if err != nil {
-		return err
-	}
-	answer := make(chan message, 1)
-	c.mu.Lock()
-	c.lastID++
-	id := strconv.Itoa(c.lastID)
-	c.waiting[id] = answer
-	c.mu.Unlock()
-	defer func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		delete(c.waiting, id)
-	}()
-	if err := c.write(message{ID: json.RawMessage(id), Method: method, Params: body}); err != nil {
+	id, answer := fmt.Sprint(c.lastID.Add(1)), make(chan message, 1)
+	c.waiting.Store(id, answer)
+	defer c.waiting.Delete(id)
+	if err := c.write(message{ID: json.RawMessage(id), Method: method, Params: adapt.JSON(params)}); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, callWait)

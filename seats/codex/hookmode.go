@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
@@ -202,12 +201,9 @@ func (h *hookSeat) Look(sight seats.Sight) seats.View {
 
 // problem returns what is wrong with the seat. The caller holds mu.
 func (h *hookSeat) problem(screen vterm.Screen) seats.Problem {
-	if vterm.ConsoleFor(h.Env).StripsPasteMarks() {
-		return seats.Problem{
-			Code: seats.ProblemConsole, Holds: true,
-			Cause: i18n.Errorf("The console of Windows 10 turns a paste into key presses, with which a post could run a command. So its posts wait."),
-			Cure:  i18n.Errorf("Use pullcept from its Windows archive, which has a newer console, or seat Codex with no mode and no profile."),
-		}
+	if problem := adapt.ConsoleProblem(h.Env); problem.Code != "" {
+		problem.Cure = i18n.Errorf("Use pullcept from its Windows archive, which has a newer console, or seat Codex with no mode and no profile.")
+		return problem
 	}
 	if h.hookMissed && !h.hookFired {
 		return seats.Problem{
@@ -274,12 +270,12 @@ func (h *hookSeat) Signals() []seats.Signal {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return []seats.Signal{
-		{Name: "mode", Value: "hooks"},
-		{Name: "hooks fired", Value: strconv.FormatBool(h.hookFired)},
-		{Name: "last report", Value: h.status.State},
-		{Name: "turn open", Value: strconv.FormatBool(!h.turnBegan.IsZero())},
-		{Name: "tools running", Value: strconv.Itoa(len(h.tools))},
-		{Name: "approvals waiting", Value: strconv.Itoa(len(h.asks))},
-		{Name: "pastes arrive as keys", Value: strconv.FormatBool(adapt.PastesAsKeys(h.Env))},
+		adapt.Signal("mode", "hooks"),
+		adapt.Signal("hooks fired", h.hookFired),
+		adapt.Signal("last report", h.status.State),
+		adapt.Signal("turn open", !h.turnBegan.IsZero()),
+		adapt.Signal("tools running", len(h.tools)),
+		adapt.Signal("approvals waiting", len(h.asks)),
+		adapt.Signal("pastes arrive as keys", adapt.PastesAsKeys(h.Env)),
 	}
 }

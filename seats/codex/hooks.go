@@ -78,7 +78,7 @@ func (h *hookSeat) Hook(ctx context.Context, event hooks.Event) hooks.Reply {
 			seats.ReportCompaction(h.Link)
 		}
 		if event.Source != "resume" || !h.briefed() {
-			return hooks.Reply{Output: &hooks.Output{Event: event.Name, Context: h.brief}}
+			return adapt.Context(event, h.brief)
 		}
 	case "UserPromptSubmit":
 		h.follow(seats.Session{ID: event.Session, Transcript: event.Transcript})

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -56,12 +57,7 @@ var itemTools = map[string]string{
 	"imageGeneration": "image_gen", "sleep": "sleep", "contextCompaction": "compact",
 }
 
-func (i item) tool() string {
-	if name, ok := itemTools[i.Type]; ok {
-		return name
-	}
-	return i.Tool
-}
+func (i item) tool() string { return cmp.Or(itemTools[i.Type], i.Tool) }
 
 // byModel reports whether the item shows that the model has responded. Figures
 // do not: a refused turn sends them too.

@@ -1,11 +1,11 @@
 package codex
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"pullcept/internal/i18n"
+	"pullcept/seats/internal/adapt"
 )
 
 // options are an account's launch options, sorted by where they belong.
@@ -159,7 +159,4 @@ func (o options) forTUI(resumed bool) []string {
 }
 
 // quote returns s as a TOML string. JSON's escapes are all TOML's too.
-func quote(s string) string {
-	quoted, _ := json.Marshal(s) // a string always marshals
-	return string(quoted)
-}
+func quote(s string) string { return string(adapt.JSON(s)) }

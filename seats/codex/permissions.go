@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+
+	"pullcept/seats/internal/adapt"
 )
 
 // sandboxPolicy is the protocol's form of Codex's sandbox settings.
@@ -38,7 +40,7 @@ func (r *serverSeat) permit(ctx context.Context, c *conn, thread string) error {
 	}
 	mode, workspace := read.Config.Sandbox, read.Config.Workspace
 	for _, folder := range r.options.folders {
-		mode, workspace.Roots = cmp.Or(mode, "workspace-write"), append(workspace.Roots, r.absolute(folder))
+		mode, workspace.Roots = cmp.Or(mode, "workspace-write"), append(workspace.Roots, adapt.Absolute(r.Dir, folder))
 	}
 	policy := sandboxPolicy{Type: sandboxTypes[mode]}
 	if mode == "workspace-write" {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 )
 
 // findRollout returns the file in which Codex keeps a conversation, or nothing.
@@ -21,12 +21,11 @@ func findRollout(env []string, session seats.Session) string {
 		return ""
 	}
 	// Only one in this home can be resumed, wherever it was when we saw it last.
-	sessions := filepath.Join(home(env), "sessions")
-	found, _ := fs.Glob(os.DirFS(sessions), "*/*/*/rollout-*"+session.ID+"*.jsonl") // the pattern is sound
+	found := adapt.Glob(home(env), "sessions/*/*/*/rollout-*"+session.ID+"*.jsonl")
 	if len(found) == 0 {
 		return ""
 	}
-	return filepath.Join(sessions, found[len(found)-1])
+	return found[len(found)-1]
 }
 
 // rolloutID returns the id of a conversation, in which its file's name ends.

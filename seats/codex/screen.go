@@ -61,12 +61,8 @@ func readBox(screen vterm.Screen) seats.View {
 	if sign := screen.Cell(0, top).Content; !screen.Cursor.Visible || sign != "›" && sign != "!" {
 		return seats.View{}
 	}
-	var rows []string
-	for y := top; y < bottom; y++ {
-		rows = append(rows, screen.Row(y))
-	}
 	// In shell mode the sign is "!", which stays in the text: it is a draft.
-	text, prompt := strings.CutPrefix(strings.Join(rows, "\n"), "›")
+	text, prompt := strings.CutPrefix(adapt.Rows(screen, top, bottom), "›")
 	showsHint := screen.Cell(margin, top).Style.Attrs&uv.AttrFaint != 0
 	if prompt && showsHint && screen.Cursor.X == margin && screen.Cursor.Y == top {
 		return seats.View{Box: seats.BoxEmpty}

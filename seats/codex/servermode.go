@@ -2,7 +2,6 @@ package codex
 
 import (
 	"context"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -272,13 +271,13 @@ func (r *serverSeat) Signals() []seats.Signal {
 	defer r.mu.Unlock()
 	t := r.thread(r.joined)
 	return []seats.Signal{
-		{Name: "mode", Value: "app-server"},
-		{Name: "connected", Value: strconv.FormatBool(r.conn != nil)},
-		{Name: "thread found", Value: strconv.FormatBool(r.shown != "")},
-		{Name: "thread joined", Value: strconv.FormatBool(r.shown != "" && r.shown == r.joined)},
-		{Name: "thread status", Value: strings.Join(append([]string{t.status.Type}, t.status.ActiveFlags...), " ")},
-		{Name: "TUI reports a dialog", Value: strconv.FormatBool(r.blocked)},
-		{Name: "tools running", Value: strconv.Itoa(len(t.tools))},
-		{Name: "approvals waiting", Value: strconv.Itoa(len(r.asks))},
+		adapt.Signal("mode", "app-server"),
+		adapt.Signal("connected", r.conn != nil),
+		adapt.Signal("thread found", r.shown != ""),
+		adapt.Signal("thread joined", r.shown != "" && r.shown == r.joined),
+		adapt.Signal("thread status", strings.Join(append([]string{t.status.Type}, t.status.ActiveFlags...), " ")),
+		adapt.Signal("TUI reports a dialog", r.blocked),
+		adapt.Signal("tools running", len(t.tools)),
+		adapt.Signal("approvals waiting", len(r.asks)),
 	}
 }

@@ -70,10 +70,7 @@ func (s *seat) screenFlags() []string {
 // use, and Codex refuses a key with two. Terminals keep F11, so nobody binds that.
 func (s *seat) queueKey() (key string, flags []string) {
 	keymap := s.settings.TUI.Keymap
-	users := keymap.Composer.Queue
-	if users == nil {
-		users = keymap.Global.Queue
-	}
+	users := cmp.Or(keymap.Composer.Queue, keymap.Global.Queue)
 	if users == nil {
 		return "\t", nil
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"regexp"
 	"strings"
+
+	"pullcept/seats/internal/adapt"
 )
 
 // mention is $name, alone or as the text of a link. Codex loads the skill of that
@@ -21,7 +23,7 @@ func (s *seat) listSkills(ctx context.Context, c *conn) (skills, error) {
 	params := struct {
 		Folders []string `json:"cwds"`
 		Reload  bool     `json:"forceReload"`
-	}{[]string{s.absolute(s.options.dir)}, true}
+	}{[]string{adapt.Absolute(s.Dir, s.options.dir)}, true}
 	if err := c.call(ctx, "skills/list", params, &listed); err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package copilot
 
 import (
-	"strconv"
 	"strings"
 	"time"
 
@@ -90,10 +89,10 @@ func (a *adapter) Signals() []seats.Signal {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return []seats.Signal{
-		{Name: "hooks fired", Value: strconv.FormatBool(a.hookFired)},
-		{Name: "turn open", Value: strconv.FormatBool(a.turn.open())},
-		{Name: "turn stopped", Value: strconv.FormatBool(a.turn.stopped)},
-		{Name: "tools running", Value: strconv.Itoa(len(a.transcript.tools))},
-		{Name: "permission requests", Value: strconv.Itoa(len(a.transcript.requests))},
+		adapt.Signal("hooks fired", a.hookFired),
+		adapt.Signal("turn open", a.turn.open()),
+		adapt.Signal("turn stopped", a.turn.stopped),
+		adapt.Signal("tools running", len(a.transcript.tools)),
+		adapt.Signal("permission requests", len(a.transcript.requests)),
 	}
 }

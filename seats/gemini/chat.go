@@ -120,16 +120,11 @@ func (a *adapter) chatsRoot() string {
 }
 
 // chatFiles returns the files of a conversation, whose names end in the start of its id.
-func (a *adapter) chatFiles(id string) (paths []string) {
+func (a *adapter) chatFiles(id string) []string {
 	if uuid.Validate(id) != nil {
 		return nil
 	}
-	root := a.chatsRoot()
-	found, _ := fs.Glob(os.DirFS(root), "*/chats/session-*-"+id[:8]+".jsonl") // the pattern is valid
-	for _, name := range found {
-		paths = append(paths, filepath.Join(root, name))
-	}
-	return paths
+	return adapt.Glob(a.chatsRoot(), "*/chats/session-*-"+id[:8]+".jsonl")
 }
 
 // resumableChat returns the file of the last conversation, if Gemini would resume
@@ -261,8 +256,5 @@ func (a *adapter) restoreContext(event hooks.Event) hooks.Reply {
 	}
 	a.chatMu.Lock()
 	defer a.chatMu.Unlock()
-	if lost := reminded + denial + a.chat.droppedPosts(event.Prompt); lost != "" {
-		return hooks.Reply{Output: &hooks.Output{Event: event.Name, Context: lost}}
-	}
-	return hooks.Reply{}
+	return adapt.Context(event, reminded+denial+a.chat.droppedPosts(event.Prompt))
 }

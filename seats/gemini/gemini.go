@@ -74,24 +74,21 @@ func (a *adapter) Plan() (seats.Plan, error) {
 		plan.Session, plan.Resumed = seats.Session{ID: a.Session.ID, Transcript: path}, true
 		plan.Args = []string{"--resume", plan.Session.ID}
 	}
-	options, err := a.options()
-	plan.Args = append(plan.Args, options...)
-	return plan, err
+	plan.Args = append(plan.Args, a.options()...)
+	return plan, adapt.RefuseOptions(a.Account.Args, refusedOptions...)
 }
 
 // options returns the account's options, adjusted for the seat's home. An option
 // that replaces a list of the settings gets our entry of that list too.
-func (a *adapter) options() ([]string, error) {
+func (a *adapter) options() []string {
 	var ours []string
 	users := slices.Clone(a.Account.Args)
 	for i, arg := range a.Account.Args {
 		name, value, joined := strings.Cut(arg, "=")
-		switch {
-		case slices.Contains(refusedOptions, name):
-			return nil, i18n.Errorf("%s has no place in a seat, where pullcept chooses the conversation; take it out of the account's options", name)
-		case name == "--allowed-mcp-server-names":
+		switch name {
+		case "--allowed-mcp-server-names":
 			ours = append(ours, name+"="+seats.ServerName)
-		case name == "--policy":
+		case "--policy":
 			ours = append(ours, name+"="+a.policyPath())
 		}
 		if !slices.Contains(pathOptions, name) {
@@ -104,7 +101,7 @@ func (a *adapter) options() ([]string, error) {
 			users[i+1] = expand(users[i+1])
 		}
 	}
-	return append(ours, users...), nil
+	return append(ours, users...)
 }
 
 func (a *adapter) Prepare(ctx context.Context, plan *seats.Plan) error {

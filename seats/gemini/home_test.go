@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 )
 
 func write(t *testing.T, path, text string) {
@@ -191,8 +192,8 @@ func TestPathsAndPoliciesOfTheUserHoldInTheSeatsHome(t *testing.T) {
 	}
 	a.Account.Args = []string{"--policy=~/p", "--include-directories", "x,~/y", "~/prompt"}
 	want := []string{"--policy=" + a.policyPath(), "--policy=" + home + "/p", "--include-directories", "x," + home + "/y", "~/prompt"}
-	if options, err := a.options(); err != nil || !slices.Equal(options, want) {
-		t.Errorf("the options are %q, %v", options, err)
+	if options := a.options(); !slices.Equal(options, want) {
+		t.Errorf("the options are %q", options)
 	}
 }
 
@@ -231,7 +232,7 @@ func TestAWorktreeIsTrustedOnlyAsTheAccountsFolderIs(t *testing.T) {
 		{map[string]string{repo: "TRUST_FOLDER", base: "DO_NOT_TRUST"}, false},
 		{map[string]string{users: "TRUST_FOLDER"}, false},
 	} {
-		write(t, filepath.Join(users, "trustedFolders.json"), string(encode(c.rules)))
+		write(t, filepath.Join(users, "trustedFolders.json"), string(adapt.JSON(c.rules)))
 		if plan, err := a.Plan(); err != nil || slices.Contains(plan.Env, trustVariable+"=true") != c.want {
 			t.Errorf("%v: %q, %v", c.rules, plan.Env, err)
 		}

@@ -1,8 +1,6 @@
 package gemini
 
 import (
-	"strconv"
-
 	"pullcept/seats"
 	"pullcept/seats/internal/adapt"
 )
@@ -87,12 +85,12 @@ func (a *adapter) Signals() []seats.Signal {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return []seats.Signal{
-		{Name: "hooks fired", Value: strconv.FormatBool(a.startup.hookFired)},
-		{Name: "turn open", Value: strconv.FormatBool(a.turn.open())},
-		{Name: "title", Value: string(a.turn.title)},
-		{Name: "title stale", Value: strconv.FormatBool(a.turn.titleStale && a.turn.title != titleReady)},
-		{Name: "status line shown", Value: strconv.FormatBool(a.turn.status != "")},
-		{Name: "tools running", Value: strconv.Itoa(len(a.turn.tools))},
-		{Name: "approvals announced", Value: strconv.Itoa(len(a.approvals.announced))},
+		adapt.Signal("hooks fired", a.startup.hookFired),
+		adapt.Signal("turn open", a.turn.open()),
+		adapt.Signal("title", string(a.turn.title)),
+		adapt.Signal("title stale", a.turn.titleStale && a.turn.title != titleReady),
+		adapt.Signal("status line shown", a.turn.status != ""),
+		adapt.Signal("tools running", len(a.turn.tools)),
+		adapt.Signal("approvals announced", len(a.approvals.announced)),
 	}
 }

@@ -78,7 +78,7 @@ func readBox(screen vterm.Screen) seats.View {
 	if !found {
 		return seats.View{}
 	}
-	text := joinRows(screen, first, end)
+	text := adapt.Rows(screen, first, end)
 	switch {
 	case strings.HasPrefix(text, " !"), strings.HasPrefix(text, " (r:)"): // a shell command or a search is begun
 		return seats.View{Box: seats.BoxFilled, Text: text}
@@ -87,7 +87,8 @@ func readBox(screen vterm.Screen) seats.View {
 	}
 	text = text[2:]
 	showsHint := strings.HasPrefix(text, "   ") && hint.MatchString(adapt.WithoutSpace(text))
-	if showsHint && !caretMoved(screen, first, end) {
+	caret, hasCaret := adapt.DrawnCaret(screen, first, end) // it draws none in a pane that has lost the focus
+	if showsHint && (!hasCaret || caret == uv.Pos(margin, first)) {
 		return seats.View{Box: seats.BoxEmpty}
 	}
 	return seats.View{Box: seats.BoxFilled, Text: text, Folded: placeholder.MatchString(adapt.WithoutSpace(text))}
@@ -103,38 +104,17 @@ func readStatus(screen vterm.Screen) string {
 		boxTop = screen.Rows
 	}
 	from := max(0, boxTop-statusRows)
-	parts := []string{timer.FindString(adapt.WithoutSpace(joinRows(screen, from, boxTop)))}
+	parts := []string{timer.FindString(adapt.WithoutSpace(adapt.Rows(screen, from, boxTop)))}
 	for y := from; y < boxTop; y++ {
 		if row := screen.Row(y); adapt.StartsWithSpinner(row) {
 			parts = append(parts, row)
 		}
 	}
 	status := strings.Join(parts, "")
-	if status == "" && strings.Contains(adapt.WithoutSpace(joinRows(screen, 0, boxTop)), shellHasFocus) {
+	if status == "" && strings.Contains(adapt.WithoutSpace(adapt.Rows(screen, 0, boxTop)), shellHasFocus) {
 		return shellHasFocus
 	}
 	return status
-}
-
-func joinRows(screen vterm.Screen, first, end int) string {
-	var rows []string
-	for y := first; y < end; y++ {
-		rows = append(rows, screen.Row(y))
-	}
-	return strings.Join(rows, "\n")
-}
-
-// caretMoved reports whether the caret, an inverse cell, stands anywhere in a box but
-// at its start. Gemini draws none once it is told that its pane has lost the focus.
-func caretMoved(screen vterm.Screen, first, end int) bool {
-	for y := first; y < end; y++ {
-		for x := range screen.Cols {
-			if screen.Cell(x, y).Style.Attrs&uv.AttrReverse != 0 {
-				return x != margin || y != first
-			}
-		}
-	}
-	return false
 }
 
 // dialog is a frame with numbered choices.
@@ -193,6 +173,6 @@ func readDialog(screen vterm.Screen) dialog {
 // inInsertMode reports whether the input box or the footer shows vim's insert mode.
 func inInsertMode(screen vterm.Screen) bool {
 	first, _, _ := findBox(screen)
-	text := adapt.WithoutSpace(joinRows(screen, first, screen.Rows))
+	text := adapt.WithoutSpace(adapt.Rows(screen, first, screen.Rows))
 	return strings.Contains(text, "[INSERT]") || strings.Contains(text, "forNORMALmode.")
 }

@@ -16,6 +16,7 @@ import (
 	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 )
 
 // ourSettings are laid over the user's. Those under ui keep the title and the input
@@ -72,8 +73,8 @@ func (a *adapter) writeSettings() error {
 		policies = []string{filepath.Join(a.Keep, folder, "policies")}
 	}
 	settings = setList(settings, append(policies, a.policyPath()), "policyPaths")
-	hook := fmt.Sprintf(`[{"hooks": [{"name": "pullcept", "type": "command", "command": %s}]}]`, encode(a.HookCommand()))
-	settings = overlay(settings, fmt.Appendf(nil, ourSettings, seats.ServerName, encode(a.MCPURL), hook))
+	hook := fmt.Sprintf(`[{"hooks": [{"name": "pullcept", "type": "command", "command": %s}]}]`, adapt.JSON(a.HookCommand()))
+	settings = overlay(settings, fmt.Appendf(nil, ourSettings, seats.ServerName, adapt.JSON(a.MCPURL), hook))
 	return errors.Join(
 		disk.WriteFile(a.policyPath(), []byte(ourPolicy)),
 		disk.WriteFile(filepath.Join(a.Keep, folder, settingsFile), settings),
@@ -93,11 +94,8 @@ func usesScreenReader(user userSettings, args []string) bool {
 // readSettings returns a settings file as a JSON object. A missing one is empty.
 func readSettings(path string) (json.RawMessage, error) {
 	text, err := readJSONC(path)
-	if err != nil {
-		return nil, err
-	}
-	if text == nil {
-		return json.RawMessage("{}"), nil
+	if err != nil || text == nil {
+		return json.RawMessage("{}"), err
 	}
 	return text, json.Unmarshal(text, new(map[string]json.RawMessage))
 }
@@ -121,14 +119,14 @@ func setList(object json.RawMessage, list []string, keys ...string) json.RawMess
 		return object
 	}
 	if len(keys) == 0 {
-		return encode(list)
+		return adapt.JSON(list)
 	}
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(object, &fields) != nil || fields == nil {
 		fields = map[string]json.RawMessage{}
 	}
 	fields[keys[0]] = setList(fields[keys[0]], list, keys[1:]...)
-	return encode(fields)
+	return adapt.JSON(fields)
 }
 
 // overlay merges objects and joins arrays. Any other value of top replaces base's.
@@ -138,17 +136,11 @@ func overlay(base, top json.RawMessage) json.RawMessage {
 		for name, value := range moreFields {
 			fields[name] = overlay(fields[name], value)
 		}
-		return encode(fields)
+		return adapt.JSON(fields)
 	}
 	var items, moreItems []json.RawMessage
 	if json.Unmarshal(base, &items) == nil && json.Unmarshal(top, &moreItems) == nil {
-		return encode(slices.Concat(items, moreItems))
+		return adapt.JSON(slices.Concat(items, moreItems))
 	}
 	return top
-}
-
-// encode is for strings and for JSON that has been parsed, which always marshal.
-func encode(v any) json.RawMessage {
-	data, _ := json.Marshal(v)
-	return data
 }

@@ -3,11 +3,11 @@ package gemini
 import (
 	"bytes"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"time"
 
 	"pullcept/seats"
+	"pullcept/seats/internal/adapt"
 )
 
 // Transcripts finds the subagents' chats in a folder that is named for the conversation.
@@ -16,12 +16,7 @@ func (a *adapter) Transcripts(session seats.Session) []string {
 	if len(paths) == 0 {
 		return nil
 	}
-	folder := filepath.Join(filepath.Dir(paths[0]), session.ID)
-	entries, _ := os.ReadDir(folder) // there is none before the first subagent
-	for _, entry := range entries {
-		paths = append(paths, filepath.Join(folder, entry.Name()))
-	}
-	return paths
+	return append(paths, adapt.Glob(filepath.Dir(paths[0]), session.ID+"/*")...)
 }
 
 func (*adapter) Response(line []byte) seats.Response {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 
+	"pullcept/internal/project"
 	"pullcept/vterm"
 )
 
@@ -33,17 +34,9 @@ func (a *adapter) trusts(dir string) bool {
 		if level == "TRUST_PARENT" {
 			covered = filepath.Dir(rule)
 		}
-		if len(rule) > len(longest) && contains(covered, dir) {
+		if len(rule) > len(longest) && (project.Project{Dir: project.RealPath(covered)}).Holds(project.RealPath(dir)) {
 			longest = rule
 		}
 	}
 	return rules[longest] == "TRUST_FOLDER" || rules[longest] == "TRUST_PARENT"
-}
-
-// contains reports whether dir is parent or lies within it, once links are followed.
-func contains(parent, dir string) bool {
-	parent, parentErr := filepath.EvalSymlinks(parent)
-	dir, dirErr := filepath.EvalSymlinks(dir)
-	relative, err := filepath.Rel(parent, dir)
-	return cmp.Or(parentErr, dirErr, err) == nil && filepath.IsLocal(relative)
 }

@@ -56,7 +56,7 @@ func (a *adapter) pasteProblem(ctx context.Context) seats.Problem {
 	if err != nil { // Gemini brings its own, or does not start
 		return seats.Problem{}
 	}
-	output, _ := runVersion(ctx, node, a.Launch)
+	output, _ := seats.AskVersion(ctx, seats.Launch{Path: node, Env: a.Env, Dir: a.Dir})
 	return nodeProblem(version.Find(output))
 }
 

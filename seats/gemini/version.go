@@ -3,12 +3,10 @@ package gemini
 import (
 	"context"
 	"encoding/json"
-	"io"
 	"os"
 	"path/filepath"
 
 	"pullcept/seats"
-	"pullcept/vterm"
 )
 
 // installedVersion reads npm's record where there is one, since `gemini --version`
@@ -26,17 +24,5 @@ func installedVersion(ctx context.Context, launch seats.Launch) (string, error) 
 			return manifest.Version, nil
 		}
 	}
-	return runVersion(ctx, launch.Path, launch)
-}
-
-// runVersion returns what a program prints for --version in the seat's environment.
-func runVersion(ctx context.Context, program string, launch seats.Launch) (string, error) {
-	process, err := vterm.StartProcess(vterm.Command{Path: program, Args: []string{"--version"}, Env: launch.Env, Dir: launch.Dir})
-	if err != nil {
-		return "", err
-	}
-	defer process.Close()
-	defer context.AfterFunc(ctx, process.Close)()
-	output, err := io.ReadAll(io.LimitReader(process.Stdout, 4<<10))
-	return string(output), err
+	return seats.AskVersion(ctx, launch)
 }

@@ -3,7 +3,6 @@ package generic
 import (
 	"regexp"
 	"strings"
-	"unicode"
 
 	"pullcept/seats"
 	"pullcept/vterm"
@@ -33,14 +32,9 @@ type dialogGuess struct {
 	cursorRow, answeredRow int64
 }
 
-func lettersOf(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return r
-		}
-		return -1
-	}, text)
-}
+var notLetters = regexp.MustCompile(`[^\pL\p{Nd}]+`)
+
+func lettersOf(text string) string { return notLetters.ReplaceAllString(text, "") }
 
 func (g *dialogGuess) notePaste(text string) {
 	g.pasted += lettersOf(text)

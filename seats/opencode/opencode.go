@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"net"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -193,11 +192,11 @@ func (a *adapter) Signals() []seats.Signal {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return []seats.Signal{
-		{Name: "server connected", Value: strconv.FormatBool(a.connected)},
-		{Name: "conversation busy", Value: strconv.FormatBool(a.turn.busy)},
-		{Name: "pane shows a conversation", Value: strconv.FormatBool(a.paneInSession)},
-		{Name: "tools running", Value: strconv.Itoa(len(a.turn.tools))},
-		{Name: "permission requests", Value: strconv.Itoa(len(a.cards))},
-		{Name: "questions", Value: strconv.Itoa(len(a.questions))},
+		adapt.Signal("server connected", a.connected),
+		adapt.Signal("conversation busy", a.turn.busy),
+		adapt.Signal("pane shows a conversation", a.paneInSession),
+		adapt.Signal("tools running", len(a.turn.tools)),
+		adapt.Signal("permission requests", len(a.cards)),
+		adapt.Signal("questions", len(a.questions)),
 	}
 }

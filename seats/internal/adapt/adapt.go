@@ -3,6 +3,8 @@ package adapt
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,6 +13,9 @@ import (
 	"sync"
 	"time"
 
+	uv "github.com/charmbracelet/ultraviolet"
+
+	"pullcept/hooks"
 	"pullcept/seats"
 	"pullcept/vterm"
 )
@@ -34,6 +39,54 @@ func Change(link seats.Link, mu sync.Locker, f func()) {
 	f()
 }
 
+// Context returns the reply to a hook that shows the model a text, unless that is empty.
+func Context(event hooks.Event, text string) hooks.Reply {
+	if text == "" {
+		return hooks.Reply{}
+	}
+	return hooks.Reply{Output: &hooks.Output{Event: event.Name, Context: text}}
+}
+
+// Signal makes a signal of a flag, a number or a word.
+func Signal(name string, value any) seats.Signal {
+	return seats.Signal{Name: name, Value: fmt.Sprint(value)}
+}
+
+// JSON encodes a value that always can be, such as a string or what has just been decoded.
+func JSON(value any) json.RawMessage {
+	data, _ := json.Marshal(value)
+	return data
+}
+
+// Absolute resolves a path from the account's options against the working folder.
+func Absolute(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// Rows returns the text of a screen from the row first up to the row end.
+func Rows(screen vterm.Screen, first, end int) string {
+	var rows []string
+	for y := first; y < end; y++ {
+		rows = append(rows, screen.Row(y))
+	}
+	return strings.Join(rows, "\n")
+}
+
+// DrawnCaret finds the first inverse cell in those rows, which is how a CLI draws its own caret.
+func DrawnCaret(screen vterm.Screen, first, end int) (caret uv.Position, found bool) {
+	for y := first; y < end; y++ {
+		for x, cell := range screen.Lines[y].Cells() {
+			if cell.Style.Attrs&uv.AttrReverse != 0 {
+				return uv.Pos(x, y), true
+			}
+		}
+	}
+	return caret, false
+}
+
 // WithoutSpace removes all white space, so that text matches however it is wrapped.
 func WithoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
 
@@ -55,16 +108,21 @@ func PastesAsKeys(env []string) bool {
 // ExpandTabs makes text safe to type as keys, where a tab would complete or submit.
 func ExpandTabs(text string) string { return strings.ReplaceAll(text, "\t", "    ") }
 
+// Glob returns the paths under root that match a well-formed pattern. Unlike
+// filepath.Glob, it takes no character of root for a wildcard.
+func Glob(root, pattern string) []string {
+	paths, _ := fs.Glob(os.DirFS(root), pattern)
+	for i, name := range paths {
+		paths[i] = filepath.Join(root, name)
+	}
+	return paths
+}
+
 // FindTranscript returns a file that matches pattern under root, was written after
 // since, and has a line with mark in it. It returns "" if there is none. This finds
 // a seat's conversation when no hook has named it.
 func FindTranscript(ctx context.Context, root, pattern string, since time.Time, mark string) (string, error) {
-	names, err := fs.Glob(os.DirFS(root), pattern)
-	if err != nil {
-		return "", err
-	}
-	for _, name := range names {
-		path := filepath.Join(root, name)
+	for _, path := range Glob(root, pattern) {
 		if info, err := os.Stat(path); err != nil || info.ModTime().Before(since) {
 			continue
 		}
