@@ -22,7 +22,7 @@ func do(f func()) func() tea.Cmd { return func() tea.Cmd { f(); return nil } }
 // ownCommands returns the commands that involve several parts, or none.
 func (s *screen) ownCommands() ui.Commands {
 	return ui.Commands{
-		keys.Help:            s.help,
+		keys.Help:            do(s.toggleHelp),
 		keys.Palette:         s.palette,
 		keys.Jump:            s.jump,
 		keys.ShowInbox:       inboxList{s.Env, s.goTo}.open,
@@ -49,20 +49,13 @@ func (s *screen) ownCommands() ui.Commands {
 // command runs an action of keys.Room. An open dialog keeps the keyboard, so
 // few of them work while there is one.
 func (s *screen) command(action keys.Action) tea.Cmd {
-	worksInDialog := action == keys.Detach || action == keys.Redraw || action == keys.PasteCopied
+	worksInDialog := action == keys.Help || action == keys.Detach || action == keys.Redraw || action == keys.PasteCopied
 	if s.commands[action] == nil || (s.Dialog != nil && !worksInDialog) {
 		return nil
 	}
 	defer s.layout.save()
 	s.Redraw()
 	return s.commands[action]()
-}
-
-func (s *screen) help() tea.Cmd {
-	if s.Focus.Part() == s.composer {
-		return s.Show(dialog.Help(s.Look, keys.Room))
-	}
-	return s.Show(dialog.Help(s.Look, s.Focus.Part().Context()))
 }
 
 // palette lists the room's commands and those of the focused part.

@@ -35,7 +35,8 @@ func (f *formDialog) Update(msg tea.Msg) (bool, tea.Cmd) {
 	return false, f.Form.Update(msg)
 }
 
-func (f *formDialog) Hints() []look.Hint { return nil }
+func (f *formDialog) Hints() []look.Hint       { return nil }
+func (f *formDialog) KeyContext() keys.Context { return keys.Form }
 
 func openForm(env *ui.Env, right actions.Right, open func(forms.Env) *forms.Form) tea.Cmd {
 	if !env.Allowed(right) {

@@ -101,6 +101,9 @@ func (s *screen) press(key uv.Key) tea.Cmd {
 		return s.command(action)
 	}
 	if s.Dialog != nil {
+		if action, _ := bindings.Lookup(key, keys.Room); action == keys.Help && !keys.Types(key) {
+			return s.command(action)
+		}
 		return s.toFocused(tea.KeyPressMsg(key))
 	}
 	part := s.Focus.Part()

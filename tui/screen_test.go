@@ -313,7 +313,7 @@ func TestCopyModeShowsItsWayOutInANarrowWindow(t *testing.T) {
 	st := busyStage(t, 40, 12, "en")
 	st.command(keys.Pane(1))
 	st.text()
-	if st.command(keys.CopyMode); !strings.Contains(st.text(), "q leave  v select") {
+	if st.command(keys.CopyMode); !strings.Contains(st.text(), "q leave │ Ctrl+Q ▸ ? help") {
 		t.Errorf("the screen is\n%s", st.text())
 	}
 }

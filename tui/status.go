@@ -92,43 +92,50 @@ func (s *statusLine) prefixLines(width int) []theme.Line {
 	return lines
 }
 
-// hints returns the focused part's keys, and the room's that matter most there.
-func (s *statusLine) hints() (own []look.Hint, room []keys.Action) {
+// ownHints returns the keys of the mode, the dialog or the focused part.
+func (s *statusLine) ownHints() (own []look.Hint) {
 	part := s.Focus.Part()
+	hinted, hasHints := part.(interface{ Hints() []look.Hint })
 	switch {
 	case s.mode == resizing:
-		return s.Look.Hints(keys.Resize), nil
+		return s.Look.Hints(keys.Resize)
 	case s.Dialog != nil:
-		return s.Dialog.Hints(), nil
+		return s.Dialog.Hints()
+	case hasHints:
+		return hinted.Hints()
 	}
-	if hinted, ok := part.(interface{ Hints() []look.Hint }); ok {
-		own = hinted.Hints()
-	} else {
-		for _, c := range part.Context().Stack() {
-			own = append(own, s.Look.Hints(c)...)
-		}
+	for _, c := range part.Context().Stack() {
+		own = append(own, s.Look.Hints(c)...)
 	}
-	room = []keys.Action{keys.Help}
-	if t, ok := part.(*terminalTile); ok && t.pane.Status.Added+t.pane.Status.Removed > 0 {
-		room = append(room, keys.ReviewSeat)
-	}
+	return own
+}
+
+// inMode reports whether keys have another meaning until the person leaves that mode.
+func (s *statusLine) inMode() bool {
+	return s.mode == resizing || s.Dialog == nil && s.Focus.Part().Context() == keys.Copy
+}
+
+// roomHints returns the help key, and the few of the room's that matter most here.
+// The rest are listed as soon as the prefix is pressed.
+func (s *statusLine) roomHints() []keys.Action {
+	_, inHelp := s.Dialog.(*helpDialog)
+	terminal, inTerminal := s.Focus.Part().(*terminalTile)
 	switch {
-	case s.Focus.Tile() != nil && part.Context() != keys.Copy:
-		room = append(room, keys.FocusComposer, keys.NextPane, keys.Zoom, keys.CopyMode, keys.SeatMenu, keys.CycleLayout,
-			keys.StartResize, keys.HidePanes, keys.Detach)
-		if _, isTerminal := part.(*terminalTile); !isTerminal {
-			room = slices.DeleteFunc(room, func(a keys.Action) bool { return a == keys.CopyMode })
-		}
-	case part == s.Focus.Composer:
-		if len(s.Tiles) > 0 {
-			room = append(room, keys.NextPane)
-		}
-		room = append(room, keys.SeatAccount, keys.Detach, keys.Palette, keys.ShowTopics, keys.ShowPeople, keys.NewTopic)
+	case inHelp:
+		return nil
+	case s.Dialog != nil || s.inMode():
+	case inTerminal && terminal.pane.Status.Added+terminal.pane.Status.Removed > 0:
+		return []keys.Action{keys.Help, keys.FocusComposer, keys.ReviewSeat, keys.NextPane, keys.Zoom}
+	case inTerminal:
+		return []keys.Action{keys.Help, keys.FocusComposer, keys.NextPane, keys.Zoom, keys.CopyMode}
+	case s.Focus.Tile() != nil:
+		return []keys.Action{keys.Help, keys.Zoom}
+	case s.Focus.Part().Context() == keys.Composer && len(s.Tiles) > 0:
+		return []keys.Action{keys.Help, keys.NextPane, keys.Detach, keys.Palette}
+	case s.Focus.Part().Context() == keys.Composer:
+		return []keys.Action{keys.Help, keys.SeatAccount, keys.Detach, keys.Palette}
 	}
-	if len(room) > 1 && s.Session.Can(actions.UseShells) {
-		room = append(room, keys.OpenShell)
-	}
-	return own, room
+	return []keys.Action{keys.Help}
 }
 
 // rightEnd says who waits, or that the person can only watch.
@@ -146,22 +153,25 @@ func (s *statusLine) rightEnd(width int) theme.Line {
 }
 
 // hintLine has the part's keys at the left and the prefix's after them. When
-// not all fit, the help key and the right end stay. Copy mode's keys come even
-// before the help key, since in a narrow pane they are the only sign of the mode.
+// not all fit, the help key and the right end stay. The way out of a mode comes
+// even before the help key, since in a narrow pane it is the only sign of the mode.
 func (s *statusLine) hintLine(width int) theme.Line {
 	l, right := s.Look, s.rightEnd(width)
 	left := width - right.Width() - min(right.Width(), 1)
-	own, room := s.hints()
-	prefixed, plain := s.splitByPrefix(room...)
+	own := s.ownHints()
+	prefixed, plain := s.splitByPrefix(s.roomHints()...)
 	lead := theme.Line{{Text: l.Keys.Prefix(), Style: l.Key}, {Text: " ▸ ", Style: l.Muted}}
 	reserved := 0
-	if len(prefixed) > 0 && s.Focus.Part().Context() != keys.Copy {
+	if len(prefixed) > 0 {
 		reserved = lead.Width() + l.HintLine(prefixed[:1], left).Width() + 3
-		if s.Focus.Part() == s.Focus.Composer {
-			reserved = max(reserved, left*3/5)
-		}
 	}
-	line := l.HintLine(append(own, plain...), left-reserved)
+	if s.Dialog == nil && s.Focus.Part().Context() == keys.Composer { // where the room's keys are the less obvious
+		reserved = max(reserved, left*3/5)
+	}
+	line := l.HintLine(slices.Concat(plain, own), left-reserved)
+	if len(line) == 0 && s.inMode() {
+		line = l.HintLine(own, left)
+	}
 	if len(line) > 0 {
 		lead = slices.Concat(theme.Line{{Text: " │ ", Style: l.Faint}}, lead)
 	}

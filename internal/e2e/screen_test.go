@@ -185,7 +185,8 @@ func TestSettingsChangeAnOpenScreen(t *testing.T) {
 	s.Expect("参加者", "Ctrl+A ▸ k ヘルプ")
 	s.Press("C-a", "k")
 	s.Expect("キーの一覧を表示")
-	s.Type("q")
+	s.Press("Escape")
+	s.ExpectGone("キーの一覧を表示")
 
 	h.Settings("[keys.bind]\nzom = \"z\"\n")
 	s.Expect("config.toml:2", "zom", "Ctrl+A")

@@ -12,7 +12,8 @@ import (
 	"pullcept/tui/theme"
 )
 
-// Dialog is one such box.
+// Dialog is one such box. If its keys are not those of [keys.List], it also has a method
+// KeyContext() keys.Context, by which the help opens on them.
 type Dialog interface {
 	// Update takes a key, a paste, the mouse or the result of a command.
 	Update(tea.Msg) (closed bool, cmd tea.Cmd)
@@ -73,6 +74,8 @@ func (p *prompt) Draw(scr uv.Screen, bounds uv.Rectangle) (uv.Position, bool) {
 	return p.field.Draw(scr, in, p.look.Text), true
 }
 
+func (p *prompt) KeyContext() keys.Context { return keys.Room }
+
 func (p *prompt) Hints() []look.Hint { return closeHints(p.look, p.look.Tr.T("save")) }
 
 type pick struct {
@@ -108,5 +111,7 @@ func (p *pick) Draw(scr uv.Screen, bounds uv.Rectangle) (uv.Position, bool) {
 	p.area.Max.Y = p.area.Min.Y + p.picker.Height(p.area.Dy())
 	return p.picker.Draw(scr, p.area), true
 }
+
+func (p *pick) KeyContext() keys.Context { return keys.Picker }
 
 func (p *pick) Hints() []look.Hint { return closeHints(p.look, p.look.Tr.T("choose")) }

@@ -113,6 +113,9 @@ func (d *List) Draw(scr uv.Screen, bounds uv.Rectangle) (uv.Position, bool) {
 	return uv.Position{}, false
 }
 
+// KeyContext returns d.Context.
+func (d *List) KeyContext() keys.Context { return d.Context }
+
 // Hints implements Dialog.
 func (d *List) Hints() []look.Hint {
 	return append(d.Look.Hints(keys.List), d.Look.Hints(d.Context)...)

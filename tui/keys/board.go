@@ -27,7 +27,7 @@ var boardBindings = []Binding{
 	{TaskDone, []string{"d"}, i18n.Msg("say that the task is finished"), i18n.Msg("finish")},
 	{TaskLand, []string{"l"}, i18n.Msg("land its owner's work"), ""},
 	{TaskHandOver, []string{"H"}, i18n.Msg("hand its owner's tasks and branch to another seat"), ""},
-	{TaskEdit, []string{"e"}, i18n.Msg("change its title, detail or order"), i18n.Msg("edit")},
+	{TaskEdit, []string{"e"}, i18n.Msg("change its title, detail or order"), ""},
 	{TaskRelease, []string{"r"}, i18n.Msg("leave the task with no owner"), ""},
 	{TaskDrop, []string{"x", "delete"}, i18n.Msg("drop the task, after asking"), ""},
 	{TaskUnpin, []string{"P"}, i18n.Msg("unpin the post"), ""},

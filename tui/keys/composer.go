@@ -42,11 +42,11 @@ var composerBindings = []Binding{
 	// Ctrl+J is first because every terminal can tell it from Enter.
 	{NewLine, []string{"ctrl+j", "shift+enter", "alt+enter"}, i18n.Msg("break the line"), i18n.Msg("new line")},
 	{ReadSelect, []string{"esc", "alt+up"}, i18n.Msg("select a post, to copy or quote it"), i18n.Msg("select")},
-	{ReadSearch, []string{"ctrl+r"}, i18n.Msg("search the posts"), i18n.Msg("search")},
+	{ReadSearch, []string{"ctrl+r"}, i18n.Msg("search the posts"), ""},
 	{SendNow, []string{"ctrl+t"}, i18n.Msg("send the post, and interrupt the seats that it names"), ""},
 	{ReadUp, []string{"pgup"}, i18n.Msg("scroll the transcript up"), ""},
 	{ReadDown, []string{"pgdown"}, i18n.Msg("scroll the transcript down"), ""},
-	{Attach, []string{"ctrl+o"}, i18n.Msg("attach a file"), i18n.Msg("attach")},
+	{Attach, []string{"ctrl+o"}, i18n.Msg("attach a file"), ""},
 	// Windows Terminal keeps Ctrl+V for its own paste.
 	{AttachImage, []string{"alt+v", "ctrl+v"}, i18n.Msg("attach the image on the clipboard"), ""},
 	{RemoveAttachment, []string{"ctrl+x"}, i18n.Msg("remove an attachment"), ""},

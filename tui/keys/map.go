@@ -211,9 +211,12 @@ func (m *Map) Binding(a Action) Binding { return m.bindings[a] }
 func (m *Map) Prefix() string { return Label(m.prefix) }
 
 // Labels returns every key of an action, written for people: "Ctrl+Q z".
-func (m *Map) Labels(a Action) []string {
+func (m *Map) Labels(a Action) []string { return m.LabelsOf(m.bindings[a]) }
+
+// LabelsOf is Labels for the keys of one row.
+func (m *Map) LabelsOf(b Binding) []string {
 	var all []string
-	for _, key := range m.bindings[a].Keys {
+	for _, key := range b.Keys {
 		if rest, ok := strings.CutPrefix(key, afterPrefix); ok {
 			all = append(all, m.Prefix()+" "+Label(rest))
 		} else {

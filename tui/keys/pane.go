@@ -86,6 +86,6 @@ var copyBindings = []Binding{
 	{CopyYank, []string{"y", "enter"}, i18n.Msg("copy the selection, or the line"), i18n.Msg("copy")},
 	{CopySearchUp, []string{"/", "?"}, i18n.Msg("search towards older lines"), i18n.Msg("search")},
 	{CopySearchDown, []string{"ctrl+s"}, i18n.Msg("search towards newer lines"), ""},
-	{CopyNextMatch, []string{"n"}, i18n.Msg("go to the next match"), i18n.Msg("next")},
+	{CopyNextMatch, []string{"n"}, i18n.Msg("go to the next match"), ""},
 	{CopyPreviousMatch, []string{"N"}, i18n.Msg("go to the previous match"), ""},
 }

@@ -47,10 +47,10 @@ var topicBindings = []Binding{
 	{TopicNew, []string{"n"}, i18n.Msg("start a new topic"), i18n.Msg("new")},
 	{TopicRename, []string{"r"}, i18n.Msg("rename the topic"), i18n.Msg("rename")},
 	{TopicProject, []string{"e"}, i18n.Msg("change the topic's folder and base branch"), ""},
-	{TopicPin, []string{"p"}, i18n.Msg("pin or unpin the topic"), i18n.Msg("pin")},
-	{TopicArchive, []string{"a"}, i18n.Msg("archive the topic, or bring it back"), i18n.Msg("archive")},
+	{TopicPin, []string{"p"}, i18n.Msg("pin or unpin the topic"), ""},
+	{TopicArchive, []string{"a"}, i18n.Msg("archive the topic, or bring it back"), ""},
 	{TopicShowArchived, []string{"A"}, i18n.Msg("show or hide archived topics"), ""},
-	{TopicDelete, []string{"d", "delete"}, i18n.Msg("delete the topic, after asking"), i18n.Msg("delete")},
+	{TopicDelete, []string{"d", "delete"}, i18n.Msg("delete the topic, after asking"), ""},
 	{TopicMenu, []string{"m"}, i18n.Msg("open the row's menu"), i18n.Msg("menu")},
 }
 
@@ -71,13 +71,13 @@ const (
 var peopleBindings = []Binding{
 	{PersonDetails, []string{"space"}, i18n.Msg("fold or unfold the details"), i18n.Msg("details")},
 	{PersonMenu, []string{"m"}, i18n.Msg("open the row's menu"), i18n.Msg("menu")},
-	{PersonStart, []string{"s"}, i18n.Msg("start or resume the seat"), i18n.Msg("start")},
-	{PersonStop, []string{"x"}, i18n.Msg("stop the seat, or dismiss an ended one"), i18n.Msg("stop")},
+	{PersonStart, []string{"s"}, i18n.Msg("start or resume the seat"), ""},
+	{PersonStop, []string{"x"}, i18n.Msg("stop the seat, or dismiss an ended one"), ""},
 	{PersonInterrupt, []string{"!"}, i18n.Msg("end the seat's turn"), ""},
 	{PersonMention, []string{"@"}, i18n.Msg("address a post to them"), ""},
 	{PersonCopySession, []string{"y"}, i18n.Msg("copy the session id"), ""},
-	{PersonEdit, []string{"e"}, i18n.Msg("edit the account"), i18n.Msg("edit")},
-	{PersonNew, []string{"n"}, i18n.Msg("add an account"), i18n.Msg("new")},
+	{PersonEdit, []string{"e"}, i18n.Msg("edit the account"), ""},
+	{PersonNew, []string{"n"}, i18n.Msg("add an account"), ""},
 	{PersonCopy, []string{"c"}, i18n.Msg("add an account like this one"), ""},
 	{PersonDelete, []string{"d", "delete"}, i18n.Msg("delete the account, after asking"), ""},
 }

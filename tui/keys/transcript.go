@@ -35,7 +35,7 @@ var transcriptBindings = []Binding{
 	{Unfold, []string{"enter", "o"}, i18n.Msg("unfold or fold notices or a long post"), ""},
 	{ShowSource, []string{"v"}, i18n.Msg("show the post as it was typed, or formatted again"), ""},
 	{CopyPost, []string{"y"}, i18n.Msg("copy the post"), i18n.Msg("copy")},
-	{CopyCode, []string{"c"}, i18n.Msg("copy a code block of the post"), i18n.Msg("copy code")},
+	{CopyCode, []string{"c"}, i18n.Msg("copy a code block of the post"), ""},
 	{Quote, []string{"r", ">"}, i18n.Msg("quote the post in the composer"), i18n.Msg("quote")},
 	{MakeTask, []string{"t"}, i18n.Msg("make a task of the post"), ""},
 	{PinPost, []string{"P"}, i18n.Msg("pin or unpin the post"), ""},

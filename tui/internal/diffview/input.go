@@ -38,13 +38,11 @@ func (t *tile) Hints() (hints []look.Hint) {
 			}
 		}
 	}
-	add(session.Can(actions.Post), keys.ReviewComment, keys.ReviewSelect)
+	add(session.Can(actions.Post), keys.ReviewComment)
 	add(len(t.comments) > 0, keys.ReviewSend)
 	add(t.view.current().kind == commentRow, keys.ReviewDelete)
-	add(true, keys.ReviewScope, keys.ListClose)
-	add(session.Can(actions.HostFiles), keys.ReviewEdit)
 	add(session.Can(actions.Land) && t.checkout.Base != "", keys.ReviewLand)
-	add(true, keys.ReviewNext, keys.ReviewNextFile, keys.ReviewFindFile)
+	add(true, keys.ListClose, keys.ReviewNextFile, keys.ReviewScope)
 	return hints
 }
 
