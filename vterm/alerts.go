@@ -20,7 +20,7 @@ type Alerts struct {
 func (e *Emulator) Alerts() Alerts {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return Alerts{e.bells, e.notifications, e.notification}
+	return e.alerts
 }
 
 // WatchAlerts is [Emulator.Watch] for bells and notifications alone.
@@ -44,8 +44,8 @@ func (e *Emulator) notify(command, arg string) {
 		text = kittyNotification(strings.Split(first, ":"), rest)
 	}
 	if characters := []rune(Printable(text)); len(characters) > 0 {
-		e.notification = string(characters[:min(len(characters), maxNotification)])
-		e.notifications++
+		e.alerts.Text = string(characters[:min(len(characters), maxNotification)])
+		e.alerts.Notifications++
 		e.alertWatchers.Notify()
 	}
 }

@@ -23,7 +23,7 @@ func (e *Emulator) control(b byte) {
 	case ansi.HT:
 		e.tab(1)
 	case ansi.BEL:
-		e.bells++
+		e.alerts.Bells++
 		e.alertWatchers.Notify()
 	case ansi.SO:
 		e.cur.charset = 1

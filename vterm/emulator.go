@@ -48,9 +48,8 @@ type Emulator struct {
 	titles                 []string
 	foreground, background color.Color
 	clipboard              string
-	bells, copies          uint64
-	notification           string // the last one
-	notifications          uint64
+	copies                 uint64
+	alerts                 Alerts
 	alertWatchers          wake.Set
 
 	frozen      *Screen // what readers get during a synchronised update
@@ -155,11 +154,7 @@ func (e *Emulator) Size() (cols, rows int) {
 
 // Bells returns how often the program has rung the bell, as in [Screen.Bells],
 // for a reader that does not want the screen.
-func (e *Emulator) Bells() uint64 {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.bells
-}
+func (e *Emulator) Bells() uint64 { return e.Alerts().Bells }
 
 // Clipboard returns the text that the program last copied by OSC 52, and how
 // many copies it has made, as in [Screen.Copies].

@@ -157,12 +157,10 @@ func (p *Process) ExitCode() int { return p.tree.wait() }
 // It is needed after Done too, and may be called more than once.
 func (p *Process) Close() {
 	p.tree.kill()
-	for _, pipe := range []io.Closer{p.Stdin, p.Stdout, p.Stderr} {
-		_ = pipe.Close()
-	}
+	closeFiles(p.Stdin, p.Stdout, p.Stderr)
 }
 
-func closeFiles(files ...*os.File) {
+func closeFiles(files ...io.Closer) {
 	for _, f := range files {
 		_ = f.Close()
 	}

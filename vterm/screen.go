@@ -75,7 +75,7 @@ func (e *Emulator) Snapshot() Screen {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	s := e.frame()
-	s.Title, s.Bells, s.Copies = e.title, e.bells, e.copies
+	s.Title, s.Bells, s.Copies = e.title, e.alerts.Bells, e.copies
 	s.Modes = Modes{
 		AltScreen:      e.main != nil,
 		BracketedPaste: e.modes.bracketedPaste,

@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -157,15 +158,12 @@ func (s *Session) respondent(topic *room.Topic, name string) (respondent, error)
 		return respondent{}, err
 	}
 	unreachable := err
-	who := respondent{topic: topic, name: name, account: account.ID}
+	who := respondent{topic: topic, name: cmp.Or(account.Name, name), account: account.ID}
 	switch {
 	case err != nil:
 	case account.ID == s.account:
 		return who, i18n.Errorf("%s is you; ask someone else", account.Name)
-	case account.Kind == config.KindPerson:
-		who.name = account.Name
-	default:
-		who.name = account.Name
+	case account.Kind != config.KindPerson:
 		seat, err := s.seatOf(account, topic)
 		if err == nil && running(seat) {
 			return respondent{seat.Topic(), account.Name, account.ID, seat}, nil

@@ -22,7 +22,11 @@ type CharacterEdit struct {
 
 func (e *CharacterEdit) save() error { return e.styles.Save(e.Was, e.Text) }
 
+// stylesOf returns where an account's characters are, to a caller who may manage accounts.
 func (s Accounts) stylesOf(a config.Account) (config.Styles, error) {
+	if err := s.Need(ManageAccounts); err != nil {
+		return config.Styles{}, err
+	}
 	styles := config.Styles{Dir: config.ExpandHome(cmp.Or(a.Dir, a.Project)), Folder: s.KindOf(a).Styles}
 	switch {
 	case styles.Folder == "":
@@ -37,9 +41,6 @@ func (s Accounts) stylesOf(a config.Account) (config.Styles, error) {
 
 // Characters returns the names of those in an account's working folder.
 func (s Accounts) Characters(a config.Account) ([]string, error) {
-	if err := s.Need(ManageAccounts); err != nil {
-		return nil, err
-	}
 	styles, err := s.stylesOf(a)
 	if err != nil {
 		return nil, err
@@ -49,9 +50,6 @@ func (s Accounts) Characters(a config.Account) ([]string, error) {
 
 // OpenCharacter reads the character that an account, which need not be saved yet, wears.
 func (s Accounts) OpenCharacter(a config.Account) (*CharacterEdit, error) {
-	if err := s.Need(ManageAccounts); err != nil {
-		return nil, err
-	}
 	styles, err := s.stylesOf(a)
 	if err != nil {
 		return nil, err

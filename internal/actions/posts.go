@@ -61,7 +61,7 @@ func (s *Session) mayPost(topic *room.Topic, draft room.Draft) error {
 		return err
 	}
 	if !s.reaches(topic.ID()) {
-		return errOtherTopic()
+		return errOtherTopic
 	}
 	if len(draft.Attachments) > 0 {
 		return s.Need(AttachFiles)

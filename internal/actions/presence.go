@@ -2,6 +2,7 @@ package actions
 
 import (
 	"log/slog"
+	"slices"
 	"sync"
 
 	"pullcept/room"
@@ -11,7 +12,7 @@ import (
 // true when an account is renamed.
 type presence struct {
 	mu     sync.Mutex
-	visits map[*visit]bool
+	visits []*visit
 }
 
 type visit struct {
@@ -37,14 +38,11 @@ func (s *Session) OpenTopic(id string) (topic *room.Topic, leave func(), err err
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	v := &visit{session: s, topic: topic, leave: topic.Join(s.Speaker())}
-	if p.visits == nil {
-		p.visits = map[*visit]bool{}
-	}
-	p.visits[v] = true
+	p.visits = append(p.visits, v)
 	return topic, sync.OnceFunc(func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		delete(p.visits, v)
+		p.visits = slices.DeleteFunc(p.visits, func(other *visit) bool { return other == v })
 		v.leave()
 	}), nil
 }
@@ -53,7 +51,7 @@ func (s *Session) OpenTopic(id string) (topic *room.Topic, leave func(), err err
 func (p *presence) refresh() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for v := range p.visits {
+	for _, v := range p.visits {
 		leave := v.leave
 		v.leave = v.topic.Join(v.session.Speaker())
 		leave()

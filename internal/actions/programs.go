@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -57,11 +58,7 @@ func (s ownSeat) Usage() agent.Usage {
 		}
 		return &agent.Window{UsedPercentage: w.Used, ResetsAt: w.Resets}
 	}
-	figures := agent.Usage{FiveHour: window(usage.FiveHour), SevenDay: window(usage.Weekly), Context: usage.Context, ReceivedAt: usage.WindowsAt}
-	if figures.ReceivedAt.IsZero() {
-		figures.ReceivedAt = usage.ContextAt
-	}
-	return figures
+	return agent.Usage{FiveHour: window(usage.FiveHour), SevenDay: window(usage.Weekly), Context: usage.Context, ReceivedAt: cmp.Or(usage.WindowsAt, usage.ContextAt)}
 }
 
 // Doing says what a seat is doing: its tool's name, and never the arguments.

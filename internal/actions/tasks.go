@@ -26,7 +26,7 @@ func (s *Session) Tasks(topic *room.Topic) Tasks { return Tasks{s, topic, s.svc.
 
 func (t Tasks) mayRead() error {
 	if !t.session.reaches(t.topic.ID()) {
-		return errOtherTopic()
+		return errOtherTopic
 	}
 	return t.session.Need(Read)
 }

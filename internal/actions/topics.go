@@ -14,9 +14,7 @@ import (
 // reaches reports whether the caller may know of a topic at all.
 func (s *Session) reaches(topicID string) bool { return s.only == "" || s.only == topicID }
 
-func errOtherTopic() error {
-	return i18n.Errorf("%w: this token holds in its own topic only; leave out --topic", ErrDenied)
-}
+var errOtherTopic = i18n.Errorf("%w: this token holds in its own topic only; leave out --topic", ErrDenied)
 
 // Topics describes the topics that the caller may read, archived ones too, newest first.
 func (s *Session) Topics() []room.Info {
@@ -32,7 +30,7 @@ func (s *Session) Topic(id string) (*room.Topic, error) {
 		return nil, err
 	}
 	if !s.reaches(id) {
-		return nil, errOtherTopic()
+		return nil, errOtherTopic
 	}
 	return s.svc.Rooms.Topic(id)
 }
@@ -44,7 +42,7 @@ func (s *Session) FindTopic(ref string) (*room.Topic, error) {
 	}
 	topic, err := s.svc.Rooms.Find(ref)
 	if s.only != "" && (err != nil || topic.ID() != s.only) {
-		return nil, errOtherTopic() // the same whether or not it exists
+		return nil, errOtherTopic // the same whether or not it exists
 	}
 	return topic, err
 }

@@ -30,8 +30,8 @@ func decodeTOML(path string, text []byte, v any) error {
 		return nil
 	}
 	m := &Mistake{File: path, Err: err}
-	var at *toml.DecodeError
-	if !errors.As(err, &at) {
+	at, hasPosition := errors.AsType[*toml.DecodeError](err)
+	if !hasPosition {
 		// The decoder gives no position for a number that a type of ours refused.
 		// So find the fewest leading lines that give the same error.
 		lines := bytes.SplitAfter(text, []byte("\n"))
@@ -45,9 +45,8 @@ func decodeTOML(path string, text []byte, v any) error {
 	m.Line, _ = at.Position()
 	m.Key = keyOnLine(text, m.Line)
 	reason := strings.TrimPrefix(at.Error(), "toml: ")
-	var unknown *toml.StrictMissingError
 	switch {
-	case errors.As(err, &unknown):
+	case errors.As(err, new(*toml.StrictMissingError)):
 		m.Err = i18n.Errorf("there is no such key; check its spelling and the [table] above it")
 	case strings.Contains(reason, "escape") || strings.Contains(reason, "hex"):
 		m.Err = i18n.Errorf("%s; put a Windows path in single quotes, as in 'C:\\work'", reason)
@@ -166,8 +165,8 @@ func lineAt(text []byte, offset int) int {
 
 // locate completes a mistake found in the values of table with its file and line.
 func locate(err error, path string, text []byte, table string) error {
-	var m *Mistake
-	if !errors.As(err, &m) {
+	m, ok := errors.AsType[*Mistake](err)
+	if !ok {
 		return err
 	}
 	key := strings.TrimPrefix(table+"."+m.Key, ".")

@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"io/fs"
-	"os"
 	"regexp"
 	"strings"
 	"sync"
@@ -154,7 +153,4 @@ func (f keyFile) Key() (string, error) {
 func (f keyFile) SetKey(key string) error { return disk.WriteFile(string(f), []byte(key+"\n")) }
 
 // UsesKeyFile reports whether any secret was sealed without a keyring.
-func (h Home) UsesKeyFile() bool {
-	_, err := os.Stat(h.KeyFile())
-	return err == nil
-}
+func (h Home) UsesKeyFile() bool { return disk.Exists(h.KeyFile()) }

@@ -159,8 +159,7 @@ func (t *trial) mayAsk(ctx context.Context, in io.Reader, kinds []seats.Kind) bo
 	}
 	slices.Sort(titles)
 	fmt.Fprintf(t.Out, "  %s ", t.Tr.T("Send one post to %s? Each spends one model turn. [y/N]", strings.Join(titles, ", ")))
-	line, _ := wake.Await(ctx, func() (string, error) { return bufio.NewReader(in).ReadString('\n') })
-	answer := line
+	answer, _ := wake.Await(ctx, func() (string, error) { return bufio.NewReader(in).ReadString('\n') })
 	fmt.Fprintln(t.Out)
 	if textmatch.IsYes(answer) {
 		return true

@@ -1,6 +1,7 @@
 package i18n
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,7 +39,7 @@ func (t Translator) Error(err error) string {
 		args := slices.Clone(e.args)
 		for i, arg := range args {
 			if cause, ok := arg.(error); ok {
-				args[i] = translated(t.Error(cause))
+				args[i] = errors.New(t.Error(cause)) // still an error, for %w
 			}
 		}
 		return fmt.Errorf(t.lookup(e.format), args...).Error()
@@ -55,8 +56,3 @@ func (t Translator) Error(err error) string {
 	}
 	return text
 }
-
-// translated stands in for a cause, so that %w still finds an error.
-type translated string
-
-func (t translated) Error() string { return string(t) }

@@ -114,10 +114,7 @@ var japanese = sync.OnceValue(func() *goi18n.Localizer {
 // own file format reserves keys such as "id", "left" and "other".
 func readCatalogues() (map[string]string, error) {
 	messages := map[string]string{}
-	names, err := fs.Glob(catalogues, "ja/*.toml")
-	if err != nil {
-		return nil, err
-	}
+	names, _ := fs.Glob(catalogues, "ja/*.toml") // fails only for a bad pattern
 	for _, name := range names {
 		data, err := catalogues.ReadFile(name)
 		if err == nil {
