@@ -8,6 +8,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/internal/actions"
+	"pullcept/tui/internal/scroll"
 	"pullcept/tui/keys"
 	"pullcept/tui/markdown"
 	"pullcept/tui/syntax"
@@ -178,23 +179,23 @@ func (m *Model) drawText(scr uv.Screen, in uv.Rectangle) {
 	m.scroll(in.Dy())
 	caret, x := m.caretViewRow()
 	var block blockView
-	at := m.top
-	for y, more := in.Min.Y, 1; y < in.Max.Y && more > 0; y++ {
+	at, end := m.top, in.Min.Y+m.rows(in.Dy())
+	for y := in.Min.Y; y < end; y++ {
 		if at == caret {
 			m.drawn.cursor = uv.Pos(in.Min.X+x, y)
 		}
-		w := m.wrap(at.row)
-		from, to := w.bounds(at.part)
-		if m.is(at.row, prose) {
+		w := m.wrap(at.Item)
+		from, to := w.bounds(at.Row)
+		if m.is(at.Item, prose) {
 			text := w.text[from:to]
 			theme.Line{{Text: text}}.Restyle(markdown.Mentions(text, m.drawn.to), func(s *theme.Span) { s.Style = m.theme.Key }).
 				Draw(scr, in.Min.X, y, in.Max.X)
 		} else {
 			theme.Fill(scr, uv.Rect(in.Min.X, y, in.Dx(), 1), m.theme.Code)
 			edge := theme.Line{{Text: "▏", Style: m.theme.Faint}}
-			append(edge, m.codeRow(&block, at.row, from, to)...).DrawOn(scr, in.Min.X, y, in.Max.X, m.theme.Code)
+			append(edge, m.codeRow(&block, at.Item, from, to)...).DrawOn(scr, in.Min.X, y, in.Max.X, m.theme.Code)
 		}
-		at, more = m.step(at, 1)
+		at = m.step(at, 1)
 	}
 }
 
@@ -272,9 +273,9 @@ func (m *Model) click(p uv.Position) {
 	}
 	if in := m.drawn.text; p.In(in) {
 		m.scroll(in.Dy())
-		at, _ := m.step(m.top, p.Y-in.Min.Y)
-		if m.is(at.row, fence) {
-			at = viewRow{at.row + 1, 0}
+		at := m.step(m.top, p.Y-in.Min.Y)
+		if m.is(at.Item, fence) {
+			at = scroll.Position{Item: at.Item + 1}
 		}
 		m.seek(at, p.X-in.Min.X)
 	}

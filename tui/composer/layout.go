@@ -6,6 +6,7 @@ import (
 
 	"github.com/clipperhouse/displaywidth"
 
+	"pullcept/tui/internal/scroll"
 	"pullcept/tui/syntax"
 	"pullcept/tui/theme"
 )
@@ -19,11 +20,6 @@ const (
 	codeIndent = 1
 	tabExtra   = len("    ") - len("\t")
 )
-
-// viewRow is a row of the screen: one of those that a line is wrapped to.
-type viewRow struct{ row, part int }
-
-func (s viewRow) before(o viewRow) bool { return s.row < o.row || s.row == o.row && s.part < o.part }
 
 // wrapped is a line as it is shown.
 type wrapped struct {
@@ -44,7 +40,7 @@ type layout struct {
 	*buffer
 	width int
 	cache map[line]wrapped
-	top   viewRow // the first row in view
+	top   scroll.Position // the first row in view
 }
 
 // resize leaves one column free for the caret after a full row.
@@ -77,37 +73,20 @@ func (l *layout) wrap(row int) wrapped {
 	return w
 }
 
-// step returns the row that lies n below s, or above it if n is negative, and
-// how far it got before the text ended.
-func (l *layout) step(s viewRow, n int) (viewRow, int) {
-	gone := 0
-	for ; gone < n; gone++ {
-		switch {
-		case s.part+1 < len(l.wrap(s.row).starts):
-			s.part++
-		case s.row+1 < len(l.lines):
-			s = viewRow{s.row + 1, 0}
-		default:
-			return s, gone
-		}
-	}
-	for ; gone < -n; gone++ {
-		switch {
-		case s.part > 0:
-			s.part--
-		case s.row > 0:
-			s = viewRow{s.row - 1, len(l.wrap(s.row-1).starts) - 1}
-		default:
-			return s, gone
-		}
-	}
-	return s, gone
+// height returns how many rows a line is wrapped to.
+func (l *layout) height(row int) int { return len(l.wrap(row).starts) }
+
+func (l *layout) step(s scroll.Position, n int) scroll.Position {
+	return s.Step(n, len(l.lines), l.height)
 }
 
 // rows counts the rows of the text, up to limit.
 func (l *layout) rows(limit int) int {
-	_, n := l.step(viewRow{}, max(limit-1, 0))
-	return n + 1
+	n := l.height(0)
+	for row := 1; row < len(l.lines) && n < limit; row++ {
+		n += l.height(row)
+	}
+	return min(n, max(limit, 1))
 }
 
 func (l *layout) indent(row int) int {
@@ -118,18 +97,18 @@ func (l *layout) indent(row int) int {
 }
 
 // caretViewRow returns the caret's row and column on the screen.
-func (l *layout) caretViewRow() (viewRow, int) {
+func (l *layout) caretViewRow() (scroll.Position, int) {
 	w := l.wrap(l.caret.row)
 	at := min(l.caret.col+tabExtra*strings.Count(l.line().text[:l.caret.col], "\t"), len(w.text))
 	part := sort.SearchInts(w.starts, at+1) - 1
-	return viewRow{l.caret.row, part}, min(l.indent(l.caret.row)+theme.Width(w.text[w.starts[part]:at]), l.width)
+	return scroll.Position{Item: l.caret.row, Row: part}, min(l.indent(l.caret.row)+theme.Width(w.text[w.starts[part]:at]), l.width)
 }
 
 // seek puts the caret in a row, at column x or as near as the text goes.
-func (l *layout) seek(s viewRow, x int) {
-	w, text := l.wrap(s.row), l.lines[s.row].text
-	from, to := w.bounds(s.part)
-	x -= l.indent(s.row)
+func (l *layout) seek(s scroll.Position, x int) {
+	w, text := l.wrap(s.Item), l.lines[s.Item].text
+	from, to := w.bounds(s.Row)
+	x -= l.indent(s.Item)
 	col, shown := 0, 0
 	for g := displaywidth.StringGraphemes(text); g.Next(); {
 		size, width := len(g.Value()), theme.Width(g.Value())
@@ -145,7 +124,7 @@ func (l *layout) seek(s viewRow, x int) {
 		}
 		col, shown = col+len(g.Value()), shown+size
 	}
-	l.moveTo(textPos{s.row, col})
+	l.moveTo(textPos{s.Item, col})
 }
 
 // vertical moves the caret one row up or down, towards column x, and reports
@@ -153,14 +132,14 @@ func (l *layout) seek(s viewRow, x int) {
 func (l *layout) vertical(up bool, x int) bool {
 	s, _ := l.caretViewRow()
 	switch {
-	case up && s.part > 0:
-		s.part--
-	case !up && s.part+1 < len(l.wrap(s.row).starts):
-		s.part++
+	case up && s.Row > 0:
+		s.Row--
+	case !up && s.Row+1 < l.height(s.Item):
+		s.Row++
 	case up && l.lineUp():
-		s = viewRow{l.caret.row, len(l.wrap(l.caret.row).starts) - 1}
+		s = scroll.Position{Item: l.caret.row, Row: l.height(l.caret.row) - 1}
 	case !up && l.lineDown():
-		s = viewRow{l.caret.row, 0}
+		s = scroll.Position{Item: l.caret.row}
 	default:
 		return false
 	}
@@ -171,16 +150,15 @@ func (l *layout) vertical(up bool, x int) bool {
 // scroll moves the view as little as keeps the caret in it and the view full.
 func (l *layout) scroll(height int) {
 	caret, _ := l.caretViewRow()
-	if caret.before(l.top) {
+	if caret.Before(l.top) {
 		l.top = caret
 	}
-	if l.is(l.top.row-1, fence) && l.top == caret && caret.part == 0 {
-		l.top.row--
+	if l.is(l.top.Item-1, fence) && l.top == caret && caret.Row == 0 {
+		l.top.Item--
 	}
-	l.top.part = min(l.top.part, len(l.wrap(l.top.row).starts)-1)
-	if highest, _ := l.step(caret, 1-height); l.top.before(highest) {
+	l.top.Row = min(l.top.Row, l.height(l.top.Item)-1)
+	if highest := l.step(caret, 1-height); l.top.Before(highest) {
 		l.top = highest
 	}
-	_, below := l.step(l.top, height-1)
-	l.top, _ = l.step(l.top, below+1-height)
+	l.top = l.step(l.step(l.top, height-1), 1-height)
 }

@@ -53,8 +53,8 @@ func (m *Model) drawPosts(scr uv.Screen, area uv.Rectangle) {
 		m.Select()
 	}
 	var all []blockRows
-	used := -top.row
-	for i := top.block; i < len(m.blocks) && used < area.Dy(); i++ {
+	used := -top.Row
+	for i := top.Item; i < len(m.blocks) && used < area.Dy(); i++ {
 		all = append(all, m.rows(i))
 		used += all[len(all)-1].len()
 	}
@@ -62,15 +62,15 @@ func (m *Model) drawPosts(scr uv.Screen, area uv.Rectangle) {
 	y := area.Min.Y + max(area.Dy()-used, 0)
 	m.firstY = y
 	for i, rows := range all {
-		b := &m.blocks[top.block+i]
-		for row := top.row; row < rows.len() && y < area.Max.Y; row, y = row+1, y+1 {
+		b := &m.blocks[top.Item+i]
+		for row := top.Row; row < rows.len() && y < area.Max.Y; row, y = row+1, y+1 {
 			m.drawRow(scr, uv.Rect(area.Min.X, y, area.Dx(), 1), b, rows, row)
 			m.rowsAt = append(m.rowsAt, b.Start)
 			if row >= len(rows.head) {
 				m.seen = max(m.seen, b.end())
 			}
 		}
-		top.row = 0
+		top.Row = 0
 	}
 }
 

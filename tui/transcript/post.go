@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"pullcept/room"
+	"pullcept/tui/internal/scroll"
 	"pullcept/tui/keys"
 	"pullcept/tui/markdown"
 	"pullcept/tui/picker"
@@ -99,9 +100,9 @@ func (m *Model) toggle(b block) {
 	default:
 		return
 	}
-	at := viewRow{block: m.find(b.Start)}
-	m.selected, m.following = m.blocks[at.block].Start, false
-	if top := m.first(); top.before(at) {
+	at := scroll.Position{Item: m.find(b.Start)}
+	m.selected, m.following = m.blocks[at.Item].Start, false
+	if top := m.first(); top.Before(at) {
 		at = top
 	}
 	m.setTop(at)

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"pullcept/room"
+	"pullcept/tui/internal/scroll"
 )
 
 // anchor is a row of the transcript that stays put when posts are read or
@@ -11,40 +12,22 @@ type anchor struct {
 	row   int      // from the block's first row of text; its headings are negative
 }
 
-// viewRow is a row of the blocks as they are now.
-type viewRow struct{ block, row int }
-
-func (s viewRow) before(o viewRow) bool {
-	return s.block < o.block || s.block == o.block && s.row < o.row
+// step moves through the rows of the blocks.
+func (m *Model) step(s scroll.Position, n int) scroll.Position {
+	return s.Step(n, len(m.blocks), func(block int) int { return m.rows(block).len() })
 }
 
-// step returns the row n below s, or above it if n is negative, as far as
-// there are rows.
-func (m *Model) step(s viewRow, n int) viewRow {
-	for s.row += n; s.row < 0; s.row += m.rows(s.block).len() {
-		if s.block == 0 {
-			return viewRow{}
-		}
-		s.block--
-	}
-	for rows := m.rows(s.block).len(); s.row >= rows; rows = m.rows(s.block).len() {
-		if s.block == len(m.blocks)-1 {
-			return viewRow{s.block, rows - 1}
-		}
-		s = viewRow{s.block + 1, s.row - rows}
-	}
-	return s
+func (m *Model) lastRow(block int) scroll.Position {
+	return scroll.Position{Item: block, Row: m.rows(block).len() - 1}
 }
-
-func (m *Model) lastRow(block int) viewRow { return viewRow{block, m.rows(block).len() - 1} }
 
 // first returns the first row in view. There must be a block.
-func (m *Model) first() viewRow {
+func (m *Model) first() scroll.Position {
 	bottom := m.lastRow(len(m.blocks) - 1)
 	if !m.following {
 		i := m.find(m.top.start)
 		rows := m.rows(i)
-		top := viewRow{i, min(max(len(rows.head)+m.top.row, 0), rows.len()-1)}
+		top := scroll.Position{Item: i, Row: min(max(len(rows.head)+m.top.row, 0), rows.len()-1)}
 		bottom = m.step(top, m.height-1)
 	}
 	return m.step(bottom, 1-m.height)
@@ -56,14 +39,14 @@ func (m *Model) visible() (first, last int, ok bool) {
 		return 0, 0, false
 	}
 	top := m.first()
-	return top.block, m.step(top, m.height-1).block, true
+	return top.Item, m.step(top, m.height-1).Item, true
 }
 
 // setTop moves the view, and follows again if that shows the end of the log.
-func (m *Model) setTop(top viewRow) {
-	m.top = anchor{m.blocks[top.block].Start, top.row - len(m.rows(top.block).head)}
+func (m *Model) setTop(top scroll.Position) {
+	m.top = anchor{m.blocks[top.Item].Start, top.Row - len(m.rows(top.Item).head)}
 	bottom := m.step(top, m.height-1)
-	m.following = bottom.block == len(m.blocks)-1 && bottom == m.lastRow(bottom.block) && m.to >= m.topic.End()
+	m.following = bottom.Item == len(m.blocks)-1 && bottom == m.lastRow(bottom.Item) && m.to >= m.topic.End()
 }
 
 // keepSelection stops following before new posts push away the one that the
@@ -73,7 +56,7 @@ func (m *Model) keepSelection() {
 		return
 	}
 	m.arrange()
-	if at := (viewRow{block: m.find(m.selected)}); at.block < m.first().block {
+	if at := (scroll.Position{Item: m.find(m.selected)}); at.Item < m.first().Item {
 		m.setTop(at)
 	}
 }
@@ -105,18 +88,19 @@ func (m *Model) selectNext(up bool) {
 	i, top, stride := m.find(m.selected), m.first(), max(m.height/3, 1)
 	bottom := m.step(top, m.height-1)
 	switch {
-	case up && top.block == i && top.row > 0:
-		m.scroll(-min(top.row, stride))
-	case !up && bottom.block == i && bottom != m.lastRow(i):
-		m.scroll(min(m.lastRow(i).row-bottom.row, stride))
+	case up && top.Item == i && top.Row > 0:
+		m.scroll(-min(top.Row, stride))
+	case !up && bottom.Item == i && bottom != m.lastRow(i):
+		m.scroll(min(m.lastRow(i).Row-bottom.Row, stride))
 	case up && i > 0:
 		m.selected = m.blocks[i-1].Start
-		if head := (viewRow{i - 1, max(m.rows(i-1).len()-m.height, 0)}); head.before(top) {
+		head := scroll.Position{Item: i - 1, Row: max(m.rows(i-1).len()-m.height, 0)}
+		if head.Before(top) {
 			m.setTop(head)
 		}
 	case !up && i+1 < len(m.blocks):
 		m.selected = m.blocks[i+1].Start
-		if foot := m.step(viewRow{i + 1, min(m.lastRow(i+1).row, m.height-1)}, 1-m.height); top.before(foot) {
+		if foot := m.step(scroll.Position{Item: i + 1, Row: min(m.lastRow(i+1).Row, m.height-1)}, 1-m.height); top.Before(foot) {
 			m.setTop(foot)
 		}
 	}
@@ -140,20 +124,20 @@ func (m *Model) show(start room.Pos) {
 	if b := m.blocks[m.find(start)]; b.folded != nil && (b.Start != start || m.search.query != nil) {
 		m.unfold(b)
 	}
-	at := viewRow{block: m.find(start)}
-	b := m.blocks[at.block]
+	at := scroll.Position{Item: m.find(start)}
+	b := m.blocks[at.Item]
 	m.selected = b.Start
 	if query := m.search.query; query != nil && query.Matches(b.Content) {
 		shown, _ := fold(b.Content)
 		b.whole = b.whole || !query.Matches(shown)
-		rows := m.rows(at.block)
+		rows := m.rows(at.Item)
 		if b.nextBody != nil {
 			m.revealing = b.entry
 		}
 		for i, row := range rows.body {
 			if len(query.Ranges(row.Text())) > 0 {
 				if i > m.height/2 {
-					at.row = len(rows.head) + i
+					at.Row = len(rows.head) + i
 				}
 				break
 			}
