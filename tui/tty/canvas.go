@@ -11,12 +11,8 @@ import (
 	"pullcept/vterm"
 )
 
-const (
-	// maxStyles bounds the cache of style sequences, which a true-colour picture would fill without end.
-	maxStyles = 4096
-	// minErase is the run of blanks from which erasing is shorter than writing spaces.
-	minErase = 10
-)
+// minErase is the run of blanks from which erasing is shorter than writing spaces.
+const minErase = 10
 
 // Cursor is where the terminal's own cursor stands, and how it looks.
 type Cursor struct {
@@ -40,9 +36,7 @@ type Canvas struct {
 	shown   []uv.Line
 	dirty   []span
 	erase   bool
-	blank   bool // nothing has been drawn at this size
 	profile colorprofile.Profile
-	styles  map[uv.Style]string // the sequence that sets each
 
 	// The terminal's state. at.X is -1 when we cannot be sure of it.
 	at     uv.Position
@@ -57,7 +51,7 @@ type span struct{ lo, hi int }
 
 // NewCanvas returns a blank canvas, whose first frame clears the terminal.
 func NewCanvas(cols, rows int, profile colorprofile.Profile) *Canvas {
-	c := &Canvas{profile: profile, styles: map[uv.Style]string{}, cursor: Cursor{Visible: true}}
+	c := &Canvas{profile: profile, cursor: Cursor{Visible: true}}
 	c.Resize(cols, rows)
 	return c
 }
@@ -65,7 +59,7 @@ func NewCanvas(cols, rows int, profile colorprofile.Profile) *Canvas {
 // Resize blanks the canvas at a new size and forgets what the terminal shows.
 func (c *Canvas) Resize(cols, rows int) {
 	c.Buffer, c.shown = uv.NewBuffer(cols, rows), uv.NewBuffer(cols, rows).Lines
-	c.dirty, c.erase, c.blank = make([]span, rows), true, true
+	c.dirty, c.erase = make([]span, rows), true
 }
 
 // WidthMethod implements uv.Screen.
@@ -73,9 +67,6 @@ func (c *Canvas) WidthMethod() uv.WidthMethod { return ansi.GraphemeWidth }
 
 // Clear blanks the canvas.
 func (c *Canvas) Clear() {
-	if c.blank {
-		return
-	}
 	c.Buffer.Clear()
 	for y := range c.dirty {
 		c.dirty[y] = span{0, c.Width()}
@@ -113,7 +104,7 @@ func (c *Canvas) SetCell(x, y int, cell *uv.Cell) {
 	if d := c.dirty[y]; d.hi > 0 {
 		lo, hi = min(lo, d.lo), max(hi, d.hi)
 	}
-	c.dirty[y], c.blank = span{lo, hi}, false
+	c.dirty[y] = span{lo, hi}
 }
 
 // sameCell is stricter than Cell.Equal, which takes a palette colour for its usual
@@ -283,17 +274,10 @@ func (c *Canvas) setStyle(style uv.Style) {
 	if style == c.style {
 		return
 	}
-	sequence, ok := c.styles[style]
-	if !ok {
-		if len(c.styles) >= maxStyles {
-			clear(c.styles)
-		}
-		reduced := uv.ConvertStyle(style, c.profile)
-		sequence = reduced.String()
-		if sequence != ansi.ResetStyle {
-			sequence = "\x1b[0;" + sequence[len("\x1b["):]
-		}
-		c.styles[style] = sequence
+	reduced := uv.ConvertStyle(style, c.profile)
+	sequence := reduced.String()
+	if sequence != ansi.ResetStyle {
+		sequence = "\x1b[0;" + sequence[len("\x1b["):]
 	}
 	c.out, c.style = append(c.out, sequence...), style
 }
