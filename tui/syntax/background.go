@@ -1,9 +1,6 @@
 package syntax
 
-import (
-	"slices"
-	"sync"
-)
+import "sync"
 
 // maxWaiting bounds the chunks that wait for the lexer. One that finds no place is
 // asked for again by the next frame.
@@ -19,50 +16,26 @@ type lexed struct {
 }
 
 // worker runs the lexer away from the screen, since a few bytes can keep a lexer
-// busy for a quarter of a second. Its goroutine ends when nothing waits.
+// busy for a quarter of a second.
 type worker struct {
 	redraw func()
-
-	mu      sync.Mutex
-	waiting []source // the first is being lexed
-	done    []lexed
+	asked  map[source]bool // those not yet taken from done; only the highlighter's goroutine uses it
+	done   chan lexed      // has room for all that are asked
+	lexing sync.Mutex      // keeps the chunks to one core
 }
 
-// ask queues a chunk, unless it is queued.
+// ask has a chunk lexed, unless that is under way.
 func (w *worker) ask(s source) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if len(w.waiting) >= maxWaiting || slices.Contains(w.waiting, s) {
+	if len(w.asked) >= maxWaiting || w.asked[s] {
 		return
 	}
-	w.waiting = append(w.waiting, s)
-	if len(w.waiting) == 1 {
-		go w.run(s)
-	}
-}
-
-func (w *worker) run(s source) {
-	for more := true; more; {
-		result := lexed{s, lex(s)}
-		w.mu.Lock()
-		w.done = append(w.done, result)
-		w.waiting = slices.Delete(w.waiting, 0, 1)
-		more = len(w.waiting) > 0
-		if more {
-			s = w.waiting[0]
-		}
-		w.mu.Unlock()
+	w.asked[s] = true
+	go func() {
+		w.lexing.Lock()
+		defer w.lexing.Unlock()
+		w.done <- lexed{s, lex(s)}
 		w.redraw()
-	}
-}
-
-// take returns the chunks that were finished since the last call.
-func (w *worker) take() []lexed {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	done := w.done
-	w.done = nil
-	return done
+	}()
 }
 
 // borrow returns the runs of an earlier chunk for the start and the end that s has

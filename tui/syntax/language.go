@@ -57,12 +57,7 @@ var byWord = sync.OnceValue(func() map[string]chroma.Lexer {
 	return index
 })
 
-func lexerOf(lang string) chroma.Lexer {
-	if lang == "" {
-		return nil
-	}
-	return byWord()[strings.ToLower(lang)]
-}
+func lexerOf(lang string) chroma.Lexer { return byWord()[strings.ToLower(lang)] }
 
 // SampleBytes is how much of the start of a block [Detect] reads.
 const SampleBytes = 2048

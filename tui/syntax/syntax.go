@@ -57,16 +57,16 @@ func New(t *theme.Theme) *Highlighter {
 
 // InBackground makes [Highlighter.Chunk] return at once, without the colours that are
 // not ready. When more are, redraw is called from another goroutine.
-func (h *Highlighter) InBackground(redraw func()) { h.worker = &worker{redraw: redraw} }
+func (h *Highlighter) InBackground(redraw func()) {
+	h.worker = &worker{redraw: redraw, asked: map[source]bool{}, done: make(chan lexed, maxWaiting)}
+}
 
 // Version changes when colours have arrived. Whoever keeps a chunk asks for it again then.
 func (h *Highlighter) Version() int {
-	if h.worker == nil {
-		return 0
-	}
-	for _, result := range h.worker.take() {
-		h.keep(result)
-		h.last = result
+	for h.worker != nil && len(h.worker.done) > 0 {
+		h.last = <-h.worker.done
+		delete(h.worker.asked, h.last.source)
+		h.keep(h.last)
 		h.version++
 	}
 	return h.version
