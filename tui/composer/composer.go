@@ -330,12 +330,11 @@ func (m *Model) upOrDown(up bool, goalColumn int) {
 
 func (m *Model) openEditor() tea.Cmd {
 	d := m.draft
-	msg := EditMsg{Text: d.markdown(), Done: func(text string) tea.Msg {
+	m.request = EditMsg{Text: d.markdown(), Done: func(text string) tea.Msg {
 		return done(func() tea.Cmd {
 			d.set(strings.TrimRight(text, "\r\n"))
 			return m.saveSoon(d)
 		})
 	}}
-	m.request = msg
 	return nil
 }

@@ -118,14 +118,9 @@ func (b *buffer) size() int {
 	return n
 }
 
-func longestTicks(s string) int {
-	longest, run := 0, 0
-	for i := range len(s) {
-		run++
-		if s[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
+func longestTicks(s string) (longest int) {
+	for run := range strings.FieldsFuncSeq(s, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
 	}
 	return longest
 }

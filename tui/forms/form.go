@@ -22,6 +22,7 @@ import (
 	"pullcept/internal/event"
 	"pullcept/internal/i18n"
 	"pullcept/tui/keys"
+	"pullcept/tui/look"
 	"pullcept/tui/theme"
 )
 
@@ -148,6 +149,19 @@ func (f *Form) inBackground(job func() (then func() tea.Cmd)) tea.Cmd {
 	}
 }
 
+// redrawOn has a frame drawn after each signal, at most ten a second, until ctx ends.
+func (f *Form) redrawOn(ctx context.Context, changed <-chan struct{}) tea.Cmd {
+	return f.inBackground(func() func() tea.Cmd {
+		select {
+		case <-changed:
+			time.Sleep(time.Second / 10)
+			return func() tea.Cmd { return f.redrawOn(ctx, changed) }
+		case <-ctx.Done():
+			return func() tea.Cmd { return nil }
+		}
+	})
+}
+
 // await is inBackground for a job that input has to wait for. If it fails, the page
 // that is on top says why.
 func (f *Form) await(job func() error, then func() tea.Cmd) tea.Cmd {
@@ -261,11 +275,7 @@ func (f *Form) Update(msg tea.Msg) tea.Cmd {
 	case tea.KeyPressMsg, tea.PasteMsg:
 		return f.input(func() tea.Cmd { return f.page().typed(msg) })
 	case tea.MouseWheelMsg:
-		if msg.Button == tea.MouseWheelUp {
-			f.page().scroll(-3)
-		} else {
-			f.page().scroll(3)
-		}
+		f.page().scroll(look.WheelRows(msg))
 	case tea.MouseClickMsg:
 		if msg.Button == tea.MouseLeft && !f.busy {
 			return f.input(func() tea.Cmd { return f.page().click(uv.Pos(msg.X, msg.Y)) })

@@ -85,21 +85,8 @@ func (f *Form) runImport(dir, me string) tea.Cmd {
 		progress  atomic.Pointer[desktop.Progress]
 		moved     = make(chan struct{}, 1)
 		ctx, stop = context.WithCancel(f.ctx)
-		follow    func() tea.Cmd
 	)
 	progress.Store(&desktop.Progress{Total: 1})
-	follow = func() tea.Cmd {
-		if ctx.Err() != nil {
-			return nil
-		}
-		return f.inBackground(func() func() tea.Cmd {
-			select {
-			case <-moved:
-			case <-ctx.Done():
-			}
-			return follow
-		})
-	}
 	halt := func() tea.Cmd {
 		stop()
 		return nil
@@ -112,7 +99,7 @@ func (f *Form) runImport(dir, me string) tea.Cmd {
 				theme.Line{{Text: strings.Repeat("█", done), Style: t.Accent}, {Text: strings.Repeat("░", width-done), Style: t.Faint}})
 		},
 	}}})
-	return tea.Batch(follow(), f.inBackground(func() func() tea.Cmd {
+	return tea.Batch(f.redrawOn(ctx, moved), f.inBackground(func() func() tea.Cmd {
 		defer stop()
 		report, err := f.env.Session.Importer().Run(ctx, dir, me, func(p desktop.Progress) {
 			progress.Store(&p)

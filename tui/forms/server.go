@@ -9,9 +9,6 @@ import (
 	"pullcept/tui/theme"
 )
 
-// logFrameInterval is the least time between two frames that a server's log causes.
-const logFrameInterval = 100 * time.Millisecond
-
 func (a *accountForm) stateLines(width int) []theme.Line {
 	t, tr := a.env.Theme, a.env.Tr
 	status, err := a.env.Session.Servers().Status(a.original.Account)
@@ -39,18 +36,7 @@ func (a *accountForm) followServer() tea.Cmd {
 	}
 	wake := make(chan struct{}, 1)
 	context.AfterFunc(a.ctx, a.env.Session.Servers().Watch(wake))
-	var wait func() tea.Cmd
-	wait = func() tea.Cmd {
-		return a.inBackground(func() func() tea.Cmd {
-			select {
-			case <-wake:
-				time.Sleep(logFrameInterval)
-			case <-a.ctx.Done():
-			}
-			return wait
-		})
-	}
-	return wait()
+	return a.redrawOn(a.ctx, wake)
 }
 
 func (a *accountForm) restart() tea.Cmd {

@@ -101,14 +101,6 @@ func (m *Model) Selected() (Item, bool) {
 	return m.items[m.matches[m.selected].Index], true
 }
 
-type source []Item
-
-func (s source) Len() int { return len(s) }
-
-func (s source) String(i int) string {
-	return textmatch.Normal(theme.Clean(strings.TrimRight(s[i].Label+" "+s[i].Also, " ")))
-}
-
 func (m *Model) match() {
 	m.selected, m.top = 0, 0
 	query := m.query
@@ -123,7 +115,11 @@ func (m *Model) match() {
 		return
 	}
 	query = textmatch.Normal(query)
-	m.matches = fuzzy.FindFrom(query, source(m.items))
+	texts := make([]string, len(m.items))
+	for i, item := range m.items {
+		texts[i] = textmatch.Normal(theme.Clean(strings.TrimRight(item.Label+" "+item.Also, " ")))
+	}
+	m.matches = fuzzy.Find(query, texts)
 	// What was typed in full comes first, whatever its score.
 	for i, match := range m.matches {
 		if strings.EqualFold(textmatch.Normal(m.items[match.Index].Label), query) {

@@ -129,17 +129,11 @@ func Box(scr uv.Screen, area uv.Rectangle, title string, style uv.Style) uv.Rect
 		return uv.Rectangle{}
 	}
 	Fill(scr, area, uv.Style{})
-	left, right, top, bottom := area.Min.X, area.Max.X, area.Min.Y, area.Max.Y-1
-	rule := strings.Repeat("─", area.Dx()-2)
-	Put(scr, left, top, right, "╭"+rule+"╮", style)
-	Put(scr, left, bottom, right, "╰"+rule+"╯", style)
-	for y := top + 1; y < bottom; y++ {
-		Put(scr, left, y, right, "│", style)
-		Put(scr, right-1, y, right, "│", style)
-	}
+	frame := uv.RoundedBorder().Style(style)
+	frame.Draw(scr, area)
 	title = Truncate(title, area.Dx()-6)
 	if title != "" {
-		Put(scr, left+2, top, right-1, " "+title+" ", Bold(style))
+		Put(scr, area.Min.X+2, area.Min.Y, area.Max.X-1, " "+title+" ", Bold(style))
 	}
 	return area.Inset(1)
 }
