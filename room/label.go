@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -112,6 +113,21 @@ func Plain(text string) string {
 		}
 		return r
 	}, strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
+// SpellOut returns text for a person who is about to vouch for it. What a terminal would
+// hide or obey, but for line feeds and tabs, is written as an escape such as \x1b or \u202e.
+func SpellOut(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		shows := unicode.IsGraphic(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+		if shows || r == '\n' || r == '\t' {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return b.String()
 }
 
 // OneLine is Plain with each run of white space made one space, for names and titles.

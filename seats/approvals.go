@@ -5,16 +5,15 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"pullcept/internal/i18n"
 	"pullcept/internal/wake"
+	"pullcept/room"
 )
 
 // ApprovalWait is how long a request stays in the room before it is left to the
@@ -40,19 +39,8 @@ type Request struct {
 	Patch *Patch
 }
 
-// SpellOut returns a request's text for the person who is about to vouch for it.
-// What a terminal would hide or obey is written as an escape, not dropped.
-func SpellOut(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return b.String()
-}
+// SpellOut is room.SpellOut, for a request's text.
+func SpellOut(text string) string { return room.SpellOut(text) }
 
 // Approval is an open Request.
 type Approval struct {

@@ -38,3 +38,10 @@ func TestPatchShowsWhatAToolWouldDoToTheFile(t *testing.T) {
 		}
 	}
 }
+
+func TestARequestHidesNoCharacter(t *testing.T) {
+	const command = "echo 日本\x1b[2K\u202e\u3164\ufe0e\U000e0141\n\tls"
+	if got, want := SpellOut(command), `echo 日本\x1b[2K\u202e\u3164\ufe0e\U000e0141`+"\n\tls"; got != want {
+		t.Errorf("it is shown as %q", got)
+	}
+}

@@ -1,14 +1,13 @@
 package project
 
 import (
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/room"
 )
 
 // A Section is one thing that a file does: a heading of ours, and the file's own words.
@@ -55,16 +54,5 @@ func visibleLines(text string) (lines []string) {
 	return lines
 }
 
-// visible writes out the characters that would not show, as in \x1b or \u202e.
-func visible(line string) string {
-	var b strings.Builder
-	for _, r := range line {
-		hidden := unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
-		if unicode.IsGraphic(r) && !hidden {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return b.String()
-}
+// visible writes out the characters that would not show, tabs among them.
+func visible(line string) string { return strings.ReplaceAll(room.SpellOut(line), "\t", `\t`) }
