@@ -79,7 +79,7 @@ func (c call) unread(pos room.Pos) (text string, end room.Pos, urgent bool, err 
 				return b.String() + "More posts are waiting; call " + toolWait + " again.", pos, true, nil
 			}
 			b.WriteString(e)
-			urgent = urgent || !p.Quiet || p.Addresses(c.Speaker.Name)
+			urgent = urgent || !p.Quiet || p.IsFor(c.Speaker)
 		}
 		pos = next[0].Pos
 	}

@@ -97,5 +97,11 @@ func containsFold(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
 }
 
+// IsFor reports whether a participant is one of the post's addressees. One who shares a
+// name with another is addressed by their full name.
+func (p Post) IsFor(who Participant) bool {
+	return p.Addresses(who.Name) || who.FullName != "" && p.Addresses(who.FullName)
+}
+
 // Addresses reports whether name is one of the post's addressees, in any letter case.
 func (p Post) Addresses(name string) bool { return containsFold(p.To, name) }

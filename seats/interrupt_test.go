@@ -122,7 +122,7 @@ func TestWhatCountsAsAQuestion(t *testing.T) {
 }
 
 func TestWhoStillWaitsForASeatsAnswer(t *testing.T) {
-	ada := room.Speaker{Origin: "seat:ada", Name: "Ada"}
+	ada := room.Speaker{Origin: "seat:ada", Name: "Ada", FullName: "Ada Aoki"}
 	toAll, toAda, toLin := room.Post{Role: room.RoleAdmin}, room.Post{Role: room.RoleAdmin, To: []string{"Ada"}}, room.Post{Role: room.RoleAdmin, To: []string{"Lin"}}
 	byAda, byLin := room.Post{Role: "cli", Origin: ada.Origin}, room.Post{Role: "cli", To: []string{"Ada"}}
 	for i, c := range []struct {
@@ -131,6 +131,7 @@ func TestWhoStillWaitsForASeatsAnswer(t *testing.T) {
 	}{
 		{[]room.Post{toAll}, true}, {[]room.Post{toAda, byLin}, true}, {[]room.Post{byAda, toAda}, true},
 		{[]room.Post{toAll, byLin}, false}, {[]room.Post{toAda, byAda}, false}, {[]room.Post{toLin}, false}, {[]room.Post{byLin}, false},
+		{[]room.Post{{Role: room.RoleAdmin, To: []string{"Ada Aoki"}}}, true},
 	} {
 		if _, got := readTurn(c.posts, ada); got != c.want {
 			t.Errorf("case %d is %v", i, got)

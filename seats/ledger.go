@@ -51,8 +51,7 @@ func (l *ledger) scan() {
 		for _, p := range posts {
 			l.scanned = p.Pos
 			if p.Origin != l.speaker.Origin && p.Pos > l.Cursor && !l.wasAway(p.Pos) {
-				named := p.Addresses(l.speaker.Name) || l.speaker.FullName != "" && p.Addresses(l.speaker.FullName)
-				named = named && p.Pos > l.Interrupted
+				named := p.IsFor(l.speaker) && p.Pos > l.Interrupted
 				quiet := p.Pos <= l.Interrupted || !named && (p.Quiet || p.Role == room.RoleApp && !p.IsEvent())
 				l.owed = append(l.owed, owedPost{span{p.Start, p.Pos}, named, len(p.To) == 0 && !quiet, quiet})
 			}

@@ -130,7 +130,7 @@ func readTurn(posts []room.Post, seat room.Speaker) (spokeAt room.Pos, owesAnswe
 		case p.Origin == seat.Origin && (!p.Notice() || question.IsAsked(p)):
 			spokeAt, named, general = p.Pos, false, false
 		case isPersons(p):
-			named, general = named || p.Addresses(seat.Name), general || len(p.To) == 0
+			named, general = named || p.IsFor(seat), general || len(p.To) == 0
 		case !p.Notice():
 			general = false
 		}
