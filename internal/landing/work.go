@@ -31,6 +31,8 @@ type Work struct {
 	Uncommitted   []string
 	// Obstacle is why it cannot be landed now, if that is known without trying.
 	Obstacle error
+	// MidOperation is set if that is a merge, a rebase or the like that has stopped part way.
+	MidOperation bool
 
 	topic      *room.Topic
 	tree       *worktree.Tree
@@ -71,7 +73,7 @@ func (q *Queue) Look(ctx context.Context, topic *room.Topic, accountID string) (
 		w.Obstacle = noBase
 	case operation != "":
 		why := i18n.Errorf("a `git %s` is in progress in %s; finish or abort it first", operation, root)
-		w.Obstacle = failure{error: why, result: Blocked}
+		w.Obstacle, w.MidOperation = failure{error: why, result: Blocked}, true
 	default:
 		w.Obstacle = w.uncommittedObstacle()
 	}

@@ -126,6 +126,9 @@ func (h realHost) has(ctx context.Context, topic *room.Topic, id, revision strin
 
 func (h realHost) packUp(ctx context.Context, topic *room.Topic, from Party) (*handover, error) {
 	work, err := h.work(ctx, topic, from.ID)
+	if err == nil && work.MidOperation { // a commit now would hold conflict markers, or only a part of the branch
+		return nil, work.Obstacle
+	}
 	if err == nil && len(work.Uncommitted) > 0 {
 		err = h.git(ctx, topic, from.ID, strings.Join(work.Uncommitted, "\x00")+"\x00", "update-index", "--add", "--remove", "-z", "--stdin")
 		if err == nil { // half-done work need not pass the hooks; the check comes when it lands

@@ -8,6 +8,7 @@ import (
 
 	"pullcept/internal/config"
 	"pullcept/internal/event"
+	"pullcept/internal/git"
 	"pullcept/internal/git/gittest"
 	"pullcept/internal/landing"
 	"pullcept/room"
@@ -107,5 +108,28 @@ func TestAHandoverThatConflictsLosesNothing(t *testing.T) {
 	}
 	if ada.Git("rev-parse", "HEAD") != adas || bo.Git("rev-parse", "HEAD") != bos || bo.Git("status", "--short") != "" {
 		t.Error("a branch has changed")
+	}
+}
+
+func TestAHandoverCommitsNoHalfDoneMergeOrRebase(t *testing.T) {
+	for _, operation := range []string{"merge", "rebase"} {
+		p := newProject(t)
+		ada, bo := p.member("Ada"), p.member("Bo")
+		must(p.Add(p.topic, admin, Draft{Title: "parse"}))
+		p.claim(ada)
+		ada.Commit("shared.txt", "Ada's\n")
+		p.repo.Commit("shared.txt", "the base's\n")
+		if _, err := git.Run(t.Context(), ada.Dir, operation, "main"); git.ExitCode(err) != 1 {
+			t.Fatalf("the %s did not stop at a conflict: %v", operation, err)
+		}
+		head := ada.Git("rev-parse", "HEAD")
+
+		_, err := p.HandOver(t.Context(), p.topic, admin, ada.Party, bo.Party)
+		if err == nil || !strings.Contains(err.Error(), "`git "+operation+"` is in progress") {
+			t.Errorf("in a %s, the handover gave %v", operation, err)
+		}
+		if owner := must(p.Get(p.topic, 1)).Owner; owner != ada.Party || ada.Git("rev-parse", "HEAD") != head {
+			t.Errorf("in a %s, something was committed, or the task went to %s", operation, owner.Name)
+		}
 	}
 }
