@@ -3,6 +3,7 @@ package far
 import (
 	"bytes"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/hashicorp/yamux"
 
+	"pullcept/internal/config"
 	"pullcept/seats"
 )
 
@@ -73,5 +75,24 @@ func TestAReportCannotDriveTheTerminal(t *testing.T) {
 	r := report{Status: seats.Status{Dir: "/a\x1b[2J", Activity: seats.Activity{Tool: "\x07Bash"}}}
 	if status := r.status(); status.Dir != "/a[2J" || status.Activity.Tool != "Bash" {
 		t.Errorf("its status is %+v", status)
+	}
+}
+
+func TestANewerFileOfStopsIsLeftAsItIs(t *testing.T) {
+	const newer = `{"version":99}`
+	store, err := config.OpenWith(config.Home(t.TempDir()), config.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer store.Close()
+	m := &Machines{Config: store}
+	if err := os.WriteFile(m.stopsPath(), []byte(newer), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	m.Open()
+	m.stopLater(pendingStop{Seating: "1"}) // it has no command, so nothing is run
+	m.Close()
+	if now, _ := os.ReadFile(m.stopsPath()); string(now) != newer || !m.Busy() {
+		t.Errorf("the file is %s, and the stop is kept in memory: %v", now, m.Busy())
 	}
 }

@@ -41,6 +41,7 @@ type Machines struct {
 	cancel   context.CancelFunc
 	tries    sync.WaitGroup
 	watchers wake.Set
+	newer    bool // the file of stops is a later version's, and is left as it is
 
 	mu    sync.Mutex
 	stops []pendingStop
@@ -72,6 +73,7 @@ func (m *Machines) Open() {
 	m.ctx, m.cancel = context.WithCancel(context.Background())
 	var file stopsFile
 	if err := disk.ReadJSON(m.stopsPath(), stopsVersion, &file); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		m.newer = errors.Is(err, disk.ErrNewer)
 		slog.Warn("far seats that were stopped offline are left to end by themselves", "error", err)
 	}
 	m.stops = slices.Clone(file.Stops)
@@ -137,6 +139,9 @@ func (m *Machines) editStops(edit func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	edit()
+	if m.newer {
+		return
+	}
 	if err := disk.WriteJSON(m.stopsPath(), stopsFile{stopsVersion, m.stops}); err != nil {
 		slog.Error("the stops of far seats were not saved", "error", err)
 	}

@@ -137,6 +137,7 @@ type behind struct {
 	mu     sync.Mutex
 	path   string
 	places map[seats.Place]bool
+	newer  bool // the file is a later version's, and is left as it is
 }
 
 type behindFile struct {
@@ -147,7 +148,7 @@ type behindFile struct {
 func (b *behind) load(path string) {
 	b.path, b.places = path, map[seats.Place]bool{}
 	var file behindFile
-	_ = disk.ReadJSON(path, recordVersion, &file) // without it, those branches stay where they are
+	b.newer = errors.Is(disk.ReadJSON(path, recordVersion, &file), disk.ErrNewer) // unread, those branches stay where they are
 	for _, place := range file.Seats {
 		b.places[place] = true
 	}
@@ -168,6 +169,9 @@ func (b *behind) set(place seats.Place, isBehind bool) {
 	b.places[place] = true
 	if !isBehind {
 		delete(b.places, place)
+	}
+	if b.newer {
+		return
 	}
 	if err := disk.WriteJSON(b.path, behindFile{recordVersion, slices.Collect(maps.Keys(b.places))}); err != nil {
 		slog.Warn("the list of branches to bring up was not saved", "error", err)

@@ -557,3 +557,15 @@ func TestTheNextHostSaysOnceWhatBecameOfALanding(t *testing.T) {
 	}
 	f.equal(strings.Join(results, ", "), "before blocked, after landed")
 }
+
+func TestANewerListOfBranchesIsLeftAsItIs(t *testing.T) {
+	const newer = `{"version":99}`
+	path := filepath.Join(t.TempDir(), "behind.json")
+	must(0, os.WriteFile(path, []byte(newer), 0o600))
+	var b behind
+	b.load(path)
+	b.set(seats.Place{Topic: "t", Account: "a"}, true)
+	if now := must(os.ReadFile(path)); string(now) != newer || len(b.all()) != 1 {
+		t.Errorf("the file is %s, and the list %v", now, b.all())
+	}
+}
