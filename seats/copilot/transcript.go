@@ -104,15 +104,36 @@ func (a *adapter) follow(session seats.Session) {
 
 // readTranscript takes in what has been added to the event file, and tells the seat.
 func (a *adapter) readTranscript() {
-	var events []event
 	a.mu.Lock()
-	err := a.transcript.Read(func(line []byte) {
-		e := parse(line)
-		if e.Timestamp.Before(a.launched) {
-			return
+	tail := a.transcript.Tail
+	a.mu.Unlock()
+	// The file is read with no lock held, since people's keys wait for mu.
+	var events []event
+	err := tail.Read(func(line []byte) {
+		if e := parse(line); !e.Timestamp.Before(a.launched) {
+			events = append(events, e)
 		}
+	})
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		a.Log.Warn("Copilot's event file could not be read", "error", err)
+	}
+	if a.take(tail, events) {
+		for _, e := range events {
+			a.report(e)
+		}
+	}
+}
+
+// take applies the events that tail has read, unless the seat has left that conversation meanwhile.
+func (a *adapter) take(tail seats.Tail, events []event) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.transcript.Path != tail.Path {
+		return false
+	}
+	a.transcript.Tail = tail
+	for _, e := range events {
 		a.transcript.add(e)
-		events = append(events, e)
 		switch {
 		case e.AgentID != "":
 		case e.Type == "user.message" && !a.turn.open():
@@ -120,14 +141,8 @@ func (a *adapter) readTranscript() {
 		case e.Type == "abort", e.Type == "session.error":
 			a.turn.stopped = true
 		}
-	})
-	a.mu.Unlock()
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		a.Log.Warn("Copilot's event file could not be read", "error", err)
 	}
-	for _, e := range events {
-		a.report(e)
-	}
+	return true
 }
 
 func (a *adapter) report(e event) {
