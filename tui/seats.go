@@ -31,26 +31,38 @@ type seatActions struct {
 type seatFilter struct {
 	matches func(seats.Status) bool
 	none    string
+	// likely picks, of those that match, the seats that the person probably means. It may be nil.
+	likely func(seats.Status) bool
 }
 
+func hasWork(s seats.Status) bool { return s.In == "" && s.Ahead+s.Uncommitted > 0 }
+
 var (
-	anySeat = seatFilter{func(seats.Status) bool { return true }, i18n.Msg("there is no seat in this topic")}
-	locked  = seatFilter{
-		func(s seats.Status) bool {
+	anySeat    = seatFilter{matches: func(seats.Status) bool { return true }, none: i18n.Msg("there is no seat in this topic")}
+	reviewable = seatFilter{matches: anySeat.matches, none: anySeat.none, likely: hasWork}
+	locked     = seatFilter{
+		matches: func(s seats.Status) bool {
 			return s.State == seats.Cold || s.State == seats.Limited || s.Held == seats.HeldLoop || s.Held == seats.HeldPaused
 		},
-		i18n.Msg("no seat here is cold, limited or paused"),
+		none: i18n.Msg("no seat here is cold, limited or paused"),
 	}
 	unrecognised = seatFilter{
-		func(s seats.Status) bool { return s.State == seats.Unknown || look.Unrecognised(s) },
-		i18n.Msg("no seat here shows a screen that we do not recognise"),
+		matches: func(s seats.Status) bool { return s.State == seats.Unknown || look.Unrecognised(s) },
+		none:    i18n.Msg("no seat here shows a screen that we do not recognise"),
 	}
 	inTurn = seatFilter{
-		func(s seats.Status) bool { return s.State == seats.Working || s.State == seats.Asking },
-		i18n.Msg("no seat here is working"),
+		matches: func(s seats.Status) bool { return s.State == seats.Working || s.State == seats.Asking },
+		none:    i18n.Msg("no seat here is working"),
 	}
-	resuming  = seatFilter{func(s seats.Status) bool { return !s.ResumeAt.IsZero() }, i18n.Msg("no seat here is waiting to resume")}
-	hasBranch = seatFilter{func(s seats.Status) bool { return s.Branch != "" && s.In == "" }, i18n.Msg("no seat here has a worktree of its own")}
+	resuming = seatFilter{
+		matches: func(s seats.Status) bool { return !s.ResumeAt.IsZero() },
+		none:    i18n.Msg("no seat here is waiting to resume"),
+	}
+	hasBranch = seatFilter{
+		matches: func(s seats.Status) bool { return s.Branch != "" && s.In == "" },
+		none:    i18n.Msg("no seat here has a worktree of its own"),
+		likely:  hasWork,
+	}
 )
 
 type seatCommand struct {
@@ -60,7 +72,7 @@ type seatCommand struct {
 
 func (a *seatActions) table() map[keys.Action]seatCommand {
 	return map[keys.Action]seatCommand{
-		keys.ReviewSeat:   {anySeat, a.review},
+		keys.ReviewSeat:   {reviewable, a.review},
 		keys.StartFresh:   {anySeat, a.startFresh},
 		keys.Interrupt:    {inTurn, a.interrupt},
 		keys.MarkSafe:     {unrecognised, a.call(a.Session.MarkSafe)},
@@ -92,18 +104,27 @@ func (a *seatActions) focused() (ui.Seat, bool) {
 }
 
 // forSeat makes a command for the seat that the person means: the focused one,
-// else the only one that matches, else one that they pick.
+// else the only likely one, else one that they pick.
 func (a *seatActions) forSeat(filter seatFilter, run func(ui.Seat) tea.Cmd) func() tea.Cmd {
 	return func() tea.Cmd {
 		if seat, ok := a.focused(); ok && filter.matches(seat.Status) {
 			return run(seat)
 		}
-		matching := slices.DeleteFunc(slices.Clone(a.Seats), func(seat ui.Seat) bool { return !filter.matches(seat.Status) })
+		matching := seatsWhere(a.Seats, filter.matches)
 		if len(matching) == 0 {
 			return a.Fail(errors.New(a.Look.Tr.T(filter.none)))
 		}
+		if filter.likely != nil {
+			if likely := seatsWhere(matching, filter.likely); len(likely) > 0 {
+				matching = likely
+			}
+		}
 		return a.choose(matching, run)
 	}
+}
+
+func seatsWhere(all []ui.Seat, keep func(seats.Status) bool) []ui.Seat {
+	return slices.DeleteFunc(slices.Clone(all), func(seat ui.Seat) bool { return !keep(seat.Status) })
 }
 
 // choose runs a command on one of the seats, and asks which if there are several.
