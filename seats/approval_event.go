@@ -5,6 +5,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"pullcept/internal/disk"
 	"pullcept/internal/event"
 	"pullcept/room"
 )
@@ -45,11 +46,11 @@ var requestClosed = event.Define("approval.closed", func(c closedRequest, r even
 	return r.T("The request of %s was settled in its pane, or is left to it: %s", c.Name, what)
 })
 
-// summary returns the start of a request's command, or the path of its edit.
-func (r Request) summary() string {
+// summary returns the start of a request's command, or the path of its edit from dir.
+func (r Request) summary(dir string) string {
 	text := r.Detail
 	if r.Patch != nil && len(r.Patch.Files) > 0 {
-		text = r.Patch.Files[0].Path
+		text = disk.Relative(dir, r.Patch.Files[0].Path)
 	}
 	text = strings.ToValidUTF8(text[:min(len(text), 16*summaryWidth)], "")
 	return ansi.Truncate(strings.Join(strings.Fields(SpellOut(text)), " "), summaryWidth, "…")
@@ -60,7 +61,7 @@ func (r Request) summary() string {
 func (open *openApproval) announce(outcome answer) {
 	s := open.seat
 	e := requestClosed.New(open.ID, closedRequest{
-		Account: open.Account, Name: open.Name, Tool: SpellOut(open.Tool), Summary: open.summary(),
+		Account: open.Account, Name: open.Name, Tool: SpellOut(open.Tool), Summary: open.summary(s.Status().Dir),
 		Decision: outcome.decision, By: outcome.by, Reason: outcome.reason, Phone: outcome.how == HowPhone, Ended: s.ctx.Err() != nil,
 	})
 	if outcome.reason == "" {

@@ -1,6 +1,7 @@
 package seats
 
 import (
+	"path/filepath"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -19,5 +20,15 @@ func TestAHeldRequestOutlastsTheUsualWait(t *testing.T) {
 				t.Errorf("held %v: it closed after %v", held, waited)
 			}
 		})
+	}
+}
+
+func TestTheNoticeOfAnEditNamesItsFileFromTheSeatsFolder(t *testing.T) {
+	dir, outside := t.TempDir(), string(filepath.Separator)+"hosts"
+	for path, want := range map[string]string{filepath.Join(dir, "greet.js"): "greet.js", outside: outside} {
+		request := Request{Patch: &Patch{Files: []FileChange{{Path: path}}}}
+		if got := request.summary(dir); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }

@@ -316,13 +316,13 @@ func TestAPatchIsAColouredDiffWithARelativePath(t *testing.T) {
 	st, dir := newStage(t, 60, 24, "en"), t.TempDir()
 	ada := st.seat(t, seats.Status{Name: "Ada", State: seats.Working, Dir: dir}, "")
 	st.command(keys.HidePanes)
-	st.card.Set([]seats.Approval{{ID: "a", Name: "Ada", Account: ada.ID(), Request: seats.Request{Tool: "Edit", Detail: "{raw}", Patch: &seats.Patch{Files: []seats.FileChange{
+	st.card.Set([]seats.Approval{{ID: "a", Name: "Ada", Account: ada.ID(), Request: seats.Request{Tool: "Edit", Detail: "{raw}", Always: "Edit(/" + filepath.Join(dir, "a.go") + ")", Patch: &seats.Patch{Files: []seats.FileChange{
 		{Path: filepath.Join(dir, "a.go"), Hunks: seats.Hunks("old\r\n", "new\x1b[2K\r\n")},
 		{Kind: seats.DeleteFile, Path: dir + string(filepath.Separator) + filepath.Join("..", "b\n+c")},
 	}}}}}, true)
 	st.Focus.Set(st.card)
 	text := st.text()
-	for _, want := range []string{"│ Edit a.go ", "│ -old ", `│ +new\x1b[2K `, `b\n+c`} {
+	for _, want := range []string{"│ Edit a.go ", "│ -old ", `│ +new\x1b[2K `, `b\n+c`, "always: Edit(a.go)"} {
 		if !strings.Contains(text, want) || strings.Contains(text, "raw") || strings.Contains(text, "file ..") {
 			t.Errorf("no %q in\n%s", want, text)
 		}
@@ -333,5 +333,13 @@ func TestAPatchIsAColouredDiffWithARelativePath(t *testing.T) {
 	}
 	if added, removed := colour("+new"), colour("-old"); added == nil || removed == nil || added == removed {
 		t.Errorf("added is %v, and removed %v", added, removed)
+	}
+}
+
+func TestACardDoesNotRepeatItsCommand(t *testing.T) {
+	st := newStage(t, 60, 24, "en")
+	st.card.Set([]seats.Approval{{ID: "a", Name: "Cody", Request: seats.Request{Tool: "shell", Detail: "make all", Always: "make all"}}}, true)
+	if text := st.text(); strings.Count(text, "make all") != 1 || !strings.Contains(text, "always: this same request") {
+		t.Errorf("the card is\n%s", text)
 	}
 }

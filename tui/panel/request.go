@@ -1,11 +1,11 @@
 package panel
 
 import (
-	"path/filepath"
 	"strings"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
 	"pullcept/internal/review"
 	"pullcept/seats"
@@ -41,21 +41,32 @@ func requestRows(l *look.Look, request seats.Request, dir string, width int) (ro
 		}
 	}
 	if request.Always != "" {
-		add(l.Tr.T("always: %s", request.Always), l.Muted)
+		add(l.Tr.T("always: %s", alwaysText(l, request, dir)), l.Muted)
 	}
 	return rows
 }
 
-// shortPath keeps a path on one line, so that a file's name cannot pass for a diff.
-func shortPath(dir, path string) string {
-	realDir, _ := filepath.EvalSymlinks(dir) // CLIs report either form
-	for _, base := range []string{dir, realDir} {
-		if rest, ok := strings.CutPrefix(path, base+string(filepath.Separator)); ok && base != "" && filepath.IsLocal(rest) {
-			path = rest
-			break
+// alwaysText says what "always" would allow, without repeating the card at length.
+func alwaysText(l *look.Look, request seats.Request, dir string) string {
+	text := request.Always
+	if request.Patch == nil {
+		if text == request.Detail {
+			return l.Tr.T("this same request")
+		}
+		return text
+	}
+	for _, file := range request.Patch.Files {
+		if short := disk.Relative(dir, file.Path); short != file.Path {
+			// Claude Code's rules put a second slash before an absolute path.
+			text = strings.NewReplacer("/"+file.Path, short, file.Path, short).Replace(text)
 		}
 	}
-	return strings.ReplaceAll(path, "\n", `\n`)
+	return text
+}
+
+// shortPath keeps a path on one line, so that a file's name cannot pass for a diff.
+func shortPath(dir, path string) string {
+	return strings.ReplaceAll(disk.Relative(dir, path), "\n", `\n`)
 }
 
 // hunkRows colours a diff. A long line goes on under a blank sign, in its colour.
