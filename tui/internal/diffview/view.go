@@ -263,7 +263,15 @@ func (v *view) isSelected(i int) bool {
 }
 
 // selectedLines returns the lines of the selection, or those under the cursor, in a patch's order.
+// A hunk's heading stands for its lines.
 func (v *view) selectedLines() (lines []review.Line) {
+	if r := v.current(); r.kind == hunkRow && v.anchor == none {
+		lines = v.files[r.file].Lines[r.line()+1:]
+		if next := slices.IndexFunc(lines, func(l review.Line) bool { return l.Sign == review.Hunk }); next >= 0 {
+			lines = lines[:next]
+		}
+		return slices.Clone(lines)
+	}
 	var indexes []int
 	for i, r := range v.rows {
 		if (r.kind == lineRow || r.kind == splitRow) && v.isSelected(i) {

@@ -126,3 +126,18 @@ func TestThePlaceAndTheSelectionOutlastEditsAndResizes(t *testing.T) {
 		}
 	}
 }
+
+func TestAHunksHeadingStandsForItsLines(t *testing.T) {
+	tile := newTile(file(t, "a.txt", "@@ -1 +1 @@\n-a\n+b\n@@ -9 +9 @@\n-c\n+d\n"))
+	tile.drawn(80, 24)
+	for _, want := range []string{"ab", "cd"} {
+		tile.press(keys.ReviewNext, 1)
+		got := ""
+		for _, line := range tile.view.selectedLines() {
+			got += line.Text
+		}
+		if got != want {
+			t.Errorf("selected %q, want %q", got, want)
+		}
+	}
+}
