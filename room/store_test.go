@@ -26,6 +26,16 @@ func TestATopicIsTitledByItsFirstPost(t *testing.T) {
 	}
 }
 
+func TestATitleLeavesOutWhomTheFirstPostIsFor(t *testing.T) {
+	for content, want := range map[string]string{
+		"@Lin ＠Ada add a feed": "add a feed", "ask @Lin first": "ask @Lin first", "@Lin": "@Lin", "@Lin's idea": "@Lin's idea", "@media rules": "@media rules",
+	} {
+		if got := autoTitle(Post{Content: content, To: []string{"Lin", "Ada"}}); got != want {
+			t.Errorf("%q gives %q, want %q", content, got, want)
+		}
+	}
+}
+
 func TestFind(t *testing.T) {
 	s := openStore(t, t.TempDir())
 	for id, title := range map[string]string{"ab1": "Release", "ab2": "Twin", "c3": "Twin", "d4": "c"} {

@@ -3,6 +3,7 @@ package room
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -253,6 +254,7 @@ const autoTitleLength = 40
 
 func autoTitle(p Post) string {
 	text := OneLine(p.Content)
+	text = withoutLeading(text, MentionSpans(text, p.To)) // whom a request is for does not say what it is about
 	if text == "" && len(p.Attachments) > 0 {
 		text = filepath.Base(p.Attachments[0])
 	}
@@ -260,6 +262,17 @@ func autoTitle(p Post) string {
 		return string(runes[:autoTitleLength]) + "…"
 	}
 	return text
+}
+
+// withoutLeading drops the spans that text starts with, if they are words of their own and others follow.
+func withoutLeading(text string, spans [][]int) string {
+	start := 0
+	for _, span := range spans {
+		if span[0] == start && strings.HasPrefix(text[span[1]:], " ") {
+			start = span[1] + 1
+		}
+	}
+	return text[start:]
 }
 
 // close waits for the commit under way; later ones fail with ErrClosed.
