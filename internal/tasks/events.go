@@ -76,8 +76,7 @@ var (
 			when(len(c.Others) > 0, r.T("Task %s waits for it, and stays blocked until it is edited or dropped.", Numbers(c.Others))))
 	})
 	ready = event.Define("task.ready", func(c change, r event.Reader) string {
-		return lines(r.T("%s, task %d from %s is yours and ready: %s", c.Owner.Name, c.Number, c.By.Name, c.Title), c.Detail, c.Why.In(r),
-			when(c.Launch != "", r.T("When it is finished, say so with the tool task or `pullcept task done %d`.", c.Number)))
+		return lines(r.T("%s, task %d from %s is yours and ready: %s", c.Owner.Name, c.Number, c.By.Name, c.Title), c.Detail, c.Why.In(r))
 	})
 	inReview = event.Define("task.review", func(c change, r event.Reader) string {
 		return lines(r.T("%s finished task %d. It is done once its work has landed.", c.Owner.Name, c.Number), c.Note)

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"fmt"
 	"time"
 
 	"pullcept/internal/event"
@@ -138,6 +139,9 @@ func (a *act) tell(t Task, o owner, branch event.Phrase) {
 		wake = Party{} // a person who has just noted a task for themselves
 	}
 	a.emit(ready, t, change{By: t.Author, Owner: Party{t.Owner.ID, a.name(t.Owner)}, Detail: detail, Launch: o.Launch, Why: branch}, wake)
+	if o.Launch != "" { // only models read an event's Content, and people have no use for this
+		a.events[len(a.events)-1].Content += fmt.Sprintf("\nWhen it is finished, say so with the tool task or `pullcept task done %d`.", t.Number)
+	}
 }
 
 // isWithOwner reports whether a task would land by itself if its owner mended it.

@@ -35,6 +35,10 @@ func TestOnlyThoseWithSomethingToDoAreWoken(t *testing.T) {
 		if len(posts) != 3 || posts[1].Addresses("Lin") == posts[2].Addresses("Lin") || posts[1].Addresses("Bo") == posts[2].Addresses("Bo") {
 			w.Errorf("the wakes are %+v", posts)
 		}
+		const forModels = "`pullcept task done 1`"
+		if !strings.Contains(posts[0].Content, forModels) || strings.Contains(event.Text(posts[0], event.Reader{}), forModels) {
+			w.Errorf("its owner reads %q, and people %q", posts[0].Content, event.Text(posts[0], event.Reader{}))
+		}
 	})
 }
 
