@@ -1,6 +1,7 @@
-// Demo opens the room that docs/demo.tape records: the real pullcept, Claude
-// Code and Codex in a scratch home. Only the models are scripted, so that the
-// recording needs no account and comes out the same each time.
+// Demo opens the shell that docs/demo.tape records, in the project of the walk-through.
+// pullcept and the CLIs are the real ones, in a scratch home. Only the models are
+// scripted, so that the recording needs no account and comes out the same each time.
+// Run it from the top of the repository.
 package main
 
 import (
@@ -11,6 +12,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -18,29 +20,11 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/disk"
 	"pullcept/internal/e2e/agent"
-	"pullcept/internal/e2e/model"
+	"pullcept/internal/e2e/story"
 )
 
-const (
-	finding = "Each line is rounded before the sum:\n" +
-		"```diff\n-total += round(price * rate)\n+total += price * rate\n```\n" +
-		"@Cody can you check it?"
-	review = "Rounding **once** matches the invoice.\n\n" +
-		"| Items | Before | After |\n|---|--:|--:|\n| 3 × 0.99 | 3.21 | 3.20 |"
-	// thinking is how long a model seems to work, so that its state can be seen.
-	thinking = 1500 * time.Millisecond
-)
-
-var cast = []struct {
-	name, kind string
-	args       []string
-	usage      float64
-	cue        string
-	replies    []model.Reply
-}{
-	{"Ada", "claude", nil, 37, "off by a cent", []model.Reply{model.Shell("sh check.sh"), model.Say(finding), model.Text("Posted the fix.")}},
-	{"Cody", "codex", []string{"-c", `tui.status_line=["model-with-reasoning"]`}, 12, "can you check it", []model.Reply{model.Say(review, "Aki"), model.Text("Posted the check.")}},
-}
+// thinking is how long a model seems to work, so that each step can be seen.
+const thinking = 300 * time.Millisecond
 
 func main() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP) // so that a closed terminal still ends in the clean-up
@@ -50,12 +34,16 @@ func main() {
 }
 
 func play() error {
+	page, err := story.ReadPage("docs/guides/walkthrough.md")
+	if err != nil {
+		return err
+	}
 	root, err := os.MkdirTemp("", "pullcept-demo-")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(root) }()
-	bin, home := filepath.Join(root, "bin"), config.Home(filepath.Join(root, "pullcept"))
+	bin, home := filepath.Join(root, "bin"), config.Home(filepath.Join(root, ".pullcept"))
 	env, err := agent.System(bin)
 	if err != nil {
 		return err
@@ -63,57 +51,36 @@ func play() error {
 	if out, err := exec.CommandContext(context.Background(), "go", "build", "-o", bin, "pullcept").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}
-	// Without an account, the owner would be named after the system's user.
-	if err := disk.WriteFile(home.Accounts(), []byte("[[account]]\nid = \"aki\"\nname = \"Aki\"\nkind = \"person\"\n")); err != nil {
+	cast, err := story.Install(bin, root, home)
+	if err != nil {
+		return err
+	}
+	defer cast.Close()
+	for _, m := range cast {
+		m.SetDelay(thinking)
+	}
+	if err := hideGeminiFooter(root); err != nil {
 		return err
 	}
 	env = append(env, "HOME="+root, "PULLCEPT_HOME="+string(home), "PULLCEPT_KEYRING=off", "TERM=xterm-256color", "COLORTERM=truecolor", "LANG=C.UTF-8")
-	pullcept := func(args ...string) error {
-		cmd := exec.CommandContext(context.Background(), filepath.Join(bin, "pullcept"), args...)
+	shell := func(script string) error {
+		cmd := exec.CommandContext(context.Background(), "/bin/sh", "-ec", script)
 		cmd.Env, cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = env, root, os.Stdin, os.Stdout, os.Stderr
 		return cmd.Run()
 	}
-	defer func() { _ = pullcept("stop") }()
+	defer func() { _ = shell("pullcept stop") }()
 
-	steps := [][]string{{"topic", "new", "Checkout total"}}
-	for _, c := range cast {
-		m := model.Start()
-		defer m.Close()
-		script(m, c.usage, c.cue, c.replies)
-		// A folder under the CLI's own home is shown as ~/shop.
-		dir := filepath.Join(root, c.name, "shop")
-		if err := disk.WriteFile(filepath.Join(dir, "check.sh"), []byte("echo 'total: got 3.21, want 3.20'\n")); err != nil {
-			return err
-		}
-		account, err := agent.Prepare(agent.Options{Kind: c.kind, Home: filepath.Dir(dir), Dir: dir, Model: m.URL, Subscription: true})
-		if err != nil {
-			return err
-		}
-		account.Args = append(account.Args, c.args...)
-		steps = append(steps, account.AddCommand(c.name), []string{"seat", "start", c.name, "--size", "56x14", "--wait"})
-	}
-	for _, args := range append(steps, nil) {
-		if err := pullcept(args...); err != nil {
-			return err
-		}
-	}
-	return nil
+	makeProject := page.Scripts[:slices.Index(page.Scripts, "pullcept\n")]
+	return shell(strings.Join(makeProject, "") + `PS1='~/greet $ ' exec /bin/sh`)
 }
 
-// script gives the replies once the cue is heard, each after a pause.
-func script(m *model.Server, percent float64, cue string, replies []model.Reply) {
-	m.SetUsage(model.Usage{
-		Tokens:   42_000,
-		FiveHour: model.Window{Percent: percent, Resets: time.Now().Add(3 * time.Hour)},
-		Weekly:   model.Window{Percent: percent / 3, Resets: time.Now().Add(100 * time.Hour)},
-	})
-	m.Otherwise(func(r model.Request) model.Reply {
-		if len(replies) == 0 || !strings.Contains(r.Conversation, cue) {
-			return model.Text("Nothing to add.")
-		}
-		reply, gate := replies[0], model.NewGate()
-		replies = replies[1:]
-		time.AfterFunc(thinking, gate.Open)
-		return reply.After(gate)
-	})
+// hideGeminiFooter keeps the scratch folder's path out of the recording.
+func hideGeminiFooter(home string) error {
+	path := filepath.Join(home, ".gemini", "settings.json")
+	settings, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	const quiet = `{"ui": {"hideFooter": true, "hideContextSummary": true, "hideTips": true},`
+	return disk.WriteFile(path, []byte(strings.Replace(string(settings), "{", quiet, 1)))
 }

@@ -150,6 +150,7 @@ func (s *Server) speak(d dialect) http.HandlerFunc {
 		if aside == "" {
 			reply = s.answer(r)
 			s.record(r)
+			s.think()
 		}
 		if reply.gate != nil {
 			select {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Reply is the model's answer to one request. After any but Text, the CLI comes
@@ -69,6 +70,7 @@ type script struct {
 	queue     []Reply
 	cues      []cue
 	otherwise func(Request) Reply
+	delay     time.Duration
 }
 
 type cue struct {
@@ -97,6 +99,20 @@ func (s *Server) Otherwise(f func(Request) Reply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.script.otherwise = f
+}
+
+// SetDelay has every reply take time, for a person who watches. A test uses a Gate.
+func (s *Server) SetDelay(d time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.script.delay = d
+}
+
+func (s *Server) think() {
+	s.mu.Lock()
+	delay := s.script.delay
+	s.mu.Unlock()
+	time.Sleep(delay)
 }
 
 func (s *Server) answer(r Request) Reply {
