@@ -8,9 +8,8 @@ import (
 
 	"pullcept/internal/project"
 	"pullcept/room"
-	"pullcept/seats"
 	"pullcept/tui/internal/ui"
-	"pullcept/tui/look"
+	"pullcept/tui/keys"
 	"pullcept/tui/pane"
 	"pullcept/tui/panel"
 	"pullcept/tui/theme"
@@ -50,13 +49,9 @@ func (s *screen) draw() {
 		s.drawRoom()
 	}
 	s.drawTiles()
-	if a.plan.Beside {
-		s.drawRule(a.divider.Min.X, a.divider)
-	}
-	s.drawPart(s.topics)
-	s.drawRule(a.of[s.topics].Max.X, a.of[s.topics])
-	s.drawPart(s.people)
-	s.drawRule(a.of[s.people].Min.X-1, a.of[s.people])
+	s.drawPanels(true)
+	s.drawEdges()
+	s.drawPanels(false)
 	if s.Dialog != nil {
 		bounds := scr.Bounds()
 		bounds.Max.Y -= a.hint.Dy()
@@ -67,6 +62,19 @@ func (s *screen) draw() {
 	a.status = s.status.draw(!a.hint.Empty())
 	a.needsFullDraw = a.needsFullDraw || a.status.Dy() > a.hint.Dy()
 	s.Outer.SetTitle(s.attention.windowTitle())
+}
+
+// drawPanels draws the side panels that stand beside the rest, or those that lie over it.
+func (s *screen) drawPanels(docked bool) {
+	a := &s.layout.areas
+	if a.docked[s.topics] == docked {
+		s.drawPart(s.topics)
+		s.drawRule(a.of[s.topics].Max.X, a.of[s.topics])
+	}
+	if a.docked[s.people] == docked {
+		s.drawPart(s.people)
+		s.drawRule(a.of[s.people].Min.X-1, a.of[s.people])
+	}
 }
 
 // noteShown tells the card and the panes what the frame just drawn lets the person see.
@@ -109,14 +117,6 @@ func (s *screen) dim(area uv.Rectangle) {
 				s.Outer.SetCell(x, y, &cell)
 			}
 		}
-	}
-}
-
-// drawRule draws a line down column x, along an area.
-func (s *screen) drawRule(x int, along uv.Rectangle) {
-	cell := uv.Cell{Content: "│", Width: 1, Style: s.Look.Border}
-	for y := along.Min.Y; y < along.Max.Y; y++ {
-		s.Outer.SetCell(x, y, &cell)
 	}
 }
 
@@ -185,18 +185,14 @@ func (s *screen) drawHeading(row uv.Rectangle) {
 		title = append(title, theme.Span{Text: "  " + l.Tr.T("Archived"), Style: l.Muted})
 	}
 	var here theme.Line
-	for _, p := range s.people.Rows() {
-		if s.layout.areas.docked[s.people] || !p.Here || p.You {
-			continue
-		}
-		if p.Seat != nil && p.Seat.State != seats.Exited {
-			sign, _ := l.State(*p.Seat)
-			here = append(here, sign)
-		}
-		here = append(here, theme.Span{Text: " " + p.Name + " ", Style: l.Speaker(p.Name, p.Hue)})
+	if !s.layout.areas.docked[s.people] {
+		const leastTitle = 20
+		here = s.people.Strip(row.Dx() - min(title.Width(), leastTitle) - 1)
+		s.layout.areas.addButton(uv.Rect(row.Max.X-here.Width(), row.Min.Y, here.Width(), 1), func() tea.Cmd { return s.command(keys.ShowPeople) })
 	}
 	theme.Fill(s.Outer.Canvas, row, l.Bar)
-	look.Spread(title, here, row.Dx()).DrawOn(s.Outer.Canvas, row.Min.X, row.Min.Y, row.Max.X, l.Bar)
+	title.Truncate(row.Dx()-here.Width()-1).DrawOn(s.Outer.Canvas, row.Min.X, row.Min.Y, row.Max.X, l.Bar)
+	here.DrawOn(s.Outer.Canvas, row.Max.X-here.Width(), row.Min.Y, row.Max.X, l.Bar)
 }
 
 func (s *screen) drawNotes(area uv.Rectangle, notes []note) {
@@ -241,8 +237,5 @@ func (s *screen) drawTiles() {
 		}
 		s.drawPart(t)
 		s.drawTitle(area, tabs, t == s.Focus.Part())
-		if area.Max.X < a.plan.Panes.Max.X {
-			s.drawRule(area.Max.X, area)
-		}
 	}
 }

@@ -17,7 +17,7 @@ import (
 const (
 	// The window widths from which each side panel stands beside the room. In a
 	// narrower window it opens over the room, overlayWidth wide.
-	dockPeopleFrom = 76
+	dockPeopleFrom = 100
 	dockTopicsFrom = 110
 	overlayWidth   = 34
 	// minBeside is the width that the panels leave for a room with tiles beside it.

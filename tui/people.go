@@ -68,7 +68,25 @@ func (l *peopleList) refresh() {
 			guests = append(guests, panel.Person{Key: r.Origin, Account: account, Group: tr.T("Connected"), Here: true})
 		}
 	}
-	l.Set(slices.Concat(people, agents, guests, servers))
+	rows := slices.Concat(people, agents, guests, servers)
+	l.recast(rows)
+	l.Set(rows)
+}
+
+// recast gives each participant a mark and a colour that no other in the topic has.
+func (l *peopleList) recast(rows []panel.Person) {
+	var accounts, present []theme.Member
+	for _, a := range l.Session.Config().Accounts() {
+		if _, seated := l.Seat(a.ID); seated || l.CanSit(a) {
+			accounts = append(accounts, theme.Member{Name: a.Name, Hue: a.Hue})
+		}
+	}
+	for _, r := range rows {
+		if r.Here || r.Seat != nil {
+			present = append(present, theme.Member{Name: r.Name, Hue: r.Hue})
+		}
+	}
+	l.Look.Cast = l.Look.Cast.With(accounts, present)
 }
 
 func (l *peopleList) agentRow(p panel.Person) panel.Person {

@@ -176,7 +176,9 @@ func (s *screen) applySettings() {
 func (s *screen) applyTheme() {
 	dark := s.settings.Theme == "dark" || (s.settings.Theme != "light" && !s.Outer.Light)
 	if dark != s.Look.Dark {
-		*s.Look.Theme = *theme.New(dark, s.Look.Profile)
+		next := theme.New(dark, s.Look.Profile)
+		next.Cast = s.Look.Cast
+		*s.Look.Theme = *next
 		s.Redraw()
 	}
 }
@@ -202,6 +204,7 @@ func (s *screen) openTopic(id string) tea.Cmd {
 		s.offers.reset()
 	}
 	s.Topic, s.leaveTopic, s.attention.missed = topic, leave, missed{}
+	s.Look.Cast = nil
 	s.terminals.claim = panes.Arrived
 	s.card.resetTimers()
 	s.Redraw()

@@ -281,7 +281,7 @@ func TestAStoppedSeatIsNotShownAsFailed(t *testing.T) {
 	cy := st.seat(t, seats.Status{Name: "Cy", State: seats.Exited, ExitCode: 129, Stopped: true}, "")
 	st.people.ToggleDetails(cy.pane.Status.Account)
 	text := st.text()
-	if _, words := st.Look.State(cy.pane.Status); words.Style == st.Look.Bad || !strings.Contains(text, "Cy × stopped") || strings.Contains(text, "129") {
+	if _, words := st.Look.State(cy.pane.Status); words.Style == st.Look.Bad || !strings.Contains(text, "Cy  × stopped") || strings.Contains(text, "129") {
 		t.Errorf("the screen is\n%s", text)
 	}
 }

@@ -31,13 +31,10 @@ type Label struct {
 // DrawTitle draws the first row of a tile: a bar that carries the tabs. The
 // one shown also says what it is doing, as far as there is room.
 func DrawTitle(scr uv.Screen, l *look.Look, tile uv.Rectangle, tabs []Tab, focused bool) []Label {
-	// Programs draw rules of their own, so a bar tells the title from them where there is colour for one.
+	// Programs draw rules of their own, so the title's lies on a bar where there is colour for one.
 	rule, style, surface := "─", l.Border, l.Bar
-	switch {
-	case focused:
+	if focused {
 		rule, style = "━", l.Focus
-	case surface.Bg != nil:
-		rule = " "
 	}
 	y, end := tile.Min.Y, tile.Max.X
 	theme.Put(scr, tile.Min.X, y, end, strings.Repeat(rule, tile.Dx()), theme.Over(style, surface))
@@ -84,20 +81,37 @@ const (
 	bare         // only the tab shown has a name
 )
 
-func (t Tab) line(l *look.Look, focused bool, detail int) theme.Line {
-	name, style := cmp.Or(t.Name, l.Tr.T("Room")), l.Text
-	if t.Pane != nil {
-		name, style = t.Pane.Status.Name, l.Speaker(t.Pane.Status.Name, t.Pane.Hue)
+// styles returns those of a tab's number and name. A tab that is shown is a solid label: in
+// its seat's colour, or the accent if it has the focus. Without colour only the focus is solid.
+func (t Tab) styles(l *look.Look, focused bool) (number, name uv.Style) {
+	isSeat := t.Pane != nil && !t.Pane.Shell
+	name = l.Muted
+	if isSeat {
+		name = l.Speaker(t.Pane.Status.Name, t.Pane.Hue)
 	}
-	number := l.Muted
 	switch {
-	case t.Shown && focused:
-		number, style = l.Pill, l.Pill
-	case t.Shown:
-		style = theme.Bold(style)
-	case t.Pane == nil:
-		style = l.Muted
+	case !t.Shown:
+		return l.Muted, name
+	case focused:
+		return l.Pill, l.Pill
+	case l.Chip.Bg == nil && isSeat:
+		name = theme.Bold(name)
+	case l.Chip.Bg == nil:
+		name = l.Title
+	case isSeat:
+		name = l.Badge(t.Pane.Status.Name, "", t.Pane.Hue).Style
+	default:
+		name = theme.Bold(l.Chip)
 	}
+	return name, name
+}
+
+func (t Tab) line(l *look.Look, focused bool, detail int) theme.Line {
+	name := cmp.Or(t.Name, l.Tr.T("Room"))
+	if t.Pane != nil {
+		name = t.Pane.Status.Name
+	}
+	number, style := t.styles(l, focused)
 	line := theme.Line{{Text: fmt.Sprintf(" %d ", t.Number), Style: number}}
 	if t.Shown || detail < bare {
 		line = append(line, theme.Span{Text: theme.Truncate(name, 20) + " ", Style: style})
@@ -106,7 +120,7 @@ func (t Tab) line(l *look.Look, focused bool, detail int) theme.Line {
 		return line
 	}
 	space := theme.Span{Text: " "}
-	if t.Shown && focused {
+	if t.Shown && (focused || style.Bg != nil) {
 		line = append(line, space)
 	}
 	sign, words := l.State(t.Pane.Status)

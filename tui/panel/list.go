@@ -71,7 +71,8 @@ func (l *list) Click(at uv.Position) bool {
 
 func (l *list) draw(scr uv.Screen, area uv.Rectangle, title string, entries []entry, focused bool) {
 	theme.Fill(scr, area, uv.Style{})
-	style := theme.Bold(l.look.Muted)
+	theme.Fill(scr, uv.Rect(area.Min.X, area.Min.Y, area.Dx(), 1), l.look.Bar)
+	style := theme.Over(theme.Bold(l.look.Muted), l.look.Bar)
 	if focused {
 		style = l.look.Pill
 	}
@@ -105,5 +106,5 @@ func (l *list) draw(scr uv.Screen, area uv.Rectangle, title string, entries []en
 	if len(lines)-l.top > l.body.Dy() {
 		more += "↓"
 	}
-	theme.Put(scr, area.Max.X-1-theme.Width(more), area.Min.Y, area.Max.X, more, l.look.Muted)
+	theme.Put(scr, area.Max.X-1-theme.Width(more), area.Min.Y, area.Max.X, more, theme.Over(l.look.Muted, l.look.Bar))
 }

@@ -63,6 +63,7 @@ type rowID struct {
 
 type cacheKey struct {
 	theme theme.ID
+	cast  *theme.Cast
 	lang  string
 	keys  *keys.Map
 	width int
@@ -126,7 +127,7 @@ func (p *People) ToggleDetails(key string) { p.unfolded[key], p.showSelected = !
 // unfolded row shows them.
 func (p *People) Draw(scr uv.Screen, area uv.Rectangle, focused bool) {
 	l := p.look
-	if now := (cacheKey{l.ID(), l.Tr.Lang(), l.Keys, area.Dx(), time.Now().Unix() / 3600}); now != p.cachedFor {
+	if now := (cacheKey{l.ID(), l.Cast, l.Tr.Lang(), l.Keys, area.Dx(), time.Now().Unix() / 3600}); now != p.cachedFor {
 		p.cachedFor = now
 		clear(p.rowCache)
 	}
@@ -230,17 +231,20 @@ func work(l *look.Look, s seats.Status, width int) (lines []theme.Line) {
 	return lines
 }
 
+func (p *People) badgeAndName(r Person) (badge, name theme.Span) {
+	l := p.look
+	badge, name = l.Badge(r.Name, r.Avatar, r.Hue), theme.Span{Text: r.Name, Style: theme.Bold(l.Speaker(r.Name, r.Hue))}
+	if !r.Here {
+		badge.Style, name.Style = l.Faint, l.Faint
+	}
+	return badge, name
+}
+
 // head returns a row's first line, and a second if the state does not fit on it.
 func (p *People) head(r Person, width int) (theme.Line, []theme.Line) {
-	l, avatar := p.look, r.Avatar
-	if avatar == config.AvatarImage {
-		avatar = ""
-	}
-	badge, name := l.Badge(r.Name, avatar, r.Hue), theme.Bold(l.Speaker(r.Name, r.Hue))
-	if !r.Here {
-		badge.Style, name = l.Faint, l.Faint
-	}
-	left := theme.Line{{Text: " "}, badge, {Text: " "}, {Text: r.Name, Style: name}}
+	l := p.look
+	badge, name := p.badgeAndName(r)
+	left := theme.Line{{Text: " "}, badge, {Text: " "}, name}
 	if r.Seat == nil {
 		note := r.Note
 		if r.You {

@@ -23,9 +23,12 @@ func hueOf(name string, chosen *float64) float64 {
 	return float64(h.Sum32() % 360)
 }
 
-// Speaker returns the colour of a speaker's name; hue may be nil. All hues
-// have one lightness, so that none stands out or fades.
+// Speaker returns the colour of a speaker's name: the hue that they chose, else
+// the one that the cast has for them, else one that goes by the name. hue may be nil.
 func (t *Theme) Speaker(name string, hue *float64) uv.Style {
+	if f, ok := t.Cast.faces()[strings.ToLower(name)]; ok && hue == nil {
+		return t.dealt[f.colour]
+	}
 	key := shade{t.ID(), int(hueOf(name, hue))}
 	known, _ := shades.Load(key)
 	style, ok := known.(uv.Style)
@@ -45,6 +48,22 @@ type shade struct {
 	degrees int
 }
 
+// ofPalette returns the palette in the colours that the terminal has.
+func (t *Theme) ofPalette() (styles [len(palette)]uv.Style) {
+	for i, c := range palette {
+		indexed, basic := c.dark256, c.dark16
+		if !t.Dark {
+			indexed, basic = c.light256, c.light16
+		}
+		styles[i] = t.ink(c.dark, c.light, basic)
+		if t.Profile == colorprofile.ANSI256 {
+			styles[i].Fg = indexed
+		}
+	}
+	return styles
+}
+
+// ofHue gives all hues one lightness, so that none stands out or fades.
 func (t *Theme) ofHue(h float64) uv.Style {
 	switch {
 	case t.Profile < colorprofile.ANSI:
@@ -61,17 +80,14 @@ func (t *Theme) ofHue(h float64) uv.Style {
 	return uv.Style{Fg: t.reduce(colorful.OkLch(0.50, 0.13, h))}
 }
 
-// Badge returns a speaker's mark, three or four cells wide, on their colour:
-// the avatar if that is a single character such as an emoji, else their
-// initial.
+// Badge returns a speaker's mark, four cells wide, on their colour: the avatar
+// if that is a single character such as an emoji, else letters of their name.
 func (t *Theme) Badge(name, avatar string, hue *float64) Span {
 	mark, width := firstGrapheme(avatar)
 	if mark != avatar || width == 0 {
-		mark, width = firstGrapheme(strings.ToUpper(strings.TrimSpace(Clean(name))))
+		mark = t.Cast.mark(name)
 	}
-	if width == 0 {
-		mark = "?"
-	}
+	mark += strings.Repeat(" ", max(markWidth-Width(mark), 0))
 	style := Bold(t.Speaker(name, hue))
 	if t.Profile >= colorprofile.ANSI256 {
 		style.Fg, style.Bg = t.Pill.Fg, style.Fg
@@ -79,11 +95,4 @@ func (t *Theme) Badge(name, avatar string, hue *float64) Span {
 		style.Attrs |= uv.AttrReverse
 	}
 	return Span{Text: " " + mark + " ", Style: style}
-}
-
-func firstGrapheme(s string) (string, int) {
-	for g, w := range Graphemes(s) {
-		return g, w
-	}
-	return "", 0
 }

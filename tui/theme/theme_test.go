@@ -26,7 +26,7 @@ func TestEveryHueCanBeRead(t *testing.T) {
 	for dark, paper := range map[bool]color.Color{true: color.Gray{Y: 0x1e}, false: color.White} {
 		for profile, least := range map[colorprofile.Profile]float64{colorprofile.TrueColor: 4.5, colorprofile.ANSI256: 3} {
 			th := New(dark, profile)
-			inks := []uv.Style{th.Muted, th.Accent, th.Good, th.Warn, th.Bad}
+			inks := append([]uv.Style{th.Muted, th.Accent, th.Good, th.Warn, th.Bad}, th.dealt[:]...)
 			for hue := 0.0; hue < 360; hue += 5 {
 				inks = append(inks, th.Speaker("", &hue))
 			}
@@ -56,7 +56,7 @@ func TestSpeakers(t *testing.T) {
 	if hueOf("Ada", nil) != hueOf("ADA", nil) || hueOf("Ada", nil) == hueOf("Birch", nil) || hueOf("Ada", &turned) != 270 {
 		t.Error("a hue is the chosen one, else the name's")
 	}
-	for _, c := range [][3]string{{"ada", "", " A "}, {"さくら", "image", " さ "}, {"Ada", "👩‍💻", " 👩‍💻 "}, {"\x1b", "", " ? "}} {
+	for _, c := range [][3]string{{"ada", "", " Ad "}, {"さくら", "image", " さ "}, {"Ada", "👩‍💻", " 👩‍💻 "}, {"\x1b", "", " ?  "}} {
 		if got := New(true, colorprofile.TrueColor).Badge(c[0], c[1], nil).Text; got != c[2] {
 			t.Errorf("%q, %q: got %q", c[0], c[1], got)
 		}

@@ -22,7 +22,7 @@ const (
 const (
 	// From wideFrom columns on, text is indented to stand under the name.
 	wideFrom                 = 48
-	wideIndent, narrowIndent = 5, 2
+	wideIndent, narrowIndent = 6, 2
 	// maxText is as long as a line can be and still be read with ease.
 	maxText = 140
 	// Below spaciousFrom rows there is no blank one between speakers.

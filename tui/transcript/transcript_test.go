@@ -182,7 +182,7 @@ func TestFollowsUnlessScrolledUp(t *testing.T) {
 	}
 	r.focus()
 	r.do(keys.FirstPost)
-	r.expect("┃    post <1>")
+	r.expect("┃     post <1>")
 }
 
 func TestRefusalShowsWhatWasMissed(t *testing.T) {
@@ -332,7 +332,7 @@ func TestSearchJumpsToEachHit(t *testing.T) {
 	r.do(keys.SearchTopic, "NEEDLE")
 	r.expect("Search this topic", "deep needle", "a Needle in a notice")
 	r.do(keys.PickChoose)
-	r.expect("┃    deep needle", "hit 1 of 2")
+	r.expect("┃     deep needle", "hit 1 of 2")
 	if !strings.Contains(r.cells().Render(), r.Theme.Match.String()+"needle") {
 		t.Error("the hit is not lit")
 	}
