@@ -121,9 +121,15 @@ func TestClaudeHasASecondWayInAndIsNotWokenWhenCold(t *testing.T) {
 
 	ada.Press("C-o") // the transcript takes the place of the input box
 	ada.Expect("Showing detailed transcript")
-	room.Say("ソケットから")
-	if seen := ada.ExpectSeen("ソケットから"); !strings.Contains(seen.Prompt, bySocket) {
+	room.WriteFile("notes.txt", "the text of the notes")
+	room.Say("ソケットから ultracode, ultrathink and @notes.txt")
+	seen := ada.ExpectSeen("ソケットから")
+	if !strings.Contains(seen.Prompt, bySocket) {
 		t.Errorf("the post came as %q", seen.Prompt)
+	}
+	// Such a post is not escaped, since Claude Code obeys these only in what is typed.
+	if strings.Contains(seen.News, "keyword") || strings.Contains(seen.Conversation, "the text of the notes") {
+		t.Errorf("a keyword or a mention of a file was obeyed: %s", seen.News)
 	}
 	ada.Press("C-o")
 	ada.ExpectSettled()
