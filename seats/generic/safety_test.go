@@ -19,6 +19,8 @@ func TestPostsAreHeldFromWhatWouldRunThem(t *testing.T) {
 		"/bin/bash", "bash --norc -il", "bash --rcfile rc -o vi", "sh -s arg", "zsh-5.9 -f", "env A=1 fish", "docker exec -it box sh", "wsl.exe",
 		`C:\Windows\CMD.EXE /k`, "pwsh -NoLogo -ExecutionPolicy Bypass", "pwsh -NoExit -File a.ps1", "python3.13 -q", "python -i a.py", "node", "psql db",
 		"python3 -m code", "python -masyncio",
+		"ssh box", "ssh -tp 2222 -i key -oUser=aki box -A", "ssh -t box cd app && exec $SHELL -l", "mosh -p 60001 box", "mosh box -- fish",
+		"wsl.exe -d Ubuntu ~", "sudo -u dev -i", "su - dev",
 	} {
 		if !held(line, "", "> ") || held(line, "^> ", "> ") {
 			t.Errorf("%s: want it held until it has a ready pattern", line)
@@ -27,13 +29,15 @@ func TestPostsAreHeldFromWhatWouldRunThem(t *testing.T) {
 	for _, line := range []string{
 		"cat", "sh -c script", "bash -lic script", "bash -o pipefail run.sh -s", "python3 -u -m aider", "node cli.js -i", "cmd /C agent",
 		"pwsh agent.ps1", "env A=1 bash -c agent", "ssh box agent",
+		"ssh -tp 2222 -- box agent -v", "ssh -t box cd app; $SHELL -lc agent", "ssh -o RemoteCommand=agent box", "mosh box -- agent",
+		"wsl.exe -d Ubuntu -e agent", "sudo -u dev agent", "su -lc agent dev",
 	} {
 		if held(line, "", "> ") {
 			t.Errorf("%s is held", line)
 		}
 	}
 	for _, prompt := range []string{"aki@box:~/src$ ", "[root@box /]# ", "(venv) aki@mac src % ", "bash-5.2$ ", `PS C:\Users\aki> `, "$ ", "# ", "/ # ", "box% "} {
-		if !held("ssh box", "", prompt) {
+		if !held("ssh box ./start", "", prompt) {
 			t.Errorf("not held at %q", prompt)
 		}
 	}
@@ -45,7 +49,7 @@ func TestPostsAreHeldFromWhatWouldRunThem(t *testing.T) {
 }
 
 func TestAShellOutOfSightStaysHeldWhileItsCommandRuns(t *testing.T) {
-	a := start(t, seats.Launch{Path: "ssh", Account: config.Account{Args: []string{"box"}}})
+	a := start(t, seats.Launch{Path: "ssh", Account: config.Account{Args: []string{"box", "./start"}}})
 	a.Look(sightOf("aki@box:~$ ", time.Second))
 	a.Keys([]byte("sleep 60\r"))
 	if !a.Look(sightOf("aki@box:~$ sleep 60\r\n", time.Second)).Problem.Holds {

@@ -24,7 +24,7 @@ var (
 	// consoles run what is typed whatever their arguments are.
 	consoles = []string{"irb", "psql", "mysql", "sqlite", "gdb", "vi", "vim", "nvim"}
 	// wrappers run a command that is among their arguments.
-	wrappers = []string{"env", "sudo", "doas", "nice", "busybox", "winpty", "wsl", "ssh", "docker", "podman", "kubectl"}
+	wrappers = []string{"env", "sudo", "doas", "nice", "busybox", "winpty", "wsl", "ssh", "mosh", "docker", "podman", "kubectl"}
 	// valueOptions of shells and interpreters are followed by a word that is no script.
 	valueOptions = []string{"-o", "+o", "-O", "+O", "-C", "-W", "-X", "--rcfile", "--init-file", "--init-command", "--config", "--require"}
 
@@ -61,9 +61,11 @@ func runsItsInput(line []string) bool {
 	case name == "pwsh", name == "powershell":
 		runsFile := slices.ContainsFunc(args, func(arg string) bool { return strings.EqualFold(path.Ext(arg), ".ps1") })
 		return has("-noexit", "-") || !runsFile && !has("-c", "-command", "-f", "-file", "-e", "-ec", "-encodedcommand")
+	case opensShell(name, args):
+		return true
 	case slices.Contains(wrappers, name):
 		inner := slices.IndexFunc(args, func(arg string) bool { return runsItsInput([]string{arg}) })
-		return inner >= 0 && runsItsInput(args[inner:]) || name == "wsl" && len(args) == 0
+		return inner >= 0 && runsItsInput(args[inner:])
 	}
 	return slices.Contains(consoles, name)
 }
