@@ -63,19 +63,39 @@ func (in Inbox) find(id string) (inbox.Item, *room.Topic, error) {
 }
 
 // Answer posts the caller's text to whoever asked a question, and closes the question.
-// The first answer wins.
+// The first answer wins, and giving the same one again is no error.
 func (in Inbox) Answer(id, text string) (room.Post, error) { return in.answer(id, text, false) }
 
 func (in Inbox) answer(id, text string, fromPhone bool) (room.Post, error) {
-	item, topic, err := in.find(id)
+	topic, err := in.findQuestion(id)
 	if err != nil {
 		return room.Post{}, err
 	}
-	if item.Kind != inbox.Question {
-		return room.Post{}, i18n.Errorf("%s is no question, but an item of the kind %s", id, string(item.Kind))
-	}
 	defer in.session.svc.Inbox.Refresh()
 	return question.AnswerFrom(topic, id, text, fromPhone, func(draft room.Draft) (room.Result, error) { return in.session.Post(topic, draft) })
+}
+
+// recentTopics is how many topics are searched for a closed question. Its answer has made
+// its topic a recent one, and to open every log would take long.
+const recentTopics = 20
+
+// findQuestion returns the topic of a question, open or closed.
+func (in Inbox) findQuestion(id string) (*room.Topic, error) {
+	item, topic, err := in.find(id)
+	if err == nil && item.Kind != inbox.Question {
+		return nil, i18n.Errorf("%s is no question, but an item of the kind %s", id, string(item.Kind))
+	}
+	if err == nil || !in.session.Can(AnswerQuestions) {
+		return topic, err
+	}
+	topics := in.session.Topics()
+	slices.SortFunc(topics, func(a, b room.Info) int { return b.LastPost.Compare(a.LastPost) })
+	for _, info := range topics[:min(len(topics), recentTopics)] {
+		if topic, err := in.session.Topic(info.ID); err == nil && question.IsClosed(topic, id) {
+			return topic, nil
+		}
+	}
+	return nil, err
 }
 
 // Dismiss closes a question with no answer, or takes news of a seat off the list.

@@ -156,7 +156,10 @@ func (s supervised) questions() {
 		s.ada.ExpectOnce(text)
 	}
 	s.ada.Model.On("teal", model.Text("Painted. Shall I do the door too?"))
-	s.room.Run("answer", asked.ID, "teal")
+	if first := s.room.Run("answer", asked.ID, "teal"); s.room.Run("answer", asked.ID, "teal") != first {
+		s.t.Error("the same answer was posted twice")
+	}
+	expectComplaint(s.t, s.room.Try("answer", asked.ID, "crimson"), 1, "has answered it")
 	expectItem(s.t, s.room, "finished", "the door too?")
 	if status := s.room.Run("status"); !strings.Contains(status, "asks in its pane") {
 		s.t.Errorf("the status is:\n%s", status)

@@ -195,6 +195,12 @@ func AnswerFrom(topic *room.Topic, id, text string, phone bool, post func(room.D
 	return answer, err
 }
 
+// IsClosed reports whether a topic had a question with this id, and has closed it.
+func IsClosed(topic *room.Topic, id string) (isClosed bool) {
+	_ = topics.Read(topic, func(s *state) { _, isClosed = s.closed[id] }) // one that cannot be read has none
+	return isClosed
+}
+
 // AnswerID returns the id of the post that answers a question.
 func AnswerID(id string) string { return "answer-" + id }
 
