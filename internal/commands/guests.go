@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"pullcept/internal/actions"
+	"pullcept/internal/i18n"
+	"pullcept/room"
 )
 
 type inviteCmd struct {
@@ -87,6 +89,10 @@ func (cmd *mcpCmd) Run(c *Call) error {
 	agent, err := c.Session.Visit(cmd.Name)
 	if err != nil {
 		return err
+	}
+	// It is only a warning, since set-ups have the name already. The role tells its posts from notices.
+	if room.SameName(cmd.Name, room.App().Name) {
+		c.Warn(i18n.Errorf("%s would be taken for someone else; choose another name", cmd.Name))
 	}
 	topic, err := c.ensureTopic(cmd.Topic)
 	if err != nil {

@@ -145,6 +145,11 @@ func TestATokenDecidesNameRoleAndTopic(t *testing.T) {
 	}
 }
 
+func TestAnOutsideAgentWithOurOwnNameIsWarned(t *testing.T) {
+	t.Parallel()
+	expectComplaint(t, e2e.Start(t).Pipe("", "mcp", "--name", "pullcept"), 0, "taken for someone else")
+}
+
 func TestAnOutsideAgentJoinsByStdioAndIsAsked(t *testing.T) {
 	t.Parallel()
 	h := e2e.Start(t)
