@@ -18,7 +18,11 @@ func TestOpencodeAndCopilotAreBriefedStoppedBilledAndFollowed(t *testing.T) {
 		t.Run(kind.cli, func(t *testing.T) {
 			t.Parallel()
 			room := e2e.Start(t)
-			ada := room.Agent(kind.cli, "Ada", e2e.Setup{Flags: []string{"--brief", "You mind the garden."}}).Start()
+			ada := room.Agent(kind.cli, "Ada", e2e.Setup{Flags: []string{"--brief", "You mind the garden."}})
+			if kind.cli == "opencode" { // as after its first run
+				room.WriteFile(filepath.Join(ada.Home, ".config/opencode/node_modules/@opencode-ai/plugin/package.json"), "{}")
+			}
+			ada.Start()
 			file := map[string]string{kind.pathKey: filepath.Join(room.Work, "seeds.txt"), kind.textKey: "radish\n"}
 			ada.Model.On("list the seeds", model.Tool(kind.writeTool, file), model.Text("Listed. Shall I sow them?"))
 			room.Say("list the seeds")
@@ -37,6 +41,14 @@ func TestOpencodeAndCopilotAreBriefedStoppedBilledAndFollowed(t *testing.T) {
 				room.JSON(&bill, "usage", "--json")
 				return len(bill) == 1 && bill[0].Input == 2000
 			})
+
+			if kind.cli == "opencode" {
+				ada.Model.On("your password", model.Shell(`echo "password=[$OPENCODE_SERVER_PASSWORD]"`))
+				room.Say("your password")
+				room.Run("approve", room.ExpectApproval("PASSWORD").ID)
+				ada.ExpectResult("password=[]")
+				ada.ExpectSettled()
+			}
 
 			s := supervised{t, room, ada, kind.cli}
 			s.stopBeforeTheCommit()

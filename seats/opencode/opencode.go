@@ -9,6 +9,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"path/filepath"
@@ -52,10 +53,14 @@ const (
 var roomSettings = fmt.Sprintf(`{"mcp":{%[1]q:{"type":"remote","url":"{env:PULLCEPT_MCP_URL}","oauth":false,`+
 	`"headers":{"Authorization":"Bearer {env:PULLCEPT_TOKEN}"}}},"permission":{"%[1]s_*":"allow"}}`, seats.ServerName)
 
+// settingsWithPlugin are roomSettings, and our plugin.
+var settingsWithPlugin = strings.TrimSuffix(roomSettings, "}") + `,"plugin":["{env:` + pluginVariable + `}"]}`
+
 type adapter struct {
 	seats.Base
 	seats.Launch
 	launched time.Time
+	settings string // roomSettings or settingsWithPlugin
 	// api is set by Prepare. ctx ends with Close.
 	api    client
 	ctx    context.Context
@@ -95,6 +100,10 @@ func newAdapter(launch seats.Launch) (seats.Adapter, error) {
 		Launch: launch, launched: time.Now(), children: map[string]bool{},
 		cards: map[string]context.CancelFunc{}, questions: map[string]bool{}, inputs: map[string]json.RawMessage{},
 	}
+	a.settings = roomSettings
+	if a.hasPluginAPI() {
+		a.settings = settingsWithPlugin
+	}
 	a.lastPrompt = a.launched.UnixMilli()
 	a.ctx, a.cancel = context.WithCancel(context.Background())
 	if !launch.Fresh {
@@ -112,8 +121,8 @@ func (a *adapter) Plan() (seats.Plan, error) {
 	}
 	plan.Args = append(plan.Args, a.Account.Args...)
 	switch own := vterm.Getenv(a.Env, settingsVariable); {
-	case own == "" || own == roomSettings: // the host may have been started from a seat
-		plan.Env = []string{settingsVariable + "=" + roomSettings}
+	case own == "", own == roomSettings, own == settingsWithPlugin: // the host may have been started from a seat
+		plan.Env = []string{settingsVariable + "=" + a.settings}
 	case vterm.Getenv(a.Env, settingsFileVariable) == "":
 		plan.Env = []string{settingsFileVariable + "=" + a.settingsPath()}
 	default:
@@ -136,8 +145,8 @@ func (a *adapter) Prepare(ctx context.Context, plan *seats.Plan) error {
 	host, port, _ := strings.Cut(address, ":")
 	a.api = client{url: "http://" + address, password: rand.Text()}
 	plan.Args = append([]string{"--hostname", host, "--port", port}, plan.Args...)
-	plan.Env = append(plan.Env, "OPENCODE_SERVER_USERNAME="+username, "OPENCODE_SERVER_PASSWORD="+a.api.password)
-	return disk.WriteFile(a.settingsPath(), []byte(roomSettings))
+	plan.Env = append(plan.Env, "OPENCODE_SERVER_USERNAME="+username, "OPENCODE_SERVER_PASSWORD="+a.api.password, pluginVariable+"="+a.pluginURL())
+	return errors.Join(disk.WriteFile(a.pluginPath(), plugin), disk.WriteFile(a.settingsPath(), []byte(a.settings)))
 }
 
 func (a *adapter) Close() { a.cancel() }
