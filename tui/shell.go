@@ -1,9 +1,12 @@
 package tui
 
 import (
+	"cmp"
+
 	tea "charm.land/bubbletea/v2"
 
 	"pullcept/internal/actions"
+	"pullcept/internal/i18n"
 	"pullcept/tui/dialog"
 	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
@@ -22,15 +25,19 @@ func (ts *terminals) commands() ui.Commands {
 	}
 }
 
-// openShell opens the user's shell in the folder of the seat or pane that has the keyboard.
+// openShell opens the user's shell in the folder of the seat or pane that has the
+// keyboard, or else of the topic's project.
 func (ts *terminals) openShell() tea.Cmd {
-	if seat, ok := ts.seats.focused(); ok {
+	seat, inSeat := ts.seats.focused()
+	switch t := ts.focused(); {
+	case seat.Machine != "":
+		return ts.Fail(i18n.Errorf("that seat's folder is on %s; open a pane here, and connect from it", seat.Machine))
+	case inSeat:
 		return ts.openShellIn(seat.Dir)
-	}
-	if t := ts.focused(); t != nil && t.pane.Shell {
+	case t != nil && t.pane.Shell:
 		return ts.openShellIn(t.program.Dir)
 	}
-	return ts.openShellIn(ts.Dir)
+	return ts.openShellIn(cmp.Or(ts.ProjectDir(), ts.Dir))
 }
 
 // openShellIn is Env.OpenShell. It waits for the shell to start, so that the keys
@@ -40,7 +47,7 @@ func (ts *terminals) openShellIn(dir string) tea.Cmd {
 		return nil
 	}
 	options := actions.PaneOptions{Dir: dir}
-	opened, err := ensureTopic(ts.Env)
+	opened, err := ts.EnsureTopic()
 	if err != nil {
 		return ts.Fail(err)
 	}

@@ -153,7 +153,7 @@ func (t *teamOffer) askForTrust(found foundTeam) tea.Cmd {
 
 // start seats the accounts, which are found off the screen's lock, in the open topic.
 func (t *teamOffer) start(in project.Project, accounts func() ([]config.Account, error)) tea.Cmd {
-	opened, err := ensureTopic(t.Env)
+	opened, err := t.EnsureTopic()
 	if err != nil {
 		return t.Fail(err)
 	}

@@ -107,13 +107,10 @@ func (f *form) setAfter(typed string) error {
 // save shows the form again if it is refused, so that nothing typed is lost.
 func (f *form) save() tea.Cmd {
 	env := f.env
-	var opened tea.Cmd
-	if env.Topic == nil {
-		topic, err := env.Session.NewTopic("")
-		if err != nil {
-			return env.Fail(err)
-		}
-		opened = env.OpenTopic(topic.ID())
+	opened, err := env.EnsureTopic()
+	if err != nil {
+		f.show()
+		return env.Fail(err)
 	}
 	topic, all := env.Topic, env.Session.Tasks(env.Topic)
 	return tea.Batch(opened, func() tea.Msg {

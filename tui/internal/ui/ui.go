@@ -81,6 +81,18 @@ func (e *Env) TopicID() string {
 	return e.Topic.ID()
 }
 
+// EnsureTopic makes the open topic, in the screen's project, if this is its first use.
+func (e *Env) EnsureTopic() (opened tea.Cmd, err error) {
+	if e.Topic != nil {
+		return nil, nil
+	}
+	topic, err := e.Session.Projects().NewTopicHere()
+	if err != nil {
+		return nil, err
+	}
+	return e.OpenTopic(topic.ID()), nil
+}
+
 // ProjectDir returns the folder of the open topic's project, or "".
 func (e *Env) ProjectDir() string {
 	if e.Topic == nil {

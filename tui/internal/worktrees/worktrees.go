@@ -9,7 +9,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"pullcept/internal/actions"
-	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 	"pullcept/room"
 	"pullcept/seats"
@@ -80,32 +79,27 @@ func (v view) menu(w actions.Worktree) tea.Cmd {
 	return v.Show(dialog.Menu(v.Look, room.OneLine(w.Branch), room.OneLine(w.Dir), items...))
 }
 
-// topicFor returns the open topic, else the worktree's own, else a new one, and the command that opens it.
-func (v view) topicFor(w actions.Worktree) (*room.Topic, tea.Cmd, error) {
-	if v.Topic != nil {
-		return v.Topic, nil, nil
+// openTopicFor opens the worktree's own topic if none is open, or else a new one.
+func (v view) openTopicFor(w actions.Worktree) (opened tea.Cmd, err error) {
+	if v.Topic == nil && w.Owner.Topic != "" {
+		opened = v.OpenTopic(w.Owner.Topic)
 	}
-	topic, err := v.Session.Topic(w.Owner.Topic)
-	if err != nil {
-		topic, err = v.Session.NewTopic("")
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	return topic, v.OpenTopic(topic.ID()), nil
+	made, err := v.EnsureTopic()
+	return tea.Batch(opened, made), err
 }
 
 // chooseAccount offers the accounts that could be seated in the open topic, and are not running there.
 func (v view) chooseAccount(w actions.Worktree) tea.Cmd {
-	topic, opened, err := v.topicFor(w)
+	opened, err := v.openTopicFor(w)
 	if err != nil {
 		return v.Fail(err)
 	}
+	topic := v.Topic
 	var items []picker.Item
 	for _, account := range v.Session.Config().Accounts() {
 		seat, seated := v.Seat(account.ID)
 		isRunning := seated && seat.State != seats.Exited
-		if isOffered(account, topic) && !isRunning {
+		if account.IsSeat() && v.CanSit(account) && !isRunning {
 			items = append(items, picker.Item{Label: account.Name, Detail: account.Kind, Value: account.ID})
 		}
 	}
@@ -124,10 +118,6 @@ func (v view) chooseAccount(w actions.Worktree) tea.Cmd {
 		})
 	}))
 	return opened
-}
-
-func isOffered(account config.Account, topic *room.Topic) bool {
-	return account.IsSeat() && (account.Project == "" || account.Project == topic.Info().Dir)
 }
 
 // discard names the work that would be lost. It only forces the removal if there was some.
