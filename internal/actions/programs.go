@@ -3,8 +3,10 @@ package actions
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
+	"pullcept/internal/i18n"
 	"pullcept/room"
 	"pullcept/room/agent"
 	"pullcept/seats"
@@ -129,4 +131,29 @@ func (p Programs) StopSeat(topicID, accountID string) error {
 	}
 	seat.Stop()
 	return nil
+}
+
+// Where says in English where an account's seat works, for the status tool.
+func (p Programs) Where(topicID, accountID string) string {
+	seat := p.svc.Seats.Seat(topicID, accountID)
+	if seat == nil {
+		return ""
+	}
+	s := seat.Status()
+	if s.Machine != "" && s.Dir != "" {
+		s.Dir += " on the machine " + s.Machine
+	}
+	switch {
+	case s.Dir == "":
+		return ""
+	case s.Branch == "":
+		return "folder " + s.Dir
+	}
+	text := fmt.Sprintf("branch %s, %d ahead of its base, %d behind", s.Branch, s.Ahead, s.Behind)
+	work := seats.Status{Uncommitted: s.Uncommitted, Conflict: s.Conflict}.DescribeWork(i18n.New("en"))
+	text = strings.Join(append([]string{text}, work...), ", ")
+	if s.In != "" {
+		text += ", in the worktree of " + s.In
+	}
+	return text + "; folder " + s.Dir
 }

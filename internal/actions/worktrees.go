@@ -3,7 +3,6 @@ package actions
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -117,29 +116,4 @@ func (s Worktrees) Remove(ctx context.Context, ref string, force bool) error {
 		return err
 	}
 	return s.svc.Seats.RemoveWorktree(ctx, tree, force)
-}
-
-// Where says in English where an account's seat works, for the status tool.
-func (p Programs) Where(topicID, accountID string) string {
-	seat := p.svc.Seats.Seat(topicID, accountID)
-	if seat == nil {
-		return ""
-	}
-	s := seat.Status()
-	if s.Machine != "" && s.Dir != "" {
-		s.Dir += " on the machine " + s.Machine
-	}
-	switch {
-	case s.Dir == "":
-		return ""
-	case s.Branch == "":
-		return "folder " + s.Dir
-	}
-	text := fmt.Sprintf("branch %s, %d ahead of its base, %d behind", s.Branch, s.Ahead, s.Behind)
-	work := seats.Status{Uncommitted: s.Uncommitted, Conflict: s.Conflict}.DescribeWork(i18n.New("en"))
-	text = strings.Join(append([]string{text}, work...), ", ")
-	if s.In != "" {
-		text += ", in the worktree of " + s.In
-	}
-	return text + "; folder " + s.Dir
 }

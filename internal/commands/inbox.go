@@ -30,10 +30,7 @@ func (cmd *inboxListCmd) Run(c *Call) error {
 		}
 		return c.JSON(list)
 	}
-	titles := map[string]string{}
-	for _, info := range c.Session.Topics() {
-		titles[info.ID] = info.Title
-	}
+	titles := c.topicTitles()
 	for _, item := range items {
 		lines := []string{room.OneLine(fmt.Sprintf("%s %s %s (%s)", item.ID, item.Kind, item.Name, titles[item.Topic]))}
 		lines = append(lines, strings.Split(room.Plain(item.Text.In(c.reader())), "\n")...)

@@ -91,7 +91,8 @@ func (a Account) clone() Account {
 }
 
 // SameName reports whether two names are one, apart from letter case, the kind of
-// their spaces and the way that their accents are composed.
+// their spaces and the way that their accents are composed. It finds an account by its
+// name. room.SameName is wider: it also matches names that only look alike.
 func SameName(a, b string) bool { return strings.EqualFold(normalizeName(a), normalizeName(b)) }
 
 // normalizeName gives a name the spelling that someone who mentions it would type.

@@ -76,10 +76,7 @@ func New(path string, rooms *room.Store, manager *seats.Manager, sources ...Sour
 
 // Run keeps Items up to date until ctx ends.
 func (in *Inbox) Run(ctx context.Context) {
-	_ = wake.Until(ctx, wake.Any(in.rooms.Watch, in.seats.Watch), func() (bool, error) {
-		in.Refresh()
-		return false, nil
-	})
+	wake.Each(ctx, wake.Any(in.rooms.Watch, in.seats.Watch), in.Refresh)
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.logged.save()

@@ -78,13 +78,8 @@ func Compose(tr i18n.Translator, comments []Comment, files []*File) string {
 // backticks returns a run that text does not hold, so that no code can end its quote
 // and be read as the reviewer's words.
 func backticks(text string, atLeast int) string {
-	run := 0
-	for _, r := range text {
-		run++
-		if r != '`' {
-			run = 0
-		}
-		atLeast = max(atLeast, run+1)
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		atLeast = max(atLeast, len(run)+1)
 	}
 	return strings.Repeat("`", atLeast)
 }

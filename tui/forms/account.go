@@ -58,6 +58,16 @@ func Account(env Env, id string) *Form {
 	return newAccountForm(f, env.Tr.T("Account: %s", d.Name), d).Form
 }
 
+// CopyAccount is the form for a new account that starts as a copy of the one with this id.
+func CopyAccount(env Env, id string) *Form {
+	f := newForm(env)
+	d, err := env.Session.Accounts().CopyOf(id)
+	if err != nil {
+		return f.errorPage(env.Tr.T("New account"), err)
+	}
+	return newAccountForm(f, env.Tr.T("New account"), d).Form
+}
+
 // DeleteAccount asks whether to delete the account with this id.
 func DeleteAccount(env Env, id string) *Form {
 	f := newForm(env)

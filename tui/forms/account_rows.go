@@ -181,11 +181,8 @@ func (a *accountForm) launchRows() []*row {
 				d.Env, err = config.ParseMaskedEnv(text, a.secrets)
 				return err
 			}),
-		a.add(fieldRow("via", tr.T("Machine"), tr.T("A command that reaches another machine, such as ssh box. Empty is this one."), via), a.isSeat,
-			func(d *draft, text string) error {
-				d.Via = text
-				return nil
-			}),
+		a.bind(fieldRow("via", tr.T("Machine"), tr.T("A command that reaches another machine, such as ssh box. Empty is this one."), via), a.isSeat,
+			func(d *draft) *string { return &d.Via }),
 	}
 }
 

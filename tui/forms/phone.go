@@ -9,7 +9,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"pullcept/internal/config"
-	"pullcept/internal/event"
 	"pullcept/internal/push"
 	"pullcept/tui/theme"
 )
@@ -77,7 +76,7 @@ func (p phonePages) showAddress(status push.Status) {
 	tr, phone := p.env.Tr, p.env.Session.Phone()
 	rows := []*row{p.textRow(tr.T("Subscribe to this address in the ntfy app, and keep it secret.")), p.textRow(status.URL)}
 	for _, problem := range status.Problems {
-		rows = append(rows, p.warningRow(problem.In(event.Reader{Translator: tr})))
+		rows = append(rows, p.warningRow(problem.In(p.env.reader())))
 	}
 	sent := p.textRow(tr.T("A test message was sent."))
 	wasSent := false

@@ -42,13 +42,3 @@ func Project(env Env, topic room.Info) *Form {
 	f.push(&page{title: tr.T("Project"), rows: []*row{dir, base}, buttons: []*row{button(tr.T("Save"), save), button(tr.T("Close"), f.back)}})
 	return f
 }
-
-// CopyAccount is the form for a new account that starts as a copy of the one with this id.
-func CopyAccount(env Env, id string) *Form {
-	f := newForm(env)
-	d, err := env.Session.Accounts().CopyOf(id)
-	if err != nil {
-		return f.errorPage(env.Tr.T("New account"), err)
-	}
-	return newAccountForm(f, env.Tr.T("New account"), d).Form
-}
