@@ -114,7 +114,7 @@ func TestCardNeverTakesATypistsKeys(t *testing.T) {
 	ada.Model.On("make it", model.Shell("touch made-by-ada"))
 	ada.Start()
 	s := h.Attach(200, 50)
-	s.Expect(emptyComposer, "ctx")
+	s.Expect(emptyComposer, "idle")
 	bells := s.Snapshot().Bells
 
 	h.Say("make it")

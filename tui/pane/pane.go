@@ -193,12 +193,12 @@ func (p *Pane) Cursor() tty.Cursor {
 }
 
 // titleNote is what the right end of the title says.
-func (p *Pane) titleNote(tile uv.Rectangle) string {
+func (p *Pane) titleNote(tile uv.Rectangle) theme.Span {
 	if p.copy != nil {
-		return p.copy.titleNote()
+		return theme.Span{Text: " " + p.copy.titleNote() + " ", Style: p.look.Match}
 	}
 	if cols, rows := p.term.Size(); cols != tile.Dx() || rows != Body(tile).Dy() {
-		return fmt.Sprintf("%d×%d", cols, rows)
+		return theme.Span{Text: fmt.Sprintf(" %d×%d ", cols, rows), Style: p.look.Muted}
 	}
-	return ""
+	return theme.Span{}
 }

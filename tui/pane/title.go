@@ -3,9 +3,11 @@ package pane
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/colorprofile"
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/seats"
@@ -39,36 +41,43 @@ func DrawTitle(scr uv.Screen, l *look.Look, tile uv.Rectangle, tabs []Tab, focus
 	y, end := tile.Min.Y, tile.Max.X
 	theme.Put(scr, tile.Min.X, y, end, strings.Repeat(rule, tile.Dx()), theme.Over(style, surface))
 
+	shown := max(slices.IndexFunc(tabs, func(t Tab) bool { return t.Shown }), 0)
+	var note theme.Span
+	room := tile.Dx() // for the tabs
+	if p := tabs[shown].Pane; p != nil {
+		note = p.titleNote(tile)
+		if p.copy != nil { // keys mean something else now, which matters more than the other tabs
+			room -= theme.Width(note.Text) + 1
+		}
+	}
 	var lines []theme.Line
-	width, shown := 0, 0
+	width := 0
 	for detail := full; detail <= bare; detail++ {
 		lines, width = lines[:0], 0
 		for i, tab := range tabs {
 			lines = append(lines, tab.line(l, focused, detail))
 			width += lines[i].Width() + 1
-			if tab.Shown {
-				shown = i
-			}
 		}
-		if width < tile.Dx() {
+		if width < room {
 			break
 		}
 	}
 	first := 0
-	for ; first < shown && width >= tile.Dx(); first++ {
+	for ; first < shown && width >= room; first++ {
 		width -= lines[first].Width() + 1
 	}
 	var labels []Label
 	x := tile.Min.X
 	for i := first; i < len(tabs) && x+1 < end; i++ {
 		from := x + 1
+		if i > shown && room < tile.Dx() && from+lines[i].Width() >= tile.Min.X+room {
+			break
+		}
 		x = lines[i].Truncate(end-from).DrawOn(scr, from, y, end, surface)
 		labels = append(labels, Label{tabs[i], uv.Rect(from, y, x-from, 1)})
 	}
-	if p := tabs[shown].Pane; p != nil {
-		if note := " " + p.titleNote(tile) + " "; note != "  " && x+theme.Width(note)+2 <= end {
-			theme.Put(scr, end-1-theme.Width(note), y, end, note, theme.Over(l.Muted, surface))
-		}
+	if at := end - 1 - theme.Width(note.Text); at > x {
+		theme.Line{note}.DrawOn(scr, at, y, end, surface)
 	}
 	return labels
 }
@@ -81,29 +90,23 @@ const (
 	bare         // only the tab shown has a name
 )
 
-// styles returns those of a tab's number and name. A tab that is shown is a solid label: in
+// style returns that of a tab's number and name. A tab that is shown is a solid label: in
 // its seat's colour, or the accent if it has the focus. Without colour only the focus is solid.
-func (t Tab) styles(l *look.Look, focused bool) (number, name uv.Style) {
+func (t Tab) style(l *look.Look, focused bool) (style uv.Style, solid bool) {
 	isSeat := t.Pane != nil && !t.Pane.Shell
-	name = l.Muted
-	if isSeat {
-		name = l.Speaker(t.Pane.Status.Name, t.Pane.Hue)
-	}
 	switch {
+	case !t.Shown && isSeat:
+		return l.Speaker(t.Pane.Status.Name, t.Pane.Hue), false
 	case !t.Shown:
-		return l.Muted, name
+		return l.Muted, false
 	case focused:
-		return l.Pill, l.Pill
-	case l.Chip.Bg == nil && isSeat:
-		name = theme.Bold(name)
-	case l.Chip.Bg == nil:
-		name = l.Title
-	case isSeat:
-		name = l.Badge(t.Pane.Status.Name, "", t.Pane.Hue).Style
-	default:
-		name = theme.Bold(l.Chip)
+		return l.Pill, true
+	case isSeat && l.Profile >= colorprofile.ANSI:
+		return l.Badge(t.Pane.Status.Name, "", t.Pane.Hue).Style, true
+	case l.Profile >= colorprofile.ANSI256:
+		return theme.Bold(l.Chip), true
 	}
-	return name, name
+	return l.Title, false
 }
 
 func (t Tab) line(l *look.Look, focused bool, detail int) theme.Line {
@@ -111,8 +114,8 @@ func (t Tab) line(l *look.Look, focused bool, detail int) theme.Line {
 	if t.Pane != nil {
 		name = t.Pane.Status.Name
 	}
-	number, style := t.styles(l, focused)
-	line := theme.Line{{Text: fmt.Sprintf(" %d ", t.Number), Style: number}}
+	style, solid := t.style(l, focused)
+	line := theme.Line{{Text: fmt.Sprintf(" %d ", t.Number), Style: style}}
 	if t.Shown || detail < bare {
 		line = append(line, theme.Span{Text: theme.Truncate(name, 20) + " ", Style: style})
 	}
@@ -120,7 +123,7 @@ func (t Tab) line(l *look.Look, focused bool, detail int) theme.Line {
 		return line
 	}
 	space := theme.Span{Text: " "}
-	if t.Shown && (focused || style.Bg != nil) {
+	if solid {
 		line = append(line, space)
 	}
 	sign, words := l.State(t.Pane.Status)
@@ -128,7 +131,7 @@ func (t Tab) line(l *look.Look, focused bool, detail int) theme.Line {
 	if t.Shown && detail <= brief {
 		line = append(line, words, space)
 	}
-	if held := l.Held(t.Pane.Status); t.Shown && detail == full && held != "" {
+	if held := l.Held(t.Pane.Status); t.Shown && detail == full && held != "" && t.Pane.Status.Held != seats.HeldMention {
 		line = append(line, theme.Span{Text: "· " + held + " ", Style: l.Warn})
 	}
 	return line

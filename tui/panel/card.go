@@ -171,8 +171,14 @@ func (c *Card) footer(width int, focused bool) []theme.Line {
 	if q, ok := c.Question(); ok {
 		deny, readOn, all = l.Hint(keys.DismissQuestion), l.Tr.T("read on to answer"), questionHints(l, q)
 	}
-	answers := l.HintLine(all, 4*width).Wrap(width)
-	if !c.HideAllow {
+	var phrases []theme.Line
+	for _, hint := range all {
+		if hint.Key != "" {
+			phrases = append(phrases, l.HintLine([]look.Hint{hint}, 4*width))
+		}
+	}
+	answers := theme.Flow(phrases, width)
+	if !c.HideAllow || len(answers) == 0 {
 		return answers
 	}
 	var hints []look.Hint

@@ -171,7 +171,11 @@ func (p *People) row(r Person, width int, spacious bool) []theme.Line {
 	}
 	if s := r.Seat; s != nil {
 		say(l.Problem(*s), l.Warn)
-		say(l.Held(*s), l.Warn)
+		if s.Held != seats.HeldMention {
+			say(l.Held(*s), l.Warn)
+		} else if s.Pending > 0 { // as its account asks, so no warning
+			say(l.Tr.T("%d unread", s.Pending), l.Muted)
+		}
 		if s.Machine != "" {
 			say(l.Tr.T("runs on %s", s.Machine), l.Muted)
 		}
@@ -201,7 +205,7 @@ func (p *People) row(r Person, width int, spacious bool) []theme.Line {
 		}
 		say(r.Landing, l.Accent)
 		if r.Metered && (p.unfolded[r.Key] || (spacious && s.State != seats.Exited)) {
-			below = append(below, usage(l, s.Usage, inner)...)
+			below = append(below, usage(l, s.Usage, inner, p.unfolded[r.Key])...)
 		}
 	}
 	if p.unfolded[r.Key] {

@@ -3,6 +3,7 @@ package panel
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"pullcept/internal/config"
 	"pullcept/seats"
@@ -12,10 +13,10 @@ import (
 
 // How much the strip says, from most to least.
 const (
-	allStates    = iota // every state in words
-	troubles            // words only for a seat in trouble
-	names               // states as signs
-	marksAndSign        // no names
+	allStates = iota // every state in words
+	troubles         // words only for a seat in trouble
+	names            // states as signs
+	marksOnly        // no names
 )
 
 // Strip returns the others who are here as one line, for a screen that does not show the
@@ -27,14 +28,23 @@ func (p *People) Strip(width int) theme.Line {
 			others = append(others, r)
 		}
 	}
-	for detail := allStates; detail <= marksAndSign; detail++ {
+	for detail := allStates; detail <= marksOnly; detail++ {
 		if line := p.strip(others, detail); line.Width() <= width {
 			return line
 		}
 	}
+	var troubled, well []Person // the well are left out first
+	for _, r := range others {
+		if r.Seat != nil && trouble(p.look, *r.Seat).Text != "" {
+			troubled = append(troubled, r)
+		} else {
+			well = append(well, r)
+		}
+	}
+	others = slices.Concat(troubled, well)
 	for shown := min(len(others)-1, width); shown > 0; shown-- {
 		more := theme.Span{Text: fmt.Sprintf("+%d ", len(others)-shown), Style: p.look.Muted}
-		if line := append(p.strip(others[:shown], marksAndSign), more); line.Width() <= width {
+		if line := append(p.strip(others[:shown], marksOnly), more); line.Width() <= width {
 			return line
 		}
 	}
@@ -46,7 +56,7 @@ func (p *People) strip(rows []Person, detail int) (line theme.Line) {
 	for _, r := range rows {
 		badge, name := p.badgeAndName(r)
 		line = append(line, badge, space)
-		if detail < marksAndSign {
+		if detail < marksOnly {
 			line = append(line, name, space)
 		}
 		if r.Seat == nil {
@@ -54,7 +64,7 @@ func (p *People) strip(rows []Person, detail int) (line theme.Line) {
 		}
 		sign, words := l.State(*r.Seat)
 		line = append(line, sign, space)
-		switch trouble := trouble(l, *r.Seat, words); {
+		switch trouble := trouble(l, *r.Seat); {
 		case detail <= troubles && trouble.Text != "":
 			line = append(line, trouble, space)
 		case detail == allStates:
@@ -64,12 +74,15 @@ func (p *People) strip(rows []Person, detail int) (line theme.Line) {
 	return line
 }
 
-// trouble says what keeps a seat from its work, if anything does. state is the seat's in words.
-func trouble(l *look.Look, s seats.Status, state theme.Span) theme.Span {
+// trouble says what keeps a seat from its work, if anything does.
+func trouble(l *look.Look, s seats.Status) theme.Span {
+	_, state := l.State(s)
+	stuck := s.State == seats.Asking || s.State == seats.Limited || s.State == seats.Cold
+	died := s.State == seats.Exited && !s.Stopped
 	switch {
 	case l.Problem(s) != "":
 		return theme.Span{Text: l.Problem(s), Style: l.Warn}
-	case s.State == seats.Asking, s.State == seats.Limited, s.State == seats.Cold, state.Style == l.Bad:
+	case stuck, died, s.AsksInPane(), !s.Problem.Code.IsWarning():
 		return state
 	case look.NeedsPerson(s):
 		return theme.Span{Text: cmp.Or(l.Held(s), state.Text), Style: l.Warn}

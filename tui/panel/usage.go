@@ -15,10 +15,17 @@ import (
 // missing stands for a figure that was never reported, which is not 0.
 const missing = "–"
 
-func usage(l *look.Look, u seats.Usage, width int) []theme.Line {
-	lines := []theme.Line{
-		{{Text: cmp.Or(u.Model, missing) + " · " + cmp.Or(u.Effort, missing), Style: l.Muted}},
-		meter(l, l.Tr.T("ctx"), u.Context, time.Time{}, width),
+// usage writes a seat's figures. Those that are missing are left out, unless showMissing is set.
+func usage(l *look.Look, u seats.Usage, width int, showMissing bool) (lines []theme.Line) {
+	model := strings.Trim(u.Model+" · "+u.Effort, " ·")
+	if showMissing {
+		model = cmp.Or(u.Model, missing) + " · " + cmp.Or(u.Effort, missing)
+	}
+	if model != "" {
+		lines = append(lines, theme.Line{{Text: model, Style: l.Muted}})
+	}
+	if u.Context != nil || showMissing {
+		lines = append(lines, meter(l, l.Tr.T("ctx"), u.Context, time.Time{}, width))
 	}
 	// Only some CLIs have these allowances, and only with a subscription.
 	if w := u.FiveHour; w != nil {

@@ -82,6 +82,16 @@ func TestWrap(t *testing.T) {
 	}
 }
 
+func TestFlowKeepsPhrasesWhole(t *testing.T) {
+	var got []string
+	for _, row := range Flow([]Line{{{Text: "a b"}}, {{Text: "c"}}, {{Text: "○ みどり"}}, {{Text: "far too long"}}}, 10) {
+		got = append(got, row.String())
+	}
+	if want := []string{"a b  c", "○ みどり", "far too", "long"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestPutDropsControlsAndStopsBeforeTheEdge(t *testing.T) {
 	scr := uv.NewScreenBuffer(10, 1)
 	if x := Put(scr, 0, 0, 6, "a\x1b\u009b\u202e\t日本語", uv.Style{}); x != 6 || strings.TrimSpace(scr.String()) != "a 日本" {

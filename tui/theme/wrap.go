@@ -87,6 +87,20 @@ func Wrap(text string, width int) []string {
 	return rows
 }
 
+// Flow sets phrases two spaces apart in rows of at most width cells. Only a phrase that
+// is wider than a row is broken.
+func Flow(phrases []Line, width int) (rows []Line) {
+	gap := Line{{Text: "  "}}
+	for _, phrase := range phrases {
+		if last := len(rows) - 1; last >= 0 && rows[last].Width()+gap.Width()+phrase.Width() <= width {
+			rows[last] = slices.Concat(rows[last], gap, phrase)
+		} else {
+			rows = append(rows, phrase.Wrap(width)...)
+		}
+	}
+	return rows
+}
+
 // Slice returns the part of the line between two byte offsets of its text.
 func (l Line) Slice(from, to int) Line {
 	var part Line

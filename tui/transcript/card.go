@@ -24,7 +24,11 @@ func (m *Model) card(e *entry, text string, width int) []markdown.Row {
 	}
 	width = max(width-theme.Width(bar.Text), 2)
 	title, body, hasBody := strings.Cut(text, "\n")
-	lines := theme.Line{{Text: title, Style: theme.Bold(bar.Style)}, {Text: "  " + clock(e.when), Style: t.Muted}}.Wrap(width)
+	lines := theme.Line{{Text: title, Style: theme.Bold(bar.Style)}}.Wrap(width)
+	last, stamp := &lines[len(lines)-1], theme.Span{Text: "  " + clock(e.when), Style: t.Muted}
+	if last.Width()+len(stamp.Text) <= width { // on a row of its own it would part the title from the body
+		*last = append(*last, stamp)
+	}
 	if hasBody {
 		for _, row := range theme.Wrap(body, width) {
 			lines = append(lines, theme.Line{{Text: row, Style: t.Text}})

@@ -15,7 +15,7 @@ import (
 func (m *Model) marks(i int) []theme.Line {
 	p, t := m.blocks[i].Post, m.theme
 	by := map[seats.Mark][]string{}
-	var absent []string
+	var absent, unread []string
 	if p.Pos >= m.opened { // an older post may well have been read by someone who has left since
 		absent = slices.Clone(p.To)
 	}
@@ -28,7 +28,9 @@ func (m *Model) marks(i int) []theme.Line {
 			continue
 		}
 		mark, ended := seat.Mark(p), status.State == seats.Exited
-		if mark != seats.NotOwed || !ended && p.Addresses(status.Name) {
+		if mark == seats.Waiting && status.Held == seats.HeldMention { // as its account asks, so no warning
+			unread = append(unread, status.Name)
+		} else if mark != seats.NotOwed || !ended && p.Addresses(status.Name) {
 			by[mark] = append(by[mark], status.Name)
 		}
 		if !ended || mark >= seats.Typed {
@@ -44,10 +46,10 @@ func (m *Model) marks(i int) []theme.Line {
 			here(later.Speaker)
 		}
 	}
-	var line theme.Line
+	var phrases []theme.Line
 	add := func(names []string, sign string, style uv.Style, text string) {
 		if len(names) > 0 {
-			line = append(line, theme.Span{Text: sign + " " + text + "  ", Style: style})
+			phrases = append(phrases, theme.Line{{Text: sign + " " + text, Style: style}})
 		}
 	}
 	list := func(names []string) string { return strings.Join(names, ", ") }
@@ -56,10 +58,8 @@ func (m *Model) marks(i int) []theme.Line {
 	add(typed, "✓", t.Muted, m.tr.T("typed: %s", list(typed)))
 	add(by[seats.ByFallback], "✓", t.Warn, m.tr.T("received as another session's message: %s", list(by[seats.ByFallback])))
 	add(waiting, "○", t.Warn, m.tr.T("waiting: %s", list(waiting)))
+	add(unread, "○", t.Muted, m.tr.T("unread: %s", list(unread)))
 	add(late, "!", t.Muted, m.tr.N(len(late), "%s was not here", "%s were not here", list(late)))
 	add(absent, "!", t.Warn, m.tr.N(len(absent), "%s is not here", "%s are not here", list(absent)))
-	if line == nil {
-		return nil
-	}
-	return line.Wrap(m.textWidth())
+	return theme.Flow(phrases, m.textWidth())
 }
