@@ -34,7 +34,7 @@ func (in Inbox) List() ([]inbox.Item, error) {
 
 // Ask puts a question to the people of a topic, and returns its id.
 func (in Inbox) Ask(topic *room.Topic, text string, options []string) (string, error) {
-	if err := in.session.mayPost(topic, room.Draft{}); err != nil {
+	if err := in.session.mayAddEvent(topic); err != nil {
 		return "", err
 	}
 	return question.Ask(topic, in.session.Speaker(), text, options)
@@ -42,7 +42,7 @@ func (in Inbox) Ask(topic *room.Topic, text string, options []string) (string, e
 
 // Withdraw closes a question that the caller asked.
 func (in Inbox) Withdraw(topic *room.Topic, id string) error {
-	if err := in.session.mayPost(topic, room.Draft{}); err != nil {
+	if err := in.session.mayAddEvent(topic); err != nil {
 		return err
 	}
 	return question.Withdraw(topic, in.session.Speaker(), id)

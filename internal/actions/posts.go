@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -67,6 +68,11 @@ func (s *Session) mayPost(topic *room.Topic, draft room.Draft) error {
 		return s.Need(AttachFiles)
 	}
 	return nil
+}
+
+// mayAddEvent holds an act that writes an event to the rights and the rate of a post.
+func (s *Session) mayAddEvent(topic *room.Topic) error {
+	return cmp.Or(s.mayPost(topic, room.Draft{}), s.checkRate())
 }
 
 // Addressees returns whom a post's mentions would address. topic may be nil.

@@ -205,6 +205,21 @@ func TestAGuestsFloodIsRefusedAndTheOwnerIsNot(t *testing.T) {
 	must(svc.Owner().Post(topic, room.Draft{Content: "still here"}))
 }
 
+func TestAGuestsFloodOfQuestionsIsRefused(t *testing.T) {
+	svc := openService(t, config.Home(t.TempDir()))
+	topic, mio := must(svc.Owner().NewTopic("")), guest(svc, "Mio", Member)
+	for name, act := range map[string]func() error{
+		"asking":      func() error { return second(mio.Inbox().Ask(topic, "", nil)) },
+		"withdrawing": func() error { return mio.Inbox().Withdraw(topic, "none") },
+	} {
+		for tries := 0; !strings.Contains(act().Error(), "posts a second"); tries++ {
+			if tries > 100*postBurst {
+				t.Fatalf("%s has no limit", name)
+			}
+		}
+	}
+}
+
 func TestAPersonIsOneParticipantUnderTheirPresentName(t *testing.T) {
 	svc := openService(t, config.Home(t.TempDir()))
 	topic := must(svc.Owner().NewTopic(""))

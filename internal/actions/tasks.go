@@ -33,8 +33,7 @@ func (t Tasks) mayRead() error {
 
 // as runs an act that writes to the log, as the caller.
 func (t Tasks) as(do func(tasks.Actor) (tasks.Result, error)) (tasks.Result, error) {
-	s := t.session
-	if err := cmp.Or(s.mayPost(t.topic, room.Draft{}), s.checkRate()); err != nil {
+	if err := t.session.mayAddEvent(t.topic); err != nil {
 		return tasks.Result{}, err
 	}
 	return do(t.actor())
