@@ -247,22 +247,10 @@ func (a *seatActions) start(accountID string) tea.Cmd {
 	if !a.Allowed(actions.ManageSeats) {
 		return nil
 	}
-	opened, err := ensureTopic(a.Env)
+	opened, err := a.EnsureTopic()
 	if err != nil {
 		return a.Fail(err)
 	}
 	a.Focus.TilesHidden = false
 	return tea.Batch(opened, a.Attempt(a.launcher(seats.Place{Topic: a.TopicID(), Account: accountID}, false)))
-}
-
-// ensureTopic makes the open topic if this is its first use.
-func ensureTopic(env *ui.Env) (opened tea.Cmd, err error) {
-	if env.Topic != nil {
-		return nil, nil
-	}
-	topic, err := env.Session.Projects().NewTopicHere()
-	if err != nil {
-		return nil, err
-	}
-	return env.OpenTopic(topic.ID()), nil
 }

@@ -1,11 +1,11 @@
 package inbox
 
 import (
-	"crypto/rand"
-	"encoding/hex"
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/google/uuid"
 
 	"pullcept/internal/event"
 	"pullcept/internal/i18n"
@@ -35,7 +35,7 @@ func (s *seatItems) updateFinished(statuses []seats.Status) (items []Item) {
 		turn, item := status.LastTurn, s.finished[status.Launch]
 		if cause := strconv.Itoa(turn.Number); turn.Unheard && item.cause != cause {
 			item = seatItem{cause: cause, Item: Item{
-				ID: newID(), Kind: Finished, Topic: status.Topic, Account: status.Account, Name: status.Name,
+				ID: uuid.NewString()[:8], Kind: Finished, Topic: status.Topic, Account: status.Account, Name: status.Name,
 				Text: Verbatim(turn.Words), Asks: turn.Asks, Since: turn.Ended,
 			}}
 		}
@@ -63,7 +63,7 @@ func (s *seatItems) updateTroubles(statuses []seats.Status, approvals []seats.Ap
 		item, known := s.troubles[status.Launch]
 		if cause := why.Error() + status.FailedAt.String(); !known || item.cause != cause {
 			item = seatItem{cause: cause, Item: Item{
-				ID: newID(), Kind: kind, Topic: status.Topic, Account: status.Account, Name: status.Name, Text: event.Cause(why), Since: now,
+				ID: uuid.NewString()[:8], Kind: kind, Topic: status.Topic, Account: status.Account, Name: status.Name, Text: event.Cause(why), Since: now,
 			}}
 		}
 		next[status.Launch] = item
@@ -86,12 +86,6 @@ func (s *seatItems) dismiss(id string) bool {
 		}
 	}
 	return false
-}
-
-func newID() string {
-	var id [4]byte
-	rand.Read(id[:])
-	return hex.EncodeToString(id[:])
 }
 
 // trouble says why a seat cannot go on until someone acts, or returns nil.

@@ -5,13 +5,13 @@ package question
 
 import (
 	"cmp"
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/google/uuid"
 
 	"pullcept/internal/i18n"
 	"pullcept/room"
@@ -85,18 +85,12 @@ func Ask(topic *room.Topic, by room.Speaker, text string, options []string) (id 
 		if own >= MaxOpen {
 			return nil, i18n.Errorf("you have %d open questions, which is the limit; withdraw one first", MaxOpen)
 		}
-		id = newID()
+		id = uuid.NewString()[:8]
 		e := asked.New(id, q)
 		e.Except = by.Origin
 		return []room.Event{e}, nil
 	})
 	return id, err
-}
-
-func newID() string {
-	var id [4]byte
-	rand.Read(id[:])
-	return hex.EncodeToString(id[:])
 }
 
 // isBy also knows an agent that has connected again, and so has a new origin.

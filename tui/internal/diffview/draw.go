@@ -8,6 +8,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/internal/review"
+	"pullcept/tui/internal/scroll"
 	"pullcept/tui/look"
 	"pullcept/tui/pane"
 	"pullcept/tui/theme"
@@ -140,27 +141,27 @@ func (v *view) drawSidebar(scr uv.Screen) {
 
 func (v *view) drawRows(scr uv.Screen, focused bool) {
 	l, at := v.look, v.top
-	for y := v.area.Min.Y; y < v.area.Max.Y && at.row < len(v.rows); y++ {
-		parts := v.parts(at.row)
-		at.part = min(at.part, len(parts)-1) // another language may have shortened the row
-		line, mark := parts[at.part], theme.Span{Text: " ", Style: l.Accent}
+	for y := v.area.Min.Y; y < v.area.Max.Y && at.Item < len(v.rows); y++ {
+		parts := v.parts(at.Item)
+		at.Row = min(at.Row, len(parts)-1) // another language may have shortened the row
+		line, mark := parts[at.Row], theme.Span{Text: " ", Style: l.Accent}
 		switch {
 		case at == v.cursor:
 			mark.Text = "▸"
-		case v.anchor != none && v.isSelected(at.row):
+		case v.anchor != none && v.isSelected(at.Item):
 			mark.Text = "▌"
 		}
 		if !focused {
 			mark.Style = l.Faint
-		} else if v.isSelected(at.row) {
+		} else if v.isSelected(at.Item) {
 			line = v.highlight(line)
 		}
 		mark.Style.Attrs |= uv.AttrBold
 		theme.Line{mark}.Draw(scr, v.area.Min.X, y, v.area.Max.X)
 		line.Draw(scr, v.area.Min.X+1, y, v.area.Max.X)
-		at.part++
-		if at.part == len(parts) {
-			at = position{row: at.row + 1}
+		at.Row++
+		if at.Row == len(parts) {
+			at = scroll.Position{Item: at.Item + 1}
 		}
 	}
 }

@@ -3,36 +3,21 @@ package diffview
 import (
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"pullcept/tui/internal/scroll"
 	"pullcept/tui/keys"
 )
-
-// position is a row of the screen: a row of the diff, and which of its wrapped parts.
-// Only rows that come into view are wrapped, so the length of a diff costs nothing.
-type position struct{ row, part int }
-
-func (p position) before(q position) bool { return p.row < q.row || p.row == q.row && p.part < q.part }
 
 func (v *view) height(row int) int { return len(v.parts(row)) }
 
 // step returns the position n screen rows further down, or up, stopping at the ends.
-func (v *view) step(p position, n int) position {
-	p.part += n
-	for p.part < 0 && p.row > 0 {
-		p.row--
-		p.part += v.height(p.row)
-	}
-	for p.part >= v.height(p.row) && p.row < len(v.rows)-1 {
-		p.part -= v.height(p.row)
-		p.row++
-	}
-	p.part = min(max(p.part, 0), v.height(p.row)-1)
-	return p
+func (v *view) step(p scroll.Position, n int) scroll.Position {
+	return p.Step(n, len(v.rows), v.height)
 }
 
 // distance counts the screen rows between two positions that are in view.
-func (v *view) distance(from, to position) int {
-	n := to.part - from.part
-	for row := from.row; row < to.row; row++ {
+func (v *view) distance(from, to scroll.Position) int {
+	n := to.Row - from.Row
+	for row := from.Item; row < to.Item; row++ {
 		n += v.height(row)
 	}
 	return n
@@ -41,10 +26,10 @@ func (v *view) distance(from, to position) int {
 // reveal scrolls as little as will show the cursor, with a few rows around it.
 func (v *view) reveal() {
 	margin := min(v.area.Dy()/4, 3)
-	if latest := v.step(v.cursor, -margin); latest.before(v.top) {
+	if latest := v.step(v.cursor, -margin); latest.Before(v.top) {
 		v.top = latest
 	}
-	if earliest := v.step(v.step(v.cursor, margin), 1-max(v.area.Dy(), 1)); v.top.before(earliest) {
+	if earliest := v.step(v.step(v.cursor, margin), 1-max(v.area.Dy(), 1)); v.top.Before(earliest) {
 		v.top = earliest
 	}
 }
@@ -63,9 +48,9 @@ func (v *view) do(action keys.Action) {
 	case keys.ReviewHalfDown:
 		v.scroll((page + 1) / 2)
 	case keys.ListFirst:
-		v.cursor = position{}
+		v.cursor = scroll.Position{}
 	case keys.ListLast:
-		v.cursor = v.step(position{row: len(v.rows) - 1}, -1) // the last row is blank
+		v.cursor = v.step(scroll.Position{Item: len(v.rows) - 1}, -1) // the last row is blank
 	case keys.ReviewNext:
 		v.jump(1, isStop)
 	case keys.ReviewPrevious:
@@ -78,7 +63,7 @@ func (v *view) do(action keys.Action) {
 		v.keepingPlace(func() { v.otherWay = !v.otherWay })
 	case keys.ReviewSelect:
 		if v.anchor == none {
-			v.anchor = v.cursor.row
+			v.anchor = v.cursor.Item
 		} else {
 			v.anchor = none
 		}
@@ -93,14 +78,14 @@ func (v *view) scroll(n int) {
 }
 
 // setTop scrolls no further than will show the end.
-func (v *view) setTop(top position) {
+func (v *view) setTop(top scroll.Position) {
 	pageHeight := max(v.area.Dy(), 1) - 1
 	v.top = v.step(v.step(top, pageHeight), -pageHeight)
 	v.reveal()
 }
 
 func (v *view) jump(direction int, wanted func(row) bool) {
-	for i := v.cursor.row + direction; i >= 0 && i < len(v.rows); i += direction {
+	for i := v.cursor.Item + direction; i >= 0 && i < len(v.rows); i += direction {
 		if wanted(v.rows[i]) {
 			v.goTo(i)
 			return
@@ -109,7 +94,7 @@ func (v *view) jump(direction int, wanted func(row) bool) {
 }
 
 func (v *view) goTo(row int) {
-	v.cursor = position{row: row}
+	v.cursor = scroll.Position{Item: row}
 	v.setTop(v.cursor)
 }
 

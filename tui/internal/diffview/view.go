@@ -7,6 +7,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"pullcept/internal/review"
+	"pullcept/tui/internal/scroll"
 	"pullcept/tui/look"
 )
 
@@ -65,7 +66,7 @@ type view struct {
 
 	rows        []row
 	headings    []int // the row of each file
-	top, cursor position
+	top, cursor scroll.Position
 	anchor      int // the row at which a selection starts, or none
 	rendered    rowCache
 }
@@ -76,8 +77,8 @@ func newView(l *look.Look, redraw func()) *view {
 	return v
 }
 
-func (v *view) current() row  { return v.rows[v.cursor.row] }
-func (v *view) atStart() bool { return v.cursor == position{} }
+func (v *view) current() row  { return v.rows[v.cursor.Item] }
+func (v *view) atStart() bool { return v.cursor == scroll.Position{} }
 func (v *view) isSplit() bool { return (v.area.Dx() >= splitFrom) != v.otherWay }
 
 // set shows another reading, or other comments.
@@ -198,15 +199,15 @@ func (v *view) bookmark(i int) bookmark {
 // and that line stays where it is on the screen.
 func (v *view) keepingPlace(change func()) {
 	wasAtStart, fromTop := v.atStart(), v.distance(v.top, v.cursor)
-	cursor, anchor := v.bookmark(v.cursor.row), v.bookmark(max(v.anchor, 0))
+	cursor, anchor := v.bookmark(v.cursor.Item), v.bookmark(max(v.anchor, 0))
 	change()
 	v.buildRows()
 	if v.anchor != none {
 		v.anchor = v.find(anchor)
 	}
 	if !wasAtStart {
-		v.cursor.row = v.find(cursor)
-		v.cursor.part = min(v.cursor.part, v.height(v.cursor.row)-1)
+		v.cursor.Item = v.find(cursor)
+		v.cursor.Row = min(v.cursor.Row, v.height(v.cursor.Item)-1)
 	}
 	v.top = v.step(v.cursor, -fromTop)
 }
@@ -258,8 +259,8 @@ func (v *view) nearest(path string) int {
 
 // isSelected reports whether a row lies in the selection, which stays within the cursor's file.
 func (v *view) isSelected(i int) bool {
-	inRange := v.anchor != none && i >= min(v.anchor, v.cursor.row) && i <= max(v.anchor, v.cursor.row)
-	return i == v.cursor.row || inRange && v.rows[i].file == v.current().file
+	inRange := v.anchor != none && i >= min(v.anchor, v.cursor.Item) && i <= max(v.anchor, v.cursor.Item)
+	return i == v.cursor.Item || inRange && v.rows[i].file == v.current().file
 }
 
 // selectedLines returns the lines of the selection, or those under the cursor, in a patch's order.
