@@ -102,16 +102,27 @@ func (s *Seat) Remote() Remote {
 func (m *Manager) RejoinFarSeats() {
 	for _, place := range m.Interrupted() {
 		topic, err := m.options.Rooms.Topic(place.Topic)
-		var r record
-		if err != nil || load(recordPath(topic.Dir(), place.Account), &r) != nil || r.Far == nil {
+		if err != nil {
 			continue
 		}
 		account, _ := m.options.Config.Account(place.Account)
-		account.Via = r.Far.Via
+		account.Via = runningVia(topic, place.Account)
+		if account.Via == "" {
+			continue
+		}
 		if _, err := m.Start(topic, account, StartOptions{rejoin: true}); err != nil {
 			m.options.Log.Warn("a far seat was not found again", "error", err)
 		}
 	}
+}
+
+// runningVia returns the way to the machine where the last host left a seat running, or nothing.
+func runningVia(topic *room.Topic, accountID string) string {
+	var r record
+	if load(recordPath(topic.Dir(), accountID), &r) != nil || r.Far == nil {
+		return ""
+	}
+	return r.Far.Via
 }
 
 // EndFarSeats ends the seats that Close would leave running on other machines. They
@@ -276,13 +287,14 @@ func (s *Seat) Do(ctx context.Context, act FarAct) error {
 // ReceivedUpTo is Cursor with no wait for a receipt.
 func (s *Seat) ReceivedUpTo() room.Pos { return s.shown.Load().record.Cursor }
 
-// HoldAll applies the guard of a room on another machine, HeldPaused or HeldLoop, to all
-// seats. An empty one lifts it.
+// HoldAll holds the posts of all seats: for HeldRestart, or for the guard of a room on another
+// machine, HeldPaused or HeldLoop. An empty one lifts it. The statuses show it on return.
 func (m *Manager) HoldAll(hold Hold) {
 	if m.roomHold.Swap(hold) == hold {
 		return
 	}
 	for _, s := range m.Seats() {
+		s.republish()
 		s.poke()
 	}
 }

@@ -32,6 +32,8 @@ func (s *Seat) guard(now time.Time) Hold {
 	switch {
 	case s.isPaused():
 		return HeldPaused
+	case s.manager.holdsAll(HeldRestart):
+		return HeldRestart
 	case s.isCold(now):
 		return HeldCold
 	case s.loopGuard.paused(s.manager.settings().Guards), s.manager.holdsAll(HeldLoop):
@@ -46,11 +48,14 @@ func (s *Seat) isPaused() bool {
 	return s.loopGuard.pause(s.manager.settings().Guards) != Pause{} || s.manager.holdsAll(HeldPaused)
 }
 
+// holdsAllInput reports whether even an instruction to go on has to wait.
+func (s *Seat) holdsAllInput() bool { return s.isPaused() || s.manager.holdsAll(HeldRestart) }
+
 // hasInput reports whether there is something to deliver that no guard holds.
 func (s *Seat) hasInput(now time.Time) bool {
 	l := &s.ledger
 	switch {
-	case s.interruption != nil, s.isPaused():
+	case s.interruption != nil, s.holdsAllInput():
 		return false
 	case l.Limit.Owed:
 		return true
@@ -67,7 +72,7 @@ func (s *Seat) hold(now time.Time) Hold {
 	switch {
 	case s.IsFar() && (s.status.Held == HeldOffline || guard != HeldPaused && guard != HeldLoop):
 		return s.status.Held
-	case guard == HeldPaused:
+	case guard == HeldPaused, guard == HeldRestart:
 		return guard
 	case s.view.State == Asking:
 		return HeldDialog

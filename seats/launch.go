@@ -49,7 +49,8 @@ type StartOptions struct {
 	// Unread tells the seat that there are posts from while it was not seated.
 	Unread bool
 
-	rejoin bool // see RejoinFarSeats
+	rejoin     bool // see RejoinFarSeats
+	keepsOrder bool // it takes the place among the seats that it had under the last host
 }
 
 // errStopped is the error for a launch whose seat was stopped before its CLI started.
@@ -63,9 +64,22 @@ var errStopped = i18n.Errorf("it was stopped before its CLI started")
 // If the CLI has to wait for a worktree's setup, Start returns when that begins, and
 // it is the room that is told of a later failure.
 func (m *Manager) Start(topic *room.Topic, account config.Account, options StartOptions) (*Seat, error) {
+	l, err := m.list(topic, account, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.start(); err != nil {
+		return nil, cannotStart(account, err)
+	}
+	return l.Seat, nil
+}
+
+// list makes a seat and lists it, and returns what launches it.
+func (m *Manager) list(topic *room.Topic, account config.Account, options StartOptions) (*launcher, error) {
 	options.Since = cmp.Or(options.Since, new(topic.End()))
 	options.Env = cmp.Or(options.Env, new(m.projects.Environ(topic.ID(), nil)))
 	s := m.newSeat(topic, account)
+	s.options = options
 	if err := m.claim(s.place()); err != nil {
 		return nil, i18n.Errorf("%s %w", account.Name, err)
 	}
@@ -74,13 +88,17 @@ func (m *Manager) Start(topic *room.Topic, account config.Account, options Start
 		err = m.add(s)
 	}
 	m.unclaim(s.place())
-	if err == nil {
-		err = (&launcher{Seat: s, options: options}).start()
-	}
 	if err != nil {
-		return nil, i18n.Errorf("%s cannot start: %w", account.Name, err)
+		return nil, cannotStart(account, err)
 	}
-	return s, nil
+	return &launcher{Seat: s}, nil
+}
+
+func cannotStart(account config.Account, cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return i18n.Errorf("%s cannot start: %w", account.Name, cause)
 }
 
 func (m *Manager) newSeat(topic *room.Topic, account config.Account) *Seat {
@@ -115,9 +133,8 @@ func (s *Seat) loadRecord() error {
 // reach the seat meanwhile, so no slow step holds its lock, and each ends with its ctx.
 type launcher struct {
 	*Seat
-	options StartOptions
-	launch  Launch
-	saved   bool // the record on disk may say that the seat runs
+	launch Launch
+	saved  bool // the record on disk may say that the seat runs
 	workplace
 	// background lets Start return while the launch goes on.
 	background func()
@@ -253,7 +270,7 @@ func (l *launcher) planLaunch() error {
 	r.Forgot = r.Forgot || r.Unread || !plan.Resumed
 	r.Dir, r.Worktree, r.In = l.folder, cmp.Or(l.ownWorktree, r.Worktree), l.in
 	r.Session, r.ResumeFailed = plan.Session, false
-	if l.replaces == nil {
+	if l.replaces == nil && !l.options.keepsOrder {
 		r.Came = time.Now()
 	}
 

@@ -53,6 +53,8 @@ func (m Mirror) Hold() Hold {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
+	case s.manager.holdsAll(HeldRestart):
+		return HeldRestart
 	case s.isPaused():
 		return HeldPaused
 	case s.loopGuard.paused(s.manager.settings().Guards):

@@ -67,7 +67,10 @@ func copyProgram(source *os.File, target string) error {
 	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
 		return err
 	}
-	_ = os.Remove(target) // if it stays, creating it fails below
+	if os.Remove(target) != nil {
+		// Windows cannot delete a program that still runs, as the last host may, but can rename it.
+		_ = os.Rename(target, target+".old") // if it stays, creating it fails below
+	}
 	if os.Link(source.Name(), target) == nil {
 		if isCurrent() {
 			return nil

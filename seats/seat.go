@@ -30,6 +30,7 @@ type Seat struct {
 	topic     *room.Topic
 	loopGuard *loopGuard
 	account   config.Account
+	options   StartOptions
 	process
 	tree     worktree.Follower
 	log      *slog.Logger
@@ -241,9 +242,10 @@ func (s *Seat) publish(now time.Time) {
 	if status.Problem.Code != "" && status.Problem.Code == s.health.failure.Code {
 		status.FailedAt = s.health.failedAt
 	}
-	if !s.ended && (status.Pending > 0 || s.isPaused() || s.guard(now) == HeldLoop) { // a pause shows on all seats of its topic
+	if !s.ended && (status.Pending > 0 || s.holdsAllInput() || s.guard(now) == HeldLoop) { // a pause shows on all seats of its topic
 		status.Held = s.hold(now)
 	}
+	status.Unfinished = s.unfinished()
 	status.Since = now
 	if old := s.shown.Load(); old != nil && old.status.State == status.State {
 		status.Since = old.status.Since

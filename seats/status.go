@@ -80,6 +80,8 @@ type Status struct {
 	Pending  int  // posts owed, but for notices that start no turn
 	Held     Hold // why they wait; empty if none do
 	Usage    Usage
+	// Unfinished is set only while the seats are HeldRestart.
+	Unfinished Unfinished
 	// Problem is the worst thing that is wrong with it, if anything is. FailedAt is
 	// when its turn failed, if that is the problem.
 	Problem  Problem

@@ -57,6 +57,8 @@ type Options struct {
 	Topic, Seat string
 	// Dir is the working folder for seats whose account names none.
 	Dir string
+	// Closed, if set, is told the id of the topic that was open at the end, or nothing.
+	Closed func(topic string)
 }
 
 // errDetached ends a screen that ended as it should.
@@ -100,6 +102,9 @@ func Run(ctx context.Context, o Options) error {
 	expected := false
 	d.with(func(s *screen) tea.Cmd {
 		d.screen, expected = nil, s.stopping
+		if o.Closed != nil {
+			o.Closed(s.TopicID())
+		}
 		s.close()
 		return nil
 	})

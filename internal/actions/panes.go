@@ -54,7 +54,7 @@ func (s *Session) OpenPane(o PaneOptions) (*panes.Pane, error) {
 			Path: command[0], Args: command[1:], Env: env, Dir: dir, Cols: o.Cols, Rows: o.Rows,
 			MayDetach: true, // as in any terminal, `code .` or an ssh-agent may outlive the shell
 		}},
-		Topic: o.Topic.ID(),
+		Topic: o.Topic.ID(), ByPerson: true,
 		Title: room.OneLine(strings.Join(append([]string{filepath.Base(command[0])}, command[1:]...), " ")),
 		Keep:  func(exitCode int) bool { return exitCode != 0 && !isShell },
 	})

@@ -57,6 +57,7 @@ type Service struct {
 	presence presence
 	people   people.Store
 	reviews  review.Store
+	restarts restarts
 
 	// editing is held from the check of a change to its save, so that two terminals
 	// cannot both find a name free or an account unchanged. It is taken before access.mu.
@@ -178,7 +179,7 @@ func (s *Session) Problem() error {
 	if !s.Can(HostFiles) {
 		return nil
 	}
-	return errors.Join(s.svc.macLoginProblem(), s.svc.Config.Problem(), s.Damage())
+	return errors.Join(s.svc.restarts.problem(), s.svc.macLoginProblem(), s.svc.Config.Problem(), s.Damage())
 }
 
 // Damage is the part of Problem that says what of the topics could not be read.

@@ -47,7 +47,7 @@ func Main(args []string) int {
 		return runDoctor(home, command.Live())
 	}
 	if command.Where() != commands.InClient {
-		code, err := newClient(home, command, args).run()
+		code, err := runOnHost(newClient(home, command, args))
 		switch {
 		case err == nil:
 			return code
@@ -56,6 +56,16 @@ func Main(args []string) int {
 		}
 	}
 	return command.Run(localCall())
+}
+
+func runOnHost(c *client) (int, error) {
+	if c.command.Name() == "restart" {
+		return c.restart()
+	}
+	if err := c.offerRestart(); err != nil {
+		return 0, err
+	}
+	return c.run()
 }
 
 func runDoctor(home config.Home, live bool) int {
@@ -100,8 +110,6 @@ func report(err error) int {
 	if err == nil {
 		return commands.ExitDone
 	}
-	if !errors.Is(err, errReported) {
-		localCall().Warn(err)
-	}
+	localCall().Warn(err)
 	return commands.ExitFailed
 }

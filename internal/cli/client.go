@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"io"
 	"net"
 	"os"
 	"strings"
@@ -49,13 +50,17 @@ type client struct {
 	request host.Request
 	address host.Address // of the host last tried
 	input   *input
+	// stdout and stderr take the command's output.
+	stdout, stderr io.Writer
+	screen         *screen // nil until `attach` has reached a host
+	reattaching    bool    // its screen has ended for a restart
 }
 
 func newClient(home config.Home, command *commands.Command, args []string) *client {
 	dir, _ := os.Getwd() // a folder that is gone matters only to a relative path, which then fails by name
 	env := append(host.TerminalEnv(consoleEnv()), i18n.SystemZone+"="+i18n.SystemZoneValue(time.Now()))
 	return &client{
-		home: home, command: command, input: newInput(os.Stdin),
+		home: home, command: command, input: newInput(os.Stdin), stdout: os.Stdout, stderr: os.Stderr,
 		request: host.Request{
 			Args: args, Env: env, Dir: dir, MessageID: uuid.NewString(),
 			Terminal: isTerminal(os.Stdin) && isTerminal(os.Stderr),
@@ -69,6 +74,11 @@ func (c *client) run() (int, error) {
 	if c.command.Name() == "attach" && (!isTerminal(os.Stdin) || !isTerminal(os.Stdout)) {
 		return 0, host.ErrNoTerminal
 	}
+	defer func() {
+		if c.screen != nil {
+			c.screen.close()
+		}
+	}()
 	deadline := time.Now().Add(hostTimeout)
 	for resends := 0; time.Now().Before(deadline); {
 		code, err := c.try(deadline)
@@ -76,14 +86,15 @@ func (c *client) run() (int, error) {
 		switch {
 		case errors.Is(err, errNotRun):
 			time.Sleep(retryPause)
+		case errors.Is(err, errReattach):
+			deadline, c.reattaching = time.Now().Add(hostTimeout), true
 		case lost && c.command.Name() == "say" && resends < maxResends:
 			resends++ // the same message id makes it one post
 		case c.command.Name() == "stop" && (lost || err == nil && code == commands.ExitDone):
 			return commands.ExitDone, c.awaitExit()
 		default:
 			if err == nil && code == commands.ExitUsage && c.address.Release != version.String() && c.address.PID != 0 {
-				localCall().Warn(i18n.Errorf("the host is version %s and this is %s; `pullcept stop` ends the host and its seats, and the next command starts a new one",
-					c.address.Release, version.String()))
+				localCall().Warn(i18n.Errorf("the host is version %s, which may not know a command of this one (%s)", c.address.Release, version.String()))
 			}
 			return code, err
 		}
@@ -96,6 +107,9 @@ func (c *client) try(deadline time.Time) (int, error) {
 		return c.tryFar()
 	}
 	if !host.Running(c.home) {
+		if c.reattaching {
+			return 0, errNotBack(c.home)
+		}
 		if c.command.Where() != commands.InHost {
 			return 0, errNoHost
 		}

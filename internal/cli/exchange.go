@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"os"
-	"runtime"
 	"sync"
-	"time"
 
 	gossh "golang.org/x/crypto/ssh"
 	"golang.org/x/term"
@@ -18,9 +16,6 @@ import (
 
 // maxRequest keeps a command line within one ssh packet.
 const maxRequest = 250 << 10
-
-// firstFrameTime is longer than the host takes to draw a screen, and shorter than a person takes to type.
-const firstFrameTime = 100 * time.Millisecond
 
 // The payloads of ssh's channel requests, as RFC 4254 lays them out.
 type (
@@ -51,12 +46,14 @@ func (c *client) exchange(conn gossh.Conn) (int, error) {
 	_, _ = channel.SendRequest("env", false, gossh.Marshal(envRequest{host.RequestVariable, request.String()}))
 	sendEnvironment(channel)
 	if c.command.Name() == "attach" {
-		return attach(channel, requests)
+		return c.attach(channel, requests)
 	}
 	if err := execute(channel); err != nil {
 		return 0, err
 	}
-	code, err := copyOutput(channel, requests, os.Stdout, os.Stderr, func() { c.input.sendTo(channel) })
+	code, err := copyOutput(channel, requests, c.stdout, c.stderr, map[string]func([]byte){
+		host.InputRequest: func([]byte) { go c.input.sendTo(channel) },
+	})
 	if failure := c.input.failure.Load(); failure != nil {
 		return 0, *failure
 	}
@@ -78,48 +75,6 @@ func sendEnvironment(channel gossh.Channel) {
 	}
 }
 
-// attach connects the terminal to the host's screen. Error messages are printed
-// afterwards, since leaving the alternate screen would erase them.
-func attach(channel gossh.Channel, requests <-chan *gossh.Request) (int, error) {
-	// The host sets up its screen while we set up the terminal.
-	first := sizeOf(os.Stdout)
-	_, _ = channel.SendRequest("pty-req", false, gossh.Marshal(ptyRequest{Cols: first.Cols, Rows: first.Rows, Modes: "\x00"}))
-	if err := execute(channel); err != nil {
-		return 0, err
-	}
-	terminal, err := openConsole(os.Stdin, os.Stdout)
-	if err != nil {
-		return 0, err
-	}
-	if sizeOf(os.Stdout) != first {
-		terminal.noteResize()
-	}
-	var messages bytes.Buffer
-	defer func() {
-		terminal.restore()
-		_, _ = messages.WriteTo(os.Stderr)
-	}()
-	var screen io.Writer = terminal
-	if inAppleTerminal() {
-		screen = io.MultiWriter(terminal, newClipboardCopier())
-	}
-	return copyOutput(channel, requests, screen, &messages, func() {
-		go func() {
-			for range terminal.resized {
-				_, _ = channel.SendRequest("window-change", false, gossh.Marshal(sizeOf(os.Stdout)))
-			}
-		}()
-		// A key passes through several goroutines, and on one thread none of them has
-		// to be woken. A read that blocks in the system would hold that thread up. The
-		// change stops the program for a moment, so it is not made during the first frame.
-		if terminal.polled {
-			time.AfterFunc(firstFrameTime, func() { runtime.GOMAXPROCS(1) })
-		}
-		_, _ = io.Copy(channel, terminal)
-		_ = channel.Close() // the terminal is gone
-	})
-}
-
 // sizeOf returns a terminal's size, or 80 by 24 if it has none.
 func sizeOf(terminal *os.File) sizeRequest {
 	cols, rows, err := term.GetSize(int(terminal.Fd()))
@@ -137,9 +92,9 @@ func execute(channel gossh.Channel) error {
 	return nil
 }
 
-// copyOutput carries a command's output until it ends. sendInput is started if the
-// host asks for input.
-func copyOutput(channel gossh.Channel, requests <-chan *gossh.Request, stdout, stderr io.Writer, sendInput func()) (int, error) {
+// copyOutput carries a command's output until it ends. handlers are for the host's
+// requests, by their types, and must not block.
+func copyOutput(channel gossh.Channel, requests <-chan *gossh.Request, stdout, stderr io.Writer, handlers map[string]func(payload []byte)) (int, error) {
 	var copies sync.WaitGroup
 	var writeErr error
 	copies.Go(func() {
@@ -151,10 +106,11 @@ func copyOutput(channel gossh.Channel, requests <-chan *gossh.Request, stdout, s
 	copies.Go(func() { _, _ = io.Copy(stderr, channel.Stderr()) })
 	var exit *exitStatus
 	for request := range requests {
-		switch request.Type {
-		case host.InputRequest:
-			go sendInput()
-		case "exit-status":
+		switch handle := handlers[request.Type]; {
+		case handle != nil:
+			handle(request.Payload)
+			_ = request.Reply(true, nil)
+		case request.Type == "exit-status":
 			exit = new(exitStatus)
 			_ = gossh.Unmarshal(request.Payload, exit)
 		default:

@@ -1,33 +1,35 @@
 package cli
 
 import (
-	"bufio"
 	"context"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"runtime"
-	"slices"
-	"strings"
+	"runtime/debug"
 	"syscall"
 	"time"
 
+	"pullcept/internal/actions"
 	"pullcept/internal/commands"
 	"pullcept/internal/config"
 	"pullcept/internal/host"
-	"pullcept/internal/i18n"
 )
 
-// readyLine is printed by a host that was started on demand, once it listens or
-// finds another host running. Anything else that it prints is an error message.
-const readyLine = "ready\n"
+// server is `pullcept serve`: a host in this process.
+type server struct {
+	home    config.Home
+	options commands.ServeOptions
+	lock    io.Closer
+}
 
-// serve runs the host in this process.
 func serve(home config.Home, options commands.ServeOptions) int {
 	stopping := []os.Signal{syscall.SIGTERM, os.Interrupt}
-	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+	// A hang-up may be ignored, as under nohup. A successor cannot tell, and is told by follow.
+	if !signal.Ignored(syscall.SIGHUP) && !options.Successor {
 		stopping = append(stopping, syscall.SIGHUP)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), stopping...)
@@ -36,81 +38,100 @@ func serve(home config.Home, options commands.ServeOptions) int {
 	// are caught and not ignored, because seats would inherit the ignoring.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE, syscall.SIGHUP)
 
-	lock, err := host.Lock(home)
-	if options.OnDemand && errors.Is(err, host.ErrRunning) {
+	s := &server{home: home, options: options}
+	defer runtime.KeepAlive(s) // and with it the lock
+	err := s.run(ctx)
+	if options.OnDemand && !options.Successor && errors.Is(err, host.ErrRunning) {
 		fmt.Print(readyLine)
 		return commands.ExitDone
 	}
-	if err != nil {
-		return report(err)
-	}
-	defer runtime.KeepAlive(lock)
-	return report(host.Run(ctx, home, host.Options{SSH: options.SSH, OnDemand: options.OnDemand, Ready: func(at commands.Endpoints) {
-		tr := localCall().Tr
-		if options.OnDemand {
-			fmt.Print(readyLine)
-			return
-		}
-		fmt.Fprintln(os.Stderr, "pullcept:", tr.T("serving %s; Ctrl+C or `pullcept stop` ends it", string(home)))
-		if at.SSHAddr != "" {
-			fmt.Fprintln(os.Stderr, "pullcept:", tr.T("invited people connect with ssh at %s", at.SSHAddr))
-		}
-	}}))
+	return report(err)
 }
 
-// errReported means that the host's own error message has been printed already.
-var errReported = errors.New("the host could not start")
-
-// startHost starts a host in the background, and waits until it is ready or fails.
-func startHost(home config.Home, deadline time.Time) error {
-	self, err := os.Executable()
-	if err != nil {
+func (s *server) run(ctx context.Context) error {
+	options := host.Options{SSH: s.options.SSH, OnDemand: s.options.OnDemand, Ready: s.sayReady}
+	var patience time.Duration
+	if s.options.Successor {
+		options.Handover, patience = new(actions.Handover), hostTimeout
+		if err := gob.NewDecoder(os.Stdin).Decode(options.Handover); err != nil {
+			return err
+		}
+	}
+	if err := s.takeLock(patience); err != nil {
 		return err
 	}
-	reader, output, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	defer reader.Close()
-	env := slices.DeleteFunc(consoleEnv(), func(variable string) bool { return strings.HasPrefix(variable, tokenVariable+"=") })
-	// Not in the caller's folder, which Windows could then neither rename nor delete.
-	dir, err := os.UserHomeDir()
-	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
-		dir = ""
-	}
-	err = spawnHost(hostProgram(self, home), []string{"serve", "--on-demand"}, append(env, "PULLCEPT_HOME="+string(home)), dir, output)
-	_ = output.Close()
-	if err != nil {
-		return i18n.Errorf("cannot start the host: %w; try `pullcept serve`", err)
-	}
-	printed := make(chan string, 1)
-	go func() { printed <- readStartupOutput(reader) }()
-	select {
-	case text := <-printed:
-		if text == readyLine {
-			return nil
+	for {
+		next, err := host.Run(ctx, s.home, options)
+		if next == nil {
+			return err
 		}
-		if text == "" {
-			return i18n.Errorf("the host ended as it started; see %s, or try `pullcept serve`", home.HostLog())
+		child, setback := s.startSuccessor(next)
+		if setback == nil {
+			_ = next.Lock.Close()
+			return s.follow(ctx, child)
 		}
-		fmt.Fprint(os.Stderr, text)
-		return errReported
-	case <-time.After(time.Until(deadline)):
-		return errNoAnswer(home)
-	}
-}
-
-// readStartupOutput returns readyLine as soon as it comes, and otherwise all of the output.
-func readStartupOutput(r io.Reader) string {
-	var all strings.Builder
-	for lines := bufio.NewReader(r); ; {
-		line, err := lines.ReadString('\n')
-		if line == readyLine {
-			return line
-		}
-		all.WriteString(line)
+		// This program is known to work, so it takes its own seats back.
+		err = s.takeLock(hostTimeout)
+		_ = next.Lock.Close()
 		if err != nil {
-			return all.String()
+			return errors.Join(setback, err)
+		}
+		options.SSH, options.Handover, options.Setback = next.SSH, &next.Handover, setback
+	}
+}
+
+// takeLock gives a host that is on its way out so long to leave the home folder.
+func (s *server) takeLock(patience time.Duration) error {
+	for deadline := time.Now().Add(patience); ; {
+		lock, err := host.Lock(s.home)
+		if err == nil {
+			s.lock = lock
+		}
+		if !errors.Is(err, host.ErrRunning) || time.Now().After(deadline) {
+			return err
 		}
 	}
+}
+
+func (s *server) sayReady(at commands.Endpoints) {
+	if s.options.OnDemand || s.options.Successor {
+		fmt.Print(readyLine)
+		return
+	}
+	tr := localTranslator()
+	fmt.Fprintln(os.Stderr, "pullcept:", tr.T("serving %s; Ctrl+C or `pullcept stop` ends it", string(s.home)))
+	if at.SSHAddr != "" {
+		fmt.Fprintln(os.Stderr, "pullcept:", tr.T("invited people connect with ssh at %s", at.SSHAddr))
+	}
+}
+
+// startSuccessor gives up the home folder to a host with our flags and environment.
+func (s *server) startSuccessor(next *host.Successor) (*childHost, error) {
+	_ = s.lock.Close()
+	child, err := hostLaunch{
+		home: s.home, program: next.Program, env: os.Environ(), handover: &next.Handover, foreground: !s.options.OnDemand,
+		options: commands.ServeOptions{SSH: next.SSH, OnDemand: s.options.OnDemand},
+	}.start()
+	if err != nil {
+		return nil, err
+	}
+	if err := child.awaitReady(time.Now().Add(hostTimeout)); err != nil {
+		child.kill()
+		return nil, err
+	}
+	return child, nil
+}
+
+// follow stands in for the successor of a host in the foreground, since a terminal or a
+// service manager watches this process, and Windows cannot replace one in place.
+func (s *server) follow(ctx context.Context, child *childHost) error {
+	if s.options.OnDemand {
+		return nil
+	}
+	fmt.Fprintln(os.Stderr, "pullcept:", localTranslator().T("the host was restarted, and is now process %d", child.process.Pid))
+	debug.FreeOSMemory()
+	// Windows has no such signal, but there the console's Ctrl+C reaches the child too.
+	defer context.AfterFunc(ctx, func() { _ = child.process.Signal(syscall.SIGTERM) })()
+	_, _ = io.Copy(os.Stderr, child.output)
+	return <-child.exited
 }

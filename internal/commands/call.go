@@ -55,6 +55,10 @@ type Host interface {
 	Screen(session *actions.Session, topic, seat string) error
 	// Tools serves the room's MCP tools on the caller's input and output.
 	Tools(session *actions.Session, topic *room.Topic) error
+	// CheckRestart returns why the host cannot be replaced with the caller's program, or nil.
+	CheckRestart() error
+	// Restart does so, and returns once the seats are gone.
+	Restart() error
 }
 
 // Endpoints are a host's addresses. SSHAddr is the one for invited people, and
@@ -84,7 +88,12 @@ func (c *Command) Run(call *Call) int {
 	if err == nil {
 		return ExitDone
 	}
-	call.Warn(err)
+	return call.Fail(err)
+}
+
+// Fail prints an error, and returns the exit code for it.
+func (c *Call) Fail(err error) int {
+	c.Warn(err)
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code
 	}

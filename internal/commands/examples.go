@@ -16,6 +16,8 @@ pullcept ask Lin "What does this project do?"`
 const examples = `pullcept attach --seat Lin
 pullcept serve --ssh :2222
 pullcept stop
+pullcept restart
+pullcept restart --now --yes
 pullcept status --json
 pullcept say "@Lin please review the parser"
 pullcept say --to Lin --attach error.log "Why does this fail?"

@@ -23,10 +23,11 @@ import (
 type grammar struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Attach attachCmd    `cmd:"" group:"Host" default:"withargs" help:"Open the screen. This is what pullcept does with no command."`
-	Serve  ServeOptions `cmd:"" group:"Host" help:"Run the host in the foreground."`
-	Stop   stopCmd      `cmd:"" group:"Host" help:"End every seat and the host, and return when they are gone."`
-	Status statusCmd    `cmd:"" group:"Host" help:"Show the host and its seats. Starts no host."`
+	Attach  attachCmd      `cmd:"" group:"Host" default:"withargs" help:"Open the screen. This is what pullcept does with no command."`
+	Serve   ServeOptions   `cmd:"" group:"Host" help:"Run the host in the foreground."`
+	Stop    stopCmd        `cmd:"" group:"Host" help:"End every seat and the host, and return when they are gone."`
+	Restart RestartOptions `cmd:"" group:"Host" help:"Replace the host with this program once the seats' turns have ended, and resume them."`
+	Status  statusCmd      `cmd:"" group:"Host" help:"Show the host and its seats. Starts no host."`
 
 	Say    sayCmd    `cmd:"" group:"Posts" help:"Post, and print the post's id once it is on disk."`
 	Ask    askCmd    `cmd:"" group:"Posts" help:"Post to one participant, wait for their answer, and print it."`
@@ -204,7 +205,7 @@ func (c *Command) Where() Where {
 	switch c.Name() {
 	case "serve", "doctor", "completion":
 		return InClient
-	case "stop", "status", "__complete":
+	case "stop", "restart", "status", "__complete":
 		return InRunningHost
 	}
 	return InHost

@@ -36,10 +36,12 @@ type ServeOptions struct {
 	SSH string `placeholder:"ADDR" help:"Let invited people in at this address, such as :2222. Default: the ssh setting."`
 	// OnDemand is how a command starts a host for itself.
 	OnDemand bool `hidden:""`
+	// Successor is how a restart starts the next host, which reads the handover from its input.
+	Successor bool `hidden:""`
 }
 
 // Run is reached only over ssh.
-func (*ServeOptions) Run(*Call) error { return errLocalOnly() }
+func (*ServeOptions) Run(*Call) error { return ErrLocalOnly }
 
 type doctorCmd struct {
 	Live bool `help:"Also seat each installed CLI in a scratch topic and, after asking you, have it answer one post."`
@@ -48,11 +50,10 @@ type doctorCmd struct {
 // Live returns the flag of a command whose Name is "doctor".
 func (c *Command) Live() bool { return c.parsed.Selected().Target.Interface().(doctorCmd).Live }
 
-func (*doctorCmd) Run(*Call) error { return errLocalOnly() }
+func (*doctorCmd) Run(*Call) error { return ErrLocalOnly }
 
-func errLocalOnly() error {
-	return i18n.Errorf("this command does not run over pullcept's ssh; run it in a shell on the host's machine")
-}
+// ErrLocalOnly is the error for a command that has to be run on the host's machine.
+var ErrLocalOnly = i18n.Errorf("this command does not run over pullcept's ssh; run it in a shell on the host's machine")
 
 type stopCmd struct{}
 

@@ -15,6 +15,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"pullcept/hooks"
@@ -45,6 +46,10 @@ type Options struct {
 	SSH string
 	// OnDemand makes the host end once it has had no seat, pane or connection for a minute.
 	OnDemand bool
+	// Handover is set if the host follows another, whose seats it resumes. Setback is then
+	// why the host that was meant to follow did not start, if this is the old one again.
+	Handover *actions.Handover
+	Setback  error
 	// Ready is called once the host serves.
 	Ready func(commands.Endpoints)
 }
@@ -60,7 +65,8 @@ type host struct {
 	ctx       context.Context // ends when the host begins to stop
 	stop      context.CancelCauseFunc
 	endSeats  func()
-	seatsGone chan struct{} // closed by endSeats
+	seatsGone chan struct{}             // closed by endSeats
+	successor atomic.Pointer[Successor] // set by a restart
 	users     users
 	web       net.Listener
 	guests    guestListener
@@ -75,28 +81,29 @@ func newHost(home config.Home) *host {
 
 // Run serves a home folder, whose Lock the caller holds, until ctx ends or the
 // host is told to stop. It returns when the seats are gone and the logs are closed.
+// After a restart it returns the host that the caller is to start.
 //
 // If the folder is deleted or moved, Run returns an error at once and closes nothing,
 // since closing writes to paths that a new host may own by then. The caller must
 // exit, which ends the seats as a crash does.
-func Run(ctx context.Context, home config.Home, options Options) (err error) {
+func Run(ctx context.Context, home config.Home, options Options) (next *Successor, err error) {
 	lock, err := os.Stat(home.HostLock())
 	if err != nil {
-		return unusableHome(home, err)
+		return nil, unusableHome(home, err)
 	}
 	h := newHost(home)
 	h.locked = lockedHome{home, lock}
 	defer context.AfterFunc(ctx, func() { h.stop(errStopped) })()
 	defer func() {
 		if h.locked.lost() {
-			err = errHomeLost
+			next, err = nil, errHomeLost
 			return
 		}
 		h.close()
 	}()
 
 	if err := h.open(options); err != nil {
-		return err
+		return nil, err
 	}
 	h.watchHome(ReadAddress(home))
 	slog.Info("started", "version", version.String(), "pid", os.Getpid())
@@ -107,7 +114,10 @@ func Run(ctx context.Context, home config.Home, options Options) (err error) {
 	}
 	<-h.ctx.Done()
 	slog.Info("stopping")
-	return nil
+	if errors.Is(context.Cause(h.ctx), errRestarting) {
+		return h.successor.Load(), nil
+	}
+	return nil, nil
 }
 
 // onClose adds a step to the shutdown, which undoes the start in reverse.
@@ -145,6 +155,10 @@ func (h *host) open(options Options) (err error) {
 	}
 	h.serveWeb()
 	h.machines.Tools = h.mcp
+	if options.Handover != nil {
+		logFailure("start the new host", options.Setback)
+		h.svc.TakeOver(*options.Handover, options.Setback)
+	}
 	h.svc.Seats.RejoinFarSeats()
 	if err := h.serveGuests(options.SSH); err != nil {
 		return err
@@ -158,7 +172,7 @@ func (h *host) open(options Options) (err error) {
 		h.endSeats()
 		h.users.awaitNone(shutdownGrace)
 	})
-	return writeAddress(h.home, Address{Release: version.String(), PID: os.Getpid(), Local: local, HTTPPort: address.HTTPPort})
+	return writeAddress(h.home, Address{Release: version.String(), PID: os.Getpid(), Local: local, Restarts: true, HTTPPort: address.HTTPPort})
 }
 
 // ConfigOptions returns what config needs to check a home folder's files.

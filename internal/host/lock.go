@@ -28,6 +28,8 @@ type Address struct {
 	PID     int    `json:"pid,omitempty"`
 	// Local is the ssh listener of the local client. It is empty unless the host serves.
 	Local string `json:"local_addr,omitempty"`
+	// Restarts is set by a host that has the command `restart`.
+	Restarts bool `json:"restarts,omitempty"`
 	// HTTPPort outlives the host, so that the next one can keep the URLs that
 	// outside agents and socket clients were given.
 	HTTPPort int `json:"http_port,omitempty"`
@@ -48,18 +50,20 @@ func writeAddress(home config.Home, address Address) error {
 	return disk.WriteJSON(home.HostInfo(), address)
 }
 
-// Running reports whether a host holds the home folder. The system drops the
-// lock when its holder ends, however it ends, so the answer is never stale.
-func Running(home config.Home) bool {
-	probe := flock.New(home.HostLock(), flock.SetFlag(os.O_RDONLY))
+// Running reports whether a host holds the home folder, or is about to after a restart. The
+// system drops a lock when its holder ends, however it ends, so the answer is never stale.
+func Running(home config.Home) bool { return isLocked(home.HostLock()) || Restarting(home) }
+
+func isLocked(path string) bool {
+	probe := flock.New(path, flock.SetFlag(os.O_RDONLY))
 	free, err := probe.TryRLock()
 	_ = probe.Close()
 	return err == nil && !free
 }
 
 // Lock makes this process the one writer of the home folder, which it creates
-// if need be. A host keeps the lock until it exits, so that whoever sees the
-// lock free knows that the process is gone.
+// if need be. A host keeps the lock until it exits or a successor is to have it,
+// so that whoever finds no host Running knows that the process is gone.
 func Lock(home config.Home) (*flock.Flock, error) {
 	if err := home.Ensure(); err != nil {
 		return nil, err

@@ -34,8 +34,14 @@ func (c *call) Screen(session *actions.Session, topic, seat string) error {
 	err := tui.Run(c.Ctx, tui.Options{
 		Session: session, In: c.In, Out: c.ssh, Env: c.request.Env, Dir: c.Dir,
 		Cols: c.pty.Window.Width, Rows: c.pty.Window.Height, Resize: c.resizes,
-		Topic: topic, Seat: seat,
+		Topic: topic, Seat: seat, Closed: func(open string) { topic = open },
 	})
+	if errors.Is(err, errRestarting) {
+		if !c.askToReattach(session, topic) {
+			c.Warn(err)
+		}
+		return nil
+	}
 	if errors.Is(err, errStopped) { // someone asked for that, perhaps on this very screen
 		c.Warn(err)
 		return nil

@@ -24,6 +24,10 @@ const (
 	// leaves it to the rest of a script.
 	InputRequest = "input@pullcept"
 
+	// ReattachRequest is the channel request by which a host that restarts asks a client
+	// to open its screen again on the next one. It carries a Reattach.
+	ReattachRequest = "reattach@pullcept"
+
 	// ExitLeaving is the status of a command that was not run because the host
 	// is on its way out. It is safe to run on the next host.
 	ExitLeaving = 75
@@ -44,6 +48,15 @@ type Request struct {
 	MessageID string `json:"message_id"`
 	// Terminal says that a person is at both the input and the output.
 	Terminal bool `json:"terminal"`
+	// Program and Release are the file and the version that `restart` replaces the host with.
+	Program string `json:"program,omitempty"`
+	Release string `json:"release,omitempty"`
+}
+
+// Reattach describes a screen that has ended for a restart.
+type Reattach struct {
+	Topic    string // its id, or empty if none was open
+	ReadOnly bool
 }
 
 // terminalVariables describe a terminal and its user's language and time zone.

@@ -22,6 +22,8 @@ type Options struct {
 	// Cols and Rows hold while no terminal shows the pane. Zero is 120x40.
 	vterm.Options
 	Topic, Title, Account string
+	// ByPerson is set for a shell or a command that a person has opened.
+	ByPerson bool
 	// Running, if set, is shown in place of a program that Open would start.
 	Running Program
 	// Unlisted is for a pane that belongs to one screen, such as its editor.
@@ -67,7 +69,7 @@ func (l *List) Open(o Options) (*Pane, error) {
 		release()
 	}()
 	p := &Pane{
-		Program: program, Topic: o.Topic, Title: o.Title, Dir: o.Dir, Account: o.Account,
+		Program: program, Topic: o.Topic, Title: o.Title, Dir: o.Dir, Account: o.Account, ByPerson: o.ByPerson,
 		list: l, gate: gate{refuse: o.RefuseKeys, passed: o.OnKeys}, size: sizing{initial: size{o.Cols, o.Rows}},
 	}
 	if o.Unlisted {

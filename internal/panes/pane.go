@@ -33,6 +33,8 @@ type Pane struct {
 	Title   string
 	Dir     string // where the program started
 	Account string // the account's id, for a seat's pane
+	// ByPerson is as in Options.
+	ByPerson bool
 
 	list *List
 	gate gate

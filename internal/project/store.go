@@ -1,6 +1,7 @@
 package project
 
 import (
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -46,6 +47,13 @@ func (s *Store) Bring(topicID string, env []string) {
 		s.brought = map[string][]string{}
 	}
 	s.brought[topicID] = env
+}
+
+// Brought returns what Bring has recorded, by topic.
+func (s *Store) Brought() map[string][]string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.brought)
 }
 
 // Forget drops the environment of a topic that has been deleted.

@@ -81,6 +81,7 @@ var holds = map[seats.Hold]string{
 	seats.HeldLoop:     i18n.Msg("talk is paused"),
 	seats.HeldPaused:   i18n.Msg("the topic is paused"),
 	seats.HeldMention:  i18n.Msg("it wakes on a mention"),
+	seats.HeldRestart:  i18n.Msg("the host is about to restart"),
 	seats.HeldOffline:  i18n.Msg("offline"),
 	seats.HeldProblem:  i18n.Msg("see the room's notice"),
 }
