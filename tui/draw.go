@@ -143,11 +143,20 @@ func (s *screen) drawRoom() {
 		cardRows = s.card.Height(rest.Dx(), max(rest.Dy()-2, 3), false)
 	}
 	a.of[s.card] = take(cardRows)
-	notes := s.offers.notes(rest.Dx()-2, s.attention.missedText())
+	first, next := welcome{s.offers}, step{}
+	showsWelcome := first.shown() && s.Focus.Part() != s.transcript
+	if showsWelcome {
+		next = first.next()
+	}
+	notes := s.offers.notes(rest.Dx()-2, s.attention.missedText(), next.action)
 	s.drawNotes(take(min(len(notes), max(rest.Dy()-2, rest.Dy()/2))), notes)
 	a.of[s.transcript] = rest
 
-	s.drawPart(s.transcript)
+	if showsWelcome {
+		a.addButton(first.draw(s.Outer.Canvas, rest, next), func() tea.Cmd { return s.command(next.action) })
+	} else {
+		s.drawPart(s.transcript)
+	}
 	if s.Topic != nil && !rest.Empty() && !s.Outer.Blurred {
 		s.Session.Screen().MarkRead(s.Topic.ID(), s.transcript.Seen())
 	}

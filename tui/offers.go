@@ -27,6 +27,7 @@ type offers struct {
 	*ui.Env
 	seats     *seatActions
 	team      *teamOffer
+	searched  bool         // the next two are known
 	installed []seats.Kind // the CLIs on the person's PATH
 	desktop   bool         // there is a desktop app's folder to bring in
 	problem   error        // a mistake in the settings
@@ -56,7 +57,7 @@ func (o *offers) find() tea.Cmd {
 		installed := o.Session.InstalledKinds()
 		_, desktop := o.Session.Importer().Offer()
 		return ui.Then(do(func() {
-			o.installed, o.desktop = installed, desktop
+			o.searched, o.installed, o.desktop = true, installed, desktop
 			o.refresh()
 		}))
 	}
@@ -196,8 +197,9 @@ type piece struct {
 	action keys.Action // what a click on it does
 }
 
-// notes returns a mistake in the settings, what the person missed, and the offers.
-func (o *offers) notes(width int, missed string) (notes []note) {
+// notes returns a mistake in the settings, what the person missed, and the offers
+// but for one that is shown elsewhere.
+func (o *offers) notes(width int, missed string, elsewhere keys.Action) (notes []note) {
 	add := func(text string, style uv.Style) {
 		const maxRows = 3
 		rows := theme.Wrap(text, max(width, 1))
@@ -215,7 +217,7 @@ func (o *offers) notes(width int, missed string) (notes []note) {
 		add(missed, o.Look.Accent)
 	}
 	used := width
-	for _, p := range o.pieces() {
+	for _, p := range o.pieces(elsewhere) {
 		p.Line = p.Truncate(width)
 		used += noteGap + p.Width()
 		if used > width {
@@ -226,10 +228,30 @@ func (o *offers) notes(width int, missed string) (notes []note) {
 	return notes
 }
 
-func (o *offers) pieces() (pieces []piece) {
+func (o *offers) pieces(elsewhere keys.Action) (pieces []piece) {
+	for _, offered := range o.list() {
+		style := o.Look.Text
+		if offered.action == keys.HideOffers {
+			style = o.Look.Muted
+		}
+		if offered.action != elsewhere {
+			pieces = append(pieces, piece{theme.Line{{Text: offered.key, Style: o.Look.Key}, {Text: " " + offered.text, Style: style}}, offered.action})
+		}
+	}
+	return pieces
+}
+
+// offer is a key and what it would do now.
+type offer struct {
+	action    keys.Action
+	key, text string
+}
+
+// list returns the offers, the best first, and last the key that declines them.
+func (o *offers) list() (list []offer) {
 	l := o.Look
 	noAlt := tty.IsMac(o.Outer.Env)
-	add := func(a keys.Action, text string, style uv.Style) {
+	add := func(a keys.Action, text string) {
 		labels := l.Keys.Labels(a)
 		if len(labels) == 0 || o.hidden {
 			return
@@ -238,7 +260,7 @@ func (o *offers) pieces() (pieces []piece) {
 		if noAlt {
 			label = labels[0]
 		}
-		pieces = append(pieces, piece{theme.Line{{Text: label, Style: l.Key}, {Text: " " + text, Style: style}}, a})
+		list = append(list, offer{a, label, text})
 	}
 	var names []string
 	for _, place := range o.resume {
@@ -246,10 +268,10 @@ func (o *offers) pieces() (pieces []piece) {
 		names = append(names, account.Name)
 	}
 	if len(names) > 0 {
-		add(keys.ResumeSeats, l.Tr.T("resume %s", strings.Join(names, ", ")), l.Text)
+		add(keys.ResumeSeats, l.Tr.T("resume %s", strings.Join(names, ", ")))
 	}
-	if offer := o.team.offer(); offer != "" && (len(names) == 0 || o.team.found.file.Refusal() != nil) {
-		add(keys.SeatTeam, offer, l.Text)
+	if text := o.team.offer(); text != "" && (len(names) == 0 || o.team.found.file.Refusal() != nil) {
+		add(keys.SeatTeam, text)
 	}
 	var unnumbered []string
 	for i, account := range o.accounts {
@@ -258,17 +280,17 @@ func (o *offers) pieces() (pieces []piece) {
 		case noAlt:
 			unnumbered = append(unnumbered, account.Name)
 		default:
-			add(keys.Offer(i+1), l.Tr.T("seat %s", account.Name), l.Text)
+			add(keys.Offer(i+1), l.Tr.T("seat %s", account.Name))
 		}
 	}
 	if len(unnumbered) > 0 {
-		add(keys.SeatAccount, l.Tr.T("seat %s", strings.Join(unnumbered, ", ")), l.Text)
+		add(keys.SeatAccount, l.Tr.T("seat %s", strings.Join(unnumbered, ", ")))
 	}
 	if o.desktop && !o.posted {
-		add(keys.Import, l.Tr.T("bring in the desktop app's data"), l.Text)
+		add(keys.Import, l.Tr.T("bring in the desktop app's data"))
 	}
-	if len(pieces) > 0 {
-		add(keys.HideOffers, l.Tr.T("not now"), l.Muted)
+	if len(list) > 0 {
+		add(keys.HideOffers, l.Tr.T("not now"))
 	}
-	return pieces
+	return list
 }
