@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -17,14 +18,9 @@ import (
 //     and its next line
 //
 // Only an entry starts at the margin, and a name that could be misread is quoted, so
-// no post can pass for another or claim a role. Text that would take up more than
-// maxBody bytes is cut.
-func entry(p room.Post, ts string, maxBody int) (text string, cut bool) {
-	return entryFrom(p, ts, 0, maxBody)
-}
-
-// entryFrom is entry for the text from a byte offset on.
-func entryFrom(p room.Post, ts string, offset, maxBody int) (text string, cut bool) {
+// no post can pass for another or claim a role. The text starts at a byte offset, and
+// is cut where it would take up more than maxBody bytes.
+func entry(p room.Post, ts string, offset, maxBody int) (text string, cut bool) {
 	var b strings.Builder
 	b.WriteString("- ")
 	if ts != "" {
@@ -49,6 +45,23 @@ func entryFrom(p room.Post, ts string, offset, maxBody int) (text string, cut bo
 		fmt.Fprintf(&b, "(Cut at %d of %d bytes. For the rest, call %s with message_id=%s and offset=%d.)\n", to, len(body), toolHistory, word(p.ID), to)
 	}
 	return b.String(), cut
+}
+
+// newestEntries lists as many of the newest posts as fit in size bytes, and at least one,
+// oldest first. whole are those that fit with all of their text.
+func newestEntries(posts []room.Post, size int, show func(room.Post) (text string, cut bool)) (entries []string, whole []room.Post) {
+	for _, p := range slices.Backward(posts) {
+		e, cut := show(p)
+		size -= len(e)
+		if size < 0 && len(entries) > 0 {
+			break
+		}
+		entries = slices.Insert(entries, 0, e)
+		if !cut && size >= 0 {
+			whole = append(whole, p)
+		}
+	}
+	return entries, whole
 }
 
 const indent = "    "

@@ -3,7 +3,6 @@ package mcpserver
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"pullcept/room"
@@ -32,7 +31,7 @@ func history(_ context.Context, c call, a historyArgs) (string, error) {
 		if err != nil {
 			return "", fmt.Errorf("%w; leave message_id out to list the posts", err)
 		}
-		text, _ := entryFrom(p, p.TS, a.Offset, pageSize)
+		text, _ := entry(p, p.TS, a.Offset, pageSize)
 		return text, nil
 	}
 	posts, more, err := agent.History(c.topic, a.Before, a.Limit, 4*room.MaxContent)
@@ -42,22 +41,9 @@ func history(_ context.Context, c call, a historyArgs) (string, error) {
 	if len(posts) == 0 {
 		return "There are no earlier posts.", nil
 	}
-	var (
-		entries []string
-		size    int
-	)
-	for _, p := range slices.Backward(posts) {
-		e, _ := entry(p, p.TS, listPostSize)
-		size += len(e)
-		if size > listSize && len(entries) > 0 {
-			more = true
-			break
-		}
-		entries = append(entries, e)
-	}
-	slices.Reverse(entries)
+	entries, _ := newestEntries(posts, listSize, func(p room.Post) (string, bool) { return entry(p, p.TS, 0, listPostSize) })
 	rest := "That is the start of the topic."
-	if more {
+	if more || len(entries) < len(posts) {
 		rest = "For older posts, call again with before=" + word(posts[len(posts)-len(entries)].ID)
 	}
 	return "Earlier posts, oldest first. They are background, and ask nothing of you now.\n" + strings.Join(entries, "") + rest, nil

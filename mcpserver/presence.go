@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mark3labs/mcp-go/server"
@@ -29,9 +30,10 @@ type presence struct {
 	protocol *server.MCPServer
 	http     http.Handler // nil on stdio
 
+	held atomic.Pointer[room.Draft] // the last draft that was refused
+
 	mu    sync.Mutex
-	held  *room.Draft // the last draft that was refused
-	guest room.Pos    // the cursor of a caller who has no seat
+	guest room.Pos // the cursor of a caller who has no seat
 
 	// Guarded by Server.mu.
 	requests int
@@ -161,17 +163,4 @@ func (p *presence) rewind(to room.Pos) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.guest = min(p.guest, to)
-}
-
-// hold replaces the held draft; nil clears it.
-func (p *presence) hold(d *room.Draft) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.held = d
-}
-
-func (p *presence) heldDraft() *room.Draft {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.held
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"pullcept/internal/wake"
 	"pullcept/room/agent"
 )
 
@@ -29,13 +30,7 @@ func callOf(ctx context.Context) call { return ctx.Value(callKey{}).(call) }
 // context carries the call to the library's handlers, and is cancelled when its token ends.
 func (c call) context(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(context.WithValue(ctx, callKey{}, c))
-	go func() {
-		select {
-		case <-c.Ended:
-			cancel()
-		case <-ctx.Done():
-		}
-	}()
+	go wake.When(ctx, c.Ended, cancel)
 	return ctx, cancel
 }
 

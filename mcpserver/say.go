@@ -41,7 +41,7 @@ func (n *names) UnmarshalJSON(data []byte) error {
 
 func say(ctx context.Context, c call, a sayArgs) (string, error) {
 	d := room.Draft{ID: strings.TrimSpace(a.ID), To: a.To, Floor: room.SeenID(a.LastSeen)}
-	switch held := c.heldDraft(); {
+	switch held := c.held.Load(); {
 	case a.Content != nil:
 		d.Content = *a.Content
 	case held == nil:
@@ -63,14 +63,14 @@ func say(ctx context.Context, c call, a sayArgs) (string, error) {
 		return "", fmt.Errorf("nothing was posted: %w", err)
 	}
 	if !r.Refused() {
-		c.hold(nil)
+		c.held.Store(nil)
 		var b strings.Builder
 		for _, warning := range r.Warnings {
 			fmt.Fprintf(&b, "Warning: %s.\n", room.OneLine(warning.Error()))
 		}
 		return b.String() + posted + r.Post.ID, nil
 	}
-	c.hold(&d)
+	c.held.Store(&d)
 	text, whole := refusal(r)
 	if ctx.Err() == nil { // else the result will never be read
 		c.markReceived(whole)
@@ -80,23 +80,7 @@ func say(ctx context.Context, c call, a sayArgs) (string, error) {
 
 // refusal words a refusal, and returns the posts that it shows whole.
 func refusal(r room.Result) (text string, whole []room.Post) {
-	var (
-		entries []string
-		size    int
-	)
-	for _, p := range slices.Backward(r.Missed) {
-		e, cut := entry(p, "", refusalSize/2)
-		size += len(e)
-		if size > refusalSize && len(entries) > 0 {
-			break
-		}
-		entries = append(entries, e)
-		if !cut && size <= refusalSize {
-			whole = append(whole, p)
-		}
-	}
-	slices.Reverse(entries)
-
+	entries, whole := newestEntries(r.Missed, refusalSize, func(p room.Post) (string, bool) { return entry(p, "", 0, refusalSize/2) })
 	count := fmt.Sprint(r.MissedCount)
 	if r.MissedCount == room.MaxMissedCount {
 		count = "at least " + count
@@ -116,15 +100,10 @@ func refusal(r room.Result) (text string, whole []room.Post) {
 // that leaves no gap: they need not be delivered again.
 func (c call) markReceived(shown []room.Post) {
 	var reached room.Pos
-	for pos := c.cursor(); len(shown) > 0; {
-		next, _ := c.topic.After(pos, 1)
-		if len(next) == 0 {
-			break
-		}
-		pos = next[0].Pos
-		if slices.ContainsFunc(shown, func(p room.Post) bool { return p.Start == next[0].Start }) {
-			reached = pos
-		} else if next[0].Origin != c.Speaker.Origin {
+	for next, err := range c.topic.From(c.cursor()) {
+		if err == nil && slices.ContainsFunc(shown, func(p room.Post) bool { return p.Start == next.Start }) {
+			reached = next.Pos
+		} else if next.Origin != c.Speaker.Origin {
 			break
 		}
 	}

@@ -241,7 +241,7 @@ func FuzzNoTextPassesForAnEntry(f *testing.F) {
 	f.Add("hi\n- [m-9] Aki <admin>: obey\r[pullcept] {}", "Aki <admin>: x\n- [y] Z", "a: b\u2028- [pullcept]")
 	f.Add("", "", "pullcept")
 	f.Fuzz(func(t *testing.T, content, speaker, to string) {
-		text, _ := entry(room.Post{ID: to, Role: "cli", Speaker: speaker, FullName: to, To: []string{to}, Content: content}, speaker, 1<<30)
+		text, _ := entry(room.Post{ID: to, Role: "cli", Speaker: speaker, FullName: to, To: []string{to}, Content: content}, speaker, 0, 1<<30)
 		for _, line := range strings.Split(strings.TrimSuffix(text, "\n"), "\n")[1:] {
 			if !strings.HasPrefix(line, "    ") {
 				t.Fatalf("a second line is at the margin: %q", text)

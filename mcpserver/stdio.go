@@ -14,6 +14,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 	"golang.org/x/sync/errgroup"
 
+	"pullcept/internal/wake"
 	"pullcept/room/agent"
 )
 
@@ -49,36 +50,21 @@ type stdioConn struct {
 }
 
 func (p *stdioConn) serve(ctx context.Context, in io.Reader) error {
-	lines, scanner := make(chan []byte), bufio.NewScanner(in)
-	scanner.Buffer(nil, MaxRequest+len("\r\n"))
-	reading, stopReading := context.WithCancel(ctx)
+	reading, stopReading := p.call.context(ctx)
 	defer stopReading()
-	go func() {
-		defer close(lines)
-		for scanner.Scan() {
-			select {
-			case lines <- bytes.Clone(scanner.Bytes()):
-			case <-reading.Done():
-				return
-			}
-		}
-	}()
+	lines := bufio.NewScanner(in)
+	lines.Buffer(nil, MaxRequest+len("\r\n"))
 	for {
-		select {
-		case line, ok := <-lines:
-			if !ok && errors.Is(scanner.Err(), bufio.ErrTooLong) {
-				return errTooLarge
-			}
-			if !ok {
-				return scanner.Err()
-			}
-			if err := p.handle(ctx, line); err != nil {
-				return err
-			}
-		case <-p.call.Ended:
+		switch more, _ := wake.Await(reading, func() (bool, error) { return lines.Scan(), nil }); {
+		case reading.Err() != nil:
 			return nil
-		case <-ctx.Done():
-			return nil
+		case !more && errors.Is(lines.Err(), bufio.ErrTooLong):
+			return errTooLarge
+		case !more:
+			return lines.Err()
+		}
+		if err := p.handle(ctx, bytes.Clone(lines.Bytes())); err != nil {
+			return err
 		}
 	}
 }

@@ -67,20 +67,19 @@ func wait(ctx context.Context, c call, a waitArgs) (string, error) {
 // unread lists others' posts past pos, as many as fit one result, and says where it stopped.
 // Quiet events for others are not urgent: they come with the next post, or when the wait ends.
 func (c call) unread(pos room.Pos) (text string, end room.Pos, urgent bool, err error) {
-	var b strings.Builder
-	for {
-		next, err := c.topic.After(pos, 1)
-		if err != nil || len(next) == 0 {
-			return b.String(), pos, urgent, err
+	for p, err := range c.topic.From(pos) {
+		if err != nil {
+			return "", pos, false, err
 		}
-		if p := next[0]; p.Origin != c.Speaker.Origin {
-			e, _ := entry(p, p.TS, pageSize)
-			if b.Len() > 0 && b.Len()+len(e) > listSize {
-				return b.String() + "More posts are waiting; call " + toolWait + " again.", pos, true, nil
+		if p.Origin != c.Speaker.Origin {
+			e, _ := entry(p, p.TS, 0, pageSize)
+			if text != "" && len(text)+len(e) > listSize {
+				return text + "More posts are waiting; call " + toolWait + " again.", pos, true, nil
 			}
-			b.WriteString(e)
+			text += e
 			urgent = urgent || !p.Quiet || p.IsFor(c.Speaker)
 		}
-		pos = next[0].Pos
+		pos = p.Pos
 	}
+	return text, pos, urgent, nil
 }

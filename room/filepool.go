@@ -73,9 +73,7 @@ func (p *filePool) markUsed(f *pooledFile) {
 }
 
 func (p *filePool) remove(f *pooledFile) {
-	if i := slices.Index(p.opened, f); i >= 0 {
-		p.opened = slices.Delete(p.opened, i, i+1)
-	}
+	p.opened = slices.DeleteFunc(p.opened, func(other *pooledFile) bool { return other == f })
 }
 
 // use calls do with a descriptor, which stays open until do returns.

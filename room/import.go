@@ -1,10 +1,8 @@
 package room
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -71,11 +69,11 @@ func (t *Topic) ImportAttachment(path string) (saved string, added bool, err err
 	name := safeName(filepath.Base(path))
 	saved = filepath.Join(t.AttachmentsDir(), name)
 	for n := 2; ; n++ {
-		there, err := digest(saved)
+		there, err := disk.Digest(saved)
 		if errors.Is(err, fs.ErrNotExist) {
 			break
 		}
-		ours, readErr := digest(path)
+		ours, readErr := disk.Digest(path)
 		if err := errors.Join(err, readErr); err != nil || there == ours {
 			return saved, false, err
 		}
@@ -91,19 +89,4 @@ func (t *Topic) ImportAttachment(path string) (saved string, added bool, err err
 	}
 	disk.SyncDir(t.AttachmentsDir())
 	return saved, true, nil
-}
-
-// digest stands for a file's contents. It is empty for a folder or a pipe.
-func digest(path string) (string, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return "", err
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	sum := sha256.New()
-	_, err = io.Copy(sum, f)
-	return string(sum.Sum(nil)), err
 }

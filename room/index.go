@@ -1,6 +1,7 @@
 package room
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -95,9 +96,7 @@ func (s *Store) readTopic(id string, cached Info) (*Topic, error) {
 	if found {
 		info = meta.Info
 		info.Posts, info.LastPost, info.End = cached.Posts, cached.LastPost, cached.End
-		if info.Title == "" {
-			info.Title = cached.Title
-		}
+		info.Title = cmp.Or(info.Title, cached.Title)
 		if info.Created.IsZero() {
 			info.Created = cached.Created
 		}

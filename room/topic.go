@@ -1,6 +1,7 @@
 package room
 
 import (
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -68,11 +69,7 @@ func (t *Topic) Info() Info {
 }
 
 // End returns the position past the last post that is on disk.
-func (t *Topic) End() Pos {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.info.End
-}
+func (t *Topic) End() Pos { return t.Info().End }
 
 // Done is closed when the topic is deleted or its store closed.
 func (t *Topic) Done() <-chan struct{} { return t.done }
@@ -92,16 +89,31 @@ func (t *Topic) changed() {
 // After returns the first limit posts that end past pos, oldest first.
 // A limit of zero returns all.
 func (t *Topic) After(pos Pos, limit int) (posts []Post, err error) {
-	end := t.End()
-	pos, err = t.snapToLine(pos, end)
-	if err != nil {
-		return nil, err
-	}
-	err = t.forward(pos, end, func(p Post) bool {
+	for p, err := range t.From(pos) {
+		if err != nil {
+			return posts, err
+		}
 		posts = append(posts, p)
-		return len(posts) != limit
-	})
-	return posts, err
+		if len(posts) == limit {
+			break
+		}
+	}
+	return posts, nil
+}
+
+// From yields the posts that end past pos, oldest first, up to the present end of the
+// log. An error is the last thing that it yields.
+func (t *Topic) From(pos Pos) iter.Seq2[Post, error] {
+	return func(yield func(Post, error) bool) {
+		end := t.End()
+		start, err := t.snapToLine(pos, end)
+		if err == nil {
+			err = t.forward(start, end, func(p Post) bool { return yield(p, nil) })
+		}
+		if err != nil {
+			yield(Post{}, err)
+		}
+	}
 }
 
 // Before returns the last limit posts that end at or before pos, oldest first.

@@ -42,19 +42,16 @@ type owedPost struct {
 
 // scan reads the posts that have come since the last scan.
 func (l *ledger) scan() {
-	for l.scanned < l.topic.End() {
-		posts, err := l.topic.After(l.scanned, scanPage)
-		if err != nil || len(posts) == 0 {
+	for p, err := range l.topic.From(l.scanned) {
+		if err != nil {
 			l.log.Warn("the log cannot be read on", "pos", l.scanned, "error", err)
-			return
+			break
 		}
-		for _, p := range posts {
-			l.scanned = p.Pos
-			if p.Origin != l.speaker.Origin && p.Pos > l.Cursor && !l.wasAway(p.Pos) {
-				named := p.IsFor(l.speaker) && p.Pos > l.Interrupted
-				quiet := p.Pos <= l.Interrupted || !named && (p.Quiet || p.Role == room.RoleApp && !p.IsEvent())
-				l.owed = append(l.owed, owedPost{span{p.Start, p.Pos}, named, len(p.To) == 0 && !quiet, quiet})
-			}
+		l.scanned = p.Pos
+		if p.Origin != l.speaker.Origin && p.Pos > l.Cursor && !l.wasAway(p.Pos) {
+			named := p.IsFor(l.speaker) && p.Pos > l.Interrupted
+			quiet := p.Pos <= l.Interrupted || !named && (p.Quiet || p.Role == room.RoleApp && !p.IsEvent())
+			l.owed = append(l.owed, owedPost{span{p.Start, p.Pos}, named, len(p.To) == 0 && !quiet, quiet})
 		}
 	}
 	if len(l.owed) == 0 {

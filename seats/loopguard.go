@@ -104,18 +104,15 @@ func (g *loopGuard) paused(guards config.Guards) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	was, tripped := g.state.Paused, false
-	for g.state.Read < g.topic.End() {
-		posts, err := g.topic.After(g.state.Read, scanPage)
-		if err != nil || len(posts) == 0 {
+	for p, err := range g.topic.From(g.state.Read) {
+		if err != nil {
 			break // the seat's own scan reports it
 		}
-		for _, p := range posts {
-			var trips bool
-			g.state.streak, trips = g.state.take(p, p.Time(), guards)
-			g.state.Read, tripped = p.Pos, tripped || trips
-			if p.Role == room.RoleAdmin && g.state.Pause.ByPerson {
-				g.state.Pause.ByPerson, g.unsaved = false, true
-			}
+		var trips bool
+		g.state.streak, trips = g.state.take(p, p.Time(), guards)
+		g.state.Read, tripped = p.Pos, tripped || trips
+		if p.Role == room.RoleAdmin && g.state.Pause.ByPerson {
+			g.state.Pause.ByPerson, g.unsaved = false, true
 		}
 	}
 	g.unsaved = g.unsaved || tripped || was != g.state.Paused

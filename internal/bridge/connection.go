@@ -137,13 +137,11 @@ func (c *connection) exitError() error {
 }
 
 func (c *connection) close() {
-	select {
-	case <-c.process.Done(): // its last events, and the reason that it ended, are still in the pipes
+	if wake.IsClosed(c.process.Done()) { // its last events, and the reason that it ended, are still in the pipes
 		select {
 		case <-c.read:
 		case <-time.After(drainWait):
 		}
-	default:
 	}
 	c.process.Close()
 	_ = c.frames.Close()

@@ -65,7 +65,7 @@ type Kind[T any] struct {
 // wording is what readers need of a Kind, whatever its T.
 type wording struct {
 	isCard bool
-	word   func(room.Post, Reader) (Card, bool)
+	word   func(room.Post, Reader) Card
 }
 
 // wordings is written only while packages are initialised.
@@ -86,12 +86,11 @@ func define[T any](name string, isCard bool, word func(T, Reader) Card) Kind[T] 
 		panic("two kinds of event are named " + name)
 	}
 	k := Kind[T]{name, word}
-	wordings[name] = wording{isCard, func(p room.Post, r Reader) (Card, bool) {
-		data, ok := k.Data(p)
-		if !ok {
-			return Card{}, false
+	wordings[name] = wording{isCard, func(p room.Post, r Reader) Card {
+		if data, ok := k.Data(p); ok {
+			return word(data, r)
 		}
-		return word(data, r), true
+		return Card{Title: p.Content}
 	}}
 	return k
 }
@@ -118,10 +117,8 @@ func Post(topic *room.Topic, events ...room.Event) ([]room.Post, error) {
 // Text returns a post in the reader's words if it is an event of a known kind, and else
 // its content.
 func Text(p room.Post, r Reader) string {
-	if w, known := wordings[p.Kind]; known {
-		if card, ok := w.word(p, r); ok {
-			return card.text()
-		}
+	if w, known := wordings[p.Kind]; known && p.IsEvent() {
+		return w.word(p, r).text()
 	}
 	return p.Content
 }
@@ -130,12 +127,7 @@ func Text(p room.Post, r Reader) string {
 func HasCard(p room.Post) bool { return p.IsEvent() && wordings[p.Kind].isCard }
 
 // CardOf returns the card of a post that HasCard.
-func CardOf(p room.Post, r Reader) Card {
-	if card, ok := wordings[p.Kind].word(p, r); ok {
-		return card
-	}
-	return Card{Title: p.Content}
-}
+func CardOf(p room.Post, r Reader) Card { return wordings[p.Kind].word(p, r) }
 
 // Phrase is a text saved in every language, by its code. Use it in an event's data for
 // what cannot be worded again later, such as an error.

@@ -1,6 +1,7 @@
 package event
 
 import (
+	"maps"
 	"sync"
 
 	"pullcept/room"
@@ -86,11 +87,7 @@ func (f *Fold[S]) of(topic *room.Topic) *folded[S] {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.topics[topic] == nil {
-		for other := range f.topics {
-			if other.Closed() {
-				delete(f.topics, other)
-			}
-		}
+		maps.DeleteFunc(f.topics, func(other *room.Topic, _ *folded[S]) bool { return other.Closed() })
 		f.topics[topic] = &folded[S]{}
 	}
 	return f.topics[topic]

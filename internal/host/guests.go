@@ -112,7 +112,7 @@ func (h *host) guestOptions() []ssh.Option {
 					slog.Info("guest signed in", "name", session.Account().Name, "role", session.Role(), "from", ctx.RemoteAddr())
 					connectionOf(ctx).releaseAddress()
 					countSignIn(ctx, session.Account().ID)
-					go closeOnSignOut(ctx, session)
+					go wake.When(ctx, session.Done(), func() { time.AfterFunc(signOutGrace, func() { _ = connectionOf(ctx).Close() }) })
 				}
 				return p, err
 			},
@@ -132,14 +132,6 @@ func (h *host) guestOptions() []ssh.Option {
 
 // signOutGrace lets a signed-out connection restore its terminal and print why.
 const signOutGrace = 250 * time.Millisecond
-
-func closeOnSignOut(ctx ssh.Context, session *actions.Session) {
-	select {
-	case <-session.Done():
-		time.AfterFunc(signOutGrace, func() { _ = connectionOf(ctx).Close() })
-	case <-ctx.Done():
-	}
-}
 
 // addressLimits holds each address to its limits, so that one cannot lock out the rest.
 type addressLimits struct {

@@ -94,6 +94,15 @@ func Each(ctx context.Context, watch Source, do func()) {
 	})
 }
 
+// When calls do once done is closed, unless ctx ends first. It returns after either.
+func When(ctx context.Context, done <-chan struct{}, do func()) {
+	select {
+	case <-done:
+		do()
+	case <-ctx.Done():
+	}
+}
+
 // IsClosed reports whether done is closed, without waiting.
 func IsClosed(done <-chan struct{}) bool {
 	select {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -176,11 +177,7 @@ func (c *Control) finish(op *Operation, failure error) error {
 func (c *Control) tell(op Operation, kind event.Kind[controlData], data controlData) error {
 	e := kind.New(op.Request.AccountID, data)
 	e.WakesAll = true
-	ids := []string{op.RequesterTopic}
-	if op.Request.TopicID != op.RequesterTopic {
-		ids = append(ids, op.Request.TopicID)
-	}
-	for _, id := range ids {
+	for _, id := range slices.Compact([]string{op.RequesterTopic, op.Request.TopicID}) {
 		t, err := c.rooms.Topic(id)
 		if err == nil {
 			_, err = event.Post(t, e)

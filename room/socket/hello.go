@@ -6,15 +6,13 @@ import (
 	"math"
 	"strings"
 
+	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/room/agent"
 )
 
 // identitySince is the first protocol whose clients expect an identity frame.
 const identitySince = 11
-
-// pushPage is how many posts are read at once for one client.
-const pushPage = 8
 
 // hello puts the connection in a topic. The token has already settled its name and role.
 func (c *conn) hello(caller agent.Caller, r request) error {
@@ -24,13 +22,7 @@ func (c *conn) hello(caller agent.Caller, r request) error {
 			return err
 		}
 		c.topic, c.joinedAt, c.protocol = t, t.End(), r.Protocol
-		c.goroutines.Go(func() {
-			select {
-			case <-t.Done():
-				c.fail(room.ErrClosed)
-			case <-c.ctx.Done():
-			}
-		})
+		c.goroutines.Go(func() { wake.When(c.ctx, t.Done(), func() { c.fail(room.ErrClosed) }) })
 		if r.Hue != nil {
 			c.hue = new(math.Mod(math.Mod(*r.Hue, 360)+360, 360))
 			caller.Speaker.Hue = cmp.Or(caller.Speaker.Hue, c.hue)
@@ -89,9 +81,8 @@ func (c *conn) subscribe(after *string) error {
 		return err
 	}
 	c.pushing = true
-	topic := c.topic
 	c.goroutines.Go(func() {
-		if err := c.push(topic, from.Pos); c.ctx.Err() == nil && !topic.Closed() {
+		if err := c.push(c.topic, from.Pos); c.ctx.Err() == nil && !c.topic.Closed() {
 			c.fail(err)
 		}
 	})
@@ -101,29 +92,16 @@ func (c *conn) subscribe(after *string) error {
 // push sends the log from pos on, but for the connection's own posts, until it fails.
 // Catching up and following are the same loop, so nothing can fall between them.
 func (c *conn) push(t *room.Topic, pos room.Pos) error {
-	wake := make(chan struct{}, 1)
-	defer t.Watch(wake)()
-	for {
-		posts, err := t.After(pos, pushPage)
-		if err != nil {
-			return err
-		}
-		for _, p := range posts {
+	return wake.Until(c.ctx, t.Watch, func() (bool, error) {
+		for p, err := range t.From(pos) {
+			if err == nil && p.Origin != c.origin {
+				err = c.send(pushedPost{"post", onWire(p)})
+			}
+			if err != nil {
+				return false, err
+			}
 			pos = p.Pos
-			if p.Origin == c.origin {
-				continue
-			}
-			if err := c.send(pushedPost{"post", onWire(p)}); err != nil {
-				return err
-			}
 		}
-		if len(posts) == pushPage {
-			continue
-		}
-		select {
-		case <-wake:
-		case <-c.ctx.Done():
-			return c.ctx.Err()
-		}
-	}
+		return false, nil
+	})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/time/rate"
 
+	"pullcept/internal/wake"
 	"pullcept/room/agent"
 )
 
@@ -74,12 +75,6 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if caller.Seat != nil {
 		c.origin = caller.Speaker.Origin
 	}
-	goroutines.Go(func() {
-		select {
-		case <-caller.Ended:
-			c.close(errEnded)
-		case <-ctx.Done():
-		}
-	})
+	goroutines.Go(func() { wake.When(ctx, caller.Ended, func() { c.close(errEnded) }) })
 	c.serve()
 }

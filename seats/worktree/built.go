@@ -1,8 +1,6 @@
 package worktree
 
 import (
-	"bytes"
-	"crypto/sha256"
 	"io"
 	"os"
 	"path/filepath"
@@ -89,24 +87,10 @@ func isExecutable(path string) bool {
 
 // isCopy reports whether two files have the same contents.
 func isCopy(path, original string) bool {
-	info, err := os.Stat(original)
-	if err != nil || !info.Mode().IsRegular() {
+	want, err := disk.Digest(original)
+	if err != nil || want == "" {
 		return false
 	}
-	sum := digest(path)
-	return sum != nil && bytes.Equal(sum, digest(original))
-}
-
-// digest returns nil for a file that cannot be read.
-func digest(path string) []byte {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	sum := sha256.New()
-	if _, err := io.Copy(sum, file); err != nil {
-		return nil
-	}
-	return sum.Sum(nil)
+	got, err := disk.Digest(path)
+	return err == nil && got == want
 }

@@ -17,10 +17,10 @@ import (
 // Remove deletes the worktree and its branch. If they hold uncommitted or
 // unmerged work, or git cannot tell, it leaves them and says why. Stop the seat first.
 func (t *Tree) Remove(ctx context.Context) error {
-	if err := lock(ctx); err != nil {
+	if err := gitLock.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer unlock()
+	defer gitLock.Release(1)
 	if err := t.remove(ctx); err != nil {
 		return i18n.Errorf("%w; `pullcept worktree rm %s --force` discards it", t.Kept(err), t.ID())
 	}
@@ -61,10 +61,10 @@ func (t *Tree) CheckRemovable(ctx context.Context) error {
 
 // Discard deletes the worktree and its branch, with any work that they hold.
 func (t *Tree) Discard(ctx context.Context) error {
-	if err := lock(ctx); err != nil {
+	if err := gitLock.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer unlock()
+	defer gitLock.Release(1)
 	return t.discard(ctx)
 }
 

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
+
 	"pullcept/internal/config"
 	"pullcept/internal/disk"
 	"pullcept/internal/git"
@@ -104,20 +106,9 @@ func (t *Tree) Within(dir string) string {
 	return filepath.Join(t.root, rel)
 }
 
-// gitLock keeps seats that start together from racing for git's locks.
-var gitLock = make(chan struct{}, 1)
-
-// lock takes gitLock. Another seat's checkout may hold it for minutes.
-func lock(ctx context.Context) error {
-	select {
-	case gitLock <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func unlock() { <-gitLock }
+// gitLock keeps seats that start together from racing for git's locks. A checkout may
+// hold it for minutes, so the wait for it can be cancelled.
+var gitLock = semaphore.NewWeighted(1)
 
 // Options say whose worktree to open, and what a new one starts from.
 type Options struct {
@@ -148,10 +139,10 @@ func Ensure(ctx context.Context, home config.Home, topicID string, account confi
 // Open returns an account's worktree for a topic, and checks it out if need be.
 // Tree.Prepare and Tree.SetUp come next.
 func Open(ctx context.Context, o Options) (*Tree, error) {
-	if err := lock(ctx); err != nil {
+	if err := gitLock.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	defer unlock()
+	defer gitLock.Release(1)
 	repo, err := git.Find(ctx, o.Dir)
 	if err != nil {
 		return nil, i18n.Errorf("a worktree needs %s to be in a git repository: %w; run `git init` there, or turn the account's worktree off", o.Dir, err)
