@@ -122,9 +122,10 @@ func (t *teamOffer) take() tea.Cmd {
 
 func (t *teamOffer) askForTrust(found foundTeam) tea.Cmd {
 	l, f, projects := t.Look, found.file, t.Session.Projects()
-	intro := l.Tr.T("%s runs all this as you. Agree only if you trust whoever wrote it.", room.OneLine(f.Path()))
+	path := room.OneLine(config.ShortenHome(f.Path()))
+	intro := l.Tr.T("%s runs all this as you. Agree only if you trust whoever wrote it.", path)
 	if f.Changed {
-		intro = l.Tr.T("%s has changed since you trusted it. It now runs all this as you.", room.OneLine(f.Path()))
+		intro = l.Tr.T("%s has changed since you trusted it. It now runs all this as you.", path)
 	}
 	text := []dialog.Paragraph{{Text: intro, Style: l.Muted}}
 	for _, section := range f.Describe(l.Tr) {

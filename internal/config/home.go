@@ -12,6 +12,7 @@ import (
 
 	"github.com/adrg/xdg"
 
+	"pullcept/internal/disk"
 	"pullcept/internal/i18n"
 )
 
@@ -88,6 +89,15 @@ func (h Home) Worktrees() string { return h.Path("worktrees") }
 
 // Person is the file of one person's preferences.
 func (h Home) Person(accountID string) string { return h.Path("people", accountID+".json") }
+
+// ShortenHome writes the user's own folder as ~, in a path that is shown to them.
+func ShortenHome(path string) string {
+	home, _ := os.UserHomeDir() // without one, no path is within it
+	if rest := disk.Relative(home, path); rest != path {
+		return filepath.Join("~", rest)
+	}
+	return path
+}
 
 // ExpandHome replaces a leading ~ by the user's own folder, as a shell would. It
 // also takes the ～／ of an input method.
