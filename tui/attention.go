@@ -50,7 +50,10 @@ type attention struct {
 
 // waiter is a permission request, a seat that needs a person, an item of the inbox or a
 // mention. approval is the id of its card, if it has one.
-type waiter struct{ topic, name, approval, account, item string }
+type waiter struct {
+	topic, name, approval, account, item string
+	hasWork                              bool // that waits to be landed
+}
 
 // missed counts what came to the open topic while the person was away.
 type missed struct {
@@ -73,7 +76,7 @@ func (a *attention) refresh() tea.Cmd {
 		if !a.Session.Can(actions.Approve) {
 			break
 		}
-		w := waiter{request.Topic, request.Name, request.ID, request.Account, request.ID}
+		w := waiter{topic: request.Topic, name: request.Name, approval: request.ID, account: request.Account, item: request.ID}
 		a.waiting = append(a.waiting, w)
 		if !slices.Contains(before, w) {
 			a.Outer.Notify(a.Look.Tr.T("%s asks to use %s", request.Name, request.Tool))

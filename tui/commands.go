@@ -11,6 +11,7 @@ import (
 	"pullcept/seats"
 	"pullcept/tui/dialog"
 	"pullcept/tui/forms"
+	"pullcept/tui/internal/land"
 	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
 	"pullcept/tui/picker"
@@ -104,13 +105,15 @@ func (s *screen) jump() tea.Cmd {
 	}
 	request, hasCard := s.card.Shown()
 	isCard := func(w waiter) bool { return hasCard && w.approval == request.ID }
+	seat, hasSeat := s.seats.focused()
+	onTileOf := func(account string) bool { return hasSeat && seat.Account == account && s.Focus.Tile() != nil }
 	at := slices.IndexFunc(waiting, func(w waiter) bool {
-		isPane := w.approval == "" && w.topic == s.TopicID() && s.Focus.Part() == s.Tiles.Find(w.account)
+		isPane := w.approval == "" && w.topic == s.TopicID() && onTileOf(w.account)
 		return isPane || (isCard(w) && s.Focus.Part() == s.card)
 	})
 	// One seat may have several items, and one that has no pane leaves the keyboard where it was.
 	if last := s.attention.visited; last.item != "" && last.approval == "" && last.topic == s.TopicID() && slices.Contains(waiting, last) {
-		if tile := s.Tiles.Find(last.account); tile == nil && at < 0 || tile == s.Focus.Part() {
+		if s.Tiles.Find(last.account) == nil && at < 0 || onTileOf(last.account) {
 			at = slices.Index(waiting, last)
 		}
 	}
@@ -121,7 +124,7 @@ func (s *screen) jump() tea.Cmd {
 	return s.goTo(next)
 }
 
-// goTo opens the topic of one who waits, at their card or their pane.
+// goTo opens the topic of one who waits, at their card, the changes that they want landed, or their pane.
 func (s *screen) goTo(next waiter) tea.Cmd {
 	s.attention.visited = next
 	s.Focus.Reset()
@@ -129,9 +132,14 @@ func (s *screen) goTo(next waiter) tea.Cmd {
 	if text := s.attention.describe(next); text != "" {
 		s.Message = ui.Message{Text: text, Style: s.Look.Accent}
 	}
+	seat, isSeated := s.Seat(next.account)
 	switch tile := s.Tiles.Find(next.account); {
 	case s.card.Card.Show(next.approval):
 		s.Focus.Set(s.card)
+	case next.hasWork && isSeated:
+		return tea.Batch(opened, s.seats.review(seat))
+	case next.hasWork:
+		return tea.Batch(opened, land.Ask(s.Env, next.account))
 	case tile != nil:
 		s.Focus.Set(tile)
 	default:

@@ -12,7 +12,6 @@ import (
 	"pullcept/room"
 	"pullcept/tui/dialog"
 	"pullcept/tui/internal/board"
-	"pullcept/tui/internal/land"
 	"pullcept/tui/internal/ui"
 	"pullcept/tui/keys"
 	"pullcept/tui/look"
@@ -85,17 +84,14 @@ func (b inboxList) do(action keys.Action, id string) (closed bool, _ tea.Cmd) {
 		return false, b.Attempt(func() error { return b.Session.Inbox().Dismiss(id) })
 	}
 	item := items[i]
-	switch {
-	case item.Kind == inbox.Review:
-		return true, tea.Batch(b.OpenTopic(item.Topic), land.Ask(b.Env, item.Account))
-	case item.Kind == inbox.Failed && item.Task != 0:
+	if item.Kind == inbox.Failed && item.Task != 0 {
 		return true, tea.Batch(b.OpenTopic(item.Topic), board.HandOver(b.Env, item.Account))
 	}
 	return true, b.goTo(waiterOf(item))
 }
 
 func waiterOf(item inbox.Item) waiter {
-	w := waiter{topic: item.Topic, name: item.Name, account: item.Account, item: item.ID}
+	w := waiter{topic: item.Topic, name: item.Name, account: item.Account, item: item.ID, hasWork: item.Kind == inbox.Review}
 	if item.Kind == inbox.Approval || item.Kind == inbox.Question {
 		w.approval = item.ID
 	}

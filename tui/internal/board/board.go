@@ -97,7 +97,17 @@ func (b *board) Close()                {}
 func (b *board) Hints() []look.Hint {
 	l := b.env.Look
 	menu := look.Hint{Key: l.Keys.Label(keys.ListChoose), Text: l.Tr.T("menu")}
-	return slices.Concat(l.Hints(keys.Board), []look.Hint{menu, l.Hint(keys.ListClose)})
+	always := []look.Hint{menu, l.Hint(keys.ListClose)}
+	if r, _ := b.current(); r.task.State == tasks.Review {
+		return append([]look.Hint{l.Hint(keys.ReviewSeat), {Key: l.Keys.Label(keys.TaskLand), Text: l.Tr.T("land")}}, always...)
+	}
+	return slices.Concat(l.Hints(keys.Board), always)
+}
+
+// SeatAccount makes the room's keys for a seat, such as the one for its changes, mean the selected task's owner.
+func (b *board) SeatAccount() string {
+	r, _ := b.current()
+	return r.task.Owner.ID
 }
 
 func (b *board) Update(msg tea.Msg) tea.Cmd {
