@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -57,12 +58,14 @@ func TestTheManualFollowsTheGrammar(t *testing.T) {
 func reference() string {
 	var page strings.Builder
 	group := ""
+	describedAt := map[string]string{} // by a flag's name and help, the first command that has it
 	for _, node := range leaves() {
 		if title := node.ClosestGroup().Title; title != group {
 			group = title
 			fmt.Fprintf(&page, "\n## %s\n", title)
 		}
-		usage, rows := strings.TrimPrefix(pathOf(node), "pullcept "), ""
+		command := strings.TrimPrefix(pathOf(node), "pullcept ")
+		usage, rows := command, ""
 		row := func(name, help string) {
 			rows += strings.ReplaceAll(fmt.Sprintf("\x00 `%s` \x00 %s \x00\n", name, help), "|", `\|`)
 		}
@@ -70,12 +73,23 @@ func reference() string {
 			usage += " " + arg.Summary()
 			row(arg.Summary(), arg.Help)
 		}
+		repeated := map[string][]string{} // flags, by the command that describes them
 		for _, f := range node.Flags {
-			name := "--" + f.Name + when(!f.IsBool(), " "+f.FormatPlaceHolder())
-			if !f.Hidden {
-				usage += when(f.Required && len(f.Xor) == 0, " "+name)
-				row(when(f.Short != 0, "-"+string(f.Short)+", ")+name, f.Help)
+			if f.Hidden {
+				continue
 			}
+			name := "--" + f.Name + when(!f.IsBool(), " "+f.FormatPlaceHolder())
+			usage += when(f.Required && len(f.Xor) == 0, " "+name)
+			// The help of --json is shorter than a pointer to it.
+			if first, ok := describedAt[name+f.Help]; ok && f.Name != "json" {
+				repeated[first] = append(repeated[first], "--"+f.Name)
+				continue
+			}
+			describedAt[name+f.Help] = command
+			row(when(f.Short != 0, "-"+string(f.Short)+", ")+name, f.Help)
+		}
+		for _, first := range slices.Sorted(maps.Keys(repeated)) {
+			row(strings.Join(repeated[first], "`, `"), "As for `"+first+"`.")
 		}
 		fmt.Fprintf(&page, "\n### `%s`\n\n%s\n", usage, node.Help)
 		page.WriteString(when(node.Detail != "", "\n"+node.Detail+"\n"))
