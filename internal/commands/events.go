@@ -2,7 +2,7 @@ package commands
 
 import (
 	"bufio"
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +10,7 @@ import (
 
 	"pullcept/internal/actions"
 	"pullcept/internal/event"
+	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/seats"
 )
@@ -41,8 +42,6 @@ func (cmd *eventsCmd) Run(c *Call) error {
 	if err != nil {
 		return err
 	}
-	wake := make(chan struct{}, 1)
-	defer c.Session.Watch(wake)()
 	e := &eventStream{session: c.Session, only: only, asJSON: cmd.JSON, reader: c.reader(), out: bufio.NewWriter(c.Out), read: map[string]room.Pos{}}
 	for _, info := range c.Session.Topics() {
 		e.read[info.ID] = info.End
@@ -50,24 +49,17 @@ func (cmd *eventsCmd) Run(c *Call) error {
 	e.printStates()
 	e.printApprovals()
 	e.print(lineType{"ready"}, "ready")
-	for {
-		if err := e.out.Flush(); err != nil {
-			return err
-		}
-		if only != nil && only.Closed() {
-			return room.ErrClosed
-		}
-		select {
-		case <-wake:
-		case <-c.Ctx.Done():
-			return context.Cause(c.Ctx)
-		}
+	return wake.Until(c.Ctx, c.Session.Watch, func() (bool, error) {
 		if err := e.printPosts(); err != nil {
-			return err
+			return false, err
 		}
 		e.printStates()
 		e.printApprovals()
-	}
+		if only != nil && only.Closed() {
+			return false, cmp.Or(e.out.Flush(), room.ErrClosed)
+		}
+		return false, e.out.Flush()
+	})
 }
 
 type lineType struct {

@@ -8,32 +8,20 @@ import (
 )
 
 var (
-	argPiece = regexp.MustCompile(`"[^"]*"|'[^']*'|[^\s\p{Zs}"']+|[\s\p{Zs}]+|["']`)
-	bareArg  = regexp.MustCompile(`^[^\s\p{Zs}"']+$`)
+	// argOrQuote matches one argument, or a quote that has no partner.
+	argOrQuote = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|[^\s\p{Zs}"'])+|["']`)
+	quotedPart = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
+	bareArg    = regexp.MustCompile(`^[^\s\p{Zs}"']+$`)
 )
 
 // SplitArgs splits a line of options at white space outside quotes. A backslash
 // is an ordinary character, unlike in a shell's parser, so Windows paths survive.
-func SplitArgs(line string) ([]string, error) {
-	var (
-		args []string
-		word strings.Builder
-		open bool
-	)
-	for _, piece := range argPiece.FindAllString(line+" ", -1) {
-		switch {
-		case piece == `"` || piece == "'":
+func SplitArgs(line string) (args []string, _ error) {
+	for _, arg := range argOrQuote.FindAllString(line, -1) {
+		if arg == `"` || arg == "'" {
 			return nil, i18n.Errorf("a quote is not closed")
-		case piece[0] == '"' || piece[0] == '\'':
-			word.WriteString(piece[1 : len(piece)-1])
-			open = true
-		case bareArg.MatchString(piece):
-			word.WriteString(piece)
-			open = true
-		case open:
-			args, open = append(args, word.String()), false
-			word.Reset()
 		}
+		args = append(args, quotedPart.ReplaceAllString(arg, "$1$2"))
 	}
 	return args, nil
 }

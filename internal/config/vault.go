@@ -127,10 +127,7 @@ func (v *vault) cipher(scheme string, create bool) (cipher.AEAD, error) {
 	if err != nil || len(key) != keySize {
 		return nil, i18n.Errorf("the stored key (%s) is damaged, or from a newer pullcept", scheme)
 	}
-	block, err := aes.NewCipher(key)
-	if err != nil {
-		return nil, err
-	}
+	block, _ := aes.NewCipher(key) // fails only for another size of key
 	aead, err := cipher.NewGCMWithRandomNonce(block)
 	if err != nil {
 		return nil, err

@@ -35,17 +35,15 @@ type Options struct {
 	SignIn error
 }
 
-// level is how much a finding matters.
-type level int
+// level is how much a finding matters, as the report prints it.
+type level string
 
 const (
-	good    level = iota
-	note          // worth knowing
-	warning       // something will work badly
-	failure       // the host will not start, or a round trip failed
+	good    level = "ok"
+	note    level = "note" // worth knowing
+	warning level = "warn" // something will work badly
+	failure level = "FAIL" // the host will not start, or a round trip failed
 )
-
-var levelNames = [...]string{good: "ok", note: "note", warning: "warn", failure: "FAIL"}
 
 // finding is one line of the report, with the cure if there is one.
 type finding struct {
@@ -94,7 +92,7 @@ func Run(ctx context.Context, o Options) (ok bool) {
 
 // print writes a finding, and returns false if it is a failure.
 func (c checker) print(f finding) (ok bool) {
-	fmt.Fprintf(c.Out, "  %-4s  %s\n", levelNames[f.level], oneLine(f.fact))
+	fmt.Fprintf(c.Out, "  %-4s  %s\n", f.level, oneLine(f.fact))
 	if f.cure != "" {
 		fmt.Fprintf(c.Out, "        -> %s\n", oneLine(f.cure))
 	}

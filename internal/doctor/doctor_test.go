@@ -152,7 +152,7 @@ func TestItSaysWhichConsolePanesUse(t *testing.T) {
 		{c.loginSession("Background"), warning, "Keychain"},
 	} {
 		if test.got.level != test.want || !strings.Contains(test.got.fact, test.text) {
-			t.Errorf("got %+v, want level %d and %q", test.got, test.want, test.text)
+			t.Errorf("got %+v, want level %s and %q", test.got, test.want, test.text)
 		}
 	}
 }

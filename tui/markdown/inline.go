@@ -124,9 +124,6 @@ var address = regexp.MustCompile(`https?://[\w\-.~:/?#@!$&()*+,;=%]+`)
 // addresses finds the bare web addresses in text, less the punctuation of the
 // sentence around them.
 func addresses(text string) [][]int {
-	if !strings.Contains(text, "://") {
-		return nil
-	}
 	found := address.FindAllStringIndex(text, -1)
 	for _, at := range found {
 		url, tail := text[at[0]:at[1]], ".,:;!?*"
