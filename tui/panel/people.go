@@ -3,11 +3,8 @@ package panel
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
@@ -50,29 +47,11 @@ type People struct {
 	list
 	rows     []Person
 	unfolded map[string]bool
-
-	// A row's lines are cached until the row changes, or anything in cacheKey does.
-	rowCache  map[rowID][]theme.Line
-	cachedFor cacheKey
-}
-
-type rowID struct {
-	key                string
-	spacious, unfolded bool
-}
-
-type cacheKey struct {
-	theme theme.ID
-	cast  *theme.Cast
-	lang  string
-	keys  *keys.Map
-	width int
-	hour  int64 // a time is shown with its date once the day is over
 }
 
 // NewPeople returns an empty list.
 func NewPeople(l *look.Look) *People {
-	return &People{list: list{look: l}, unfolded: map[string]bool{}, rowCache: map[rowID][]theme.Line{}}
+	return &People{list: list{look: l}, unfolded: map[string]bool{}}
 }
 
 // Set replaces the rows. Groups keep the order in which they first occur, and
@@ -97,11 +76,6 @@ func (p *People) Set(rows []Person) {
 	for i, r := range rows {
 		keys[i] = r.Key
 	}
-	same := map[string]bool{}
-	for i := range min(len(rows), len(p.rows)) {
-		same[rows[i].Key] = reflect.DeepEqual(&rows[i], &p.rows[i])
-	}
-	maps.DeleteFunc(p.rowCache, func(id rowID, _ []theme.Line) bool { return !same[id.key] })
 	p.rows = rows
 	p.setKeys(keys)
 }
@@ -126,11 +100,6 @@ func (p *People) ToggleDetails(key string) { p.unfolded[key], p.showSelected = !
 // Draw draws the list. Where the figures of all seats do not fit, only an
 // unfolded row shows them.
 func (p *People) Draw(scr uv.Screen, area uv.Rectangle, focused bool) {
-	l := p.look
-	if now := (cacheKey{l.ID(), l.Cast, l.Tr.Lang(), l.Keys, area.Dx(), time.Now().Unix() / 3600}); now != p.cachedFor {
-		p.cachedFor = now
-		clear(p.rowCache)
-	}
 	entries, lines := p.entries(area.Dx()-1, true)
 	if lines >= area.Dy() {
 		entries, _ = p.entries(area.Dx()-1, false)
@@ -147,11 +116,7 @@ func (p *People) entries(width int, spacious bool) (entries []entry, lines int) 
 			}
 			entries, lines = append(entries, entry{lines: heading}), lines+len(heading)
 		}
-		id := rowID{r.Key, spacious, p.unfolded[r.Key]}
-		if p.rowCache[id] == nil {
-			p.rowCache[id] = slices.Clip(p.row(r, width, spacious))
-		}
-		row := p.rowCache[id]
+		row := p.row(r, width, spacious)
 		if spacious && len(row) > 2 && i+1 < len(p.rows) && p.rows[i+1].Group == r.Group {
 			row = append(row, nil)
 		}

@@ -4,7 +4,6 @@ import (
 	"hash/fnv"
 	"math"
 	"strings"
-	"sync"
 
 	"github.com/charmbracelet/colorprofile"
 	uv "github.com/charmbracelet/ultraviolet"
@@ -29,23 +28,7 @@ func (t *Theme) Speaker(name string, hue *float64) uv.Style {
 	if f, ok := t.Cast.faces()[strings.ToLower(name)]; ok && hue == nil {
 		return t.dealt[f.colour]
 	}
-	key := shade{t.ID(), int(hueOf(name, hue))}
-	known, _ := shades.Load(key)
-	style, ok := known.(uv.Style)
-	if !ok {
-		style = t.ofHue(float64(key.degrees))
-		shades.Store(key, style)
-	}
-	return style
-}
-
-// shades maps a shade to its style, which is costly to work out and is asked
-// for at each frame.
-var shades sync.Map
-
-type shade struct {
-	look    ID
-	degrees int
+	return t.ofHue(math.Floor(hueOf(name, hue)))
 }
 
 // ofPalette returns the palette in the colours that the terminal has.
