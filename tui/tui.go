@@ -91,8 +91,11 @@ func Run(ctx context.Context, o Options) error {
 		d.paint(ctx, o.Out, wakes)
 	}()
 	go d.read(o.In)
-	go d.followSize(ctx, o.Resize)
-	go d.watchAlerts(ctx, wakes.Alert)
+	go forEach(ctx, o.Resize, func(size Size) { d.with(func(s *screen) tea.Cmd { s.resize(size); return nil }) })
+	go forEach(ctx, wakes.Alert, func(struct{}) {
+		d.run(d.with(func(s *screen) tea.Cmd { return s.alerts.passOn() }))
+		time.Sleep(time.Second / 4) // so that a flood of bells costs next to nothing
+	})
 	go d.run(first)
 	if _, err := d.program.Run(); errors.Is(err, tea.ErrProgramPanic) {
 		end(errFault(err))
@@ -178,29 +181,15 @@ func (d *driver) expireAfter(wait time.Duration, reads int) {
 	})
 }
 
-func (d *driver) followSize(ctx context.Context, sizes <-chan Size) {
+// forEach calls do with each value of c, until c is closed or ctx ends.
+func forEach[T any](ctx context.Context, c <-chan T, do func(T)) {
 	for {
 		select {
-		case size, ok := <-sizes:
-			if !ok {
+		case value, open := <-c:
+			if !open {
 				return
 			}
-			d.with(func(s *screen) tea.Cmd { s.resize(size); return nil })
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
-// watchAlerts passes on the panes' bells and notifications. It sleeps after each
-// round, so that a flood of them costs next to nothing.
-func (d *driver) watchAlerts(ctx context.Context, alerted <-chan struct{}) {
-	const rest = 250 * time.Millisecond
-	for {
-		select {
-		case <-alerted:
-			d.run(d.with(func(s *screen) tea.Cmd { return s.alerts.passOn() }))
-			time.Sleep(rest)
+			do(value)
 		case <-ctx.Done():
 			return
 		}

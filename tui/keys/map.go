@@ -38,7 +38,7 @@ type stroke struct {
 func Default() *Map { return defaults() }
 
 var defaults = sync.OnceValue(func() *Map {
-	m, _ := build("", nil)
+	m, _ := New("", nil)
 	return m
 })
 
@@ -47,13 +47,6 @@ var defaults = sync.OnceValue(func() *Map {
 // of the same context. The Map is usable even when the error reports entries
 // that had to be left out.
 func New(prefix string, bind map[string][]string) (*Map, error) {
-	if len(bind) == 0 && (prefix == "" || prefix == defaultPrefix) {
-		return Default(), nil
-	}
-	return build(prefix, bind)
-}
-
-func build(prefix string, bind map[string][]string) (*Map, error) {
 	m := &Map{prefix: defaultPrefix, groups: table(), actions: map[stroke]Action{}, bindings: map[Action]Binding{}}
 	var problems []error
 	if prefix != "" {

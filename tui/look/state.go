@@ -29,10 +29,10 @@ func (l *Look) State(s seats.Status) (sign, words theme.Span) {
 		}
 		if !s.Problem.Code.IsWarning() { // it must not look well
 			mark, style = "!", l.Bad
-			text = cmp.Or(l.problem(s.Problem.Code), text)
+			text = cmp.Or(l.Tr.T(problems[s.Problem.Code]), text)
 		}
 	case seats.Working:
-		mark, text, style = "●", l.activity(s.Activity), l.Accent
+		mark, text, style = "●", l.withSubagents(cmp.Or(s.Activity.Tool, l.Tr.T("thinking")), s.Activity), l.Accent
 	case seats.Asking:
 		mark, text, style = "!", l.Tr.T("needs you"), theme.Bold(l.Warn)
 		if s.Activity.Permission {
@@ -54,14 +54,6 @@ func (l *Look) State(s seats.Status) (sign, words theme.Span) {
 		}
 	}
 	return theme.Span{Text: mark, Style: style}, theme.Span{Text: text, Style: style}
-}
-
-func (l *Look) activity(a seats.Activity) string {
-	text := a.Tool
-	if text == "" {
-		text = l.Tr.T("thinking")
-	}
-	return l.withSubagents(text, a)
 }
 
 func (l *Look) withSubagents(text string, a seats.Activity) string {
@@ -100,19 +92,12 @@ var problems = map[seats.ProblemCode]string{
 	seats.ProblemStuck:      i18n.Msg("delivery is stuck"),
 }
 
-func (l *Look) problem(code seats.ProblemCode) string {
-	if name, ok := problems[code]; ok {
-		return l.Tr.T(name)
-	}
-	return ""
-}
-
 // Problem names a seat's problem, unless State does.
 func (l *Look) Problem(s seats.Status) string {
 	if s.State == seats.Idle && !s.Problem.Code.IsWarning() {
 		return ""
 	}
-	return l.problem(s.Problem.Code)
+	return l.Tr.T(problems[s.Problem.Code])
 }
 
 // Unrecognised reports whether a seat waits for a person to say that it is safe to type.

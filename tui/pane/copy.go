@@ -216,16 +216,13 @@ func (c *copyMode) text() string {
 				part.WriteString(cell.Content)
 			}
 		}
-		switch last := i == len(lines)-2; {
-		case last:
-			text.WriteString(strings.TrimRight(part.String(), " "))
-		case lines[i].Wrapped:
+		if isLast := i == len(lines)-2; lines[i].Wrapped && !isLast {
 			text.WriteString(part.String())
-		default:
+		} else {
 			text.WriteString(strings.TrimRight(part.String(), " ") + "\n")
 		}
 	}
-	return text.String()
+	return strings.TrimSuffix(text.String(), "\n")
 }
 
 // rowCells returns a line's cells, with the spaces that stand before a wrap. The
