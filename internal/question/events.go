@@ -67,14 +67,7 @@ var (
 )
 
 func (q Question) closing(how ending, by string) closing {
-	return closing{How: how, By: by, Name: q.Name, Summary: shorten(room.OneLine(q.Text), summaryLength)}
-}
-
-func shorten(text string, length int) string {
-	if runes := []rune(text); len(runes) > length {
-		return string(runes[:length]) + "…"
-	}
-	return text
+	return closing{How: how, By: by, Name: q.Name, Summary: event.Shorten(room.OneLine(q.Text), summaryLength)}
 }
 
 func (c closing) err() error {

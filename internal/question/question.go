@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"pullcept/internal/event"
 	"pullcept/internal/i18n"
 	"pullcept/room"
 )
@@ -222,7 +223,7 @@ func RepeatMissed(topic *room.Topic) error {
 		for _, m := range s.missed {
 			if asker, isPresent := findOnRoster(topic, m.MissedBy); isPresent {
 				answer, _ := topic.Locate(m.Post)
-				r := repeat{closing: m.closing, Answer: shorten(answer.Content, MaxText)}
+				r := repeat{closing: m.closing, Answer: event.Shorten(answer.Content, MaxText)}
 				events = append(events, repeated.New(m.id, r, asker.Name))
 			}
 		}

@@ -205,15 +205,3 @@ func numbersOf(tasks []Task) (numbers []int) {
 	}
 	return numbers
 }
-
-// shorten cuts text to at most n characters, and marks a cut.
-func shorten(text string, n int) string {
-	count := 0
-	for i := range text {
-		count++
-		if count == n && len([]rune(text[i:])) > 1 {
-			return text[:i] + "…"
-		}
-	}
-	return text
-}

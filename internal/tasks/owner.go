@@ -130,7 +130,7 @@ const maxToldDetail = 1500
 
 // tell wakes a task's owner. branch says what it has to know of its branch, if anything.
 func (a *act) tell(t Task, o owner, branch event.Phrase) {
-	detail := shorten(t.Detail, maxToldDetail)
+	detail := event.Shorten(t.Detail, maxToldDetail)
 	if detail != t.Detail {
 		detail += "\n(`pullcept task show " + Numbers([]int{t.Number}) + "`)"
 	}

@@ -44,9 +44,9 @@ type Draft struct {
 func FromPost(p room.Post) Draft {
 	text := strings.TrimSpace(room.Body(p))
 	first, _, _ := strings.Cut(text, "\n")
-	d := Draft{Title: shorten(room.OneLine(first), maxTitle), Post: p.ID}
+	d := Draft{Title: event.Shorten(room.OneLine(first), maxTitle), Post: p.ID}
 	if d.Title != text {
-		d.Detail = shorten(text, maxDetail)
+		d.Detail = event.Shorten(text, maxDetail)
 	}
 	return d
 }
@@ -351,7 +351,7 @@ func (a *act) pin(p room.Post) error {
 	case len(a.pins) >= maxPins:
 		return i18n.Errorf("a topic has at most %d pinned posts; unpin one first", maxPins)
 	}
-	a.append(pinned.New(p.ID, Pin{p.ID, a.by.Party, p.Speaker, shorten(room.OneLine(room.Body(p)), excerpt), p.Start}))
+	a.append(pinned.New(p.ID, Pin{p.ID, a.by.Party, p.Speaker, event.Shorten(room.OneLine(room.Body(p)), excerpt), p.Start}))
 	return nil
 }
 

@@ -172,7 +172,7 @@ func indent(text string) string {
 func listText(tasks []Task, most int) string {
 	var rows []string
 	for _, t := range tasks[:min(len(tasks), most)] {
-		t.Title = shorten(t.Title, excerpt)
+		t.Title = event.Shorten(t.Title, excerpt)
 		rows = append(rows, line(t))
 	}
 	if len(tasks) > most {
