@@ -83,6 +83,7 @@ func TestTheWalkthroughLandsAFeature(t *testing.T) {
 	r := &pageReader{h.Terminal(160, 48, "sh", "-ec", strings.Join(page.Scripts, "")), t, page, map[int]bool{}}
 	allow := func(request string) { r.step(4, request, "y once") }
 	r.step(1, "seat the team")
+	r.Expect("~/greet/.pullcept.toml", "node --test")
 	r.step(2, "trust it, and seat the team")
 	e2e.Wait(t, "three seats", func() bool { return len(h.Status().Seats) == 3 })
 	r.step(3, "Cody")

@@ -107,7 +107,7 @@ type taskCall struct {
 }
 
 func lead(m *model.Server) {
-	m.On("take a name",
+	m.On("greet.js", // in the request, in either language
 		model.Tool("task", taskCall{Action: "add", Title: "Greet by name", For: "Ada"}),
 		model.Text("Ada has the task."))
 	m.On("Task 1 is done",
@@ -144,7 +144,7 @@ func implement(m *model.Server) {
 	m.On("Looks good",
 		model.Tool("task", taskCall{Action: "done", Number: 1}),
 		model.Text("It is ready to land."))
-	m.On("Trim the spaces",
+	m.On("```diff", // the code that a comment quotes
 		edit("argv[2] ??", "argv[2]?.trim() ||"),
 		commit("Trim the name"),
 		model.Say("Trimmed, and the test still passes.", Reader),
