@@ -1,22 +1,29 @@
 # Records docs/demo.gif. From the repository's root: vhs docs/demo.tape
-# pullcept, Claude Code and Codex are the real ones; the models are scripted.
+# It plays guides/walkthrough.md. pullcept and the CLIs are the real ones; the models are scripted.
 Output docs/demo.gif
 Set Shell bash
 Set FontFamily "DejaVu Sans Mono"
 Set FontSize 13
-Set Width 1280
-Set Height 580
+Set Width 1200
+Set Height 660
 Set Padding 8
 Set Framerate 10
 Set CursorBlink false
-Set TypingSpeed 55ms
-Set WaitTimeout 45s
+Set TypingSpeed 30ms
+Set WaitTimeout 2m
 
 Hide
 Type "go run ./internal/e2e/demo"
 Enter
-Wait+Screen@5m /Write to everyone/
-Sleep 1s
+Wait+Screen@10m /~.greet \$/
+Type "pullcept"
+Enter
+Wait+Screen /seat the team/
+Ctrl+Q
+Type "S"
+Wait+Screen /trust it, and seat the team/
+Type "y"
+Wait+Screen /(?s)Lin.{1,6}idle.*Ada.{1,6}idle.*Cody.{1,6}idle/
 # Fold the list of topics: there is only one.
 Ctrl+Q
 Type "t"
@@ -25,30 +32,67 @@ Type "t"
 Sleep 3s
 Show
 
-Sleep 1s
-Type "@"
-Sleep 900ms
-Tab
-Type "the checkout total is off by a cent. Why?"
+# The request.
 Sleep 500ms
+Type "@Lin let greet.js take a name, with a test."
+Sleep 400ms
 Enter
 
-# Ada asks to run a command: go to the request, and allow it once.
-Wait+Screen /asks to use/
-Sleep 2s
+# The agents work, and ask for permission.
+Wait+Screen /Ada asks to use Edit/
+Sleep 700ms
 Ctrl+Q
 Type "a"
-Sleep 1.2s
+Wait+Screen /y once/
+Sleep 700ms
 Type "y"
+Wait+Screen /Ada asks to use Write/
+Ctrl+Q
+Type "a"
+Wait+Screen /y once/
+Type "y"
+Wait+Screen /Cody asks to use/
+Ctrl+Q
+Type "a"
+Wait+Screen /y once/
+Type "y"
+Wait+Screen /Ada finished task 1/
+Sleep 2s
 
-Wait+Screen /matches the invoice/
-Sleep 3s
-Type "Thanks, both. Ship it."
-Sleep 300ms
+# The review.
+Ctrl+Q
+Type "a"
+Wait+Screen /2 files/
+Sleep 1.5s
+Type "nc"
+Type "Trim the spaces around the name."
 Enter
+Sleep 1.2s
+Type "S"
+Wait+Screen /Sent your comments/
+Type "q"
+Wait+Screen /Ada asks to use Edit/
+Ctrl+Q
+Type "a"
+Wait+Screen /y once/
+Sleep 700ms
+Type "y"
+Wait+Screen /Trimmed/
+Sleep 1s
+
+# The landing.
+Ctrl+Q
+Type "M"
+Wait+Screen /2 commits to land/
+Sleep 2s
+Type "y"
+Wait+Screen /It is on main/
 Sleep 4s
 
 Hide
 Ctrl+Q
 Type "d"
+Wait+Screen /Detached/
+Type "exit"
+Enter
 Wait
