@@ -96,12 +96,12 @@ func TestTwoBranchesThatPassAloneFailTogetherAndAreMended(t *testing.T) {
 
 	s := p.Attach(120, 36)
 	s.Expect(emptyComposer)
-	s.Press("C-q", "M")
-	s.Expect("Which seat?")
-	s.Press("1")
+	s.Press("C-q", "1", "C-q", "D")
+	s.Expect("web.port")
+	s.Press("L")
 	s.Expect("Land the work of Ada on main", "Add the web service", "sh check.sh")
 	s.Press("y")
-	p.ExpectPost("Pullcept", "The work of Ada has landed on main")
+	s.Expect("The work of Ada has landed")
 
 	p.expectLanding("Cody", "check_failed", 1)
 	if p.Exists("api.port") || !p.Exists("web.port") {

@@ -60,7 +60,10 @@ func confirm(env *ui.Env, topic *room.Topic, plan actions.LandingPlan) tea.Cmd {
 			_, err := env.Session.Land(context.Background(), request) // the room hears how it ends
 			return err
 		}
-		return dialog.Item{Key: key, Label: label, Danger: request.NoCheck, Run: func() tea.Cmd { return env.Attempt(start) }}
+		return dialog.Item{Key: key, Label: label, Danger: request.NoCheck, Run: func() tea.Cmd {
+			env.Focus.Zoomed = false // or the seat's changes would hide the check and the result
+			return env.Attempt(start)
+		}}
 	}
 	var ways []dialog.Item
 	if plan.Untrusted == nil {
