@@ -181,26 +181,27 @@ func (s *screen) drawHeading(row uv.Rectangle) {
 		info = s.Topic.Info()
 	}
 	title := theme.Line{{Text: " " + panel.Title(l, info), Style: l.Title}}
-	in := project.Project{Dir: info.Dir, Base: info.Base}
-	if s.Topic == nil && s.Here != "" {
-		in = s.offers.team.found.project
-	}
-	if in.Dir != "" {
-		where := "  " + strings.TrimSuffix(in.Name()+" · "+room.OneLine(in.Base), " · ")
-		title = title.Truncate(max(row.Dx()-theme.Width(where)-1, row.Dx()/2))
-		title = append(title, theme.Span{Text: where, Style: l.Muted})
-	}
-	if info.Archived {
-		title = append(title, theme.Span{Text: "  " + l.Tr.T("Archived"), Style: l.Muted})
-	}
 	var here theme.Line
 	if !s.layout.areas.docked[s.people] {
 		const leastTitle = 20
 		here = s.people.Strip(row.Dx() - min(title.Width(), leastTitle) - 1)
 		s.layout.areas.addButton(uv.Rect(row.Max.X-here.Width(), row.Min.Y, here.Width(), 1), func() tea.Cmd { return s.command(keys.ShowPeople) })
 	}
+	width := row.Dx() - here.Width() - 1
+	in := project.Project{Dir: info.Dir, Base: info.Base}
+	if s.Topic == nil && s.Here != "" {
+		in = s.offers.team.found.project
+	}
+	if in.Dir != "" {
+		where := "  " + strings.TrimSuffix(in.Name()+" · "+room.OneLine(in.Base), " · ")
+		title = title.Truncate(max(width-theme.Width(where), width/2))
+		title = append(title, theme.Span{Text: where, Style: l.Muted})
+	}
+	if info.Archived {
+		title = append(title, theme.Span{Text: "  " + l.Tr.T("Archived"), Style: l.Muted})
+	}
 	theme.Fill(s.Outer.Canvas, row, l.Bar)
-	title.Truncate(row.Dx()-here.Width()-1).DrawOn(s.Outer.Canvas, row.Min.X, row.Min.Y, row.Max.X, l.Bar)
+	title.Truncate(width).DrawOn(s.Outer.Canvas, row.Min.X, row.Min.Y, row.Max.X, l.Bar)
 	here.DrawOn(s.Outer.Canvas, row.Max.X-here.Width(), row.Min.Y, row.Max.X, l.Bar)
 }
 

@@ -75,18 +75,23 @@ func (l *peopleList) refresh() {
 
 // recast gives each participant a mark and a colour that no other in the topic has.
 func (l *peopleList) recast(rows []panel.Person) {
-	var accounts, present []theme.Member
-	for _, a := range l.Session.Config().Accounts() {
-		if _, seated := l.Seat(a.ID); seated || l.CanSit(a) {
-			accounts = append(accounts, theme.Member{Name: a.Name, Hue: a.Hue})
-		}
-	}
+	var present []theme.Member
 	for _, r := range rows {
 		if r.Here || r.Seat != nil {
 			present = append(present, theme.Member{Name: r.Name, Hue: r.Hue})
 		}
 	}
-	l.Look.Cast = l.Look.Cast.With(accounts, present)
+	l.Look.Cast = l.Look.Cast.With(castAccounts(l.Env), present)
+}
+
+// castAccounts returns the accounts that may take part in the open topic.
+func castAccounts(env *ui.Env) (members []theme.Member) {
+	for _, a := range env.Session.Config().Accounts() {
+		if _, seated := env.Seat(a.ID); seated || env.CanSit(a) {
+			members = append(members, theme.Member{Name: a.Name, Hue: a.Hue})
+		}
+	}
+	return members
 }
 
 func (l *peopleList) agentRow(p panel.Person) panel.Person {

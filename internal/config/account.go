@@ -45,7 +45,7 @@ type Account struct {
 	Name     string   `toml:"name"`                // for speaking and addressing; may repeat
 	FullName string   `toml:"full_name,omitempty"` // empty if the same as Name
 	Kind     string   `toml:"kind"`
-	Hue      *float64 `toml:"hue,omitempty"`    // OKLCH degrees; nil derives it from the name
+	Hue      *float64 `toml:"hue,omitempty"`    // OKLCH degrees; nil lets the screen choose
 	Avatar   string   `toml:"avatar,omitempty"` // an emoji, AvatarImage or empty
 
 	// Via is a command that runs its arguments on another machine, where Dir and Command then are.

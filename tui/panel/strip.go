@@ -42,7 +42,8 @@ func (p *People) Strip(width int) theme.Line {
 		}
 	}
 	others = slices.Concat(troubled, well)
-	for shown := min(len(others)-1, width); shown > 0; shown-- {
+	const leastCells = len(" Cl  ")
+	for shown := min(len(others)-1, width/leastCells); shown > 0; shown-- {
 		more := theme.Span{Text: fmt.Sprintf("+%d ", len(others)-shown), Style: p.look.Muted}
 		if line := append(p.strip(others[:shown], marksOnly), more); line.Width() <= width {
 			return line

@@ -166,7 +166,7 @@ func pickOwner(env *ui.Env, orNobody bool, chosen func(config.Account) tea.Cmd) 
 	l := env.Look
 	var items []picker.Item
 	for _, a := range candidates(env) {
-		items = append(items, picker.Item{Label: a.Name, Detail: describe(env, a), Icon: l.Badge(a.Name, "", a.Hue), Value: a.ID})
+		items = append(items, picker.Item{Label: a.Name, Detail: describe(env, a), Icon: l.Badge(a.Name, a.Avatar, a.Hue), Value: a.ID})
 	}
 	if orNobody {
 		items = append(items, picker.Item{Label: l.Tr.T("nobody"), Dim: true})
