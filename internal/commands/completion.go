@@ -59,7 +59,7 @@ func (cmd *completeCmd) Run(c *Call) error {
 
 // candidates returns the flags, or else the other words, that may follow words.
 func (c *Call) candidates(words []string, wantFlags bool) (found []string) {
-	node, rest := findCommand(newParser().Model.Node, words)
+	node, rest := findCommand(newParser(&grammar{}).Model.Node, words)
 	flags := slices.Concat(node.AllFlags(true)...)
 	if node.DefaultCmd != nil {
 		flags = append(flags, node.DefaultCmd.Flags...)

@@ -19,11 +19,18 @@ import (
 	"pullcept/room"
 )
 
-// grammar is every command. Help, completion and docs/reference/commands.md are made from it.
-type grammar struct {
+// screenGrammar is enough for a line that opens the screen. The client and the host each
+// build a grammar before the first frame, and the whole one takes longer than that frame.
+type screenGrammar struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Attach  attachCmd      `cmd:"" group:"Host" default:"withargs" help:"Open the screen. This is what pullcept does with no command."`
+	Attach attachCmd `cmd:"" group:"Host" default:"withargs" help:"Open the screen. This is what pullcept does with no command."`
+}
+
+// grammar is every command. Help, completion and docs/reference/commands.md are made from it.
+type grammar struct {
+	screenGrammar
+
 	Serve   ServeOptions   `cmd:"" group:"Host" help:"Run the host in the foreground."`
 	Stop    stopCmd        `cmd:"" group:"Host" help:"End every seat and the host, and return when they are gone."`
 	Restart RestartOptions `cmd:"" group:"Host" help:"Replace the host with this program once the seats' turns have ended, and resume them."`
@@ -91,8 +98,16 @@ type Command struct {
 	kinds  []string
 }
 
-func newParser(options ...kong.Option) *kong.Kong {
-	return kong.Must(&grammar{}, append([]kong.Option{
+// grammarFor returns a grammar that has all that a command line needs.
+func grammarFor(args []string) any {
+	if len(args) == 0 || args[0] == "attach" || slices.Equal(args, []string{"--version"}) {
+		return &screenGrammar{}
+	}
+	return &grammar{}
+}
+
+func newParser(root any, options ...kong.Option) *kong.Kong {
+	return kong.Must(root, append([]kong.Option{
 		kong.Name("pullcept"), kong.Description(description),
 		kong.Vars{"version": "pullcept " + version.String(), "kinds": "A kind of seat", "presets": strings.Join(preset.Names(), ", ")},
 	}, options...)...)
@@ -108,7 +123,7 @@ func Parse(args, kinds []string, translator func() i18n.Translator, stdout, stde
 		return nil, ExitUsage
 	}
 	printedHelp := false
-	parser := newParser(kong.Writers(stdout, stderr), kong.Exit(func(int) { printedHelp = true }),
+	parser := newParser(grammarFor(args), kong.Writers(stdout, stderr), kong.Exit(func(int) { printedHelp = true }),
 		kong.Help(func(_ kong.HelpOptions, ctx *kong.Context) error { return printHelp(ctx, translator()) }),
 		kong.Vars{"kinds": strings.Join(kinds, ", ")})
 	parsed, err := parser.Parse(normalizeArgs(args))

@@ -22,7 +22,7 @@ const referenceMark = "<!-- The rest is written by: go test ./internal/commands 
 
 func inEnglish() i18n.Translator { return i18n.New(i18n.English) }
 
-func leaves() []*kong.Node { return newParser().Model.Leaves(true) }
+func leaves() []*kong.Node { return newParser(&grammar{}).Model.Leaves(true) }
 
 func TestEveryCommandRunsAndExplainsItself(t *testing.T) {
 	for _, node := range leaves() {
@@ -96,6 +96,19 @@ func reference() string {
 		page.WriteString(when(rows != "", "\n| | |\n|---|---|\n"+strings.ReplaceAll(rows, "\x00", "|")))
 	}
 	return page.String()
+}
+
+func TestALineThatOpensTheScreenReadsAlikeInBothGrammars(t *testing.T) {
+	for _, args := range [][]string{nil, {"attach"}, {"attach", "-t", "Release notes", "--seat=Lin", "-r"}} {
+		var whole grammar
+		if _, err := newParser(&whole).Parse(args); err != nil {
+			t.Fatal(err)
+		}
+		command, _ := Parse(args, nil, inEnglish, io.Discard, io.Discard)
+		if got := command.parsed.Selected().Target.Interface(); got != whole.Attach || command.Name() != "attach" {
+			t.Errorf("%q gave %+v, want %+v", args, got, whole.Attach)
+		}
+	}
 }
 
 func TestApprovalsShowWhatATerminalWouldHide(t *testing.T) {

@@ -32,7 +32,7 @@ func TestEveryExampleParses(t *testing.T) {
 
 func TestEveryPageHasAnExampleAndItsJapanese(t *testing.T) {
 	ja := i18n.New(i18n.Japanese)
-	for _, node := range append(leaves(), newParser().Model.Node) {
+	for _, node := range append(leaves(), newParser(&grammar{}).Model.Node) {
 		if len(examplesOf(node)) == 0 {
 			t.Errorf("%s has no example", pathOf(node))
 		}
