@@ -35,6 +35,9 @@ type Options struct {
 	Log  *slog.Logger
 	// Link makes the link for a seat on another machine.
 	Link func(FarLaunch) Remote
+	// SetupScript, if set, stands for the setup in a project's file. It is for a manager
+	// that runs the seat of a room on another machine.
+	SetupScript func() (string, error)
 }
 
 // Manager holds all seats of one host.

@@ -34,17 +34,35 @@ func (l *launcher) setUp(tree *worktree.Tree) {
 	if l.baseBranch != nil {
 		dir = project.Of(l.topic).Dir
 	}
-	file, err := l.manager.projects.Read(dir)
+	script, err := l.manager.setupScript(dir)
 	switch {
-	case err != nil: // as with a file that is not trusted, the next launch tries again
-	case file.Setup == "":
+	case err != nil: // the next launch tries again
+	case script == "":
 		err = tree.SkipSetUp()
-	case !file.Trusted:
-		err = file.Refusal()
 	default:
-		err = tree.SetUp(l.ctx, func() { l.runSetUp(file.Setup, tree.Within(dir)) })
+		err = tree.SetUp(l.ctx, func() { l.runSetUp(script, tree.Within(dir)) })
 	}
 	l.tellNotSetUp(err, "")
+}
+
+// setupScript returns the setup of the project in dir, if it has one, or why that may not run.
+func (m *Manager) setupScript(dir string) (string, error) {
+	if m.options.SetupScript != nil {
+		return m.options.SetupScript()
+	}
+	file, err := m.projects.Read(dir)
+	if err != nil || file.Setup == "" {
+		return "", err
+	}
+	if !file.Trusted {
+		return "", file.Refusal()
+	}
+	return file.Setup, nil
+}
+
+// SetupScript returns the setup of the topic's project, if it has one, or why that may not run.
+func (m Mirror) SetupScript() (string, error) {
+	return m.s.manager.setupScript(project.Of(m.s.topic).Dir)
 }
 
 func (l *launcher) runSetUp(script, dir string) {

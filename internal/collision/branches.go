@@ -7,6 +7,7 @@ import (
 
 	"pullcept/internal/git"
 	"pullcept/internal/wake"
+	"pullcept/room"
 )
 
 // WatchBranches looks for conflicts between the seats' branches whenever one of them
@@ -17,7 +18,7 @@ func WatchBranches(ctx context.Context, list func() []Seat, watch wake.Source) {
 	b := branches{refsChanged: make(chan struct{}, 1)}
 	defer b.unwatch()
 	for {
-		b.follow(ctx, slices.DeleteFunc(list(), func(s Seat) bool { return s.Tree == nil }))
+		b.follow(ctx, slices.DeleteFunc(list(), func(s Seat) bool { return s.Tree == nil && s.Far == nil }))
 		select {
 		case <-ctx.Done():
 			return
@@ -34,7 +35,27 @@ type branches struct {
 	groups      map[base][]int // indexes of seats
 	refsChanged chan struct{}
 	stops       []func()
-	compared    map[[2]string]bool // the pairs of commits of the last look
+	compared    map[[2]string]bool  // the pairs of commits of the last look
+	fetched     map[farState]string // the heads of far branches at the last look
+}
+
+// farState is a far seat's branch at one moment.
+type farState struct {
+	topic          *room.Topic
+	account, state string
+}
+
+func (s Seat) farState() farState {
+	if s.Far == nil {
+		return farState{}
+	}
+	return farState{s.Topic, s.Account, s.Far.State}
+}
+
+func isSameBranch(a, b Seat) bool {
+	aDir, aBase := a.repo()
+	bDir, bBase := b.repo()
+	return a.is(b) && aDir == bDir && aBase == bBase && (a.Tree == nil || a.Tree.Is(b.Tree))
 }
 
 // A base is a branch of a repository, on which seats' work will meet.
@@ -42,7 +63,10 @@ type base struct{ commonDir, ref string }
 
 // follow watches each repository in which two of these seats have a branch.
 func (b *branches) follow(ctx context.Context, seats []Seat) {
-	same := slices.EqualFunc(seats, b.seats, func(x, y Seat) bool { return x.Tree.Is(y.Tree) && x.Tree.BaseRef() == y.Tree.BaseRef() })
+	same := slices.EqualFunc(seats, b.seats, isSameBranch)
+	if !slices.EqualFunc(seats, b.seats, func(x, y Seat) bool { return x.farState() == y.farState() }) {
+		wake.Send(b.refsChanged) // no ref here tells of it
+	}
 	b.seats = seats
 	if same {
 		return
@@ -53,18 +77,19 @@ func (b *branches) follow(ctx context.Context, seats []Seat) {
 		return
 	}
 	for i, s := range seats {
-		repo, err := git.Find(ctx, s.Tree.Repo)
+		dir, baseRef := s.repo()
+		repo, err := git.Find(ctx, dir)
 		if err != nil { // its seat's row shows that it is gone
 			continue
 		}
-		key := base{repo.CommonDir, s.Tree.BaseRef()}
+		key := base{repo.CommonDir, baseRef}
 		b.groups[key] = append(b.groups[key], i)
 		if len(b.groups[key]) != 2 {
 			continue
 		}
-		stop, err := git.WatchRefs(ctx, s.Tree.Repo, b.refsChanged)
+		stop, err := git.WatchRefs(ctx, dir, b.refsChanged)
 		if err != nil {
-			slog.Warn("a repository is not watched for collisions", "dir", s.Tree.Repo, "error", err)
+			slog.Warn("a repository is not watched for collisions", "dir", dir, "error", err)
 			continue
 		}
 		b.stops = append(b.stops, stop)
@@ -81,13 +106,16 @@ func (b *branches) unwatch() {
 
 // look compares each pair of branches of which one has moved.
 func (b *branches) look(ctx context.Context) {
-	before := b.compared
-	b.compared = map[[2]string]bool{}
+	before, fetched := b.compared, b.fetched
+	b.compared, b.fetched = map[[2]string]bool{}, map[farState]string{}
 	for _, group := range b.groups {
+		if len(group) < 2 {
+			continue
+		}
 		var withWork []Seat
 		var heads []string
 		for _, i := range group {
-			if head := unlandedHead(ctx, b.seats[i]); head != "" {
+			if head := b.unlandedHead(ctx, b.seats[i], fetched); head != "" {
 				withWork, heads = append(withWork, b.seats[i]), append(heads, head)
 			}
 		}
@@ -103,14 +131,26 @@ func (b *branches) look(ctx context.Context) {
 	}
 }
 
-// unlandedHead returns a seat's commit, or "" if its base has that already.
-func unlandedHead(ctx context.Context, s Seat) string {
+// unlandedHead returns a seat's commit, or "" if its base has that already. A far one is
+// fetched unless it is among those fetched before.
+func (b *branches) unlandedHead(ctx context.Context, s Seat, before map[farState]string) string {
+	if s.Far != nil {
+		head, known := before[s.farState()]
+		if !known {
+			head = s.Far.Fetch(ctx)
+		}
+		b.fetched[s.farState()] = head
+		if head != "" {
+			head, _ = git.Look(ctx, s.Far.Repo, "rev-list", "--max-count=1", head, "--not", s.Far.BaseRef, "--") // empty if the base is gone
+		}
+		return head
+	}
 	head, _ := git.Look(ctx, s.Tree.Root(), "rev-list", "--max-count=1", "--ignore-missing", "HEAD", "--not", s.Tree.BaseRef(), s.Tree.Base, "--")
 	return head // empty too if the worktree is gone
 }
 
 func compare(ctx context.Context, a, b Seat, heads [2]string) {
-	dir := a.Tree.Repo
+	dir, baseRef := a.repo()
 	files, err := git.Conflicts(ctx, dir, heads[0], heads[1])
 	if err != nil && ctx.Err() == nil {
 		slog.Warn("two branches were not compared, which needs git 2.38", "error", err)
@@ -121,7 +161,7 @@ func compare(ctx context.Context, a, b Seat, heads [2]string) {
 	// One branch may hold newer commits of the base. A conflict with those is not the other seat's doing.
 	withBase := map[string]bool{}
 	for _, head := range heads {
-		conflicts, _ := git.Conflicts(ctx, dir, head, a.Tree.BaseRef()) // none if the base has no commit
+		conflicts, _ := git.Conflicts(ctx, dir, head, baseRef) // none if the base has no commit
 		for _, file := range conflicts {
 			withBase[file] = true
 		}

@@ -3,6 +3,7 @@
 package collision
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -28,6 +29,27 @@ type Seat struct {
 	Account, Name string
 	Dir           string
 	Tree          *worktree.Tree // nil unless it has one of its own
+	Far           *FarBranch     // in place of Tree, for one on another machine
+}
+
+// A FarBranch is the branch of a seat on another machine.
+type FarBranch struct {
+	Repo, BaseRef string // the project's, here
+	// State is a text that changes when the branch may have moved.
+	State string
+	// Fetch brings its commits into Repo and returns the newest, or "" if there is none to compare.
+	Fetch func(context.Context) string
+}
+
+// repo returns the repository that the seat's branch is to land in, or "" if it has no branch.
+func (s Seat) repo() (dir, baseRef string) {
+	switch {
+	case s.Tree != nil:
+		return s.Tree.Repo, s.Tree.BaseRef()
+	case s.Far != nil:
+		return s.Far.Repo, s.Far.BaseRef
+	}
+	return "", ""
 }
 
 func (s Seat) is(other Seat) bool { return s.Topic == other.Topic && s.Account == other.Account }

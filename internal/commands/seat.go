@@ -117,7 +117,9 @@ func (cmd *seatStartCmd) Run(c *Call) error {
 		}
 		seat, err = c.Session.FindSeat(account.ID, topic)
 	}
-	if err == nil && seat.Status().SettingUp {
+	if err == nil && seat.Status().SettingUp && seat.IsFar() {
+		c.Warn(i18n.Errorf("%s starts when the setup of its worktree on %s ends", account.Name, account.Machine()))
+	} else if err == nil && seat.Status().SettingUp {
 		c.Warn(i18n.Errorf("%s starts when the setup of its worktree ends; `pullcept pane list` shows the pane that runs it", account.Name))
 	}
 	if err != nil || !cmd.Wait {

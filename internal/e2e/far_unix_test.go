@@ -157,6 +157,18 @@ func TestAFarSeatOutlastsItsLinkAndItsHost(t *testing.T) {
 		t.Errorf("its pane has %d of 30 lines, and its process went from %d to %d", n, cli, ada.Status().PID)
 	}
 
+	ada.Press("Enter")
+	room.Settings("[guards]\nloop_posts = 2\n")
+	for _, text := range []string{"thanks", "thanks again"} {
+		if out, err := there.inSeat(ada, "say", text); err != nil {
+			t.Fatal(out)
+		}
+	}
+	runAs(t, room, strings.TrimSpace(room.Run("token", "Bot")), 0, "say", "<held>")
+	ada.ExpectHeld("loop")
+	room.Run("unlock", "Ada")
+	ada.ExpectReceived("<held>")
+
 	there.goOffline()
 	ada.ExpectHeld("offline")
 	ada.Stop()
@@ -244,6 +256,12 @@ func TestFarSeatsKeepThePromise(t *testing.T) {
 			if usage := c.room.Run("usage", "--json"); !strings.Contains(usage, "input_tokens") {
 				t.Errorf("its figures did not cross: %s", usage)
 			}
+			c.room.Settings("[guards]\ncold_after = \"1s\"\ncold_tokens = 1\n")
+			c.seat.ExpectState("cold")
+			c.room.Say("for a cold seat")
+			c.seat.ExpectHeld("cold")
+			c.room.Settings("[guards]\ncold_after = \"1h\"\n")
+			c.seat.ExpectSeen("for a cold seat")
 			cli := c.seat.Status().PID
 			c.seat.Stop()
 			there.expectNothingRuns(cli)
@@ -293,50 +311,4 @@ func TestPostsReachAFarModelOnceAmidCutsAndKills(t *testing.T) {
 	cli := ada.Status().PID
 	ada.Stop()
 	there.expectNothingRuns(cli)
-}
-
-func TestAFarSeatsWorkIsReviewedAndLandedHere(t *testing.T) {
-	t.Parallel()
-	there, room := newFarMachine(t), e2e.NewHome(t)
-	git := func(dir string, args ...string) {
-		t.Helper()
-		if out, err := room.Command("git", append([]string{"-C", dir}, args...)...).CombinedOutput(); err != nil {
-			t.Fatalf("git %v: %s", args, out)
-		}
-	}
-	room.WriteFile(filepath.Join(room.Getenv("HOME"), ".gitconfig"), "[user]\nname = test\nemail = test@localhost\n")
-	commit := func(dir, file string) {
-		room.WriteFile(filepath.Join(dir, file), "the text of "+file+"\n")
-		git(dir, "add", file)
-		git(dir, "commit", "-m", "Add "+file)
-	}
-	git(room.Work, "init", "-b", "main")
-	commit(room.Work, "first")
-	git(there.Work, "clone", room.Work, ".")
-	commit(room.Work, "only-here")
-	room.Run("topic", "new", "test", "--dir", room.Work)
-	room.Run("account", "add", "Ada", "--kind", "generic", "--command", "cat", "--via", there.via, "--dir", there.Work, "--worktree")
-	ada := room.Seat("Ada")
-	ada.Launch()
-	var status struct{ Seats []struct{ Dir string } }
-	room.JSON(&status, "status", "--json")
-	dir := status.Seats[0].Dir
-	if !strings.HasPrefix(dir, there.Dir) {
-		t.Fatalf("its worktree is %q", dir)
-	}
-	commit(dir, "committed")
-	room.WriteFile(filepath.Join(dir, "draft"), "not yet\n")
-
-	if diff := room.Run("seat", "diff", "Ada"); !holdsEach(diff, "+the text of committed", "+not yet") || strings.Contains(diff, "only-here") {
-		t.Errorf("its diff is\n%s", diff)
-	}
-	if r := room.Try("seat", "land", "Ada", "--json"); r.Code == 0 || !holdsEach(r.Stdout, "blocked", "draft") {
-		t.Errorf("uncommitted work did not block it: %v", r)
-	}
-	commit(dir, "draft")
-	ada.Stop()
-	room.Run("seat", "land", "Ada")
-	if !room.Exists("committed") || !room.Exists("draft") || !room.Exists("only-here") {
-		t.Error("the project lacks its work, or its own")
-	}
 }

@@ -2,6 +2,7 @@ package far
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"sync"
 	"sync/atomic"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/hashicorp/yamux"
 
+	"pullcept/internal/project"
 	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/seats"
@@ -81,6 +83,9 @@ func (c *connection) open(ctx context.Context) (err error) {
 	o := opening{
 		Seating: c.launch.Seating, Topic: topic.ID(), Title: topic.Info().Title, Env: c.launch.Own, Setup: c.lastSetup, Size: c.size(),
 	}
+	if c.lastSetup.Account.Worktree {
+		o.Script = c.shareProject(ctx)
+	}
 	c.locked(func() {
 		c.reached = true
 		o.Fresh, o.Unread = c.launch.Fresh && !c.started, c.launch.Unread && !c.started
@@ -90,6 +95,22 @@ func (c *connection) open(ctx context.Context) (err error) {
 		c.welcome, err = receiveReply[welcome](c.seat)
 	}
 	return err
+}
+
+// shareProject sends the topic's base, for the worktree to start from. It returns the
+// project's setup, unless the seat's folder is no clone of it.
+func (c *connection) shareProject(ctx context.Context) script {
+	seat := c.mirror.Seat()
+	err := sendBase(ctx, c.session, WorkRequest{Topic: seat.Topic(), Account: seat.Account(), Dir: project.Of(seat.Topic()).Dir}, Move{})
+	if errors.Is(err, ErrNotAClone) {
+		return script{}
+	}
+	if err != nil {
+		c.launch.Log.Warn("the base was not sent", "error", err)
+		return script{Refusal: worded(err)}
+	}
+	text, refusal := c.mirror.SetupScript()
+	return script{text, worded(refusal)}
 }
 
 func (l *link) setup() setup {

@@ -47,6 +47,7 @@ type keeper struct {
 	served      bool // a connection has come
 	leaving     bool
 	reminder    reminder
+	script      script
 	shown       string // the id of a post that a tool has shown, until its copy comes
 }
 
@@ -122,6 +123,7 @@ func (k *keeper) open(home config.Home, kinds []seats.Kind) (closeAll func(), er
 	url := "http://" + web.Addr().String()
 	k.seats = seats.NewManager(seats.Options{
 		Config: k.config, Rooms: k.rooms, Kinds: kinds, Env: os.Environ(), Self: self, MCPURL: url + "/mcp", HookURL: url + hooks.Path,
+		SetupScript: k.setupScript,
 	})
 	k.seats.SetReminder(k.remind)
 	mux := http.NewServeMux()
@@ -203,7 +205,7 @@ func (k *keeper) serveConn(ctx context.Context, s *stream) {
 		callSeat: streams(func(ctx context.Context, s *stream, o opening) error { return k.serveSeat(ctx, session, s, o) }),
 		callPane: streams(k.servePane), callPutFile: streams(k.servePutFile), callGetFile: streams(serveGetFile),
 		callStop: answers(k.stop), callAct: answers(k.act), callLastWords: answers(k.lastWords), callSignals: answers(k.signals),
-		callCheck: answers(k.check), callWork: streams(k.serveWork),
+		callCheck: answers(k.check), callWork: streams(k.serveWork), callBase: streams(k.serveBase),
 	})
 }
 

@@ -17,6 +17,14 @@ type opening struct {
 	Fresh, Unread bool
 	Setup         setup
 	Size          size
+	Script        script
+}
+
+// script is the setup of the room's project, or why that may not run. The room's admin has
+// agreed to it, which nobody can do for the clone's own file.
+type script struct {
+	Text    string
+	Refusal *i18n.Worded
 }
 
 // setup is what a keeper's home folder is to hold.

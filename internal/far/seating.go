@@ -116,7 +116,7 @@ func (k *keeper) join(session *yamux.Session, o opening) (*seating, error) {
 		return nil, err
 	}
 	var old *yamux.Session
-	k.change(func() { old, k.link = k.link, nil })
+	k.change(func() { old, k.link, k.script = k.link, nil, o.Script })
 	if old != nil {
 		_ = old.Close() // the host has given it up, as after a sleep
 	}
@@ -141,6 +141,12 @@ func (k *keeper) launch(s *seating, o opening) {
 		Fresh: o.Fresh, Unread: o.Unread, Cols: o.Size.Cols, Rows: o.Size.Rows, Env: new(append(k.seats.Environ(), o.Env...)),
 		Since: new(room.Pos), // this log holds only what the seat is owed
 	})
+}
+
+func (k *keeper) setupScript() (string, error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.script.Text, fromWorded(k.script.Refusal)
 }
 
 // end stops a seating's CLI or its launch, and returns when it is gone.

@@ -51,6 +51,7 @@ const (
 	callPutFile   call = "put-file"
 	callGetFile   call = "get-file"
 	callWork      call = "work"
+	callBase      call = "base"
 	callCheck     call = "check"
 )
 

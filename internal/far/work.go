@@ -32,9 +32,11 @@ type Work struct {
 	Branch string
 	Head   string // its newest commit
 	Files  string // a tree of its files as they are, committed or not
+	// Uncommitted are the files in which those two differ, but for what set-up changed.
+	Uncommitted []string
 }
 
-// WorkRequest says whose work to fetch, and into which repository.
+// WorkRequest names a far seat, and the repository here that its work belongs to.
 type WorkRequest struct {
 	Topic   *room.Topic
 	Account config.Account
@@ -46,14 +48,15 @@ type WorkRequest struct {
 // workOrder starts callWork. A workHead answers, and a git bundle follows it.
 type workOrder struct {
 	Topic, Account, Dir string
-	Ref                 string // for the bundle to hold
-	Known               string // commits, one a line
+	Ref                 string   // for the bundle to hold
+	Known               []string // commits
 }
 
 type workHead struct {
-	IsClone bool
-	Branch  string
-	Bundle  fileHead
+	IsClone     bool
+	Branch      string
+	Uncommitted []string
+	Bundle      fileHead
 }
 
 // fetching keeps two fetches from moving one ref at once.
@@ -62,22 +65,18 @@ var fetching sync.Mutex
 // FetchWork brings a far seat's commits and files into the project's repository. It
 // moves no branch and changes no file there.
 func FetchWork(ctx context.Context, r WorkRequest) (Work, error) {
-	known, err := git.Look(ctx, r.Dir, "rev-list", "--max-count="+knownCommits, "--branches", "--remotes")
+	known, err := newestCommits(ctx, r.Dir)
 	if err != nil {
 		return Work{}, err
 	}
-	key := keyOf(r.Topic.ID(), r.Account.ID)
-	session := r.liveSession()
-	if session == nil {
-		session, err = route{r.Account.Via, key, r.Env}.dial(ctx)
-		if err != nil {
-			return Work{}, err
-		}
-		defer session.Close()
+	session, release, err := r.connect(ctx)
+	if err != nil {
+		return Work{}, err
 	}
+	defer release()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	order := workOrder{r.Topic.ID(), r.Account.ID, r.Account.Dir, "refs/pullcept/sending/" + rand.Text(), known}
+	order := workOrder{r.Topic.ID(), r.Account.ID, r.Account.Dir, newSendingRef(), known}
 	s, err := open(ctx, session, callWork, order)
 	if err != nil {
 		return Work{}, err
@@ -98,8 +97,8 @@ func FetchWork(ctx context.Context, r WorkRequest) (Work, error) {
 
 	fetching.Lock()
 	defer fetching.Unlock()
-	ref := "refs/pullcept/far/" + key
-	_, err = git.Command{Dir: r.Dir, Config: []string{"fetch.fsckObjects=true", "gc.auto=0"}, Args: []string{
+	ref := "refs/pullcept/far/" + keyOf(r.Topic.ID(), r.Account.ID)
+	_, err = git.Command{Dir: r.Dir, Config: []string{"fetch.fsckObjects=true", "gc.auto=0", "core.hooksPath=" + os.DevNull}, Args: []string{
 		"fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head", bundle, "+" + order.Ref + ":" + ref,
 	}}.Text(ctx)
 	if err != nil {
@@ -107,19 +106,20 @@ func FetchWork(ctx context.Context, r WorkRequest) (Work, error) {
 	}
 	ids, err := git.Look(ctx, r.Dir, "rev-parse", ref+"^1", ref+"^{tree}")
 	commit, files, _ := strings.Cut(ids, "\n")
-	return Work{excerpt(head.Branch), commit, files}, err
+	return Work{excerpt(head.Branch), commit, files, head.Uncommitted}, err
 }
 
-func (r WorkRequest) liveSession() *yamux.Session {
-	if r.Seat == nil {
-		return nil
-	}
-	if l, ok := r.Seat.Remote().(*link); ok {
-		if c, err := l.online(); err == nil {
-			return c.session
+// connect returns the seat's own connection, or else a new one.
+func (r WorkRequest) connect(ctx context.Context) (session *yamux.Session, release func(), err error) {
+	if r.Seat != nil {
+		if l, ok := r.Seat.Remote().(*link); ok {
+			if c, err := l.online(); err == nil {
+				return c.session, func() {}, nil
+			}
 		}
 	}
-	return nil
+	session, err = route{r.Account.Via, keyOf(r.Topic.ID(), r.Account.ID), r.Env}.dial(ctx)
+	return session, func() { _ = session.Close() }, err
 }
 
 // serveWork sends one commit whose parent is the seat's HEAD and whose tree is its files.
@@ -133,6 +133,9 @@ func (k *keeper) serveWork(ctx context.Context, s *stream, order workOrder) erro
 	head, err := bundleWork(ctx, k.checkout(order), order, path)
 	if err != nil || !head.IsClone {
 		return sendReply(s, head, err)
+	}
+	if tree := worktree.OfSeat(k.config.Home(), order.Topic, order.Account); tree != nil {
+		head.Uncommitted = tree.WithoutPrepared(head.Uncommitted)
 	}
 	file, size, err := openFile(path)
 	if err != nil {
@@ -163,25 +166,55 @@ func bundleWork(ctx context.Context, dir string, order workOrder, path string) (
 	if err != nil {
 		return head, nil //nolint:nilerr // it is no clone
 	}
-	run := func(input string, args ...string) (string, error) {
-		return git.Command{Dir: repo.Root, Args: args, Stdin: input, Config: []string{"user.name=pullcept", "user.email=pullcept@localhost"}}.Text(ctx)
-	}
-	shared, err := run(order.Known+"\n", "rev-list", "--ignore-missing", "--no-walk", "--stdin")
-	if err != nil || shared == "" {
+	shared, err := sharedCommits(ctx, repo.Root, order.Known)
+	if err != nil || len(shared) == 0 {
 		return head, err
 	}
 	files, err := review.Checkout{Dir: repo.Root}.Snapshot(ctx)
 	if err != nil {
 		return head, err
 	}
-	commit, err := run("", "commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "Files as they are", files)
+	commit, err := git.Command{
+		Dir: repo.Root, Config: []string{"user.name=pullcept", "user.email=pullcept@localhost"},
+		Args: []string{"commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "Files as they are", files},
+	}.Text(ctx)
 	if err != nil {
 		return head, err
 	}
-	if _, err := run("", "update-ref", order.Ref, commit); err != nil {
+	uncommitted, err := git.List(ctx, repo.Root, "diff-tree", "-r", "-z", "--name-only", commit+"^", commit)
+	if err != nil {
 		return head, err
 	}
-	defer func() { _, _ = git.Run(context.WithoutCancel(ctx), repo.Root, "update-ref", "-d", order.Ref) }() // one that stays does no harm
-	_, err = run("^"+strings.ReplaceAll(shared, "\n", "\n^")+"\n", "bundle", "create", "--quiet", path, order.Ref, "--stdin")
-	return workHead{IsClone: true, Branch: strings.TrimPrefix(git.HeadRef(ctx, repo.Root), "refs/heads/")}, err
+	head = workHead{IsClone: true, Branch: strings.TrimPrefix(git.HeadRef(ctx, repo.Root), "refs/heads/"), Uncommitted: uncommitted}
+	return head, writeBundle(ctx, repo.Root, order.Ref, commit, shared, path)
+}
+
+func newestCommits(ctx context.Context, dir string) ([]string, error) {
+	ids, err := git.Look(ctx, dir, "rev-list", "--max-count="+knownCommits, "--branches", "--remotes")
+	return strings.Fields(ids), err
+}
+
+// sharedCommits returns those of the other machine's commits that a repository has too.
+func sharedCommits(ctx context.Context, dir string, known []string) ([]string, error) {
+	ids, err := git.Command{
+		Dir: dir, Args: []string{"rev-list", "--ignore-missing", "--no-walk", "--stdin"}, Stdin: strings.Join(known, "\n") + "\n",
+		Look: true, Extra: git.ViewVariables(),
+	}.Text(ctx)
+	return strings.Fields(ids), err
+}
+
+func newSendingRef() string { return "refs/pullcept/sending/" + rand.Text() }
+
+// writeBundle writes what a commit has and the shared ones lack. A bundle needs a ref,
+// which exists only meanwhile.
+func writeBundle(ctx context.Context, dir, ref, commit string, shared []string, path string) error {
+	run := func(ctx context.Context, input string, args ...string) error {
+		_, err := git.Command{Dir: dir, Args: args, Stdin: input, Config: []string{"core.hooksPath=" + os.DevNull}}.Output(ctx)
+		return err
+	}
+	if err := run(ctx, "", "update-ref", ref, commit); err != nil {
+		return err
+	}
+	defer func() { _ = run(context.WithoutCancel(ctx), "", "update-ref", "-d", ref) }() // one that stays does no harm
+	return run(ctx, "^"+strings.Join(shared, "\n^")+"\n", "bundle", "create", "--quiet", path, ref, "--stdin")
 }

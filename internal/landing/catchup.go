@@ -46,8 +46,8 @@ func unlessNotNow(err error) error {
 }
 
 func (q *Queue) catchUp(ctx context.Context, topic *room.Topic, accountID string, isInUse func(Work) bool) error {
-	if q.isFar(accountID) { // its clone has its own way to the base
-		return nil
+	if account, _ := q.Projects.Config.Account(accountID); account.Via != "" {
+		return q.catchUpFar(ctx, topic, account, isInUse)
 	}
 	q.behind.moving.Lock()
 	defer q.behind.moving.Unlock()
@@ -67,8 +67,8 @@ func (q *Queue) catchUp(ctx context.Context, topic *room.Topic, accountID string
 	if err != nil || contains(ctx, root, w.Commit, tip) {
 		return err
 	}
-	s := scratch{filepath.Join(q.scratchRoot(), newID()), w.repo, q.Projects.Environ(topic.ID(), nil)}
-	if err := (record{Repo: w.repo}).save(s.dir); err != nil {
+	s, err := q.newScratch(w)
+	if err != nil {
 		return err
 	}
 	defer s.remove()
@@ -92,6 +92,12 @@ func (q *Queue) catchUp(ctx context.Context, topic *room.Topic, accountID string
 		return err
 	}
 	return s.followSubmodules(ctx, root, w.Commit, target)
+}
+
+// newScratch returns a scratch that no landing owns. Its record lets the next host clear it.
+func (q *Queue) newScratch(w Work) (scratch, error) {
+	s := scratch{filepath.Join(q.scratchRoot(), newID()), w.repo, q.Projects.Environ(w.topic.ID(), nil)}
+	return s, record{Repo: w.repo}.save(s.dir)
 }
 
 // caughtUp returns the commit that has both the base and the seat's unlanded commits. It
@@ -120,13 +126,14 @@ func (q *Queue) isLanding(w Work) bool {
 func (q *Queue) isInUse(w Work) bool {
 	return slices.ContainsFunc(q.Seats.Statuses(), func(s seats.Status) bool {
 		isOwner := s.Topic == w.topic.ID() && s.Account == w.Account
-		return (isOwner || s.Worktree == w.tree.ID()) && !isResting(s)
+		return (isOwner || w.tree != nil && s.Worktree == w.tree.ID()) && !isResting(s)
 	})
 }
 
 func isResting(s seats.Status) bool {
 	aboutToWake := s.State == seats.Idle && s.Pending > 0 && s.Held == ""
-	return slices.Contains([]seats.State{seats.Idle, seats.Cold, seats.Limited, seats.Exited}, s.State) && !aboutToWake && s.Activity.Subagents == 0
+	return slices.Contains([]seats.State{seats.Idle, seats.Cold, seats.Limited, seats.Exited}, s.State) && !aboutToWake &&
+		s.Activity.Subagents == 0 && s.Held != seats.HeldOffline
 }
 
 // behind is the seats whose work has landed, and whose branch has yet to follow. It is

@@ -1,8 +1,11 @@
 package landing
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"log/slog"
+	"path/filepath"
 
 	"pullcept/internal/config"
 	"pullcept/internal/far"
@@ -15,9 +18,9 @@ import (
 // IsFar reports whether the work was fetched from another machine. Only a person lands such work.
 func (w Work) IsFar() bool { return w.isFar }
 
-func (q *Queue) isFar(accountID string) bool {
+func (q *Queue) farRequest(topic *room.Topic, accountID string) far.WorkRequest {
 	account, _ := q.Projects.Config.Account(accountID)
-	return account.Via != ""
+	return far.WorkRequest{Topic: topic, Account: account, Dir: project.Of(topic).Dir, Env: q.Projects.Environ(topic.ID(), nil)}
 }
 
 // lookFar is Look for a seat on another machine. It fetches the seat's commits.
@@ -32,25 +35,93 @@ func (q *Queue) lookFar(ctx context.Context, topic *room.Topic, account config.A
 	if err != nil {
 		return w, notAClone
 	}
-	fetched, err := far.FetchWork(ctx, far.WorkRequest{Topic: topic, Account: account, Dir: p.Dir, Env: q.Projects.Environ(topic.ID(), nil)})
+	fetched, err := far.FetchWork(ctx, q.farRequest(topic, account.ID))
 	if errors.Is(err, far.ErrNotAClone) {
 		return w, notAClone
 	}
 	if err != nil {
 		return w, err
 	}
-	w.Branch, w.Commit = fetched.Branch, fetched.Head
+	w.Branch, w.Commit, w.Uncommitted = fetched.Branch, fetched.Head, fetched.Uncommitted
 	tip, err := w.baseTip(ctx)
 	if err != nil {
 		return w, err
 	}
-	w.Uncommitted, err = git.List(ctx, w.repo.Root, "diff-tree", "-r", "-z", "--name-only", fetched.Head, fetched.Files)
-	if err != nil {
-		return w, err
-	}
-	w.Obstacle = w.uncommittedObstacle()
+	w.Obstacle = cmp.Or(w.uncommittedObstacle(), w.submoduleObstacle(ctx, tip, account.Machine()))
 	w.Commits, err = w.unlanded(ctx, tip)
 	return w, err
+}
+
+// submoduleObstacle keeps the base from pinning a commit that only the other machine has.
+// A fetch brings none of a submodule's.
+func (w Work) submoduleObstacle(ctx context.Context, tip, machine string) error {
+	fork, _ := git.Look(ctx, w.repo.Root, "merge-base", w.Commit, tip) // with none, the merge says so
+	changes, _ := changesBetween(ctx, w.repo.Root, cmp.Or(fork, w.Commit), w.Commit)
+	var missing []string
+	for _, c := range changes {
+		if dir := filepath.Join(w.repo.Root, c.path); c.isSubmodule && isCheckout(dir) && git.Commit(ctx, dir, c.to) == "" {
+			missing = append(missing, c.path)
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	why := i18n.Errorf("these submodules are at commits that the project's own checkout of them lacks; push those from %s, fetch them here and land again:", machine)
+	return failure{error: why, result: Blocked, files: missing}
+}
+
+// catchUpFar is catchUp for a seat on another machine. The commit is made here, and sent.
+func (q *Queue) catchUpFar(ctx context.Context, topic *room.Topic, account config.Account, isInUse func(Work) bool) error {
+	if !account.Worktree { // its branch is the clone's own
+		return nil
+	}
+	if isInUse(Work{Account: account.ID, topic: topic}) { // which spares a fetch, or a wait for a link that is down
+		return errNotNow
+	}
+	ctx, cancel := context.WithTimeout(ctx, DefaultTimeout)
+	defer cancel()
+	w, err := q.lookFar(ctx, topic, account)
+	switch {
+	case errors.Is(err, ErrNoWorktree):
+		return nil
+	case err != nil:
+		return err
+	case w.Obstacle != nil || w.Branch == "" || q.isLanding(w):
+		return errNotNow
+	}
+	tip, err := w.baseTip(ctx)
+	if err != nil {
+		return err
+	}
+	var move far.Move
+	if !contains(ctx, w.repo.Root, w.Commit, tip) {
+		s, err := q.newScratch(w)
+		if err != nil {
+			return err
+		}
+		defer s.remove()
+		target, err := w.caughtUp(ctx, s, tip)
+		switch {
+		case isConflict(err): // its row says so, once it has the base
+		case err != nil:
+			return err
+		case isInUse(w) || q.isLanding(w):
+			return errNotNow
+		default:
+			move = far.Move{Branch: w.Branch, From: w.Commit, To: target}
+		}
+	}
+	return far.SendBase(ctx, q.farRequest(topic, account.ID), move)
+}
+
+// sendBaseToMend gives a far seat the base that its work has failed on.
+func (l *Landing) sendBaseToMend() {
+	w := l.work
+	if err := far.SendBase(l.ctx, l.queue.farRequest(w.topic, w.Account), far.Move{}); err != nil {
+		slog.Warn("the base was not sent to a far seat", "account", w.Account, "error", err)
+		return
+	}
+	l.record.Outcome.FarBase = far.BaseBranch(w.Base)
 }
 
 // noBranch is ErrNoWorktree in other words.

@@ -1,6 +1,7 @@
 package landing
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,6 +36,8 @@ type Outcome struct {
 	Auto    bool   `json:"auto,omitempty"`
 	Branch  string `json:"branch"`
 	Base    string `json:"base"`
+	// FarBase is the branch that stands for Base on a far seat's machine, after a failure.
+	FarBase string `json:"far_base,omitempty"`
 	// Commit is the seat's commit when the landing began. If the result is OK, Merged is
 	// the base's commit that has its changes.
 	Commit string `json:"commit"`
@@ -62,7 +65,7 @@ func (o Outcome) Card(r event.Reader) event.Card {
 		lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 		return event.Card{Tone: tone, Title: title, Body: strings.Join(lines, "\n")}
 	}
-	base, retry := config.QuoteWord(o.Base), ""
+	base, retry := config.QuoteWord(cmp.Or(o.FarBase, o.Base)), ""
 	if o.Auto && !o.Cancelled {
 		retry = r.T("To try again, say once more that the task is done.")
 	}

@@ -24,7 +24,11 @@ const (
 // land takes the three steps, and starts again if the base moves meanwhile.
 func (l *Landing) land(ctx context.Context) error {
 	for range maxAttempts {
-		if err := l.attempt(ctx); !errors.Is(err, errBaseMoved) {
+		err := l.attempt(ctx)
+		if f, _ := errors.AsType[failure](err); f.forSeat && l.work.isFar {
+			l.sendBaseToMend()
+		}
+		if !errors.Is(err, errBaseMoved) {
 			return err
 		}
 		if err := l.scratch.clear(); err != nil {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"pullcept/internal/disk"
+	"pullcept/seats"
 	"pullcept/vterm"
 )
 
@@ -27,7 +28,6 @@ func (a *adapter) pluginURL() string {
 // hasPluginAPI reports whether opencode has fetched its API for plugins, as it does in its
 // first run with a network. Until then, any plugin makes each start wait for npm.
 func (a *adapter) hasPluginAPI() bool {
-	home := cmp.Or(vterm.Getenv(a.Env, "USERPROFILE"), vterm.Getenv(a.Env, "HOME"))
-	settings := cmp.Or(vterm.Getenv(a.Env, "XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
+	settings := cmp.Or(vterm.Getenv(a.Env, "XDG_CONFIG_HOME"), filepath.Join(seats.UserHome(a.Env), ".config"))
 	return disk.Exists(filepath.Join(settings, "opencode", "node_modules", "@opencode-ai", "plugin"))
 }

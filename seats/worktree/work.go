@@ -44,6 +44,13 @@ func (t *Tree) prepared() map[string]string {
 	return prepared.Stamps
 }
 
+// WithoutPrepared takes those that were copied in or set up, and have not changed since,
+// out of a list of paths from Root with slashes.
+func (t *Tree) WithoutPrepared(paths []string) []string {
+	prepared := t.prepared()
+	return slices.DeleteFunc(paths, func(path string) bool { return prepared[filepath.FromSlash(path)] == t.stamp(path) })
+}
+
 // markPrepared records files as no work of the seat's, until they change again.
 func (t *Tree) markPrepared(paths []string) error {
 	if len(paths) == 0 {

@@ -12,6 +12,7 @@ import (
 	"pullcept/internal/actions"
 	"pullcept/internal/i18n"
 	"pullcept/internal/review"
+	"pullcept/seats"
 	"pullcept/tui/internal/ui"
 	"pullcept/tui/pane"
 )
@@ -185,7 +186,10 @@ func (t *tile) seatChanged() tea.Cmd {
 		return nil
 	}
 	t.seat = seat
-	if seat.State == before.State && seat.Activity == before.Activity && seat.Dir == before.Dir {
+	farFilesChanged := t.checkout.Far != nil && (seat.Added != before.Added || seat.Removed != before.Removed ||
+		seat.Uncommitted != before.Uncommitted || seat.Ahead != before.Ahead || seat.Behind != before.Behind)
+	cameOnline := before.Held == seats.HeldOffline && seat.Held != seats.HeldOffline
+	if seat.State == before.State && seat.Activity == before.Activity && seat.Dir == before.Dir && !farFilesChanged && !cameOnline {
 		return nil
 	}
 	if checkout, err := t.env.Session.Checkout(seat.Seat); err == nil && checkout != t.checkout {
