@@ -12,6 +12,7 @@ import (
 	"pullcept/internal/config"
 	"pullcept/internal/disk"
 	"pullcept/internal/event"
+	"pullcept/internal/wake"
 	"pullcept/room"
 )
 
@@ -59,6 +60,8 @@ func loopGuardOn(guards config.Guards) bool {
 type loopGuard struct {
 	topic *room.Topic
 	log   *slog.Logger
+	// watchers are told of each change. An unlock writes no post, so a far seat's link learns of it no other way.
+	watchers *wake.Set
 	// newer is set if the saved state is a later version's, which is left as it is.
 	newer    bool
 	reportMu sync.Mutex // keeps reports in order; taken before mu
@@ -84,7 +87,7 @@ func (m *Manager) loopGuardOf(topic *room.Topic) *loopGuard {
 	if g := m.loopGuards[topic.ID()]; g != nil {
 		return g
 	}
-	g := &loopGuard{topic: topic, log: m.options.Log.With("topic", topic.ID())}
+	g := &loopGuard{topic: topic, watchers: &m.watchers, log: m.options.Log.With("topic", topic.ID())}
 	if err := load(g.path(), &g.state); err != nil {
 		g.newer = errors.Is(err, disk.ErrNewer)
 		g.log.Warn("the state of the loop guard is not readable", "error", err)
@@ -149,6 +152,7 @@ func (g *loopGuard) report() {
 	if !unsaved || g.topic.Closed() {
 		return
 	}
+	g.watchers.Notify()
 	g.log.Info("loop guard", "paused", state.Paused)
 	var saveErr error
 	if !g.newer {
