@@ -228,7 +228,8 @@ type accountEditCmd struct {
 	Account string   `arg:"" name:"name" help:"The account, by name or id."`
 	Args    []string `arg:"" optional:"" help:"After --, options that replace the CLI's or the server's."`
 	Name    *string  `placeholder:"NAME" help:"A new name. The id stays."`
-	Kind    *string  `placeholder:"KIND" help:"Another kind of seat."`
+	Kind    *string  `xor:"kind" placeholder:"KIND" help:"Another kind of seat."`
+	Preset  *string  `xor:"kind" placeholder:"NAME" help:"In place of --kind, a ready-made generic seat (${presets})."`
 	accountFlags
 	Unset  []string `placeholder:"NAME" help:"Remove an environment variable."`
 	NoArgs bool     `help:"Remove the CLI's or the server's options."`
@@ -241,6 +242,13 @@ func (cmd *accountEditCmd) Run(c *Call) error {
 	}
 	set(&d.Name, cmd.Name)
 	set(&d.Kind, cmd.Kind)
+	set(&d.Preset, cmd.Preset)
+	if cmd.Preset != nil && d.Preset != "" {
+		if _, err := preset.Find(d.Preset); err != nil {
+			return exitError{err, ExitUsage}
+		}
+		d.Kind = preset.Kind
+	}
 	if len(cmd.Args) > 0 || cmd.NoArgs {
 		d.Args = cmd.Args
 	}
