@@ -9,9 +9,6 @@ import (
 	"pullcept/room"
 )
 
-// scanPage bounds the posts that are in memory while the log is read.
-const scanPage = 64
-
 // ledger keeps what one seat has received of its topic's log and what it is still
 // owed, and saves the record. It knows nothing of terminals or CLIs. The seat's
 // lock guards all of it but the writing of the file.

@@ -11,8 +11,8 @@ import (
 	"pullcept/room"
 )
 
-// maxBatch bounds the text of the posts that Owed returns at once, in bytes.
-const maxBatch = 2 << 20
+// Owed returns at most maxBatchPosts posts at once, and about maxBatch bytes of text.
+const maxBatchPosts, maxBatch = 256, 2 << 20
 
 // Mirror is a far seat as its link sees it.
 type Mirror struct{ s *Seat }
@@ -34,7 +34,7 @@ func (m Mirror) Owed(after room.Pos) (posts []room.Post, err error) {
 	s.mu.Lock()
 	s.ledger.scan()
 	owed := s.ledger.owed[len(s.ledger.owedUpTo(after)):]
-	owed = slices.Clone(owed[:min(len(owed), 4*scanPage)])
+	owed = slices.Clone(owed[:min(len(owed), maxBatchPosts)])
 	s.unlock()
 	size := 0
 	for _, next := range owed {

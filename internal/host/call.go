@@ -17,6 +17,7 @@ import (
 	"pullcept/internal/actions"
 	"pullcept/internal/commands"
 	"pullcept/internal/i18n"
+	"pullcept/internal/wake"
 	"pullcept/room"
 	"pullcept/tui"
 	"pullcept/vterm"
@@ -63,14 +64,7 @@ func (h *host) serve(s ssh.Session, signIn signInFunc, local bool) (status int) 
 		c.Warn(err)
 		return commands.ExitFailed
 	}
-	signedOut := session.Done()
-	go func() {
-		select {
-		case <-signedOut:
-			cancel(actions.ErrSignedOut)
-		case <-ctx.Done():
-		}
-	}()
+	go wake.When(ctx, session.Done(), func() { cancel(actions.ErrSignedOut) })
 	c.request, err = readRequest(s, c.pty, local)
 	if err != nil {
 		c.Warn(err)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
-	"pullcept/internal/config"
 	"pullcept/internal/i18n"
 )
 
@@ -21,17 +20,11 @@ var errHomeLost = i18n.Errorf("the home folder was deleted or moved, so its host
 // is put back, which would make that deletion fail.
 const repairDelay = time.Second
 
-// lockedHome is a home folder, with the lock file that this host found in it.
-type lockedHome struct {
-	home config.Home
-	lock fs.FileInfo
-}
-
-// lost reports whether the lock file is gone or is another's. The path may then
+// lostHome reports whether the lock file is gone or is another's. The path may then
 // belong to a new host, and nothing more may be written under it.
-func (l lockedHome) lost() bool {
-	now, err := os.Stat(l.home.HostLock())
-	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(now, l.lock)
+func (h *host) lostHome() bool {
+	now, err := os.Stat(h.home.HostLock())
+	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(now, h.lock)
 }
 
 // watchHome stops the host if it loses its home folder, and puts host.json back
@@ -49,7 +42,7 @@ func (h *host) watchHome(address Address) {
 	watching.Go(func() {
 		defer watcher.Close()
 		var repair <-chan time.Time
-		for !h.locked.lost() {
+		for !h.lostHome() {
 			select {
 			case <-h.ctx.Done():
 				return
@@ -59,7 +52,7 @@ func (h *host) watchHome(address Address) {
 					repair = time.After(repairDelay)
 				}
 			case <-repair:
-				if ReadAddress(h.home).Local != address.Local && !h.locked.lost() {
+				if ReadAddress(h.home).Local != address.Local && !h.lostHome() {
 					logFailure("put host.json back", writeAddress(h.home, address))
 				}
 			}

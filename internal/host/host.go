@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"net"
 	"os"
@@ -56,7 +57,7 @@ type Options struct {
 
 type host struct {
 	home     config.Home
-	locked   lockedHome
+	lock     fs.FileInfo // the lock file that it found there
 	keys     Keys
 	svc      *actions.Service
 	mcp      *mcpserver.Server
@@ -92,10 +93,10 @@ func Run(ctx context.Context, home config.Home, options Options) (next *Successo
 		return nil, unusableHome(home, err)
 	}
 	h := newHost(home)
-	h.locked = lockedHome{home, lock}
+	h.lock = lock
 	defer context.AfterFunc(ctx, func() { h.stop(errStopped) })()
 	defer func() {
-		if h.locked.lost() {
+		if h.lostHome() {
 			next, err = nil, errHomeLost
 			return
 		}

@@ -37,11 +37,9 @@ type Address struct {
 
 // ReadAddress reads host.json, which says something only while Running is true.
 // A file that is missing or unreadable gives the zero Address.
-func ReadAddress(home config.Home) Address {
-	var address Address
-	if data, err := os.ReadFile(home.HostInfo()); err == nil {
-		_ = json.Unmarshal(data, &address)
-	}
+func ReadAddress(home config.Home) (address Address) {
+	data, _ := os.ReadFile(home.HostInfo())
+	_ = json.Unmarshal(data, &address)
 	return address
 }
 

@@ -8,9 +8,10 @@ import (
 )
 
 var (
-	// A line is made of quoted text, escaped characters, bare text and blanks. The
-	// last choice is a quote or a backslash that is left open.
-	linePiece = regexp.MustCompile(`(?s)'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s'"\\]+|\s|.`)
+	quoted = regexp.MustCompile(`(?s)'[^']*'|"(?:[^"\\]|\\.)*"|\\.`)
+	// A word is made of quoted text, escaped characters and bare text. The last choice is
+	// a quote or a backslash that is left open.
+	lineWord = regexp.MustCompile(`(?:` + quoted.String() + `|[^\s'"\\])+|\S`)
 
 	inDoubleQuotes = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\$`, `$`, "\\`", "`", "\\\n", "")
 
@@ -20,33 +21,24 @@ var (
 // splitWords reads a line's quotes as a POSIX shell does, and expands nothing.
 // go-shlex would drop an empty word, so that a flag took the next one as its
 // value, and its time grows with the square of a word's length.
-func splitWords(line string) ([]string, error) {
-	var (
-		words []string
-		word  strings.Builder
-		begun bool
-	)
-	for _, piece := range append(linePiece.FindAllString(line, -1), " ") {
-		switch {
-		case piece == `'` || piece == `"` || piece == `\`:
+func splitWords(line string) (words []string, _ error) {
+	for _, word := range lineWord.FindAllString(line, -1) {
+		if word == `'` || word == `"` || word == `\` {
 			return nil, errOpenQuote
-		case piece == "\\\n":
-			continue
-		case strings.Trim(piece, " \t\n\f\r") == "":
-			if begun {
-				words, begun = append(words, word.String()), false
-				word.Reset()
-			}
-			continue
-		case piece[0] == '\'':
-			piece = piece[1 : len(piece)-1]
-		case piece[0] == '"':
-			piece = inDoubleQuotes.Replace(piece[1 : len(piece)-1])
-		case piece[0] == '\\':
-			piece = piece[1:]
 		}
-		word.WriteString(piece)
-		begun = true
+		if strings.ReplaceAll(word, "\\\n", "") != "" { // a line's continuation is no word
+			words = append(words, quoted.ReplaceAllStringFunc(word, unquote))
+		}
 	}
 	return words, nil
+}
+
+func unquote(piece string) string {
+	switch piece[0] {
+	case '\'':
+		return piece[1 : len(piece)-1]
+	case '"':
+		return inDoubleQuotes.Replace(piece[1 : len(piece)-1])
+	}
+	return strings.TrimSuffix(piece[1:], "\n")
 }

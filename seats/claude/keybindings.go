@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"pullcept/internal/config"
 )
 
 // submitKeys returns the bytes that submit the input box. People who use an input
@@ -20,9 +18,7 @@ func (a *adapter) submitKeys() string {
 			Bindings map[string]string // null, which unbinds a key, leaves the action empty
 		}
 	}
-	path := a.userFile("keybindings.json")
-	text, err := config.ReadText(path)
-	if err != nil || config.DecodeJSON(path, text, &file) != nil {
+	if readJSON(a.userFile("keybindings.json"), &file) != nil {
 		return "\r" // Claude Code keeps its defaults too
 	}
 	const enter, queueChord = "\r", "\x18\r" // the second is Ctrl+X Enter

@@ -78,14 +78,13 @@ type hook struct {
 	Env     []string          `json:"allowedEnvVars,omitempty"`
 }
 
-func readObject(path string) (object, error) {
+// readJSON reads a file of the user's into v.
+func readJSON(path string, v any) error {
 	text, err := config.ReadText(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var o object
-	err = config.DecodeJSON(path, text, &o)
-	return o, err
+	return config.DecodeJSON(path, text, v)
 }
 
 // userSettings returns the account's --settings, a file or JSON, and after it the
@@ -97,7 +96,7 @@ func (a *adapter) userSettings(flag string) (layers, error) {
 	if strings.HasPrefix(strings.TrimSpace(flag), "{") {
 		err = config.DecodeJSON("--settings", []byte(flag), &own)
 	} else if flag != "" {
-		own, err = readObject(adapt.Absolute(a.launch.Dir, flag))
+		err = readJSON(adapt.Absolute(a.launch.Dir, flag), &own)
 	}
 	found := layers{own}
 	_, sources, limited := takeFlag(a.launch.Account.Args, "--setting-sources")
@@ -106,10 +105,9 @@ func (a *adapter) userSettings(flag string) (layers, error) {
 		{"project", filepath.Join(a.launch.Dir, ".claude/settings.json")},
 		{"user", a.userFile("settings.json")},
 	} {
-		if limited && !slices.Contains(splitNames(sources), file.source) {
-			continue
-		}
-		if settings, err := readObject(file.path); err == nil {
+		var settings object
+		isUsed := !limited || slices.Contains(splitNames(sources), file.source)
+		if isUsed && readJSON(file.path, &settings) == nil {
 			found = append(found, settings)
 		}
 	}

@@ -3,9 +3,9 @@ package claude
 import (
 	"encoding/json"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
+
+	"pullcept/seats/internal/adapt"
 )
 
 // fileStatus is what a status file says that its Claude Code is doing.
@@ -57,12 +57,7 @@ func (f *statusFile) read(sessionID string, pid int) fileStatus {
 // find knows the file by the conversation, or by the process unless that is a wrapper's.
 // It passes over the file of an earlier run, which a crash leaves behind.
 func (f *statusFile) find(sessionID string, pid int) string {
-	files, _ := os.ReadDir(f.folder) // it may not exist
-	for _, file := range files {
-		if !strings.HasSuffix(file.Name(), ".json") {
-			continue
-		}
-		path := filepath.Join(f.folder, file.Name())
+	for _, path := range adapt.Glob(f.folder, "*.json") {
 		entry, err := readStatusEntry(path)
 		ours := sessionID != "" && entry.SessionID == sessionID || pid != 0 && entry.PID == pid
 		if err == nil && ours && entry.StartedAt >= f.launched.UnixMilli() {

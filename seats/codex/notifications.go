@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"pullcept/internal/wake"
 	"pullcept/seats"
 )
 
@@ -127,7 +128,7 @@ func (r *serverSeat) record(method string, n notification) {
 		t.tools = slices.DeleteFunc(t.tools, func(i item) bool { return i.ID == n.Item.ID })
 		if n.Item.Type == "contextCompaction" {
 			t.briefed = false
-			r.wakeKeeper()
+			wake.Send(r.wake)
 		}
 	case "turn/started":
 		r.thread(n.ThreadID).turnID = n.Turn.ID
@@ -147,7 +148,7 @@ func (r *serverSeat) record(method string, n notification) {
 func (r *serverSeat) show(id string) {
 	if !r.thread(id).side {
 		r.shown = id
-		r.wakeKeeper()
+		wake.Send(r.wake)
 	}
 }
 

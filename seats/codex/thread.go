@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"pullcept/internal/wake"
 	"pullcept/seats"
 )
 
@@ -62,9 +61,6 @@ func (r *serverSeat) thread(id string) *thread {
 	}
 	return r.threads[id]
 }
-
-// wakeKeeper has the keeper catch up with the TUI.
-func (r *serverSeat) wakeKeeper() { wake.Send(r.wake) }
 
 // follow catches up with the thread that the TUI shows.
 func (r *serverSeat) follow(ctx context.Context, c *conn) error {

@@ -46,11 +46,8 @@ func (a *adapter) typing() *seats.Typing {
 // pasteProblem returns a problem if a paste would reach Gemini as plain keys. A busy
 // Gemini can then take a post's newline for Enter, and its next line for a command.
 func (a *adapter) pasteProblem(ctx context.Context) seats.Problem {
-	if problem := adapt.ConsoleProblem(a.Env); problem.Code != "" {
+	if problem := adapt.ConsoleProblem(a.Env); problem.Code != "" || runtime.GOOS != "windows" {
 		return problem
-	}
-	if runtime.GOOS != "windows" {
-		return seats.Problem{}
 	}
 	node, err := vterm.LookPath("node", a.Env)
 	if err != nil { // Gemini brings its own, or does not start
