@@ -47,7 +47,7 @@ func (s *Seat) Explain() (signals []Signal) {
 	add("last typed by us", ago(s.wrote))
 	add("last receipt", ago(x.receivedAt))
 	add("last answer", ago(s.ledger.Usage.RespondedAt))
-	add("last failed turn", ago(s.health.failedAt))
+	add("last failed turn", ago(s.recovery.failedAt))
 	add("delivery", phaseNames[x.phase])
 	if x.phase != resting {
 		add("route", routeNames[x.route])

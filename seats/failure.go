@@ -39,20 +39,6 @@ func (r retry) schedule(now time.Time) retry {
 	return r
 }
 
-func (l link) Failed(failure Failure) {
-	l.update(func() {
-		now, r := time.Now(), &l.ledger.Retry
-		if failure.Kind == FailedOverload && l.autoResume() {
-			*r = r.schedule(wall(now))
-		} else {
-			*r = retry{}
-		}
-		l.health.failure, l.health.failedAt = failureProblem(failure, r.pending()), now
-		l.log.Warn("a turn failed", "kind", failure.Kind, "tries", r.Tries, "retry", r.At)
-		l.ledger.save()
-	})
-}
-
 func failureProblem(failure Failure, retries bool) Problem {
 	text := secretLike.ReplaceAllString(room.Plain(cmp.Or(failure.Detail, string(failure.Kind))), "$1$2…")
 	detail := []rune(strings.TrimSuffix(strings.Join(strings.Fields(text), " "), "."))
@@ -75,30 +61,4 @@ func failureProblem(failure Failure, retries bool) Problem {
 	}
 	p.Cure = cmp.Or(failure.Cure, p.Cure)
 	return p
-}
-
-// retryTurn makes the instruction to continue owed when its time has come.
-func (s *Seat) retryTurn(now time.Time) {
-	r, working := &s.ledger.Retry, s.view.State == Working
-	startedByPerson := working && s.sender.scene.lastKey.After(s.health.failedAt)
-	switch {
-	case !r.pending():
-	case startedByPerson, !s.autoResume():
-		s.cancelRetry()
-	case !r.Owed && !working && !wall(now).Before(r.At):
-		s.log.Info("sending the instruction to continue", "tries", r.Tries)
-		*r = retry{Tries: r.Tries + 1, Owed: true}
-		s.ledger.save()
-	}
-}
-
-// cancelRetry drops a pending instruction to continue, and the promise of one.
-func (s *Seat) cancelRetry() {
-	if s.health.failure.Code == ProblemOverload {
-		s.health.failure = Problem{}
-	}
-	if s.ledger.Retry != (retry{}) {
-		s.ledger.Retry = retry{}
-		s.ledger.save()
-	}
 }

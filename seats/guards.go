@@ -15,18 +15,6 @@ const wakeCheck = 20 * time.Second
 // wall drops the monotonic reading, which does not count a sleep.
 func wall(t time.Time) time.Time { return t.Round(0) }
 
-// coldAt returns when an idle conversation goes cold, or the zero time if never.
-func coldAt(r *record, guards config.Guards) time.Time {
-	last := r.Usage.RespondedAt
-	if guards.ColdAfter.Duration == 0 || last.IsZero() || r.Usage.Tokens < guards.ColdTokens {
-		return time.Time{}
-	}
-	if r.Unlocked.After(last) {
-		last = r.Unlocked
-	}
-	return last.Add(guards.ColdAfter.Duration)
-}
-
 // guard returns the guard that keeps what is owed from the seat, if one does.
 func (s *Seat) guard(now time.Time) Hold {
 	switch {
@@ -98,7 +86,7 @@ func (s *Seat) hold(now time.Time) Hold {
 
 // isCold reports whether the seat is locked, which only an idle one can be.
 func (s *Seat) isCold(now time.Time) bool {
-	return s.view.State == Idle && s.sender.phase == resting && s.cacheExpired(now)
+	return s.view.State == Idle && s.sender.phase == resting && s.cold.expired(now)
 }
 
 // IsCold reports whether a link's seat was cold when it was last idle, and has not been
@@ -111,54 +99,24 @@ func IsCold(l Link) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := time.Now()
-	return s.isCold(now) || s.wasCold && s.cacheExpired(now)
-}
-
-// cacheExpired reports whether the conversation is large and old enough to be cold. A
-// seat on its way out of a usage limit is exempt.
-func (s *Seat) cacheExpired(now time.Time) bool {
-	at := coldAt(&s.ledger.record, s.manager.settings().Guards)
-	if at.IsZero() || wall(now).Before(at) {
-		return false
-	}
-	l := s.ledger.Limit
-	willResume := !l.Sent.IsZero() || !l.resumeAt(s.autoResume()).IsZero() || l.Resets.After(now)
-	return !l.active() || !willResume
+	return s.isCold(now) || s.cold.wasCold && s.cold.expired(now)
 }
 
 func (s *Seat) autoResume() bool {
 	return s.manager.settings().Guards.AutoResume && !s.current.NoAutoResume
 }
 
-func (s *Seat) limitScene(now time.Time) limitScene {
-	return limitScene{now: wall(now), auto: s.autoResume(), asks: s.plan.Allowed != nil, working: s.view.State == Working || s.view.State == Starting}
-}
-
-// recoverFromLimit takes one step of the limit.
-func (s *Seat) recoverFromLimit(now time.Time) {
-	var act limitAction
-	s.ledger.Limit, act = s.ledger.Limit.step(s.limitScene(now))
-	if s.ledger.Limit.Owed && s.view.Escape != "" && now.Sub(s.escaped) > patience {
-		s.log.Info("limit: closing its menu")
-		s.escaped = now
-		s.press(s.view.Escape)
-	}
-	switch act {
-	case limitWait:
-		return
-	case tellLimited:
-		s.log.Info("limit: telling the room", "resets", s.ledger.Limit.Resets)
-		s.tell(limitReached, seatNotice{Resets: s.ledger.Limit.Resets})
-	case askProvider:
+// stepRecovery takes one step out of a usage limit or a failed turn. The caller holds mu.
+func (s *Seat) stepRecovery(now time.Time) {
+	act := s.recovery.stepLimit(now, s.view)
+	s.press(s.recovery.closeMenu(now, s.view))
+	if act == askProvider {
 		s.afterUnlock(s.askProvider)
-	case sendResume:
-		s.log.Info("limit: sending the instruction to resume")
-	case tellSilent:
-		s.log.Info("limit: no answer to the instruction")
-		s.tell(limitUnanswered, seatNotice{})
 	}
-	s.ledger.save()
-	s.poke()
+	if act != limitWait {
+		s.poke()
+	}
+	s.recovery.stepRetry(now, s.view, s.sender.scene.lastKey)
 }
 
 func (s *Seat) askProvider() {
@@ -166,39 +124,15 @@ func (s *Seat) askProvider() {
 	defer cancel()
 	allowed, err := s.plan.Allowed(ctx)
 	s.log.Info("limit: asked the provider", "allowed", allowed, "error", err)
-	s.update(func() {
-		if l := s.ledger.Limit; allowed && err == nil && !l.resumeAt(s.autoResume()).IsZero() {
-			s.log.Info("limit: sending the instruction to resume")
-			s.ledger.Limit = l.resume(wall(time.Now()))
-			s.ledger.save()
-		}
-	})
-}
-
-// endLimit ends a usage limit, if there is one.
-func (s *Seat) endLimit(why string) {
-	if !s.ledger.Limit.active() {
-		return
+	if allowed && err == nil {
+		s.update(func() { s.recovery.allowed(time.Now()) })
 	}
-	s.log.Info("limit: over", "because", why)
-	if s.ledger.Limit.Told {
-		s.tell(limitOver, seatNotice{})
-	}
-	s.ledger.Limit = limit{}
-	s.ledger.save()
 }
 
 // CancelResume keeps a seat from being told to go on after a limit or a failed turn.
 func (s *Seat) CancelResume() {
 	_ = s.forward(FarAct{Verb: actCancelResume}) // its row goes on showing the resume
-	s.update(func() {
-		s.cancelRetry()
-		if s.ledger.Limit.active() {
-			s.log.Info("limit: a person cancelled the resume")
-			s.ledger.Limit.Cancelled, s.ledger.Limit.Owed = true, false
-			s.ledger.save()
-		}
-	})
+	s.update(s.recovery.cancel)
 }
 
 // Unlock lets a cold seat go on, ends its usage limit, and ends a pause by its
@@ -210,9 +144,9 @@ func (s *Seat) Unlock() error {
 	err := errEnded
 	s.update(func() {
 		s.log.Info("unlocked")
-		s.ledger.Unlocked, err = wall(time.Now()), nil
-		s.endLimit("a person unlocked it")
-		s.ledger.save()
+		err = nil
+		s.cold.unlock(time.Now())
+		s.recovery.endLimit("a person unlocked it")
 		s.publish(time.Now()) // so that the next key is taken
 	})
 	if err != nil {

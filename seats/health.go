@@ -15,8 +15,6 @@ const silenceLimit = 30 * time.Second
 // health is what is wrong with a seat, and what the room has been told of it. The
 // seat's lock guards it.
 type health struct {
-	failure    Problem // of the last turn, until the model answers
-	failedAt   time.Time
 	version    string
 	oldVersion Problem
 
@@ -47,7 +45,7 @@ func (s *Seat) checkHealth(now time.Time) {
 	var explained bool // another problem is why the posts wait
 	switch waiting.Code {
 	case ProblemDialog:
-		explained = standing.Code == ProblemSignIn || h.failure.Code == ProblemSignIn
+		explained = standing.Code == ProblemSignIn || s.recovery.failure.Code == ProblemSignIn
 	case ProblemStarting, ProblemUnknown:
 		explained = !standing.Code.IsWarning()
 	default:
@@ -57,7 +55,7 @@ func (s *Seat) checkHealth(now time.Time) {
 	}
 
 	h.worst = Problem{}
-	for _, p := range []Problem{h.oldVersion, standing, h.failure, waiting} { // the worst comes last
+	for _, p := range []Problem{h.oldVersion, standing, s.recovery.failure, waiting} { // the worst comes last
 		if p.Code == "" {
 			continue
 		}

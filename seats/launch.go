@@ -112,6 +112,8 @@ func (m *Manager) newSeat(topic *room.Topic, account config.Account) *Seat {
 	}
 	s.ledger = ledger{topic: topic, path: recordPath(topic.Dir(), account.ID), log: s.log, speaker: room.Speaker{Name: account.Name}, remind: s.remind}
 	s.sender = sender{ledger: &s.ledger, received: make(chan struct{})}
+	s.recovery = recovery{ledger: &s.ledger, log: s.log, tell: s.tell, auto: s.autoResume}
+	s.cold = coldGuard{ledger: &s.ledger, recovery: &s.recovery, settings: m.settings}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.publish(time.Now())
 	return s
@@ -277,6 +279,7 @@ func (l *launcher) planLaunch() error {
 	l.update(func() {
 		l.ledger.record, l.ledger.scanned, l.ledger.speaker = r, r.Cursor, speakerOf(l.account, l.kind)
 		l.status.Dir, l.status.Resumed, l.plan, l.sender.typing = l.launch.Dir, plan.Resumed, plan, plan.Typing
+		l.recovery.asks = plan.Allowed != nil
 		l.sender.brief = inputBrief{text: l.launch.Brief, route: plan.BriefRoute}
 		if !sure {
 			l.tell(postsRepeated, seatNotice{})

@@ -47,10 +47,8 @@ func (l link) Receipt(text string) {
 func (l link) Answered() {
 	l.update(func() {
 		l.ledger.Usage.RespondedAt, l.unsaved = wall(time.Now()), true
-		l.endLimit("the model answered")
 		l.turns.real = l.turns.real || l.turns.open
-		l.cancelRetry()
-		l.health.failure = Problem{}
+		l.recovery.answered()
 		l.health.forget(ProblemOverload, ProblemFailedTurn, ProblemSignIn)
 	})
 }
@@ -74,13 +72,10 @@ func (l link) Usage(change func(*Usage)) {
 }
 
 func (l link) Limited(resets time.Time, continues bool) {
-	l.update(func() {
-		l.cancelRetry()
-		l.ledger.Limit = l.ledger.Limit.hit(wall(time.Now()), resets, continues, l.plan.Allowed != nil)
-		l.log.Info("limit: refused", "resets", l.ledger.Limit.Resets, "continues", continues, "try", l.ledger.Limit.Try)
-		l.ledger.save()
-	})
+	l.update(func() { l.recovery.limited(time.Now(), resets, continues) })
 }
+
+func (l link) Failed(failure Failure) { l.update(func() { l.recovery.failed(time.Now(), failure) }) }
 
 func (l link) Interject(limit int) (input Input, ok bool) {
 	l.update(func() {

@@ -51,18 +51,18 @@ type Seat struct {
 	ledger       ledger
 	sender       sender
 	health       health
+	recovery     recovery
+	cold         coldGuard
 	turns        turns
 	far          farState
 	view         View
 	leave        func() // from the roster
 	unsaved      bool   // the record has changes that can wait for the end of the turn
 	ended        bool
-	wasCold      bool           // when it was last idle
 	current      config.Account // the account as it is now, for edits that need no new launch
 	interruption *interruption  // nil unless a turn is to be ended
-	// wrote is when we last typed, and escaped when we last closed a limit's menu.
-	wrote, escaped time.Time
-	deferred       []func() // see afterUnlock
+	wrote        time.Time      // when we last typed
+	deferred     []func()       // see afterUnlock
 }
 
 // process is what the launch makes to run the CLI. Other goroutines may use it once
@@ -231,7 +231,7 @@ func (s *Seat) publish(now time.Time) {
 	case s.isCold(now):
 		status.State, status.IdleSince = Cold, r.Usage.RespondedAt
 	case r.Limit.active():
-		status.ResetsAt, status.ResumeAt = r.Limit.Resets, r.Limit.resumeAt(s.autoResume())
+		status.ResetsAt, status.ResumeAt = r.Limit.Resets, s.recovery.resumeAt()
 		if status.State == Idle || s.view.Escape != "" {
 			status.State = Limited
 		}
@@ -239,8 +239,8 @@ func (s *Seat) publish(now time.Time) {
 	if !s.ended {
 		status.Problem, status.ResumeAt = s.health.worst, cmp.Or(status.ResumeAt, r.Retry.At)
 	}
-	if status.Problem.Code != "" && status.Problem.Code == s.health.failure.Code {
-		status.FailedAt = s.health.failedAt
+	if status.Problem.Code != "" && status.Problem.Code == s.recovery.failure.Code {
+		status.FailedAt = s.recovery.failedAt
 	}
 	if !s.ended && (status.Pending > 0 || s.holdsAllInput() || s.guard(now) == HeldLoop) { // a pause shows on all seats of its topic
 		status.Held = s.hold(now)
@@ -254,7 +254,7 @@ func (s *Seat) publish(now time.Time) {
 	if status.Started.IsZero() { // what it is owed is not known yet, so no post has a mark
 		next.record.Away = []span{{0, math.MaxInt64}}
 	}
-	if at := coldAt(r, s.manager.settings().Guards); s.isCold(at) {
+	if at := s.cold.at(); s.isCold(at) {
 		next.coldAt = at
 	}
 	if old := s.shown.Swap(next); !reflect.DeepEqual(old, next) {

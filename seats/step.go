@@ -42,10 +42,9 @@ func (s *Seat) step(lastOutput time.Time) (next time.Time, inFlight bool) {
 	s.view, s.health.lastOutput = view, lastOutput
 	s.followAccount()
 	s.ledger.scan()
-	s.recoverFromLimit(now)
-	s.retryTurn(now)
+	s.stepRecovery(now)
 	if view.State == Idle {
-		s.wasCold = s.isCold(now)
+		s.cold.wasCold = s.isCold(now)
 	}
 	// An instruction to go on may pass a guard and take posts along, but not by the fallback.
 	view.Fallback = view.Fallback && s.plan.Fallback != nil && (s.ledger.pending() == 0 || s.guard(now) == "")
@@ -81,7 +80,7 @@ func (s *Seat) due(now time.Time) (first time.Time) {
 	if s.view.Again > 0 {
 		consider(now.Add(s.view.Again))
 	}
-	if at := s.ledger.Limit.next(s.limitScene(now)); !at.IsZero() {
+	if at := s.ledger.Limit.next(s.recovery.scene(now, s.view)); !at.IsZero() {
 		consider(now.Add(min(at.Sub(wall(now)), wakeCheck)))
 	}
 	if at := s.ledger.Retry.At; at.After(wall(now)) {
@@ -93,7 +92,7 @@ func (s *Seat) due(now time.Time) (first time.Time) {
 		}
 	}
 	// A post or a key checks for cold by itself, so this one needs no cap.
-	if at := coldAt(&s.ledger.record, s.manager.settings().Guards); at.After(wall(now)) {
+	if at := s.cold.at(); at.After(wall(now)) {
 		consider(now.Add(at.Sub(wall(now))))
 	}
 	return first

@@ -108,7 +108,7 @@ func (s *Seat) describeTurn(turn Turn, t turns, watched bool) {
 		if s.status.Turns != turn.Number {
 			return
 		}
-		failed := s.health.failure.Code != "" || s.ledger.Limit.active()
+		failed := s.recovery.failure.Code != "" || s.ledger.Limit.active()
 		whole := turn.Words != "" && !t.cut && !failed
 		turn.Spoke, turn.Asks = spoke, whole && !spoke && endsInQuestion(turn.Words)
 		turn.Unheard = whole && !watched && (turn.Asks || owesAnswer || t.typed && !spoke)
