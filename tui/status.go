@@ -53,7 +53,11 @@ func (s *statusLine) draw(withHints bool) uv.Rectangle {
 	case withHints:
 		lines = []theme.Line{s.hintLine(width)}
 	}
-	lines = lines[:min(len(lines), max(scr.Height()/2, 1))]
+	most := scr.Height() / 2
+	if s.mode == afterPrefix { // they go with the next key, so they may cover more
+		most = scr.Height() - 1
+	}
+	lines = lines[:min(len(lines), max(most, 1))]
 	area := uv.Rect(0, scr.Height()-len(lines), scr.Width(), len(lines))
 	theme.Fill(scr, area, l.Bar)
 	for i, line := range lines {

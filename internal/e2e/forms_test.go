@@ -53,7 +53,7 @@ func TestTheSettingsScreenChangesTheLanguageAndAHandEditIsShown(t *testing.T) {
 	h.Settings("language = 'en'\n")
 	wide.Expect("Participants")
 	s.Press("C-q", ",")
-	s.Expect("‹ en ›")
+	s.Expect("‹ English ›")
 }
 
 func TestTheFirstRunOffersToMoveInOnce(t *testing.T) {

@@ -82,7 +82,7 @@ func connect(ctx context.Context, getenv func(string) string) (*client.Client, e
 }
 
 func (g *guide) print(line string) {
-	rows := ansi.Wrap(room.OneLine(line), g.width(), "")
+	rows := ansi.Wrap(room.OneLine(line), g.width(), "、。") // Japanese has no spaces to break at
 	fmt.Fprint(g.out, "\r"+ansi.EraseEntireLine+strings.ReplaceAll(rows, "\n", "\r\n")+"\r\n")
 }
 

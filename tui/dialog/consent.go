@@ -93,7 +93,12 @@ func (c *consent) Draw(scr uv.Screen, bounds uv.Rectangle) (uv.Position, bool) {
 	if c.top <= c.seen {
 		c.seen = max(c.seen, end)
 	}
-	c.look.HintLine(c.Hints(), in.Dx()).Draw(scr, in.Min.X, in.Max.Y-1, in.Max.X)
+	hints := c.Hints()
+	if c.look.HintLine(hints, mostColumns).Width() > in.Dx() { // the first takes the empty row
+		c.look.HintLine(hints[:1], in.Dx()).Draw(scr, in.Min.X, in.Max.Y-2, in.Max.X)
+		hints = hints[1:]
+	}
+	c.look.HintLine(hints, in.Dx()).Draw(scr, in.Min.X, in.Max.Y-1, in.Max.X)
 	return uv.Position{}, false
 }
 

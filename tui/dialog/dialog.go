@@ -67,9 +67,19 @@ func (p *prompt) Update(msg tea.Msg) (bool, tea.Cmd) {
 }
 
 func (p *prompt) Draw(scr uv.Screen, bounds uv.Rectangle) (uv.Position, bool) {
-	in := padded(theme.Box(scr, centre(bounds, 60, 3), p.title, p.look.Focus))
+	const mostWidth, frame, besideTitle = 60, 4, 6
+	title, width := p.title, min(bounds.Dx(), mostWidth)
+	var question []string // a title that the frame would cut
+	if theme.Width(title) > width-besideTitle {
+		title, question = "", theme.Wrap(title, max(width-frame, 1))
+	}
+	in := padded(theme.Box(scr, centre(bounds, width, len(question)+3), title, p.look.Focus))
 	if in.Empty() {
 		return uv.Position{}, false
+	}
+	for _, row := range question[:min(len(question), in.Dy()-1)] {
+		theme.Put(scr, in.Min.X, in.Min.Y, in.Max.X, row, theme.Bold(p.look.Focus))
+		in.Min.Y++
 	}
 	return p.field.Draw(scr, in, p.look.Text), true
 }

@@ -1,6 +1,7 @@
 package dialog
 
 import (
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -25,8 +26,11 @@ type menu struct {
 	items       []Item
 	selected    int
 
-	area, list uv.Rectangle // as last drawn
-	top        int
+	// As last drawn.
+	area, list        uv.Rectangle
+	lineItems         []int // the item of each line of the list
+	top               int   // the first of those lines in view
+	textTop, textPage int   // textPage is 0 if the whole text fits
 }
 
 // Menu offers items, each with a key of its own, under an optional text.
@@ -49,7 +53,7 @@ func (m *menu) Update(msg tea.Msg) (bool, tea.Cmd) {
 	case tea.MouseClickMsg:
 		at := uv.Pos(msg.X, msg.Y)
 		if at.In(m.list) {
-			return m.choose(m.top + at.Y - m.list.Min.Y)
+			return m.choose(m.lineItems[m.top+at.Y-m.list.Min.Y])
 		}
 		return !at.In(m.area), nil
 	case tea.KeyPressMsg:
@@ -66,7 +70,12 @@ func (m *menu) press(key uv.Key) (bool, tea.Cmd) {
 		}
 	}
 	n := max(len(m.items), 1)
-	switch action, _ := m.look.Keys.Lookup(key, keys.List); action {
+	action, _ := m.look.Keys.Lookup(key, keys.List)
+	if turnsPage := action == keys.ListPageUp || action == keys.ListPageDown; turnsPage && m.textPage > 0 {
+		m.textTop += keys.ListStep(action, m.textPage)
+		return false, nil
+	}
+	switch action {
 	case keys.ListUp:
 		m.selected = (m.selected + n - 1) % n
 	case keys.ListDown:
@@ -100,37 +109,86 @@ func (m *menu) Draw(scr uv.Screen, bounds uv.Rectangle) (uv.Position, bool) {
 		inner = max(inner, keyWidth+4+theme.Width(item.Label))
 	}
 	inner = max(min(inner, bounds.Dx()-frame), 1)
-	var text []string
-	if m.text != "" {
-		text = append(theme.Wrap(m.text, inner), "")
-		text = text[:min(len(text), max(bounds.Dy()-2-len(m.items), 1))]
-	}
-	m.area = centre(bounds, inner+frame, len(text)+len(m.items)+2)
+	list := m.itemLines(keyWidth, inner)
+	text := m.textLines(inner, max(bounds.Dy()-2-len(list), 2))
+	m.area = centre(bounds, inner+frame, len(text)+len(list)+2)
 	in := theme.Box(scr, m.area, m.title, l.Focus)
-	for i, row := range text[:min(len(text), in.Dy())] {
-		theme.Put(scr, in.Min.X+1, in.Min.Y+i, in.Max.X, row, l.Text)
+	text = text[:min(len(text), max(in.Dy()-1, 0))]
+	for i, line := range text {
+		line.Draw(scr, in.Min.X+1, in.Min.Y+i, in.Max.X)
 	}
-	m.list = in
-	m.list.Min.Y += len(text)
-	m.top = max(min(m.top, m.selected), m.selected-max(m.list.Dy(), 1)+1)
-	for i := m.top; i < len(m.items) && i-m.top < m.list.Dy(); i++ {
-		item, y := m.items[i], m.list.Min.Y+i-m.top
-		surface, mark, style := uv.Style{}, "  ", l.Text
+	m.list = uv.Rect(in.Min.X, in.Min.Y+len(text), in.Dx(), min(in.Dy()-len(text), len(list)))
+	m.drawList(scr, list)
+	return uv.Position{}, false
+}
+
+// textLines wraps the text, with an empty row after it. If that is more than room,
+// the last row says how to see the rest.
+func (m *menu) textLines(width, room int) (lines []theme.Line) {
+	m.textPage = 0
+	if m.text == "" {
+		return nil
+	}
+	for row := range strings.SplitSeq(m.text, "\n") {
+		words := strings.TrimLeft(row, " ")
+		indent := strings.Repeat(" ", min(len(row)-len(words), width/2))
+		for _, part := range theme.Wrap(words, width-len(indent)) {
+			lines = append(lines, theme.Line{{Text: indent + part}})
+		}
+	}
+	if len(lines) <= room {
+		return append(lines, nil)[:min(len(lines)+1, room)]
+	}
+	l := m.look
+	m.textPage = room - 1
+	m.textTop = max(min(m.textTop, len(lines)-m.textPage), 0)
+	more := len(lines) - m.textTop - m.textPage
+	hint := look.Hint{Key: l.Keys.Label(keys.ListPageDown), Text: l.Tr.N(more, "%d more line", "%d more lines", more)}
+	if more == 0 {
+		hint = look.Hint{Key: l.Keys.Label(keys.ListPageUp), Text: l.Tr.T("back")}
+	}
+	return append(lines[m.textTop:m.textTop+m.textPage], l.HintLine([]look.Hint{hint}, width))
+}
+
+// itemLines hangs each label beside its key.
+func (m *menu) itemLines(keyWidth, width int) (lines []theme.Line) {
+	l := m.look
+	m.lineItems = nil
+	for i, item := range m.items {
+		mark, key, style := "  ", keys.Label(item.Key), l.Text
 		if i == m.selected {
-			surface, mark = l.Selected, "▸ "
+			mark = "▸ "
 		}
 		if item.Danger {
 			style = l.Bad
 		}
-		theme.Fill(scr, uv.Rect(in.Min.X, y, in.Dx(), 1), surface)
-		key := keys.Label(item.Key)
-		theme.Line{
-			{Text: mark, Style: l.Accent},
-			{Text: key + strings.Repeat(" ", keyWidth+2-theme.Width(key)), Style: l.Key},
-			{Text: item.Label, Style: style},
-		}.Truncate(in.Dx()).DrawOn(scr, in.Min.X, y, in.Max.X, surface)
+		for _, label := range (theme.Line{{Text: item.Label, Style: style}}).Wrap(max(width-keyWidth-2, 2)) {
+			lead := padTo(theme.Line{{Text: mark, Style: l.Accent}, {Text: key, Style: l.Key}}, keyWidth+4)
+			lines, m.lineItems = append(lines, append(lead, label...)), append(m.lineItems, i)
+			mark, key = "", ""
+		}
 	}
-	return uv.Position{}, false
+	return lines
+}
+
+func (m *menu) drawList(scr uv.Screen, lines []theme.Line) {
+	if m.list.Empty() {
+		return
+	}
+	first, _ := slices.BinarySearch(m.lineItems, m.selected)
+	end, _ := slices.BinarySearch(m.lineItems, m.selected+1)
+	m.top = min(max(m.top, end-m.list.Dy()), first, len(lines)-m.list.Dy())
+	for i := range m.list.Dy() {
+		surface, y := uv.Style{}, m.list.Min.Y+i
+		if m.lineItems[m.top+i] == m.selected {
+			surface = m.look.Selected
+		}
+		theme.Fill(scr, uv.Rect(m.list.Min.X, y, m.list.Dx(), 1), surface)
+		lines[m.top+i].DrawOn(scr, m.list.Min.X, y, m.list.Max.X, surface)
+	}
+	if m.top+m.list.Dy() < len(lines) {
+		theme.Put(scr, max(m.list.Max.X-4, m.list.Min.X), m.area.Max.Y-1, m.list.Max.X, " ↓ ", m.look.Muted)
+	}
 }
 
 func (m *menu) Hints() []look.Hint { return closeHints(m.look, m.look.Tr.T("choose")) }

@@ -12,7 +12,7 @@ import (
 
 const (
 	maxWidth    = 84
-	maxHelpRows = 3
+	maxHelpRows = 4
 )
 
 func wrap(text string, style uv.Style, width int) []theme.Line {
@@ -46,6 +46,9 @@ func (f *Form) Draw(scr uv.Screen, area uv.Rectangle) (cursor uv.Position, ok bo
 	}
 	spare := max(area.Dy()-2-len(buttons)-len(help), 1)
 	b := f.layOut(p, width, spare)
+	if len(b.lines) < spare { // there is room to set the buttons apart
+		help = append(help, nil)
+	}
 	p.scrollToFocus(b, min(spare, len(b.lines)))
 
 	height := min(p.height+len(help)+len(buttons)+2, area.Dy())
@@ -96,7 +99,7 @@ func (f *Form) layOut(p *page, width, spare int) body {
 	labelWidth := 0
 	for _, r := range p.rows {
 		if r.label != "" {
-			labelWidth = min(max(labelWidth, theme.Width(r.label)+3), width/2)
+			labelWidth = min(max(labelWidth, theme.Width(r.label)+4), width*3/5)
 		}
 	}
 	var b body

@@ -1,12 +1,14 @@
 package forms
 
 import (
+	"cmp"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
 	"charm.land/huh/v2"
 
 	"pullcept/internal/config"
+	"pullcept/internal/i18n"
 	"pullcept/tui/theme"
 )
 
@@ -24,7 +26,7 @@ func Settings(env Env) *Form {
 		case slices.Contains(setting.Choices, "true"):
 			editor = yesOrNo(tr, value == "true")
 		case setting.Choices != nil:
-			editor = newChoice(value, huh.NewOptions(setting.Choices...)...)
+			editor = newChoice(value, namedOptions(tr, setting.Choices)...)
 		default:
 			editor = newTextLine(value)
 		}
@@ -37,6 +39,20 @@ func Settings(env Env) *Form {
 		button(tr.T("Save"), func() tea.Cmd { return f.saveSettings(fields) }), button(tr.T("Phone"), f.openPhone), button(tr.T("Close"), f.back),
 	}})
 	return f
+}
+
+// choiceNames word the values of config.toml. Each language is named in itself,
+// for someone who cannot read the present one.
+var choiceNames = map[string]string{
+	"en": "English", "ja": "日本語", "auto": i18n.Msg("auto"), "dark": i18n.Msg("dark"), "light": i18n.Msg("light"),
+	"bell": i18n.Msg("bell"), "desktop": i18n.Msg("desktop"), "both": i18n.Msg("both"), "off": i18n.Msg("off"),
+}
+
+func namedOptions(tr i18n.Translator, values []string) (options []huh.Option[string]) {
+	for _, value := range values {
+		options = append(options, huh.NewOption(tr.T(cmp.Or(choiceNames[value], value)), value))
+	}
+	return options
 }
 
 // saveSettings writes only what was edited, so a hand edit made meanwhile stays.

@@ -12,6 +12,9 @@ import (
 	"pullcept/tui/theme"
 )
 
+// minDetail is the fewest cells that a detail is cut to. Less, and half a key's name would show.
+const minDetail = 12
+
 // minDetailRow is the narrowest row in which a label makes way for a detail.
 const minDetailRow = 50
 
@@ -95,7 +98,7 @@ func (m *Model) drawRow(scr uv.Screen, row uv.Rectangle, match fuzzy.Match, icon
 	}
 	theme.Fill(scr, row, surface)
 	x := line.Truncate(row.Dx()-1-keep).DrawOn(scr, row.Min.X, row.Min.Y, row.Max.X, surface)
-	if room := row.Max.X - x - 3; room >= min(theme.Width(item.Detail), 6) {
+	if room := row.Max.X - x - 3; room >= min(theme.Width(item.Detail), minDetail) {
 		detail := theme.Line{{Text: item.Detail, Style: t.Muted}}.Truncate(room)
 		detail.DrawOn(scr, row.Max.X-1-detail.Width(), row.Min.Y, row.Max.X, surface)
 	}

@@ -182,8 +182,11 @@ func (v *view) seatLines(s seat, width int) []theme.Line {
 	if s.Branch != "" {
 		changes = theme.Line{{Text: s.Branch, Style: l.Muted}, {Text: fmt.Sprintf(" +%d", s.Added), Style: l.Good}, {Text: fmt.Sprintf(" -%d", s.Removed), Style: l.Bad}}
 	}
-	if s.task != "" || changes != nil {
-		lines = append(lines, look.Spread(theme.Line{{Text: indent + s.task}}, changes, width))
+	switch {
+	case s.task != "":
+		lines = append(lines, spread(theme.Line{{Text: indent + s.task}}, changes, width)...)
+	case changes != nil:
+		lines = append(lines, look.Spread(nil, changes, width))
 	}
 	if words := s.LastTurn.Words; words != "" {
 		lines = append(lines, theme.Line{{Text: indent + "> " + look.LastLine(words), Style: l.Muted}})
