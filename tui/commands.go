@@ -62,14 +62,19 @@ func (s *screen) command(action keys.Action) tea.Cmd {
 // palette lists the room's commands and those of the focused part.
 func (s *screen) palette() tea.Cmd {
 	l := s.Look
-	var items []picker.Item
+	var items, moves []picker.Item // nobody opens the palette to move the focus, so those come last
 	for _, b := range slices.Concat(l.Keys.Bindings(keys.Room), l.Keys.Bindings(s.Focus.Part().Context())) {
 		name := string(b.Action)
-		if numbered := strings.ContainsAny(name, "0123456789"); !numbered && b.Action != keys.Palette {
-			items = append(items, picker.Item{Label: l.Tr.T(b.Help), Also: name, Detail: l.Keys.Label(b.Action), Value: name})
+		item := picker.Item{Label: l.Tr.T(b.Help), Also: name, Detail: l.Keys.Label(b.Action), Value: name}
+		switch numbered := strings.ContainsAny(name, "0123456789"); {
+		case numbered || b.Action == keys.Palette:
+		case strings.HasPrefix(name, "focus-") || b.Action == keys.NextPane || b.Action == keys.PreviousPane:
+			moves = append(moves, item)
+		default:
+			items = append(items, item)
 		}
 	}
-	return s.Show(dialog.Pick(l, l.Tr.T("Commands"), items, func(name string) tea.Cmd {
+	return s.Show(dialog.Pick(l, l.Tr.T("Commands"), append(items, moves...), func(name string) tea.Cmd {
 		s.Dialog = nil
 		if s.commands[keys.Action(name)] != nil {
 			return s.command(keys.Action(name))

@@ -28,6 +28,9 @@ var itemKinds = map[inbox.Kind]string{
 	inbox.Finished: i18n.Msg("has finished"),
 }
 
+// leastItemText is how many cells of an item's words are shown in any window.
+const leastItemText = 64
+
 // inboxList is the dialog of all that waits for a person. It answers nothing itself,
 // but takes them to where an item can be read whole.
 type inboxList struct {
@@ -69,7 +72,15 @@ func (b inboxList) rows(width int) (rows []dialog.Row) {
 		account, _ := b.Session.Config().Account(item.Account)
 		head := theme.Line{{Text: item.Name + "  ", Style: theme.Bold(l.Speaker(item.Name, account.Hue))}, kind}
 		where := theme.Line{{Text: theme.Truncate(titles[item.Topic], width/3) + " · " + l.Clock(item.Since), Style: l.Muted}}
-		rows = append(rows, dialog.Row{Key: item.ID, Lines: []theme.Line{look.Spread(head, where, width), {{Text: "  " + itemText(l, item)}}}})
+		if head.Width()+where.Width() >= width {
+			where[0].Text = l.Clock(item.Since)
+		}
+		text := theme.Line{{Text: itemText(l, item)}}.Truncate(max(width-2, leastItemText)).Wrap(max(width-2, 2))
+		lines := []theme.Line{look.Spread(head, where, width)}
+		for _, row := range text {
+			lines = append(lines, append(theme.Line{{Text: "  "}}, row...))
+		}
+		rows = append(rows, dialog.Row{Key: item.ID, Lines: lines})
 	}
 	return rows
 }
