@@ -108,7 +108,7 @@ func (a *accountForm) identityRows() []*row {
 			}
 			return nil
 		})
-	colour := a.add(fieldRow("hue", tr.T("Colour"), tr.T("A name such as blue, #rrggbb, or a hue from 0 to 360. Empty goes by the name."), newTextLine(config.FormatHue(a.original.Hue))), nil,
+	colour := a.add(fieldRow("hue", tr.T("Colour"), tr.T("A name such as blue, #rrggbb, or a hue from 0 to 360. Empty picks a free one."), newTextLine(config.FormatHue(a.original.Hue))), nil,
 		func(d *draft, text string) (err error) {
 			d.Hue, err = config.ParseHue(text)
 			return err
