@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"pullcept/internal/event"
+	"pullcept/internal/i18n"
 	"pullcept/internal/landing"
 	"pullcept/room"
 	"pullcept/seats/worktree"
@@ -80,11 +81,8 @@ var found = event.DefineCard("seat.collision", func(n notice, r event.Reader) ev
 		advice = r.T("They share one copy of it. Agree on who changes it, and read it again before the next edit.")
 	}
 	var body strings.Builder
-	for _, file := range n.Files[:min(len(n.Files), shownFiles)] {
+	for _, file := range i18n.FirstFew(n.Files, shownFiles) {
 		fmt.Fprintf(&body, "  %s\n", room.OneLine(file))
-	}
-	if len(n.Files) > shownFiles {
-		fmt.Fprintf(&body, "  … (%d)\n", len(n.Files))
 	}
 	return event.Card{Tone: event.Warning, Title: title, Body: body.String() + advice}
 })

@@ -2,7 +2,6 @@ package landing
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -99,14 +98,8 @@ func indent(lines []string) (indented []string) {
 	return indented
 }
 
-// firstFew bounds a list for an event.
-func firstFew(list []string) []string {
-	const most = 30
-	if len(list) <= most {
-		return list
-	}
-	return append(slices.Clip(list[:most]), fmt.Sprintf("… (%d)", len(list)))
-}
+// maxListed bounds a list in an event.
+const maxListed = 30
 
 // tail bounds an output for an event.
 func tail(output string) string {

@@ -153,6 +153,12 @@ func (q *Queue) Add(ctx context.Context, r Request) (*Landing, error) {
 	return q.add(r, w, false)
 }
 
+// LandsByItself reports whether the work may land with no person asking for it.
+func (q *Queue) LandsByItself(w Work) bool {
+	file, err := q.ProjectFile(w)
+	return err == nil && allowsAuto(file) && !w.isFar
+}
+
 // AddAuto is Add for a seat that says it is done. Its error is ErrNotAuto unless the
 // project allows that.
 func (q *Queue) AddAuto(ctx context.Context, topic *room.Topic, accountID string) (*Landing, error) {
@@ -160,7 +166,7 @@ func (q *Queue) AddAuto(ctx context.Context, topic *room.Topic, accountID string
 	if err != nil {
 		return nil, err
 	}
-	if file, err := q.ProjectFile(w); err != nil || !allowsAuto(file) || w.isFar {
+	if !q.LandsByItself(w) {
 		return nil, ErrNotAuto
 	}
 	if obstacle, ok := errors.AsType[failure](w.Obstacle); ok { // in its own worktree, and no person is looking
@@ -175,7 +181,7 @@ func (q *Queue) add(r Request, w Work, auto bool) (*Landing, error) {
 	for _, c := range w.Commits {
 		o.Subjects = append(o.Subjects, tail(c.Subject))
 	}
-	o.Subjects = firstFew(o.Subjects)
+	o.Subjects = i18n.FirstFew(o.Subjects, maxListed)
 	l := q.newLanding(record{Repo: w.repo, Topic: r.Topic.ID(), LogEnd: r.Topic.End(), Outcome: o}, filepath.Join(q.scratchRoot(), o.ID))
 	l.request, l.work = r, w
 	if err := l.record.save(l.scratch.dir); err != nil {

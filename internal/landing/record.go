@@ -118,7 +118,7 @@ func (l *Landing) end(err error) {
 		if !ok {
 			f.result = Blocked
 		}
-		o.Result, o.Why, o.Files, o.Output, o.Cancelled = f.result, event.Cause(err), firstFew(f.files), tail(f.output), f.cancelled
+		o.Result, o.Why, o.Files, o.Output, o.Cancelled = f.result, event.Cause(err), i18n.FirstFew(f.files, maxListed), tail(f.output), f.cancelled
 		if f.forSeat {
 			wakes = []string{o.Name}
 		}

@@ -91,10 +91,7 @@ func (h realHost) work(ctx context.Context, topic *room.Topic, id string) (landi
 	return work, err
 }
 
-func (h realHost) landsByItself(work landing.Work) bool {
-	file, err := h.landings.ProjectFile(work)
-	return err == nil && file.Land == config.LandAuto && file.Check != "" && !work.IsFar()
-}
+func (h realHost) landsByItself(work landing.Work) bool { return h.landings.LandsByItself(work) }
 
 func (h realHost) land(ctx context.Context, topic *room.Topic, id string) error {
 	_, err := h.landings.AddAuto(ctx, topic, id)

@@ -355,7 +355,7 @@ func reviewAdvice(t Task, by Actor, uncommitted []string, tr i18n.Translator) st
 	case by.ID != t.Owner.ID && by.Admin && !t.review.Auto:
 		return tr.T("%s has work that has not landed. Land it, or say done once more to finish the task without it.", t.Owner.Name)
 	case len(uncommitted) > 0:
-		files := strings.Join(uncommitted[:min(len(uncommitted), shown)], ", ") + when(len(uncommitted) > shown, ", …")
+		files := strings.Join(i18n.FirstFew(uncommitted, shown), ", ")
 		return tr.T("It cannot land while files are not committed: %s. Commit or remove them, then say done again.", room.OneLine(files))
 	case t.Failures >= maxFailures:
 		return tr.T("Its landing has failed %d times, so it waits for a person. End your turn.", t.Failures)

@@ -67,7 +67,7 @@ func copyIncluded(ctx context.Context, repo, root string) (copied []string, err 
 		}
 	}
 	if firstErr != nil {
-		return copied, i18n.Errorf("%s names files that were not copied: %s (%w)", includeFile, firstFew(failed), firstErr)
+		return copied, i18n.Errorf("%s names files that were not copied: %s (%w)", includeFile, listPaths(failed), firstErr)
 	}
 	return copied, ctx.Err()
 }

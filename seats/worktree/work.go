@@ -87,20 +87,14 @@ func (t *Tree) checkNoWork(ctx context.Context) error {
 	}
 	switch {
 	case len(changed) > 0:
-		return i18n.Errorf("it has changes that are not committed: %s", firstFew(changed))
+		return i18n.Errorf("it has changes that are not committed: %s", listPaths(changed))
 	case len(ignored) > 0:
-		return i18n.Errorf("it has files that git ignores, which would be lost: %s", firstFew(ignored))
+		return i18n.Errorf("it has files that git ignores, which would be lost: %s", listPaths(ignored))
 	}
 	return nil
 }
 
-func firstFew(paths []string) string {
-	const shown = 5
-	if len(paths) > shown {
-		return fmt.Sprintf("%s … (%d)", strings.Join(paths[:shown], ", "), len(paths))
-	}
-	return strings.Join(paths, ", ")
-}
+func listPaths(paths []string) string { return strings.Join(i18n.FirstFew(paths, 5), ", ") }
 
 // unsavedFiles lists those of the repository at within, which is the worktree
 // itself or one of its submodules. Build output is left out.
