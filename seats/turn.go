@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"pullcept/internal/question"
+	"pullcept/internal/wake"
 	"pullcept/room"
 )
 
@@ -92,9 +93,7 @@ func (s *Seat) describeTurn(turn Turn, t turns, watched bool) {
 	if _, hasWords := s.adapter.(LastWorder); !hasWords {
 		return
 	}
-	select {
-	case <-time.After(wordsLag):
-	case <-s.ctx.Done():
+	if !wake.Sleep(s.ctx, wordsLag) {
 		return
 	}
 	words, _ := s.LastWords(s.ctx) // a turn that cannot be read has none

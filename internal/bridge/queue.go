@@ -71,10 +71,7 @@ func (q *queue) drain(ctx context.Context, post func(batch)) {
 	for ctx.Err() == nil {
 		select {
 		case <-q.arrived:
-			select {
-			case <-time.After(max(gatherWait, time.Until(spent.Add(interval)))):
-			case <-ctx.Done():
-			}
+			wake.Sleep(ctx, max(gatherWait, time.Until(spent.Add(interval))))
 		case <-ctx.Done():
 		}
 		if oldest := time.Now().Add(-burst * interval); spent.Before(oldest) {

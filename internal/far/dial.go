@@ -233,10 +233,5 @@ func (b *backoff) wait(ctx context.Context, err error) bool {
 		limit = signInWait
 	}
 	b.last = min(max(2*b.last, firstWait), limit)
-	select {
-	case <-time.After(b.last):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+	return wake.Sleep(ctx, b.last)
 }

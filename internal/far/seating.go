@@ -23,7 +23,7 @@ type seating struct {
 	account string
 	topic   *room.Topic
 	// launched is closed once seat or failure is set.
-	launched chan none
+	launched chan struct{}
 	seat     *seats.Seat
 	failure  error
 	told     room.Pos // guarded by the keeper's mu
@@ -67,14 +67,7 @@ func (k *keeper) seatOf(s *seating) *seats.Seat {
 	return nil // what is listed is the last seating's
 }
 
-func (s *seating) isLaunched() bool {
-	select {
-	case <-s.launched:
-		return true
-	default:
-		return false
-	}
-}
+func (s *seating) isLaunched() bool { return wake.IsClosed(s.launched) }
 
 // serveSeat gives the seat to a connection, and takes its orders until it drops.
 func (k *keeper) serveSeat(ctx context.Context, session *yamux.Session, host *stream, o opening) error {
@@ -127,7 +120,7 @@ func (k *keeper) join(session *yamux.Session, o opening) (*seating, error) {
 		if err != nil {
 			return nil, err
 		}
-		s = &seating{id: o.Seating, account: o.Setup.Account.ID, topic: topic, launched: make(chan none), told: topic.End()}
+		s = &seating{id: o.Seating, account: o.Setup.Account.ID, topic: topic, launched: make(chan struct{}), told: topic.End()}
 		go k.launch(s, o)
 	}
 	k.change(func() { k.seating, k.link = s, session })

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"pullcept/internal/wake"
 	"pullcept/vterm"
 )
 
@@ -56,10 +57,8 @@ func AwaitFinish(ctx context.Context, scratch string) {
 			continue
 		}
 		for isOpen(filepath.Join(scratch, entry.Name())) {
-			select {
-			case <-ctx.Done():
+			if !wake.Sleep(ctx, settleTime) { // nothing tells of the end of a process that is not our child
 				return
-			case <-time.After(settleTime): // nothing tells of the end of a process that is not our child
 			}
 		}
 	}

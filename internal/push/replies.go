@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pullcept/internal/inbox"
+	"pullcept/internal/wake"
 )
 
 const (
@@ -65,8 +66,7 @@ func (s *Service) listen(ctx context.Context) {
 		} else {
 			s.store.report(replies, err)
 		}
-		sleep(ctx, nil, time.After(retry.next(err)))
-		if ctx.Err() != nil {
+		if !wake.Sleep(ctx, retry.next(err)) {
 			return
 		}
 	}

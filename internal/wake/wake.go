@@ -7,6 +7,7 @@ package wake
 import (
 	"context"
 	"sync"
+	"time"
 )
 
 // Set is the watchers of one thing. The zero value is ready to use.
@@ -100,6 +101,16 @@ func When(ctx context.Context, done <-chan struct{}, do func()) {
 	case <-done:
 		do()
 	case <-ctx.Done():
+	}
+}
+
+// Sleep waits for d, and reports false if ctx ends first.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
 	}
 }
 

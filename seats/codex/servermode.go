@@ -118,10 +118,8 @@ func (r *serverSeat) keep(ctx context.Context, srv *server, c *conn) {
 				pause = firstRetry
 			}
 		}
-		select {
-		case <-ctx.Done():
+		if !wake.Sleep(ctx, pause) {
 			return
-		case <-time.After(pause):
 		}
 		var err error
 		srv, c, err = r.reconnect(ctx, srv)

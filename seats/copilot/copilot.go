@@ -122,7 +122,6 @@ func (a *adapter) Prepare(_ context.Context, plan *seats.Plan) error {
 	servers, serversErr := seats.MCPConfig(a.MCPURL, token)
 	settings, settingsErr := a.hookSettings(token)
 	return cmp.Or(serversErr, settingsErr,
-		os.MkdirAll(a.pluginDir(), 0o700),
 		disk.WriteFile(a.mcpPath(), servers),
 		disk.WriteFile(filepath.Join(a.pluginDir(), "plugin.json"), []byte(`{"name":"pullcept","version":"1.0.0","hooks":"hooks.json"}`)),
 		disk.WriteFile(filepath.Join(a.pluginDir(), "hooks.json"), settings),

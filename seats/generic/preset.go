@@ -2,7 +2,6 @@ package generic
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,9 +29,6 @@ func (a *adapter) presetDir() string { return filepath.Join(a.launch.Files, "pre
 func (a *adapter) writePresetFiles() error {
 	placeholders := strings.NewReplacer("{mcp_url}", a.launch.MCPURL, "{token}", vterm.Getenv(a.launch.Env, "PULLCEPT_TOKEN"))
 	for name, text := range a.presetFiles {
-		if err := os.MkdirAll(a.presetDir(), 0o700); err != nil {
-			return err
-		}
 		if err := disk.WriteFile(filepath.Join(a.presetDir(), name), []byte(placeholders.Replace(text))); err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"pullcept/internal/wake"
 	"pullcept/seats"
 )
 
@@ -42,9 +43,7 @@ func (a *adapter) followEvents() {
 				a.closeCard(id)
 			}
 		})
-		select {
-		case <-time.After(wait):
-		case <-a.ctx.Done():
+		if !wake.Sleep(a.ctx, wait) {
 			return
 		}
 	}

@@ -113,10 +113,7 @@ func (f *Follower) run(ctx context.Context, now followed, o FollowOptions) {
 		now.changes = changes
 		f.current.Store(new(now))
 		o.Changed()
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(max(minPause, pauseFactor*time.Since(start)), maxPause)):
-		}
+		wake.Sleep(ctx, min(max(minPause, pauseFactor*time.Since(start)), maxPause))
 	}
 }
 
