@@ -316,13 +316,13 @@ type accountArg struct {
 	Name string `arg:"" help:"The account, by name or id."`
 }
 
+func (arg *accountArg) ProvideAccount(c *Call) (actions.AccountDraft, error) {
+	return c.Session.Accounts().DraftOf(arg.Name)
+}
+
 type accountPreviewCmd struct{ accountArg }
 
-func (cmd *accountPreviewCmd) Run(c *Call) error {
-	d, err := c.Session.Accounts().DraftOf(cmd.Name)
-	if err != nil {
-		return err
-	}
+func (cmd *accountPreviewCmd) Run(c *Call, d actions.AccountDraft) error {
 	return c.printLaunch(d.Account)
 }
 
@@ -341,11 +341,7 @@ type accountRmCmd struct {
 	Yes bool `short:"y" help:"Do not ask. Without a terminal nothing is asked."`
 }
 
-func (cmd *accountRmCmd) Run(c *Call) error {
-	d, err := c.Session.Accounts().DraftOf(cmd.Name)
-	if err != nil {
-		return err
-	}
+func (cmd *accountRmCmd) Run(c *Call, d actions.AccountDraft) error {
 	if !cmd.Yes && !c.confirm(c.Tr.T("Delete the account %s and its secrets? Its posts stay.", d.Name)) {
 		return i18n.Errorf("nothing was deleted")
 	}

@@ -78,12 +78,14 @@ type exitError struct {
 func (e exitError) Unwrap() error { return e.error }
 
 // Run runs the command, prints why it failed if it did, and returns its exit code.
+//
+// A command's own Run may take what its arguments name, such as a seat, after the Call.
+// kong gets that from the command's Provide method of that type, or returns its error.
 func (c *Command) Run(call *Call) int {
-	method := c.parsed.Selected().Target.Addr().Interface().(interface{ Run(*Call) error })
 	call.kinds = c.kinds
 	err := c.checkStrayWords(call)
 	if err == nil {
-		err = method.Run(call)
+		err = c.parsed.RunNode(c.parsed.Selected(), call)
 	}
 	if err == nil {
 		return ExitDone

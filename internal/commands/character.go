@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"pullcept/internal/actions"
 	"pullcept/internal/i18n"
 	"pullcept/room"
 )
@@ -20,11 +21,7 @@ type (
 	characterShowCmd struct{ accountArg }
 )
 
-func (cmd *characterListCmd) Run(c *Call) error {
-	d, err := c.Session.Accounts().DraftOf(cmd.Name)
-	if err != nil {
-		return err
-	}
+func (cmd *characterListCmd) Run(c *Call, d actions.AccountDraft) error {
 	names, err := c.Session.Accounts().Characters(d.Account)
 	for _, name := range names {
 		fmt.Fprintln(c.Out, name)
@@ -32,11 +29,7 @@ func (cmd *characterListCmd) Run(c *Call) error {
 	return err
 }
 
-func (cmd *characterShowCmd) Run(c *Call) error {
-	d, err := c.Session.Accounts().DraftOf(cmd.Name)
-	if err != nil {
-		return err
-	}
+func (cmd *characterShowCmd) Run(c *Call, d actions.AccountDraft) error {
 	edit, err := c.Session.Accounts().OpenCharacter(d.Account)
 	if err != nil {
 		return err
@@ -53,11 +46,7 @@ type characterWriteCmd struct {
 	File string `arg:"" help:"The new text, or - for standard input. Without front matter, the file keeps its own."`
 }
 
-func (cmd *characterWriteCmd) Run(c *Call) error {
-	d, err := c.Session.Accounts().DraftOf(cmd.Name)
-	if err != nil {
-		return err
-	}
+func (cmd *characterWriteCmd) Run(c *Call, d actions.AccountDraft) (err error) {
 	d.Style, err = c.Session.Accounts().OpenCharacter(d.Account)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -24,9 +25,21 @@ func inEnglish() i18n.Translator { return i18n.New(i18n.English) }
 
 func leaves() []*kong.Node { return newParser(&grammar{}).Model.Leaves(true) }
 
+// canRun reports whether a command has a Run, and a Provide method for all that it takes.
+func canRun(command reflect.Value) bool {
+	provided := map[reflect.Type]bool{reflect.TypeFor[*Call](): true}
+	for method, value := range command.Methods() {
+		if strings.HasPrefix(method.Name, "Provide") {
+			provided[value.Type().Out(0)] = true
+		}
+	}
+	run := command.MethodByName("Run")
+	return run.IsValid() && !slices.ContainsFunc(slices.Collect(run.Type().Ins()), func(in reflect.Type) bool { return !provided[in] })
+}
+
 func TestEveryCommandRunsAndExplainsItself(t *testing.T) {
 	for _, node := range leaves() {
-		if _, ok := node.Target.Addr().Interface().(interface{ Run(*Call) error }); !ok || node.Help == "" {
+		if !canRun(node.Target.Addr()) || node.Help == "" {
 			t.Errorf("%s lacks its Run or its help", pathOf(node))
 		}
 		for _, value := range node.Values() {

@@ -18,17 +18,15 @@ type pairingJSON struct {
 	Expires time.Time `json:"expires"`
 }
 
-func (cmd *seatPairCmd) Run(c *Call) error {
-	return cmd.with(c, func(seat *seats.Seat) error {
-		pairing, err := c.Session.Phone().Pair(c.Ctx, seat)
-		if err != nil {
-			return err
-		}
-		if cmd.JSON {
-			return c.JSON(pairingJSON{pairing.Code, pairing.Expires.UTC()})
-		}
-		c.note(c.Tr.T("Enter this code in the ChatGPT app before %s.", c.reader().Time(pairing.Expires)))
-		_, err = fmt.Fprintln(c.Out, room.OneLine(pairing.Code))
+func (cmd *seatPairCmd) Run(c *Call, seat *seats.Seat) error {
+	pairing, err := c.Session.Phone().Pair(c.Ctx, seat)
+	if err != nil {
 		return err
-	})
+	}
+	if cmd.JSON {
+		return c.JSON(pairingJSON{pairing.Code, pairing.Expires.UTC()})
+	}
+	c.note(c.Tr.T("Enter this code in the ChatGPT app before %s.", c.reader().Time(pairing.Expires)))
+	_, err = fmt.Fprintln(c.Out, room.OneLine(pairing.Code))
+	return err
 }

@@ -102,13 +102,7 @@ type paneArg struct {
 	Pane string `arg:"" help:"The pane's id."`
 }
 
-func (arg *paneArg) with(c *Call, do func(*Call, *panes.Pane) error) error {
-	pane, err := c.Session.FindPane(arg.Pane)
-	if err != nil {
-		return err
-	}
-	return do(c, pane)
-}
+func (arg *paneArg) ProvidePane(c *Call) (*panes.Pane, error) { return c.Session.FindPane(arg.Pane) }
 
 type (
 	paneScreenCmd struct {
@@ -122,31 +116,26 @@ type (
 	paneCloseCmd struct{ paneArg }
 )
 
-func (cmd *paneScreenCmd) Run(c *Call) error { return cmd.with(c, cmd.print) }
-func (cmd *paneKeysCmd) Run(c *Call) error   { return cmd.with(c, cmd.press) }
+func (*paneCloseCmd) Run(c *Call, pane *panes.Pane) error { return c.Session.ClosePane(pane) }
 
-func (cmd *paneCloseCmd) Run(c *Call) error {
-	return cmd.with(c, func(c *Call, pane *panes.Pane) error { return c.Session.ClosePane(pane) })
-}
-
-// screenFlags are those of `pane screen` and `seat screen`.
+// screenFlags are the flags and the Run of `pane screen` and `seat screen`.
 type screenFlags struct {
 	Scrollback bool `help:"Print the lines that have scrolled off first."`
 	ANSI       bool `help:"Keep colours and styles, as escape sequences."`
 }
 
-func (f *screenFlags) print(c *Call, pane *panes.Pane) error {
+func (f *screenFlags) Run(c *Call, pane *panes.Pane) error {
 	_, err := io.WriteString(c.Out, pane.Terminal().Capture(f.Scrollback, f.ANSI))
 	return err
 }
 
-// keyArgs are the arguments of `pane keys` and `seat keys`.
+// keyArgs are the arguments and the Run of `pane keys` and `seat keys`.
 type keyArgs struct {
 	Literal bool     `short:"l" help:"Type every argument as text, even one that names a key."`
 	Keys    []string `arg:"" name:"key" help:"Keys by tmux's names, such as Enter, Escape, Up, BSpace, C-c or M-x. Anything else is typed as text."`
 }
 
-func (a *keyArgs) press(c *Call, pane *panes.Pane) error {
+func (a *keyArgs) Run(c *Call, pane *panes.Pane) error {
 	for _, name := range a.Keys {
 		keys := []byte(name)
 		if key, ok := vterm.ParseKey(name); ok && !a.Literal {

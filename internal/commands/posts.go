@@ -165,10 +165,6 @@ func (cmd *searchCmd) Run(c *Call) error {
 
 type exportCmd struct{ topicFlag }
 
-func (cmd *exportCmd) Run(c *Call) error {
-	topic, err := c.existingTopic(cmd.Topic)
-	if err != nil {
-		return err
-	}
+func (cmd *exportCmd) Run(c *Call, topic *room.Topic) error {
 	return topic.Export(c.Out)
 }

@@ -44,21 +44,13 @@ func (c *Call) findSeat(name, topicRef string) (*seats.Seat, error) {
 	return c.Session.FindSeat(name, topic)
 }
 
-func (arg *seatArg) with(c *Call, do func(*seats.Seat) error) error {
-	seat, err := c.findSeat(arg.Name, arg.Topic)
-	if err != nil {
-		return err
-	}
-	return do(seat)
-}
+func (arg *seatArg) ProvideSeat(c *Call) (*seats.Seat, error) { return c.findSeat(arg.Name, arg.Topic) }
 
-func (arg *seatArg) withPane(c *Call, do func(*Call, *panes.Pane) error) error {
-	return arg.with(c, func(seat *seats.Seat) error {
-		if pane := seat.Pane(); pane != nil {
-			return do(c, pane)
-		}
-		return i18n.Errorf("%s has no pane now; `pullcept status` shows what it is doing", seat.Status().Name)
-	})
+func (arg *seatArg) ProvidePane(seat *seats.Seat) (*panes.Pane, error) {
+	if pane := seat.Pane(); pane != nil {
+		return pane, nil
+	}
+	return nil, i18n.Errorf("%s has no pane now; `pullcept status` shows what it is doing", seat.Status().Name)
 }
 
 // The largest pane that --size makes.
@@ -146,21 +138,19 @@ type seatExplainCmd struct {
 	JSON bool `help:"Print a JSON array of names and values."`
 }
 
-func (cmd *seatExplainCmd) Run(c *Call) error {
-	return cmd.with(c, func(seat *seats.Seat) error {
-		host := seats.Signal{Name: "pullcept", Value: version.String() + " " + runtime.GOOS + "/" + runtime.GOARCH}
-		signals := append([]seats.Signal{host}, seat.Explain()...)
-		var rows [][]string
-		for _, signal := range signals {
-			rows = append(rows, []string{signal.Name, signal.Value})
-		}
-		return c.list(cmd.JSON, signals, rows)
-	})
+func (cmd *seatExplainCmd) Run(c *Call, seat *seats.Seat) error {
+	host := seats.Signal{Name: "pullcept", Value: version.String() + " " + runtime.GOOS + "/" + runtime.GOARCH}
+	signals := append([]seats.Signal{host}, seat.Explain()...)
+	var rows [][]string
+	for _, signal := range signals {
+		rows = append(rows, []string{signal.Name, signal.Value})
+	}
+	return c.list(cmd.JSON, signals, rows)
 }
 
-func (cmd *seatStopCmd) Run(c *Call) error    { return cmd.with(c, c.Session.StopSeat) }
-func (cmd *seatDismissCmd) Run(c *Call) error { return cmd.with(c, c.Session.DismissSeat) }
-func (cmd *seatSafeCmd) Run(c *Call) error    { return cmd.with(c, c.Session.MarkSafe) }
+func (*seatStopCmd) Run(c *Call, s *seats.Seat) error    { return c.Session.StopSeat(s) }
+func (*seatDismissCmd) Run(c *Call, s *seats.Seat) error { return c.Session.DismissSeat(s) }
+func (*seatSafeCmd) Run(c *Call, s *seats.Seat) error    { return c.Session.MarkSafe(s) }
 
 type (
 	seatScreenCmd struct {
@@ -172,6 +162,3 @@ type (
 		keyArgs
 	}
 )
-
-func (cmd *seatScreenCmd) Run(c *Call) error { return cmd.withPane(c, cmd.print) }
-func (cmd *seatKeysCmd) Run(c *Call) error   { return cmd.withPane(c, cmd.press) }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"pullcept/internal/actions"
 	"pullcept/internal/config"
 )
 
@@ -57,11 +58,7 @@ type (
 	serverRestartCmd struct{ accountArg }
 )
 
-func (cmd *serverLogCmd) Run(c *Call) error {
-	d, err := c.Session.Accounts().DraftOf(cmd.Name)
-	if err != nil {
-		return err
-	}
+func (cmd *serverLogCmd) Run(c *Call, d actions.AccountDraft) error {
 	status, err := c.Session.Servers().Status(d.Account)
 	for _, line := range status.Log {
 		fmt.Fprintln(c.Out, c.reader().In(line.Time).Format(time.DateTime), line.Text)
@@ -69,10 +66,6 @@ func (cmd *serverLogCmd) Run(c *Call) error {
 	return err
 }
 
-func (cmd *serverRestartCmd) Run(c *Call) error {
-	d, err := c.Session.Accounts().DraftOf(cmd.Name)
-	if err != nil {
-		return err
-	}
+func (cmd *serverRestartCmd) Run(c *Call, d actions.AccountDraft) error {
 	return c.Session.Servers().Restart(d.Account)
 }

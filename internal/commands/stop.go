@@ -4,11 +4,9 @@ import "pullcept/seats"
 
 type seatInterruptCmd struct{ seatArg }
 
-func (cmd *seatInterruptCmd) Run(c *Call) error {
-	return cmd.with(c, func(seat *seats.Seat) error {
-		c.waiting(c.Tr.T("waiting for the turn of %s to end", seat.Status().Name))
-		return c.Session.Interrupt(c.Ctx, seat)
-	})
+func (cmd *seatInterruptCmd) Run(c *Call, seat *seats.Seat) error {
+	c.waiting(c.Tr.T("waiting for the turn of %s to end", seat.Status().Name))
+	return c.Session.Interrupt(c.Ctx, seat)
 }
 
 type pauseCmd struct{ topicFlag }
@@ -32,7 +30,11 @@ type unlockCmd struct {
 
 func (cmd *unlockCmd) Run(c *Call) error {
 	if cmd.Name != "" {
-		return (&seatArg{cmd.topicFlag, cmd.Name}).with(c, c.Session.Unlock)
+		seat, err := c.findSeat(cmd.Name, cmd.Topic)
+		if err != nil {
+			return err
+		}
+		return c.Session.Unlock(seat)
 	}
 	topic, err := c.existingTopic(cmd.Topic)
 	if err != nil {

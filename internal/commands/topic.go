@@ -73,17 +73,19 @@ func (cmd *topicEditCmd) Run(c *Call) error {
 	if changes := cmd.Dir != "" || cmd.Base != ""; changes == cmd.NoProject {
 		return exitError{i18n.Errorf("give --dir, --base or --no-project"), ExitUsage}
 	}
-	return cmd.with(c, func(topic room.Info) error {
-		projects := c.Session.Projects()
-		if cmd.NoProject {
-			return projects.Set(topic.ID, project.Project{})
-		}
-		to, err := projects.Choose(cmp.Or(c.Path(cmd.Dir), topic.Dir), cmd.Base)
-		if err != nil {
-			return err
-		}
-		return projects.Set(topic.ID, to)
-	})
+	topic, err := cmd.ProvideTopic(c)
+	if err != nil {
+		return err
+	}
+	projects := c.Session.Projects()
+	if cmd.NoProject {
+		return projects.Set(topic.ID(), project.Project{})
+	}
+	to, err := projects.Choose(cmp.Or(c.Path(cmd.Dir), topic.Info().Dir), cmd.Base)
+	if err != nil {
+		return err
+	}
+	return projects.Set(topic.ID(), to)
 }
 
 type topicListCmd struct {
@@ -128,16 +130,12 @@ type topicArg struct {
 	Ref string `arg:"" optional:"" name:"topic" help:"The same as --topic."`
 }
 
-// with calls do with the topic.
-func (arg *topicArg) with(c *Call, do func(room.Info) error) error {
+// ProvideTopic takes the place of topicFlag's.
+func (arg *topicArg) ProvideTopic(c *Call) (*room.Topic, error) {
 	if arg.Ref != "" && arg.Topic != "" {
-		return exitError{i18n.Errorf("name the topic once, with --topic or without"), ExitUsage}
+		return nil, exitError{i18n.Errorf("name the topic once, with --topic or without"), ExitUsage}
 	}
-	topic, err := c.existingTopic(cmp.Or(arg.Ref, arg.Topic))
-	if err != nil {
-		return err
-	}
-	return do(topic.Info())
+	return c.existingTopic(cmp.Or(arg.Ref, arg.Topic))
 }
 
 type (
@@ -148,24 +146,18 @@ type (
 	topicUnarchiveCmd struct{ topicArg }
 )
 
-func (cmd *topicUseCmd) Run(c *Call) error {
-	return cmd.with(c, func(topic room.Info) error { return c.Session.UseTopic(topic.ID) })
+func (*topicUseCmd) Run(c *Call, t *room.Topic) error { return c.Session.UseTopic(t.ID()) }
+
+func (*topicPinCmd) Run(c *Call, t *room.Topic) error { return c.Session.PinTopic(t.ID(), true) }
+
+func (*topicUnpinCmd) Run(c *Call, t *room.Topic) error { return c.Session.PinTopic(t.ID(), false) }
+
+func (*topicArchiveCmd) Run(c *Call, t *room.Topic) error {
+	return c.Session.ArchiveTopic(t.ID(), true)
 }
 
-func (cmd *topicPinCmd) Run(c *Call) error {
-	return cmd.with(c, func(topic room.Info) error { return c.Session.PinTopic(topic.ID, true) })
-}
-
-func (cmd *topicUnpinCmd) Run(c *Call) error {
-	return cmd.with(c, func(topic room.Info) error { return c.Session.PinTopic(topic.ID, false) })
-}
-
-func (cmd *topicArchiveCmd) Run(c *Call) error {
-	return cmd.with(c, func(topic room.Info) error { return c.Session.ArchiveTopic(topic.ID, true) })
-}
-
-func (cmd *topicUnarchiveCmd) Run(c *Call) error {
-	return cmd.with(c, func(topic room.Info) error { return c.Session.ArchiveTopic(topic.ID, false) })
+func (*topicUnarchiveCmd) Run(c *Call, t *room.Topic) error {
+	return c.Session.ArchiveTopic(t.ID(), false)
 }
 
 type topicRenameCmd struct {
@@ -179,7 +171,11 @@ func (cmd *topicRenameCmd) Run(c *Call) error {
 	if cmd.Second != nil {
 		arg.Ref, title = cmd.First, *cmd.Second
 	}
-	return arg.with(c, func(topic room.Info) error { return c.Session.RenameTopic(topic.ID, title) })
+	topic, err := arg.ProvideTopic(c)
+	if err != nil {
+		return err
+	}
+	return c.Session.RenameTopic(topic.ID(), title)
 }
 
 type topicRmCmd struct {
@@ -191,11 +187,13 @@ func (cmd *topicRmCmd) Run(c *Call) error {
 	if cmd.Ref == "" && cmd.Topic == "" {
 		return exitError{i18n.Errorf("name the topic to delete; `pullcept topic list` shows them"), ExitUsage}
 	}
-	return cmd.with(c, func(topic room.Info) error {
-		ask := !cmd.Yes && c.Session.Can(actions.ManageTopics)
-		if ask && !c.confirm(c.Tr.T("Delete %q and its %d posts for good?", cmp.Or(topic.Title, topic.ID), topic.Posts)) {
-			return i18n.Errorf("nothing was deleted")
-		}
-		return c.Session.DeleteTopic(topic.ID)
-	})
+	topic, err := cmd.ProvideTopic(c)
+	if err != nil {
+		return err
+	}
+	ask := !cmd.Yes && c.Session.Can(actions.ManageTopics)
+	if ask && !c.confirm(c.Tr.T("Delete %q and its %d posts for good?", cmp.Or(topic.Info().Title, topic.ID()), topic.Info().Posts)) {
+		return i18n.Errorf("nothing was deleted")
+	}
+	return c.Session.DeleteTopic(topic.ID())
 }

@@ -43,3 +43,5 @@ func (c *Call) existingTopic(ref string) (*room.Topic, error) {
 	}
 	return topic, err
 }
+
+func (f *topicFlag) ProvideTopic(c *Call) (*room.Topic, error) { return c.existingTopic(f.Topic) }
