@@ -1,17 +1,11 @@
 package commands
 
+import "pullcept/room"
+
 // postArg names a post.
 type postArg struct {
 	topicFlag
 	ID string `arg:"" name:"id" help:"The post's id, as say prints it and log shows it."`
-}
-
-func (arg *postArg) pin(c *Call, pin bool) error {
-	all, err := c.tasksIn(arg.Topic)
-	if err != nil {
-		return err
-	}
-	return all.Pin(arg.ID, pin)
 }
 
 type (
@@ -19,19 +13,20 @@ type (
 	unpinCmd struct{ postArg }
 )
 
-func (cmd *pinCmd) Run(c *Call) error   { return cmd.pin(c, true) }
-func (cmd *unpinCmd) Run(c *Call) error { return cmd.pin(c, false) }
+func (cmd *pinCmd) Run(c *Call, topic *room.Topic) error {
+	return c.Session.Tasks(topic).Pin(cmd.ID, true)
+}
+
+func (cmd *unpinCmd) Run(c *Call, topic *room.Topic) error {
+	return c.Session.Tasks(topic).Pin(cmd.ID, false)
+}
 
 type pinsCmd struct {
 	topicFlag
 	JSON bool `help:"Print a JSON array."`
 }
 
-func (cmd *pinsCmd) Run(c *Call) error {
-	topic, err := c.existingTopic(cmd.Topic)
-	if err != nil {
-		return err
-	}
+func (cmd *pinsCmd) Run(c *Call, topic *room.Topic) error {
 	posts, err := c.Session.Tasks(topic).Pinned()
 	if err != nil {
 		return err

@@ -1,6 +1,9 @@
 package commands
 
-import "pullcept/seats"
+import (
+	"pullcept/room"
+	"pullcept/seats"
+)
 
 type seatInterruptCmd struct{ seatArg }
 
@@ -11,11 +14,7 @@ func (cmd *seatInterruptCmd) Run(c *Call, seat *seats.Seat) error {
 
 type pauseCmd struct{ topicFlag }
 
-func (cmd *pauseCmd) Run(c *Call) error {
-	topic, err := c.existingTopic(cmd.Topic)
-	if err != nil {
-		return err
-	}
+func (cmd *pauseCmd) Run(c *Call, topic *room.Topic) error {
 	unstopped, err := c.Session.Pause(c.Ctx, topic)
 	if unstopped != nil {
 		c.note(c.Tr.T("warning: %s", c.Tr.Error(unstopped)))

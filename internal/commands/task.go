@@ -27,12 +27,6 @@ type taskCmd struct {
 	Handover taskHandoverCmd `cmd:"" help:"Give all of a seat's tasks, and its branch, to another seat, and start that one if need be."`
 }
 
-// tasksIn returns the acts on the tasks of the topic that ref names.
-func (c *Call) tasksIn(ref string) (actions.Tasks, error) {
-	topic, err := c.existingTopic(ref)
-	return c.Session.Tasks(topic), err
-}
-
 // advise prints what a result says to do next, and returns err.
 func (c *Call) advise(r tasks.Result, err error) error {
 	if advice := r.Advice.In(c.reader()); advice != "" {
@@ -145,25 +139,13 @@ type taskArg struct {
 	Number int `arg:"" name:"n" help:"The task's number."`
 }
 
-// do runs an act on the task, and prints what its result advises.
-func (arg *taskArg) do(c *Call, act func(actions.Tasks, int) (tasks.Result, error)) error {
-	all, err := c.tasksIn(arg.Topic)
-	if err != nil {
-		return err
-	}
-	return c.advise(act(all, arg.Number))
-}
-
 type taskShowCmd struct {
 	taskArg
 	JSON bool `help:"Print a JSON object."`
 }
 
-func (cmd *taskShowCmd) Run(c *Call) error {
-	all, err := c.tasksIn(cmd.Topic)
-	if err != nil {
-		return err
-	}
+func (cmd *taskShowCmd) Run(c *Call, topic *room.Topic) error {
+	all := c.Session.Tasks(topic)
 	t, err := all.Get(cmd.Number)
 	if err != nil {
 		return err
@@ -187,11 +169,8 @@ type taskClaimCmd struct {
 	Number *int `arg:"" optional:"" name:"n" help:"The task's number. Default: the oldest that is ready."`
 }
 
-func (cmd *taskClaimCmd) Run(c *Call) error {
-	all, err := c.tasksIn(cmd.Topic)
-	if err != nil {
-		return err
-	}
+func (cmd *taskClaimCmd) Run(c *Call, topic *room.Topic) error {
+	all := c.Session.Tasks(topic)
 	n := 0
 	if cmd.Number != nil {
 		n = *cmd.Number
@@ -211,14 +190,12 @@ type taskDoneCmd struct {
 	Note []string `arg:"" optional:"" help:"What its author should know."`
 }
 
-func (cmd *taskDoneCmd) Run(c *Call) error {
-	return cmd.do(c, func(all actions.Tasks, n int) (tasks.Result, error) {
-		r, err := all.Finish(c.Ctx, n, strings.Join(cmd.Note, " "))
-		if err == nil {
-			_, err = fmt.Fprintln(c.Out, r.Task.State)
-		}
-		return r, err
-	})
+func (cmd *taskDoneCmd) Run(c *Call, topic *room.Topic) error {
+	r, err := c.Session.Tasks(topic).Finish(c.Ctx, cmd.Number, strings.Join(cmd.Note, " "))
+	if err == nil {
+		_, err = fmt.Fprintln(c.Out, r.Task.State)
+	}
+	return c.advise(r, err)
 }
 
 type (
@@ -226,16 +203,21 @@ type (
 	taskDropCmd    struct{ taskArg }
 )
 
-func (cmd *taskReleaseCmd) Run(c *Call) error { return cmd.do(c, actions.Tasks.Release) }
-func (cmd *taskDropCmd) Run(c *Call) error    { return cmd.do(c, actions.Tasks.Drop) }
+func (cmd *taskReleaseCmd) Run(c *Call, topic *room.Topic) error {
+	return c.advise(c.Session.Tasks(topic).Release(cmd.Number))
+}
+
+func (cmd *taskDropCmd) Run(c *Call, topic *room.Topic) error {
+	return c.advise(c.Session.Tasks(topic).Drop(cmd.Number))
+}
 
 type taskAssignCmd struct {
 	taskArg
 	Name string `arg:"" help:"The new owner."`
 }
 
-func (cmd *taskAssignCmd) Run(c *Call) error {
-	return cmd.do(c, func(all actions.Tasks, n int) (tasks.Result, error) { return all.Assign(c.Ctx, n, cmd.Name) })
+func (cmd *taskAssignCmd) Run(c *Call, topic *room.Topic) error {
+	return c.advise(c.Session.Tasks(topic).Assign(c.Ctx, cmd.Number, cmd.Name))
 }
 
 type taskEditCmd struct {
@@ -246,7 +228,7 @@ type taskEditCmd struct {
 	NoAfter bool    `xor:"after" help:"Let it wait for no other task."`
 }
 
-func (cmd *taskEditCmd) Run(c *Call) error {
+func (cmd *taskEditCmd) Run(c *Call, topic *room.Topic) error {
 	edit := tasks.Edit{Title: cmd.Title}
 	if cmd.Detail != nil {
 		detail, err := c.detail(*cmd.Detail)
@@ -261,7 +243,7 @@ func (cmd *taskEditCmd) Run(c *Call) error {
 	if edit == (tasks.Edit{}) {
 		return exitError{i18n.Errorf("give --title, --detail, --after or --no-after"), ExitUsage}
 	}
-	return cmd.do(c, func(all actions.Tasks, n int) (tasks.Result, error) { return all.Edit(n, edit) })
+	return c.advise(c.Session.Tasks(topic).Edit(cmd.Number, edit))
 }
 
 type taskHandoverCmd struct {
@@ -270,11 +252,8 @@ type taskHandoverCmd struct {
 	To   string `arg:"" help:"The account that takes over, of any kind."`
 }
 
-func (cmd *taskHandoverCmd) Run(c *Call) error {
-	all, err := c.tasksIn(cmd.Topic)
-	if err != nil {
-		return err
-	}
+func (cmd *taskHandoverCmd) Run(c *Call, topic *room.Topic) error {
+	all := c.Session.Tasks(topic)
 	numbers, err := all.HandOver(c.Ctx, cmd.From, cmd.To)
 	for _, n := range numbers {
 		fmt.Fprintln(c.Out, n)

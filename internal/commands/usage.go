@@ -104,11 +104,7 @@ type budgetCmd struct {
 	Limits []string `arg:"" optional:"" help:"The new budget, such as 5 usd, 2M tokens or 40 turns, or several of these; off removes it."`
 }
 
-func (cmd *budgetCmd) Run(c *Call) error {
-	topic, err := c.existingTopic(cmd.Topic)
-	if err != nil {
-		return err
-	}
+func (cmd *budgetCmd) Run(c *Call, topic *room.Topic) error {
 	if len(cmd.Limits) > 0 {
 		budget, err := bill.ParseBudget(strings.Join(cmd.Limits, " "))
 		if err != nil {
