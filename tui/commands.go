@@ -134,7 +134,7 @@ func (s *screen) goTo(next waiter) tea.Cmd {
 	s.attention.visited = next
 	s.Focus.Reset()
 	opened := s.openTopic(next.topic)
-	if text := s.attention.describe(next); text != "" {
+	if text := s.attention.describe(next); text != "" && !next.hasWork { // it would hide the keys of the changes
 		s.Message = ui.Message{Text: text, Style: s.Look.Accent}
 	}
 	seat, isSeated := s.Seat(next.account)
