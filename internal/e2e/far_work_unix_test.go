@@ -75,7 +75,7 @@ func TestAFarSeatsWorkIsSetUpReviewedAndLandedHere(t *testing.T) {
 	commit(dir, "draft", "now")
 
 	// It is warned of a conflict, loses the race, and is given the base to mend that with.
-	room.StandIn("Cody", "> ", "--worktree").Start()
+	cody := room.StandIn("Cody", "\x1b[?2004h> ", "--worktree").Start()
 	commit(rowOf("Cody").Dir, "shared", "by Cody")
 	room.ExpectPost("", "will conflict")
 	room.Run("seat", "land", "Cody")
@@ -90,6 +90,16 @@ func TestAFarSeatsWorkIsSetUpReviewedAndLandedHere(t *testing.T) {
 		now := rowOf("Ada")
 		return git(dir, "rev-parse", "HEAD") == git(room.Work, "rev-parse", "main") && now.Ahead == 0 && now.Behind == 0
 	})
+
+	// A task comes with its last owner's commits.
+	room.Run("task", "add", "the rest", "--for", "Cody")
+	cody.ExpectReceived("is yours and ready")
+	commit(rowOf("Cody").Dir, "begun", "by Cody")
+	begun := git(rowOf("Cody").Dir, "rev-parse", "HEAD")
+	cody.Stop()
+	room.Run("task", "assign", "1", "Ada")
+	ada.ExpectReceived("git merge " + begun)
+	git(dir, "merge", "--no-edit", begun)
 
 	commit(dir, "last", "by Ada")
 	commit(filepath.Join(dir, "lib"), "lib.txt", "two")

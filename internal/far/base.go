@@ -27,7 +27,8 @@ const baseWait = 5 * time.Minute
 // own branch of that name is its owner's, and is never moved.
 func BaseBranch(base string) string { return "pullcept-base/" + base }
 
-// A Move takes the branch of a far seat's worktree from one commit to another.
+// A Move takes the branch of a far seat's worktree from one commit to another. With no
+// Branch, To is only sent.
 type Move struct{ Branch, From, To string }
 
 // baseOrder starts callBase. The keeper answers with those of Known that it has. A
@@ -49,6 +50,19 @@ func SendBase(ctx context.Context, r WorkRequest, move Move) error {
 	}
 	defer release()
 	return sendBase(ctx, session, r, move)
+}
+
+// SendCommit is SendBase that also gives the clone a commit, which no branch there holds.
+func SendCommit(ctx context.Context, r WorkRequest, commit string) error {
+	session, release, err := r.connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if err := sendBase(ctx, session, r, Move{}); err != nil { // which the commit may lack
+		return err
+	}
+	return sendBase(ctx, session, r, Move{To: commit})
 }
 
 func sendBase(ctx context.Context, session *yamux.Session, r WorkRequest, move Move) error {
@@ -135,7 +149,7 @@ func (k *keeper) serveBase(ctx context.Context, s *stream, order baseOrder) erro
 	if err == nil {
 		err = k.takeBase(ctx, repo.Root, order)
 	}
-	if err == nil && tree != nil && order.Move != (Move{}) {
+	if err == nil && tree != nil && order.Move.Branch != "" {
 		err = moveBranch(ctx, tree.Root(), order.Move)
 	}
 	return sendReply(s, none{}, err)

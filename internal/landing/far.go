@@ -114,6 +114,14 @@ func (q *Queue) catchUpFar(ctx context.Context, topic *room.Topic, account confi
 	return far.SendBase(ctx, q.farRequest(topic, account.ID), move)
 }
 
+// SendCommit lets a far seat merge a commit of the project's repository. Any other has it already.
+func (q *Queue) SendCommit(ctx context.Context, w Work, commit string) error {
+	if !w.isFar {
+		return nil
+	}
+	return far.SendCommit(ctx, q.farRequest(w.topic, w.Account), commit)
+}
+
 // sendBaseToMend gives a far seat the base that its work has failed on.
 func (l *Landing) sendBaseToMend() {
 	w := l.work

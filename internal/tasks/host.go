@@ -158,6 +158,7 @@ func (h realHost) prepare(ctx context.Context, topic *room.Topic, id string, han
 		}
 	}
 	for _, from := range handed {
+		report(ctx, topic, h.landings.SendCommit(ctx, work, from.Commit))
 		if work.Commit != "" && work.Obstacle == nil && h.merge(ctx, topic, id, from) {
 			notes = append(notes, i18n.Errorf("%s began it. That work is on your branch now; read it with `git log`, and go on from there.", from.From.Name))
 		} else {
