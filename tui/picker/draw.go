@@ -89,13 +89,16 @@ func (m *Model) drawRow(scr uv.Screen, row uv.Rectangle, match fuzzy.Match, icon
 	if icons > 0 {
 		line = append(line, item.Icon, theme.Span{Text: strings.Repeat(" ", icons+1-theme.Width(item.Icon.Text))})
 	}
-	label := theme.Clean(item.Label)
-	line = append(line, theme.Line{{Text: label, Style: style}}.Restyle(m.marks(label, match), func(s *theme.Span) { s.Style = t.Key })...)
 	// The detail may take up to a third of the row from a long label.
 	keep := 0
 	if item.Detail != "" && row.Dx() >= minDetailRow {
 		keep = min(theme.Width(item.Detail), row.Dx()/3) + 2
 	}
+	label := theme.Clean(item.Label)
+	if m.Mark != nil {
+		label = fromFirstMark(label, m.Mark(label), row.Dx()-1-keep-line.Width())
+	}
+	line = append(line, theme.Line{{Text: label, Style: style}}.Restyle(m.marks(label, match), func(s *theme.Span) { s.Style = t.Key })...)
 	theme.Fill(scr, row, surface)
 	x := line.Truncate(row.Dx()-1-keep).DrawOn(scr, row.Min.X, row.Min.Y, row.Max.X, surface)
 	if room := row.Max.X - x - 3; room >= min(theme.Width(item.Detail), minDetail) {
@@ -117,4 +120,12 @@ func (m *Model) marks(label string, match fuzzy.Match) (ranges [][]int) {
 		at, matchedAt = at+len(g), matchedAt+len(textmatch.Normal(g))
 	}
 	return ranges
+}
+
+// fromFirstMark drops the start of a label whose first mark would be cut off at width.
+func fromFirstMark(label string, marks [][]int, width int) string {
+	if len(marks) == 0 || marks[0][0] == 0 || theme.Width(label[:marks[0][1]]) < width {
+		return label
+	}
+	return "…" + label[marks[0][0]:]
 }

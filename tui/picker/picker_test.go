@@ -49,3 +49,17 @@ func TestSelectionStaysInViewAtAnySize(t *testing.T) {
 		t.Error("a click on a row does not choose it")
 	}
 }
+
+func TestAHitIsInViewInANarrowRow(t *testing.T) {
+	m := newPicker(Item{Label: "合計が 1 セントずれる, so round the total up"})
+	m.Mark = func(label string) [][]int {
+		at := strings.Index(label, "total")
+		return [][]int{{at, at + len("total")}}
+	}
+	for width := 16; width < 60; width++ {
+		scr := uv.NewScreenBuffer(width, 4)
+		if m.Draw(scr, scr.Bounds()); !strings.Contains(scr.String(), "total") {
+			t.Fatalf("at %d columns:\n%s", width, scr.String())
+		}
+	}
+}
