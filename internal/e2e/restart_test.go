@@ -13,7 +13,7 @@ func TestARestartWaitsForATurnAndKeepsThePostsMadeMeanwhile(t *testing.T) {
 	t.Parallel()
 	h := e2e.Start(t)
 	ada, working := h.Claude("Ada"), model.NewGate()
-	ada.Model.On("the long job", model.Text("the job is over").After(working))
+	ada.Model.On("the long job", model.Shell("git init made").After(working), model.Text("the job is over"))
 	ada.Start()
 	h.Say("the long job")
 	ada.ExpectState("working")
@@ -33,6 +33,8 @@ func TestARestartWaitsForATurnAndKeepsThePostsMadeMeanwhile(t *testing.T) {
 	h.Say("first meanwhile")
 	h.Say("second meanwhile")
 	working.Open()
+	restart.Expect("Ada (test) needs an answer")
+	h.Run("approve", h.ExpectApproval("git init").ID)
 	if r := restart.Wait(); r.Code != 0 || !strings.Contains(r.Stdout, "1 seat is back") {
 		t.Fatal(r)
 	}
