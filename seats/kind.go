@@ -203,6 +203,9 @@ type View struct {
 	// is set if the box stands for some of its text by a placeholder at its end.
 	Text   string
 	Folded bool
+	// HasDraft is for an adapter that types nothing, and so reports no Box: a person has
+	// left text in the CLI's input box.
+	HasDraft bool
 	// InsertMode is set while Plan.InterruptKeys would only leave vim's insert mode.
 	InsertMode bool
 	// Escape, if set, is a key known to close the usage-limit menu that is up,

@@ -46,7 +46,7 @@ func (s *Seat) unfinished() Unfinished {
 		return UnfinishedUnknown
 	case inTurn:
 		return UnfinishedTurn
-	case x.typing != nil && x.phase == resting && view.State == Idle && view.Box == BoxFilled:
+	case view.HasDraft, x.phase == resting && view.State == Idle && view.Box == BoxFilled:
 		return UnfinishedText
 	}
 	return ""

@@ -185,6 +185,7 @@ func (r *serverSeat) Look(sight seats.Sight) seats.View {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	view := r.view(sight)
+	view.HasDraft = view.State == seats.Idle && readBox(sight.Screen).Box == seats.BoxFilled
 	if r.shown == "" {
 		view.Problem = signInProblem(sight.Screen)
 	}
