@@ -23,6 +23,9 @@ func (s *caller) fetchAttachments(draft *room.Draft) (remove func(), err error) 
 	if !s.IsFar() || len(draft.Attachments) == 0 {
 		return func() {}, nil
 	}
+	if len(draft.Attachments) > room.MaxAttachments {
+		return nil, i18n.Errorf("A post holds at most %d attachments. Send the rest in another.", room.MaxAttachments)
+	}
 	dir, err := os.MkdirTemp("", "pullcept-attach-")
 	if err != nil {
 		return nil, err
