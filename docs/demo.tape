@@ -1,4 +1,5 @@
-# Records docs/demo.gif. From the repository's root: vhs docs/demo.tape
+# Records docs/demo.gif. From the repository's root, on a quiet machine (a busy one drops frames):
+#   vhs docs/demo.tape && gifsicle --batch -O3 --colors 128 --lossy=70 docs/demo.gif
 # It plays guides/walkthrough.md. pullcept and the CLIs are the real ones; the models are scripted.
 Output docs/demo.gif
 Set Shell bash
@@ -7,7 +8,8 @@ Set FontSize 13
 Set Width 1200
 Set Height 660
 Set Padding 8
-Set Framerate 10
+Set Framerate 5
+Set PlaybackSpeed 0.8
 Set CursorBlink false
 Set TypingSpeed 30ms
 Set WaitTimeout 2m
