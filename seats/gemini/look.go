@@ -1,9 +1,14 @@
 package gemini
 
 import (
+	"strings"
+
 	"pullcept/seats"
 	"pullcept/seats/internal/adapt"
 )
+
+// roomToolPrefix is what Gemini CLI puts before the names of the room's tools. A seat's row has no room for it.
+const roomToolPrefix = "mcp_" + seats.ServerName + "_"
 
 func (a *adapter) Look(sight seats.Sight) seats.View {
 	if a.hooksSilent() && a.readChat("") {
@@ -32,7 +37,7 @@ func (a *adapter) look(sight seats.Sight) (view seats.View, turnEnded bool) {
 	view.Press = a.followDialog(dialog) + a.dismissOverload(dialog)
 	view.Problem = a.startup.problem(sight)
 	if n := len(a.turn.tools); n > 0 {
-		view.Activity.Tool = a.turn.tools[n-1].Tool
+		view.Activity.Tool = strings.TrimPrefix(a.turn.tools[n-1].Tool, roomToolPrefix)
 	}
 	running, recheck := a.turn.running(sight.Quiet)
 	// The title reads ready behind the trust dialog and working behind that of a

@@ -140,3 +140,12 @@ func TestAnOldNodeOnWindowsHoldsPosts(t *testing.T) {
 		}
 	}
 }
+
+func TestARoomToolIsShownByItsOwnName(t *testing.T) {
+	a := &adapter{}
+	a.Link = &recorder{}
+	a.turn.tools = []hooks.Event{{Tool: "mcp_pullcept-room_task"}}
+	if view, _ := a.look(seats.Sight{}); view.Activity.Tool != "task" {
+		t.Errorf("the activity is %q", view.Activity.Tool)
+	}
+}
