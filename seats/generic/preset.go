@@ -15,13 +15,20 @@ import (
 // withPreset returns the account as it is launched. Its own options come after the
 // preset's, and its own patterns replace the preset's.
 func withPreset(a config.Account, p preset.Preset) config.Account {
-	ownOnResume := a.ResumeArgs
-	if len(ownOnResume) == 0 && len(p.ResumeArgs) > 0 {
-		ownOnResume = a.Args
+	if len(a.ResumeArgs) > 0 || len(p.ResumeArgs) > 0 {
+		a.ResumeArgs = slices.Concat(argsOnResume(p.Args, p.ResumeArgs), argsOnResume(a.Args, a.ResumeArgs))
 	}
-	a.Args, a.ResumeArgs = slices.Concat(p.Args, a.Args), slices.Concat(p.ResumeArgs, ownOnResume)
+	a.Args = slices.Concat(p.Args, a.Args)
 	a.Ready, a.Busy, a.Dialog = cmp.Or(a.Ready, p.Ready), cmp.Or(a.Busy, p.Busy), cmp.Or(a.Dialog, p.Dialog)
 	return a
+}
+
+// argsOnResume returns resumeArgs, or args if there are none.
+func argsOnResume(args, resumeArgs []string) []string {
+	if len(resumeArgs) == 0 {
+		return args
+	}
+	return resumeArgs
 }
 
 func (a *adapter) presetDir() string { return filepath.Join(a.launch.Files, "preset") }

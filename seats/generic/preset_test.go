@@ -19,3 +19,11 @@ func TestAnAccountAddsToItsPresetsOptionsAndReplacesItsPatterns(t *testing.T) {
 		t.Errorf("a CLI that cannot resume would be started with %q", got.ResumeArgs)
 	}
 }
+
+func TestAPresetThatCannotResumeKeepsItsOptionsWhenTheAccountCan(t *testing.T) {
+	account := config.Account{Args: []string{"-m"}, ResumeArgs: []string{"-r", "{session_id}"}}
+	got := withPreset(account, preset.Preset{Args: []string{"--mcp"}})
+	if want := []string{"--mcp", "-r", "{session_id}"}; !slices.Equal(got.ResumeArgs, want) {
+		t.Errorf("it resumes with %q, want %q", got.ResumeArgs, want)
+	}
+}
