@@ -125,13 +125,19 @@ func (c *client) attach(channel gossh.Channel, requests <-chan *gossh.Request) (
 			reattach, c.request.Args = true, reattachArgs(payload)
 		},
 	})
-	stoppedForRestart := !c.address.Restarts && err == nil && code == commands.ExitDone && host.Restarting(c.home)
+	stoppedForRestart := err == nil && code == commands.ExitDone && c.oldHostIsReplaced()
 	if !reattach && !stoppedForRestart {
 		return code, err
 	}
 	s.messages.Reset()
 	fmt.Fprint(os.Stderr, "pullcept: ", localTranslator().T("the host is restarting; this screen comes back by itself"), "\r\n")
 	return 0, errReattach
+}
+
+// oldHostIsReplaced reports whether our host was one that has no `restart`, and so cannot ask
+// a screen to come back, and whether a new one is starting or has started in its place.
+func (c *client) oldHostIsReplaced() bool {
+	return !c.address.Restarts && (host.Restarting(c.home) || host.ReadAddress(c.home).Restarts)
 }
 
 func reattachArgs(payload []byte) []string {

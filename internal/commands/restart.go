@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -46,28 +47,42 @@ func (o *RestartOptions) Run(c *Call) error {
 	if err := c.Host.CheckRestart(); err != nil {
 		return err
 	}
-	agreed := c.Session.ShellPanes()
-	if err := o.askToEnd(c, agreed); err != nil {
-		return err
+	// The seats are not held during a question, since nobody may be there to answer it.
+	var agreed []*panes.Pane
+	for {
+		opened := c.shellPanesBesides(agreed)
+		if err := o.askToEnd(c, opened); err != nil {
+			return err
+		}
+		agreed = append(agreed, opened...)
+		if err := o.holdAndRestart(c, agreed); !errors.Is(err, errNewShellPane) {
+			return err
+		}
 	}
+}
+
+// errNewShellPane means that the caller has to be asked about a pane that was opened during the wait.
+var errNewShellPane = errors.New("a shell pane was opened")
+
+// holdAndRestart holds the seats until their turns have ended, and then restarts the host.
+// agreed are the shell panes that may end with it.
+func (o *RestartOptions) holdAndRestart(c *Call, agreed []*panes.Pane) error {
 	release, err := c.Session.HoldForRestart()
 	if err != nil {
 		return err
 	}
 	defer release()
-	for {
-		if err := o.Await(c, c.Session.Watch, func() ([]error, error) { return o.unfinished(c), nil }); err != nil {
-			return err
-		}
-		opened := slices.DeleteFunc(c.Session.ShellPanes(), func(pane *panes.Pane) bool { return slices.Contains(agreed, pane) })
-		if len(opened) == 0 {
-			return c.Host.Restart()
-		}
-		if err := o.askToEnd(c, opened); err != nil {
-			return err
-		}
-		agreed = append(agreed, opened...)
+	if err := o.Await(c, c.Session.Watch, func() ([]error, error) { return o.unfinished(c), nil }); err != nil {
+		return err
 	}
+	if !o.Yes && len(c.shellPanesBesides(agreed)) > 0 {
+		return errNewShellPane
+	}
+	return c.Host.Restart()
+}
+
+func (c *Call) shellPanesBesides(known []*panes.Pane) []*panes.Pane {
+	return slices.DeleteFunc(c.Session.ShellPanes(), func(pane *panes.Pane) bool { return slices.Contains(known, pane) })
 }
 
 // askToEnd returns an error unless the caller agrees to the end of these panes.

@@ -98,6 +98,24 @@ func TestOnAnySystemARestartBringsBackSeatsAndScreensAsTheyWere(t *testing.T) {
 	ada.ExpectReceived("half a thought, now whole")
 }
 
+func TestARestartHoldsNoPostWhileItsQuestionIsUnanswered(t *testing.T) {
+	t.Parallel()
+	h := e2e.Start(t)
+	ada := h.StandIn("Ada", "> ", "--busy", "thinking").Start()
+	ada.Print("thinking")
+	ada.ExpectState("working")
+	restart := h.Attach(200, 20, "restart")
+	restart.Expect("is in a turn")
+	newPane(h)
+	ada.Print("\x1b[2J\x1b[H> ")
+	restart.Expect("[y/N]")
+
+	h.Say("<meanwhile>")
+	ada.ExpectReceived("<meanwhile>")
+	restart.Type("y\r")
+	restart.Expect("1 seat is back")
+}
+
 func TestANewerClientOffersToReplaceAHostThatHasNoRestart(t *testing.T) {
 	t.Parallel()
 	h := e2e.Start(t)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -50,7 +51,10 @@ func writeAddress(home config.Home, address Address) error {
 
 // Running reports whether a host holds the home folder, or is about to after a restart. The
 // system drops a lock when its holder ends, however it ends, so the answer is never stale.
-func Running(home config.Home) bool { return isLocked(home.HostLock()) || Restarting(home) }
+func Running(home config.Home) bool {
+	// The host's lock is tried twice, since a restart may finish between the first two tries.
+	return slices.ContainsFunc([]string{home.HostLock(), restartLock(home), home.HostLock()}, isLocked)
+}
 
 func isLocked(path string) bool {
 	probe := flock.New(path, flock.SetFlag(os.O_RDONLY))
