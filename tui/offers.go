@@ -142,11 +142,11 @@ func (o *offers) pickAccount() tea.Cmd {
 		return nil
 	}
 	candidates := slices.DeleteFunc(o.candidates(), o.running)
-	preview, members := *o.Look.Theme, castAccounts(o.Env) // some have no account yet, and so no mark
+	preview, members := *o.Look.Theme, legendAccounts(o.Env) // some have no account yet, and so no mark
 	for _, c := range candidates {
 		members = append(members, theme.Member{Name: c.Name, Hue: c.Hue})
 	}
-	preview.Cast = preview.Cast.With(members, nil)
+	preview.Legend = preview.Legend.With(members, nil)
 	var items []picker.Item
 	for i, c := range candidates {
 		items = append(items, picker.Item{Label: c.Name, Detail: c.Kind, Icon: preview.Badge(c.Name, c.Avatar, c.Hue), Value: strconv.Itoa(i)})

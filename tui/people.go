@@ -81,11 +81,11 @@ func (l *peopleList) recast(rows []panel.Person) {
 			present = append(present, theme.Member{Name: r.Name, Hue: r.Hue})
 		}
 	}
-	l.Look.Cast = l.Look.Cast.With(castAccounts(l.Env), present)
+	l.Look.Legend = l.Look.Legend.With(legendAccounts(l.Env), present)
 }
 
-// castAccounts returns the accounts that may take part in the open topic.
-func castAccounts(env *ui.Env) (members []theme.Member) {
+// legendAccounts returns the accounts that may take part in the open topic.
+func legendAccounts(env *ui.Env) (members []theme.Member) {
 	for _, a := range env.Session.Config().Accounts() {
 		if _, seated := env.Seat(a.ID); seated || env.CanSit(a) {
 			members = append(members, theme.Member{Name: a.Name, Hue: a.Hue})

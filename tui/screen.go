@@ -177,7 +177,7 @@ func (s *screen) applyTheme() {
 	dark := s.settings.Theme == "dark" || (s.settings.Theme != "light" && !s.Outer.Light)
 	if dark != s.Look.Dark {
 		next := theme.New(dark, s.Look.Profile)
-		next.Cast = s.Look.Cast
+		next.Legend = s.Look.Legend
 		*s.Look.Theme = *next
 		s.Redraw()
 	}
@@ -204,7 +204,7 @@ func (s *screen) openTopic(id string) tea.Cmd {
 		s.offers.reset()
 	}
 	s.Topic, s.leaveTopic, s.attention.missed = topic, leave, missed{}
-	s.Look.Cast = nil
+	s.Look.Legend = nil
 	s.terminals.claim = panes.Arrived
 	s.card.resetTimers()
 	s.Redraw()

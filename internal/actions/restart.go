@@ -13,15 +13,16 @@ import (
 	"pullcept/seats"
 )
 
-// restarts is a host's part in its own replacement, and in that of the host before it.
+// restarts is the state of `pullcept restart`: of one that waits to replace this host, and
+// of the one that started it.
 type restarts struct {
 	waiting atomic.Bool
 	// relaunched is closed once resumed and failures are set. It is nil unless this host took over.
 	relaunched chan struct{}
 	resumed    int
 	failures   []error
-	// setback is why the host that was to take over did not start, until someone has been told.
-	setback atomic.Pointer[error]
+	// successorErr is why the host that was to take over did not start, until someone has been told.
+	successorErr atomic.Pointer[error]
 }
 
 // Handover is what a host has in memory that the next one needs. It holds environments,
@@ -68,11 +69,11 @@ func (svc *Service) Handover() Handover {
 }
 
 // TakeOver lists the seats of the last host, and does not wait for their launches.
-// setback is not nil if this is that host again, because its successor did not start.
-func (svc *Service) TakeOver(handover Handover, setback error) {
+// successorErr is not nil if this is that host again, because its successor did not start.
+func (svc *Service) TakeOver(handover Handover, successorErr error) {
 	r := &svc.restarts
-	if setback != nil {
-		r.setback.Store(&setback)
+	if successorErr != nil {
+		r.successorErr.Store(&successorErr)
 	}
 	for topicID, env := range handover.Environments {
 		svc.Projects.Bring(topicID, env)
@@ -130,15 +131,15 @@ func (s *Session) RestartOutcome(ctx context.Context) (resumed int, err error) {
 	case <-ctx.Done():
 		return 0, context.Cause(ctx)
 	}
-	defer r.setback.Store(nil)
+	defer r.successorErr.Store(nil)
 	return r.resumed, errors.Join(r.problem(), errors.Join(r.failures...))
 }
 
 // problem is for the screens, since a restart that was asked for in a shell pane has
 // nobody left to report to.
 func (r *restarts) problem() error {
-	if setback := r.setback.Load(); setback != nil {
-		return i18n.Errorf("the new host did not start, so the old one goes on with its seats: %w", *setback)
+	if successorErr := r.successorErr.Load(); successorErr != nil {
+		return i18n.Errorf("the new host did not start, so the old one goes on with its seats: %w", *successorErr)
 	}
 	return nil
 }

@@ -141,14 +141,14 @@ func (t Tasks) Assign(ctx context.Context, n int, owner string) (tasks.Result, e
 // HandOver gives all the tasks of one account, and its branch, to another, whose seat is
 // started if need be and if the caller may. It returns the tasks' numbers.
 func (t Tasks) HandOver(ctx context.Context, from, to string) (numbers []int, err error) {
-	var heir tasks.Party
+	var newOwner tasks.Party
 	_, err = t.as(func(by tasks.Actor) (_ tasks.Result, err error) {
 		owner, err := t.find(from)
 		if err == nil {
-			heir, err = t.find(to)
+			newOwner, err = t.find(to)
 		}
 		if err == nil {
-			numbers, err = t.all.HandOver(ctx, t.topic, by, owner, heir)
+			numbers, err = t.all.HandOver(ctx, t.topic, by, owner, newOwner)
 		}
 		return tasks.Result{}, err
 	})
@@ -156,7 +156,7 @@ func (t Tasks) HandOver(ctx context.Context, from, to string) (numbers []int, er
 		return nil, err
 	}
 	s := t.session
-	if account, _ := s.Config().Account(heir.ID); account.IsSeat() && s.Can(ManageSeats) {
+	if account, _ := s.Config().Account(newOwner.ID); account.IsSeat() && s.Can(ManageSeats) {
 		_, err = s.StartSeat(t.topic, account, seats.StartOptions{})
 	}
 	if errors.Is(err, seats.ErrRunning) {

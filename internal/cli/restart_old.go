@@ -56,7 +56,7 @@ func (c *client) replaceOldHost(ctx context.Context, address host.Address) (int,
 		return call.Fail(err), nil
 	}
 	launch := hostLaunch{home: c.home, program: c.request.Program, handover: new(actions.Handover)}
-	if !launch.imitate(address.PID, status) {
+	if !launch.copyOldLaunch(address.PID, status) {
 		call.Warn(i18n.Errorf("the old host cannot say how it was started, so the new one has this shell's environment and runs in the background; " +
 			"if you had run `pullcept serve`, run `pullcept stop` and then that again"))
 	}
@@ -65,7 +65,7 @@ func (c *client) replaceOldHost(ctx context.Context, address host.Address) (int,
 			launch.handover.Seats = append(launch.handover.Seats, seats.Resumption{Topic: seat.Topic, Account: seat.Account})
 		}
 	}
-	if err := c.stopInFavourOf(launch); err != nil {
+	if err := c.startNewAndStopOld(launch); err != nil {
 		return 0, err
 	}
 	if !launch.options.OnDemand {
@@ -133,9 +133,9 @@ func (c *client) readJSON(v any, args ...string) error {
 	return json.Unmarshal(out.Bytes(), v)
 }
 
-// imitate gives the launch the flags and the environment of the old host, and reports
+// copyOldLaunch gives the launch the flags and the environment of the old host, and reports
 // whether they could be read, as they can on Linux.
-func (l *hostLaunch) imitate(pid int, status oldStatus) bool {
+func (l *hostLaunch) copyOldLaunch(pid int, status oldStatus) bool {
 	line, lineErr := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
 	env, envErr := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
 	if lineErr != nil || envErr != nil {
@@ -154,9 +154,9 @@ func (l *hostLaunch) imitate(pid int, status oldStatus) bool {
 	return true
 }
 
-// stopInFavourOf starts the new host before it stops the old. The new one then waits at the
+// startNewAndStopOld starts the new host before it stops the old. The new one then waits at the
 // lock, ahead of any host that an old client starts.
-func (c *client) stopInFavourOf(launch hostLaunch) error {
+func (c *client) startNewAndStopOld(launch hostLaunch) error {
 	lock, err := host.LockRestart(c.home)
 	if err != nil {
 		return err

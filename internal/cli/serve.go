@@ -50,14 +50,14 @@ func serve(home config.Home, options commands.ServeOptions) int {
 
 func (s *server) run(ctx context.Context) error {
 	options := host.Options{SSH: s.options.SSH, OnDemand: s.options.OnDemand, Ready: s.sayReady}
-	var patience time.Duration
+	var lockWait time.Duration
 	if s.options.Successor {
-		options.Handover, patience = new(actions.Handover), hostTimeout
+		options.Handover, lockWait = new(actions.Handover), hostTimeout
 		if err := gob.NewDecoder(os.Stdin).Decode(options.Handover); err != nil {
 			return err
 		}
 	}
-	if err := s.takeLock(patience); err != nil {
+	if err := s.takeLock(lockWait); err != nil {
 		return err
 	}
 	for {
@@ -65,8 +65,8 @@ func (s *server) run(ctx context.Context) error {
 		if next == nil {
 			return err
 		}
-		child, setback := s.startSuccessor(next)
-		if setback == nil {
+		child, successorErr := s.startSuccessor(next)
+		if successorErr == nil {
 			_ = next.Lock.Close()
 			return s.follow(ctx, child)
 		}
@@ -74,15 +74,15 @@ func (s *server) run(ctx context.Context) error {
 		err = s.takeLock(hostTimeout)
 		_ = next.Lock.Close()
 		if err != nil {
-			return errors.Join(setback, err)
+			return errors.Join(successorErr, err)
 		}
-		options.SSH, options.Handover, options.Setback = next.SSH, &next.Handover, setback
+		options.SSH, options.Handover, options.SuccessorErr = next.SSH, &next.Handover, successorErr
 	}
 }
 
-// takeLock gives a host that is on its way out so long to leave the home folder.
-func (s *server) takeLock(patience time.Duration) error {
-	for deadline := time.Now().Add(patience); ; {
+// takeLock takes the home folder's lock. It waits up to lockWait for another host to end.
+func (s *server) takeLock(lockWait time.Duration) error {
+	for deadline := time.Now().Add(lockWait); ; {
 		lock, err := host.Lock(s.home)
 		if err == nil {
 			s.lock = lock
@@ -122,8 +122,8 @@ func (s *server) startSuccessor(next *host.Successor) (*childHost, error) {
 	return child, nil
 }
 
-// follow stands in for the successor of a host in the foreground, since a terminal or a
-// service manager watches this process, and Windows cannot replace one in place.
+// follow keeps a foreground host's process alive until its successor ends, since a terminal
+// or a service manager watches it, and Windows cannot replace a process in place.
 func (s *server) follow(ctx context.Context, child *childHost) error {
 	if s.options.OnDemand {
 		return nil

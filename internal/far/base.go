@@ -59,7 +59,8 @@ func SendCommit(ctx context.Context, r WorkRequest, commit string) error {
 		return err
 	}
 	defer release()
-	if err := sendBase(ctx, session, r, Move{}); err != nil { // which the commit may lack
+	// The base goes first, since the commit's history may not include it.
+	if err := sendBase(ctx, session, r, Move{}); err != nil {
 		return err
 	}
 	return sendBase(ctx, session, r, Move{To: commit})

@@ -33,7 +33,7 @@ const (
 	maxSaid = 4 << 10
 )
 
-// signInError is a failure that trying again soon would only add to a server's count of them.
+// signInError is a failed sign-in. Its back-off grows longer, since servers count failures.
 type signInError struct{ error }
 
 func (e signInError) Unwrap() error { return e.error }

@@ -79,7 +79,7 @@ func keep(ctx context.Context, home config.Home, kinds []seats.Kind) error {
 		return err
 	}
 	defer listener.Close()
-	k.address = address{Addr: listener.Addr().String(), Knock: rand.Text(), Answer: rand.Text()}
+	k.address = address{Addr: listener.Addr().String(), Secret: rand.Text(), Answer: rand.Text()}
 	if err := writeAddress(home, k.address); err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func (k *keeper) open(home config.Home, kinds []seats.Kind) (closeAll func(), er
 	mux := http.NewServeMux()
 	mux.HandleFunc("/mcp", k.serveTools)
 	mux.Handle(hooks.Path, hooks.Handler(k.seats.Receiver))
-	server := &http.Server{Handler: mux, ReadHeaderTimeout: knockWait}
+	server := &http.Server{Handler: mux, ReadHeaderTimeout: handshakeWait}
 	go func() { _ = server.Serve(web) }()
 	return func() {
 		k.seats.Close()
@@ -180,9 +180,9 @@ func (k *keeper) awaitEnd(ctx context.Context) {
 func (k *keeper) serveConn(ctx context.Context, s *stream) {
 	defer s.Close()
 	defer context.AfterFunc(ctx, func() { _ = s.Close() })()
-	_ = s.SetDeadline(time.Now().Add(knockWait))
-	var visitor knock
-	if s.receive(&visitor) != nil || subtle.ConstantTimeCompare([]byte(visitor.Secret), []byte(k.address.Knock)) != 1 {
+	_ = s.SetDeadline(time.Now().Add(handshakeWait))
+	var first handshake
+	if s.receive(&first) != nil || subtle.ConstantTimeCompare([]byte(first.Secret), []byte(k.address.Secret)) != 1 {
 		return
 	}
 	_ = s.SetDeadline(time.Time{})
@@ -192,7 +192,7 @@ func (k *keeper) serveConn(ctx context.Context, s *stream) {
 	if leaving || s.send(k.address.Answer) != nil {
 		return
 	}
-	if visitor.Command {
+	if first.Command {
 		k.passCommand(ctx, s)
 		return
 	}

@@ -122,7 +122,7 @@ func (l *link) stayConnected() {
 	}
 }
 
-// launchError is a keeper's word that the CLI cannot start.
+// launchError is a keeper's report that the CLI cannot start.
 type launchError struct{ error }
 
 func (e launchError) Unwrap() error { return e.error }

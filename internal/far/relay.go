@@ -20,8 +20,8 @@ import (
 const (
 	addressFile    = "keeper.json"
 	addressVersion = 1
-	// knockWait bounds the exchange of secrets with a keeper.
-	knockWait = 10 * time.Second
+	// handshakeWait bounds the exchange of secrets with a keeper.
+	handshakeWait = 10 * time.Second
 )
 
 // address is how to reach a keeper. Its port is on loopback, where other users can
@@ -31,12 +31,12 @@ type address struct {
 	Release string `json:"release"`
 	PID     int    `json:"pid"`
 	Addr    string `json:"addr"`
-	Knock   string `json:"knock"`
+	Secret  string `json:"knock"`
 	Answer  string `json:"answer"`
 }
 
-// knock is the first line to a keeper.
-type knock struct {
+// handshake is the first line to a keeper.
+type handshake struct {
 	Secret string
 	// Command asks for a way to the room, for a command that was run inside the seat.
 	Command bool
@@ -121,14 +121,14 @@ func dialKeeper(home config.Home, command bool) (_ *stream, release string, err 
 	if err := disk.ReadJSON(home.Path(addressFile), addressVersion, &at); err != nil {
 		return nil, "", err
 	}
-	conn, err := net.DialTimeout("tcp", at.Addr, knockWait)
+	conn, err := net.DialTimeout("tcp", at.Addr, handshakeWait)
 	if err != nil {
 		return nil, "", err
 	}
 	s := newStream(conn)
-	_ = s.SetDeadline(time.Now().Add(knockWait))
+	_ = s.SetDeadline(time.Now().Add(handshakeWait))
 	var answer string
-	if s.send(knock{at.Knock, command}) != nil || s.receive(&answer) != nil || answer != at.Answer {
+	if s.send(handshake{at.Secret, command}) != nil || s.receive(&answer) != nil || answer != at.Answer {
 		_ = s.Close()
 		return nil, "", errDropped
 	}

@@ -47,10 +47,10 @@ type Options struct {
 	SSH string
 	// OnDemand makes the host end once it has had no seat, pane or connection for a minute.
 	OnDemand bool
-	// Handover is set if the host follows another, whose seats it resumes. Setback is then
+	// Handover is set if the host follows another, whose seats it resumes. SuccessorErr is then
 	// why the host that was meant to follow did not start, if this is the old one again.
-	Handover *actions.Handover
-	Setback  error
+	Handover     *actions.Handover
+	SuccessorErr error
 	// Ready is called once the host serves.
 	Ready func(commands.Endpoints)
 }
@@ -157,8 +157,8 @@ func (h *host) open(options Options) (err error) {
 	h.serveWeb()
 	h.machines.Tools = h.mcp
 	if options.Handover != nil {
-		logFailure("start the new host", options.Setback)
-		h.svc.TakeOver(*options.Handover, options.Setback)
+		logFailure("start the new host", options.SuccessorErr)
+		h.svc.TakeOver(*options.Handover, options.SuccessorErr)
 	}
 	h.svc.Seats.RejoinFarSeats()
 	if err := h.serveGuests(options.SSH); err != nil {

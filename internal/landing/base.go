@@ -14,7 +14,7 @@ import (
 	"pullcept/internal/i18n"
 )
 
-// lockWait is how long a lock may be an editor's or a shell prompt's look at the repository.
+// lockWait is how long to wait for a lock of git's, which an editor or a shell prompt may hold briefly.
 const lockWait = 2 * time.Second
 
 var errBaseMoved = errors.New("the base has moved")

@@ -206,7 +206,7 @@ func (q *Queue) followSeats() {
 		before := tried
 		tried = map[seats.Place]string{}
 		for _, place := range q.behind.all() {
-			tried[place] = q.circumstances(place.Topic)
+			tried[place] = q.retryKey(place.Topic)
 			if tried[place] != before[place] {
 				q.catchUpWhenIdle(q.ctx, place.Topic, place.Account)
 			}
@@ -215,9 +215,9 @@ func (q *Queue) followSeats() {
 	})
 }
 
-// circumstances is a text that changes when a landing ends, and when a seat of the topic
+// retryKey is a text that changes when a landing ends, and when a seat of the topic
 // comes to rest or its worktree changes.
-func (q *Queue) circumstances(topicID string) string {
+func (q *Queue) retryKey(topicID string) string {
 	var text strings.Builder
 	fmt.Fprintln(&text, len(q.All()))
 	for _, s := range q.Seats.Statuses() {

@@ -114,7 +114,7 @@ func (q *Queue) catchUpFar(ctx context.Context, topic *room.Topic, account confi
 	return far.SendBase(ctx, q.farRequest(topic, account.ID), move)
 }
 
-// SendCommit lets a far seat merge a commit of the project's repository. Any other has it already.
+// SendCommit lets a far seat merge a commit of the project's repository. A local seat has it already.
 func (q *Queue) SendCommit(ctx context.Context, w Work, commit string) error {
 	if !w.isFar {
 		return nil
@@ -122,8 +122,8 @@ func (q *Queue) SendCommit(ctx context.Context, w Work, commit string) error {
 	return far.SendCommit(ctx, q.farRequest(w.topic, w.Account), commit)
 }
 
-// sendBaseToMend gives a far seat the base that its work has failed on.
-func (l *Landing) sendBaseToMend() {
+// sendBaseAfterFailure gives a far seat the base that its work has failed on, so that it can merge it.
+func (l *Landing) sendBaseAfterFailure() {
 	w := l.work
 	if err := far.SendBase(l.ctx, l.queue.farRequest(w.topic, w.Account), far.Move{}); err != nil {
 		slog.Warn("the base was not sent to a far seat", "account", w.Account, "error", err)
@@ -132,7 +132,7 @@ func (l *Landing) sendBaseToMend() {
 	l.record.Outcome.FarBase = far.BaseBranch(w.Base)
 }
 
-// noBranch is ErrNoWorktree in other words.
+// noBranch matches ErrNoWorktree, and has a message of its own.
 type noBranch struct{ error }
 
 func (e noBranch) Unwrap() error        { return e.error }

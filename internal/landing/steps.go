@@ -26,7 +26,7 @@ func (l *Landing) land(ctx context.Context) error {
 	for range maxAttempts {
 		err := l.attempt(ctx)
 		if f, _ := errors.AsType[failure](err); f.forSeat && l.work.isFar {
-			l.sendBaseToMend()
+			l.sendBaseAfterFailure()
 		}
 		if !errors.Is(err, errBaseMoved) {
 			return err

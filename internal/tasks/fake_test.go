@@ -192,7 +192,7 @@ func (h fakeHost) land(ctx context.Context, _ *room.Topic, id string) error {
 	return nil
 }
 
-func (h fakeHost) packUp(ctx context.Context, topic *room.Topic, from Party) (*handover, error) {
+func (h fakeHost) commitForHandover(ctx context.Context, topic *room.Topic, from Party) (*handover, error) {
 	work, err := h.work(ctx, topic, from.ID)
 	return &handover{From: from, Commit: work.Commit}, err
 }
@@ -207,8 +207,8 @@ func (h fakeHost) prepare(_ context.Context, _ *room.Topic, id string, _ []hando
 	return nil
 }
 
-func (fakeHost) relieve(context.Context, *room.Topic, handover, string) {}
-func (fakeHost) cancelResume(*room.Topic, string)                       {}
+func (fakeHost) resetHandedBranch(context.Context, *room.Topic, handover, string) {}
+func (fakeHost) cancelResume(*room.Topic, string)                                 {}
 
 func (w *team) add(by Actor, owner string, after ...int) int {
 	w.mu.Lock()

@@ -121,7 +121,7 @@ func (h realHost) has(ctx context.Context, topic *room.Topic, id, revision strin
 	return h.git(ctx, topic, id, "", "merge-base", "--is-ancestor", revision, "HEAD") == nil
 }
 
-func (h realHost) packUp(ctx context.Context, topic *room.Topic, from Party) (*handover, error) {
+func (h realHost) commitForHandover(ctx context.Context, topic *room.Topic, from Party) (*handover, error) {
 	work, err := h.work(ctx, topic, from.ID)
 	if err == nil && work.MidOperation { // a commit now would hold conflict markers, or only a part of the branch
 		return nil, work.Obstacle
@@ -182,14 +182,14 @@ func (h realHost) merge(ctx context.Context, topic *room.Topic, id string, work 
 	return err == nil
 }
 
-// relieve keeps half-done work from landing with its first owner's next task.
-func (h realHost) relieve(ctx context.Context, topic *room.Topic, handed handover, heir string) {
+// resetHandedBranch keeps half-done work from landing with its first owner's next task.
+func (h realHost) resetHandedBranch(ctx context.Context, topic *room.Topic, handed handover, newOwner string) {
 	id := handed.From.ID
 	work, err := h.work(ctx, topic, id)
 	untouched := err == nil && work.Commit == handed.Commit && work.Obstacle == nil && work.Branch != ""
 	o := h.owner(topic, id)
 	inUse := o.isLanding || o.isWorking() && o.ResetsAt.IsZero() // a turn under a limit changes no file
-	if untouched && !inUse && h.has(ctx, topic, heir, handed.Commit) {
+	if untouched && !inUse && h.has(ctx, topic, newOwner, handed.Commit) {
 		report(ctx, topic, h.git(ctx, topic, id, "", "reset", "--quiet", "--keep", "refs/heads/"+work.Base))
 	}
 }

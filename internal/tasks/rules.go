@@ -306,7 +306,7 @@ func (a *act) drop(t Task) error {
 }
 
 // done finishes a task, or puts it in review if its owner has work that has not landed,
-// which is then not nil. An admin's word on a task that is in review already finishes it.
+// which is then not nil. An admin can finish a task that is in review already.
 func (a *act) done(t Task, note string, unlanded *review) error {
 	if t.State == Done {
 		return nil

@@ -26,13 +26,13 @@ type host interface {
 	work(ctx context.Context, topic *room.Topic, id string) (landing.Work, error)
 	landsByItself(work landing.Work) bool
 	land(ctx context.Context, topic *room.Topic, id string) error
-	// packUp commits what a seat has left, and returns its unlanded work, or nil.
-	packUp(ctx context.Context, topic *room.Topic, from Party) (*handover, error)
+	// commitForHandover commits what a seat has left, and returns its unlanded work, or nil.
+	commitForHandover(ctx context.Context, topic *room.Topic, from Party) (*handover, error)
 	// prepare brings a branch up to the base and merges work into it. It returns what
 	// the seat has to know of that, or nil. inCall is set if the seat waits for our answer.
 	prepare(ctx context.Context, topic *room.Topic, id string, handed []handover, inCall bool) event.Phrase
-	// relieve takes work off the branch that it came from, if heir's has it now.
-	relieve(ctx context.Context, topic *room.Topic, work handover, heir string)
+	// resetHandedBranch takes work off the branch that it came from, if the new owner's has it now.
+	resetHandedBranch(ctx context.Context, topic *room.Topic, work handover, newOwner string)
 	cancelResume(topic *room.Topic, id string)
 }
 
@@ -211,7 +211,7 @@ func (s *Service) prepare(ctx context.Context, topic *room.Topic, id string, tas
 	advice := s.host.prepare(ctx, topic, id, handed, inCall)
 	for _, work := range handed {
 		if !s.hasBegunAny(topic, work.From.ID) {
-			s.host.relieve(ctx, topic, work, id)
+			s.host.resetHandedBranch(ctx, topic, work, id)
 		}
 	}
 	return advice
@@ -280,7 +280,7 @@ func (s *Service) move(ctx context.Context, topic *room.Topic, by Actor, tasks [
 			return err
 		})
 		if err == nil {
-			work, err = s.host.packUp(ctx, topic, from)
+			work, err = s.host.commitForHandover(ctx, topic, from)
 		}
 		if err != nil {
 			return err
@@ -338,8 +338,8 @@ func (s *Service) Finish(ctx context.Context, topic *room.Topic, by Actor, n int
 	return r, err
 }
 
-// reviewOf describes an owner's unlanded work, or returns nil if it has none. Only the
-// word of the owner or of an admin starts a landing.
+// reviewOf describes an owner's unlanded work, or returns nil if it has none. A landing
+// starts only if the owner or an admin finishes the task.
 func (s *Service) reviewOf(topic *room.Topic, by Actor, id string, work landing.Work) *review {
 	if !work.Pending() {
 		return nil

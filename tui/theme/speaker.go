@@ -23,10 +23,10 @@ func hueOf(name string, chosen *float64) float64 {
 }
 
 // Speaker returns the colour of a speaker's name: the hue that they chose, else
-// the one that the cast has for them, else one that goes by the name. hue may be nil.
+// the one that the legend has for them, else one that goes by the name. hue may be nil.
 func (t *Theme) Speaker(name string, hue *float64) uv.Style {
-	if f, ok := t.Cast.faces()[strings.ToLower(name)]; ok && hue == nil {
-		return t.dealt[f.colour]
+	if a, ok := t.Legend.appearances()[strings.ToLower(name)]; ok && hue == nil {
+		return t.speakerStyles[a.colour]
 	}
 	return t.ofHue(math.Floor(hueOf(name, hue)))
 }
@@ -68,7 +68,7 @@ func (t *Theme) ofHue(h float64) uv.Style {
 func (t *Theme) Badge(name, avatar string, hue *float64) Span {
 	mark, width := firstGrapheme(avatar)
 	if mark != avatar || width == 0 {
-		mark = t.Cast.mark(name)
+		mark = t.Legend.mark(name)
 	}
 	mark += strings.Repeat(" ", max(markWidth-Width(mark), 0))
 	style := Bold(t.Speaker(name, hue))

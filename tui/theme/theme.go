@@ -23,8 +23,8 @@ import (
 type Theme struct {
 	Dark    bool
 	Profile colorprofile.Profile
-	// Cast tells the speakers of the open topic apart. It is no part of [Theme.ID].
-	Cast *Cast
+	// Legend tells the speakers of the open topic apart. It is no part of [Theme.ID].
+	Legend *Legend
 
 	Text   uv.Style // ordinary text
 	Title  uv.Style // headings
@@ -53,7 +53,7 @@ type Theme struct {
 	Added, AddedWord     uv.Style
 	Removed, RemovedWord uv.Style
 
-	dealt [len(palette)]uv.Style // the colours of the cast
+	speakerStyles [len(palette)]uv.Style // the colours of the legend
 }
 
 // ID tells two looks apart, for caches of styled text.
@@ -70,7 +70,7 @@ func (t *Theme) ID() ID { return ID{t.Dark, t.Profile} }
 // reverse alone.
 func New(dark bool, profile colorprofile.Profile) *Theme {
 	t := &Theme{Dark: dark, Profile: profile}
-	t.dealt = t.ofPalette()
+	t.speakerStyles = t.ofPalette()
 	t.Title = uv.Style{Attrs: uv.AttrBold}
 	t.Muted = t.ink("#9399a8", "#5f6675", nil)
 	t.Faint = t.ink("#6b7282", "#8b919e", nil)

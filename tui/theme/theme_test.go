@@ -26,7 +26,7 @@ func TestEveryHueCanBeRead(t *testing.T) {
 	for dark, paper := range map[bool]color.Color{true: color.Gray{Y: 0x1e}, false: color.White} {
 		for profile, least := range map[colorprofile.Profile]float64{colorprofile.TrueColor: 4.5, colorprofile.ANSI256: 3} {
 			th := New(dark, profile)
-			inks := append([]uv.Style{th.Muted, th.Accent, th.Good, th.Warn, th.Bad}, th.dealt[:]...)
+			inks := append([]uv.Style{th.Muted, th.Accent, th.Good, th.Warn, th.Bad}, th.speakerStyles[:]...)
 			for hue := 0.0; hue < 360; hue += 5 {
 				inks = append(inks, th.Speaker("", &hue))
 			}

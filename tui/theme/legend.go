@@ -9,7 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// palette is the colours that speakers are dealt, in order. Hue alone does not part
+// palette is the colours that speakers are given, in order. Hue alone does not separate
 // them for a colour-blind reader, so they differ in lightness too, and the first four most.
 var palette = [...]struct {
 	hue               float64 // OKLCH degrees, roughly
@@ -33,92 +33,92 @@ type Member struct {
 	Hue  *float64
 }
 
-// Cast gives those of one room each a mark and a colour of their own. It never
+// Legend gives those of one room each a mark and a colour of their own. It never
 // changes once it is made, and nil is an empty one.
-type Cast struct {
-	all    faces
-	joined faces // of those who have been in the room, who keep theirs
+type Legend struct {
+	all    appearances
+	joined appearances // of those who have been in the room, who keep theirs
 }
 
-// face is how a speaker is told from the others.
-type face struct {
+// appearance is how a speaker is told from the others.
+type appearance struct {
 	mark   string
 	colour int // in palette
 }
 
-// faces are keyed by name in lower case.
-type faces map[string]face
+// appearances are keyed by name in lower case.
+type appearances map[string]appearance
 
-// With returns the cast once those present have joined, or c itself if nothing changes.
+// With returns the legend once those present have joined, or l itself if nothing changes.
 //
-// Faces are dealt in the order of the accounts, so that one looks the same in every
+// Appearances are assigned in the order of the accounts, so that one looks the same in every
 // topic and on every screen. Where accounts outnumber the colours, whoever joins
 // in a colour that the room already has takes another.
-func (c *Cast) With(accounts, present []Member) *Cast {
-	next := &Cast{all: faces{}, joined: faces{}}
-	if c != nil {
-		maps.Copy(next.all, c.joined)
-		maps.Copy(next.joined, c.joined)
+func (l *Legend) With(accounts, present []Member) *Legend {
+	next := &Legend{all: appearances{}, joined: appearances{}}
+	if l != nil {
+		maps.Copy(next.all, l.joined)
+		maps.Copy(next.joined, l.joined)
 	}
-	next.all.deal(accounts)
-	next.all.deal(present)
+	next.all.assign(accounts)
+	next.all.assign(present)
 	for _, m := range present {
 		key := strings.ToLower(m.Name)
 		if _, ok := next.joined[key]; ok {
 			continue
 		}
-		f, uses := next.all[key], next.joined.uses()
-		if m.Hue == nil && uses[f.colour] > slices.Min(uses) {
-			f.colour = leastUsed(uses)
+		a, uses := next.all[key], next.joined.uses()
+		if m.Hue == nil && uses[a.colour] > slices.Min(uses) {
+			a.colour = leastUsed(uses)
 		}
-		next.all[key], next.joined[key] = f, f
+		next.all[key], next.joined[key] = a, a
 	}
-	if c != nil && maps.Equal(c.all, next.all) && maps.Equal(c.joined, next.joined) {
-		return c
+	if l != nil && maps.Equal(l.all, next.all) && maps.Equal(l.joined, next.joined) {
+		return l
 	}
 	return next
 }
 
-// deal gives a face to each member who has none. A chosen hue uses up the colour
-// nearest to it, before any other is dealt.
-func (all faces) deal(members []Member) {
+// assign gives an appearance to each member who has none. A chosen hue uses up the colour
+// nearest to it, before any other is assigned.
+func (all appearances) assign(members []Member) {
 	uses, marks := all.uses(), all.marks()
-	var dealt []Member
+	var withoutHue []Member
 	for _, m := range members {
 		key := strings.ToLower(m.Name)
 		if _, ok := all[key]; ok {
 			continue
 		}
-		f := face{mark: freeMark(m.Name, marks)}
-		marks[strings.ToLower(f.mark)] = true
+		a := appearance{mark: freeMark(m.Name, marks)}
+		marks[strings.ToLower(a.mark)] = true
 		if m.Hue == nil {
-			dealt = append(dealt, m)
+			withoutHue = append(withoutHue, m)
 		} else {
-			f.colour = nearestColour(hueOf(m.Name, m.Hue))
-			uses[f.colour]++
+			a.colour = nearestColour(hueOf(m.Name, m.Hue))
+			uses[a.colour]++
 		}
-		all[key] = f
+		all[key] = a
 	}
-	for _, m := range dealt {
+	for _, m := range withoutHue {
 		key, colour := strings.ToLower(m.Name), leastUsed(uses)
-		all[key] = face{all[key].mark, colour}
+		all[key] = appearance{all[key].mark, colour}
 		uses[colour]++
 	}
 }
 
-// uses counts the faces in each colour.
-func (all faces) uses() []int {
+// uses counts the appearances in each colour.
+func (all appearances) uses() []int {
 	uses := make([]int, len(palette))
-	for _, f := range all {
-		uses[f.colour]++
+	for _, a := range all {
+		uses[a.colour]++
 	}
 	return uses
 }
 
-func (all faces) marks() map[string]bool {
+func (all appearances) marks() map[string]bool {
 	marks := map[string]bool{}
-	for _, f := range all {
-		marks[strings.ToLower(f.mark)] = true
+	for _, a := range all {
+		marks[strings.ToLower(a.mark)] = true
 	}
 	return marks
 }
@@ -139,17 +139,17 @@ func freeMark(name string, taken map[string]bool) string {
 	return marks[max(free, 0)]
 }
 
-func (c *Cast) faces() faces {
-	if c == nil {
+func (l *Legend) appearances() appearances {
+	if l == nil {
 		return nil
 	}
-	return c.all
+	return l.all
 }
 
-// mark returns a speaker's mark. One who is not in the cast gets one that no member has.
-func (c *Cast) mark(name string) string {
-	if f, ok := c.faces()[strings.ToLower(name)]; ok {
-		return f.mark
+// mark returns a speaker's mark. One who is not in the legend gets one that no member has.
+func (l *Legend) mark(name string) string {
+	if a, ok := l.appearances()[strings.ToLower(name)]; ok {
+		return a.mark
 	}
-	return freeMark(name, c.faces().marks())
+	return freeMark(name, l.appearances().marks())
 }

@@ -45,11 +45,11 @@ func members(names ...string) (all []Member) {
 }
 
 // checkApart fails unless each two of a room differ in mark, and in colour by least, in every terminal.
-func checkApart(t interface{ Errorf(string, ...any) }, cast *Cast, room []Member, least float64) {
+func checkApart(t interface{ Errorf(string, ...any) }, legend *Legend, room []Member, least float64) {
 	for _, profile := range []colorprofile.Profile{colorprofile.TrueColor, colorprofile.ANSI256, colorprofile.ANSI, colorprofile.ASCII} {
 		for _, dark := range []bool{true, false} {
 			th := New(dark, profile)
-			th.Cast = cast
+			th.Legend = legend
 			for i, one := range room {
 				for _, other := range room[:i] {
 					pair := fmt.Sprintf("%v, dark %v: %s and %s", profile, dark, one.Name, other.Name)
@@ -73,9 +73,9 @@ func checkApart(t interface{ Errorf(string, ...any) }, cast *Cast, room []Member
 
 func TestTheDefaultAccountsAreToldApart(t *testing.T) {
 	all := members("Aki", "Claude", "Codex", "Gemini", "Copilot", "opencode", "Qwen", "pi")
-	cast := new(Cast).With(all, all)
-	checkApart(t, cast, all[:4], 0.10)
-	checkApart(t, cast, all, 0.065)
+	legend := new(Legend).With(all, all)
+	checkApart(t, legend, all[:4], 0.10)
+	checkApart(t, legend, all, 0.065)
 }
 
 func TestWhoeverJoinsIsToldApartAndChangesNobody(t *testing.T) {
@@ -83,27 +83,27 @@ func TestWhoeverJoinsIsToldApartAndChangesNobody(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		everyone := members(rapid.SliceOfNDistinct(name, 1, 30, strings.ToLower).Draw(t, "names")...)
 		room := rapid.Permutation(everyone).Draw(t, "order of joining")[:min(len(everyone), len(palette))]
-		var cast *Cast
-		var first []face
+		var legend *Legend
+		var first []appearance
 		made := 0 // accounts are made as time goes on, and a guest has none
 		for i, m := range room {
 			made = rapid.IntRange(made, len(everyone)).Draw(t, "accounts")
-			cast = cast.With(everyone[:made], room[i:i+1])
-			first = append(first, cast.all[strings.ToLower(m.Name)])
+			legend = legend.With(everyone[:made], room[i:i+1])
+			first = append(first, legend.all[strings.ToLower(m.Name)])
 		}
 		for i, m := range room {
-			if now := cast.all[strings.ToLower(m.Name)]; now != first[i] {
+			if now := legend.all[strings.ToLower(m.Name)]; now != first[i] {
 				t.Fatalf("%s went from %v to %v", m.Name, first[i], now)
 			}
 		}
-		checkApart(t, cast, room, 0.065)
+		checkApart(t, legend, room, 0.065)
 	})
 }
 
 func TestAnAccountLooksTheSameWhoeverCameFirst(t *testing.T) {
 	all := members("Aki", "Claude", "Codex", "Copilot")
-	late := new(Cast).With(all, all[3:]).With(all, all[:2])
-	for name, want := range new(Cast).With(all, all).all {
+	late := new(Legend).With(all, all[3:]).With(all, all[:2])
+	for name, want := range new(Legend).With(all, all).all {
 		if late.all[name] != want {
 			t.Errorf("%s is %v, not %v", name, late.all[name], want)
 		}
@@ -113,7 +113,7 @@ func TestAnAccountLooksTheSameWhoeverCameFirst(t *testing.T) {
 func TestMarks(t *testing.T) {
 	all := members("Claude", "Codex", "Copilot", "Claude Birch", "worker-2", "X", "田中", "田村", "佐藤", "佐々木", "🦊")
 	th := New(true, colorprofile.TrueColor)
-	th.Cast = th.Cast.With(all, nil)
+	th.Legend = th.Legend.With(all, nil)
 	var got []string
 	for _, m := range append(all, Member{Name: "Cody"}) {
 		got = append(got, th.Badge(m.Name, "", nil).Text)
@@ -127,11 +127,11 @@ func TestAChosenLookStaysAndOthersAvoidIt(t *testing.T) {
 	blue := 250.0
 	all := []Member{{Name: "Aki"}, {Name: "Lin", Hue: &blue}}
 	th, alone := New(true, colorprofile.TrueColor), New(true, colorprofile.TrueColor)
-	th.Cast = th.Cast.With(all, all)
+	th.Legend = th.Legend.With(all, all)
 	if got := th.Badge("Lin", "🦊", &blue); got != alone.Badge("Lin", "🦊", &blue) || got.Text != " 🦊 " {
 		t.Errorf("got %+v", got)
 	}
-	if th.Cast.all["aki"].colour == nearestColour(blue) {
+	if th.Legend.all["aki"].colour == nearestColour(blue) {
 		t.Error("Aki is blue too")
 	}
 }
