@@ -112,12 +112,10 @@ func (e *Emulator) leaveMode(mode int) {
 		e.modes.mouse = 0
 	case modeSaveCursor:
 		e.restore(e.saved)
-	case modeAltScreenSaved:
-		if e.mainCur != nil {
+	case modeAltScreenOld, modeAltScreen, modeAltScreenSaved:
+		if mode == modeAltScreenSaved && e.mainCur != nil {
 			e.restore(*e.mainCur)
 		}
-		e.leaveAltScreen()
-	case modeAltScreenOld, modeAltScreen:
 		e.leaveAltScreen()
 	case modeSynchronized:
 		e.endUpdate()
@@ -135,11 +133,7 @@ func (e *Emulator) leaveAltScreen() {
 // show replaces the screen with lines, and empty rows after them.
 func (e *Emulator) show(lines []Line) {
 	for y := range e.rows {
-		var l Line
-		if y < len(lines) {
-			l = lines[y]
-		}
-		e.screen.setLine(y, l)
+		e.screen.setLine(y, lineAt(lines, y))
 	}
 }
 

@@ -1,6 +1,7 @@
 package vterm
 
 import (
+	"cmp"
 	"encoding/base64"
 	"image/color"
 	"strconv"
@@ -80,25 +81,16 @@ func unbase64(s string) string {
 	return string(text)
 }
 
-func parseStatus(report string) (s Status) {
+func parseStatus(report string) Status {
 	if len(report) > maxStatus {
-		return s
+		return Status{}
 	}
+	fields := map[string]string{}
 	for pair := range strings.SplitSeq(Printable(report), ":") {
-		switch key, value, _ := strings.Cut(pair, "="); key {
-		case "state":
-			s.State = value
-		case "kind":
-			s.Kind = value
-		case "id":
-			s.ID = value
-		case "app":
-			s.App = value
-		case "msg":
-			s.Message = Printable(unbase64(value))
-		}
+		key, value, _ := strings.Cut(pair, "=")
+		fields[key] = value
 	}
-	return s
+	return Status{State: fields["state"], Kind: fields["kind"], ID: fields["id"], App: fields["app"], Message: Printable(unbase64(fields["msg"]))}
 }
 
 // SetColors gives the default colours of the terminal that shows this one, by
@@ -107,12 +99,7 @@ func parseStatus(report string) (s Status) {
 func (e *Emulator) SetColors(foreground, background color.Color) {
 	e.change(func() {
 		wasDark := e.dark()
-		if foreground != nil {
-			e.foreground = foreground
-		}
-		if background != nil {
-			e.background = background
-		}
+		e.foreground, e.background = cmp.Or(foreground, e.foreground), cmp.Or(background, e.background)
 		if e.modes.colorScheme && e.dark() != wasDark {
 			e.reportColorScheme()
 		}

@@ -20,16 +20,13 @@ var programTypes = []string{".com", ".exe", ".bat", ".cmd"}
 
 // executable returns the program at path, whose ending may be left off.
 func executable(path string) (string, error) {
-	var candidates []string
+	endings := programTypes
 	if slices.Contains(programTypes, strings.ToLower(filepath.Ext(path))) {
-		candidates = append(candidates, path)
+		endings = append([]string{""}, programTypes...)
 	}
-	for _, ending := range programTypes {
-		candidates = append(candidates, path+ending)
-	}
-	for _, candidate := range candidates {
-		if info, err := os.Stat(candidate); err == nil && !info.IsDir() {
-			return candidate, nil
+	for _, ending := range endings {
+		if info, err := os.Stat(path + ending); err == nil && !info.IsDir() {
+			return path + ending, nil
 		}
 	}
 	if _, err := os.Stat(path); err == nil {

@@ -144,17 +144,18 @@ func (e *Emulator) allLines(scrollback bool) []Line {
 	return e.lines(s, first, int(s.Top-first)+s.Rows)
 }
 
-func (s Screen) line(y int) Line {
-	if y < 0 || y >= len(s.Lines) {
+// lineAt returns lines[y], or an empty line if there is none.
+func lineAt(lines []Line, y int) Line {
+	if y < 0 || y >= len(lines) {
 		return Line{}
 	}
-	return s.Lines[y]
+	return lines[y]
 }
 
 // Row returns the text of row y without trailing spaces, or "" if there is no
 // such row.
 func (s Screen) Row(y int) string {
-	return s.line(y).Text()
+	return lineAt(s.Lines, y).Text()
 }
 
 // String returns the text of all rows, with line breaks between them.
@@ -169,7 +170,7 @@ func (s Screen) String() string {
 // Cell returns the cell at x, y, which is empty outside the screen. To read a
 // whole row, [Line.Cells] is quicker.
 func (s Screen) Cell(x, y int) uv.Cell {
-	if c := s.line(y).Cells().At(x); c != nil {
+	if c := lineAt(s.Lines, y).Cells().At(x); c != nil {
 		return *c
 	}
 	return uv.EmptyCell
@@ -178,7 +179,7 @@ func (s Screen) Cell(x, y int) uv.Cell {
 // Draw fills area with the screen's top left, cut or padded to fit.
 func (s Screen) Draw(dst uv.Screen, area uv.Rectangle) {
 	for y := range area.Dy() {
-		s.line(y).Draw(dst, uv.Rect(area.Min.X, area.Min.Y+y, area.Dx(), 1))
+		lineAt(s.Lines, y).Draw(dst, uv.Rect(area.Min.X, area.Min.Y+y, area.Dx(), 1))
 	}
 }
 
@@ -186,7 +187,7 @@ func (s Screen) Draw(dst uv.Screen, area uv.Rectangle) {
 // rows that differ.
 func (s Screen) DrawChanged(dst uv.Screen, area uv.Rectangle, drawn Screen) {
 	for y := range area.Dy() {
-		if l := s.line(y); l.data != drawn.line(y).data {
+		if l := lineAt(s.Lines, y); l.data != lineAt(drawn.Lines, y).data {
 			l.Draw(dst, uv.Rect(area.Min.X, area.Min.Y+y, area.Dx(), 1))
 		}
 	}

@@ -72,10 +72,7 @@ func Profile(env []string) colorprofile.Profile {
 	if uv.Environ(env).Getenv("NO_COLOR") != "" {
 		return colorprofile.ASCII
 	}
-	if p := colorprofile.Env(env); p > colorprofile.NoTTY {
-		return p
-	}
-	return colorprofile.ASCII
+	return max(colorprofile.Env(env), colorprofile.ASCII)
 }
 
 // Title returns the sequence that names the window.
