@@ -56,16 +56,15 @@ func (m *Model) pasteOrDrop(text string) tea.Cmd {
 		return nil
 	}
 	d := m.draft
-	return m.wait(func() done {
+	return m.wait(func() func() {
 		files := m.session.Files().Dropped(text)
-		return func() tea.Cmd {
+		return func() {
 			if before := d.files; len(files) == 0 {
 				d.paste(text)
 			} else if m.attach(d, files...) {
 				d.drop = drop{text, before, d.version}
 				d.note = note{text: m.tr.T("Attached. %s pastes the path instead.", m.keys.Label(keys.Undo))}
 			}
-			return nil
 		}
 	})
 }
@@ -82,16 +81,15 @@ func (d *draft) undoDrop() bool {
 func (m *Model) attachImage() tea.Cmd {
 	d := m.draft
 	d.note = note{text: m.tr.T("Reading the clipboard…")}
-	return m.wait(func() done {
+	return m.wait(func() func() {
 		path, err := m.session.Files().ClipboardImage()
-		return func() tea.Cmd {
+		return func() {
 			d.note = note{}
 			if err != nil {
 				d.note = note{text: m.tr.Error(err), level: errorLevel}
 			} else {
 				m.attach(d, path)
 			}
-			return nil
 		}
 	})
 }
@@ -154,9 +152,9 @@ func (m *Model) choosePath() tea.Cmd {
 
 func (m *Model) list(p *popup, folder string) tea.Cmd {
 	base := m.dir
-	return m.wait(func() done {
+	return m.wait(func() func() {
 		files, err := m.session.Files().ListFolder(base, folder)
-		return func() tea.Cmd {
+		return func() {
 			items := make([]picker.Item, len(files))
 			for i, f := range files {
 				items[i] = picker.Item{Label: f.Name, Dim: strings.HasPrefix(f.Name, ".")}
@@ -171,7 +169,6 @@ func (m *Model) list(p *popup, folder string) tea.Cmd {
 				p.Empty = m.tr.Error(err)
 			}
 			p.SetItems(items)
-			return nil
 		}
 	})
 }

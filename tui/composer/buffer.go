@@ -1,6 +1,7 @@
 package composer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -172,12 +173,7 @@ func (b *buffer) closeTyped() bool {
 		return false
 	}
 	head, end := b.block(b.caret.row)
-	fences := 0
-	for _, l := range b.lines[head+1 : end] {
-		if strings.HasPrefix(l.text, ticks) {
-			fences++
-		}
-	}
+	fences := strings.Count("\n"+b.text(head+1, end, -1), "\n"+ticks)
 	if fences%2 == 0 {
 		return false
 	}
@@ -275,11 +271,7 @@ func (b *buffer) join(row int, e edit) {
 }
 
 // kill keeps erased text for yank.
-func (b *buffer) kill(text string) {
-	if text != "" {
-		b.killed = text
-	}
-}
+func (b *buffer) kill(text string) { b.killed = cmp.Or(text, b.killed) }
 
 // setLanguage names the language of the caret's block, which it opens if need be.
 func (b *buffer) setLanguage(word string) {

@@ -151,22 +151,19 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 
 // Do takes a bound key.
 func (m *Model) Do(action keys.Action) tea.Cmd {
-	switch action {
-	case keys.ReadUp:
-		return m.read(keys.PageUp, false)
-	case keys.ReadDown:
-		return m.read(keys.PageDown, false)
-	case keys.ReadSelect:
-		return m.read("", true)
-	case keys.ReadSearch:
-		return m.read(keys.SearchTopic, true)
+	if request, ok := reads[action]; ok {
+		m.request = request
+		return nil
 	}
 	return m.input(func() tea.Cmd { return m.act(action) })
 }
 
-func (m *Model) read(action keys.Action, focus bool) tea.Cmd {
-	m.request = ReadMsg{action, focus}
-	return nil
+// reads are the actions that are passed on to the transcript.
+var reads = map[keys.Action]ReadMsg{
+	keys.ReadUp:     {Action: keys.PageUp},
+	keys.ReadDown:   {Action: keys.PageDown},
+	keys.ReadSelect: {Focus: true},
+	keys.ReadSearch: {Action: keys.SearchTopic, Focus: true},
 }
 
 // input runs one input in its turn, and then what follows from any change.
@@ -186,13 +183,14 @@ func (m *Model) input(apply func() tea.Cmd) tea.Cmd {
 	return tea.Batch(cmd, m.saveSoon(m.draft))
 }
 
-// wait runs work as a command, and holds input back until its result is in.
-func (m *Model) wait(work func() done) tea.Cmd {
+// wait runs work as a command, and holds input back until its result is applied.
+func (m *Model) wait(work func() (applyResult func())) tea.Cmd {
 	m.waits++
 	return func() tea.Msg {
-		result := work()
+		applyResult := work()
 		return done(func() tea.Cmd {
-			cmds := []tea.Cmd{result(), m.saveSoon(m.draft)}
+			applyResult()
+			cmds := []tea.Cmd{m.saveSoon(m.draft)}
 			held := m.held
 			m.waits, m.held = m.waits-1, nil
 			for _, apply := range held {
@@ -269,10 +267,10 @@ func (m *Model) act(action keys.Action) tea.Cmd {
 	case keys.ChooseLanguage:
 		m.chooseLanguage()
 	case keys.OpenEditor:
-		return m.openEditor()
+		m.openEditor()
 	case keys.DraftEnd:
 		m.toEnd()
-		return m.read(keys.LastPost, false)
+		m.request = ReadMsg{Action: keys.LastPost}
 	case keys.Undo:
 		if !m.undoDrop() {
 			m.undo()
@@ -328,7 +326,7 @@ func (m *Model) upOrDown(up bool, goalColumn int) {
 	m.vertical(up, m.goalColumn)
 }
 
-func (m *Model) openEditor() tea.Cmd {
+func (m *Model) openEditor() {
 	d := m.draft
 	m.request = EditMsg{Text: d.markdown(), Done: func(text string) tea.Msg {
 		return done(func() tea.Cmd {
@@ -336,5 +334,4 @@ func (m *Model) openEditor() tea.Cmd {
 			return m.saveSoon(d)
 		})
 	}}
-	return nil
 }

@@ -127,9 +127,9 @@ func (m *Model) load(d *draft) tea.Cmd {
 		d.sentSince = d.topic.End()
 	}
 	topic, version, current := d.topic, d.version, d.saved == d.version && len(d.outbox) == 0
-	return m.wait(func() done {
+	return m.wait(func() func() {
 		saved, written, err := d.draftFile.read(m.session, idOf(topic))
-		return func() tea.Cmd {
+		return func() {
 			switch {
 			case err != nil:
 				d.note = note{text: m.tr.Error(err), level: errorLevel}
@@ -141,7 +141,6 @@ func (m *Model) load(d *draft) tea.Cmd {
 					d.saved = d.version
 				}
 			}
-			return nil
 		}
 	})
 }

@@ -127,9 +127,8 @@ func (l *layout) seek(s scroll.Position, x int) {
 	l.moveTo(textPos{s.Item, col})
 }
 
-// vertical moves the caret one row up or down, towards column x, and reports
-// whether there was such a row.
-func (l *layout) vertical(up bool, x int) bool {
+// vertical moves the caret one row up or down, towards column x, if there is such a row.
+func (l *layout) vertical(up bool, x int) {
 	s, _ := l.caretViewRow()
 	switch {
 	case up && s.Row > 0:
@@ -141,10 +140,9 @@ func (l *layout) vertical(up bool, x int) bool {
 	case !up && l.lineDown():
 		s = scroll.Position{Item: l.caret.row}
 	default:
-		return false
+		return
 	}
 	l.seek(s, x)
-	return true
 }
 
 // scroll moves the view as little as keeps the caret in it and the view full.

@@ -20,9 +20,9 @@ func (m *Model) readSent() tea.Cmd {
 	d, origin := m.draft, room.PersonOrigin(m.session.Account().ID)
 	topic, end := d.topic, d.sentSince
 	d.sentSince = 0
-	return m.wait(func() done {
+	return m.wait(func() func() {
 		posts, _ := topic.Before(end, recallWindow) // the transcript reports a log that cannot be read
-		return func() tea.Cmd {
+		return func() {
 			var sent []string
 			for _, p := range posts {
 				if p.Origin == origin && !p.Notice() {
@@ -34,7 +34,6 @@ func (m *Model) readSent() tea.Cmd {
 			}
 			d.sent = sent
 			d.recall(true)
-			return nil
 		}
 	})
 }
@@ -57,18 +56,14 @@ func (d *draft) recall(older bool) bool {
 		return false
 	}
 	switch {
-	case older && at > 0:
-		at--
-		d.set(d.sent[at])
-	case !older && at+1 < len(d.sent):
-		at++
-		d.set(d.sent[at])
 	case !older:
-		at = len(d.sent)
-		d.set("")
+		at = min(at+1, len(d.sent))
+	case at > 0:
+		at--
 	default:
 		return false
 	}
+	d.set(append(slices.Clip(d.sent), "")[at]) // past the newest, the composer is empty
 	d.recalled.index, d.recalled.version = at, d.version
 	return true
 }
