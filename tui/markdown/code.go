@@ -19,10 +19,10 @@ type Code struct {
 // Codes returns the code blocks of a post, in order.
 func Codes(source string) []Code {
 	var all []Code
-	bytes, languages := terminated(source), new(detector)
-	_ = ast.Walk(parse(bytes), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+	l := layout{source: terminated(source), detected: new(0)}
+	_ = ast.Walk(parse(l.source), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if block, ok := n.(*ast.CodeBlock); ok && entering {
-			all = append(all, codeOf(block, bytes, languages))
+			all = append(all, l.codeOf(block))
 		}
 		return ast.WalkContinue, nil
 	})
@@ -33,27 +33,17 @@ func Codes(source string) []Code {
 // that takes about a millisecond for each KiB.
 const maxDetected = 4 * syntax.SampleBytes
 
-// detector guesses the languages of one post's blocks, until it has read maxDetected.
-type detector struct{ read int }
-
-func (d *detector) detect(code string) string {
-	if d.read >= maxDetected {
-		return ""
-	}
-	d.read += min(len(code), syntax.SampleBytes)
-	return syntax.Detect(code)
-}
-
-func codeOf(n *ast.CodeBlock, source []byte, languages *detector) Code {
-	code := Code{Text: n.Value.Str(source)}
-	if info := n.Info.Str(source); syntax.IsWord(info) {
+func (l layout) codeOf(n *ast.CodeBlock) Code {
+	code := Code{Text: n.Value.Str(l.source)}
+	if info := n.Info.Str(l.source); syntax.IsWord(info) {
 		code.Lang = info
 	} else if info != "" {
 		code.Text = info + "\n" + code.Text
 	}
 	code.Text = strings.TrimSuffix(code.Text, "\n")
-	if code.Lang == "" {
-		code.Lang = languages.detect(code.Text)
+	if code.Lang == "" && *l.detected < maxDetected {
+		*l.detected += min(len(code.Text), syntax.SampleBytes)
+		code.Lang = syntax.Detect(code.Text)
 	}
 	return code
 }

@@ -66,7 +66,7 @@ func New(t *theme.Theme) *Renderer { return &Renderer{t, syntax.New(t)} }
 // Render lays source out in rows of at most width cells. Where one of the
 // names follows an @, it is marked as a mention.
 func (r *Renderer) Render(source string, width int, names []string) []Row {
-	l := layout{Renderer: r, source: terminated(source), names: names, detector: new(detector)}
+	l := layout{Renderer: r, source: terminated(source), names: names, detected: new(0)}
 	return l.children(parse(l.source), max(width, 2))
 }
 
@@ -89,7 +89,7 @@ type layout struct {
 	*Renderer
 	source   []byte
 	names    []string
-	detector *detector
+	detected *int // the bytes searched so far for signs of a language
 }
 
 func (l layout) children(parent ast.Node, width int) []Row {
@@ -117,7 +117,7 @@ func (l layout) block(node ast.Node, width int) []Row {
 	case *ast.ThematicBreak:
 		return Plain(theme.Line{{Text: strings.Repeat("─", width), Style: t.Faint}})
 	case *ast.CodeBlock:
-		return l.codeRows(codeOf(n, l.source, l.detector), width)
+		return l.codeRows(l.codeOf(n), width)
 	case *ast.Blockquote:
 		bar := theme.Span{Text: "▎ ", Style: t.Muted}
 		return l.indented(n, width, bar, bar)

@@ -44,6 +44,7 @@ func (e *entry) sameSpeaker(o *entry) bool {
 type block struct {
 	*entry
 	folded  []*entry // the notices that a fold stands for, entry being the first
+	end     room.Pos // of its last post
 	minRows int
 
 	day      bool // it is the first of a day
@@ -53,13 +54,6 @@ type block struct {
 	// when the reply could be taken for an answer to another.
 	seen      *entry
 	ambiguous bool
-}
-
-func (b *block) end() room.Pos {
-	if len(b.folded) > 0 {
-		return b.folded[len(b.folded)-1].Pos
-	}
-	return b.Pos
 }
 
 // arrange makes the blocks of the entries.
@@ -74,7 +68,7 @@ func (m *Model) arrange() {
 	me, marked, day := m.session.Account().ID, m.divider == none || m.divider < m.from, time.Time{}
 	for i := 0; i < len(m.entries); i++ {
 		e := m.entries[i]
-		b := block{entry: e, minRows: minRows(e.Post)}
+		b := block{entry: e, end: e.Pos, minRows: minRows(e.Post)}
 		if !e.when.IsZero() {
 			b.day, day = !sameDay(day, e.when), e.when
 		}
@@ -85,7 +79,7 @@ func (m *Model) arrange() {
 			b.grouped = continues(m.entries[i-1], e)
 		}
 		if run := m.foldAt(i); run > 0 {
-			b.folded, b.minRows = m.entries[i:i+run], 1
+			b.folded, b.end, b.minRows = m.entries[i:i+run], m.entries[i+run-1].Pos, 1
 			i += run - 1
 		} else if !e.Notice() {
 			b.seen, b.ambiguous = m.seenBy(i)

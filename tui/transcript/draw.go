@@ -67,7 +67,7 @@ func (m *Model) drawPosts(scr uv.Screen, area uv.Rectangle) {
 			m.drawRow(scr, uv.Rect(area.Min.X, y, area.Dx(), 1), b, rows, row)
 			m.rowsAt = append(m.rowsAt, b.Start)
 			if row >= len(rows.head) {
-				m.seen = max(m.seen, b.end())
+				m.seen = max(m.seen, b.end)
 			}
 		}
 		top.Row = 0

@@ -70,14 +70,10 @@ func quote(p room.Post) string {
 		lines = append(lines[:min(len(lines), maxQuote)], "…")
 	}
 	text = "**" + room.OneLine(p.Speaker) + "**\n" + strings.Join(lines, "\n")
-	var out strings.Builder
-	at := 0
-	for _, mention := range markdown.Mentions(text, p.To) {
-		out.WriteString(text[at:mention[0]])
-		out.WriteString(strings.TrimLeft(text[mention[0]:mention[1]], "@＠"))
-		at = mention[1]
-	}
-	return "> " + strings.ReplaceAll(out.String()+text[at:], "\n", "\n> ") + "\n\n"
+	text = theme.Line{{Text: text}}.Restyle(markdown.Mentions(text, p.To), func(s *theme.Span) {
+		s.Text = strings.TrimLeft(s.Text, "@＠")
+	}).String()
+	return "> " + strings.ReplaceAll(text, "\n", "\n> ") + "\n\n"
 }
 
 // toggle unfolds a fold or a long post, or folds it again.

@@ -23,12 +23,6 @@ const (
 	leadBytes = 24
 )
 
-// hit is where a search found its text.
-type hit struct {
-	topic string
-	start room.Pos
-}
-
 // search is the open search, or what is left of the last one.
 type search struct {
 	picker      *picker.Model
@@ -38,9 +32,9 @@ type search struct {
 	cancel      context.CancelFunc
 
 	query   textmatch.Query // lights the text up; nil when there is none
-	hits    []hit
+	hits    []room.Hit
 	current int
-	waiting *hit // in a topic that the screen was asked to open
+	waiting *room.Hit // in a topic that the screen was asked to open
 }
 
 func (s *search) close() {
@@ -125,14 +119,13 @@ func find(ctx context.Context, session *actions.Session, topic *room.Topic, all 
 
 func (m *Model) list(found []room.Hit, err error) tea.Cmd {
 	s := &m.search
-	s.running, s.hits, s.picker.Empty = false, make([]hit, len(found)), m.tr.T("No post has this text")
+	s.running, s.hits, s.picker.Empty = false, found, m.tr.T("No post has this text")
 	if err != nil {
 		s.picker.Empty = m.tr.Error(err)
 	}
 	items := make([]picker.Item, len(found))
 	for i, h := range found {
 		p := h.Post
-		s.hits[i] = hit{h.Topic.ID, p.Start}
 		items[i] = picker.Item{
 			Label: p.Content, Value: strconv.Itoa(i), Detail: hitTime(m.reader().In(p.Time())),
 			Icon: theme.Span{Text: theme.Truncate(p.Speaker, 12), Style: theme.Bold(m.theme.Speaker(p.Speaker, p.Hue))},
@@ -186,12 +179,12 @@ func (m *Model) nextHit(by int) tea.Cmd {
 	}
 	s.current += by
 	h := s.hits[s.current]
-	if m.topic == nil || h.topic != m.topic.ID() {
+	if m.topic == nil || h.Topic.ID != m.topic.ID() {
 		s.waiting = &h
-		return m.setRequest(JumpMsg{h.topic})
+		return m.setRequest(JumpMsg{h.Topic.ID})
 	}
 	m.note = m.tr.T("hit %d of %d · %s older · %s newer", s.current+1, len(s.hits), m.keys.Label(keys.OlderHit), m.keys.Label(keys.NewerHit))
-	m.goTo(h.start)
+	m.goTo(h.Post.Start)
 	return nil
 }
 

@@ -92,9 +92,9 @@ func (m *Model) Open(topic *room.Topic) tea.Cmd {
 	if topic != m.topic {
 		m.window, m.codes, m.note = newWindow(topic), nil, ""
 	}
-	if hit := m.search.waiting; hit != nil && topic != nil && hit.topic == topic.ID() {
+	if hit := m.search.waiting; hit != nil && topic != nil && hit.Topic.ID == topic.ID() {
 		m.search.waiting = nil
-		m.goTo(hit.start)
+		m.goTo(hit.Post.Start)
 	} else {
 		m.search.forget()
 	}
