@@ -101,13 +101,12 @@ func (m *menu) choose(i int) (bool, tea.Cmd) {
 
 func (m *menu) Draw(scr uv.Screen, bounds uv.Rectangle) (uv.Position, bool) {
 	const frame, mostText = 4, 56
-	l, keyWidth, inner := m.look, 0, max(theme.Width(m.title)+4, min(theme.Width(m.text), mostText))
+	l, keyWidth, labelWidth := m.look, 0, 0
 	for _, item := range m.items {
 		keyWidth = max(keyWidth, theme.Width(keys.Label(item.Key)))
+		labelWidth = max(labelWidth, theme.Width(item.Label))
 	}
-	for _, item := range m.items {
-		inner = max(inner, keyWidth+4+theme.Width(item.Label))
-	}
+	inner := max(theme.Width(m.title)+4, min(theme.Width(m.text), mostText), keyWidth+4+labelWidth)
 	inner = max(min(inner, bounds.Dx()-frame), 1)
 	list := m.itemLines(keyWidth, inner)
 	text := m.textLines(inner, max(bounds.Dy()-2-len(list), 2))

@@ -26,10 +26,11 @@ type accountForm struct {
 	// apply has, for each field, what an edit of it does to a draft.
 	apply map[*row]func(d *actions.AccountDraft, text string) error
 
-	kind, avatar *row
-	secrets      config.Env // what the masked lines stand for
-	style        *actions.CharacterEdit
-	styleFor     string // the character, kind and folder that style was opened for
+	kind, avatar, variables *row
+
+	secrets  config.Env // what the masked lines stand for
+	style    *actions.CharacterEdit
+	styleFor string // the character, kind and folder that style was opened for
 
 	// What refresh last found. refreshes counts its calls, so that a late result is dropped.
 	refreshes int
@@ -40,41 +41,38 @@ type accountForm struct {
 
 // NewAccount is the form for a new account.
 func NewAccount(env Env) *Form {
-	f := newForm(env)
 	if _, err := env.Session.Settings(); err != nil {
-		return f.errorPage(env.Tr.T("New account"), err)
+		return newForm(env).errorPage(env.Tr.T("New account"), err)
 	}
-	return newAccountForm(f, env.Tr.T("New account"), actions.AccountDraft{}).Form
+	return newAccountForm(env, env.Tr.T("New account"), actions.AccountDraft{}).Form
 }
 
 // Account is the form for the account with this id. People who may not manage
 // accounts get their own, with only the name, colour and emoji.
 func Account(env Env, id string) *Form {
-	f := newForm(env)
 	d, err := env.Session.Accounts().DraftOf(id)
 	if err != nil {
-		return f.errorPage(env.Tr.T("Account"), err)
+		return newForm(env).errorPage(env.Tr.T("Account"), err)
 	}
-	return newAccountForm(f, env.Tr.T("Account: %s", d.Name), d).Form
+	return newAccountForm(env, env.Tr.T("Account: %s", d.Name), d).Form
 }
 
 // CopyAccount is the form for a new account that starts as a copy of the one with this id.
 func CopyAccount(env Env, id string) *Form {
-	f := newForm(env)
 	d, err := env.Session.Accounts().CopyOf(id)
 	if err != nil {
-		return f.errorPage(env.Tr.T("New account"), err)
+		return newForm(env).errorPage(env.Tr.T("New account"), err)
 	}
-	return newAccountForm(f, env.Tr.T("New account"), d).Form
+	return newAccountForm(env, env.Tr.T("New account"), d).Form
 }
 
 // DeleteAccount asks whether to delete the account with this id.
 func DeleteAccount(env Env, id string) *Form {
-	f := newForm(env)
 	d, err := env.Session.Accounts().DraftOf(id)
 	if err != nil {
-		return f.errorPage(env.Tr.T("Account"), err)
+		return newForm(env).errorPage(env.Tr.T("Account"), err)
 	}
+	f := newForm(env)
 	f.askToDelete(d.Account)
 	return f
 }
@@ -97,18 +95,13 @@ func (f *Form) askToDelete(a config.Account) tea.Cmd {
 	})
 }
 
-func newAccountForm(f *Form, title string, d actions.AccountDraft) *accountForm {
-	a := &accountForm{Form: f, original: d, secrets: d.Env, apply: map[*row]func(*actions.AccountDraft, string) error{}}
-	session, tr := f.env.Session, f.env.Tr
+func newAccountForm(env Env, title string, d actions.AccountDraft) *accountForm {
+	a := &accountForm{Form: newForm(env), original: d, secrets: d.Env, apply: map[*row]func(*actions.AccountDraft, string) error{}}
+	session, tr := env.Session, env.Tr
 	state := &row{label: tr.T("State"), shown: a.isServer, text: a.stateLines}
 	a.main = &page{title: title, onChange: a.refresh, rows: slices.Concat([]*row{state}, a.identityRows(), a.launchRows(), a.seatRows())}
 	a.main.rows = append(a.main.rows, &row{label: tr.T("Launch line"), text: a.previewLines, shown: a.launches})
-	a.main.back = func() tea.Cmd {
-		if a.style != nil || !maps.Equal(a.secrets, a.original.Env) || slices.ContainsFunc(a.main.rows, (*row).edited) {
-			return a.askToDiscard()
-		}
-		return a.pop()
-	}
+	a.main.unsaved = func() bool { return a.style != nil || !maps.Equal(a.secrets, a.original.Env) }
 	a.main.buttons = []*row{
 		button(tr.T("Save"), a.review),
 		{label: tr.T("Edit character"), press: a.editCharacter, shown: a.hasCharacter},
@@ -119,8 +112,8 @@ func newAccountForm(f *Form, title string, d actions.AccountDraft) *accountForm 
 			return d.ID != "" && d.ID != session.Account().ID
 		}},
 	}
-	f.start = func() tea.Cmd { return tea.Batch(a.refresh(), a.followServer()) }
-	f.push(a.main)
+	a.start = func() tea.Cmd { return tea.Batch(a.refresh(), a.followServer()) }
+	a.push(a.main)
 	return a
 }
 
@@ -128,9 +121,7 @@ func newAccountForm(f *Form, title string, d actions.AccountDraft) *accountForm 
 // cannot show, such as an option with a line break, survives untouched.
 func (a *accountForm) draft() (actions.AccountDraft, error) {
 	d := a.original
-	if a.kind.visible() {
-		d.Kind = a.kind.field.value()
-	}
+	d.Kind = a.kindNow()
 	if d.Kind == presetKind {
 		d.Account = actions.ServerPreset()
 	}
@@ -151,17 +142,13 @@ func (a *accountForm) draft() (actions.AccountDraft, error) {
 			}
 		}
 	}
-	if r := a.row("env"); r.visible() && !r.edited() {
+	if a.variables.visible() && !a.variables.edited() {
 		d.Env = a.secrets // its lines read the same after a value was replaced
 	}
 	if a.styleFor == styleKey(d.Account) {
 		d.Style = a.style
 	}
 	return d, first
-}
-
-func (a *accountForm) row(key string) *row {
-	return a.main.rows[slices.IndexFunc(a.main.rows, func(r *row) bool { return r.key == key })]
 }
 
 // pictureFile is the path in the avatar's field, if it holds one.

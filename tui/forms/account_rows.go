@@ -152,6 +152,11 @@ func (a *accountForm) launchRows() []*row {
 		}
 		return env.Masked()
 	}
+	a.variables = a.add(fieldRow("env", tr.T("Environment"), tr.T("NAME=value lines, stored encrypted. A masked line keeps its value."), variables), a.launches,
+		func(d *draft, text string) (err error) {
+			d.Env, err = config.ParseMaskedEnv(text, a.secrets)
+			return err
+		})
 	via := newTextLine(a.original.Via)
 	isFar := func() bool { return unquote(via.value()) != "" }
 	path := func(text string) string {
@@ -176,11 +181,7 @@ func (a *accountForm) launchRows() []*row {
 				return nil
 			}),
 		a.words("args", tr.T("Options"), tr.T("Separated by spaces. Put quotes round one that has spaces in it."), a.hasCommand, func(d *draft) *[]string { return &d.Args }),
-		a.add(fieldRow("env", tr.T("Environment"), tr.T("NAME=value lines, stored encrypted. A masked line keeps its value."), variables), a.launches,
-			func(d *draft, text string) (err error) {
-				d.Env, err = config.ParseMaskedEnv(text, a.secrets)
-				return err
-			}),
+		a.variables,
 		a.bind(fieldRow("via", tr.T("Machine"), tr.T("A command that reaches another machine, such as ssh box. Empty is this one."), via), a.isSeat,
 			func(d *draft) *string { return &d.Via }),
 	}

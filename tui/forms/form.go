@@ -66,6 +66,7 @@ type page struct {
 	// back replaces going to the page below. onChange is called when a field is left
 	// or a choice is turned.
 	back, onChange func() tea.Cmd
+	unsaved        func() bool // if set, reports changes that the fields do not show
 
 	focus   *row
 	problem string
@@ -169,13 +170,12 @@ func (f *Form) await(job func() error, then func() tea.Cmd) tea.Cmd {
 	return f.inBackground(func() func() tea.Cmd {
 		err := job()
 		return func() tea.Cmd {
-			f.busy = false
+			ahead := f.typedAhead
+			f.busy, f.typedAhead = false, nil
 			if err != nil {
-				f.typedAhead = nil
 				return f.fail(err)
 			}
-			cmds, ahead := []tea.Cmd{then()}, f.typedAhead
-			f.typedAhead = nil
+			cmds := []tea.Cmd{then()}
 			for _, input := range ahead {
 				cmds = append(cmds, f.input(input))
 			}
@@ -248,16 +248,12 @@ func (f *Form) back() tea.Cmd {
 	if p.back != nil {
 		return p.back()
 	}
-	if !slices.ContainsFunc(p.rows, (*row).edited) {
+	if !slices.ContainsFunc(p.rows, (*row).edited) && (p.unsaved == nil || !p.unsaved()) {
 		return f.pop()
 	}
-	return f.askToDiscard()
-}
-
-func (f *Form) askToDiscard() tea.Cmd {
 	tr := f.env.Tr
 	return f.push(&page{
-		title: f.page().title, rows: []*row{f.textRow(tr.T("Discard your changes?"))},
+		title: p.title, rows: []*row{f.textRow(tr.T("Discard your changes?"))},
 		buttons: []*row{button(tr.T("Keep editing"), f.pop), button(tr.T("Discard"), func() tea.Cmd {
 			f.pop()
 			return f.pop()

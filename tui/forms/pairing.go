@@ -27,7 +27,7 @@ func (a *accountForm) pairButton() *row {
 // showPairing shows a code for each topic in which the account has a running seat.
 func (a *accountForm) showPairing() tea.Cmd {
 	tr, phone := a.env.Tr, a.env.Session.Phone()
-	var lines []string
+	var rows []*row
 	return a.await(func() error {
 		for _, seat := range phone.RunningSeats(a.original.ID) {
 			pairing, err := phone.Pair(a.ctx, seat)
@@ -35,15 +35,11 @@ func (a *accountForm) showPairing() tea.Cmd {
 				return err
 			}
 			title := cmp.Or(seat.Topic().Info().Title, seat.Topic().ID())
-			lines = append(lines, room.OneLine(title+": "+pairing.Code),
-				tr.T("Enter this code in the ChatGPT app before %s.", a.env.reader().Time(pairing.Expires)))
+			rows = append(rows, a.textRow(room.OneLine(title+": "+pairing.Code)),
+				a.textRow(tr.T("Enter this code in the ChatGPT app before %s.", a.env.reader().Time(pairing.Expires))))
 		}
 		return nil
 	}, func() tea.Cmd {
-		var rows []*row
-		for _, line := range lines {
-			rows = append(rows, a.textRow(line))
-		}
 		return a.push(&page{title: tr.T("Pairing code"), rows: rows, buttons: []*row{button(tr.T("Back"), a.pop)}})
 	})
 }
