@@ -17,7 +17,7 @@ import (
 // describe finds the program, the folder and the environment of a launch.
 func (l *launcher) describe() error {
 	m := l.manager
-	own, err := m.options.Config.Environ(l.account)
+	own, err := m.options.Config.Reveal(l.account.Env)
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (m *Manager) PreviewIn(account config.Account, env []string) ([]string, err
 		via, err := config.SplitArgs(account.Via)
 		return append(via, "pullcept", "far"), err
 	}
-	own, _ := m.options.Config.Environ(account) // the launch is what reports a value that will not open
+	own, _ := m.options.Config.Reveal(account.Env) // the launch is what reports a value that will not open
 	launch, kind, err := m.describe(account, env, own, cmp.Or(account.Dir, account.Project))
 	if err != nil {
 		return nil, err

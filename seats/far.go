@@ -142,7 +142,7 @@ func (m *Manager) EndFarSeats() {
 func (l *launcher) startFar() error {
 	m := l.manager
 	kind, known := m.Kind(l.account.Kind)
-	own, err := m.options.Config.Environ(l.account)
+	own, err := m.options.Config.Reveal(l.account.Env)
 	switch {
 	case err != nil:
 		return err

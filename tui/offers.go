@@ -129,7 +129,7 @@ func (o *offers) seat(account config.Account) tea.Cmd {
 	if i := slices.IndexFunc(accounts, func(a config.Account) bool { return a.Kind == account.Kind && a.Project == "" }); i >= 0 {
 		return o.seats.start(accounts[i].ID)
 	}
-	account, err := o.Session.Accounts().Add(account)
+	account, err := o.Session.Accounts().Save(actions.AccountDraft{Account: account})
 	if err != nil {
 		return o.Fail(err)
 	}

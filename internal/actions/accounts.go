@@ -217,11 +217,6 @@ func (s Accounts) checkKindFits(a, was config.Account) error {
 	return nil
 }
 
-// Add saves a new account that has no picture or character file.
-func (s Accounts) Add(a config.Account) (config.Account, error) {
-	return s.Save(AccountDraft{Account: a})
-}
-
 // Save stores a draft, unless the account has changed since the draft was
 // made. A running seat keeps its launch line until it is next started; a server
 // whose entry changed is restarted.
@@ -243,7 +238,7 @@ func (s Accounts) Save(d AccountDraft) (config.Account, error) {
 		return a, err
 	}
 	if d.Style != nil {
-		if err := d.Style.save(); err != nil {
+		if err := d.Style.styles.Save(d.Style.Was, d.Style.Text); err != nil {
 			return a, err
 		}
 	}

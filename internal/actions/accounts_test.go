@@ -27,7 +27,7 @@ func accountsService(t *testing.T) *Service {
 
 func TestAMemberEditsOnlyTheirOwnNameAndColour(t *testing.T) {
 	svc := accountsService(t)
-	mia, err := svc.Owner().Accounts().Add(config.Account{Name: "Mia", Kind: config.KindPerson})
+	mia, err := svc.Owner().Accounts().Save(AccountDraft{Account: config.Account{Name: "Mia", Kind: config.KindPerson}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,7 +43,7 @@ func TestAMemberEditsOnlyTheirOwnNameAndColour(t *testing.T) {
 	if err := edit(member, mia.ID, func(d *AccountDraft) { d.Name, d.Hue, d.Avatar = "Mia K", new(20.0), "🦊" }); err != nil || member.Account().Name != "Mia K" {
 		t.Errorf("her own profile: %v", err)
 	}
-	_, add := member.Accounts().Add(mia)
+	_, add := member.Accounts().Save(AccountDraft{Account: mia})
 	_, preview := member.Accounts().Preview(config.Account{Kind: config.KindMCP})
 	_, character := member.Accounts().OpenCharacter(mia)
 	_, picture := member.Files().ReadPicture("x")

@@ -20,8 +20,6 @@ type CharacterEdit struct {
 	styles config.Styles
 }
 
-func (e *CharacterEdit) save() error { return e.styles.Save(e.Was, e.Text) }
-
 // stylesOf returns where an account's characters are, to a caller who may manage accounts.
 func (s Accounts) stylesOf(a config.Account) (config.Styles, error) {
 	if err := s.Need(ManageAccounts); err != nil {

@@ -39,26 +39,18 @@ func (s Importer) Decline() error {
 	return disk.WriteFile(s.svc.importOffered(), nil)
 }
 
-func (s Importer) open(dir string) (*desktop.Source, error) {
+// Open reads the desktop app's folder, among whose people the caller may be.
+func (s Importer) Open(dir string) (*desktop.Source, error) {
 	if err := s.Need(ManageAccounts); err != nil {
 		return nil, err
 	}
 	return desktop.Open(config.ExpandHome(dir))
 }
 
-// People returns the people in the desktop app's folder, one of whom may be the caller.
-func (s Importer) People(dir string) ([]config.Account, error) {
-	source, err := s.open(dir)
-	if err != nil {
-		return nil, err
-	}
-	return source.People(), nil
-}
-
 // Run brings in the desktop app's folder. me, unless empty, is the id of the
 // person there whom the owner signs in as from the next connection on.
 func (s Importer) Run(ctx context.Context, dir, me string, progress func(desktop.Progress)) (desktop.Report, error) {
-	source, err := s.open(dir)
+	source, err := s.Open(dir)
 	switch {
 	case err != nil:
 		return desktop.Report{}, err

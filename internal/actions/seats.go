@@ -212,16 +212,12 @@ func (s *Session) Answer(id string, decision seats.Decision, how string) error {
 
 // InstalledKinds returns the kinds of seat whose usual program is on the caller's
 // PATH, if they could make accounts for them.
-func (s *Session) InstalledKinds() (kinds []seats.Kind) {
+func (s *Session) InstalledKinds() []seats.Kind {
 	if !s.Can(ManageAccounts) {
 		return nil
 	}
-	for _, kind := range s.svc.Seats.Kinds() {
-		if kind.Command != "" {
-			if _, err := vterm.LookPath(kind.Command, s.env); err == nil {
-				kinds = append(kinds, kind)
-			}
-		}
-	}
-	return kinds
+	return slices.DeleteFunc(slices.Clone(s.Kinds()), func(kind seats.Kind) bool {
+		_, err := vterm.LookPath(kind.Command, s.env)
+		return kind.Command == "" || err != nil
+	})
 }

@@ -16,16 +16,10 @@ type Servers struct{ *caller }
 // Servers returns the part of the session for local MCP servers.
 func (s *Session) Servers() Servers { return Servers{&s.caller} }
 
-// ServerStatus is a local MCP server's state and its log.
-type ServerStatus struct {
-	bridge.Status
-	Log []bridge.Line
-}
-
 // ServerPreset returns the account for GitHub's webhook bridge, ready to be added.
 func ServerPreset() config.Account {
-	entry := bridge.GitHubPreset()
-	return config.Account{Name: entry.Key, Kind: config.KindMCP, Server: entry.Key, Command: entry.Command, Args: entry.Args}
+	const name = "github-webhook-mcp"
+	return config.Account{Name: name, Kind: config.KindMCP, Server: name, Command: "npx", Args: []string{"-y", name}}
 }
 
 // saveEntry moves a server's launch line from its account to its entry, and
@@ -54,11 +48,11 @@ func (s Servers) needServer(a config.Account) error {
 }
 
 // Status returns the state and the log of an account of kind mcp.
-func (s Servers) Status(a config.Account) (ServerStatus, error) {
+func (s Servers) Status(a config.Account) (bridge.Status, error) {
 	if err := s.needServer(a); err != nil {
-		return ServerStatus{}, err
+		return bridge.Status{}, err
 	}
-	return ServerStatus{s.svc.Bridge.Status(a.Server), s.svc.Bridge.Log(a.Server)}, nil
+	return s.svc.Bridge.Status(a.Server), nil
 }
 
 // Restart starts a server again, as its entry now stands.

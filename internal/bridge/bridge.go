@@ -16,16 +16,11 @@ import (
 	"pullcept/room"
 )
 
-// GitHubPreset is the entry for the bridge that relays GitHub's webhooks.
-func GitHubPreset() config.Server {
-	return config.Server{Key: "github-webhook-mcp", Command: "npx", Args: []string{"-y", "github-webhook-mcp"}}
-}
-
 // Options are what the host lends to the servers.
 type Options struct {
 	// Topics returns the topics that have a seat now.
 	Topics func() []*room.Topic
-	// Env is the environment that an entry's own is added to. Nil means the host's.
+	// Env is the environment that an entry's own is added to.
 	Env []string
 }
 
@@ -90,20 +85,14 @@ func (m *Manager) server(key string) *server {
 	return m.servers[key]
 }
 
-// Status returns the state of the server with this key.
+// Status returns the state and the log of the server with this key.
 func (m *Manager) Status(key string) Status {
 	if s := m.server(key); s != nil {
-		return s.status()
+		status := s.status()
+		status.Log = s.log.all()
+		return status
 	}
 	return Status{State: Stopped}
-}
-
-// Log returns a server's last maxLogLines lines, oldest first. It spans restarts.
-func (m *Manager) Log(key string) []Line {
-	if s := m.server(key); s != nil {
-		return s.log.all()
-	}
-	return nil
 }
 
 // Restart ends a server's process and starts it as its entry now stands.

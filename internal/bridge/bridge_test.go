@@ -56,7 +56,7 @@ func start(t *testing.T, steps ...step) *fixture {
 	rooms := must(room.Open(f.store.Home().Topics()))
 	f.topics = []*room.Topic{must(rooms.Create("one")), must(rooms.Create("two"))}
 	f.seated.Store(true)
-	f.Manager = Start(f.store, Options{Topics: func() []*room.Topic {
+	f.Manager = Start(f.store, Options{Env: os.Environ(), Topics: func() []*room.Topic {
 		if f.seated.Load() {
 			return f.topics
 		}
@@ -77,7 +77,7 @@ func start(t *testing.T, steps ...step) *fixture {
 func (f *fixture) play(steps ...step) { f.ok(bridgetest.Append(f.script, steps...)) }
 
 func (f *fixture) logged(text string) (n int) {
-	for _, line := range f.Manager.Log("feed") {
+	for _, line := range f.Status("feed").Log {
 		n += strings.Count(line.Text, text)
 	}
 	return n
@@ -91,7 +91,7 @@ func (f *fixture) await(done func() bool) {
 		select {
 		case <-wake:
 		case <-deadline:
-			f.Fatalf("gave up: %+v\n%v", f.Status("feed"), f.Manager.Log("feed"))
+			f.Fatalf("gave up: %+v", f.Status("feed"))
 		}
 	}
 }
@@ -131,7 +131,7 @@ func TestEventsBecomeNoticesInOrderInEveryRoom(t *testing.T) {
 		}
 	}
 	if f.topics[0].Info().Posts != len(want) || f.logged("hello pullcept 2025-06-18") != 1 || f.logged("called get_event") != 3 || f.logged("called") != 3 {
-		t.Errorf("log: %v", f.Manager.Log("feed"))
+		t.Errorf("log: %v", f.Status("feed").Log)
 	}
 }
 
@@ -142,7 +142,7 @@ func TestWithNoSeatAnEventIsOnlyLogged(t *testing.T) {
 		step{Stderr: "hunter2-\x1b[1mhunter2"}, step{Stderr: "\x1b[31mtoken is $TOKEN"})
 	f.await(func() bool { return f.logged("no topic has a seat") == 1 && f.logged("token is "+config.Mask) == 1 })
 	if f.logged("hunter2") > 0 {
-		t.Errorf("a part of a secret is in the log: %v", f.Manager.Log("feed"))
+		t.Errorf("a part of a secret is in the log: %v", f.Status("feed").Log)
 	}
 	f.seated.Store(true)
 	f.play(step{ID: "late", Content: "late"})
@@ -155,7 +155,7 @@ func TestACrashingServerBacksOffAndItsLastEventIsKept(t *testing.T) {
 	f := start(t, step{ID: "last", Content: "last"}, step{Stderr: "out of luck"}, step{Exit: 3})
 	f.await(func() bool { return f.logged("code 3; starting again in 2s") == 1 })
 	if f.posts(1); f.logged("again in 1s") != 1 || f.logged("out of luck") < 2 {
-		t.Errorf("log: %v", f.Manager.Log("feed"))
+		t.Errorf("log: %v", f.Status("feed").Log)
 	}
 	var waits []time.Duration
 	for wait := time.Duration(0); wait < maxBackoff; waits = append(waits, wait) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -42,16 +41,12 @@ type connection struct {
 }
 
 func (s *server) connect(ctx context.Context, entry config.Server) (*connection, error) {
-	base := s.m.opts.Env
-	if base == nil {
-		base = os.Environ()
-	}
-	command, err := commandFor(s.m.config, entry, base)
+	command, err := commandFor(s.m.config, entry, s.m.opts.Env)
 	if err != nil {
 		return nil, err
 	}
 	s.log.hide(command.Env)
-	command.Env = slices.Concat(base, command.Env)
+	command.Env = slices.Concat(s.m.opts.Env, command.Env)
 	process, err := vterm.StartProcess(command)
 	if err != nil {
 		return nil, i18n.Errorf("cannot start %s: %w", entry.Command, err)

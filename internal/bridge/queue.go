@@ -69,11 +69,7 @@ func (q *queue) drain(ctx context.Context, post func(batch)) {
 	// it on by one interval, and it never lags more than a burst behind now.
 	var spent time.Time
 	for ctx.Err() == nil {
-		select {
-		case <-q.arrived:
-			wake.Sleep(ctx, max(gatherWait, time.Until(spent.Add(interval))))
-		case <-ctx.Done():
-		}
+		wake.When(ctx, q.arrived, func() { wake.Sleep(ctx, max(gatherWait, time.Until(spent.Add(interval)))) })
 		if oldest := time.Now().Add(-burst * interval); spent.Before(oldest) {
 			spent = oldest
 		}

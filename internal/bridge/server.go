@@ -32,6 +32,7 @@ type Status struct {
 	Err    error     // why it ended or failed
 	Retry  time.Time // when it will be started again; zero if not waiting
 	Edited bool      // its entry has changed since it was started
+	Log    []Line    // its last maxLogLines lines, oldest first; they span restarts
 }
 
 // A server that ends is started again after a wait that doubles each time, and

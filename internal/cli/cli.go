@@ -42,9 +42,9 @@ func Main(args []string) int {
 	}
 	switch command.Name() {
 	case "serve":
-		return serve(home, command.ServeOptions())
+		return serve(home, commands.OptionsOf[commands.ServeOptions](command))
 	case "doctor":
-		return runDoctor(home, command.Live())
+		return runDoctor(home, commands.OptionsOf[commands.DoctorOptions](command).Live)
 	}
 	if command.Where() != commands.InClient {
 		code, err := runOnHost(newClient(home, command, args))

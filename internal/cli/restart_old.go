@@ -76,7 +76,7 @@ func (c *client) replaceOldHost(ctx context.Context, address host.Address) (int,
 
 // awaitQuiet returns the status at a moment when no turn runs or is about to.
 func (c *client) awaitQuiet(call *commands.Call) (status oldStatus, err error) {
-	options, titles := c.command.RestartOptions(), map[string]string{}
+	options, titles := commands.OptionsOf[commands.RestartOptions](c.command), map[string]string{}
 	var topics []struct{ ID, Title string }
 	if err := c.readJSON(&topics, "topic", "list", "--json"); err != nil {
 		return status, err

@@ -2,7 +2,6 @@ package commands
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -81,11 +80,9 @@ func (f *accountFlags) apply(c *Call, d *actions.AccountDraft) (err error) {
 	if f.Dir != nil && d.Via == "" {
 		d.Dir = c.Path(d.Dir)
 	}
-	if f.Command != nil && d.Via == "" {
-		// A bare name is looked for on PATH at each launch.
-		if filepath.Base(d.Command) != d.Command {
-			d.Command = c.Path(d.Command)
-		}
+	// A bare name is looked for on PATH at each launch.
+	if f.Command != nil && d.Via == "" && filepath.Base(d.Command) != d.Command {
+		d.Command = c.Path(d.Command)
 	}
 	if f.Color != nil {
 		d.Hue, err = config.ParseHue(*f.Color)
@@ -172,7 +169,7 @@ func (f *accountFlags) save(c *Call, d actions.AccountDraft) (config.Account, er
 func (f *accountFlags) create(c *Call, d actions.AccountDraft) error {
 	a, err := f.save(c, d)
 	if err == nil && !f.DryRun {
-		_, err = fmt.Fprintln(c.Out, a.ID)
+		err = c.println(a.ID)
 	}
 	return err
 }
@@ -266,9 +263,7 @@ func (cmd *accountEditCmd) Run(c *Call) error {
 	return err
 }
 
-type accountListCmd struct {
-	JSON bool `help:"Print a JSON array."`
-}
+type accountListCmd struct{ jsonArrayFlag }
 
 // accountJSON has the names of the environment, and never its values.
 type accountJSON struct {
@@ -332,8 +327,7 @@ func (c *Call) printLaunch(a config.Account) error {
 		return err
 	}
 	words := append(strings.Fields(a.Env.Masked()), line)
-	_, err = fmt.Fprintln(c.Out, room.Plain(strings.Join(words, " ")))
-	return err
+	return c.println(room.Plain(strings.Join(words, " ")))
 }
 
 type accountRmCmd struct {

@@ -9,9 +9,7 @@ import (
 	"pullcept/seats"
 )
 
-type approvalsCmd struct {
-	JSON bool `help:"Print a JSON array."`
-}
+type approvalsCmd struct{ jsonArrayFlag }
 
 // approvalJSON is a permission request as scripts get it. Account is its seat's name.
 type approvalJSON struct {
@@ -45,7 +43,7 @@ func (cmd *approvalsCmd) Run(c *Call) error {
 		return c.JSON(open)
 	}
 	for _, approval := range open {
-		if _, err := fmt.Fprintln(c.Out, approval.describe()); err != nil {
+		if err := c.println(approval.describe()); err != nil {
 			return err
 		}
 	}

@@ -99,10 +99,9 @@ func (c *Call) candidates(words []string, wantFlags bool) (found []string) {
 
 // values returns what a flag or an argument may be. Names come from a running host.
 func (c *Call) values(value *kong.Value) (found []string) {
-	if value.Enum != "" {
-		return value.EnumSlice()
-	}
 	switch {
+	case value.Enum != "":
+		return value.EnumSlice()
 	case value.Name == "kind":
 		return append(slices.Clone(c.kinds), config.KindPerson, config.KindMCP)
 	case value.Name == "color":

@@ -80,7 +80,7 @@ type grammar struct {
 	Guests guestsCmd `cmd:"" group:"Guests" help:"List the invited keys and the issued tokens."`
 	MCP    mcpCmd    `cmd:"" group:"Guests" name:"mcp" help:"Serve the room's tools on standard input and output, for an agent that pullcept did not start."`
 
-	Doctor     doctorCmd     `cmd:"" group:"Set-up" help:"Check the terminal, the home folder and the agent CLIs, and say how to fix what is wrong."`
+	Doctor     DoctorOptions `cmd:"" group:"Set-up" help:"Check the terminal, the home folder and the agent CLIs, and say how to fix what is wrong."`
 	Completion completionCmd `cmd:"" group:"Set-up" help:"Print the script that completes pullcept's commands in a shell."`
 	Complete   completeCmd   `cmd:"" hidden:"" name:"__complete" passthrough:""`
 	Health     healthCmd     `cmd:"" hidden:""`
@@ -200,10 +200,9 @@ func pathOf(node *kong.Node) string {
 // Name returns the first word of the command, such as "attach" or "seat".
 func (c *Command) Name() string { return strings.Fields(pathOf(c.parsed.Selected()))[1] }
 
-// ServeOptions returns the flags of a command whose Name is "serve".
-func (c *Command) ServeOptions() ServeOptions {
-	return c.parsed.Selected().Target.Interface().(ServeOptions)
-}
+// OptionsOf returns the flags of a command that the client has a part in. T must be the
+// type that goes with its Name, such as ServeOptions with "serve".
+func OptionsOf[T any](c *Command) T { return c.parsed.Selected().Target.Interface().(T) }
 
 // Where says where a command runs.
 type Where int

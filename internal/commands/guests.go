@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"fmt"
 	"strings"
 
 	"pullcept/internal/actions"
@@ -60,13 +59,10 @@ func (cmd *tokenCmd) Run(c *Call) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(c.Out, token)
-	return err
+	return c.println(token)
 }
 
-type guestsCmd struct {
-	JSON bool `help:"Print a JSON array."`
-}
+type guestsCmd struct{ jsonArrayFlag }
 
 func (cmd *guestsCmd) Run(c *Call) error {
 	guests, err := c.Session.Guests().List()

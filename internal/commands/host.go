@@ -43,14 +43,13 @@ type ServeOptions struct {
 // Run is reached only over ssh.
 func (*ServeOptions) Run(*Call) error { return ErrLocalOnly }
 
-type doctorCmd struct {
+// DoctorOptions are the flags of `doctor`, which the client runs too.
+type DoctorOptions struct {
 	Live bool `help:"Also seat each installed CLI in a scratch topic and, after asking you, have it answer one post."`
 }
 
-// Live returns the flag of a command whose Name is "doctor".
-func (c *Command) Live() bool { return c.parsed.Selected().Target.Interface().(doctorCmd).Live }
-
-func (*doctorCmd) Run(*Call) error { return ErrLocalOnly }
+// Run is reached only over ssh.
+func (*DoctorOptions) Run(*Call) error { return ErrLocalOnly }
 
 // ErrLocalOnly is the error for a command that has to be run on the host's machine.
 var ErrLocalOnly = i18n.Errorf("this command does not run over pullcept's ssh; run it in a shell on the host's machine")

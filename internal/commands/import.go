@@ -26,11 +26,11 @@ func (cmd *importCmd) Run(c *Call) error {
 			return exitError{i18n.Errorf("name the desktop app's data folder, or a copy of it"), ExitUsage}
 		}
 	}
-	people, err := c.Session.Importer().People(dir)
+	source, err := c.Session.Importer().Open(dir)
 	if err != nil {
 		return err
 	}
-	me, err := cmd.whoAmI(c, people)
+	me, err := cmd.whoAmI(c, source.People())
 	if err != nil {
 		return err
 	}

@@ -14,9 +14,7 @@ type inboxCmd struct {
 	Dismiss inboxDismissCmd `cmd:"" help:"Close a question with no answer, or take a finished or failed turn off the list."`
 }
 
-type inboxListCmd struct {
-	JSON bool `help:"Print a JSON array."`
-}
+type inboxListCmd struct{ jsonArrayFlag }
 
 func (cmd *inboxListCmd) Run(c *Call) error {
 	items, err := c.Session.Inbox().List()
@@ -37,7 +35,7 @@ func (cmd *inboxListCmd) Run(c *Call) error {
 		for _, option := range item.Options {
 			lines = append(lines, "- "+option)
 		}
-		if _, err := fmt.Fprintln(c.Out, strings.Join(lines, "\n  ")); err != nil {
+		if err := c.println(strings.Join(lines, "\n  ")); err != nil {
 			return err
 		}
 	}
@@ -74,7 +72,7 @@ func (cmd *questionCmd) Run(c *Call) error {
 	}
 	id, err := c.Session.Inbox().Ask(topic, text, cmd.Option)
 	if err == nil {
-		_, err = fmt.Fprintln(c.Out, id)
+		err = c.println(id)
 	}
 	return err
 }
@@ -91,7 +89,7 @@ func (cmd *answerCmd) Run(c *Call) error {
 	}
 	post, err := c.Session.Inbox().Answer(cmd.ID, text)
 	if err == nil {
-		_, err = fmt.Fprintln(c.Out, post.ID)
+		err = c.println(post.ID)
 	}
 	return err
 }

@@ -2,7 +2,6 @@ package commands
 
 import (
 	"errors"
-	"fmt"
 	"time"
 
 	"pullcept/internal/actions"
@@ -59,7 +58,7 @@ func (cmd *seatLandCmd) Run(c *Call) error {
 	case cmd.JSON:
 		err, text = c.JSON(outcomeJSON{outcome, outcome.Why.In(c.reader())}), card.Title
 	case outcome.Result.OK():
-		_, err = fmt.Fprintln(c.Out, text)
+		err = c.println(text)
 	}
 	if err == nil && !outcome.Result.OK() {
 		return errors.New(text)

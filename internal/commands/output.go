@@ -16,6 +16,11 @@ import (
 	"pullcept/room"
 )
 
+func (c *Call) println(line any) error {
+	_, err := fmt.Fprintln(c.Out, line)
+	return err
+}
+
 // JSON prints a value on one line.
 func (c *Call) JSON(v any) error { return writeJSON(c.Out, v) }
 
@@ -42,6 +47,11 @@ func writeJSON(w io.Writer, v any) error {
 
 func isControl(r rune) bool {
 	return r >= 0x7f && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+}
+
+// jsonArrayFlag is the --json of the commands that print a list.
+type jsonArrayFlag struct {
+	JSON bool `help:"Print a JSON array."`
 }
 
 // list prints the same items as a JSON array, or else as rows of a table.

@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"fmt"
 	"time"
 
 	"pullcept/room"
@@ -27,6 +26,5 @@ func (cmd *seatPairCmd) Run(c *Call, seat *seats.Seat) error {
 		return c.JSON(pairingJSON{pairing.Code, pairing.Expires.UTC()})
 	}
 	c.note(c.Tr.T("Enter this code in the ChatGPT app before %s.", c.reader().Time(pairing.Expires)))
-	_, err = fmt.Fprintln(c.Out, room.OneLine(pairing.Code))
-	return err
+	return c.println(room.OneLine(pairing.Code))
 }

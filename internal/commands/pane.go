@@ -44,13 +44,12 @@ func (cmd *paneNewCmd) Run(c *Call) (err error) {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(c.Out, pane.ID)
-	return err
+	return c.println(pane.ID)
 }
 
 type paneListCmd struct {
 	Topic string `short:"t" placeholder:"TOPIC" help:"Only this topic's panes, by id, start of id or title."`
-	JSON  bool   `help:"Print a JSON array."`
+	jsonArrayFlag
 }
 
 // paneJSON is a pane as scripts get it. Account is the name of a seat's account.

@@ -23,7 +23,7 @@ func (cmd *unpinCmd) Run(c *Call, topic *room.Topic) error {
 
 type pinsCmd struct {
 	topicFlag
-	JSON bool `help:"Print a JSON array."`
+	jsonArrayFlag
 }
 
 func (cmd *pinsCmd) Run(c *Call, topic *room.Topic) error {

@@ -58,8 +58,7 @@ func (cmd *sayCmd) Run(c *Call) error {
 	for _, warning := range result.Warnings {
 		c.note(c.Tr.T("warning: %s", room.OneLine(c.Tr.Error(warning))))
 	}
-	_, err = fmt.Fprintln(c.Out, result.Post.ID)
-	return err
+	return c.println(result.Post.ID)
 }
 
 type askCmd struct {
@@ -89,8 +88,7 @@ func (cmd *askCmd) Run(c *Call) error {
 	if cmd.JSON {
 		return c.JSON(newPostJSON(answer.Topic.ID, answer.Post))
 	}
-	_, err = fmt.Fprintln(c.Out, room.Plain(answer.Post.Content))
-	return err
+	return c.println(room.Plain(answer.Post.Content))
 }
 
 type logCmd struct {

@@ -2,7 +2,6 @@ package commands
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"pullcept/internal/actions"
@@ -60,8 +59,7 @@ func (c *Call) describe(f project.File) error {
 			lines = append(lines, "    "+line)
 		}
 	}
-	_, err := fmt.Fprintln(c.Out, strings.Join(lines, "\n"))
-	return err
+	return c.println(strings.Join(lines, "\n"))
 }
 
 type initCmd struct{ topicFlag }

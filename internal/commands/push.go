@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -97,8 +96,7 @@ func (cmd *pushStatusCmd) Run(c *Call) error {
 		}
 		lines = append(lines, row)
 	}
-	_, err = fmt.Fprintln(c.Out, strings.Join(lines, "\n"))
-	return err
+	return c.println(strings.Join(lines, "\n"))
 }
 
 type (

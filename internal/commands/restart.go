@@ -27,17 +27,11 @@ type RestartOptions struct {
 	Outcome bool `hidden:""`
 }
 
-// RestartOptions returns the flags of a command whose Name is "restart".
-func (c *Command) RestartOptions() RestartOptions {
-	return c.parsed.Selected().Target.Interface().(RestartOptions)
-}
-
 // Run returns once the seats of this host are gone.
 func (o *RestartOptions) Run(c *Call) error {
 	switch {
 	case c.Session == nil:
-		_, err := fmt.Fprintln(c.Out, c.Tr.T("No host is running, so there is nothing to replace. The next command starts one."))
-		return err
+		return c.println(c.Tr.T("No host is running, so there is nothing to replace. The next command starts one."))
 	case o.Outcome:
 		return c.printRestartOutcome()
 	}

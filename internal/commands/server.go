@@ -15,9 +15,7 @@ type serverCmd struct {
 	Restart serverRestartCmd `cmd:"" help:"End a server, and start it as its entry now stands."`
 }
 
-type serverListCmd struct {
-	JSON bool `help:"Print a JSON array."`
-}
+type serverListCmd struct{ jsonArrayFlag }
 
 type serverJSON struct {
 	Name   string    `json:"name"`

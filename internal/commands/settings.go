@@ -1,8 +1,6 @@
 package commands
 
 import (
-	"fmt"
-
 	"pullcept/internal/config"
 )
 
@@ -28,8 +26,7 @@ func (cmd *settingsCmd) Run(c *Call) error {
 	case err != nil:
 		return exitError{err, ExitUsage}
 	case cmd.Value == nil:
-		_, err = fmt.Fprintln(c.Out, setting.Get(now))
-		return err
+		return c.println(setting.Get(now))
 	}
 	return c.Session.ChangeSettings(func(s *config.Settings) error { return setting.Set(s, *cmd.Value) })
 }

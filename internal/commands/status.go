@@ -128,8 +128,7 @@ func (cmd *statusCmd) Run(c *Call) error {
 	case cmd.JSON:
 		return c.JSON(status)
 	case !status.Running:
-		_, err := fmt.Fprintln(c.Out, c.Tr.T("No host is running."))
-		return err
+		return c.println(c.Tr.T("No host is running."))
 	}
 	rows := [][]string{
 		{"host", fmt.Sprintf("pid %d, version %s", status.PID, status.Version)},

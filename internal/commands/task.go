@@ -80,7 +80,7 @@ func (cmd *taskAddCmd) Run(c *Call) error {
 	draft.Detail, draft.After, draft.Key = cmp.Or(detail, draft.Detail), cmd.After, cmp.Or(c.MessageID, uuid.NewString())
 	r, err := c.Session.Tasks(topic).Add(draft, cmd.For)
 	if err == nil {
-		_, err = fmt.Fprintln(c.Out, r.Task.Number)
+		err = c.println(r.Task.Number)
 	}
 	return c.advise(r, err)
 }
@@ -106,8 +106,8 @@ func newTaskJSON(t tasks.Task) taskJSON {
 
 type taskListCmd struct {
 	topicFlag
-	All  bool `help:"List those that are done or dropped too."`
-	JSON bool `help:"Print a JSON array."`
+	All bool `help:"List those that are done or dropped too."`
+	jsonArrayFlag
 }
 
 func (cmd *taskListCmd) Run(c *Call) error {
@@ -180,7 +180,7 @@ func (cmd *taskClaimCmd) Run(c *Call, topic *room.Topic) error {
 	}
 	r, err := all.Claim(c.Ctx, n)
 	if err == nil {
-		_, err = fmt.Fprintln(c.Out, r.Task.Number)
+		err = c.println(r.Task.Number)
 	}
 	return c.advise(r, err)
 }
@@ -193,7 +193,7 @@ type taskDoneCmd struct {
 func (cmd *taskDoneCmd) Run(c *Call, topic *room.Topic) error {
 	r, err := c.Session.Tasks(topic).Finish(c.Ctx, cmd.Number, strings.Join(cmd.Note, " "))
 	if err == nil {
-		_, err = fmt.Fprintln(c.Out, r.Task.State)
+		err = c.println(r.Task.State)
 	}
 	return c.advise(r, err)
 }

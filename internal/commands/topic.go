@@ -2,7 +2,6 @@ package commands
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -57,7 +56,7 @@ func (cmd *topicNewCmd) Run(c *Call) (err error) {
 	if err != nil {
 		return err
 	}
-	if _, err := fmt.Fprintln(c.Out, topic.ID()); err != nil || !cmd.Team {
+	if err := c.println(topic.ID()); err != nil || !cmd.Team {
 		return err
 	}
 	return projects.StartTeam(topic, in, team, seats.StartOptions{})
@@ -89,8 +88,8 @@ func (cmd *topicEditCmd) Run(c *Call) error {
 }
 
 type topicListCmd struct {
-	JSON bool `help:"Print a JSON array."`
-	All  bool `short:"a" help:"List archived topics too."`
+	jsonArrayFlag
+	All bool `short:"a" help:"List archived topics too."`
 }
 
 type topicJSON struct {

@@ -94,8 +94,7 @@ func (c *Call) printBudget(b bill.Bill) error {
 	if b.Budget == (bill.Budget{}) {
 		text = c.Tr.T("No budget")
 	}
-	_, err := fmt.Fprintln(c.Out, text)
-	return err
+	return c.println(text)
 }
 
 type budgetCmd struct {

@@ -12,9 +12,7 @@ type worktreeCmd struct {
 	Rm   worktreeRmCmd   `cmd:"" help:"Delete a worktree and its branch, unless they hold work."`
 }
 
-type worktreeListCmd struct {
-	JSON bool `help:"Print a JSON array."`
-}
+type worktreeListCmd struct{ jsonArrayFlag }
 
 // worktreeJSON is a worktree as scripts get it. Account is its owner's name.
 type worktreeJSON struct {

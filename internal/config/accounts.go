@@ -148,7 +148,7 @@ func (s *Store) Remove(id string) error {
 		return err
 	}
 	if a.Kind == KindMCP {
-		if err := s.removeServer(a.Server); err != nil {
+		if err := s.changeServers(func(entries object) { delete(entries, a.Server) }); err != nil {
 			return err
 		}
 	}

@@ -222,9 +222,6 @@ func bareValue(text string, forShell bool) (string, error) {
 	return value, nil
 }
 
-// Environ opens the account's secrets and returns them as NAME=value.
-func (s *Store) Environ(a Account) ([]string, error) { return s.Reveal(a.Env) }
-
 // Reveal opens env and returns it as NAME=value. It names a value that will not open.
 func (s *Store) Reveal(env Env) ([]string, error) {
 	var environ []string

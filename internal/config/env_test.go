@@ -118,11 +118,11 @@ func TestSecretsAreSealedInTheSystemsOwnWay(t *testing.T) {
 	if text := read(s.Home().Accounts()); strings.Contains(text, "合言葉") || strings.Count(text, scheme+":") != 2 || s.Home().UsesKeyFile() == onWindows {
 		t.Errorf("stored as:\n%s", text)
 	}
-	if got := must(openAt(t, s.Home(), testOptions).Environ(a)); !slices.Equal(got, []string{"EMPTY=", "TOKEN=合言葉"}) {
+	if got := must(openAt(t, s.Home(), testOptions).Reveal(a.Env)); !slices.Equal(got, []string{"EMPTY=", "TOKEN=合言葉"}) {
 		t.Errorf("opened as %q", got)
 	}
 	a.Env["TOKEN"] = a.Env["TOKEN"][:len(a.Env["TOKEN"])-8]
-	_, err := s.Environ(a)
+	_, err := s.Reveal(a.Env)
 	refused(t, err, "cannot decrypt TOKEN")
 }
 

@@ -188,30 +188,20 @@ func (s *Store) SaveServer(server Server, extra json.RawMessage) error {
 	for name, value := range sealed {
 		env[name] = string(value)
 	}
-	return s.changeServers(func(entries object) error {
+	return s.changeServers(func(entries object) {
 		if old, ok := entries[server.Key]; ok {
 			extra = old
-		} else if len(entries) >= maxServers {
-			return errTooManyServers
 		}
 		entry := asObject(extra)
 		setField(entry, "command", server.Command)
 		setField(entry, "args", append([]string{}, server.Args...))
 		setField(entry, "env", env)
 		entries[server.Key] = encodeJSON(entry)
-		return nil
-	})
-}
-
-func (s *Store) removeServer(key string) error {
-	return s.changeServers(func(entries object) error {
-		delete(entries, key)
-		return nil
 	})
 }
 
 // changeServers edits the file as it is on disk now; see changeAccounts.
-func (s *Store) changeServers(edit func(entries object) error) error {
+func (s *Store) changeServers(edit func(entries object)) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	defer s.load()
@@ -230,8 +220,9 @@ func (s *Store) changeServers(edit func(entries object) error) error {
 			delete(file, key)
 		}
 	}
-	if err := edit(entries); err != nil {
-		return err
+	edit(entries)
+	if len(entries) > maxServers {
+		return errTooManyServers
 	}
 	setField(file, serversKey, entries)
 	if file["version"] == nil {

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"net"
 	"slices"
@@ -167,18 +168,15 @@ func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil
 
 // String uses the one unit that a person would.
 func (d Duration) String() string {
-	in := func(unit time.Duration, suffix string) string {
-		return strconv.FormatInt(int64(d.Duration/unit), 10) + suffix
-	}
 	switch {
 	case d.Duration == 0:
 		return "0"
 	case d.Duration%day == 0:
-		return in(day, "d")
+		return fmt.Sprintf("%dd", d.Duration/day)
 	case d.Duration%time.Hour == 0 && d.Duration > time.Hour:
-		return in(time.Hour, "h")
+		return fmt.Sprintf("%dh", d.Duration/time.Hour)
 	case d.Duration%time.Minute == 0:
-		return in(time.Minute, "m")
+		return fmt.Sprintf("%dm", d.Duration/time.Minute)
 	}
 	return d.Duration.String()
 }

@@ -176,11 +176,8 @@ func (s *Store) load() {
 // file and do not write to it, and returns the files' names.
 func (s *Store) watchFolders() (names []string) {
 	for _, path := range []string{s.home.Settings(), s.home.Accounts(), s.home.Servers()} {
-		paths := []string{path}
-		if target, err := filepath.EvalSymlinks(path); err == nil && target != path {
-			paths = append(paths, target)
-		}
-		for _, path := range paths {
+		target, _ := filepath.EvalSymlinks(path) // a missing file has none
+		for _, path := range []string{path, cmp.Or(target, path)} {
 			_ = s.watcher.Add(filepath.Dir(path)) // without it, Reload still works
 			names = append(names, filepath.Base(path))
 		}

@@ -172,7 +172,7 @@ func TestAHandWrittenAccountGetsAnIDAndLosesItsPlainSecret(t *testing.T) {
 	if !strings.Contains(text, lin.ID) || strings.Contains(text, "hunter2") || !strings.Contains(text, "# my reviewer\n[[account]]") || !strings.Contains(text, "# short") {
 		t.Errorf("the file became:\n%s", text)
 	}
-	if got := must(s.Environ(lin)); !slices.Equal(got, []string{"TOKEN=hunter2"}) {
+	if got := must(s.Reveal(lin.Env)); !slices.Equal(got, []string{"TOKEN=hunter2"}) {
 		t.Errorf("environment: %q", got)
 	}
 	editByHand(t, s, s.Home().Accounts(), typed+"worktree = true\n", func() bool { return s.Accounts()[0].Worktree })

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"path"
@@ -59,12 +61,11 @@ func readAccounts(path string) ([]account, error) {
 		Accounts []account `json:"accounts"`
 		Tabs     []account `json:"tabs"` // their name in old versions
 	}
-	found, err := readJSON(path, &file)
-	switch {
+	switch err := readJSON(path, &file); {
+	case errors.Is(err, fs.ErrNotExist):
+		return []account{{ID: "account-1", Name: "Claude Code", Command: claude, Kind: "claude_code"}}, nil
 	case err != nil:
 		return nil, err
-	case !found:
-		return []account{{ID: "account-1", Name: "Claude Code", Command: claude, Kind: "claude_code"}}, nil
 	case file.Accounts != nil:
 		return file.Accounts, nil
 	case file.Tabs != nil:
@@ -108,8 +109,7 @@ func derivedID(seed string) string {
 }
 
 func oneLine(text string, limit int) string {
-	letters := []rune(room.OneLine(ansi.Strip(text)))
-	return string(letters[:min(len(letters), limit)])
+	return fmt.Sprintf("%.*s", limit, room.OneLine(ansi.Strip(text))) // which counts characters
 }
 
 // identity is who the account is, without how it is launched.

@@ -8,8 +8,6 @@ package desktop
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -58,16 +56,12 @@ func (s *Source) path(elem ...string) string {
 	return filepath.Join(append([]string{s.dir}, elem...)...)
 }
 
-// readJSON reports whether the file was there.
-func readJSON(path string, v any) (found bool, err error) {
+func readJSON(path string, v any) error {
 	text, err := config.ReadText(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
 	if err != nil {
-		return true, err
+		return err
 	}
-	return true, config.DecodeJSON(path, text, v)
+	return config.DecodeJSON(path, text, v)
 }
 
 // People returns the people among the accounts, with the ids that they will

@@ -19,5 +19,5 @@ func TestASecretSealedByTheDesktopAppOpens(t *testing.T) {
 	f := newFixture(t)
 	f.bring(folder(t, map[string]string{"config.json": fmt.Sprintf(
 		`{"accounts":[{"id":"a","name":"Ada","command":"claude","env":[{"name":"KEY","sealed":"dpapi:%x"}]}]}`, unsafe.Slice(out.Data, out.Size))}))
-	f.equal(must(f.Config.Environ(must(f.Config.Find("Ada")))), []string{"KEY=合言葉"})
+	f.equal(must(f.Config.Reveal(must(f.Config.Find("Ada")).Env)), []string{"KEY=合言葉"})
 }

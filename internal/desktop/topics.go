@@ -43,7 +43,7 @@ func (s *Source) readTopics() ([]topic, error) {
 		Topics []topic `json:"topics"`
 	}
 	indexPath := s.path("logs", "main", "index.json")
-	if _, err := readJSON(indexPath, &index); err != nil {
+	if err := readJSON(indexPath, &index); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, i18n.Errorf("%w; or import a copy of the folder without this file, which loses only titles and session ids", err)
 	}
 	byID := map[string]topic{}

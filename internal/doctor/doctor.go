@@ -57,11 +57,11 @@ type checker struct{ Options }
 // Run prints the report, and returns false if the host could not start.
 func Run(ctx context.Context, o Options) (ok bool) {
 	c := checker{o}
-	sections := []struct {
-		title    string
-		check    func(context.Context) []finding
-		findings []finding
-	}{
+	type section struct {
+		title string
+		check func(context.Context) []finding
+	}
+	sections := []section{
 		{title: o.Tr.T("Terminal"), check: c.terminal},
 		{title: "tmux", check: c.tmux},
 		{title: o.Tr.T("System"), check: c.system},
@@ -71,23 +71,30 @@ func Run(ctx context.Context, o Options) (ok bool) {
 		{title: o.Tr.T("Phone"), check: c.push},
 		{title: o.Tr.T("Proxies"), check: c.proxies},
 	}
-	var checks sync.WaitGroup
-	for i := range sections {
-		checks.Go(func() { sections[i].findings = sections[i].check(ctx) })
-	}
-	checks.Wait()
+	findings := atOnce(sections, func(s section) []finding { return s.check(ctx) })
 
 	fmt.Fprintf(o.Out, "pullcept %s, %s/%s\n", version.String(), runtime.GOOS, runtime.GOARCH)
 	ok = true
-	for _, s := range sections {
-		if len(s.findings) > 0 {
+	for i, s := range sections {
+		if len(findings[i]) > 0 {
 			fmt.Fprintf(o.Out, "\n%s\n", s.title)
 		}
-		for _, f := range s.findings {
+		for _, f := range findings[i] {
 			ok = c.print(f) && ok
 		}
 	}
 	return ok
+}
+
+// atOnce checks all items side by side, and returns the results in their order.
+func atOnce[T, R any](items []T, check func(T) R) []R {
+	results := make([]R, len(items))
+	var checks sync.WaitGroup
+	for i, item := range items {
+		checks.Go(func() { results[i] = check(item) })
+	}
+	checks.Wait()
+	return results
 }
 
 // print writes a finding, and returns false if it is a failure.

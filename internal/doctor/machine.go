@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"pullcept/internal/config"
@@ -62,14 +61,7 @@ func (c checker) cliKinds() []seats.Kind {
 }
 
 func (c checker) clis(ctx context.Context) []finding {
-	kinds := c.cliKinds()
-	found := make([]finding, len(kinds))
-	var checks sync.WaitGroup
-	for i, kind := range kinds {
-		checks.Go(func() { found[i] = c.cli(ctx, kind) })
-	}
-	checks.Wait()
-	return found
+	return atOnce(c.cliKinds(), func(k seats.Kind) finding { return c.cli(ctx, k) })
 }
 
 func (c checker) cli(ctx context.Context, k seats.Kind) finding {

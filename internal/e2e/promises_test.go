@@ -108,7 +108,7 @@ func expectOldSecret(t *testing.T, h *e2e.Home) {
 	}
 	defer store.Close()
 	account, _ := store.Find("Vault")
-	if env, err := store.Environ(account); err != nil || !slices.Equal(env, []string{"API_KEY=made-up secret"}) {
+	if env, err := store.Reveal(account.Env); err != nil || !slices.Equal(env, []string{"API_KEY=made-up secret"}) {
 		t.Errorf("the secret opened as %q (%v)", env, err)
 	}
 }

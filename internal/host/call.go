@@ -61,8 +61,7 @@ func (h *host) serve(s ssh.Session, signIn signInFunc, local bool) (status int) 
 	h.applySSHSetting()
 	session, err := signIn(channel)
 	if err != nil {
-		c.Warn(err)
-		return commands.ExitFailed
+		return c.Fail(err)
 	}
 	go wake.When(ctx, session.Done(), func() { cancel(actions.ErrSignedOut) })
 	c.request, err = readRequest(s, c.pty, local)
@@ -78,8 +77,7 @@ func (h *host) serve(s ssh.Session, signIn signInFunc, local bool) (status int) 
 	}
 	alwaysRuns := command.Name() == "stop" || command.Name() == "status"
 	if refusal := connectionOf(channel).refusal; refusal != nil && !alwaysRuns {
-		c.Warn(refusal)
-		return commands.ExitFailed
+		return c.Fail(refusal)
 	}
 	if c.pty != nil && command.Name() != "attach" {
 		c.In = lineInput(s, cancel)

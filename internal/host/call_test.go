@@ -21,7 +21,7 @@ func connect(t *testing.T, signIn func(*host) *actions.Session) (*host, *gossh.C
 	t.Setenv("PULLCEPT_KEYRING", "off")
 	h := newHost(config.Home(t.TempDir()))
 	t.Cleanup(h.close)
-	listener, err := listenLoopback()
+	listener, err := listenLoopback(0)
 	if err = errors.Join(err, h.open(Options{})); err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"charm.land/ssh"
-	"charm.land/wish/v2"
 	gossh "golang.org/x/crypto/ssh"
 	"golang.org/x/time/rate"
 
@@ -92,7 +91,7 @@ func (h *host) listenForGuests(addr string) error {
 		return d.problem
 	}
 	d.listener, d.addr = listener, listener.Addr().String()
-	d.server = h.serveSSH(listener, h.signInGuest, false, h.guestOptions()...)
+	d.server = h.serveSSH(listener, h.signInGuest, false, h.admitGuests)
 	slog.Info("listening for guests", "addr", d.addr)
 	return nil
 }
@@ -101,9 +100,9 @@ func (h *host) signInGuest(ctx ssh.Context) (*actions.Session, error) {
 	return h.svc.SignInKey(ctx.Value(ssh.ContextKeyPublicKey).(ssh.PublicKey))
 }
 
-// guestOptions let in invited keys alone, and end a connection with its invitation.
-func (h *host) guestOptions() []ssh.Option {
-	configure := func(ctx ssh.Context) *gossh.ServerConfig {
+// admitGuests is the ssh.Option that lets in invited keys alone, and ends a connection with its invitation.
+func (h *host) admitGuests(server *ssh.Server) error {
+	server.ServerConfigCallback = func(ctx ssh.Context) *gossh.ServerConfig {
 		return &gossh.ServerConfig{
 			// Unlike the handler below, this is called only for a key whose holder has signed.
 			VerifiedPublicKeyCallback: func(_ gossh.ConnMetadata, key gossh.PublicKey, p *gossh.Permissions, _ string) (*gossh.Permissions, error) {
@@ -118,16 +117,11 @@ func (h *host) guestOptions() []ssh.Option {
 			},
 		}
 	}
-	return []ssh.Option{
-		wish.WithPublicKeyAuth(func(_ ssh.Context, key ssh.PublicKey) bool {
-			_, err := h.svc.SignInKey(key)
-			return err == nil
-		}),
-		func(server *ssh.Server) error {
-			server.ServerConfigCallback = configure
-			return nil
-		},
+	server.PublicKeyHandler = func(_ ssh.Context, key ssh.PublicKey) bool {
+		_, err := h.svc.SignInKey(key)
+		return err == nil
 	}
+	return nil
 }
 
 // signOutGrace lets a signed-out connection restore its terminal and print why.

@@ -75,7 +75,7 @@ type host struct {
 }
 
 func newHost(home config.Home) *host {
-	h := &host{home: home, seatsGone: make(chan struct{}), users: users{changed: make(chan struct{}, 1)}}
+	h := &host{home: home, seatsGone: make(chan struct{})}
 	h.ctx, h.stop = context.WithCancelCause(context.Background())
 	return h
 }
@@ -144,7 +144,7 @@ func (h *host) open(options Options) (err error) {
 	if err != nil {
 		return err
 	}
-	h.web, err = listenWeb(address.HTTPPort)
+	h.web, err = listenLoopback(address.HTTPPort)
 	if err != nil {
 		return err
 	}
@@ -218,7 +218,7 @@ func (h *host) openService() (err error) {
 		Config: svc.Config, Rooms: svc.Rooms, Panes: svc.Panes, Kinds: Kinds, Env: os.Environ(), Self: self, Log: slog.Default(),
 		MCPURL: h.Endpoints().MCPURL, HookURL: fmt.Sprintf("http://%s%s", h.web.Addr(), hooks.Path), Link: h.machines.Link,
 	})
-	svc.Bridge = bridge.Start(svc.Config, bridge.Options{Topics: svc.SeatedTopics})
+	svc.Bridge = bridge.Start(svc.Config, bridge.Options{Topics: svc.SeatedTopics, Env: os.Environ()})
 	h.svc = svc
 	h.endSeats = sync.OnceFunc(func() {
 		svc.Bridge.Close()

@@ -8,14 +8,16 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"pullcept/internal/wake"
 )
 
 func TestAnIdleHostEndsAMinuteAfterItsLastSeatAndConnection(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		u := &users{changed: make(chan struct{}, 1)}
+		u, seats := &users{}, &wake.Set{}
 		var seated, ended atomic.Bool
 		go func() {
-			u.awaitIdle(t.Context(), func(chan<- struct{}) func() { return func() {} }, seated.Load)
+			u.awaitIdle(t.Context(), seats.Watch, seated.Load)
 			ended.Store(true)
 		}()
 		after := func(wait time.Duration, want bool, what string) {
@@ -32,7 +34,7 @@ func TestAnIdleHostEndsAMinuteAfterItsLastSeatAndConnection(t *testing.T) {
 		leave()
 		after(time.Hour, false, "with a seat")
 		seated.Store(false)
-		u.changed <- struct{}{}
+		seats.Notify()
 		after(idleTimeout-time.Second, false, "just after the seat")
 		after(time.Second, true, "a minute after the seat")
 		if _, ok := u.enter(); ok {
@@ -67,7 +69,7 @@ func TestAnAddressIsHeldToItsOwnRate(t *testing.T) {
 }
 
 func TestAFullListenerSaysSoAndRecovers(t *testing.T) {
-	listener, err := listenLoopback()
+	listener, err := listenLoopback(0)
 	if err != nil {
 		t.Fatal(err)
 	}

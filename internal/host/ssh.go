@@ -49,7 +49,7 @@ type signInFunc func(ssh.Context) (*actions.Session, error)
 // serveLocal opens the listener of the local client, and returns its address.
 // It takes the owner's key, or in the password's place a token.
 func (h *host) serveLocal() (string, error) {
-	listener, err := listenLoopback()
+	listener, err := listenLoopback(0)
 	if err != nil {
 		return "", err
 	}

@@ -13,7 +13,7 @@ const idleTimeout = time.Minute
 
 // users counts the connections and requests that keep a host alive.
 type users struct {
-	changed chan struct{} // has a buffer of one, and one reader at a time
+	emptied wake.Set // signalled when the last one leaves
 
 	mu      sync.Mutex
 	count   int
@@ -33,7 +33,7 @@ func (u *users) enter() (leave func(), ok bool) {
 		defer u.mu.Unlock()
 		u.count--
 		if u.count == 0 {
-			wake.Send(u.changed)
+			u.emptied.Notify()
 		}
 	}), true
 }
@@ -54,15 +54,16 @@ func (u *users) refuseIfNone() bool {
 
 // awaitIdle returns when ctx ends, or once there has been no user for idleTimeout
 // and busy, of which watch reports the changes, has been false for as long.
-func (u *users) awaitIdle(ctx context.Context, watch func(chan<- struct{}) func(), busy func() bool) {
-	defer watch(u.changed)()
+func (u *users) awaitIdle(ctx context.Context, watch wake.Source, busy func() bool) {
+	changed := make(chan struct{}, 1)
+	defer wake.Any(u.emptied.Watch, watch)(changed)()
 	timer := time.NewTimer(idleTimeout)
 	defer timer.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-u.changed:
+		case <-changed:
 			timer.Reset(idleTimeout)
 		case <-timer.C:
 			if !busy() && u.refuseIfNone() {
@@ -74,12 +75,7 @@ func (u *users) awaitIdle(ctx context.Context, watch func(chan<- struct{}) func(
 
 // awaitNone waits for the last user to leave, for at most limit.
 func (u *users) awaitNone(limit time.Duration) {
-	timeout := time.After(limit)
-	for !u.refuseIfNone() {
-		select {
-		case <-u.changed:
-		case <-timeout:
-			return
-		}
-	}
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	_ = wake.Until(ctx, u.emptied.Watch, func() (bool, error) { return u.refuseIfNone(), nil })
 }

@@ -25,16 +25,12 @@ const (
 	headerTimeout     = 10 * time.Second
 )
 
-// listenWeb takes the port of the last host if it is free, and any other if not.
-func listenWeb(port int) (net.Listener, error) {
-	if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
-		return listener, nil
+// listenLoopback takes a port if it is free, and any other if not or if it is 0.
+func listenLoopback(port int) (net.Listener, error) {
+	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port))
+	if err != nil && port != 0 {
+		return listenLoopback(0)
 	}
-	return listenLoopback()
-}
-
-func listenLoopback() (net.Listener, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, i18n.Errorf("cannot listen on 127.0.0.1: %w; allow pullcept to use the loopback network", err)
 	}

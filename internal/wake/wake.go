@@ -95,7 +95,7 @@ func Each(ctx context.Context, watch Source, do func()) {
 	})
 }
 
-// When calls do once done is closed, unless ctx ends first. It returns after either.
+// When calls do once done is closed or signalled, unless ctx ends first. It returns after either.
 func When(ctx context.Context, done <-chan struct{}, do func()) {
 	select {
 	case <-done:

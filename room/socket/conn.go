@@ -1,6 +1,7 @@
 package socket
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -25,7 +26,7 @@ type conn struct {
 	server     *Server
 	ws         *websocket.Conn
 	ctx        context.Context
-	goroutines *sync.WaitGroup
+	goroutines sync.WaitGroup
 	token      string
 	origin     string
 	frames     *rate.Limiter
@@ -107,13 +108,11 @@ func (c *conn) answer(caller agent.Caller, r request) (any, error) {
 
 // failure reports an error in the frame that the client is waiting for, if there is one.
 func failure(r request, err error) any {
-	switch h, ok := handlers[r.Type]; {
-	case r.Type == "post":
-		return postResult{Type: h.answer, MessageID: r.MessageID, Missed: []missedPost{}, Error: err.Error()}
-	case ok:
-		return reply{h.answer, r.RequestID, err.Error()}
+	frame := cmp.Or(handlers[r.Type].answer, "error")
+	if r.Type == "post" {
+		return postResult{Type: frame, MessageID: r.MessageID, Missed: []missedPost{}, Error: err.Error()}
 	}
-	return reply{"error", r.RequestID, err.Error()}
+	return reply{frame, r.RequestID, err.Error()}
 }
 
 // send may be called from any goroutine.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/coder/websocket"
@@ -64,17 +63,16 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	ws.SetReadLimit(maxFrame)
 
-	var goroutines sync.WaitGroup
-	defer goroutines.Wait()
 	ctx, cancel := context.WithCancel(s.ctx)
-	defer cancel()
 	c := &conn{
-		server: s, ws: ws, ctx: ctx, goroutines: &goroutines, token: token,
+		server: s, ws: ws, ctx: ctx, token: token,
 		origin: "conn:" + uuid.NewString(), frames: rate.NewLimiter(framesPerSecond, frameBurst), leave: func() {},
 	}
+	defer c.goroutines.Wait()
+	defer cancel()
 	if caller.Seat != nil {
 		c.origin = caller.Speaker.Origin
 	}
-	goroutines.Go(func() { wake.When(ctx, caller.Ended, func() { c.close(errEnded) }) })
+	c.goroutines.Go(func() { wake.When(ctx, caller.Ended, func() { c.close(errEnded) }) })
 	c.serve()
 }

@@ -184,7 +184,7 @@ func TestNothingIsSavedBeforeItIsConfirmed(t *testing.T) {
 	p.press("C-s Enter")
 	p.expectClosed()
 	a := must(p.store.Find("小林"))
-	p.equal([]any{a.ID, a.Kind, *a.Hue, a.Args, must(p.store.Environ(a))},
+	p.equal([]any{a.ID, a.Kind, *a.Hue, a.Args, must(p.store.Reveal(a.Env))},
 		[]any{p.closed.Account, "generic", 255.0, []string{"-f", "a b", `C:\x`}, []string{"OTHER=2", "TOKEN=hunter2"}})
 }
 
@@ -214,7 +214,7 @@ func TestAnEditKeepsWhatWasNotTouched(t *testing.T) {
 	p.press("Space C-s Enter")
 	p.expectClosed()
 	a := must(p.store.Find("Adam"))
-	p.equal([]any{a.ID, a.Args, a.Worktree, a.Env["A"], must(p.store.Environ(a))},
+	p.equal([]any{a.ID, a.Args, a.Worktree, a.Env["A"], must(p.store.Reveal(a.Env))},
 		[]any{was.ID, was.Args, true, was.Env["A"], []string{"A=one", "B=new"}})
 }
 
@@ -434,7 +434,7 @@ func TestAnAccountWearsItsCharacterByTheNameInTheFile(t *testing.T) {
 	if err := disk.WriteFile(filepath.Join(dir, ".claude", "output-styles", "reviewer.md"), []byte("---\nname: Code Reviewer\n---\n")); err != nil {
 		t.Fatal(err)
 	}
-	ada := must(p.Session.Accounts().Add(config.Account{Name: "Ada", Kind: "claude", Dir: dir, Character: "reviewer"}))
+	ada := must(p.Session.Accounts().Save(actions.AccountDraft{Account: config.Account{Name: "Ada", Kind: "claude", Dir: dir, Character: "reviewer"}}))
 	p.equal(ada.Character, "Code Reviewer")
 	p.open(Account(p.Env, ada.ID))
 	p.goTo("Edit character")

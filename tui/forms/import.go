@@ -55,11 +55,12 @@ func (f *Form) askWho(dir string) tea.Cmd {
 	if !filepath.IsAbs(dir) {
 		return f.fail(i18n.Errorf("write the folder's whole path, or one that starts with ~"))
 	}
-	var people []config.Account
+	var source *desktop.Source
 	return f.await(func() (err error) {
-		people, err = f.env.Session.Importer().People(dir)
+		source, err = f.env.Session.Importer().Open(dir)
 		return err
 	}, func() tea.Cmd {
+		people := source.People()
 		if len(people) == 0 {
 			return f.runImport(dir, "")
 		}
