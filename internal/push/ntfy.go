@@ -83,8 +83,18 @@ func (l link) unreachable(ctx context.Context, err error) error {
 	return i18n.Errorf("%s cannot be reached: %w", l.Server, cmp.Or(context.Cause(ctx), err))
 }
 
-// request makes one request, and calls each, if it is not nil, with every event in the reply.
+// request makes a request, and calls each, if it is not nil, with every event in the reply.
+// ntfy 2.21 remembers one user for each address, so it may refuse a good token while it
+// serves another request from ours. A refused token is therefore tried once more.
 func (l link) request(ctx context.Context, method, path string, body []byte, each func(serverEvent)) error {
+	err := l.requestOnce(ctx, method, path, body, each)
+	if l.Authorization != "" && hasStatus(err, http.StatusForbidden) {
+		return l.requestOnce(ctx, method, path, body, each)
+	}
+	return err
+}
+
+func (l link) requestOnce(ctx context.Context, method, path string, body []byte, each func(serverEvent)) error {
 	request, err := http.NewRequestWithContext(ctx, method, l.url(path), bytes.NewReader(body))
 	if err != nil {
 		return l.unreachable(ctx, err)

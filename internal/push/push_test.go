@@ -347,3 +347,18 @@ func TestAFileThatCannotBeReadIsReportedAndANewerOneIsKept(t *testing.T) {
 		f.equal(string(must(os.ReadFile(path))) == text, isNewer)
 	}
 }
+
+func TestAGoodTokenThatIsRefusedOnceIsNoProblem(t *testing.T) {
+	withFakeTime(t, false, func(f *fixture, server *fakeServer) {
+		f.equal(must(f.Set(t.Context(), Setup{Server: "http://127.0.0.1:1", Token: "tk_good"})), nil)
+		statuses := []int{http.StatusForbidden, http.StatusOK}
+		server.fail(func(message) (int, bool) {
+			status := statuses[0]
+			statuses = statuses[1:]
+			return status, status == http.StatusOK
+		})
+		f.add(inbox.Finished, "f", "secret")
+		f.equal(server.after(gather), []string{"Ada has finished"})
+		f.equal(f.problems(), "")
+	})
+}

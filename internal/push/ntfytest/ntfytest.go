@@ -156,7 +156,23 @@ func (s *Server) Press(b Button) {
 	s.do(b)
 }
 
-func (s *Server) do(b Button) []byte {
+// do repeats a request that is forbidden, which ntfy may answer while it serves another.
+func (s *Server) do(b Button) (body []byte) {
+	s.t.Helper()
+	var status int
+	for range 5 {
+		status, body = s.doOnce(b)
+		if status != http.StatusForbidden {
+			break
+		}
+	}
+	if status != http.StatusOK {
+		s.t.Fatalf("%s %s: %s", b.Method, b.URL, body)
+	}
+	return body
+}
+
+func (s *Server) doOnce(b Button) (status int, body []byte) {
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), b.Method, b.URL, strings.NewReader(b.Body))
 	s.check(err)
@@ -167,10 +183,7 @@ func (s *Server) do(b Button) []byte {
 	response, err := http.DefaultClient.Do(request)
 	s.check(err)
 	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
+	body, err = io.ReadAll(response.Body)
 	s.check(err)
-	if response.StatusCode != http.StatusOK {
-		s.t.Fatalf("%s %s: %s", b.Method, b.URL, body)
-	}
-	return body
+	return response.StatusCode, body
 }
