@@ -1,6 +1,7 @@
 package push
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -350,7 +351,7 @@ func TestAFileThatCannotBeReadIsReportedAndANewerOneIsKept(t *testing.T) {
 
 func TestAGoodTokenThatIsRefusedOnceIsNoProblem(t *testing.T) {
 	withFakeTime(t, false, func(f *fixture, server *fakeServer) {
-		f.equal(must(f.Set(t.Context(), Setup{Server: "http://127.0.0.1:1", Token: "tk_good"})), nil)
+		f.equal(must(f.Set(context.Background(), Setup{Server: "http://127.0.0.1:1", Token: "tk_good"})), nil)
 		statuses := []int{http.StatusForbidden, http.StatusOK}
 		server.fail(func(message) (int, bool) {
 			status := statuses[0]
