@@ -289,15 +289,25 @@ func TestAnIdleHostWakesOnlyForTheKeepAlive(t *testing.T) {
 	withFakeTime(t, true, func(f *fixture, server *fakeServer) {
 		f.add(inbox.Question, "1", "pushed, and left open", "yes")
 		server.after(gather)
-		looks, requests, saved := f.looks, server.requests, must(os.Stat(f.store.path))
+		counts := func() (looks, requests int) {
+			f.mu.Lock()
+			defer f.mu.Unlock()
+			server.mu.Lock()
+			defer server.mu.Unlock()
+			return f.looks, server.requests
+		}
+		looks, requests := counts()
+		saved := must(os.Stat(f.store.path))
 		for range 2000 {
 			fmt.Fprintln(server.replyFeed, `{"event":"keepalive"}`)
 			server.after(45 * time.Second)
 		}
-		f.equal([]any{f.looks, server.requests, must(os.Stat(f.store.path)).ModTime()}, []any{looks, requests, saved.ModTime()})
+		looksNow, requestsNow := counts()
+		f.equal([]any{looksNow, requestsNow, must(os.Stat(f.store.path)).ModTime()}, []any{looks, requests, saved.ModTime()})
 
 		server.after(silenceTimeout - 45*time.Second + firstListenRetry) // a connection that has died unnoticed is replaced
-		f.equal(server.requests, requests+1)
+		_, requestsNow = counts()
+		f.equal(requestsNow, requests+1)
 		fmt.Fprintf(server.replyFeed, "not JSON\n%s\n{\"event\":\"message\",\"message\":%q}\n", strings.Repeat("x", 3*maxEventLine), server.messages[0].Buttons[0].Body)
 		server.after(0)
 		f.equal(f.answered(), []string{"1 {false yes}"})
