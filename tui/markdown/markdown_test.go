@@ -138,7 +138,10 @@ func awkward(size int) map[string]string {
 }
 
 func TestAwkwardPostsStaySmall(t *testing.T) {
-	const size = 100_000
+	size := 100_000
+	if testing.Short() {
+		size = 5_000
+	}
 	for name, source := range awkward(size) {
 		if rows := New(look).Render(source, 60, []string{"Ada"}); len(rows) == 0 || len(rows) > size {
 			t.Errorf("%s: %d rows", name, len(rows))
