@@ -43,7 +43,7 @@ func TestARestartWaitsForATurnAndKeepsThePostsMadeMeanwhile(t *testing.T) {
 	e2e.Wait(t, "the old host to end", func() bool { return !e2e.Alive(t, oldHost) })
 }
 
-func TestOnAnySystemARestartBringsBackSeatsAndScreensAsTheyWere(t *testing.T) {
+func TestOnAnySystemARestartBringsBackSeatsAsTheyWere(t *testing.T) {
 	t.Parallel()
 	h := e2e.NewHome(t)
 	if out := h.Run("restart"); !strings.Contains(out, "No host is running") || h.Status().Running {
@@ -54,22 +54,15 @@ func TestOnAnySystemARestartBringsBackSeatsAndScreensAsTheyWere(t *testing.T) {
 	ada := h.StandIn("Ada", "> ", "--busy", "thinking").Start()
 	h.Setenv("WHOSE", "Bo's")
 	bo := h.StandIn("Bo", "> ").Start()
-	h.Setenv("WHOSE", "nobody's")
-	s := h.Attach(120, 30)
-	s.Expect(emptyComposer)
-	s.Type("half a thought")
-	s.Expect("half a thought")
 	h.Run("topic", "new", "second")
 	h.Setenv("WHOSE", "Cy's")
 	cy := h.StandIn("Cy", "> ").Start()
 	h.Setenv("WHOSE", "")
 	before := h.Status()
 
-	newPane(h)
-	expectComplaint(t, h.Try("restart"), 1, "--yes")
 	ada.Print("thinking")
 	ada.ExpectState("working")
-	restart := h.Background("restart", "--yes")
+	restart := h.Background("restart")
 	restart.Expect("Ada (first) is in a turn")
 	h.Say("<held>")
 	cy.Until("holding a post", func(st e2e.SeatStatus) bool { return st.Held == "restart" && st.Pending == 1 })
@@ -92,6 +85,22 @@ func TestOnAnySystemARestartBringsBackSeatsAndScreensAsTheyWere(t *testing.T) {
 	if n := strings.Count(cy.Received(), "<held>"); n != 1 || h.Status().SocketURL != before.SocketURL {
 		t.Errorf("the post came %d times, and the socket is at %s", n, h.Status().SocketURL)
 	}
+}
+
+func TestARestartBringsBackAScreenToItsTopicAndDraft(t *testing.T) {
+	t.Parallel()
+	h := e2e.NewHome(t)
+	h.Run("topic", "new", "first")
+	ada := h.StandIn("Ada", "> ").Start()
+	s := h.Attach(120, 30)
+	s.Expect(emptyComposer)
+	s.Type("half a thought")
+	s.Expect("half a thought")
+	h.Run("topic", "new", "second")
+
+	newPane(h)
+	expectComplaint(t, h.Try("restart"), 1, "--yes")
+	h.Run("restart", "--yes")
 	h.Run("say", "--topic", "first", "from the new host")
 	s.Expect("from the new host", "half a thought")
 	s.Type(", now whole\r")
