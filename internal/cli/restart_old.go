@@ -110,8 +110,7 @@ func (c *client) awaitQuiet(call *commands.Call) (status oldStatus, err error) {
 func everyPause(c chan<- struct{}) (stop func()) {
 	ctx, stop := context.WithCancel(context.Background())
 	go func() {
-		for ctx.Err() == nil {
-			time.Sleep(statusPause)
+		for wake.Sleep(ctx, statusPause) {
 			wake.Send(c)
 		}
 	}()
