@@ -11,7 +11,7 @@ import (
 
 // checkFollowsFile refuses an edit of a project's account that its next start would undo.
 func (s Accounts) checkFollowsFile(a, was config.Account) error {
-	if was.Project == "" || project.Follows(a, config.TeamSeatOf(was)) {
+	if was.Project == "" || project.MatchesSeat(a, config.TeamSeatOf(was)) {
 		return nil
 	}
 	if f, _ := s.svc.Projects.Read(was.Project); f.Exists { // one with a mistake still counts

@@ -3,8 +3,6 @@ package far
 import (
 	"cmp"
 	"context"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,12 +26,13 @@ const baseWait = 5 * time.Minute
 func BaseBranch(base string) string { return "pullcept-base/" + base }
 
 // A Move takes the branch of a far seat's worktree from one commit to another. With no
-// Branch, To is only sent.
+// Branch, the commit To is sent and nothing moves.
 type Move struct{ Branch, From, To string }
 
-// baseOrder starts callBase. The keeper answers with those of Known that it has. A
-// fileHead follows, and a git bundle unless its size is zero. Then comes the last reply.
-type baseOrder struct {
+// baseArgs are the arguments of callBase. The keeper replies with the commits of Known
+// that it has. The host then sends a fileHead, and a git bundle unless the size is zero.
+// A second reply says whether the keeper has moved the branches.
+type baseArgs struct {
 	Topic, Title, Account, Dir string
 	Prefix                     string // of the project's folder in its repository
 	Branch, Tip                string
@@ -42,7 +41,7 @@ type baseOrder struct {
 }
 
 // SendBase brings a far clone's BaseBranch up to the topic's base, and makes a move unless
-// that is zero. move.To has to hold the base.
+// that is zero. move.To must have the base in its history.
 func SendBase(ctx context.Context, r WorkRequest, move Move) error {
 	session, release, err := r.connect(ctx)
 	if err != nil {
@@ -52,7 +51,7 @@ func SendBase(ctx context.Context, r WorkRequest, move Move) error {
 	return sendBase(ctx, session, r, move)
 }
 
-// SendCommit is SendBase that also gives the clone a commit, which no branch there holds.
+// SendCommit is SendBase that also gives the clone a commit, without putting it on a branch.
 func SendCommit(ctx context.Context, r WorkRequest, commit string) error {
 	session, release, err := r.connect(ctx)
 	if err != nil {
@@ -69,20 +68,23 @@ func SendCommit(ctx context.Context, r WorkRequest, commit string) error {
 func sendBase(ctx context.Context, session *yamux.Session, r WorkRequest, move Move) error {
 	ctx, cancel := context.WithTimeout(ctx, baseWait)
 	defer cancel()
-	order, err := newBaseOrder(ctx, r, move)
+	args, err := newBaseArgs(ctx, r, move)
 	if err != nil {
 		return err
 	}
-	s, err := open(ctx, session, callBase, order)
+	s, err := open(ctx, session, callBase, args)
 	if err != nil {
 		return err
 	}
 	shared, err := receiveReply[[]string](s)
-	shared = slices.DeleteFunc(shared, func(id string) bool { return !slices.Contains(order.Known, id) })
-	if err != nil || len(shared) == 0 {
-		return cmp.Or(err, ErrNotAClone)
+	if err != nil {
+		return err
 	}
-	if newest := cmp.Or(move.To, order.Tip); slices.Contains(shared, newest) {
+	shared = slices.DeleteFunc(shared, func(id string) bool { return !slices.Contains(args.Known, id) })
+	if len(shared) == 0 {
+		return ErrNotAClone
+	}
+	if newest := cmp.Or(move.To, args.Tip); slices.Contains(shared, newest) {
 		err = s.send(fileHead{})
 	} else {
 		err = sendBundle(ctx, s, r.Dir, newest, shared)
@@ -93,48 +95,26 @@ func sendBase(ctx context.Context, session *yamux.Session, r WorkRequest, move M
 	return err
 }
 
-func newBaseOrder(ctx context.Context, r WorkRequest, move Move) (baseOrder, error) {
+func newBaseArgs(ctx context.Context, r WorkRequest, move Move) (baseArgs, error) {
 	base := project.Of(r.Topic).Base
 	if r.Dir == "" || base == "" {
-		return baseOrder{}, ErrNotAClone
+		return baseArgs{}, ErrNotAClone
 	}
 	repo, err := git.Find(ctx, r.Dir)
 	tip := git.Commit(ctx, r.Dir, "refs/heads/"+base)
 	if err != nil || tip == "" {
-		return baseOrder{}, ErrNotAClone
+		return baseArgs{}, ErrNotAClone
 	}
 	known, err := newestCommits(ctx, r.Dir)
-	return baseOrder{
+	return baseArgs{
 		Topic: r.Topic.ID(), Title: r.Topic.Info().Title, Account: r.Account.ID, Dir: r.Account.Dir, Prefix: repo.Prefix,
 		Branch: BaseBranch(base), Tip: tip, Move: move, Known: append(known, strings.Fields(tip+" "+move.From+" "+move.To)...),
 	}, err
 }
 
-func sendBundle(ctx context.Context, s *stream, dir, commit string, shared []string) error {
-	scratch, err := os.MkdirTemp("", "pullcept-bundle-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	path := filepath.Join(scratch, "bundle")
-	if err := writeBundle(ctx, dir, newSendingRef(), commit, shared, path); err != nil {
-		return err
-	}
-	file, head, err := openFile(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if err := s.send(head); err != nil {
-		return err
-	}
-	_, err = io.CopyN(s, file, head.Size)
-	return err
-}
-
-func (k *keeper) serveBase(ctx context.Context, s *stream, order baseOrder) error {
-	dir := config.ExpandHome(cmp.Or(order.Dir, "~"))
-	tree := worktree.OfSeat(k.config.Home(), order.Topic, order.Account)
+func (k *keeper) serveBase(ctx context.Context, s *stream, args baseArgs) error {
+	dir := config.ExpandHome(cmp.Or(args.Dir, "~"))
+	tree := worktree.OfSeat(k.config.Home(), args.Topic, args.Account)
 	if tree != nil {
 		dir = tree.Repo
 	}
@@ -142,52 +122,35 @@ func (k *keeper) serveBase(ctx context.Context, s *stream, order baseOrder) erro
 	if err != nil {
 		return sendReply(s, []string{}, nil) // it is no clone
 	}
-	shared, err := sharedCommits(ctx, repo.Root, order.Known)
+	shared, err := sharedCommits(ctx, repo.Root, args.Known)
 	if err := sendReply(s, shared, err); err != nil || len(shared) == 0 {
 		return err
 	}
 	err = receiveBundle(ctx, s, repo.Root)
 	if err == nil {
-		err = k.takeBase(ctx, repo.Root, order)
+		err = k.moveBase(ctx, repo.Root, args)
 	}
-	if err == nil && tree != nil && order.Move.Branch != "" {
-		err = moveBranch(ctx, tree.Root(), order.Move)
+	if err == nil && tree != nil && args.Move.Branch != "" {
+		err = moveBranch(ctx, tree.Root(), args.Move)
 	}
 	return sendReply(s, none{}, err)
 }
 
-func receiveBundle(ctx context.Context, s *stream, dir string) error {
-	var head fileHead
-	if err := s.receive(&head); err != nil || head.Size == 0 {
-		return err
-	}
-	scratch, err := os.MkdirTemp("", "pullcept-bundle-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	bundle, err := saveFile(scratch, head, s)
-	if err == nil {
-		_, err = git.Run(ctx, dir, "bundle", "unbundle", bundle)
-	}
-	return err
-}
-
-// takeBase moves the copy of the base, and makes it the base of the keeper's topic. The
+// moveBase moves the clone's BaseBranch, and makes it the base of the keeper's topic. The
 // seat's worktree then starts from it and is compared with it, as in a host.
-func (k *keeper) takeBase(ctx context.Context, root string, order baseOrder) error {
-	_, err := git.Run(ctx, root, "branch", "--force", "--no-track", order.Branch, order.Tip)
-	if err != nil && git.Commit(ctx, root, "refs/heads/"+order.Branch) != order.Tip { // another seat's keeper may just have moved it
+func (k *keeper) moveBase(ctx context.Context, root string, args baseArgs) error {
+	_, err := git.Run(ctx, root, "branch", "--force", "--no-track", args.Branch, args.Tip)
+	if err != nil && git.Commit(ctx, root, "refs/heads/"+args.Branch) != args.Tip { // another seat's keeper may just have moved it
 		return err
 	}
-	if _, err := k.rooms.Ensure(order.Topic, order.Title, time.Now()); err != nil {
+	if _, err := k.rooms.Ensure(args.Topic, args.Title, time.Now()); err != nil {
 		return err
 	}
-	dir := filepath.Join(root, order.Prefix)
+	dir := filepath.Join(root, args.Prefix)
 	if !disk.Exists(dir) {
 		dir = root
 	}
-	return k.rooms.SetProject(order.Topic, dir, order.Branch)
+	return k.rooms.SetProject(args.Topic, dir, args.Branch)
 }
 
 func moveBranch(ctx context.Context, root string, move Move) error {

@@ -16,22 +16,22 @@ import (
 	"pullcept/seats"
 )
 
-// connection is a link's work from one dial until it drops.
+// connection is the part of a link's state that lasts from one dial until it drops.
 type connection struct {
 	*link
 	session *yamux.Session
 	seat    *stream // orders and reports
-	welcome welcome
+	reply   seatReply
 
 	sent      atomic.Int64 // the position up to which the keeper has been sent posts
 	showsPane atomic.Bool
 	pane      atomic.Pointer[stream]
 	paneEnded chan none
-	copied    sync.Map // the names of the attachments that the keeper is known to have
+	copied    sync.Map // the paths of the attachments that the keeper is known to have
 
-	sending      sync.Mutex // keeps orders in order, and guards the last that were sent
+	sending      sync.Mutex // held while orders are built and sent; guards the fields below
 	lastOrders   orders
-	lastSetup    setup
+	lastConfig   keeperConfig
 	lastReminder reminder
 }
 
@@ -49,11 +49,11 @@ func (l *link) connect() (lasted time.Duration, err error) {
 	defer cancel()
 
 	c := &connection{link: l, session: session, paneEnded: make(chan none)}
-	if err := c.open(ctx); err != nil {
+	if err := c.openSeat(ctx); err != nil {
 		return 0, err
 	}
 	l.locked(func() { l.current = c })
-	go serve(ctx, session, map[call]handler{callTools: answers(c.serveTools), callCommand: streams(c.serveCommand)})
+	go serve(ctx, session, map[call]handler{callTools: replyHandler(c.serveTools), callCommand: streamHandler(c.serveCommand)})
 	for _, work := range []func(context.Context) error{c.sendPosts, c.sendOrders} {
 		workers.Go(func() {
 			defer cancel()
@@ -73,55 +73,56 @@ func (l *link) connect() (lasted time.Duration, err error) {
 		if !r.Status.Started.IsZero() && c.showsPane.CompareAndSwap(false, true) {
 			c.openPane(ctx)
 		}
-		c.take(r)
+		c.applyReport(r)
 	}
 }
 
-func (c *connection) open(ctx context.Context) (err error) {
+// openSeat starts callSeat, which launches the CLI or rejoins it.
+func (c *connection) openSeat(ctx context.Context) (err error) {
 	topic := c.mirror.Seat().Topic()
-	c.lastSetup = c.setup()
-	o := opening{
-		Seating: c.launch.Seating, Topic: topic.ID(), Title: topic.Info().Title, Env: c.launch.Own, Setup: c.lastSetup, Size: c.size(),
+	c.lastConfig = c.keeperConfig()
+	args := seatArgs{
+		Seating: c.launch.Seating, Topic: topic.ID(), Title: topic.Info().Title, Env: c.launch.Own, Setup: c.lastConfig, Size: c.size(),
 	}
-	if c.lastSetup.Account.Worktree {
-		o.Script = c.shareProject(ctx)
+	if c.lastConfig.Account.Worktree {
+		args.Script = c.shareProject(ctx)
 	}
 	c.locked(func() {
 		c.reached = true
-		o.Fresh, o.Unread = c.launch.Fresh && !c.started, c.launch.Unread && !c.started
+		args.Fresh, args.Unread = c.launch.Fresh && !c.started, c.launch.Unread && !c.started
 	})
-	c.seat, err = open(ctx, c.session, callSeat, o)
+	c.seat, err = open(ctx, c.session, callSeat, args)
 	if err == nil {
-		c.welcome, err = receiveReply[welcome](c.seat)
+		c.reply, err = receiveReply[seatReply](c.seat)
 	}
 	return err
 }
 
 // shareProject sends the topic's base, for the worktree to start from. It returns the
-// project's setup, unless the seat's folder is no clone of it.
-func (c *connection) shareProject(ctx context.Context) script {
+// project's setup script, or none if the seat's folder is not a clone of the project.
+func (c *connection) shareProject(ctx context.Context) setupScript {
 	seat := c.mirror.Seat()
 	err := sendBase(ctx, c.session, WorkRequest{Topic: seat.Topic(), Account: seat.Account(), Dir: project.Of(seat.Topic()).Dir}, Move{})
 	if errors.Is(err, ErrNotAClone) {
-		return script{}
+		return setupScript{}
 	}
 	if err != nil {
 		c.launch.Log.Warn("the base was not sent", "error", err)
-		return script{Refusal: worded(err)}
+		return setupScript{Refusal: toWorded(err)}
 	}
 	text, refusal := c.mirror.SetupScript()
-	return script{text, worded(refusal)}
+	return setupScript{text, toWorded(refusal)}
 }
 
-func (l *link) setup() setup {
+func (l *link) keeperConfig() keeperConfig {
 	account := l.mirror.Seat().Account()
 	if now, ok := l.machines.Config.Account(account.ID); ok { // the edits that need no new launch
 		account.Name, account.FullName, account.Wake, account.NoAutoResume = now.Name, now.FullName, now.Wake, now.NoAutoResume
 	}
 	settings := l.machines.Config.Settings()
 	guards := settings.Guards
-	guards.LoopPosts = 0 // only the room sees all that is said
-	return setup{forKeeper(account), settings.Language, settings.Keys.Prefix, guards}
+	guards.LoopPosts = 0 // the host runs the loop guard, since only it sees every post
+	return keeperConfig{forKeeper(account), settings.Language, settings.Keys.Prefix, guards}
 }
 
 func (l *link) size() size {
@@ -129,13 +130,14 @@ func (l *link) size() size {
 	return size{cols, rows}
 }
 
-// take brings the seat here up to a report.
-func (c *connection) take(r report) {
+// applyReport updates the host's half of the seat from the keeper's report.
+func (c *connection) applyReport(r report) {
 	var told room.Pos
-	var first bool
+	var justLaunched bool
 	c.locked(func() {
-		told, first = c.told, r.Launched && !c.started
-		c.spent.add(r.Status.Launch, r.Spending, c.launch.Rejoin && c.spent.launch == "")
+		told, justLaunched = c.told, r.Launched && !c.started
+		billedByLastHost := c.launch.Rejoin && c.spent.launch == "" // the first report after a rejoin
+		c.spent.add(r.Status.Launch, r.Spending, billedByLastHost)
 	})
 	for _, n := range r.Notices {
 		if n.Pos > told {
@@ -152,7 +154,7 @@ func (c *connection) take(r report) {
 	}
 	c.locked(func() { c.told, c.started = told, c.started || r.Launched })
 	c.watchers.Notify()
-	if first {
+	if justLaunched {
 		c.launched <- nil
 	}
 	if r.Launched && r.Status.State == seats.Exited {
@@ -164,7 +166,7 @@ func (c *connection) take(r report) {
 // goroutine of its own, so that a large file holds up no answer to a request.
 func (c *connection) sendPosts(ctx context.Context) error {
 	topic := c.mirror.Seat().Topic()
-	if last, err := topic.Locate(c.welcome.LastPost); err == nil {
+	if last, err := topic.Locate(c.reply.LastPost); err == nil {
 		c.sent.Store(last.Pos)
 	}
 	return wake.Until(ctx, topic.Watch, func() (bool, error) {
@@ -195,7 +197,7 @@ func (c *connection) send(posts []room.Post) error {
 	c.sending.Lock()
 	defer c.sending.Unlock()
 	o := orders{Hold: c.mirror.Hold(), HoldsApprovals: c.mirror.HoldsApprovals(), Size: c.size(), Answers: map[string]seats.Decision{}}
-	var done effects
+	var effects toolEffects
 	c.locked(func() {
 		o.Told = c.told
 		for id, a := range c.approvals {
@@ -203,25 +205,27 @@ func (c *connection) send(posts []room.Post) error {
 				o.Answers[id] = a.answer
 			}
 		}
-		if c.toolCalls == 0 { // else they go with the result
-			done, c.effects = c.effects, effects{}
+		if c.toolCalls == 0 { // during a tool call, they travel with its result
+			effects, c.effects = c.effects, toolEffects{}
 		}
 	})
-	unchanged := c.lastOrders
+	previous := c.lastOrders
+	isFirst := previous.Answers == nil
 	c.lastOrders = o
 
-	o.Effects = done
+	// The rest is sent once and not repeated, so lastOrders is without it.
+	o.Effects = effects
 	for _, p := range posts {
 		o.Posts = append(o.Posts, copyOf(p))
 	}
-	if now := c.setup(); !reflect.DeepEqual(now, c.lastSetup) {
-		c.lastSetup, o.Setup = now, &now
+	if now := c.keeperConfig(); !reflect.DeepEqual(now, c.lastConfig) {
+		c.lastConfig, o.Setup = now, &now
 	}
 	note, pinned := c.mirror.Reminder()
-	if now := (reminder{note, pinned}); unchanged.Answers == nil || !reflect.DeepEqual(now, c.lastReminder) {
+	if now := (reminder{note, pinned}); isFirst || !reflect.DeepEqual(now, c.lastReminder) {
 		c.lastReminder, o.Reminder = now, &now
 	}
-	if reflect.DeepEqual(o, unchanged) {
+	if reflect.DeepEqual(o, previous) {
 		return nil
 	}
 	return c.seat.send(o)

@@ -29,8 +29,8 @@ const (
 	dialWait = 45 * time.Second
 	// promptWait is how long a line may stay unfinished before it is taken for a prompt.
 	promptWait = 2 * time.Second
-	// maxSaid is how much of a command's own output is kept for a message.
-	maxSaid = 4 << 10
+	// maxOutput is how much of a command's own output is kept for a message.
+	maxOutput = 4 << 10
 )
 
 // signInError is a failed sign-in. Its back-off grows longer, since servers count failures.
@@ -38,7 +38,7 @@ type signInError struct{ error }
 
 func (e signInError) Unwrap() error { return e.error }
 
-// route is a way to one keeper.
+// route says how to reach one keeper: the account's --via command, and the keeper's key.
 type route struct {
 	Via string   `json:"via"`
 	Key string   `json:"key"`
@@ -59,13 +59,13 @@ func (r route) dial(ctx context.Context) (*yamux.Session, error) {
 	if err != nil {
 		return nil, i18n.Errorf("`%s` cannot be run: %w; install it, or correct the account's --via", r.Via, err)
 	}
-	said := &transcript{changed: make(chan struct{}, 1)}
-	c := &commandConn{bufio.NewReader(io.TeeReader(process.Stdout, said)), process}
-	if err := r.awaitGreeting(ctx, c, said); err != nil {
+	output := &outputTail{changed: make(chan struct{}, 1)}
+	c := &commandConn{bufio.NewReader(io.TeeReader(process.Stdout, output)), process}
+	if err := r.awaitGreeting(ctx, c, output); err != nil {
 		_ = c.Close()
 		return nil, err
 	}
-	said.close()
+	output.close()
 	session, err := yamux.Client(c, muxConfig())
 	if err != nil {
 		_ = c.Close()
@@ -86,13 +86,15 @@ func (c *commandConn) Close() error {
 	return nil
 }
 
-func (r route) awaitGreeting(ctx context.Context, c *commandConn, said *transcript) error {
+// awaitGreeting returns once pullcept has answered on the other machine, or with an error
+// that says what stands in the way. A prompt counts as a failure, since nobody can answer it.
+func (r route) awaitGreeting(ctx context.Context, c *commandConn, output *outputTail) error {
 	stderrEnded, lines := make(chan none), make(chan string, 1)
 	go func() {
 		defer close(stderrEnded)
-		_, _ = io.Copy(said, c.process.Stderr)
+		_, _ = io.Copy(output, c.process.Stderr)
 	}()
-	var banner string // set before lines is sent on
+	var banner string // text before the greeting; read it only after receiving from lines
 	go func() {
 		defer close(lines)
 		for read := 0; read < maxMessage; {
@@ -110,7 +112,7 @@ func (r route) awaitGreeting(ctx context.Context, c *commandConn, said *transcri
 	}()
 
 	timeout := time.After(dialWait)
-	var prompted <-chan time.Time
+	var prompted <-chan time.Time // fires if the output ends in a prompt, and no more comes
 	for {
 		select {
 		case release, greeted := <-lines:
@@ -121,14 +123,14 @@ func (r route) awaitGreeting(ctx context.Context, c *commandConn, said *transcri
 			case <-stderrEnded:
 			case <-time.After(promptWait):
 			}
-			return r.explain(said.String())
-		case <-said.changed:
+			return r.explain(output.String())
+		case <-output.changed:
 			prompted = nil
-			if endsInPrompt.MatchString(said.String()) {
+			if endsInPrompt.MatchString(output.String()) {
 				prompted = time.After(promptWait)
 			}
 		case <-prompted:
-			return r.explain(said.String())
+			return r.explain(output.String())
 		case <-timeout:
 			return i18n.Errorf("`%s` did not answer within %s; check that `%s pullcept --version` prints a version and asks nothing", r.Via, dialWait, r.Via)
 		case <-ctx.Done():
@@ -159,22 +161,22 @@ var (
 	saysUsage      = regexp.MustCompile("Run `pullcept.* --help`")
 )
 
-// explain says why a command gave no greeting, from what it printed.
-func (r route) explain(said string) error {
+// explain returns why a command gave no greeting, judging by what it printed.
+func (r route) explain(output string) error {
 	switch {
-	case saysKeyChanged.MatchString(said):
+	case saysKeyChanged.MatchString(output):
 		return signInError{i18n.Errorf("the host key behind `%s` has changed; run `%s` in a terminal, and find out why before you accept the new one", r.Via, r.Via)}
-	case saysHostKey.MatchString(said):
+	case saysHostKey.MatchString(output):
 		return signInError{i18n.Errorf("the host key behind `%s` is unknown; run `%s` once in a terminal, check the key and accept it", r.Via, r.Via)}
-	case saysNotFound.MatchString(said):
+	case saysNotFound.MatchString(output):
 		return i18n.Errorf("`%s` finds no pullcept; install version %s there, in a folder such as /usr/local/bin that is on the PATH of a shell that is not interactive", r.Via, version.String())
-	case saysUsage.MatchString(said):
+	case saysUsage.MatchString(output):
 		return i18n.Errorf("`%s` reaches an older version of pullcept; install version %s there", r.Via, version.String())
-	case saysSignIn.MatchString(said):
+	case saysSignIn.MatchString(output):
 		return signInError{i18n.Errorf("`%s` wants a password or was refused, and pullcept cannot type one; set up a key with `ssh-copy-id`, and load it with `ssh-add`", r.Via)}
 	}
-	said = strings.TrimSpace(said)
-	lastLine := said[strings.LastIndexByte(said, '\n')+1:]
+	output = strings.TrimSpace(output)
+	lastLine := output[strings.LastIndexByte(output, '\n')+1:]
 	return i18n.Errorf("`%s` ended before pullcept answered (%s); check that `%s pullcept --version` prints a version", r.Via, cmp.Or(excerpt(lastLine), "-"), r.Via)
 }
 
@@ -185,8 +187,8 @@ func excerpt(text string) string {
 	return string(runes[:min(len(runes), most)])
 }
 
-// transcript keeps the end of what a command has printed, until it is closed.
-type transcript struct {
+// outputTail keeps the end of what a command has printed, until it is closed.
+type outputTail struct {
 	changed chan struct{}
 
 	mu     sync.Mutex
@@ -194,25 +196,25 @@ type transcript struct {
 	closed bool
 }
 
-func (t *transcript) Write(p []byte) (int, error) {
+func (t *outputTail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.closed {
 		t.text = append(t.text, p...)
-		t.text = t.text[max(0, len(t.text)-maxSaid):]
+		t.text = t.text[max(0, len(t.text)-maxOutput):]
 		wake.Send(t.changed)
 	}
 	return len(p), nil
 }
 
 // String drops NULs, since wsl.exe writes its own messages in UTF-16.
-func (t *transcript) String() string {
+func (t *outputTail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return strings.ReplaceAll(string(t.text), "\x00", "")
 }
 
-func (t *transcript) close() {
+func (t *outputTail) close() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.closed = true

@@ -25,7 +25,7 @@ type fileHead struct {
 	Size int64
 }
 
-// farPath is a path as a far seat gave it, and the folder that it was in.
+// farPath is a path as a far seat gave it, and the folder that it may be relative to.
 type farPath struct{ Dir, Path string }
 
 func openFile(path string) (*os.File, fileHead, error) {
@@ -81,7 +81,7 @@ func (c *connection) copyAttachments(ctx context.Context, posts []room.Post) err
 }
 
 // copyAttachment fails only if the link does. A file that cannot be read here or saved
-// there is missing, as a deleted one would be, and holds up no post.
+// there is logged and skipped, so that it does not hold up its post.
 func (c *connection) copyAttachment(ctx context.Context, path string) error {
 	if _, done := c.copied.Load(path); done {
 		return nil
@@ -136,8 +136,9 @@ func (k *keeper) servePutFile(_ context.Context, s *stream, head fileHead) error
 	return sendReply(s, none{}, err)
 }
 
-// relocate copies over the attachments that some JSON names, and returns it with their paths there.
-func (c *connection) relocate(ctx context.Context, text []byte) ([]byte, error) {
+// relocateAttachments copies to the keeper the attachments whose paths occur in some JSON,
+// and returns the JSON with the paths of the copies.
+func (c *connection) relocateAttachments(ctx context.Context, text []byte) ([]byte, error) {
 	inJSON := func(text string) []byte {
 		quoted, _ := json.Marshal(text) // a string always can be
 		return quoted[1 : len(quoted)-1]
@@ -154,7 +155,7 @@ func (c *connection) relocate(ctx context.Context, text []byte) ([]byte, error) 
 			}
 		}
 	}
-	return bytes.ReplaceAll(text, inJSON(dir), inJSON(c.welcome.Attachments)), nil
+	return bytes.ReplaceAll(text, inJSON(dir), inJSON(c.reply.Attachments)), nil
 }
 
 func (l *link) Fetch(ctx context.Context, dir, path, into string) (string, error) {
@@ -172,7 +173,7 @@ func (l *link) Fetch(ctx context.Context, dir, path, into string) (string, error
 	if err != nil {
 		return "", err
 	}
-	head.Name = strings.ReplaceAll(head.Name, ":", "_") // which names a stream on Windows
+	head.Name = strings.ReplaceAll(head.Name, ":", "_") // on Windows, a colon would name an alternate data stream
 	return saveFile(into, head, s)
 }
 

@@ -25,11 +25,15 @@ import (
 	"pullcept/seats"
 )
 
-// lockWait is how long a new keeper waits for the last one to finish.
-const lockWait = 3 * time.Second
+const (
+	// lockWait is how long a new keeper waits for the last one to finish.
+	lockWait = 3 * time.Second
+	// postWait is how long an action on a post waits for that post's copy to arrive.
+	postWait = 2 * time.Second
+)
 
 // keeper runs one account's seat in one topic, on the far machine. It outlives its
-// links, and ends when it has neither a seat nor a connection, or when its lease does.
+// links, and ends when it has neither a seat nor a connection, or when its lease runs out.
 type keeper struct {
 	config   *config.Store
 	rooms    *room.Store
@@ -44,14 +48,15 @@ type keeper struct {
 	seating     *seating       // nil if there is none
 	link        *yamux.Session // the connection that has the seating, or nil
 	connections int
-	served      bool // a connection has come
-	leaving     bool
+	served      bool // there has been a connection
+	leaving     bool // it is about to exit, and refuses new connections
 	reminder    reminder
-	script      script
+	script      setupScript
 	shown       string // the id of a post that a tool has shown, until its copy comes
 }
 
-func keep(ctx context.Context, home config.Home, kinds []seats.Kind) error {
+// runKeeper is the keeper's process. It exits at once if another keeper has this home folder.
+func runKeeper(ctx context.Context, home config.Home, kinds []seats.Kind) error {
 	if err := home.Ensure(); err != nil {
 		return err
 	}
@@ -60,7 +65,7 @@ func keep(ctx context.Context, home config.Home, kinds []seats.Kind) error {
 	defer cancel()
 	switch _, err := lock.TryLockContext(locking, lockWait/100); {
 	case errors.Is(err, context.DeadlineExceeded):
-		fmt.Print(ready)
+		fmt.Print(readyLine)
 		return nil
 	case err != nil:
 		return err
@@ -83,7 +88,7 @@ func keep(ctx context.Context, home config.Home, kinds []seats.Kind) error {
 	if err := writeAddress(home, k.address); err != nil {
 		return err
 	}
-	fmt.Print(ready)
+	fmt.Print(readyLine)
 
 	// The connections end before the seat does, so that the host takes a shutdown of
 	// this machine for a dropped link and not for the CLI's exit.
@@ -139,6 +144,7 @@ func (k *keeper) open(home config.Home, kinds []seats.Kind) (closeAll func(), er
 	}, nil
 }
 
+// change runs edit with mu held, and wakes the watchers.
 func (k *keeper) change(edit func()) {
 	defer k.watchers.Notify()
 	k.mu.Lock()
@@ -150,7 +156,7 @@ func (k *keeper) change(edit func()) {
 func (k *keeper) awaitEnd(ctx context.Context) {
 	changed := make(chan struct{}, 1)
 	defer k.watchers.Watch(changed)()
-	deadline := time.NewTimer(dialWait) // for the relay that started it
+	deadline := time.NewTimer(dialWait) // until the relay that started the keeper connects
 	defer deadline.Stop()
 	for leaseRuns := false; ; {
 		select {
@@ -187,7 +193,11 @@ func (k *keeper) serveConn(ctx context.Context, s *stream) {
 	}
 	_ = s.SetDeadline(time.Time{})
 	var leaving bool
-	k.change(func() { k.connections, k.served, leaving = k.connections+1, true, k.leaving })
+	k.change(func() {
+		k.connections++
+		k.served = true
+		leaving = k.leaving
+	})
 	defer k.change(func() { k.connections-- })
 	if leaving || s.send(k.address.Answer) != nil {
 		return
@@ -202,10 +212,19 @@ func (k *keeper) serveConn(ctx context.Context, s *stream) {
 	}
 	defer session.Close()
 	serve(ctx, session, map[call]handler{
-		callSeat: streams(func(ctx context.Context, s *stream, o opening) error { return k.serveSeat(ctx, session, s, o) }),
-		callPane: streams(k.servePane), callPutFile: streams(k.servePutFile), callGetFile: streams(serveGetFile),
-		callStop: answers(k.stop), callAct: answers(k.act), callLastWords: answers(k.lastWords), callSignals: answers(k.signals),
-		callCheck: answers(k.check), callWork: streams(k.serveWork), callBase: streams(k.serveBase),
+		callSeat: streamHandler(func(ctx context.Context, s *stream, args seatArgs) error {
+			return k.serveSeat(ctx, session, s, args)
+		}),
+		callPane:      streamHandler(k.servePane),
+		callPutFile:   streamHandler(k.servePutFile),
+		callGetFile:   streamHandler(serveGetFile),
+		callWork:      streamHandler(k.serveWork),
+		callBase:      streamHandler(k.serveBase),
+		callStop:      replyHandler(k.stop),
+		callAct:       replyHandler(k.act),
+		callLastWords: replyHandler(k.lastWords),
+		callSignals:   replyHandler(k.signals),
+		callCheck:     replyHandler(k.check),
 	})
 }
 
@@ -246,8 +265,8 @@ func (k *keeper) act(ctx context.Context, act seats.FarAct) (supported bool, err
 	if err != nil {
 		return true, err
 	}
-	if act.PostID != "" { // it comes by another stream
-		waiting, cancel := context.WithTimeout(ctx, drainWait)
+	if act.PostID != "" { // the post travels on another stream, and may not be here yet
+		waiting, cancel := context.WithTimeout(ctx, postWait)
 		defer cancel()
 		_ = wake.Until(waiting, seat.Topic().Watch, func() (bool, error) {
 			_, err := seat.Topic().Locate(act.PostID)

@@ -20,6 +20,8 @@ const (
 	drainWait = 2 * time.Second
 	// actWait bounds a call that a person waits for.
 	actWait = 20 * time.Second
+	// maxApprovals bounds the requests that one far seat has open in the room.
+	maxApprovals = 256
 )
 
 // link is one far seat as the host holds it, through any number of connections.
@@ -35,21 +37,21 @@ type link struct {
 
 	ctx      context.Context // ends with the link
 	cancel   context.CancelFunc
-	launched chan error // has room for the outcome of the first launch
+	launched chan error // gets the outcome of the first launch; buffered
 	running  sync.WaitGroup
 	closing  sync.Once
 	watchers wake.Set // told when the orders may have changed
 
 	mu        sync.Mutex
 	current   *connection // nil while offline
-	reached   bool        // the keeper may run the seat
-	started   bool        // it has done so
+	reached   bool        // a keeper was asked to launch the CLI, so it has to be told to stop
+	started   bool        // the keeper has reported a successful launch
 	exitCode  int
 	spent     spending
-	told      room.Pos
+	told      room.Pos // see orders.Told
 	approvals map[string]*approval
-	effects   effects
-	toolCalls int // under way
+	effects   toolEffects // not yet sent to the keeper
+	toolCalls int         // MCP requests in progress
 }
 
 // Link returns the link for a launch. It connects when its Start is called.
@@ -127,8 +129,8 @@ type launchError struct{ error }
 
 func (e launchError) Unwrap() error { return e.error }
 
-// Close stops the seat on its machine, now or when that can be reached. A host that is
-// going down only lets go of it.
+// Close stops the seat on its machine, now or when that can be reached. If the host is
+// shutting down it only disconnects, and the next host rejoins the seat.
 func (l *link) Close() {
 	l.closing.Do(func() {
 		keepsRunning := l.mirror.HostIsClosing()
@@ -152,7 +154,7 @@ func (l *link) stopNow() bool {
 	}
 	ctx, cancel := context.WithTimeout(l.ctx, stopWait)
 	defer cancel()
-	last, err := ask[report](ctx, c.session, callStop, stopping{Seating: l.launch.Seating})
+	last, err := ask[report](ctx, c.session, callStop, stopArgs{Seating: l.launch.Seating})
 	if err != nil {
 		return false
 	}
@@ -184,7 +186,9 @@ func askKeeper[R, A any](ctx context.Context, l *link, name call, args A) (value
 
 func (l *link) Do(ctx context.Context, act seats.FarAct) error {
 	if c, err := l.online(); err == nil {
-		_ = c.send(nil) // a pause goes ahead of its interrupt; a failure shows in the call
+		// Send the orders first, so that a pause is in force before the interrupt that goes
+		// with it. If that fails, so does the call below.
+		_ = c.send(nil)
 	}
 	supported, err := askKeeper[bool](ctx, l, callAct, act)
 	if err == nil && !supported {
@@ -218,14 +222,14 @@ type approval struct {
 	answer   seats.Decision
 }
 
-// showApprovals makes the room's cards those that the keeper has open. They stay
-// through a dropped link, and so do their answers.
+// showApprovals asks the room about each request that is new, and withdraws those that the
+// keeper no longer has open. Requests and their answers survive a dropped connection.
 func (l *link) showApprovals(open []seats.Approval) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	before := l.approvals
 	l.approvals = map[string]*approval{}
-	for _, request := range open[:min(len(open), maxStreams)] {
+	for _, request := range open[:min(len(open), maxApprovals)] {
 		a := before[request.ID]
 		if a == nil {
 			a = l.askRoom(request.Request)
@@ -255,7 +259,7 @@ func (l *link) askRoom(request seats.Request) *approval {
 	a := &approval{withdraw: withdraw}
 	go func() {
 		answer := l.mirror.Ask(ctx, request)
-		l.awaitCopies(ctx) // the reason for a denial is a post, and goes first
+		l.awaitCopies(ctx) // the reason for a denial is a post, which must arrive before the answer
 		l.locked(func() { a.answer = answer })
 		l.watchers.Notify()
 	}()

@@ -30,7 +30,7 @@ const (
 // before the first seat starts.
 type Machines struct {
 	Config *config.Store
-	// Env is the environment for a command that no caller's is known for.
+	// Env is the environment of the --via command when it sends a stop that an earlier host left.
 	Env []string
 	// Tools is the room's MCP server.
 	Tools http.Handler
@@ -47,7 +47,7 @@ type Machines struct {
 	stops []pendingStop
 }
 
-// pendingStop is a seat that was stopped while its machine was out of reach.
+// pendingStop is a stop that has yet to reach the seat's machine.
 type pendingStop struct {
 	route
 	Seating string    `json:"seating"`
@@ -68,7 +68,7 @@ func keyOf(topicID, accountID string) string {
 
 func (m *Machines) stopsPath() string { return m.Config.Home().Path("far-stops.json") }
 
-// Open takes up the stops that the last host could not deliver.
+// Open starts to retry the stops that the last host could not deliver.
 func (m *Machines) Open() {
 	m.ctx, m.cancel = context.WithCancel(context.Background())
 	var file stopsFile
@@ -79,7 +79,7 @@ func (m *Machines) Open() {
 	m.stops = slices.Clone(file.Stops)
 	for _, stop := range file.Stops {
 		stop.env = m.Env
-		m.tries.Go(func() { m.deliver(stop) })
+		m.tries.Go(func() { m.retryStop(stop) })
 	}
 }
 
@@ -103,10 +103,11 @@ func (m *Machines) Watch(changed chan<- struct{}) (stop func()) { return m.watch
 func (m *Machines) stopLater(stop pendingStop) {
 	stop.Since = time.Now().Round(0)
 	m.editStops(func() { m.stops = append(m.stops, stop) })
-	m.tries.Go(func() { m.deliver(stop) })
+	m.tries.Go(func() { m.retryStop(stop) })
 }
 
-func (m *Machines) deliver(stop pendingStop) {
+// retryStop tries a stop until it gets through, and then drops it from the list.
+func (m *Machines) retryStop(stop pendingStop) {
 	// After the lease the keeper has ended the seat itself.
 	for retry := new(backoff); time.Since(stop.Since) < lease; {
 		err := m.tryStop(stop)
@@ -130,7 +131,7 @@ func (m *Machines) tryStop(stop pendingStop) error {
 	defer session.Close()
 	ctx, cancel := context.WithTimeout(m.ctx, stopWait)
 	defer cancel()
-	_, err = ask[report](ctx, session, callStop, stopping{stop.Seating, stop.Tidy})
+	_, err = ask[report](ctx, session, callStop, stopArgs{stop.Seating, stop.Tidy})
 	return err
 }
 

@@ -9,26 +9,26 @@ import (
 	"pullcept/seats"
 )
 
-// opening starts callSeat. The keeper launches the CLI unless it runs this seating already.
-type opening struct {
+// seatArgs are the arguments of callSeat. The keeper launches the CLI unless it runs this seating already.
+type seatArgs struct {
 	Seating       string
 	Topic, Title  string
 	Env           []string // the account's own
 	Fresh, Unread bool
-	Setup         setup
+	Setup         keeperConfig
 	Size          size
-	Script        script
+	Script        setupScript
 }
 
-// script is the setup of the room's project, or why that may not run. The room's admin has
-// agreed to it, which nobody can do for the clone's own file.
-type script struct {
+// setupScript is the setup command of the topic's project, or why it may not run. It comes
+// from the host's trusted .pullcept.toml, since nobody can trust the far clone's own copy.
+type setupScript struct {
 	Text    string
 	Refusal *i18n.Worded
 }
 
-// setup is what a keeper's home folder is to hold.
-type setup struct {
+// keeperConfig is the account and the settings that a keeper saves in its home folder.
+type keeperConfig struct {
 	Account          config.Account
 	Language, Prefix string
 	Guards           config.Guards
@@ -36,13 +36,13 @@ type setup struct {
 
 type size struct{ Cols, Rows int }
 
-// welcome answers an opening. After it, orders go one way and reports the other.
-type welcome struct {
+// seatReply answers callSeat. After it, the host sends orders and the keeper sends reports.
+type seatReply struct {
 	LastPost    string // the id of the newest post that the keeper has
-	Attachments string // the folder for them, with a separator at its end
+	Attachments string // the keeper's folder for attachments, with a separator at its end
 }
 
-// orders is all that the host wants of a keeper.
+// orders is the state that the host wants the keeper to be in, and any new posts.
 type orders struct {
 	Posts []room.Post `json:",omitempty"` // the next that the seat is owed
 	// Hold is the room's guard that keeps posts from the seat, if one does.
@@ -51,12 +51,12 @@ type orders struct {
 	Answers map[string]seats.Decision `json:",omitempty"` // by the approval's id
 	// HoldsApprovals is set while the room keeps requests open for as long as their CLIs wait.
 	HoldsApprovals bool
-	// Told is the position in the keeper's log up to which its notices are in the room.
+	// Told is the position in the keeper's log up to which the host has posted its notices.
 	Told    room.Pos
-	Effects effects
+	Effects toolEffects
 	// These are left out while they stay the same.
-	Setup    *setup    `json:",omitempty"`
-	Reminder *reminder `json:",omitempty"`
+	Setup    *keeperConfig `json:",omitempty"`
+	Reminder *reminder     `json:",omitempty"`
 }
 
 // reminder is what a seats.Reminder returns.
@@ -65,8 +65,9 @@ type reminder struct {
 	Posts []room.Post
 }
 
-// effects is what a call of the room's tools has done to the seat.
-type effects struct {
+// toolEffects is what MCP calls have changed in the host's half of the seat. The keeper
+// makes the same changes in its own half.
+type toolEffects struct {
 	Shown        string `json:",omitempty"` // the id of the last post that a result held
 	ToolsListed  bool   `json:",omitempty"`
 	Instructions string `json:",omitempty"`
@@ -77,11 +78,11 @@ type report struct {
 	// Launched is set once the launch has returned, with Failure if it failed.
 	Launched bool
 	Failure  *i18n.Worded
-	// Status has no errors in its Problem. Cause and Cure stand for them.
+	// An error cannot be sent as JSON, so Cause and Cure carry those of Status.Problem.
 	Status      seats.Status
 	Cause, Cure *i18n.Worded
-	// Received is the id of the last post that the CLI has, and Typed is set if it
-	// sends no receipts.
+	// Received is the id of the last post that the CLI has. Typed is set if that post was
+	// only typed in, as the CLI sends no receipts.
 	Received  string
 	Typed     bool
 	Spending  seats.Spending
@@ -89,13 +90,14 @@ type report struct {
 	Notices   []notice // those past orders.Told
 }
 
+// notice is an event about the seat in the keeper's log, for the host to post in the room.
 type notice struct {
 	Pos  room.Pos
 	Post room.Post
 }
 
 func (r *report) setStatus(status seats.Status) {
-	r.Cause, r.Cure = worded(status.Problem.Cause), worded(status.Problem.Cure)
+	r.Cause, r.Cure = toWorded(status.Problem.Cause), toWorded(status.Problem.Cure)
 	status.Problem.Cause, status.Problem.Cure = nil, nil
 	r.Status = status
 }
@@ -124,8 +126,8 @@ func makePlain(v reflect.Value) {
 	}
 }
 
-// stopping is the arguments of callStop, whose reply is the last report.
-type stopping struct {
+// stopArgs are the arguments of callStop, whose reply is the last report.
+type stopArgs struct {
 	Seating string
 	// Tidy also removes the seat's worktree, unless that holds work.
 	Tidy bool
@@ -134,8 +136,8 @@ type stopping struct {
 // copyOrigin is the origin of the posts in a keeper's log that came from the room.
 const copyOrigin = "room"
 
-// copyOf returns a post as a keeper's log has it. An event stays one, but of a kind
-// that nothing there acts on.
+// copyOf returns a post as it is stored in a keeper's log. An event gets the kind "copy",
+// so that the keeper delivers its text and does not take it for one of its own.
 func copyOf(p room.Post) room.Post {
 	if p.IsEvent() {
 		p.Kind, p.Subject, p.Data = "copy", "", nil

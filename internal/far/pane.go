@@ -9,14 +9,14 @@ import (
 	"pullcept/vterm"
 )
 
-// maxBehind is how much output may wait for a slow link. Past it the pane is sent afresh.
-const maxBehind = 1 << 20
+// maxBacklog is how much output may wait for a slow link. Past it the pane is sent afresh.
+const maxBacklog = 1 << 20
 
 // farProgram is the far CLI as its pane here sees it.
 type farProgram struct{ *link }
 
-// Write drops what is typed as the link goes down: later it could answer a dialog that
-// the person never saw.
+// Write drops keys that are typed while the link is down. Sent later, they could answer a
+// dialog that the person never saw.
 func (p farProgram) Write(keys []byte) (int, error) {
 	c, err := p.online()
 	if err != nil {
@@ -31,7 +31,7 @@ func (p farProgram) Write(keys []byte) (int, error) {
 func (p farProgram) Resized() { p.watchers.Notify() }
 func (p farProgram) PID() int { return p.mirror.Seat().Status().PID }
 
-// openPane has the pane here follow the CLI's, until either ends.
+// openPane starts to copy the far terminal's output to the pane here, until either ends.
 func (c *connection) openPane(ctx context.Context) {
 	s, err := open(ctx, c.session, callPane, c.size())
 	if err != nil {
@@ -59,7 +59,7 @@ func (k *keeper) servePane(ctx context.Context, s *stream, to size) error {
 			if err != nil {
 				return
 			}
-			_ = seat.Input("a person", buf[:n]) // the host refuses what a cold or ended seat would
+			_ = seat.Input("a person", buf[:n]) // the host has already refused keys for a cold or ended seat
 		}
 	}()
 	terminal := seat.Terminal()
@@ -83,7 +83,7 @@ func sendOutput(ctx context.Context, to io.Writer, terminal *vterm.Terminal) (fe
 	defer terminal.Follow(func(output []byte, isRedraw bool) {
 		mu.Lock()
 		defer mu.Unlock()
-		overflow = overflow || !isRedraw && len(waiting) > maxBehind
+		overflow = overflow || !isRedraw && len(waiting) > maxBacklog
 		if !overflow {
 			waiting = append(waiting, output...)
 		}

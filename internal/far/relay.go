@@ -24,8 +24,9 @@ const (
 	handshakeWait = 10 * time.Second
 )
 
-// address is how to reach a keeper. Its port is on loopback, where other users can
-// connect or later listen, so each side shows a secret from this private file.
+// address is the contents of addressFile: how to reach a keeper. Other users can connect to
+// its loopback port, or listen there once it has gone. So a client proves itself with Secret
+// and the keeper with Answer, which only this private file holds.
 type address struct {
 	Version int    `json:"version"`
 	Release string `json:"release"`
@@ -38,7 +39,8 @@ type address struct {
 // handshake is the first line to a keeper.
 type handshake struct {
 	Secret string
-	// Command asks for a way to the room, for a command that was run inside the seat.
+	// Command is set by a pullcept command that runs inside the seat, and wants its
+	// connection passed on to the host. A relay leaves it unset.
 	Command bool
 }
 
@@ -63,7 +65,7 @@ func Main(ctx context.Context, args []string, o Options) error {
 	}
 	home := config.Home(o.Home.Path("far", args[0]))
 	if len(args) > 1 {
-		return keep(ctx, home, o.Kinds)
+		return runKeeper(ctx, home, o.Kinds)
 	}
 	keeper, release, err := reachKeeper(home, func(output *os.File) error { return o.Spawn([]string{"far", args[0], "keep"}, output) })
 	if err != nil {
@@ -93,8 +95,8 @@ func reachKeeper(home config.Home, spawn func(*os.File) error) (s *stream, relea
 	return s, release, err
 }
 
-// ready is what a keeper prints once it listens, or has found another that does.
-const ready = "ready\n"
+// readyLine is what a keeper prints once it listens, or has found another that does.
+const readyLine = "ready\n"
 
 func startKeeper(spawn func(*os.File) error) error {
 	reader, output, err := os.Pipe()
@@ -107,12 +109,12 @@ func startKeeper(spawn func(*os.File) error) error {
 	if err != nil {
 		return err
 	}
-	start := make([]byte, len(ready))
+	start := make([]byte, len(readyLine))
 	n, _ := io.ReadFull(reader, start)
-	if string(start) == ready {
+	if string(start) == readyLine {
 		return nil
 	}
-	rest, _ := io.ReadAll(io.LimitReader(reader, maxSaid))
+	rest, _ := io.ReadAll(io.LimitReader(reader, maxOutput))
 	return errors.New(excerpt(string(start[:n]) + string(rest)))
 }
 

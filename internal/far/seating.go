@@ -26,7 +26,7 @@ type seating struct {
 	launched chan struct{}
 	seat     *seats.Seat
 	failure  error
-	told     room.Pos // guarded by the keeper's mu
+	told     room.Pos // see orders.Told; guarded by the keeper's mu
 
 	metering sync.Mutex
 	meter    seats.Meter
@@ -64,16 +64,16 @@ func (k *keeper) seatOf(s *seating) *seats.Seat {
 	if seat := k.seats.Seat(s.topic.ID(), s.account); seat != nil && seat.Status().State != seats.Exited {
 		return seat
 	}
-	return nil // what is listed is the last seating's
+	return nil // the manager lists none, or still the ended seat of the previous seating
 }
 
 func (s *seating) isLaunched() bool { return wake.IsClosed(s.launched) }
 
-// serveSeat gives the seat to a connection, and takes its orders until it drops.
-func (k *keeper) serveSeat(ctx context.Context, session *yamux.Session, host *stream, o opening) error {
-	s, err := k.join(session, o)
+// serveSeat makes a connection the seat's link. It sends reports and applies orders until that drops.
+func (k *keeper) serveSeat(ctx context.Context, session *yamux.Session, host *stream, args seatArgs) error {
+	s, err := k.join(session, args)
 	if err != nil {
-		return sendReply(host, welcome{}, err)
+		return sendReply(host, seatReply{}, err)
 	}
 	defer k.change(func() {
 		if k.link == session {
@@ -83,7 +83,7 @@ func (k *keeper) serveSeat(ctx context.Context, session *yamux.Session, host *st
 	k.importing.Lock()
 	last := lastCopy(s.topic, s.topic.End())
 	k.importing.Unlock()
-	if err := sendReply(host, welcome{last.ID, s.topic.AttachmentsDir() + string(filepath.Separator)}, nil); err != nil {
+	if err := sendReply(host, seatReply{last.ID, s.topic.AttachmentsDir() + string(filepath.Separator)}, nil); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -94,44 +94,44 @@ func (k *keeper) serveSeat(ctx context.Context, session *yamux.Session, host *st
 		if err := host.receive(&next); err != nil {
 			return err
 		}
-		if err := k.obey(s, next); err != nil {
+		if err := k.applyOrders(s, next); err != nil {
 			return err
 		}
 	}
 }
 
-// join returns the seating that an opening names. If that is a new one, it ends the old
+// join returns the seating that the host names. If that is a new one, it ends the old
 // one and launches the CLI.
-func (k *keeper) join(session *yamux.Session, o opening) (*seating, error) {
+func (k *keeper) join(session *yamux.Session, args seatArgs) (*seating, error) {
 	k.changing.Lock()
 	defer k.changing.Unlock()
-	if err := k.saveSetup(o.Setup); err != nil {
+	if err := k.saveConfig(args.Setup); err != nil {
 		return nil, err
 	}
 	var old *yamux.Session
-	k.change(func() { old, k.link, k.script = k.link, nil, o.Script })
+	k.change(func() { old, k.link, k.script = k.link, nil, args.Script })
 	if old != nil {
 		_ = old.Close() // the host has given it up, as after a sleep
 	}
 	s := k.current()
-	if s == nil || s.id != o.Seating {
+	if s == nil || s.id != args.Seating {
 		k.end(s)
-		topic, err := k.rooms.Ensure(o.Topic, o.Title, time.Now())
+		topic, err := k.rooms.Ensure(args.Topic, args.Title, time.Now())
 		if err != nil {
 			return nil, err
 		}
-		s = &seating{id: o.Seating, account: o.Setup.Account.ID, topic: topic, launched: make(chan struct{}), told: topic.End()}
-		go k.launch(s, o)
+		s = &seating{id: args.Seating, account: args.Setup.Account.ID, topic: topic, launched: make(chan struct{}), told: topic.End()}
+		go k.launch(s, args)
 	}
 	k.change(func() { k.seating, k.link = s, session })
 	return s, nil
 }
 
-func (k *keeper) launch(s *seating, o opening) {
+func (k *keeper) launch(s *seating, args seatArgs) {
 	defer k.watchers.Notify()
 	defer close(s.launched)
-	s.seat, s.failure = k.seats.Start(s.topic, o.Setup.Account, seats.StartOptions{
-		Fresh: o.Fresh, Unread: o.Unread, Cols: o.Size.Cols, Rows: o.Size.Rows, Env: new(append(k.seats.Environ(), o.Env...)),
+	s.seat, s.failure = k.seats.Start(s.topic, args.Setup.Account, seats.StartOptions{
+		Fresh: args.Fresh, Unread: args.Unread, Cols: args.Size.Cols, Rows: args.Size.Rows, Env: new(append(k.seats.Environ(), args.Env...)),
 		Since: new(room.Pos), // this log holds only what the seat is owed
 	})
 }
@@ -157,8 +157,9 @@ func (k *keeper) end(s *seating) {
 	k.change(func() { k.seating = nil })
 }
 
-// stop leaves a later seating alone, since a stop may have waited long for its link.
-func (k *keeper) stop(ctx context.Context, which stopping) (last report, err error) {
+// stop ends the seating that is named, and no other: a stop may have waited so long for
+// the machine that the seat has been started again.
+func (k *keeper) stop(ctx context.Context, which stopArgs) (last report, err error) {
 	k.changing.Lock()
 	defer k.changing.Unlock()
 	if s := k.current(); s != nil && s.id == which.Seating {
@@ -175,23 +176,23 @@ func (k *keeper) stop(ctx context.Context, which stopping) (last report, err err
 	return last, nil
 }
 
-func (k *keeper) saveSetup(s setup) error {
-	if saved, _ := k.config.Account(s.Account.ID); !reflect.DeepEqual(saved, s.Account) {
-		if _, err := k.config.Save(s.Account); err != nil {
+func (k *keeper) saveConfig(c keeperConfig) error {
+	if saved, _ := k.config.Account(c.Account.ID); !reflect.DeepEqual(saved, c.Account) {
+		if _, err := k.config.Save(c.Account); err != nil {
 			return err
 		}
 	}
 	settings := k.config.Settings()
-	if settings.Language == s.Language && settings.Keys.Prefix == s.Prefix && settings.Guards == s.Guards {
+	if settings.Language == c.Language && settings.Keys.Prefix == c.Prefix && settings.Guards == c.Guards {
 		return nil
 	}
-	settings.Language, settings.Keys.Prefix, settings.Guards = s.Language, s.Prefix, s.Guards
+	settings.Language, settings.Keys.Prefix, settings.Guards = c.Language, c.Prefix, c.Guards
 	return k.config.SaveSettings(settings)
 }
 
-func (k *keeper) obey(s *seating, o orders) error {
+func (k *keeper) applyOrders(s *seating, o orders) error {
 	if o.Setup != nil {
-		if err := k.saveSetup(*o.Setup); err != nil {
+		if err := k.saveConfig(*o.Setup); err != nil {
 			return err
 		}
 	}
@@ -208,10 +209,10 @@ func (k *keeper) obey(s *seating, o orders) error {
 		return err
 	}
 	for id, answer := range o.Answers {
-		_ = k.seats.Answer(id, answer, "a person", "in the room") // it is repeated until a report says that the request has gone
+		_ = k.seats.Answer(id, answer, "a person", "in the room") // fails for a repeat, which the host sends until a report lacks the request
 	}
 	if seat := k.seatOf(s); seat != nil {
-		k.apply(seat, o.Effects)
+		k.applyEffects(seat, o.Effects)
 		if terminal := seat.Terminal(); terminal != nil {
 			terminal.Resize(o.Size.Cols, o.Size.Rows)
 		}
@@ -230,8 +231,9 @@ func (k *keeper) addPosts(topic *room.Topic, posts []room.Post) error {
 	return err
 }
 
-// apply gives the seat the effects of a tool call.
-func (k *keeper) apply(seat *seats.Seat, e effects) {
+// applyEffects gives the seat the effects of a tool call. A tool may show a post whose copy
+// has yet to arrive, so that id is kept and tried again at the next call.
+func (k *keeper) applyEffects(seat *seats.Seat, e toolEffects) {
 	if e.Instructions != "" {
 		seat.KeepInstructions(e.Instructions)
 	}
@@ -257,8 +259,9 @@ func (k *keeper) apply(seat *seats.Seat, e effects) {
 	}
 }
 
-// seen returns the id of the last post that the model has seen. It waits for a receipt that is near.
-func (k *keeper) seen(seat *seats.Seat) (id string, typed bool) {
+// lastSeen returns the id of the last post that the model has seen. Like Seat.Cursor, it
+// waits briefly for a receipt that is on its way.
+func (k *keeper) lastSeen(seat *seats.Seat) (id string, typed bool) {
 	last := lastCopy(seat.Topic(), seat.Cursor())
 	typed = seat.Mark(last) == seats.Typed
 	k.mu.Lock()
@@ -283,6 +286,8 @@ func lastCopy(topic *room.Topic, pos room.Pos) room.Post {
 	}
 }
 
+// remind is the seats.Reminder of the keeper. It returns what the host last sent, with the
+// keeper's own copy of each post that it has.
 func (k *keeper) remind(topic *room.Topic, _ string) (string, []room.Post) {
 	k.mu.Lock()
 	note, posts := k.reminder.Note, slices.Clone(k.reminder.Posts)
@@ -310,7 +315,7 @@ func (k *keeper) sendReports(ctx context.Context, host *stream, s *seating) {
 func (k *keeper) report(s *seating) report {
 	r := report{Launched: s.isLaunched(), Status: seats.Status{State: seats.Starting}, Approvals: k.seats.Approvals()}
 	if r.Launched {
-		r.Failure = worded(s.failure)
+		r.Failure = toWorded(s.failure)
 	}
 	if seat := k.seatOf(s); seat != nil {
 		last := lastCopy(s.topic, seat.ReceivedUpTo())

@@ -10,7 +10,8 @@ type spending struct {
 	last   seats.Spending // of that launch
 }
 
-// add takes a launch's total. isBilled is set if an earlier host has counted it.
+// add takes the running total of one launch. If isBilled, an earlier host has counted that
+// total, and only later growth is added.
 func (s *spending) add(launch string, now seats.Spending, isBilled bool) {
 	if launch != s.launch {
 		s.launch, s.last = launch, seats.Spending{}

@@ -29,7 +29,7 @@ type (
 		Method string
 		Header http.Header
 		Body   []byte
-		// Received and Typed are as in a report, which this request may overtake.
+		// Received and Typed repeat those of a report, since this request may arrive before it.
 		Received string
 		Typed    bool
 		Brief    string
@@ -38,9 +38,11 @@ type (
 		Status  int
 		Headers http.Header
 		Body    []byte
-		Effects effects
+		Effects toolEffects
 	}
 )
+
+// A toolResult is an http.ResponseWriter that records the response.
 
 func (r *toolResult) Header() http.Header    { return r.Headers }
 func (r *toolResult) WriteHeader(status int) { r.Status = cmp.Or(r.Status, status) }
@@ -51,16 +53,18 @@ func (r *toolResult) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (l *link) Shown(postID string)          { l.affect(func(e *effects) { e.Shown = postID }) }
-func (l *link) ToolsListed()                 { l.affect(func(e *effects) { e.ToolsListed = true }) }
-func (l *link) KeepInstructions(text string) { l.affect(func(e *effects) { e.Instructions = text }) }
+func (l *link) Shown(postID string) { l.addEffect(func(e *toolEffects) { e.Shown = postID }) }
+func (l *link) ToolsListed()        { l.addEffect(func(e *toolEffects) { e.ToolsListed = true }) }
+func (l *link) KeepInstructions(text string) {
+	l.addEffect(func(e *toolEffects) { e.Instructions = text })
+}
 
-func (l *link) affect(change func(*effects)) {
+func (l *link) addEffect(change func(*toolEffects)) {
 	l.locked(func() { change(&l.effects) })
 	l.watchers.Notify()
 }
 
-// protocolHeaders returns the headers that MCP needs, and so no token.
+// protocolHeaders keeps only the headers that MCP needs, so that no token crosses the link.
 func protocolHeaders(header http.Header) http.Header {
 	kept := http.Header{}
 	maps.Copy(kept, header)
@@ -86,9 +90,9 @@ func (c *connection) serveTools(ctx context.Context, r toolRequest) (toolResult,
 	c.machines.Tools.ServeHTTP(&result, request)
 	c.locked(func() {
 		c.toolCalls--
-		result.Effects, c.effects = c.effects, effects{}
+		result.Effects, c.effects = c.effects, toolEffects{}
 	})
-	result.Body, err = c.relocate(ctx, result.Body)
+	result.Body, err = c.relocateAttachments(ctx, result.Body)
 	return result, err
 }
 
@@ -111,7 +115,7 @@ func (k *keeper) serveTools(w http.ResponseWriter, r *http.Request) {
 		m.refuse(w, sent)
 		return
 	}
-	k.apply(seat, result.Effects)
+	k.applyEffects(seat, result.Effects)
 	maps.Copy(w.Header(), protocolHeaders(result.Headers))
 	w.WriteHeader(cmp.Or(result.Status, http.StatusOK))
 	_, _ = w.Write(result.Body) // a CLI that hung up needs no reply
@@ -129,7 +133,7 @@ func (k *keeper) callRoom(ctx context.Context, seat *seats.Seat, m toolMessage, 
 		}
 		request.Brief = seat.Brief()
 		if m.isCall() {
-			request.Received, request.Typed = k.seen(seat)
+			request.Received, request.Typed = k.lastSeen(seat)
 		}
 		result, err = ask[toolResult](ctx, session, callTools, request)
 		sent = true
@@ -194,8 +198,10 @@ func setField(object []byte, text string, path ...string) ([]byte, error) {
 func (m toolMessage) isCall() bool { return m.Method == "tools/call" }
 func (m toolMessage) isPost() bool { return m.isCall() && m.Params.Name == "say_to_room" }
 
+// repeatable reports whether sending the message twice does no harm.
 func (m toolMessage) repeatable() bool {
-	return !m.isCall() || m.isPost() && m.Params.Arguments.PostID != ""
+	isPostWithID := m.isPost() && m.Params.Arguments.PostID != ""
+	return !m.isCall() || isPostWithID
 }
 
 // refuse tells the model that the room is out of reach, and what became of its call.

@@ -7,9 +7,14 @@
 //
 //	host ── link ── `ssh box pullcept far KEY` ── relay ── keeper ── CLI
 //
+// The keeper is a daemon, so the CLI outlives a dropped connection. The relay is the
+// short-lived process that ssh starts: it pipes its input and output to the keeper. Over
+// that pipe runs one yamux session, with a stream for each call. A seating is one start
+// of a seat, and has an id by which a new connection finds the CLI that is still running.
+//
 // Each side sends its whole state and not its changes, and a post is copied under its
 // own id, so a new connection needs nothing from the last. The keeper holds no token
-// of the host's: whatever comes over a link is that one seat's.
+// of the host's: the host treats all that comes over a link as coming from that one seat.
 package far
 
 import (
@@ -33,7 +38,7 @@ const (
 	maxMessage = 64 << 20
 	// maxStreams bounds the calls that one side serves at once.
 	maxStreams = 256
-	// A link that has gone silent, as after a sleep, is found out within the sum of these.
+	// A dead connection, as after a laptop's sleep, is noticed within the sum of these.
 	pingEvery, pingWait = 5 * time.Second, 15 * time.Second
 )
 
@@ -77,7 +82,7 @@ func newStream(conn net.Conn) *stream { return &stream{conn, bufio.NewReader(con
 
 func (s *stream) Read(p []byte) (int, error) { return s.reader.Read(p) }
 
-// Close also ends a read that waits, which closing one half of a stream would not.
+// Close also unblocks a pending Read. yamux's own Close only ends the writing half.
 func (s *stream) Close() error {
 	_ = s.SetDeadline(time.Now())
 	return s.Conn.Close()
@@ -108,14 +113,14 @@ type request[A any] struct {
 	Args A
 }
 
-// reply is a value, or why there is none.
+// reply is the result of a call: a value or an error.
 type reply[R any] struct {
 	Value R
 	Error *i18n.Worded `json:",omitempty"`
 }
 
 func sendReply[R any](s *stream, value R, err error) error {
-	return s.send(reply[R]{value, worded(err)})
+	return s.send(reply[R]{value, toWorded(err)})
 }
 
 func receiveReply[R any](s *stream) (R, error) {
@@ -126,7 +131,8 @@ func receiveReply[R any](s *stream) (R, error) {
 	return r.Value, fromWorded(r.Error)
 }
 
-func worded(err error) *i18n.Worded {
+// toWorded returns an error in a form that can be sent as JSON.
+func toWorded(err error) *i18n.Worded {
 	if err == nil {
 		return nil
 	}
@@ -140,7 +146,7 @@ func fromWorded(w *i18n.Worded) error {
 	return *w
 }
 
-// open starts a call. Its stream is closed when ctx ends, which the caller must see to.
+// open starts a call. The caller must cancel ctx, which closes the stream.
 func open[A any](ctx context.Context, session *yamux.Session, name call, args A) (*stream, error) {
 	conn, err := session.Open()
 	if err != nil {
@@ -170,8 +176,8 @@ type none struct{}
 
 type handler func(ctx context.Context, s *stream, args json.RawMessage) error
 
-// streams makes the handler of a call that goes on using its stream.
-func streams[A any](serve func(context.Context, *stream, A) error) handler {
+// streamHandler makes the handler of a call that goes on using its stream.
+func streamHandler[A any](serve func(context.Context, *stream, A) error) handler {
 	return func(ctx context.Context, s *stream, raw json.RawMessage) error {
 		var args A
 		if err := json.Unmarshal(raw, &args); err != nil {
@@ -181,9 +187,9 @@ func streams[A any](serve func(context.Context, *stream, A) error) handler {
 	}
 }
 
-// answers makes the handler of a call that has one reply. Its ctx ends if the caller gives up.
-func answers[A, R any](answer func(context.Context, A) (R, error)) handler {
-	return streams(func(ctx context.Context, s *stream, args A) error {
+// replyHandler makes the handler of a call that has one reply. Its ctx ends if the caller gives up.
+func replyHandler[A, R any](answer func(context.Context, A) (R, error)) handler {
+	return streamHandler(func(ctx context.Context, s *stream, args A) error {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		go func() {

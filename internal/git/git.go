@@ -18,18 +18,18 @@ import (
 // A host that was started from a git hook has them.
 var repositoryVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}
 
+// RepositoryVariables returns the names of those variables, for other programs' environments.
+func RepositoryVariables() []string { return slices.Clone(repositoryVariables) }
+
 // diffCommands run the programs that a repository names for its diffs, unless told not to.
 var diffCommands = []string{"diff", "diff-files", "diff-index", "diff-tree", "log", "show"}
-
-// ErrTooLong comes with the first Command.Limit bytes of a longer output.
-var ErrTooLong = errors.New("git's output is too long")
 
 // Command is one run of git. It never asks for a password and never pages.
 type Command struct {
 	Dir  string
 	Args []string
-	// Env is the whole environment, and nil is the host's. Extra is added to it, and
-	// alone may hold a variable such as GIT_INDEX_FILE.
+	// Env is the whole environment, and nil is the host's. RepositoryVariables are taken
+	// out of it. Extra is added afterwards, so it may set one, such as GIT_INDEX_FILE.
 	Env, Extra []string
 	Stdin      string
 	// Look is for a command that only reads, and whose first argument is its name. It
@@ -38,8 +38,6 @@ type Command struct {
 	// --name-only` against the files also lists those that were only touched.
 	// Filters still run on the files that it reads: to show a checkout, use a View.
 	Look bool
-	// Limit, if set, is the most output to take.
-	Limit int64
 	// Config holds settings for this run alone, each as "name=value".
 	Config []string
 	// Stdout, if set, gets the output as it comes, and Output returns none.
@@ -122,14 +120,7 @@ func (c Command) Output(ctx context.Context) ([]byte, error) {
 			return nil, cmp.Or(ctx.Err(), err)
 		}
 	}
-	var stdout io.Reader = p.Stdout
-	if c.Limit > 0 {
-		stdout = io.LimitReader(stdout, c.Limit+1)
-	}
-	out, err := io.ReadAll(stdout)
-	if c.Limit > 0 && int64(len(out)) > c.Limit {
-		return out[:c.Limit], ErrTooLong
-	}
+	out, err := io.ReadAll(p.Stdout)
 	code := p.ExitCode()
 	switch {
 	case ctx.Err() != nil:

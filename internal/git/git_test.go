@@ -3,7 +3,6 @@
 package git_test
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -45,9 +44,10 @@ func TestLookingRunsNoProgramOfTheRepositorysAndLeavesTheIndex(t *testing.T) {
 
 func TestInputOutputAndFailure(t *testing.T) {
 	repo := gittest.New(t)
-	out, err := git.Command{Dir: repo.Dir, Args: []string{"stripspace"}, Stdin: strings.Repeat("line\n", 1e5), Limit: 7}.Output(t.Context())
-	if string(out) != "line\nli" || !errors.Is(err, git.ErrTooLong) {
-		t.Errorf("got %q, %v", out, err)
+	lines := strings.Repeat("line\n", 1e5) // more than a pipe holds
+	out, err := git.Command{Dir: repo.Dir, Args: []string{"stripspace"}, Stdin: lines}.Output(t.Context())
+	if string(out) != lines || err != nil {
+		t.Errorf("got %d of %d bytes, %v", len(out), len(lines), err)
 	}
 	_, err = git.Run(t.Context(), repo.Dir, "-c", "a.b=c", "switch", "nowhere")
 	if git.ExitCode(err) != 128 || !strings.HasPrefix(err.Error(), "git switch: ") {

@@ -33,7 +33,7 @@ func OpenView(ctx context.Context, dir string) (*View, error) {
 	}
 	v := &View{base: base}
 	if hasFilters {
-		if err := v.passOverFilteredFiles(ctx); err != nil {
+		if err := v.assumeFilteredUnchanged(ctx); err != nil {
 			v.Close()
 			return nil, err
 		}
@@ -84,10 +84,10 @@ func withoutPrograms(ctx context.Context, dir string) (c Command, hasFilters boo
 // indexEntry matches what `ls-files -z --debug` prints of one file: its path, time and size.
 var indexEntry = regexp.MustCompile(`(?s)([^\x00]+)\x00.*?mtime: (\d+:\d+).*?size: (\d+)[^\n]*\n`)
 
-// passOverFilteredFiles takes a file with a filter for unchanged while its time and size are.
-// git reads a file again if that is as new as the index, as in a new worktree, and with
-// no filter one under Git LFS would then differ from its pointer.
-func (v *View) passOverFilteredFiles(ctx context.Context) error {
+// assumeFilteredUnchanged marks each file that has a filter as unchanged, if its time and size
+// match the index. git rereads a file that is as new as the index, as in a new worktree. With
+// the filters off, a Git LFS file would then differ from its pointer and show as modified.
+func (v *View) assumeFilteredUnchanged(ctx context.Context) error {
 	const withFilter = ":(exclude,attr:!filter)"
 	entries, err := v.Command("ls-files", "-z", "--debug", "--modified", "--", withFilter).Text(ctx)
 	if err != nil {
@@ -97,7 +97,12 @@ func (v *View) passOverFilteredFiles(ctx context.Context) error {
 	for _, entry := range indexEntry.FindAllStringSubmatch(entries+"\n", -1) {
 		path, written, size := entry[1], entry[2], entry[3]
 		info, err := os.Lstat(filepath.Join(v.base.Dir, path))
-		if err == nil && size == fmt.Sprint(uint32(info.Size())) && written == fmt.Sprintf("%d:%d", info.ModTime().Unix(), info.ModTime().Nanosecond()) {
+		if err != nil {
+			continue
+		}
+		sameSize := size == fmt.Sprint(uint32(info.Size())) // the index keeps 32 bits of it
+		sameTime := written == fmt.Sprintf("%d:%d", info.ModTime().Unix(), info.ModTime().Nanosecond())
+		if sameSize && sameTime {
 			unchanged = append(unchanged, path)
 		}
 	}

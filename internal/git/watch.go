@@ -26,7 +26,7 @@ func WatchRefs(ctx context.Context, dir string, changed chan<- struct{}) (stop f
 }
 
 // WatchCheckout is WatchRefs, and also tells of changes to the index and the files of
-// dir's checkout. It leaves out ignored folders, and those past canWatch.
+// dir's checkout. It leaves out ignored folders, and those past the limit in canWatch.
 func WatchCheckout(ctx context.Context, dir string, changed chan<- struct{}) (stop func(), err error) {
 	return watch(ctx, dir, changed, true)
 }
@@ -46,7 +46,7 @@ func canWatch(folders, files int) bool {
 type watcher struct {
 	*fsnotify.Watcher
 	repo  Repo
-	files bool
+	files bool // the checkout's files and index are watched too
 }
 
 func watch(ctx context.Context, dir string, changed chan<- struct{}, files bool) (stop func(), err error) {
@@ -94,7 +94,9 @@ func (w watcher) run(ctx context.Context, changed chan<- struct{}) {
 			if event.Op == fsnotify.Chmod || !w.matters(event.Name) {
 				continue
 			}
-			newFolders = newFolders || event.Has(fsnotify.Create) && isFolder(event.Name)
+			if event.Has(fsnotify.Create) && isFolder(event.Name) {
+				newFolders = true
+			}
 		}
 		if settled == nil {
 			settled = time.After(settleTime)
@@ -107,9 +109,11 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
+// matters reports whether a change at path is worth a signal. Most files in the git folder are not.
 func (w watcher) matters(path string) bool {
 	inGitDir, ok := strings.CutPrefix(path, w.repo.CommonDir+string(filepath.Separator))
-	if !ok || w.files && path == filepath.Join(w.repo.GitDir, "index") {
+	isWatchedIndex := w.files && path == filepath.Join(w.repo.GitDir, "index")
+	if !ok || isWatchedIndex {
 		return true
 	}
 	parts := strings.Split(inGitDir, string(filepath.Separator))

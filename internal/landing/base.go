@@ -25,19 +25,20 @@ func (w Work) moveBase(ctx context.Context, s scratch, tip, merged string) error
 		return err
 	}
 	checkout, err := w.movableCheckout(ctx, tip, merged)
-	if err := errors.Join(w.expectTip(ctx, tip), ctx.Err()); err != nil { // the look at a large checkout takes a while
+	// That takes a while in a large checkout, so the base may have moved meanwhile.
+	if interrupted := errors.Join(w.expectTip(ctx, tip), ctx.Err()); interrupted != nil {
+		return interrupted
+	}
+	if err != nil {
 		return err
 	}
-	switch {
-	case err != nil:
-		return err
-	case checkout == "":
-		err = s.move(ctx, w.repo.Root, "update-ref", "-m", "pullcept: land "+w.Branch, w.baseRef(), merged, tip)
-	default:
+	if checkout == "" {
+		err = s.gitWithGrace(ctx, w.repo.Root, "update-ref", "-m", "pullcept: land "+w.Branch, w.baseRef(), merged, tip)
+	} else {
 		err = s.fastForward(ctx, checkout, merged)
 	}
 	ctx = context.WithoutCancel(ctx)
-	if contains(ctx, w.repo.Root, w.baseRef(), merged) { // whatever a hook did after that
+	if contains(ctx, w.repo.Root, w.baseRef(), merged) { // it has moved, even if a hook then failed or added a commit
 		return nil
 	}
 	if moved := w.expectTip(ctx, tip); moved != nil {
@@ -46,6 +47,7 @@ func (w Work) moveBase(ctx context.Context, s scratch, tip, merged string) error
 	return i18n.Errorf("%s was not moved: %w", w.Base, err)
 }
 
+// expectTip returns errBaseMoved if the base is no longer at tip.
 func (w Work) expectTip(ctx context.Context, tip string) error {
 	now, err := w.baseTip(ctx)
 	if err == nil && now != tip {
@@ -105,7 +107,7 @@ func checkoutOf(ctx context.Context, repo git.Repo, ref string) (string, error) 
 		return repo.Root, nil
 	}
 	dir, err := git.Look(ctx, repo.Root, "for-each-ref", "--format=%(worktreepath)", ref)
-	if err != nil || dir == "" || !disk.Exists(filepath.Join(dir, ".git")) { // a bare repository, or a deleted folder
+	if err != nil || dir == "" || !isCheckout(dir) { // a bare repository, or a deleted folder
 		return "", err
 	}
 	return filepath.Clean(dir), nil
@@ -120,8 +122,9 @@ func staysLocked(lock string) bool {
 	return false
 }
 
-// filesInTheWay lists what a move of the checkout in dir would overwrite. Git refuses
-// these too, but for a file that someone has deleted, and names them only in its prose.
+// filesInTheWay lists what a move of the checkout in dir would overwrite. Git would
+// refuse most of these itself, but it silently restores a file that someone has deleted, and
+// it names the rest only in a message that is not meant to be parsed.
 func filesInTheWay(ctx context.Context, dir, from, to string) (files []string, err error) {
 	changes, err := changesBetween(ctx, dir, from, to)
 	if err != nil {
@@ -139,7 +142,8 @@ func filesInTheWay(ctx context.Context, dir, from, to string) (files []string, e
 	}
 	for _, c := range changes {
 		isNew := c.status == "A" && !deleted[strings.ToLower(c.path)] // on some systems, a change of case is no new file
-		if uncommitted[c.path] || isNew && isFile(filepath.Join(dir, c.path)) {
+		replacesUntracked := isNew && isFile(filepath.Join(dir, c.path))
+		if uncommitted[c.path] || replacesUntracked {
 			files = append(files, c.path)
 		}
 	}
@@ -165,7 +169,7 @@ func changesBetween(ctx context.Context, dir, from, to string) (changes []change
 	}
 	for entry := range slices.Chunk(fields, 2) { // ":MODE MODE ID ID STATUS", then the path
 		head := strings.Fields(entry[0])
-		changes = append(changes, change{entry[1], head[4], head[2], head[3], head[1] == submoduleMode})
+		changes = append(changes, change{path: entry[1], status: head[4], from: head[2], to: head[3], isSubmodule: head[1] == submoduleMode})
 	}
 	return changes, nil
 }

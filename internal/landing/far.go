@@ -15,9 +15,6 @@ import (
 	"pullcept/room"
 )
 
-// IsFar reports whether the work was fetched from another machine. Only a person lands such work.
-func (w Work) IsFar() bool { return w.isFar }
-
 func (q *Queue) farRequest(topic *room.Topic, accountID string) far.WorkRequest {
 	account, _ := q.Projects.Config.Account(accountID)
 	return far.WorkRequest{Topic: topic, Account: account, Dir: project.Of(topic).Dir, Env: q.Projects.Environ(topic.ID(), nil)}
@@ -27,7 +24,7 @@ func (q *Queue) farRequest(topic *room.Topic, accountID string) far.WorkRequest 
 func (q *Queue) lookFar(ctx context.Context, topic *room.Topic, account config.Account) (w Work, err error) {
 	p := project.Of(topic)
 	w = Work{Account: account.ID, Name: account.Name, Base: p.Base, topic: topic, projectDir: p.Dir, isFar: true}
-	notAClone := noBranch{i18n.Errorf("%s has nothing of its own to land: %w", w.Name, far.ErrNotAClone)}
+	notAClone := noWorktreeError{i18n.Errorf("%s has nothing of its own to land: %w", w.Name, far.ErrNotAClone)}
 	if p.Dir == "" {
 		return w, notAClone
 	}
@@ -53,9 +50,9 @@ func (q *Queue) lookFar(ctx context.Context, topic *room.Topic, account config.A
 }
 
 // submoduleObstacle keeps the base from pinning a commit that only the other machine has.
-// A fetch brings none of a submodule's.
+// FetchWork does not bring the commits of submodules.
 func (w Work) submoduleObstacle(ctx context.Context, tip, machine string) error {
-	fork, _ := git.Look(ctx, w.repo.Root, "merge-base", w.Commit, tip) // with none, the merge says so
+	fork, _ := git.Look(ctx, w.repo.Root, "merge-base", w.Commit, tip) // if there is none, the merge fails and says why
 	changes, _ := changesBetween(ctx, w.repo.Root, cmp.Or(fork, w.Commit), w.Commit)
 	var missing []string
 	for _, c := range changes {
@@ -70,25 +67,9 @@ func (w Work) submoduleObstacle(ctx context.Context, tip, machine string) error 
 	return failure{error: why, result: Blocked, files: missing}
 }
 
-// catchUpFar is catchUp for a seat on another machine. The commit is made here, and sent.
-func (q *Queue) catchUpFar(ctx context.Context, topic *room.Topic, account config.Account, isInUse func(Work) bool) error {
-	if !account.Worktree { // its branch is the clone's own
-		return nil
-	}
-	if isInUse(Work{Account: account.ID, topic: topic}) { // which spares a fetch, or a wait for a link that is down
-		return errNotNow
-	}
-	ctx, cancel := context.WithTimeout(ctx, DefaultTimeout)
-	defer cancel()
-	w, err := q.lookFar(ctx, topic, account)
-	switch {
-	case errors.Is(err, ErrNoWorktree):
-		return nil
-	case err != nil:
-		return err
-	case w.Obstacle != nil || w.Branch == "" || q.isLanding(w):
-		return errNotNow
-	}
+// catchUpFar makes the new commit here, and sends it to the seat's machine with the base.
+// The base is sent even if the branch is up to date, or conflicts with it.
+func (q *Queue) catchUpFar(ctx context.Context, w Work, isInUse func(Work) bool) error {
 	tip, err := w.baseTip(ctx)
 	if err != nil {
 		return err
@@ -100,9 +81,9 @@ func (q *Queue) catchUpFar(ctx context.Context, topic *room.Topic, account confi
 			return err
 		}
 		defer s.remove()
-		target, err := w.caughtUp(ctx, s, tip)
+		target, err := w.catchUpCommit(ctx, s, tip)
 		switch {
-		case isConflict(err): // its row says so, once it has the base
+		case isConflict(err): // the seat's row shows the conflict once its machine has the base
 		case err != nil:
 			return err
 		case isInUse(w) || q.isLanding(w):
@@ -111,7 +92,7 @@ func (q *Queue) catchUpFar(ctx context.Context, topic *room.Topic, account confi
 			move = far.Move{Branch: w.Branch, From: w.Commit, To: target}
 		}
 	}
-	return far.SendBase(ctx, q.farRequest(topic, account.ID), move)
+	return far.SendBase(ctx, q.farRequest(w.topic, w.Account), move)
 }
 
 // SendCommit lets a far seat merge a commit of the project's repository. A local seat has it already.
@@ -132,8 +113,8 @@ func (l *Landing) sendBaseAfterFailure() {
 	l.record.Outcome.FarBase = far.BaseBranch(w.Base)
 }
 
-// noBranch matches ErrNoWorktree, and has a message of its own.
-type noBranch struct{ error }
+// noWorktreeError matches ErrNoWorktree, and has a message of its own.
+type noWorktreeError struct{ error }
 
-func (e noBranch) Unwrap() error        { return e.error }
-func (e noBranch) Is(target error) bool { return target == ErrNoWorktree }
+func (e noWorktreeError) Unwrap() error        { return e.error }
+func (e noWorktreeError) Is(target error) bool { return target == ErrNoWorktree }

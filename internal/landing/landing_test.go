@@ -464,7 +464,7 @@ func TestLandingUncheckedRunsNothingOfAnUntrustedFile(t *testing.T) {
 	ada := f.seat("Ada")
 	ada.Commit("a", "a")
 	f.repo.Commit("mine", "mine")
-	if _, err := f.AddAuto(t.Context(), f.topic, ada.id); !errors.Is(err, ErrNotAuto) {
+	if _, err := f.AddAuto(t.Context(), f.topic, ada.id); !errors.Is(err, errNotAuto) {
 		t.Errorf("landing by itself gave %v", err)
 	}
 	f.hook(".git/hooks/pre-merge-commit", "false") // after which a trusted setup is tried
@@ -520,7 +520,7 @@ func TestASeatLandsByItselfOnlyWithATrustedCheck(t *testing.T) {
 	ada.Write("a", "a")
 	for _, toml := range []string{"land = 'auto'", "check = 'true'"} {
 		f.trust(toml)
-		if _, err := f.AddAuto(t.Context(), f.topic, ada.id); !errors.Is(err, ErrNotAuto) {
+		if _, err := f.AddAuto(t.Context(), f.topic, ada.id); !errors.Is(err, errNotAuto) {
 			t.Errorf("with %s: %v", toml, err)
 		}
 	}
@@ -562,7 +562,7 @@ func TestANewerListOfBranchesIsLeftAsItIs(t *testing.T) {
 	const newer = `{"version":99}`
 	path := filepath.Join(t.TempDir(), "behind.json")
 	must(0, os.WriteFile(path, []byte(newer), 0o600))
-	var b behind
+	var b behindList
 	b.load(path)
 	b.set(seats.Place{Topic: "t", Account: "a"}, true)
 	if now := must(os.ReadFile(path)); string(now) != newer || len(b.all()) != 1 {

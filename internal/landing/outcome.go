@@ -57,7 +57,7 @@ const endedKind = "landing.ended"
 // Ended is the event of every landing's end. Its subject is Outcome.Account.
 var Ended = event.DefineCard(endedKind, Outcome.Card)
 
-// Card words the outcome. After a failure it is what the seat gets, so it says what to do.
+// Card describes the outcome. After a failure the seat reads it, so it says what to do next.
 func (o Outcome) Card(r event.Reader) event.Card {
 	details := slices.Concat([]string{o.Why.In(r)}, indent(o.Files), []string{o.Output})
 	card := func(tone event.Tone, title string, lines ...string) event.Card {
@@ -98,10 +98,10 @@ func indent(lines []string) (indented []string) {
 	return indented
 }
 
-// maxListed bounds a list in an event.
+// maxListed is the most files or commit subjects that an Outcome lists.
 const maxListed = 30
 
-// tail bounds an output for an event.
+// tail returns the end of an output as plain text, short enough for an event.
 func tail(output string) string {
 	const most = 8 << 10
 	output = strings.TrimSpace(room.Plain(output))
@@ -111,7 +111,7 @@ func tail(output string) string {
 	return output
 }
 
-// A failure is an error that says more than its text. Any other error is Blocked.
+// A failure is an error with details for the Outcome. Any other error gives the result Blocked.
 type failure struct {
 	error
 	result    Result

@@ -1,8 +1,9 @@
 // Package landing takes a seat's commits to its base branch. It merges them in a scratch
 // worktree, runs the project's check on the result, and only then moves the base.
 //
-// The base moves by one git command, which ends even if the host is killed. All before
-// it happens in a scratch folder, whose record tells the next host what became of it.
+// The base moves by one git command, which runs to its end even if the host is killed. All
+// the earlier steps happen in a scratch folder. A record there lets the next host tell
+// whether the base moved, and clean up.
 package landing
 
 import (
@@ -22,8 +23,8 @@ import (
 	"pullcept/room"
 )
 
-// ErrNotAuto is why AddAuto leaves a landing to a person.
-var ErrNotAuto = i18n.Errorf(`only a person lands here, since the project has no trusted land = "auto" with a check`)
+// errNotAuto is why AddAuto leaves a landing to a person.
+var errNotAuto = i18n.Errorf(`only a person lands here, since the project has no trusted land = "auto" with a check`)
 
 // A Queue holds the landings of one host, and runs one at a time for each repository.
 // Fill in its fields, then call Open.
@@ -32,11 +33,12 @@ type Queue struct {
 	Projects *project.Store
 	Seats    Seats
 
-	ctx      context.Context
-	stop     context.CancelCauseFunc
-	running  sync.WaitGroup
-	watchers wake.Set
-	behind   behind
+	ctx        context.Context
+	stop       context.CancelCauseFunc
+	running    sync.WaitGroup
+	watchers   wake.Set
+	behind     behindList
+	catchingUp sync.Mutex // held while any local branch is brought up to its base
 
 	mu       sync.Mutex
 	landings []*Landing // oldest first
@@ -47,11 +49,11 @@ type Request struct {
 	Topic   *room.Topic
 	Account string // the id of the seat's account
 	By      string // the name of the person who asks
-	// Commit, if set, is what the person was shown. If the seat has gone on since, it is
-	// still what lands.
+	// Commit, if set, is the newest commit that the person was shown. Any that the seat
+	// has made since do not land.
 	Commit          string
 	Squash, NoCheck bool
-	Timeout         time.Duration // zero is DefaultTimeout
+	Timeout         time.Duration // zero is defaultTimeout
 }
 
 // Step is how far a landing is.
@@ -65,14 +67,14 @@ const (
 	Ending // the base has the work
 )
 
-// A Landing is one that has been queued.
+// A Landing is a Request that has been queued.
 type Landing struct {
 	queue   *Queue
 	request Request
 	work    Work
 	scratch scratch
 	status  Status // guarded by the queue's lock
-	record  record // its goroutine's, until done is closed
+	record  record // only the landing's goroutine may use it until done is closed
 
 	ctx    context.Context
 	cancel context.CancelCauseFunc
@@ -97,12 +99,12 @@ func (s Status) Describe(tr i18n.Translator) string {
 	return tr.T("landing: merging")
 }
 
-// Open ends what the last host left, and starts to follow the seats.
+// Open finishes the landings that the last host left, and starts to catch up branches as their seats go idle.
 func (q *Queue) Open() {
 	q.ctx, q.stop = context.WithCancelCause(context.Background())
 	q.behind.load(q.home().Path("behind.json"))
-	q.takeOver()
-	q.running.Go(q.followSeats)
+	q.recoverAll()
+	q.running.Go(q.retryCatchUps)
 }
 
 // Close cancels all landings, and returns when the room has been told.
@@ -116,7 +118,7 @@ func (q *Queue) Close() {
 func (q *Queue) home() config.Home   { return q.Projects.Config.Home() }
 func (q *Queue) scratchRoot() string { return q.home().Path("landings") }
 
-// newID is short, since it is twice in the path of each file that is checked.
+// newID returns a short id. It occurs twice in a scratch worktree's path, and Windows limits the length of paths.
 func newID() string { return strings.ToLower(rand.Text()[:8]) }
 
 // Watch sends on changed, without blocking, when All may have changed.
@@ -159,7 +161,7 @@ func (q *Queue) LandsByItself(w Work) bool {
 	return err == nil && allowsAuto(file) && !w.isFar
 }
 
-// AddAuto is Add for a seat that says it is done. Its error is ErrNotAuto unless the
+// AddAuto is Add for a seat that says it is done. Its error is errNotAuto unless the
 // project allows that.
 func (q *Queue) AddAuto(ctx context.Context, topic *room.Topic, accountID string) (*Landing, error) {
 	w, err := q.Look(ctx, topic, accountID)
@@ -167,9 +169,9 @@ func (q *Queue) AddAuto(ctx context.Context, topic *room.Topic, accountID string
 		return nil, err
 	}
 	if !q.LandsByItself(w) {
-		return nil, ErrNotAuto
+		return nil, errNotAuto
 	}
-	if obstacle, ok := errors.AsType[failure](w.Obstacle); ok { // in its own worktree, and no person is looking
+	if obstacle, ok := errors.AsType[failure](w.Obstacle); ok { // no person asked, so the seat is woken to mend it
 		obstacle.forSeat = true
 		w.Obstacle = obstacle
 	}
@@ -267,7 +269,7 @@ func (q *Queue) Cancel(topicID, accountID, by string) bool {
 	q.mu.Lock()
 	found := slices.DeleteFunc(slices.Clone(q.landings), func(l *Landing) bool { return l.status.Topic != topicID || l.status.Account != accountID })
 	q.mu.Unlock()
-	for _, l := range slices.Backward(found) { // so that none gets its turn meanwhile
+	for _, l := range slices.Backward(found) { // newest first, so that cancelling one does not start the next
 		l.cancel(failure{error: i18n.Errorf("%s cancelled the landing", by), result: Blocked, cancelled: true})
 		<-l.done
 	}

@@ -25,8 +25,8 @@ const (
 
 var errHostStopped = i18n.Errorf("the host stopped first, and nothing was changed; land it again")
 
-// A record lies in a scratch folder for as long as that exists, so that the next host
-// can tell how a landing ended, and clear it away.
+// A record is saved in each scratch folder, so that after a crash the next host can tell
+// how the landing ended, and delete the folder.
 type record struct {
 	Version int      `json:"version"`
 	Repo    git.Repo `json:"repo"`
@@ -44,9 +44,9 @@ func (r record) save(dir string) error {
 	return disk.WriteJSON(filepath.Join(dir, recordName), r)
 }
 
-// remove deletes the scratch folder. The record goes last, so what is left is tried again.
+// remove deletes the scratch folder. The record goes last, so that the next host retries after a failure.
 func (s scratch) remove() {
-	err := s.clear()
+	err := s.removeWorktree()
 	if err == nil {
 		err = removeAll(s.dir)
 	}
@@ -55,8 +55,8 @@ func (s scratch) remove() {
 	}
 }
 
-// takeOver queues what the last host left, ahead of any new landing.
-func (q *Queue) takeOver() {
+// recoverAll queues the recovery of each scratch folder that the last host left, ahead of any new landing.
+func (q *Queue) recoverAll() {
 	entries, _ := os.ReadDir(q.scratchRoot()) // missing until the first landing
 	for _, entry := range entries {
 		dir := filepath.Join(q.scratchRoot(), entry.Name())
@@ -77,7 +77,7 @@ func (l *Landing) recover() {
 	q, r := l.queue, &l.record
 	ctx, cancel := context.WithTimeout(q.ctx, orphanWait)
 	defer cancel()
-	git.AwaitFinish(ctx, l.scratch.dir)
+	git.AwaitDetached(ctx, l.scratch.dir)
 	topic, err := q.Rooms.Topic(r.Topic)
 	switch {
 	case q.ctx.Err() != nil: // it is left for the next host
@@ -96,13 +96,13 @@ func (l *Landing) recover() {
 	l.end(errHostStopped)
 }
 
-// noteLanded follows the move of the base.
+// noteLanded records that the base has moved, and updates the submodules of its checkout.
 func (l *Landing) noteLanded(ctx context.Context) {
 	r := &l.record
 	r.Outcome.Result, r.Outcome.Merged = Landed, r.Checked
 	checkout, err := checkoutOf(ctx, r.Repo, branchPrefix+r.Outcome.Base)
 	if checkout != "" {
-		err = l.scratch.followSubmodules(ctx, checkout, r.Tip, r.Checked)
+		err = l.scratch.updateSubmodules(ctx, checkout, r.Tip, r.Checked)
 	}
 	if err != nil {
 		r.Outcome.Why = event.Cause(err)
@@ -118,7 +118,8 @@ func (l *Landing) end(err error) {
 		if !ok {
 			f.result = Blocked
 		}
-		o.Result, o.Why, o.Files, o.Output, o.Cancelled = f.result, event.Cause(err), i18n.FirstFew(f.files, maxListed), tail(f.output), f.cancelled
+		o.Result, o.Why, o.Cancelled = f.result, event.Cause(err), f.cancelled
+		o.Files, o.Output = i18n.FirstFew(f.files, maxListed), tail(f.output)
 		if f.forSeat {
 			wakes = []string{o.Name}
 		}
@@ -134,7 +135,7 @@ func (l *Landing) end(err error) {
 	l.scratch.remove()
 }
 
-// postOnce posts the outcome, unless a killed host got as far.
+// postOnce posts the outcome, unless the last host did so before it was killed.
 func (l *Landing) postOnce(wakes []string) error {
 	o := l.record.Outcome
 	posts, err := l.work.topic.Events(l.record.LogEnd, endedKind)

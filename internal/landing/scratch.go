@@ -29,14 +29,15 @@ type scratch struct {
 	env  []string
 }
 
-// root is the worktree. Git names its own record of a worktree after the folder, so
-// that name is unique.
+// root is the worktree. Git names its entry in .git/worktrees after the folder, so the
+// folder's name includes the scratch's id to keep it unique.
 func (s scratch) root() string { return filepath.Join(s.dir, "land-"+filepath.Base(s.dir)) }
 
-// gitIn runs a git that changes something. It starts no clean-up in the background.
+// gitIn runs a git command that changes something, and that outlives a killed host. It
+// starts no garbage collection in the background.
 func (s scratch) gitIn(ctx context.Context, dir string, args ...string) error {
 	args = append([]string{"-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "submodule.recurse=false"}, args...)
-	return git.Command{Dir: dir, Args: args, Env: s.env}.Finish(ctx, s.dir)
+	return git.Command{Dir: dir, Args: args, Env: s.env}.RunDetached(ctx, s.dir)
 }
 
 // git runs in the scratch worktree.
@@ -44,8 +45,9 @@ func (s scratch) git(ctx context.Context, args ...string) error {
 	return s.gitWithProjectHooks(ctx, s.root(), args...)
 }
 
-// gitWithProjectHooks runs in any checkout of the repository. A relative core.hooksPath
-// would name a folder that a new worktree lacks, or the hooks that a seat has written.
+// gitWithProjectHooks runs git in dir with the hooks of the project's own checkout. Left
+// relative, core.hooksPath would name a folder that a new worktree lacks, or hooks that a
+// seat has written.
 func (s scratch) gitWithProjectHooks(ctx context.Context, dir string, args ...string) error {
 	if hooks := s.setting(ctx, "--type=path", "core.hooksPath"); hooks != "" && !filepath.IsAbs(hooks) {
 		args = append([]string{"-c", "core.hooksPath=" + filepath.Join(s.repo.Root, hooks)}, args...)
@@ -58,8 +60,8 @@ func (s scratch) setting(ctx context.Context, args ...string) string {
 	return value
 }
 
-// move runs a git that changes a person's or a seat's checkout.
-func (s scratch) move(ctx context.Context, dir string, args ...string) error {
+// gitWithGrace runs a git command that changes a person's or a seat's checkout, and so must not be cut short.
+func (s scratch) gitWithGrace(ctx context.Context, dir string, args ...string) error {
 	ctx, release := withGrace(ctx)
 	defer release()
 	return s.gitWithProjectHooks(ctx, dir, args...)
@@ -75,7 +77,7 @@ func withGrace(ctx context.Context) (_ context.Context, release func()) {
 // fastForward moves a checkout's branch. Whatever the settings say, it makes no commit,
 // stashes nothing and overwrites no ignored file.
 func (s scratch) fastForward(ctx context.Context, dir, commit string) error {
-	return s.move(ctx, dir, "-c", "merge.autoStash=false", "merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash",
+	return s.gitWithGrace(ctx, dir, "-c", "merge.autoStash=false", "merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash",
 		"--no-overwrite-ignore", "--no-verify-signatures", commit)
 }
 
@@ -95,7 +97,7 @@ func (s scratch) merge(ctx context.Context, ours, theirs, message string, flags 
 		return "", err
 	}
 	args := slices.Concat([]string{"merge", "--quiet", "--no-edit", "--no-rerere-autoupdate", "--message=" + message}, flags, []string{theirs})
-	return s.head(ctx, s.git(ctx, args...))
+	return s.makeCommit(ctx, args...)
 }
 
 // squash returns one commit after ours with the changes of theirs, or ours if it has them all.
@@ -114,7 +116,7 @@ func (s scratch) squash(ctx context.Context, ours, theirs string) (string, error
 	if err := os.WriteFile(file, []byte(cmp.Or(strings.TrimSpace(messages), "Squash "+Short(theirs))), 0o600); err != nil {
 		return "", err
 	}
-	return s.head(ctx, s.git(ctx, "commit", "--quiet", "--cleanup=whitespace", "--file="+file))
+	return s.makeCommit(ctx, "commit", "--quiet", "--cleanup=whitespace", "--file="+file)
 }
 
 // canReplay reports whether there is no merge between two commits. A replay would drop what a merge changed.
@@ -123,25 +125,28 @@ func (s scratch) canReplay(ctx context.Context, after, last string) bool {
 	return err == nil && merges == ""
 }
 
-// replay copies the commits from after to last onto another, and returns the last copy.
+// replay rebases the commits after..last onto another commit, and returns the last copy. It moves no branch.
 func (s scratch) replay(ctx context.Context, after, last, onto string) (string, error) {
 	if err := s.checkOut(ctx, last); err != nil {
 		return "", err
 	}
 	// With updateRefs, git would move the seat's branch along.
-	return s.head(ctx, s.git(ctx, "-c", "rebase.updateRefs=false", "rebase", "--quiet", "--merge", "--no-autosquash",
-		"--no-rerere-autoupdate", "--onto", onto, after))
+	return s.makeCommit(ctx, "-c", "rebase.updateRefs=false", "rebase", "--quiet", "--merge", "--no-autosquash",
+		"--no-rerere-autoupdate", "--onto", onto, after)
 }
 
-// errRefused is wrapped by the error of a git that found no conflict, and still made no commit.
-var errRefused = i18n.Errorf("git made no commit; see to its hooks, signing and identity")
+// errNoCommit means that git found no conflict and still made no commit, as when a hook refuses.
+var errNoCommit = i18n.Errorf("git made no commit; see to its hooks, signing and identity")
 
-// head returns the worktree's commit after a merge or a replay, or explains its error.
-func (s scratch) head(ctx context.Context, err error) (string, error) {
-	failed, ok := errors.AsType[*git.Error](err)
+// makeCommit runs a merge, a commit or a rebase in the scratch worktree, and returns the new
+// HEAD. If git refuses, the error is a failure with the files that conflict, or with git's output.
+func (s scratch) makeCommit(ctx context.Context, args ...string) (string, error) {
+	err := s.git(ctx, args...)
 	if err == nil {
 		return git.Look(ctx, s.root(), "rev-parse", "HEAD")
-	} else if !ok {
+	}
+	failed, ok := errors.AsType[*git.Error](err)
+	if !ok {
 		return "", err
 	}
 	files, _ := git.List(ctx, s.root(), "diff-files", "-z", "--name-only", "--diff-filter=U") // without them, git's words are shown
@@ -149,14 +154,14 @@ func (s scratch) head(ctx context.Context, err error) (string, error) {
 	if len(files) > 0 {
 		return "", failure{error: i18n.Errorf("these files conflict:"), result: Conflict, files: slices.Compact(files), forSeat: true}
 	}
-	return "", failure{error: errRefused, result: Blocked, output: failed.Stderr}
+	return "", failure{error: errNoCommit, result: Blocked, output: failed.Stderr}
 }
 
-// clear deletes the worktree, however much of it was made.
-func (s scratch) clear() error {
-	record := filepath.Join(s.repo.CommonDir, "worktrees", filepath.Base(s.root()))
-	_ = os.Remove(filepath.Join(record, "gitdir")) // first, so that git passes over a half-deleted record
-	return errors.Join(removeAll(record), removeAll(s.root()))
+// removeWorktree deletes the worktree and git's entry for it, even if they are only half made.
+func (s scratch) removeWorktree() error {
+	entry := filepath.Join(s.repo.CommonDir, "worktrees", filepath.Base(s.root()))
+	_ = os.Remove(filepath.Join(entry, "gitdir")) // first, so that git ignores a half-deleted entry
+	return errors.Join(removeAll(entry), removeAll(s.root()))
 }
 
 // removeAll also deletes folders that a build has made read-only.

@@ -15,13 +15,13 @@ import (
 )
 
 const (
-	// DefaultTimeout ends a check, or a hook, that hangs.
-	DefaultTimeout = 30 * time.Minute
+	// defaultTimeout ends a check, or a hook, that hangs.
+	defaultTimeout = 30 * time.Minute
 	// maxAttempts ends a landing on a base that moves faster than the check runs.
 	maxAttempts = 5
 )
 
-// land takes the three steps, and starts again if the base moves meanwhile.
+// land merges, checks and moves the base. It starts again if someone else moves the base meanwhile.
 func (l *Landing) land(ctx context.Context) error {
 	for range maxAttempts {
 		err := l.attempt(ctx)
@@ -31,7 +31,7 @@ func (l *Landing) land(ctx context.Context) error {
 		if !errors.Is(err, errBaseMoved) {
 			return err
 		}
-		if err := l.scratch.clear(); err != nil {
+		if err := l.scratch.removeWorktree(); err != nil {
 			return err
 		}
 	}
@@ -39,12 +39,12 @@ func (l *Landing) land(ctx context.Context) error {
 }
 
 func (l *Landing) attempt(ctx context.Context) (err error) {
-	limit := cmp.Or(l.request.Timeout, DefaultTimeout)
+	limit := cmp.Or(l.request.Timeout, defaultTimeout)
 	timedOut := i18n.Errorf("it had not ended after %s, and was stopped; `pullcept seat land --timeout` gives it longer", limit)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, timedOut)
 	defer cancel()
 	defer func() {
-		// A git that was stopped may have led to a wrong conclusion.
+		// After a timeout or a cancel, any other error may only come from a git that was stopped.
 		if f, _ := errors.AsType[failure](err); err != nil && ctx.Err() != nil && f.result != CheckFailed {
 			err = context.Cause(ctx)
 		}
@@ -61,7 +61,7 @@ func (l *Landing) attempt(ctx context.Context) (err error) {
 		return err
 	}
 	merged, err := l.merge(ctx, tip)
-	if errors.Is(err, errRefused) && file.Setup != "" { // a hook may need what set-up installs
+	if errors.Is(err, errNoCommit) && file.Setup != "" { // a hook may need what set-up installs
 		if err := l.prepareAndRun(ctx, file.Setup, ""); err != nil {
 			return err
 		}
@@ -107,7 +107,7 @@ func (l *Landing) projectFile() (project.File, error) {
 	}
 	file, err := l.queue.ProjectFile(l.work)
 	if err == nil && l.record.Outcome.Auto && !allowsAuto(file) {
-		err = ErrNotAuto
+		err = errNotAuto
 	}
 	return file, err
 }
@@ -129,7 +129,9 @@ func (l *Landing) merge(ctx context.Context, tip string) (string, error) {
 			return "", err
 		}
 	}
-	after, err := w.squashed(ctx, tip)
+	// The commits past this one are rebased and not merged. That is so after an earlier
+	// squash, which a merge would conflict with, and where the project forbids merges.
+	after, err := w.squashedUpTo(ctx, tip)
 	if err != nil {
 		return "", err
 	}
@@ -151,7 +153,7 @@ func (l *Landing) merge(ctx context.Context, tip string) (string, error) {
 
 // prepareAndRun prepares the scratch worktree as a seat's is, and runs the scripts that are not empty.
 func (l *Landing) prepareAndRun(ctx context.Context, setup, check string) error {
-	// As for a seat, what is missing matters only if a script needs it.
+	// A submodule or file that could not be copied is reported only if a script then fails.
 	missing := worktree.Prepare(ctx, l.work.repo.Root, l.scratch.root(), l.scratch.env)
 	for _, script := range []project.Script{{Title: "setup", Text: setup}, {Title: "check", Text: check}} {
 		if script.Text == "" {
@@ -160,12 +162,14 @@ func (l *Landing) prepareAndRun(ctx context.Context, setup, check string) error 
 		script.Topic, script.Title = l.work.topic.ID(), script.Title+": "+l.work.Name
 		script.Dir = filepath.Join(l.scratch.root(), l.work.repo.Prefix)
 		result, err := l.queue.Projects.Run(ctx, script)
+		cancelled := l.ctx.Err() != nil
+		neverStarted := err != nil && ctx.Err() == nil
 		switch {
 		case err == nil && result.OK():
 			continue
-		case l.ctx.Err() != nil, err != nil && ctx.Err() == nil: // cancelled, or never started
+		case cancelled || neverStarted:
 			return err
-		case err != nil:
+		case err != nil: // it timed out
 			err = i18n.Errorf("`%s` hangs: %w", script.Text, err)
 		case result.Stopped:
 			err = i18n.Errorf("`%s` was stopped in its pane", script.Text)

@@ -56,9 +56,9 @@ func (s scratch) fetchSubmodule(ctx context.Context, from, to, commit string) er
 	return s.fetchSubmodules(ctx, from, to, commit)
 }
 
-// followSubmodules moves the submodules of a checkout that has gone from one commit to
-// another, as git leaves them behind. Those that were elsewhere stay there.
-func (s scratch) followSubmodules(ctx context.Context, dir, from, to string) error {
+// updateSubmodules updates the submodules of a checkout that has gone from one commit to
+// another, which git does not do. One that was not at its pinned commit is left alone.
+func (s scratch) updateSubmodules(ctx context.Context, dir, from, to string) error {
 	if !disk.Exists(filepath.Join(dir, ".gitmodules")) {
 		return nil
 	}
@@ -71,7 +71,7 @@ func (s scratch) followSubmodules(ctx context.Context, dir, from, to string) err
 		}
 		err := s.moveSubmodule(ctx, submodule, c.to)
 		if err == nil {
-			err = s.followSubmodules(ctx, submodule, c.from, c.to)
+			err = s.updateSubmodules(ctx, submodule, c.from, c.to)
 		}
 		if err != nil {
 			errs = append(errs, i18n.Errorf("the submodule %s was not updated: %w", submodule, err))
@@ -80,7 +80,8 @@ func (s scratch) followSubmodules(ctx context.Context, dir, from, to string) err
 	return errors.Join(errs...)
 }
 
-// moveSubmodule runs no hook: the project's are not for it, and a seat may have written its own.
+// moveSubmodule checks out a commit with no hooks: the project's are not meant for the
+// submodule, and the submodule's own may have been written by a seat.
 func (s scratch) moveSubmodule(ctx context.Context, dir, commit string) error {
 	ctx, release := withGrace(ctx)
 	defer release()

@@ -87,7 +87,7 @@ func (w Work) uncommittedObstacle() error {
 	return nil
 }
 
-// find fills in where the work is, and where it goes.
+// find returns a local seat's Work with only its worktree, repository and base filled in.
 func (q *Queue) find(ctx context.Context, topic *room.Topic, accountID string) (w Work, err error) {
 	account, _ := q.Projects.Config.Account(accountID)
 	w = Work{Account: accountID, Name: account.Name, topic: topic, tree: worktree.OfSeat(q.home(), topic.ID(), accountID)}
@@ -113,7 +113,8 @@ func (q *Queue) find(ctx context.Context, topic *room.Topic, accountID string) (
 }
 
 // ProjectFile returns the file whose check applies to the work, or why it may not run.
-// One that has gone, as by a seat's commit or a switch of branches, does not end the checking.
+// A trusted file that has since gone is an error, so that a seat's commit or a switch of
+// branches cannot turn the check off.
 func (q *Queue) ProjectFile(w Work) (project.File, error) {
 	file, err := q.Projects.Trusted(w.projectDir)
 	if err == nil && !file.Exists && file.Changed {
@@ -141,7 +142,7 @@ func (w Work) baseTip(ctx context.Context) (string, error) {
 
 // unlanded lists the commits whose changes the base at tip has not taken.
 func (w Work) unlanded(ctx context.Context, tip string) (commits []Commit, err error) {
-	squashed, err := w.squashed(ctx, tip)
+	squashed, err := w.squashedUpTo(ctx, tip)
 	if err != nil {
 		return nil, err
 	}
@@ -153,7 +154,7 @@ func (w Work) unlanded(ctx context.Context, tip string) (commits []Commit, err e
 	return commits, err
 }
 
-// lastRewrites holds each account's last landing that did not keep its commits.
+// lastRewrites holds each account's last landing that squashed or rebased its commits.
 var lastRewrites = event.NewFold(event.On(Ended, func(last *map[string]Outcome, o Outcome, _ room.Post) {
 	if *last == nil {
 		*last = map[string]Outcome{}
@@ -163,9 +164,9 @@ var lastRewrites = event.NewFold(event.On(Ended, func(last *map[string]Outcome, 
 	}
 }))
 
-// squashed returns the seat's commit up to which the base has the changes but not the
-// commits, or "". Git itself keeps no record of that.
-func (w Work) squashed(ctx context.Context, tip string) (string, error) {
+// squashedUpTo returns the seat's newest commit that has landed by a squash or a rebase, or "".
+// Git keeps no record of that, so it is read from the topic's events.
+func (w Work) squashedUpTo(ctx context.Context, tip string) (string, error) {
 	var last Outcome
 	err := lastRewrites.Read(w.topic, func(all *map[string]Outcome) { last = (*all)[w.Account] })
 	if err != nil || last.Commit == "" {

@@ -10,7 +10,7 @@ import (
 	"pullcept/room"
 )
 
-// A Section is one thing that a file does: a heading of ours, and the file's own words.
+// A Section describes one thing that a project's file does. Lines are quoted from the file.
 type Section struct {
 	Heading string
 	Lines   []string

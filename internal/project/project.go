@@ -73,7 +73,7 @@ func New(dir, base string) (Project, error) {
 	}
 	p := Project{RealPath(dir), strings.TrimPrefix(strings.TrimSpace(base), branchPrefix)}
 	checkedOut := strings.TrimPrefix(git.HeadRef(context.Background(), p.Dir), branchPrefix)
-	if p.Base == "" || p.Base == checkedOut { // which may have no commit yet
+	if p.Base == "" || p.Base == checkedOut { // not looked up, since it may have no commit yet
 		p.Base = checkedOut
 		return p, nil
 	}

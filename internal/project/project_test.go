@@ -55,7 +55,7 @@ func TestAFileRunsOnlyAsItWasTrusted(t *testing.T) {
 		t.Fatalf("with no file: %+v, %v", f, err)
 	}
 	write(t, dir, team)
-	if f, err := s.Trusted(dir); !errors.Is(err, ErrUntrusted) || f.Setup != "" || !strings.Contains(err.Error(), "pullcept trust") {
+	if f, err := s.Trusted(dir); !errors.Is(err, errUntrusted) || f.Setup != "" || !strings.Contains(err.Error(), "pullcept trust") {
 		t.Fatalf("before trust: %+v, %v", f, err)
 	}
 	shown := must(s.Read(dir))
@@ -63,7 +63,7 @@ func TestAFileRunsOnlyAsItWasTrusted(t *testing.T) {
 	if err := s.Trust(shown); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := s.Trusted(dir); !errors.Is(err, ErrUntrusted) || !strings.Contains(err.Error(), "has changed") {
+	if _, err := s.Trusted(dir); !errors.Is(err, errUntrusted) || !strings.Contains(err.Error(), "has changed") {
 		t.Fatalf("changed while it was shown: %v", err)
 	}
 	write(t, dir, "\uFEFF"+strings.ReplaceAll(team, "\n", "\r\n"))
@@ -77,7 +77,7 @@ func TestAFileRunsOnlyAsItWasTrusted(t *testing.T) {
 	}
 	clone := t.TempDir()
 	write(t, clone, team)
-	if _, err := s.Trusted(clone); !errors.Is(err, ErrUntrusted) {
+	if _, err := s.Trusted(clone); !errors.Is(err, errUntrusted) {
 		t.Errorf("the same file elsewhere: %v", err)
 	}
 	tree := filepath.Join(s.Config.Home().Worktrees(), "ada")

@@ -20,57 +20,58 @@ type Store struct {
 	// a CLI would take itself to be running inside another.
 	HostEnv, Traces []string
 
-	trusting     sync.Mutex // held to change the file of trust
+	trusting     sync.Mutex // held to change trust.json
 	saving       sync.Mutex // held to make or change a team's accounts
 	trustChanges atomic.Int64
 	watchers     wake.Set
 
-	mu      sync.Mutex
-	brought map[string][]string // by topic; never written to disk
+	mu   sync.Mutex
+	envs map[string][]string // see Bring; never written to disk
 }
 
 // Watch sends on changed, without blocking, when a file is trusted or no longer is.
 func (s *Store) Watch(changed chan<- struct{}) (stop func()) { return s.watchers.Watch(changed) }
 
-// TrustChanges counts those changes.
+// TrustChanges counts the times that a file was trusted or distrusted.
 func (s *Store) TrustChanges() int64 { return s.trustChanges.Load() }
 
-// Bring records the environment that a local admin has brought to a topic. A nil env,
-// which is what any other caller has, changes nothing.
+// Bring records a local admin's environment, for what is later started in a topic.
+// Any other caller has a nil env, which changes nothing.
 func (s *Store) Bring(topicID string, env []string) {
 	if env == nil {
 		return
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.brought == nil {
-		s.brought = map[string][]string{}
+	if s.envs == nil {
+		s.envs = map[string][]string{}
 	}
-	s.brought[topicID] = env
+	s.envs[topicID] = env
 }
 
 // Brought returns what Bring has recorded, by topic.
 func (s *Store) Brought() map[string][]string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return maps.Clone(s.brought)
+	return maps.Clone(s.envs)
 }
 
 // Forget drops the environment of a topic that has been deleted.
 func (s *Store) Forget(topicID string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.brought, topicID)
+	delete(s.envs, topicID)
 }
 
-// Environ returns the environment for a pane in a topic: the caller's, else the last
-// that was brought there, else the host's. It has no trace of another terminal or CLI.
+// Environ returns the environment for a pane in a topic: the caller's, else the one that
+// is remembered for the topic, else the host's. The variables of an outer terminal, CLI or
+// git hook are taken out.
 func (s *Store) Environ(topicID string, callers []string) []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	env := callers
 	if env == nil {
-		env = s.brought[topicID]
+		env = s.envs[topicID]
 	}
 	if env == nil {
 		env = s.HostEnv

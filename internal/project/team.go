@@ -29,7 +29,7 @@ func (s *Store) Accounts(dir string, team []config.TeamSeat) ([]config.Account, 
 		if i := slices.IndexFunc(all, func(a config.Account) bool { return a.Project == dir && config.SameName(a.Name, seat.Name) }); i >= 0 {
 			account = all[i]
 		}
-		if !Follows(account, seat) {
+		if !MatchesSeat(account, seat) {
 			var err error
 			account, err = s.Config.Save(seat.Apply(account))
 			if err != nil {
@@ -41,13 +41,14 @@ func (s *Store) Accounts(dir string, team []config.TeamSeat) ([]config.Account, 
 	return accounts, nil
 }
 
-// Follows reports whether an account has all that a seat of a project's file gives it.
-func Follows(a config.Account, seat config.TeamSeat) bool {
+// MatchesSeat reports whether an account already has the settings that a project's file gives its seat.
+func MatchesSeat(a config.Account, seat config.TeamSeat) bool {
 	return reflect.DeepEqual(config.TeamSeatOf(a), config.TeamSeatOf(seat.Apply(a)))
 }
 
-// Admit returns an account as it is to be started in a project. One that belongs to a
-// project is seated there alone, and as the file says now, which has to be trusted.
+// Admit returns an account as it is to be started in a project. An account that came from a
+// project's file may start only in that project. It is first updated from the file, which
+// has to be trusted.
 func (s *Store) Admit(a config.Account, in Project) (config.Account, error) {
 	if a.Project == "" {
 		return a, nil
@@ -71,7 +72,7 @@ func (s *Store) Admit(a config.Account, in Project) (config.Account, error) {
 	return accounts[0], nil
 }
 
-// Pair is the team for a project with no file, of two kinds of CLI.
+// Pair returns the team for a project with no file. Its arguments are kinds of CLI.
 func Pair(implementer, reviewer string) []config.TeamSeat {
 	return []config.TeamSeat{
 		{Name: "Ada", Kind: implementer, Worktree: true, Brief: "You implement. Commit your work on your branch, then ask Cody to review it, and fix what Cody finds."},

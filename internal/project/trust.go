@@ -15,8 +15,8 @@ import (
 // FileName is the name of a project's file, in its folder.
 const FileName = ".pullcept.toml"
 
-// ErrUntrusted is wrapped by the error for a file that no admin has agreed to as it is now.
-var ErrUntrusted = i18n.Errorf("nothing in it runs until an admin agrees")
+// errUntrusted is wrapped by the error for a file that no admin has agreed to as it is now.
+var errUntrusted = i18n.Errorf("nothing in it runs until an admin agrees")
 
 // A File is a project's .pullcept.toml as it was at one moment.
 type File struct {
@@ -32,18 +32,18 @@ type File struct {
 // Path returns where the file is, or would be.
 func (f File) Path() string { return filepath.Join(f.Dir, FileName) }
 
-// sum stands for the file's text, and for what was read from it.
+// sum is the hash that trust.json keeps. It covers both the text and the parsed values.
 func (f File) sum() string { return fmt.Sprintf("%x", sha256.Sum256(append(f.TOML(), f.text...))) }
 
-// Refusal says how to trust a file that exists and is not trusted, and is else nil.
+// Refusal returns an error that says how to trust the file, or nil if it is trusted or missing.
 func (f File) Refusal() error {
 	switch {
 	case !f.Exists || f.Trusted:
 		return nil
 	case f.Changed:
-		return i18n.Errorf("%s has changed, and %w; read it, then run `pullcept trust %s`", f.Path(), ErrUntrusted, config.QuoteWord(f.Dir))
+		return i18n.Errorf("%s has changed, and %w; read it, then run `pullcept trust %s`", f.Path(), errUntrusted, config.QuoteWord(f.Dir))
 	}
-	return i18n.Errorf("%s is not trusted, and %w; read it, then run `pullcept trust %s`", f.Path(), ErrUntrusted, config.QuoteWord(f.Dir))
+	return i18n.Errorf("%s is not trusted, and %w; read it, then run `pullcept trust %s`", f.Path(), errUntrusted, config.QuoteWord(f.Dir))
 }
 
 // Read reads the file in a project's folder, to show it. With no folder or no file it
@@ -68,7 +68,7 @@ func (s *Store) Read(dir string) (File, error) {
 
 // Trusted returns the file in a project's folder if what it says may be run. With no
 // folder or no file it returns an empty one. Its error is a mistake in the file, or
-// wraps ErrUntrusted.
+// wraps errUntrusted.
 func (s *Store) Trusted(dir string) (File, error) {
 	f, err := s.Read(dir)
 	if err == nil {

@@ -52,7 +52,8 @@ func CheckoutOf(seat *seats.Seat) (Checkout, error) {
 		return CheckoutOfTree(tree), nil
 	}
 	status := seat.Status()
-	if status.Dir == "" || seat.Account().Worktree && status.PID == 0 && status.State == seats.Starting {
+	awaitsWorktree := seat.Account().Worktree && status.PID == 0 && status.State == seats.Starting
+	if status.Dir == "" || awaitsWorktree {
 		return Checkout{}, i18n.Errorf("%s has no folder yet", status.Name)
 	}
 	return Checkout{Dir: status.Dir}, nil
@@ -60,7 +61,7 @@ func CheckoutOf(seat *seats.Seat) (Checkout, error) {
 
 // Scope says what the files are compared with.
 type Scope struct {
-	// Uncommitted is the last commit, in place of the one at which the branch left its base.
+	// Uncommitted compares them with the last commit, not with where the branch left its base.
 	Uncommitted bool
 	// Since, if set, is an earlier Snapshot.
 	Since string
@@ -137,7 +138,8 @@ func (c Checkout) Snapshot(ctx context.Context) (string, error) {
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool {
 		info, err := os.Lstat(filepath.Join(c.Dir, path))
-		return strings.HasSuffix(path, "/") || err == nil && info.Size() > MaxFileBytes
+		isRepository, isTooLarge := strings.HasSuffix(path, "/"), err == nil && info.Size() > MaxFileBytes
+		return isRepository || isTooLarge
 	})
 	if err := view.UpdateIndex(ctx, paths, "--add", "--remove", "--replace", "--stdin"); err != nil {
 		return "", err
@@ -145,8 +147,8 @@ func (c Checkout) Snapshot(ctx context.Context) (string, error) {
 	return view.Command("write-tree").Text(ctx)
 }
 
-// resolve returns the commit or tree to compare with. A snapshot that git has
-// removed gives the whole branch.
+// resolve returns the commit or tree to compare with. Scope.Since is ignored if `git gc` has
+// removed that snapshot.
 func (c Checkout) resolve(ctx context.Context, scope Scope) string {
 	ask := func(args ...string) string {
 		id, _ := c.look(args...).Text(ctx) // empty if there is none
@@ -204,7 +206,7 @@ type splitter struct {
 }
 
 func (s *splitter) Write(p []byte) (int, error) {
-	boundary := []byte("\n" + patchStart) // every line of a file's own has a sign before it
+	boundary := []byte("\n" + patchStart) // a file's content cannot match, since each of its lines starts with a sign
 	searched := max(len(s.pending)-len(boundary), 0)
 	s.pending = append(s.pending, p...)
 	for {

@@ -12,7 +12,7 @@ import (
 // MaxQuote is the most lines that one comment quotes.
 const MaxQuote = 200
 
-// Comment is what a person has to say about some lines, or with none about a file.
+// Comment is what a person has to say about the quoted lines, or with no Quote about the whole file.
 type Comment struct {
 	ID    string `json:"id"`
 	Path  string `json:"path"`
@@ -75,7 +75,7 @@ func Compose(tr i18n.Translator, comments []Comment, files []*File) string {
 	return post.String()
 }
 
-// backticks returns a run that text does not hold, so that no code can end its quote
+// backticks returns a run of backticks longer than any in text, so that no code can end its quote
 // and be read as the reviewer's words.
 func backticks(text string, atLeast int) string {
 	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {

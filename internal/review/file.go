@@ -42,7 +42,7 @@ type File struct {
 	Binary  bool   `json:"binary"` // or past MaxFileBytes
 
 	OldMode, NewMode string `json:"-"` // set if the mode changed
-	CRLF             bool   `json:"-"` // every line ends so, and Lines are without the CR
+	CRLF             bool   `json:"-"` // every line ends in CR LF, and Lines are without the CR
 	TooLong          bool   `json:"-"` // its lines were counted and not kept
 	Lines            []Line `json:"-"`
 }
@@ -58,7 +58,8 @@ const (
 // Line is a line of a patch.
 type Line struct {
 	Text string `json:"text"`
-	// Old and New are its numbers. On the side that lacks it, that is the next line's.
+	// Old and New are its numbers before and after the change. On the side that lacks the
+	// line, the number is that of the next line.
 	Old  int32 `json:"old"`
 	New  int32 `json:"new"`
 	Sign rune  `json:"sign"`

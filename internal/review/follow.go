@@ -63,15 +63,15 @@ func (c Checkout) Read(ctx context.Context, scope Scope, progress func(Changes))
 // Follow shows the diff, and again after each change of the files, until ctx ends.
 // A signal on changed also prompts a reading, for folders that cannot be watched.
 func (c Checkout) Follow(ctx context.Context, scope Scope, changed chan struct{}, show func(Changes)) {
-	watching := c.Far != nil // whose files only a signal can tell of
-	for progress := show; ; progress = nil {
+	watching := c.Far != nil                 // a far seat's files cannot be watched, so only changed prompts a reading
+	for progress := show; ; progress = nil { // only the first reading is shown while it grows
 		start := time.Now()
 		changes := c.Read(ctx, scope, progress)
 		if ctx.Err() != nil {
 			return
 		}
 		show(changes)
-		if !sleep(ctx, max(minRest, 3*time.Since(start))) {
+		if !wake.Sleep(ctx, max(minRest, 3*time.Since(start))) {
 			return
 		}
 		if !watching { // only now, since walking the folders would delay the first screen
@@ -86,14 +86,5 @@ func (c Checkout) Follow(ctx context.Context, scope Scope, changed chan struct{}
 			return
 		case <-changed:
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }

@@ -4,7 +4,7 @@ import "slices"
 
 func distance(a, b Line) int { return max(a.Number()-b.Number(), b.Number()-a.Number()) }
 
-// sameLine holds for an added line that has since been committed, too.
+// sameLine treats added and context lines alike, since a commit turns one into the other.
 func sameLine(a, b Line) bool {
 	return a.Text == b.Text && (a.Sign == Removed) == (b.Sign == Removed) && (a.Sign == Hunk) == (b.Sign == Hunk)
 }
@@ -24,7 +24,8 @@ func (f *File) FindLine(earlier *File, i int) int {
 				score++
 			}
 		}
-		if score > bestScore || score == bestScore && distance(line, want) <= distance(f.Lines[best], want) {
+		winsTie := score == bestScore && distance(line, want) <= distance(f.Lines[best], want)
+		if score > bestScore || winsTie {
 			best, bestScore = j, score
 		}
 	}

@@ -28,8 +28,8 @@ func pairLines(lines []Line) {
 	}
 }
 
-// pairRuns pairs the lines from removed with those from added, in order, skipping
-// any on either side so that the pairs are as similar as possible.
+// pairRuns pairs lines[removed:added] with lines[added:end], in order, skipping any on
+// either side so that the pairs are as similar as possible.
 func pairRuns(lines []Line, removed, added, end int) {
 	old, now := lines[removed:added], lines[added:end]
 	pair := func(i, j int) { old[i].Pair, now[j].Pair = int32(added+j), int32(removed+i) }

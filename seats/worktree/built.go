@@ -52,8 +52,8 @@ func sourceFolders(index []string) map[string]bool {
 	return folders
 }
 
-// inOutputFolder reports whether a file lies in one of outputFolders. A bin or a build
-// that holds sources is none.
+// inOutputFolder reports whether a file lies in one of outputFolders. A folder such as bin
+// does not count if it holds tracked files.
 func inOutputFolder(path string, sources map[string]bool) bool {
 	for dir := filepath.Dir(path); dir != "." && !sources[dir]; dir = filepath.Dir(dir) {
 		if slices.Contains(outputFolders, filepath.Base(dir)) {
@@ -71,8 +71,10 @@ func isBuilt(root, path string, sources map[string]bool) bool {
 	}
 	folders := strings.Split(filepath.ToSlash(filepath.Dir(path)), "/")
 	inCache := slices.ContainsFunc(folders, func(name string) bool { return slices.Contains(cacheFolders, name) })
+	// A copy of a file at the top, such as README.md, was put there by the build.
 	isNote := endsIn(noteEndings) && !isCopy(filepath.Join(root, path), filepath.Join(root, filepath.Base(path)))
-	return inCache || inOutputFolder(path, sources) && !isNote || endsIn(builtEndings) || isExecutable(filepath.Join(root, path))
+	isOutput := inOutputFolder(path, sources) && !isNote
+	return inCache || isOutput || endsIn(builtEndings) || isExecutable(filepath.Join(root, path))
 }
 
 func isExecutable(path string) bool {

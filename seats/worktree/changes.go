@@ -27,15 +27,15 @@ type Changes struct {
 	Added, Removed int // lines, committed or not
 	// Ahead is how many commits the base lacks, and Behind how many of the base's it lacks.
 	Ahead, Behind int
-	// Uncommitted is the number of changed and new files, but for those inside submodules.
+	// Uncommitted is the number of changed and new files, except those inside submodules.
 	Uncommitted int
 	// Conflict is set if a merge or a rebase has stopped at one, or if the commits would
 	// not merge with the base. Only git 2.38 and later can tell the second.
 	Conflict bool
 }
 
-// Fork returns the commit at which the work left its base.
-func (t *Tree) Fork(ctx context.Context) string {
+// forkPoint returns the commit at which the work left its base.
+func (t *Tree) forkPoint(ctx context.Context) string {
 	fork, _ := git.Look(ctx, t.root, "merge-base", "HEAD", t.BaseRef()) // empty if that branch is gone
 	return cmp.Or(fork, t.Base)
 }
@@ -52,7 +52,7 @@ func (t *Tree) Uncommitted(ctx context.Context) ([]string, error) {
 	return paths, err
 }
 
-// status returns an entry "XY path" for each uncommitted file. It gives command its arguments.
+// status returns an entry "XY path" for each uncommitted file. It runs command with Args set.
 func (t *Tree) status(ctx context.Context, command git.Command, ignoreSubmodules string) ([]string, error) {
 	command.Args = []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=" + ignoreSubmodules}
 	entries, err := command.List(ctx)
@@ -85,10 +85,13 @@ func (t *Tree) Changes(ctx context.Context) (Changes, error) {
 			c.Added += countLines(filepath.Join(t.root, entry[3:]))
 		}
 	}
-	if err := t.countCommits(ctx, &c); err != nil || c.Ahead == 0 && c.Uncommitted == 0 {
+	if err := t.countCommits(ctx, &c); err != nil {
 		return c, err
 	}
-	stats, err := view.Command("diff", "--numstat", "--ignore-submodules=dirty", t.Fork(ctx), "--").Text(ctx)
+	if c.Ahead == 0 && c.Uncommitted == 0 {
+		return c, nil
+	}
+	stats, err := view.Command("diff", "--numstat", "--ignore-submodules=dirty", t.forkPoint(ctx), "--").Text(ctx)
 	for line := range strings.Lines(stats) {
 		if fields := strings.Fields(line); len(fields) > 2 {
 			added, _ := strconv.Atoi(fields[0]) // "-" for a binary file

@@ -51,7 +51,7 @@ func (f *Follower) Current() (*Tree, Changes) {
 	return nil, Changes{}
 }
 
-// Look asks for a new reading, in case a change was where nothing is watched.
+// Look asks for a new reading, since a large checkout has folders that are not watched.
 func (f *Follower) Look() {
 	if c := f.current.Load(); c != nil {
 		wake.Send(c.changed)

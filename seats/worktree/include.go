@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -46,7 +47,10 @@ func copyIncluded(ctx context.Context, repo, root string) (copied []string, err 
 	for _, links := range []bool{false, true} {
 		for _, path := range paths {
 			info, err := from.Lstat(path)
-			if err != nil || ctx.Err() != nil || links != (info.Mode()&fs.ModeSymlink != 0) || info.IsDir() {
+			if err != nil || ctx.Err() != nil || info.IsDir() {
+				continue
+			}
+			if isLink := info.Mode()&fs.ModeSymlink != 0; isLink != links {
 				continue
 			}
 			if links {
@@ -57,12 +61,8 @@ func copyIncluded(ctx context.Context, repo, root string) (copied []string, err 
 			switch {
 			case err == nil:
 				copied = append(copied, path)
-			case errors.Is(err, fs.ErrExist):
-			case firstErr == nil:
-				firstErr = err
-				fallthrough
-			default:
-				failed = append(failed, path)
+			case !errors.Is(err, fs.ErrExist):
+				failed, firstErr = append(failed, path), cmp.Or(firstErr, err)
 			}
 		}
 	}

@@ -32,7 +32,7 @@ func folderName(o Options, repo, suffix string) string {
 func branchName(ctx context.Context, o Options, repo string) (string, error) {
 	refs, err := git.Look(ctx, repo, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
 	taken := strings.Fields(strings.ToLower(refs)) // some disks ignore case
-	others, _ := List(o.Home)                      // whose branch may be gone for now
+	others, _ := List(o.Home)                      // their names stay taken even if the branch was deleted
 	for _, other := range others {
 		if other.Repo == repo {
 			taken = append(taken, other.Branch)

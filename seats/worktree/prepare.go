@@ -25,7 +25,7 @@ func prepare(ctx context.Context, repo, root string, env []string) (copied []str
 	return copied, errors.Join(missing, err)
 }
 
-// Prepare calls the function of that name, once for each checkout.
+// Prepare runs the package's Prepare on the worktree, once after each checkout.
 func (t *Tree) Prepare(ctx context.Context, env []string) error {
 	if t.Stage != preparing {
 		return nil
@@ -44,8 +44,8 @@ func (t *Tree) NeedsSetUp() bool { return t.Stage != ready }
 // SkipSetUp is for a project that has no set-up command.
 func (t *Tree) SkipSetUp() error { return t.setStage(ready) }
 
-// SetUp calls run, and records what that makes or changes as no work of the seat's.
-// Those files do not keep the worktree, unless they change again. If ctx ends
+// SetUp calls run, and records the files that it makes or changes.
+// They do not block Remove, unless they change again. If ctx ends
 // meanwhile, the worktree still NeedsSetUp.
 func (t *Tree) SetUp(ctx context.Context, run func()) error {
 	isWork := map[string]bool{}
@@ -73,7 +73,7 @@ func (t *Tree) SetUp(ctx context.Context, run func()) error {
 	return errors.Join(err, t.setStage(ready))
 }
 
-// addSubmodules checks out those of root, and theirs in turn.
+// addSubmodules checks out the submodules of root, recursively.
 func addSubmodules(ctx context.Context, repo, root string, env []string) error {
 	if !disk.Exists(filepath.Join(root, ".gitmodules")) {
 		return nil

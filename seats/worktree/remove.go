@@ -97,7 +97,8 @@ func (t *Tree) deleteFolder(ctx context.Context) error {
 	}
 	_, err := git.Run(ctx, t.Repo, args...)
 	if err != nil && t.exists() {
-		if _, lost := git.Find(ctx, t.root); lost == nil || ctx.Err() != nil {
+		_, findErr := git.Find(ctx, t.root)
+		if gitKnowsIt := findErr == nil; gitKnowsIt || ctx.Err() != nil {
 			return err
 		}
 	}

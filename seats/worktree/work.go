@@ -20,7 +20,8 @@ type unsavedFile struct {
 	ignored bool
 }
 
-// preparedFiles lies beside the worktree, and says what was copied in or set up.
+// preparedFiles is saved beside the worktree, and lists the files that Prepare copied in or
+// SetUp made. While such a file is unchanged, it does not count as the seat's work.
 type preparedFiles struct {
 	Version int               `json:"version"`
 	Stamps  map[string]string `json:"stamps"` // by path
@@ -37,21 +38,21 @@ func (t *Tree) stamp(path string) string {
 	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
 }
 
-// prepared returns the stamps of the files that are no work of the seat's.
+// prepared returns the stamps in preparedFiles.
 func (t *Tree) prepared() map[string]string {
 	prepared := preparedFiles{Stamps: map[string]string{}}
-	_ = disk.ReadJSON(t.preparedPath(), recordVersion, &prepared) // without it, more is kept
+	_ = disk.ReadJSON(t.preparedPath(), recordVersion, &prepared) // without it, those files count as work, which is the safe side
 	return prepared.Stamps
 }
 
-// WithoutPrepared takes those that were copied in or set up, and have not changed since,
-// out of a list of paths from Root with slashes.
+// WithoutPrepared removes from paths the files that were copied in or set up, and have not
+// changed since. The paths are relative to Root, with slashes.
 func (t *Tree) WithoutPrepared(paths []string) []string {
 	prepared := t.prepared()
 	return slices.DeleteFunc(paths, func(path string) bool { return prepared[filepath.FromSlash(path)] == t.stamp(path) })
 }
 
-// markPrepared records files as no work of the seat's, until they change again.
+// markPrepared adds files, as they are now, to preparedFiles.
 func (t *Tree) markPrepared(paths []string) error {
 	if len(paths) == 0 {
 		return nil
@@ -63,7 +64,7 @@ func (t *Tree) markPrepared(paths []string) error {
 	return disk.WriteJSON(t.preparedPath(), preparedFiles{recordVersion, stamps})
 }
 
-// work lists the unsaved files but for those that are as they were prepared.
+// work lists the unsaved files, except prepared ones that have not changed.
 func (t *Tree) work(ctx context.Context) ([]unsavedFile, error) {
 	files, err := t.unsavedFiles(ctx, "")
 	prepared := t.prepared()
@@ -96,8 +97,8 @@ func (t *Tree) checkNoWork(ctx context.Context) error {
 
 func listPaths(paths []string) string { return strings.Join(i18n.FirstFew(paths, 5), ", ") }
 
-// unsavedFiles lists those of the repository at within, which is the worktree
-// itself or one of its submodules. Build output is left out.
+// unsavedFiles lists the unsaved files of one repository: the submodule at the path within,
+// or the worktree itself if that is empty. Build output is left out.
 func (t *Tree) unsavedFiles(ctx context.Context, within string) ([]unsavedFile, error) {
 	dir := filepath.Join(t.root, within)
 	status, err := git.List(ctx, dir, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty")
@@ -137,6 +138,7 @@ func (t *Tree) filesThatStatusSkips(ctx context.Context, within string, index []
 		head, name, _ := strings.Cut(entry, "\t")
 		fields := strings.Fields(head)
 		tag, mode, hash := fields[0], fields[1], fields[2]
+		statusSkipsIt := tag != "H" // H is an ordinary tracked file
 		switch {
 		case mode == submoduleMode:
 			inner, err := t.submoduleFiles(ctx, filepath.Join(within, name))
@@ -144,7 +146,7 @@ func (t *Tree) filesThatStatusSkips(ctx context.Context, within string, index []
 				return nil, err
 			}
 			files = append(files, inner...)
-		case tag != "H" && mode != linkMode && disk.Exists(filepath.Join(dir, name)):
+		case statusSkipsIt && mode != linkMode && disk.Exists(filepath.Join(dir, name)):
 			skipped, hashes = append(skipped, name), append(hashes, hash)
 		}
 	}

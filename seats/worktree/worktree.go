@@ -33,14 +33,14 @@ type Tree struct {
 	record
 }
 
-// record lies beside the worktree, and says where it came from.
+// record is the .json file beside the worktree's folder, and says where it came from.
 type record struct {
 	Version int    `json:"version"`
 	Repo    string `json:"repo"` // the top of the project's own checkout, or a bare repository
 	Branch  string `json:"branch"`
 	Base    string `json:"base"`           // the commit that it started at
 	From    string `json:"from,omitempty"` // the base branch, as refs/heads/NAME; none for a detached HEAD
-	// Owner is the name that its account had, which may be gone.
+	// Owner is the name of its account, kept since the account may be deleted.
 	Owner string `json:"owner,omitempty"`
 	// Prefix is the path from the top to Dir, with slashes.
 	Prefix string `json:"prefix,omitempty"`
@@ -120,10 +120,11 @@ type Options struct {
 	// Base is the base branch. Empty is what is checked out in Dir.
 	Base string
 	// Folder is the name of the folder, if the seat has had one. A CLI finds its
-	// conversation by the path, so that has to outlast a removal and a new name.
+	// conversation by the path, so that must stay the same even if the worktree is removed
+	// and made again, or the account is renamed.
 	Folder string
-	// Unnamed is for a seat whose conversation dates from when folders did not have
-	// its name in them.
+	// Unnamed leaves the seat's name out of the folder's, as earlier releases did, so that
+	// a conversation that began under one is still found.
 	Unnamed bool
 	// Env is the environment for git. Nil is the host's.
 	Env []string
@@ -165,6 +166,7 @@ func Open(ctx context.Context, o Options) (*Tree, error) {
 	return t, os.MkdirAll(t.Dir, 0o755) // git does not know a folder with no tracked file
 }
 
+// findOrPlan loads the account's worktree, or else chooses the folder, base and branch of a new one.
 func findOrPlan(ctx context.Context, o Options, repo string) (*Tree, error) {
 	dir, suffix := topicDir(o.Home, o.TopicID), "-"+shortHash(o.Account.ID, repo)
 	entries, _ := os.ReadDir(dir) // missing until the topic's first worktree
@@ -235,16 +237,16 @@ func (t *Tree) checkOut(ctx context.Context, env []string) error {
 	if !t.hadBranch {
 		args = []string{"worktree", "add", "--quiet", "--force", "-b", t.Branch, t.root, t.Base}
 	}
-	_ = os.Remove(t.preparedPath()) // that of the deleted one
+	_ = os.Remove(t.preparedPath()) // left by a worktree that was deleted by hand
 	if _, err := (git.Command{Dir: t.Repo, Args: args, Env: env}).Output(ctx); err != nil {
-		_ = t.remove(context.WithoutCancel(ctx)) // a branch that holds work stays
+		_ = t.remove(context.WithoutCancel(ctx)) // this keeps a branch that holds work
 		return err
 	}
 	t.isNew = true
 	return t.setStage(preparing)
 }
 
-// List returns the worktrees of all topics, deleted ones too. The error tells of
+// List returns the worktrees of all topics, including deleted topics. The error tells of
 // those that could not be read. It runs no git.
 func List(home config.Home) ([]*Tree, error) {
 	topics, _ := os.ReadDir(home.Worktrees()) // missing until the first worktree
@@ -262,7 +264,7 @@ func List(home config.Home) ([]*Tree, error) {
 // OfSeat returns an account's worktree in a topic, whether or not it has a seat now,
 // or nil. Of several, each in another repository, it returns the latest.
 func OfSeat(home config.Home, topicID, accountID string) *Tree {
-	trees, _ := loadAll(topicDir(home, topicID)) // List reports those
+	trees, _ := loadAll(topicDir(home, topicID)) // List reports the unreadable ones
 	trees = slices.DeleteFunc(trees, func(t *Tree) bool { return !t.OwnedBy(accountID) })
 	if len(trees) == 0 {
 		return nil

@@ -9,10 +9,10 @@ import (
 	"syscall"
 )
 
-// detach keeps signals for the host from git. It locks the output, which then stays
-// locked for as long as git has it open.
+// detach gives git a session of its own, so that signals to the host do not reach it. It
+// also locks the output, which then stays locked for as long as git has it open.
 func detach(cmd *exec.Cmd, output *os.File) {
-	_ = syscall.Flock(int(output.Fd()), syscall.LOCK_EX) // where there are no locks, AwaitFinish does not wait
+	_ = syscall.Flock(int(output.Fd()), syscall.LOCK_EX) // where there are no locks, AwaitDetached does not wait
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 }

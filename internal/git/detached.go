@@ -18,11 +18,11 @@ const (
 	stopWait = 5 * time.Second
 )
 
-// Finish runs a command that goes on to its end even if the host is killed, because a
+// RunDetached runs a command that goes on to its end even if the host is killed, because a
 // git that is killed leaves locks and half a checkout behind. Its output goes to a file
-// in the folder scratch, and is returned only in an Error. Stdin and Limit are not used.
+// in the folder scratch, and is returned only in an Error. Stdin and Stdout are not used.
 // If ctx ends, git is told to stop.
-func (c Command) Finish(ctx context.Context, scratch string) error {
+func (c Command) RunDetached(ctx context.Context, scratch string) error {
 	env := c.environment()
 	path, err := vterm.LookPath("git", env)
 	if err != nil {
@@ -48,16 +48,16 @@ func (c Command) Finish(ctx context.Context, scratch string) error {
 	return err
 }
 
-// AwaitFinish returns once the commands that a killed host left running with this
+// AwaitDetached returns once the commands that a killed host left running with this
 // scratch folder have ended, or ctx has.
-func AwaitFinish(ctx context.Context, scratch string) {
+func AwaitDetached(ctx context.Context, scratch string) {
 	entries, _ := os.ReadDir(scratch) // none ran if it is missing
 	for _, entry := range entries {
 		if isOutput, _ := filepath.Match(outputPattern, entry.Name()); !isOutput {
 			continue
 		}
 		for isOpen(filepath.Join(scratch, entry.Name())) {
-			if !wake.Sleep(ctx, settleTime) { // nothing tells of the end of a process that is not our child
+			if !wake.Sleep(ctx, settleTime) { // it is not our child, so we can only poll
 				return
 			}
 		}
