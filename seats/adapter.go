@@ -15,7 +15,7 @@ import (
 	"pullcept/vterm"
 )
 
-// Base gives an Adapter the methods that its CLI has no use for.
+// Base is embedded in an Adapter, as the default for the methods that its CLI has no use for.
 type Base struct{}
 
 // Prepare has nothing to do.
@@ -26,7 +26,7 @@ func (Base) Landed(context.Context, Session, string) (bool, error) {
 	return false, errors.ErrUnsupported
 }
 
-// Hook has no opinion.
+// Hook returns an empty reply.
 func (Base) Hook(context.Context, hooks.Event) hooks.Reply { return hooks.Reply{} }
 
 // Status ignores the report.
@@ -53,7 +53,7 @@ func EscapeMentions(text string) string {
 }
 
 // FindLine reports whether a line of a transcript holds mark and, if accept is
-// not nil, is accepted by it. It serves an adapter's Landed.
+// not nil, is accepted by it. It is for an adapter's Landed.
 func FindLine(ctx context.Context, path, mark string, accept func(line []byte) bool) (bool, error) {
 	file, err := os.Open(path)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"pullcept/room"
 )
 
-// summaryWidth bounds what the log, which every participant reads, holds of a request.
+// summaryWidth bounds how much of a request goes into the log, which every participant reads.
 const summaryWidth = 80
 
 // closedRequest is the data of requestClosed, whose subject is the request's id.
@@ -56,8 +56,8 @@ func (r Request) summary(dir string) string {
 	return ansi.Truncate(strings.Join(strings.Fields(SpellOut(text)), " "), summaryWidth, "…")
 }
 
-// announce tells the room how a request ended. That wakes nobody, and the seat
-// itself learns the answer from its CLI, unless there is a reason to give it.
+// announce tells the room how a request ended. The notice wakes nobody, and skips the seat,
+// whose model has the answer from its CLI. Only a denial with a reason is addressed to the seat.
 func (open *openApproval) announce(outcome answer) {
 	s := open.seat
 	e := requestClosed.New(open.ID, closedRequest{
@@ -69,10 +69,7 @@ func (open *openApproval) announce(outcome answer) {
 	} else {
 		e.To = []string{s.Speaker().Name}
 	}
-	posts, err := event.Post(s.topic, e)
-	if err != nil {
-		s.log.Error("a notice was not posted", "notice", e.Content, "error", err)
-	} else if outcome.reason != "" {
-		s.interruptFor(posts[0].Pos, denialLag)
+	if pos, posted := s.postNotice(e); posted && outcome.reason != "" {
+		s.interruptFor(pos, denialLag)
 	}
 }

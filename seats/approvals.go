@@ -24,7 +24,7 @@ const ApprovalWait = 570 * time.Second
 // has to be longer, and a JavaScript timer cannot be set for more than 24 days.
 const LongestApprovalWait = 20 * 24 * time.Hour
 
-// HowPhone is the means of an answer that a button on a phone gave. The room is told of it.
+// HowPhone is Answer's how for a button on a phone. The notice in the room then says so.
 const HowPhone = "phone"
 
 // Request is a CLI's question whether it may use a tool.
@@ -131,7 +131,8 @@ func (a *approvals) isHolding() bool {
 	return hold != nil && (*hold)()
 }
 
-// expiry returns a channel that gives a value once a request that opens now has had its time.
+// expiry returns a channel that fires after ApprovalWait or, if requests are held at that
+// moment, after LongestApprovalWait.
 func (a *approvals) expiry() (expired <-chan time.Time, stop func()) {
 	long := time.NewTimer(LongestApprovalWait)
 	usual := time.AfterFunc(ApprovalWait, func() {
@@ -156,8 +157,8 @@ func (m *Manager) Approvals() []Approval {
 	return list
 }
 
-// Answer decides a request, if it is still open: the first answer wins. by names
-// the person and how their means, such as "card" or "command", for the log.
+// Answer decides a request, if it is still open: the first answer wins. For the log, by
+// names the person, and how says where they answered, such as "card" or "command".
 func (m *Manager) Answer(id string, decision Decision, by, how string) error {
 	if decision != Deny && decision != Once && decision != Always {
 		return i18n.Errorf("%q is no answer to a request", decision)

@@ -2,7 +2,6 @@ package seats
 
 import (
 	"strings"
-	"time"
 
 	"pullcept/room"
 )
@@ -47,16 +46,16 @@ func (s *Seat) Brief() string {
 type inputBrief struct {
 	text   string
 	route  BriefRoute
-	inputs int // that the CLI has received
+	inputs int // how many the CLI has received
 }
 
 // note returns the brief as a labelled part of the next input, or "" if it is not due.
-// It leaves most of the input to the posts.
+// It is cut to a third of the input, so that the posts have the rest.
 func (b inputBrief) note(f format, reader room.Speaker) string {
 	if b.text == "" || b.route != BriefInInput || b.inputs%briefEvery != 0 {
 		return ""
 	}
-	post := room.Post{Role: room.RoleApp, ID: newID(6), Speaker: room.App().Name, TS: time.Now().Format(time.RFC3339), Content: b.text}
+	post := appNote(b.text)
 	body := room.Body(post)
 	tooLong := func() bool { return len(f.escape(body)) > f.limit/3 || strings.Count(body, "\n") > f.lines/3 }
 	if tooLong() {

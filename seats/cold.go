@@ -33,11 +33,11 @@ func (g *coldGuard) at() time.Time {
 // on its way out of a usage limit is exempt.
 func (g *coldGuard) expired(now time.Time) bool {
 	at := g.at()
-	return !at.IsZero() && !wall(now).Before(at) && !g.recovery.willLeaveLimit(now)
+	return !at.IsZero() && !wallClock(now).Before(at) && !g.recovery.willLeaveLimit(now)
 }
 
-// unlock starts the conversation's time anew.
+// unlock restarts the time after which the conversation is cold.
 func (g *coldGuard) unlock(now time.Time) {
-	g.ledger.Unlocked = wall(now)
+	g.ledger.Unlocked = wallClock(now)
 	g.ledger.save()
 }

@@ -25,8 +25,8 @@ const (
 	unreadText = "(This topic has posts from while you were not seated. read_room_history shows them.)"
 )
 
-// flight is the input on its way to the CLI.
-type flight struct {
+// outgoingInput is the input on its way to the CLI, with what the record keeps of it.
+type outgoingInput struct {
 	Input
 	handover
 }
@@ -39,6 +39,12 @@ func newID(bytes int) string {
 	id := make([]byte, bytes)
 	rand.Read(id)
 	return hex.EncodeToString(id)
+}
+
+// appNote returns a post by pullcept that is in no log. It gives a label to text that is
+// meant for one seat's model alone.
+func appNote(content string) room.Post {
+	return room.Post{Role: room.RoleApp, ID: newID(6), Speaker: room.App().Name, TS: time.Now().Format(time.RFC3339), Content: content}
 }
 
 // format is how an input is to be written.
@@ -55,29 +61,28 @@ func plainFormat(limit int) format {
 	return format{limit: limit, lines: limit, escape: func(text string) string { return text }, marked: true}
 }
 
-// compose makes the flight from what is owed, and saves that it is going out. An
-// input that the CLI may have taken keeps its id and its posts, so that a late
-// receipt still means the same.
-func (x *sender) compose(f format, again bool) error {
+// compose makes the outgoing input from what is owed, and records that it is going out.
+// isRepeat is set if the CLI may have taken the last one. The new one then keeps that id
+// and those posts, so that a late receipt still means the same.
+func (x *sender) compose(f format, isRepeat bool) error {
 	l := x.ledger
-	next := flight{Input: Input{ID: newID(6)}}
+	next := outgoingInput{Input: Input{ID: newID(6)}}
 	next.span, next.Fallback = span{l.Cursor, l.Cursor}, x.phase == entered && x.route == fallback
 	upTo := l.scanned
-	if again && x.flight.ID != "" && !x.isObsolete() {
-		next.ID, upTo = x.flight.ID, x.flight.To
+	if isRepeat && x.outgoing.ID != "" && !x.isObsolete() {
+		next.ID, upTo = x.outgoing.ID, x.outgoing.To
 	}
 	var parts, tail []string
 	next.Mark, next.Resume = next.ID, l.instruction() != ""
 	if brief := x.brief.note(f, l.speaker); brief != "" {
 		parts = append(parts, brief)
 	}
-	next.Reminds = l.Forgot
+	next.Reminds = l.NeedsReminder
 	if reminder := l.reminder(f); reminder != "" {
 		parts = append(parts, reminder)
 	}
 	if next.Resume {
-		note := room.Post{Role: room.RoleApp, ID: newID(6), Speaker: room.App().Name, TS: time.Now().Format(time.RFC3339)}
-		parts = append(parts, room.Label(note, l.speaker)+"\n"+l.instruction())
+		parts = append(parts, room.Label(appNote(""), l.speaker)+"\n"+l.instruction())
 	}
 	if l.Unread {
 		tail = append(tail, unreadText)
@@ -119,7 +124,7 @@ func (x *sender) compose(f format, again bool) error {
 		parts, next.To = append(parts, label+"\n"+body), owed.To
 	}
 	next.Text = f.escape(strings.Join(append([]string{strings.Join(parts, "\n\n")}, tail...), "\n"))
-	x.flight = next
+	x.outgoing = next
 	if f.marked {
 		l.addHandover(next.handover)
 		l.save()

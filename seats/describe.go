@@ -90,7 +90,7 @@ func (m *Manager) findProgram(account config.Account, kind Kind, launch Launch) 
 }
 
 // Preview returns the program and arguments that a first launch of an account
-// would have. It starts nothing and opens no secret but to find the program.
+// would have. It starts nothing, and reads the account's secrets only to find the program.
 func (m *Manager) Preview(account config.Account) ([]string, error) {
 	return m.PreviewIn(account, m.Environ())
 }

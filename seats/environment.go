@@ -31,5 +31,5 @@ func (m *Manager) environment(base, own []string, bin string) []string {
 	return lastWins(env)
 }
 
-// lastWins drops the entries that a later one overrides, by the system's rules.
+// lastWins drops each variable that a later one overrides. On Windows that ignores case.
 func lastWins(env []string) []string { return (&exec.Cmd{Env: env}).Environ() }

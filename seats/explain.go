@@ -15,7 +15,7 @@ var (
 // Explain lists the signals behind the seat's state, for a bug report. They hold no
 // secret, path, post or text from the screen.
 func (s *Seat) Explain() (signals []Signal) {
-	defer s.contain()
+	defer s.recoverPanic()
 	add := func(name string, value any) { signals = append(signals, Signal{name, fmt.Sprint(value)}) }
 	ago := func(t time.Time) string {
 		if t.IsZero() {
@@ -43,8 +43,8 @@ func (s *Seat) Explain() (signals []Signal) {
 	add("input box", boxNames[s.view.Box])
 	add("fallback ready", s.view.Fallback)
 	add("last output", ago(s.health.lastOutput))
-	add("last key", ago(x.scene.lastKey))
-	add("last typed by us", ago(s.wrote))
+	add("last key", ago(x.snapshot.lastKey))
+	add("last typed by us", ago(s.wroteAt))
 	add("last receipt", ago(x.receivedAt))
 	add("last answer", ago(s.ledger.Usage.RespondedAt))
 	add("last failed turn", ago(s.recovery.failedAt))

@@ -21,8 +21,8 @@ const maxDetail = 200
 // URL's password or query.
 var secretLike = regexp.MustCompile(`\b(?:sk-|AIza)[\w*-]{8,}|(://)[^/\s]+@|(://[^?\s]+\?)\S+`)
 
-// retry is a seat's way on after an overload. Like a limit, it is saved with the seat
-// and timed by the wall clock.
+// retry schedules the instructions to continue after an overload. Like a limit, it is
+// saved with the seat and timed by the wall clock.
 type retry struct {
 	Tries int       `json:"tries,omitempty"` // instructions so far
 	At    time.Time `json:"at,omitzero"`     // when the next is due
@@ -31,7 +31,7 @@ type retry struct {
 
 func (r retry) pending() bool { return r.Owed || !r.At.IsZero() }
 
-// schedule takes an overload. Nothing is pending afterwards if the tries are spent.
+// schedule sets the time of the next instruction, unless one is pending or none is left.
 func (r retry) schedule(now time.Time) retry {
 	if !r.Owed && !r.At.After(now) && r.Tries < len(retryDelays) {
 		r.At = now.Add(retryDelays[r.Tries])

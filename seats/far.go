@@ -15,8 +15,9 @@ import (
 	"pullcept/vterm"
 )
 
-// A far seat, whose account has a Via, is two seats. One runs the CLI on the other
-// machine. The one here has the ledger and the room's guards, and mirrors the rest.
+// A far seat, whose account has a Via, is two seats, called its halves. The far half runs
+// the CLI on the other machine. The half here has the ledger and the room's guards, and
+// mirrors the far half's status.
 
 // HeldOffline is shown while the link to a far seat is down, whether or not posts wait.
 const HeldOffline Hold = "offline"
@@ -27,8 +28,8 @@ const ProblemOffline ProblemCode = "offline"
 // FarLaunch is what the link to a far seat is given.
 type FarLaunch struct {
 	Mirror Mirror
-	// Seating tells this start from every other, and lasts through restarts of the host.
-	// Rejoin is set if an earlier host made it.
+	// Seating is the id of this start of the seat, and lasts through restarts of the host.
+	// Rejoin is set if an earlier host made that start, so that the CLI may still run.
 	Seating string
 	Rejoin  bool
 	// Fresh and Unread are as in StartOptions.
@@ -47,7 +48,7 @@ type Remote interface {
 	Start(ctx context.Context) error
 	Terminal() *vterm.Terminal
 	Do(ctx context.Context, act FarAct) error
-	// Shown and ToolsListed stand for the seat's methods of those names.
+	// Shown and ToolsListed call the far half's methods of those names.
 	Shown(postID string)
 	ToolsListed()
 	// Fetch copies a file of that machine's into a folder here, and returns the copy's
@@ -76,13 +77,13 @@ type farRecord struct {
 	Seating string `json:"seating"`
 }
 
-// farState is a far seat's own part of the Seat here. The seat's lock guards it.
+// farState is the part of a Seat that only a far seat uses. The seat's lock guards it.
 type farState struct {
-	remote Remote
-	typed  atomic.Bool // the CLI sends no receipts
+	remote     Remote
+	noReceipts atomic.Bool // the far CLI has Typing.Unconfirmed
 
-	turns        int  // the other half's Status.Turns, as last seen
-	counts       bool // it has been seen
+	turns        int  // the far half's Status.Turns, as last seen
+	hasTurns     bool // turns has been set
 	offlineSince time.Time
 	offlineCause error
 }
@@ -116,7 +117,7 @@ func (m *Manager) RejoinFarSeats() {
 	}
 }
 
-// runningVia returns the way to the machine where the last host left a seat running, or nothing.
+// runningVia returns the Via of a seat that the last host left running on another machine, or "".
 func runningVia(topic *room.Topic, accountID string) string {
 	var r record
 	if load(recordPath(topic.Dir(), accountID), &r) != nil || r.Far == nil {
@@ -161,10 +162,10 @@ func (l *launcher) startFar() error {
 			since = 0 // it was never off
 			l.status.Held = HeldOffline
 		} else {
-			r.Far, r.Came = &farRecord{l.account.Via, newID(8)}, time.Now()
+			r.Far, r.JoinedAt = &farRecord{l.account.Via, newID(8)}, time.Now()
 		}
 		r.Away, r.Recent, r.Dir, r.Limit, r.Retry = slices.Clone(r.Away), nil, "", limit{}, retry{}
-		r.arrive(since, l.topic.End())
+		r.recordLaunch(since, l.topic.End())
 		launch.Seating, launch.Unread, r.Unread = r.Far.Seating, r.Unread, false
 		l.kind, l.ledger.scanned, l.ledger.speaker = kind, r.Cursor, speakerOf(l.account, kind)
 	})
@@ -200,14 +201,14 @@ func (l *launcher) startFar() error {
 
 // stepFar is the step of a far seat. It returns when the next is due, or the zero time.
 func (s *Seat) stepFar() (next time.Time) {
-	defer s.loopGuard.report()
+	defer s.loopGuard.flush()
 	s.mu.Lock()
 	defer s.unlock()
 	now := time.Now()
 	s.followAccount()
 	s.ledger.scan()
 	switch h := &s.health; {
-	case !clock(&s.far.offlineSince, s.status.Held == HeldOffline, now):
+	case !wrongTooLong(&s.far.offlineSince, s.status.Held == HeldOffline, now):
 		if !s.far.offlineSince.IsZero() {
 			next = s.far.offlineSince.Add(silenceLimit)
 		}
@@ -226,7 +227,7 @@ func (s *Seat) stepFar() (next time.Time) {
 	return next
 }
 
-// forward does an act to the other half of a far seat, and nothing for any other seat.
+// forward has the far half carry out an act. It does nothing for a local seat.
 func (s *Seat) forward(act FarAct) error {
 	remote := s.Remote()
 	if remote == nil {
@@ -245,7 +246,7 @@ func (s *Seat) interruptFar(post room.Pos, delay time.Duration) *interruption {
 	if posts, _ := s.topic.Before(post, 1); post != 0 && len(posts) == 1 {
 		act.PostID = posts[0].ID
 	}
-	s.update(func() { s.turns.cut = s.view.State != Idle })
+	s.update(func() { s.turns.interrupted = s.view.State != Idle })
 	time.AfterFunc(delay, func() {
 		defer close(i.done)
 		i.err = s.forward(act)
@@ -253,7 +254,7 @@ func (s *Seat) interruptFar(post room.Pos, delay time.Duration) *interruption {
 	return i
 }
 
-// showFar passes Shown to the other half. The cursor here follows when that one's has moved.
+// showFar passes Shown to the far half. The cursor here moves later, in Mirror.Received.
 func (s *Seat) showFar(pos room.Pos) {
 	var shown []owedPost
 	s.update(func() {
@@ -268,11 +269,11 @@ func (s *Seat) showFar(pos room.Pos) {
 	}
 }
 
-// Do carries out an act on the half of a far seat that runs the CLI.
+// Do carries out a forwarded act. It is called on the far half.
 func (s *Seat) Do(ctx context.Context, act FarAct) error {
 	switch act.Verb {
 	case actInterrupt:
-		post, _ := s.topic.Locate(act.PostID) // with none, the turn ends whatever it knows
+		post, _ := s.topic.Locate(act.PostID) // with no post, the turn is ended in any case
 		return s.InterruptFor(ctx, post)
 	case actMarkSafe:
 		s.MarkSafe()
@@ -285,18 +286,4 @@ func (s *Seat) Do(ctx context.Context, act FarAct) error {
 }
 
 // ReceivedUpTo is Cursor with no wait for a receipt.
-func (s *Seat) ReceivedUpTo() room.Pos { return s.shown.Load().record.Cursor }
-
-// HoldAll holds the posts of all seats: for HeldRestart, or for the guard of a room on another
-// machine, HeldPaused or HeldLoop. An empty one lifts it. The statuses show it on return.
-func (m *Manager) HoldAll(hold Hold) {
-	if m.roomHold.Swap(hold) == hold {
-		return
-	}
-	for _, s := range m.Seats() {
-		s.republish()
-		s.poke()
-	}
-}
-
-func (m *Manager) holdsAll(hold Hold) bool { return m.roomHold.Load() == hold }
+func (s *Seat) ReceivedUpTo() room.Pos { return s.published.Load().record.Cursor }

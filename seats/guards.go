@@ -12,8 +12,8 @@ import (
 // the machine sleeps.
 const wakeCheck = 20 * time.Second
 
-// wall drops the monotonic reading, which does not count a sleep.
-func wall(t time.Time) time.Time { return t.Round(0) }
+// wallClock drops the monotonic reading, which does not count a sleep.
+func wallClock(t time.Time) time.Time { return t.Round(0) }
 
 // guard returns the guard that keeps what is owed from the seat, if one does.
 func (s *Seat) guard(now time.Time) Hold {
@@ -24,17 +24,32 @@ func (s *Seat) guard(now time.Time) Hold {
 		return HeldRestart
 	case s.isCold(now):
 		return HeldCold
-	case s.loopGuard.paused(s.manager.settings().Guards), s.manager.holdsAll(HeldLoop):
+	case s.loopGuard.isTripped(s.manager.settings().Guards), s.manager.holdsAll(HeldLoop):
 		return HeldLoop
-	case s.current.Wake == config.WakeMention && !s.ledger.isCalled():
+	case s.current.Wake == config.WakeMention && !s.ledger.wakesOnMention():
 		return HeldMention
 	}
 	return ""
 }
 
 func (s *Seat) isPaused() bool {
-	return s.loopGuard.pause(s.manager.settings().Guards) != Pause{} || s.manager.holdsAll(HeldPaused)
+	return s.loopGuard.currentPause(s.manager.settings().Guards) != Pause{} || s.manager.holdsAll(HeldPaused)
 }
+
+// HoldAll holds the posts of all seats, until it is called with an empty Hold. The reason is
+// HeldRestart or, from a room on another machine, HeldPaused or HeldLoop. The statuses
+// show it by the time that it returns.
+func (m *Manager) HoldAll(hold Hold) {
+	if m.holdOnAll.Swap(hold) == hold {
+		return
+	}
+	for _, s := range m.Seats() {
+		s.republish()
+		s.poke()
+	}
+}
+
+func (m *Manager) holdsAll(hold Hold) bool { return m.holdOnAll.Load() == hold }
 
 // holdsAllInput reports whether even an instruction to go on has to wait.
 func (s *Seat) holdsAllInput() bool { return s.isPaused() || s.manager.holdsAll(HeldRestart) }
@@ -57,20 +72,21 @@ func (s *Seat) hasInput(now time.Time) bool {
 // hold returns why posts wait, or nothing if they are on their way.
 func (s *Seat) hold(now time.Time) Hold {
 	guard, x := s.guard(now), &s.sender
+	heldByTopic := guard == HeldPaused || guard == HeldLoop
 	switch {
-	case s.IsFar() && (s.status.Held == HeldOffline || guard != HeldPaused && guard != HeldLoop):
-		return s.status.Held
+	case s.IsFar() && (s.status.Held == HeldOffline || !heldByTopic):
+		return s.status.Held // as its link has reported it
 	case guard == HeldPaused, guard == HeldRestart:
 		return guard
 	case s.view.State == Asking:
 		return HeldDialog
-	case s.view.State == Starting && !x.safe:
+	case s.view.State == Starting && !x.markedSafe:
 		return HeldStarting
 	case x.phase == stuck:
 		return HeldUnknown
 	case guard != "" && x.phase == resting:
 		return guard
-	case x.underWay(x.scene):
+	case x.underWay(x.snapshot):
 		return ""
 	case s.view.State == Working:
 		return HeldBusy
@@ -84,7 +100,7 @@ func (s *Seat) hold(now time.Time) Hold {
 	return ""
 }
 
-// isCold reports whether the seat is locked, which only an idle one can be.
+// isCold reports whether the cold guard has locked the seat. It only locks an idle one.
 func (s *Seat) isCold(now time.Time) bool {
 	return s.view.State == Idle && s.sender.phase == resting && s.cold.expired(now)
 }
@@ -116,22 +132,22 @@ func (s *Seat) stepRecovery(now time.Time) {
 	if act != limitWait {
 		s.poke()
 	}
-	s.recovery.stepRetry(now, s.view, s.sender.scene.lastKey)
+	s.recovery.stepRetry(now, s.view, s.sender.snapshot.lastKey)
 }
 
 func (s *Seat) askProvider() {
-	ctx, cancel := context.WithTimeout(s.ctx, 2*patience)
+	ctx, cancel := context.WithTimeout(s.ctx, adapterTimeout)
 	defer cancel()
 	allowed, err := s.plan.Allowed(ctx)
 	s.log.Info("limit: asked the provider", "allowed", allowed, "error", err)
 	if allowed && err == nil {
-		s.update(func() { s.recovery.allowed(time.Now()) })
+		s.update(func() { s.recovery.onAllowed(time.Now()) })
 	}
 }
 
 // CancelResume keeps a seat from being told to go on after a limit or a failed turn.
 func (s *Seat) CancelResume() {
-	_ = s.forward(FarAct{Verb: actCancelResume}) // its row goes on showing the resume
+	_ = s.forward(FarAct{Verb: actCancelResume}) // after a failure, its row still shows the resume
 	s.update(s.recovery.cancel)
 }
 

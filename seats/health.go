@@ -22,13 +22,13 @@ type health struct {
 	// when the CLI was last free to fetch its tools. Each is zero while it does not apply.
 	waitingSince, toolsSince time.Time
 	lastOutput               time.Time
-	received                 time.Time // the last receipt, as of the last check
+	lastReceipt              time.Time // the last receipt, as of the last check
 
 	worst Problem
 	told  []ProblemCode
 }
 
-// forget lets the room be told of these problems again, once they have been over.
+// forget notes that these problems are over, so that the room is told if they come back.
 func (h *health) forget(codes ...ProblemCode) {
 	h.told = slices.DeleteFunc(h.told, func(code ProblemCode) bool { return slices.Contains(codes, code) })
 }
@@ -68,9 +68,9 @@ func (s *Seat) checkHealth(now time.Time) {
 	}
 }
 
-// clock starts, keeps or clears the time since which something has been wrong, and
-// reports whether that has lasted too long.
-func clock(since *time.Time, wrong bool, now time.Time) (tooLong bool) {
+// wrongTooLong starts, keeps or clears the time since which something has been wrong, and
+// reports whether that has lasted for silenceLimit.
+func wrongTooLong(since *time.Time, wrong bool, now time.Time) (tooLong bool) {
 	if !wrong {
 		*since = time.Time{}
 	} else if since.IsZero() {
@@ -82,7 +82,7 @@ func clock(since *time.Time, wrong bool, now time.Time) (tooLong bool) {
 func (s *Seat) toolsProblem(now time.Time) Problem {
 	// A CLI connects only once its dialogs at the start have been answered.
 	missing := s.plan.FetchesTools && !s.toolsListed.Load() && s.view.State != Asking
-	if !clock(&s.health.toolsSince, missing, now) {
+	if !wrongTooLong(&s.health.toolsSince, missing, now) {
 		return Problem{}
 	}
 	return Problem{
@@ -97,19 +97,19 @@ func (s *Seat) toolsProblem(now time.Time) Problem {
 func (s *Seat) waitProblem(now time.Time) Problem {
 	h, x := &s.health, &s.sender
 	waits := s.hasInput(now) && !s.waitsOnPurpose()
-	if h.received != x.receivedAt || s.ledger.pending() == 0 && !waits {
-		h.received = x.receivedAt
+	if h.lastReceipt != x.receivedAt || s.ledger.pending() == 0 && !waits {
+		h.lastReceipt = x.receivedAt
 		h.forget(ProblemStuck, ProblemStarting, ProblemDialog, ProblemTyping, ProblemUnknown, ProblemSilent)
 	}
 	// A receipt, a person's key or a working CLI's output starts the wait anew.
-	progress := []time.Time{h.waitingSince, x.receivedAt, x.scene.lastKey}
+	progress := []time.Time{h.waitingSince, x.receivedAt, x.snapshot.lastKey}
 	if s.view.State == Working {
 		progress = append(progress, h.lastOutput)
 	}
 	if !h.waitingSince.IsZero() {
 		h.waitingSince = slices.MaxFunc(progress, time.Time.Compare)
 	}
-	tooLong := clock(&h.waitingSince, waits, now)
+	tooLong := wrongTooLong(&h.waitingSince, waits, now)
 	switch {
 	case waits && x.phase == stuck:
 		return s.stuckProblem()
@@ -123,7 +123,7 @@ func (s *Seat) waitProblem(now time.Time) Problem {
 func (s *Seat) waitsOnPurpose() bool {
 	switch {
 	case s.view.State == Working:
-		return s.pane == nil // with no screen, its word is all that there is
+		return s.pane == nil // with no screen, nothing can show that the work has stalled
 	case s.view.State != Asking:
 		return false
 	case s.ledger.Limit.active():
@@ -167,7 +167,7 @@ func (s *Seat) stuckProblem() Problem {
 	case x.route != fallback && x.stuckBox != empty && x.stuckBox != hidden:
 		p.Cause = i18n.Errorf("A post is stuck in its input box.")
 		p.Cure = i18n.Errorf("Send it or clear it in the pane.")
-	case x.exposed:
+	case x.mayBeTaken:
 		p.Cause = i18n.Errorf("It was given posts, but nothing confirms that it took them.")
 		p.Cure = i18n.Errorf("Look at its pane. If they are not there, run `%s` to send them again.", s.safeCommand())
 	default:

@@ -9,7 +9,7 @@ type InstructionKeeper interface {
 // KeepInstructions takes the instructions that the room's MCP server has just given
 // the seat's CLI.
 func (s *Seat) KeepInstructions(text string) {
-	defer s.contain()
+	defer s.recoverPanic()
 	if keeper, ok := s.adapter.(InstructionKeeper); ok {
 		keeper.KeepInstructions(text)
 	}

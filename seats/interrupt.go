@@ -19,8 +19,8 @@ const (
 	pressAgain = 2 * time.Second
 	// callAgain is the same for Plan.Interrupt, which fails just as a turn begins.
 	callAgain = 500 * time.Millisecond
-	// returnLag is how long after the turn its prompt may yet come back into the box.
-	returnLag = 400 * time.Millisecond
+	// promptReturnLag is how long after the turn its prompt may yet come back into the box.
+	promptReturnLag = 400 * time.Millisecond
 	// denialLag lets an adapter send a denial's reason along with the denial.
 	denialLag = 500 * time.Millisecond
 )
@@ -30,19 +30,20 @@ var (
 	errInDialog     = i18n.Errorf("a dialog is open in its pane; answer it there")
 )
 
-// interruption is the wish to end a turn, from the request until the seat is at rest
-// with an empty box. No new input goes out meanwhile.
+// interruption is a request to end a turn. It lasts until the seat is idle with an empty
+// box, and no new input goes out meanwhile.
 type interruption struct {
-	// post, unless it is zero, is what the turn has to know. One that does may go on.
-	post       room.Pos
-	start, due time.Time
+	// post, unless it is zero, is the post that the interruption is for. A turn that has
+	// received that post already is left to go on.
+	post            room.Pos
+	start, deadline time.Time
 
-	pressed          time.Time // when the CLI was last told
+	pressedAt        time.Time // when the CLI was last told
 	keys             string    // what was pressed then
 	boxWasEmpty      bool
-	leavesInsertMode bool      // the last press only does that
-	rested           time.Time // since when it is idle, or the box was last erased
-	erased           string    // what the box held then
+	leavesInsertMode bool      // the last press only took the CLI out of vim's insert mode
+	idleSince        time.Time // when the CLI became idle, or the box was last erased
+	erasedText       string    // what the box held then
 
 	done chan struct{}
 	err  error // set before done is closed
@@ -53,8 +54,8 @@ type interruption struct {
 // with the next input. The error is errors.ErrUnsupported if its CLI has no way to do that.
 func (s *Seat) Interrupt(ctx context.Context) error { return s.await(ctx, s.interruptFor(0, 0)) }
 
-// InterruptFor is Interrupt for a turn that began without a post, so that the post
-// is the next thing that the model reads.
+// InterruptFor is Interrupt, unless the turn has received the post already. The post
+// is then the next thing that the model reads.
 func (s *Seat) InterruptFor(ctx context.Context, post room.Post) error {
 	return s.await(ctx, s.interruptFor(post.Pos, 0))
 }
@@ -79,7 +80,7 @@ func ReportDenial(l Link) {
 	}
 }
 
-// interruptFor makes the request, or joins the one under way. It is nil if no CLI runs.
+// interruptFor starts an interruption, or joins the one under way. It returns nil if no CLI runs.
 func (s *Seat) interruptFor(post room.Pos, delay time.Duration) (i *interruption) {
 	if s.IsFar() {
 		return s.interruptFar(post, delay)
@@ -96,7 +97,7 @@ func (s *Seat) interruptFor(post room.Pos, delay time.Duration) (i *interruption
 		if post == 0 || i.post != 0 && post > i.post {
 			i.post = post
 		}
-		i.due = start.Add(interruptWait)
+		i.deadline = start.Add(interruptWait)
 	})
 	return i
 }
@@ -133,25 +134,25 @@ func (s *Seat) interrupt(i *interruption, now time.Time) (over bool, _ error) {
 	x, view := &s.sender, s.view
 	inTurn := view.State == Working || view.State == Asking && view.Activity.Permission
 	inputGoesIn := x.isTyping() || x.phase == entered && !x.overdue && !inTurn
-	hasPost := i.post != 0 && (s.ledger.Cursor >= i.post || x.phase != resting && x.flight.To >= i.post)
+	hasPost := i.post != 0 && (s.ledger.Cursor >= i.post || x.phase != resting && x.outgoing.To >= i.post)
 	canInterrupt := s.plan.Interrupt != nil || s.plan.InterruptKeys != ""
 	switch {
-	case hasPost && i.pressed.IsZero():
+	case hasPost && i.pressedAt.IsZero():
 		return true, nil
 	case now.Before(i.start):
 	case (inTurn || inputGoesIn) && !canInterrupt:
 		return true, errors.ErrUnsupported
-	case now.After(i.due) && inTurn:
+	case now.After(i.deadline) && inTurn:
 		return true, errStillWorking
-	case now.After(i.due):
+	case now.After(i.deadline):
 		return true, nil
 	case inputGoesIn: // the turn that it begins is the one to end
 	case inTurn:
-		i.rested = time.Time{}
+		i.idleSince = time.Time{}
 		s.tellToStop(i, now)
-	case i.pressed.IsZero() && view.State == Asking:
+	case i.pressedAt.IsZero() && view.State == Asking:
 		return true, errInDialog
-	case i.pressed.IsZero():
+	case i.pressedAt.IsZero():
 		return true, nil
 	case view.State == Idle:
 		return s.clearReturnedPrompt(i, now), nil
@@ -161,18 +162,19 @@ func (s *Seat) interrupt(i *interruption, now time.Time) (over bool, _ error) {
 
 // tellToStop interrupts the CLI, and does so again if that has had no effect.
 func (s *Seat) tellToStop(i *interruption, now time.Time) {
-	since, first := now.Sub(i.pressed), i.pressed.IsZero()
+	since, first := now.Sub(i.pressedAt), i.pressedAt.IsZero()
 	// A frozen CLI would read all the presses at once when it wakes.
-	ignoredIt := since >= pressAgain && s.health.lastOutput.After(i.pressed.Add(pressAgain/2))
+	ignoredIt := since >= pressAgain && s.health.lastOutput.After(i.pressedAt.Add(pressAgain/2))
 	atRequest, keys := s.view.State == Asking, s.plan.InterruptKeys
 	if atRequest {
 		keys = cmp.Or(s.plan.InterruptKeysAtRequest, keys)
 	}
-	neededMore := i.leavesInsertMode && !s.view.InsertMode || atRequest && keys != i.keys
+	onlyLeftInsertMode := i.leavesInsertMode && !s.view.InsertMode
+	needsOtherKeys := atRequest && keys != i.keys
 	switch {
 	case s.plan.Interrupt != nil && since >= callAgain:
 		s.afterUnlock(s.callInterrupt)
-	case s.plan.Interrupt == nil && (first || ignoredIt || neededMore):
+	case s.plan.Interrupt == nil && (first || ignoredIt || onlyLeftInsertMode || needsOtherKeys):
 		s.press(keys)
 	default:
 		return
@@ -181,11 +183,11 @@ func (s *Seat) tellToStop(i *interruption, now time.Time) {
 		s.log.Info("interrupting")
 		i.boxWasEmpty = s.view.Box == BoxEmpty
 	}
-	i.pressed, i.keys, i.leavesInsertMode, s.turns.cut = now, keys, s.view.InsertMode, true
+	i.pressedAt, i.keys, i.leavesInsertMode, s.turns.interrupted = now, keys, s.view.InsertMode, true
 }
 
 func (s *Seat) callInterrupt() {
-	ctx, cancel := context.WithTimeout(s.ctx, patience)
+	ctx, cancel := context.WithTimeout(s.ctx, stepTimeout)
 	defer cancel()
 	if err := s.plan.Interrupt(ctx); err != nil {
 		s.log.Warn("the CLI did not take an interrupt", "error", err)
@@ -196,31 +198,23 @@ func (s *Seat) callInterrupt() {
 // whether that is done. A box that a person has typed in is theirs.
 func (s *Seat) clearReturnedPrompt(i *interruption, now time.Time) (done bool) {
 	x, view := &s.sender, s.view
-	if i.rested.IsZero() {
-		i.rested = now
+	if i.idleSince.IsZero() {
+		i.idleSince = now
 	}
 	switch {
-	case x.typing == nil || x.typing.Blind || !i.boxWasEmpty || x.scene.lastKey.After(i.pressed):
+	case x.typing == nil || x.typing.Blind || !i.boxWasEmpty || x.snapshot.lastKey.After(i.pressedAt):
 		return true
 	case view.Box != BoxFilled:
-		return i.erased != "" || now.Sub(i.rested) >= returnLag
-	case i.erased == "" && x.last.ID != "" && readBox(view, x.last.ID) == whole:
-		s.ledger.takeBack(x.last.span)
-		s.write(eraseInput(x.last.Text))
-		x.last = flight{}
-	case i.erased == "", view.Text != i.erased && now.Sub(i.rested) >= pressAgain: // a long one shows only its end
+		return i.erasedText != "" || now.Sub(i.idleSince) >= promptReturnLag
+	case i.erasedText == "" && x.lastArrived.ID != "" && readBox(view, x.lastArrived.ID) == whole:
+		s.ledger.takeBack(x.lastArrived.span)
+		s.write(eraseInput(x.lastArrived.Text))
+		x.lastArrived = outgoingInput{}
+	case i.erasedText == "", view.Text != i.erasedText && now.Sub(i.idleSince) >= pressAgain: // a long one shows only its end
 		s.write(erase(view.Text))
 	default:
 		return false
 	}
-	i.erased, i.rested = view.Text, now
+	i.erasedText, i.idleSince = view.Text, now
 	return false
-}
-
-// takeBack makes the posts of an input owed again, but only to go with the next one.
-func (l *ledger) takeBack(input span) {
-	l.Cursor, l.Interrupted = min(l.Cursor, input.From), input.To
-	l.scanned, l.owed = l.Cursor, nil
-	l.scan()
-	l.save()
 }

@@ -133,7 +133,7 @@ func TestWhoStillWaitsForASeatsAnswer(t *testing.T) {
 		{[]room.Post{toAll, byLin}, false}, {[]room.Post{toAda, byAda}, false}, {[]room.Post{toLin}, false}, {[]room.Post{byLin}, false},
 		{[]room.Post{{Role: room.RoleAdmin, To: []string{"Ada Aoki"}}}, true},
 	} {
-		if _, got := readTurn(c.posts, ada); got != c.want {
+		if _, got := lastSpoke(c.posts, ada); got != c.want {
 			t.Errorf("case %d is %v", i, got)
 		}
 	}

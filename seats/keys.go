@@ -27,14 +27,14 @@ func (s *Seat) Input(by string, data []byte) error {
 // refuseKeys is the pane's RefuseKeys. It checks the time itself, because the timer
 // that turns a seat cold stands still while the machine sleeps.
 func (s *Seat) refuseKeys() error {
-	shown := s.shown.Load()
-	turnedCold := !shown.coldAt.IsZero() && !time.Now().Before(shown.coldAt)
+	current := s.published.Load()
+	turnedCold := !current.coldAt.IsZero() && !time.Now().Before(current.coldAt)
 	switch {
-	case shown.status.State == Exited:
+	case current.status.State == Exited:
 		return errEnded
-	case shown.status.Held == HeldOffline:
-		return i18n.Errorf("%s is offline; try again when the link is back", shown.status.Machine)
-	case shown.status.State == Cold, turnedCold:
+	case current.status.Held == HeldOffline:
+		return i18n.Errorf("%s is offline; try again when the link is back", current.status.Machine)
+	case current.status.State == Cold, turnedCold:
 		s.poke()
 		return errCold
 	}
@@ -43,7 +43,7 @@ func (s *Seat) refuseKeys() error {
 
 // onKeys is the pane's OnKeys.
 func (s *Seat) onKeys(keys []byte) {
-	defer s.contain()
+	defer s.recoverPanic()
 	s.adapter.Keys(keys)
 	if s.Status().Pending > 0 {
 		s.poke() // a program that echoes nothing would not wake us
@@ -53,11 +53,11 @@ func (s *Seat) onKeys(keys []byte) {
 // gateMode returns what is to become of people's keys now. The caller holds mu.
 func (s *Seat) gateMode() panes.GateMode {
 	// Soon after our text, a screen with no input box is only a frame half drawn.
-	boxIsGone := s.sender.scene.box == hidden && s.sender.scene.now.Sub(s.wrote) > patience/2
+	boxIsGone := s.sender.snapshot.box == hidden && s.sender.snapshot.now.Sub(s.wroteAt) > stepTimeout/2
 	switch {
-	case s.sender.holdsKeys(s.sender.scene):
+	case s.sender.holdsKeys(s.sender.snapshot):
 		return panes.Closed
-	case s.sender.scene.dialog:
+	case s.sender.snapshot.dialog:
 		return panes.Dialog
 	case boxIsGone:
 		return panes.MaybeDialog
@@ -68,14 +68,15 @@ func (s *Seat) gateMode() panes.GateMode {
 // updateGate holds people's keys or lets them go. The caller holds mu.
 func (s *Seat) updateGate() { s.setGate(s.gateMode) }
 
-// setGate runs decide with the time of the last key in the scene, while no key can pass.
+// setGate updates the snapshot's lastKey, and sets the gate to what decide returns. No key
+// can pass in between.
 func (s *Seat) setGate(decide func() panes.GateMode) {
 	if s.pane == nil {
 		decide()
 		return
 	}
 	s.pane.SetGate(func(lastKey time.Time) panes.GateMode {
-		s.sender.scene.lastKey = lastKey
+		s.sender.snapshot.lastKey = lastKey
 		return decide()
 	})
 }
@@ -85,8 +86,8 @@ func (s *Seat) setGate(decide func() panes.GateMode) {
 // text. The caller holds mu, and calls updateGate after the action.
 func (s *Seat) stepDelivery() (act action) {
 	s.setGate(func() panes.GateMode {
-		s.sender.delivery, act = s.sender.step(s.sender.scene)
-		if act == wait || act == send || act == sendFallback || act == count || act == giveUp {
+		s.sender.delivery, act = s.sender.step(s.sender.snapshot)
+		if act == wait || act == send || act == sendFallback || act == countAsReceived || act == giveUp {
 			return s.gateMode()
 		}
 		return panes.Closed

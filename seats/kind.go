@@ -28,7 +28,7 @@ type Kind struct {
 	Command string // the program to look for on PATH, if it has a usual one
 	Tested  string // the version that the tests run against
 	Install string // a command that installs it
-	Styles  string // its folder of characters within a working folder, if it wears them
+	Styles  string // where in a working folder it keeps characters, if it has them
 	// Oldest is the oldest version known to work. The room is warned of an older
 	// one, which is launched all the same.
 	Oldest string
@@ -99,7 +99,7 @@ type Plan struct {
 	// and calls Link.Changed when its state changes.
 	NoPane bool
 	// Allowed, if set, asks the provider whether a usage limit has lifted. The
-	// seat then resumes on its word alone, and never by the clock.
+	// seat then resumes only when the provider says so, and never by the clock.
 	Allowed func(context.Context) (bool, error)
 	// Fallback, if set, hands over an input without the screen, when the input box
 	// cannot be found or would not take it. It is only called while View.Fallback
@@ -218,7 +218,7 @@ type View struct {
 	Again time.Duration
 	// Problem is the worst thing that is wrong with the seat, for as long as it is.
 	Problem Problem
-	// Fallback is set while Plan.Fallback can be used: its address is known, and no
+	// Fallback is set while Plan.Fallback can be used: it knows where to send, and no
 	// signal says that a turn runs or that a dialog may be up. State may be Unknown.
 	Fallback bool
 }

@@ -64,7 +64,7 @@ var errStopped = i18n.Errorf("it was stopped before its CLI started")
 // If the CLI has to wait for a worktree's setup, Start returns when that begins, and
 // it is the room that is told of a later failure.
 func (m *Manager) Start(topic *room.Topic, account config.Account, options StartOptions) (*Seat, error) {
-	l, err := m.list(topic, account, options)
+	l, err := m.listNewSeat(topic, account, options)
 	if err != nil {
 		return nil, err
 	}
@@ -74,8 +74,8 @@ func (m *Manager) Start(topic *room.Topic, account config.Account, options Start
 	return l.Seat, nil
 }
 
-// list makes a seat and lists it, and returns what launches it.
-func (m *Manager) list(topic *room.Topic, account config.Account, options StartOptions) (*launcher, error) {
+// listNewSeat makes a seat and lists it, and returns what launches it.
+func (m *Manager) listNewSeat(topic *room.Topic, account config.Account, options StartOptions) (*launcher, error) {
 	options.Since = cmp.Or(options.Since, new(topic.End()))
 	options.Env = cmp.Or(options.Env, new(m.projects.Environ(topic.ID(), nil)))
 	s := m.newSeat(topic, account)
@@ -111,7 +111,7 @@ func (m *Manager) newSeat(topic *room.Topic, account config.Account) *Seat {
 		status: Status{Account: account.ID, Kind: account.Kind, Topic: topic.ID(), Launch: id, Machine: account.Machine()},
 	}
 	s.ledger = ledger{topic: topic, path: recordPath(topic.Dir(), account.ID), log: s.log, speaker: room.Speaker{Name: account.Name}, remind: s.remind}
-	s.sender = sender{ledger: &s.ledger, received: make(chan struct{})}
+	s.sender = sender{ledger: &s.ledger, nextReceipt: make(chan struct{})}
 	s.recovery = recovery{ledger: &s.ledger, log: s.log, tell: s.tell, auto: s.autoResume}
 	s.cold = coldGuard{ledger: &s.ledger, recovery: &s.recovery, settings: m.settings}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
@@ -138,8 +138,8 @@ type launcher struct {
 	launch Launch
 	saved  bool // the record on disk may say that the seat runs
 	workplace
-	// background lets Start return while the launch goes on.
-	background func()
+	// goToBackground lets Start return while the launch goes on, as during a worktree's setup.
+	goToBackground func()
 }
 
 var startFailed = event.DefineCard("seat.start-failed", func(n seatNotice, r event.Reader) event.Card {
@@ -149,7 +149,7 @@ var startFailed = event.DefineCard("seat.start-failed", func(n seatNotice, r eve
 // start runs the launch and then the seat, on the seat's goroutine.
 func (l *launcher) start() error {
 	result, inBackground := make(chan error, 1), false
-	l.background = func() {
+	l.goToBackground = func() {
 		if !inBackground {
 			inBackground = true
 			result <- nil
@@ -158,7 +158,7 @@ func (l *launcher) start() error {
 	go func() {
 		err := l.run()
 		if err == nil && l.replaces != nil {
-			l.replaces.clearAway()
+			l.replaces.removePane()
 			l.replaces = nil
 		}
 		if !inBackground {
@@ -216,7 +216,7 @@ func (l *launcher) abort() {
 	l.update(func() {
 		l.ended = true
 		if l.saved {
-			// It stays wanted if it was only the host's stop that came between.
+			// A launch that the host's stop has cancelled stays wanted. Seat.Stop clears that itself.
 			l.ledger.Running, l.ledger.Wanted, l.ledger.Left = false, cancelled, l.topic.End()
 			l.ledger.save()
 		}
@@ -258,30 +258,30 @@ func (l *launcher) planLaunch() error {
 	// record with no folder is that of an adopted conversation.
 	hadTalked := !r.Usage.RespondedAt.IsZero() || r.Dir == ""
 	lostConversation := !plan.Resumed && l.launch.Session.ID != "" && !l.launch.Fresh && hadTalked
-	sure := r.settle(func(mark string) (bool, error) { return adapter.Landed(ctx, l.launch.Session, mark) })
+	cursorIsSure := r.reconcileCursor(func(mark string) (bool, error) { return adapter.Landed(ctx, l.launch.Session, mark) })
 	if l.ctx.Err() != nil {
 		return errStopped
 	}
 	r.Away = slices.Clone(r.Away)
-	r.arrive(*l.options.Since, l.topic.End())
+	r.recordLaunch(*l.options.Since, l.topic.End())
 	if !plan.Resumed {
 		r.Limit, r.Retry, r.Unread = limit{}, retry{}, r.Cursor > 0
 		r.Usage.forgetContext()
 	}
 	r.Unread, r.Far = r.Unread || l.options.Unread, nil
-	r.Forgot = r.Forgot || r.Unread || !plan.Resumed
+	r.NeedsReminder = r.NeedsReminder || r.Unread || !plan.Resumed
 	r.Dir, r.Worktree, r.In = l.folder, cmp.Or(l.ownWorktree, r.Worktree), l.in
 	r.Session, r.ResumeFailed = plan.Session, false
 	if l.replaces == nil && !l.options.keepsOrder {
-		r.Came = time.Now()
+		r.JoinedAt = time.Now()
 	}
 
 	l.update(func() {
 		l.ledger.record, l.ledger.scanned, l.ledger.speaker = r, r.Cursor, speakerOf(l.account, l.kind)
 		l.status.Dir, l.status.Resumed, l.plan, l.sender.typing = l.launch.Dir, plan.Resumed, plan, plan.Typing
-		l.recovery.asks = plan.Allowed != nil
+		l.recovery.canAskProvider = plan.Allowed != nil
 		l.sender.brief = inputBrief{text: l.launch.Brief, route: plan.BriefRoute}
-		if !sure {
+		if !cursorIsSure {
 			l.tell(postsRepeated, seatNotice{})
 		}
 		if lostConversation {

@@ -47,7 +47,8 @@ func (l *ledger) scan() {
 		l.scanned = p.Pos
 		if p.Origin != l.speaker.Origin && p.Pos > l.Cursor && !l.wasAway(p.Pos) {
 			named := p.IsFor(l.speaker) && p.Pos > l.Interrupted
-			quiet := p.Pos <= l.Interrupted || !named && (p.Quiet || p.Role == room.RoleApp && !p.IsEvent())
+			plainNotice := p.Role == room.RoleApp && !p.IsEvent()
+			quiet := p.Pos <= l.Interrupted || !named && (p.Quiet || plainNotice)
 			l.owed = append(l.owed, owedPost{span{p.Start, p.Pos}, named, len(p.To) == 0 && !quiet, quiet})
 		}
 	}
@@ -86,6 +87,15 @@ func (l *ledger) receiveShown(pos room.Pos) {
 	l.receive(pos)
 }
 
+// takeBack makes the posts of an interrupted input owed again. They start no turn, and
+// go with the next input.
+func (l *ledger) takeBack(input span) {
+	l.Cursor, l.Interrupted = min(l.Cursor, input.From), input.To
+	l.scanned, l.owed = l.Cursor, nil
+	l.scan()
+	l.save()
+}
+
 // pending counts the owed posts that call for a turn.
 func (l *ledger) pending() (n int) {
 	for _, p := range l.owed {
@@ -100,8 +110,9 @@ func (l *ledger) isNamed() bool {
 	return slices.ContainsFunc(l.owed, func(p owedPost) bool { return p.named })
 }
 
-// isCalled reports whether what is owed wakes a seat that wakes on mentions.
-func (l *ledger) isCalled() bool {
+// wakesOnMention reports whether an owed post names the seat or nobody. Only such a post wakes
+// a seat with config.WakeMention.
+func (l *ledger) wakesOnMention() bool {
 	return slices.ContainsFunc(l.owed, func(p owedPost) bool { return p.named || p.general })
 }
 

@@ -15,16 +15,18 @@ const (
 	answerWait = 2 * time.Minute
 )
 
-// limit is a seat's way out of a usage limit. It is saved with the seat, and its
-// times are wall-clock times, so it outlasts a restart and a sleep.
+// limit is the state machine that resumes a seat after a usage limit. It is saved with the
+// seat, and its times are wall-clock times, so it outlasts a restart and a sleep.
 type limit struct {
 	Since  time.Time `json:"since,omitzero"` // zero while there is no limit
 	Resets time.Time `json:"resets,omitzero"`
-	// Try is when to resume, or to ask. Sent is when the instruction was due.
+	// Try is when to resume, or to ask the provider. Sent is when the instruction to
+	// resume became due.
 	Try     time.Time     `json:"try,omitzero"`
 	Sent    time.Time     `json:"sent,omitzero"`
 	Backoff time.Duration `json:"backoff,omitempty"`
-	// Owed is set while the instruction has no receipt.
+	// Owed is set while the instruction has no receipt. Told is set once the room knows of
+	// the limit, and Warned once it knows that the instruction has had no answer.
 	Owed      bool `json:"owed,omitempty"`
 	Cancelled bool `json:"cancelled,omitempty"`
 	Told      bool `json:"told,omitempty"`
@@ -46,7 +48,8 @@ const noticeDelay = 5 * time.Second
 
 func (l limit) active() bool { return !l.Since.IsZero() }
 
-// hit takes a refusal. asks is set if the provider is asked when the limit is over.
+// hit handles a turn that the limit has refused. asks is set if the provider can be asked
+// whether the limit has lifted; the rest is as in Link.Limited.
 func (l limit) hit(now, resets time.Time, continues, asks bool) limit {
 	if !l.active() {
 		l = limit{Since: now}
@@ -67,15 +70,15 @@ func (l limit) hit(now, resets time.Time, continues, asks bool) limit {
 	return l
 }
 
-// limitScene is what a step needs to know beyond the limit itself.
-type limitScene struct {
-	now     time.Time
-	auto    bool // resuming is switched on
-	asks    bool
-	working bool // a turn runs, which will end the limit or meet it again
+// limitSnapshot is what a step needs to know beyond the limit itself.
+type limitSnapshot struct {
+	now            time.Time
+	auto           bool // resuming is switched on
+	canAskProvider bool // whether the limit has lifted
+	working        bool // a turn runs, which will end the limit or meet it again
 }
 
-func (l limit) step(s limitScene) (limit, limitAction) {
+func (l limit) step(s limitSnapshot) (limit, limitAction) {
 	if due := l.next(s); due.IsZero() || s.now.Before(due) {
 		return l, limitWait
 	}
@@ -86,7 +89,7 @@ func (l limit) step(s limitScene) (limit, limitAction) {
 	case !l.Sent.IsZero():
 		l.Warned = true
 		return l, tellSilent
-	case s.asks:
+	case s.canAskProvider:
 		l.Try = s.now.Add(askInterval)
 		return l, askProvider
 	}
@@ -94,7 +97,7 @@ func (l limit) step(s limitScene) (limit, limitAction) {
 }
 
 // next returns when step has something to do, or the zero time.
-func (l limit) next(s limitScene) time.Time {
+func (l limit) next(s limitSnapshot) time.Time {
 	switch {
 	case !l.active():
 		return time.Time{}

@@ -25,7 +25,7 @@ func (l link) Session(session Session) {
 			// Another conversation: its transcript says nothing of the old one's inputs.
 			l.ledger.Recent = slices.DeleteFunc(l.ledger.Recent, func(h handover) bool { return h.Received })
 			l.ledger.Usage.forgetContext()
-			l.ledger.Forgot, l.status.Step = true, Step{}
+			l.ledger.NeedsReminder, l.status.Step = true, Step{}
 		}
 		l.ledger.Session = session
 		l.ledger.save()
@@ -38,17 +38,17 @@ func (u *Usage) forgetContext() {
 
 func (l link) Receipt(text string) {
 	l.update(func() {
-		if id := l.sender.flight.ID; id != "" && strings.Contains(text, id) {
-			l.sender.arrived()
+		if id := l.sender.outgoing.ID; id != "" && strings.Contains(text, id) {
+			l.sender.markReceived()
 		}
 	})
 }
 
 func (l link) Answered() {
 	l.update(func() {
-		l.ledger.Usage.RespondedAt, l.unsaved = wall(time.Now()), true
-		l.turns.real = l.turns.real || l.turns.open
-		l.recovery.answered()
+		l.ledger.Usage.RespondedAt, l.unsaved = wallClock(time.Now()), true
+		l.turns.confirmed = l.turns.confirmed || l.turns.open
+		l.recovery.onAnswer()
 		l.health.forget(ProblemOverload, ProblemFailedTurn, ProblemSignIn)
 	})
 }
@@ -58,7 +58,7 @@ func (l link) TurnEnded() {
 		for i, h := range l.ledger.Recent {
 			l.ledger.Recent[i].Done = h.Received
 		}
-		l.turns.real = l.turns.real || l.turns.open
+		l.turns.confirmed = l.turns.confirmed || l.turns.open
 		l.unsaved = true
 	})
 }
@@ -72,17 +72,17 @@ func (l link) Usage(change func(*Usage)) {
 }
 
 func (l link) Limited(resets time.Time, continues bool) {
-	l.update(func() { l.recovery.limited(time.Now(), resets, continues) })
+	l.update(func() { l.recovery.onUsageLimit(time.Now(), resets, continues) })
 }
 
-func (l link) Failed(failure Failure) { l.update(func() { l.recovery.failed(time.Now(), failure) }) }
+func (l link) Failed(failure Failure) { l.update(func() { l.recovery.onFailure(time.Now(), failure) }) }
 
 func (l link) Interject(limit int) (input Input, ok bool) {
 	l.update(func() {
 		l.ledger.scan()
 		now, x := time.Now(), &l.sender
-		ending := l.interruption != nil && !l.interruption.pressed.IsZero()
-		if ending || x.phase != resting || x.exposed || !l.ledger.isNamed() || l.guard(now) != "" {
+		ending := l.interruption != nil && !l.interruption.pressedAt.IsZero()
+		if ending || x.phase != resting || x.mayBeTaken || !l.ledger.isNamed() || l.guard(now) != "" {
 			return
 		}
 		f := plainFormat(limit)
@@ -91,21 +91,21 @@ func (l link) Interject(limit int) (input Input, ok bool) {
 			l.log.Debug("posts wait for the end of the turn", "reason", err)
 			return
 		}
-		x.delivery = delivery{}.enter(sent, scene{now: now})
+		x.delivery = delivery{}.enter(sent, snapshot{now: now})
 		x.sawTurn = true
-		input, ok = x.flight.Input, true
+		input, ok = x.outgoing.Input, true
 	})
 	return input, ok
 }
 
 // Hook takes a report from the seat's CLI.
 func (s *Seat) Hook(ctx context.Context, event hooks.Event) hooks.Reply {
-	defer s.contain()
+	defer s.recoverPanic()
 	return s.adapter.Hook(ctx, event)
 }
 
 func (s *Seat) onStatus(status vterm.Status) {
-	defer s.contain()
+	defer s.recoverPanic()
 	s.adapter.Status(status)
 	s.poke()
 }

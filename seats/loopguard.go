@@ -28,7 +28,7 @@ func (s streak) take(p room.Post, at time.Time, guards config.Guards) (next stre
 	switch {
 	case p.Notice() && !isTaskChangeBySeat(p):
 		return s, false
-	case p.Role == room.RoleAdmin || p.Role == room.RoleMember:
+	case isByPerson(p):
 		return streak{}, false
 	case s.Paused || !loopGuardOn(guards):
 		return s, false
@@ -43,9 +43,9 @@ func (s streak) take(p room.Post, at time.Time, guards config.Guards) (next stre
 	return streak{Paused: true}, true
 }
 
-// isTaskChangeBySeat reports whether an event is a seat's own act that can wake a seat, at
-// once or when the task is ready or has landed. Taking a task and handing it in for review
-// are left out, since another act has to come between any two of those.
+// isTaskChangeBySeat reports whether an event is a seat's change to a task. Those count,
+// because they can wake another seat, at once or when the task is ready or has landed. A claim
+// and a request for review do not: they cannot repeat without another change in between.
 func isTaskChangeBySeat(p room.Post) bool {
 	bySeat := strings.HasPrefix(p.Origin, room.SeatOrigin(""))
 	return bySeat && strings.HasPrefix(p.Kind, "task.") && p.Kind != "task.claimed" && p.Kind != "task.review"
@@ -56,7 +56,7 @@ func loopGuardOn(guards config.Guards) bool {
 }
 
 // loopGuard pauses a topic's deliveries when agents talk on and on by themselves.
-// It also keeps a Pause. Each seat asks it before a delivery, so that none gets past a pause.
+// It also stores the topic's Pause. Each seat asks it before every delivery.
 type loopGuard struct {
 	topic *room.Topic
 	log   *slog.Logger
@@ -68,7 +68,7 @@ type loopGuard struct {
 
 	mu    sync.Mutex
 	state loopState
-	// unsaved and notices are what report has yet to write.
+	// unsaved and notices are what flush has yet to write.
 	unsaved bool
 	notices []room.Event
 }
@@ -102,10 +102,9 @@ func (m *Manager) loopGuardOf(topic *room.Topic) *loopGuard {
 
 func (g *loopGuard) path() string { return filepath.Join(g.topic.Dir(), "loop.json") }
 
-// paused reads the log to its end, and writes nothing: report does that.
-func (g *loopGuard) paused(guards config.Guards) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
+// readLog brings the state up to the end of the log. It writes nothing: flush does that.
+// The caller holds mu.
+func (g *loopGuard) readLog(guards config.Guards) {
 	was, tripped := g.state.Paused, false
 	for p, err := range g.topic.From(g.state.Read) {
 		if err != nil {
@@ -122,18 +121,26 @@ func (g *loopGuard) paused(guards config.Guards) bool {
 	if tripped && g.state.Paused {
 		g.notices = append(g.notices, deliveriesPaused.New("", pauseNotice{guards.LoopPosts, fmt.Sprint(guards.LoopWindow)}))
 	}
+}
+
+// isTripped reports whether too long a streak has paused the deliveries.
+func (g *loopGuard) isTripped(guards config.Guards) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.readLog(guards)
 	return g.state.Paused && loopGuardOn(guards)
 }
 
-func (g *loopGuard) pause(guards config.Guards) Pause {
-	g.paused(guards)
+// currentPause returns the topic's pause by a person or a budget.
+func (g *loopGuard) currentPause(guards config.Guards) Pause {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	g.readLog(guards)
 	return g.state.Pause
 }
 
 func (g *loopGuard) resume() {
-	defer g.report()
+	defer g.flush()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.state.Paused {
@@ -141,8 +148,8 @@ func (g *loopGuard) resume() {
 	}
 }
 
-// report saves a change of state and announces a pause. No seat's lock may be held.
-func (g *loopGuard) report() {
+// flush saves a change of state and announces a pause. No seat's lock may be held.
+func (g *loopGuard) flush() {
 	g.reportMu.Lock()
 	defer g.reportMu.Unlock()
 	g.mu.Lock()

@@ -49,7 +49,7 @@ type Manager struct {
 	watchers  wake.Set
 	edited    atomic.Pointer[func(*Seat, string)]
 	reminder  atomic.Pointer[Reminder]
-	roomHold  atomic.Value // a Hold; see HoldAll
+	holdOnAll atomic.Value // a Hold; see HoldAll
 	claims    sync.WaitGroup
 
 	mu         sync.Mutex
@@ -69,8 +69,8 @@ func newProjects(options Options) *project.Store {
 	return projects
 }
 
-// NewManager takes over the seats' records. It has to come before the first new
-// post, because the end of a log now is where the seats of a killed host left.
+// NewManager takes over the seats' records. It has to come before the first new post,
+// because it records the present end of each log as where a killed host's seats went off.
 func NewManager(options Options) *Manager {
 	options.Log, options.Panes = cmp.Or(options.Log, slog.Default()), cmp.Or(options.Panes, new(panes.List))
 	m := &Manager{

@@ -64,7 +64,7 @@ type Meter struct {
 
 // Read takes in what the seat's CLI has written since the last time, and returns the total.
 func (m *Meter) Read(s *Seat) (total Spending) {
-	defer s.contain()
+	defer s.recoverPanic()
 	status := s.Status()
 	total.Turns = status.Turns
 	if status.Started.IsZero() {

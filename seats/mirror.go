@@ -57,7 +57,7 @@ func (m Mirror) Hold() Hold {
 		return HeldRestart
 	case s.isPaused():
 		return HeldPaused
-	case s.loopGuard.paused(s.manager.settings().Guards):
+	case s.loopGuard.isTripped(s.manager.settings().Guards):
 		return HeldLoop
 	}
 	return ""
@@ -73,7 +73,7 @@ func (m Mirror) Received(postID string, typed bool) {
 	if err != nil {
 		return
 	}
-	s.far.typed.Store(typed)
+	s.far.noReceipts.Store(typed)
 	s.update(func() {
 		if post.Pos <= s.ledger.Cursor {
 			return
@@ -81,13 +81,13 @@ func (m Mirror) Received(postID string, typed bool) {
 		if !s.turns.hasFrom {
 			s.turns.from, s.turns.hasFrom = s.ledger.Cursor, true
 		}
-		s.turns.began = post.Pos
+		s.turns.inputEnd = post.Pos
 		s.ledger.scan()
 		s.ledger.receive(post.Pos)
 	})
 }
 
-// Show takes the status of the half that runs the CLI.
+// Show takes the status of the far half.
 func (m Mirror) Show(far Status) {
 	s := m.s
 	s.toolsListed.Store(far.ToolsListed)
@@ -99,27 +99,28 @@ func (m Mirror) Show(far Status) {
 		far.Turns, far.LastTurn = here.Turns, here.LastTurn
 		s.status, s.view, s.health.worst = far, View{State: far.State, Activity: far.Activity}, far.Problem
 		s.ledger.Session, s.ledger.Usage, s.far.offlineCause = Session{ID: far.Session}, far.Usage, nil
-		if farTurns > s.far.turns && s.far.counts {
+		if farTurns > s.far.turns && s.far.hasTurns {
 			s.endFarTurns(farTurns - s.far.turns)
 		}
-		s.far.turns, s.far.counts = farTurns, true
+		s.far.turns, s.far.hasTurns = farTurns, true
 		s.publish(time.Now())
 	})
 }
 
-// endFarTurns describes the last of some turns here, where the room's log is. The caller holds mu.
+// endFarTurns counts n turns that the far half has ended. The last is described on this side,
+// which has the room's log. The caller holds mu.
 func (s *Seat) endFarTurns(n int) {
 	now, watched := time.Now(), false
 	s.setGate(s.gateMode) // which brings in the time of the last key
-	if last := s.sender.scene.lastKey; !last.IsZero() {
+	if last := s.sender.snapshot.lastKey; !last.IsZero() {
 		watched = now.Sub(last) < watchedFor
 	}
 	t := s.turns
 	if !t.hasFrom {
-		t.from, t.began, t.typed = s.ledger.Cursor, s.ledger.Cursor, s.sender.scene.lastKey.After(t.ended)
+		t.from, t.inputEnd, t.begunInPane = s.ledger.Cursor, s.ledger.Cursor, s.sender.snapshot.lastKey.After(t.endedAt)
 	}
 	s.status.Turns += n
-	s.turns.cut, s.turns.ended = false, now
+	s.turns.interrupted, s.turns.endedAt = false, now
 	go s.describeTurn(Turn{Number: s.status.Turns, Ended: now}, t, watched)
 }
 
@@ -167,7 +168,7 @@ func NoticeKinds() []string {
 	}
 }
 
-// Tell posts a notice that the other half has made. It can only be about this seat, and wakes nobody.
+// Tell posts a notice that the far half has made. It can only be about this seat, and wakes nobody.
 func (m Mirror) Tell(notice room.Post) {
 	s := m.s
 	var fields map[string]json.RawMessage
@@ -177,8 +178,5 @@ func (m Mirror) Tell(notice room.Post) {
 	fields["name"], _ = json.Marshal(s.Speaker().Name) // a string always can be
 	data, _ := json.Marshal(fields)                    // as can what was just read
 	text := event.Text(room.Post{Role: room.RoleApp, Kind: notice.Kind, Data: data}, event.Reader{})
-	e := room.Event{Kind: notice.Kind, Subject: s.account.ID, Data: fields, Content: text, Except: room.SeatOrigin(s.account.ID)}
-	if _, err := event.Post(s.topic, e); err != nil {
-		s.log.Error("a notice was not posted", "notice", text, "error", err)
-	}
+	s.postNotice(room.Event{Kind: notice.Kind, Subject: s.account.ID, Data: fields, Content: text, Except: room.SeatOrigin(s.account.ID)})
 }

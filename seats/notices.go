@@ -75,11 +75,17 @@ func (s *Seat) tell(kind event.Kind[seatNotice], notice seatNotice) {
 	notice.Name = s.ledger.speaker.Name
 	e := kind.New(s.account.ID, notice)
 	e.Except = room.SeatOrigin(s.account.ID)
-	s.afterUnlock(func() {
-		if _, err := event.Post(s.topic, e); err != nil {
-			s.log.Error("a notice was not posted", "notice", e.Content, "error", err)
-		}
-	})
+	s.afterUnlock(func() { s.postNotice(e) })
+}
+
+// postNotice posts an event in the seat's topic, and logs a failure. The caller does not hold mu.
+func (s *Seat) postNotice(e room.Event) (pos room.Pos, posted bool) {
+	posts, err := event.Post(s.topic, e)
+	if err != nil {
+		s.log.Error("a notice was not posted", "notice", e.Content, "error", err)
+		return 0, false
+	}
+	return posts[0].Pos, true
 }
 
 func (s *Seat) tellProblem(p Problem) {

@@ -20,7 +20,7 @@ type Pairer interface {
 
 // Pair asks the seat's CLI for a pairing code.
 func (s *Seat) Pair(ctx context.Context) (Pairing, error) {
-	defer s.contain()
+	defer s.recoverPanic()
 	status := s.Status()
 	if status.Started.IsZero() || status.State == Exited {
 		return Pairing{}, i18n.Errorf("%s gives a pairing code only while it runs", status.Name)

@@ -34,7 +34,7 @@ var (
 
 // Paused returns a topic's pause.
 func (m *Manager) Paused(topic *room.Topic) Pause {
-	return m.loopGuardOf(topic).pause(m.settings().Guards)
+	return m.loopGuardOf(topic).currentPause(m.settings().Guards)
 }
 
 // Pause holds a topic's deliveries and interrupts its seats. The topic is paused
@@ -65,7 +65,7 @@ func (m *Manager) SetOverBudget(topic *room.Topic, over bool) {
 	}
 }
 
-// InterruptAll interrupts seats at the same time: for a post, or with a zero one whatever they know.
+// InterruptAll calls InterruptFor on all the seats at once. With a zero post, it ends every turn.
 func (*Manager) InterruptAll(ctx context.Context, list []*Seat, post room.Post) error {
 	errs := make([]error, len(list))
 	var all sync.WaitGroup
@@ -89,15 +89,15 @@ func (m *Manager) seatsIn(topic *room.Topic) []*Seat {
 
 // changePause edits and saves a topic's pause, and reports whether that changed it.
 func (m *Manager) changePause(topic *room.Topic, edit func(*Pause)) (changed bool) {
-	g := m.loopGuardOf(topic)
-	g.paused(m.settings().Guards) // only a later post may end the pause
+	g, guards := m.loopGuardOf(topic), m.settings().Guards
 	g.mu.Lock()
+	g.readLog(guards) // only a later post may end the pause
 	before := g.state.Pause
 	edit(&g.state.Pause)
 	changed = g.state.Pause != before
 	g.unsaved = g.unsaved || changed
 	g.mu.Unlock()
-	g.report()
+	g.flush()
 	for _, s := range m.seatsIn(topic) {
 		s.poke()
 	}

@@ -16,11 +16,11 @@ type Place struct{ Topic, Account string }
 
 // resumeInfo is the part of a place's record that the offers to resume need.
 type resumeInfo struct {
-	wanted bool
-	came   time.Time
+	wanted   bool
+	joinedAt time.Time
 }
 
-// claim reserves a place, and so its record, until unclaim.
+// claim reserves a place until unclaim. Meanwhile nobody else starts its seat or edits its record.
 func (m *Manager) claim(place Place) (err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -40,7 +40,8 @@ func (m *Manager) unclaim(place Place) {
 	m.claims.Done()
 }
 
-// takeOver reads a record that the last host left, and closes it if its seat still ran.
+// takeOver reads a record that the last host left. A seat that still ran is recorded as
+// having gone off at end.
 func (m *Manager) takeOver(place Place, path string, end room.Pos) {
 	var r record
 	err := load(path, &r)
@@ -83,7 +84,7 @@ func (m *Manager) notRunning(keep func(place Place, wanted bool) bool) []Place {
 		return !keep(place, m.known[place].wanted) || m.running(place)
 	})
 	slices.SortFunc(places, func(a, b Place) int {
-		return cmp.Or(m.known[a].came.Compare(m.known[b].came), cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Account, b.Account))
+		return cmp.Or(m.known[a].joinedAt.Compare(m.known[b].joinedAt), cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Account, b.Account))
 	})
 	m.mu.Unlock()
 	return slices.DeleteFunc(places, func(place Place) bool {
@@ -103,7 +104,7 @@ func (m *Manager) Forget() {
 }
 
 func (m *Manager) remember(place Place, r *record) {
-	m.change(func() { m.known[place] = resumeInfo{r.Wanted, r.Came} })
+	m.change(func() { m.known[place] = resumeInfo{r.Wanted, r.JoinedAt} })
 }
 
 // markUnwanted keeps a seat that has a record from counting as Interrupted.
@@ -129,7 +130,7 @@ func (m *Manager) AdoptSession(topic *room.Topic, accountID, sessionID string) e
 	})
 }
 
-// edit changes the record of a seat that is not running, and leaves any other.
+// edit changes the record of a seat that is not running. It does nothing if the seat runs.
 func (m *Manager) edit(topic *room.Topic, accountID string, change func(*record)) error {
 	place, path := Place{topic.ID(), accountID}, recordPath(topic.Dir(), accountID)
 	if topic.Closed() || m.claim(place) != nil {

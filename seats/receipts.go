@@ -19,13 +19,14 @@ func (s *Seat) Cursor() room.Pos {
 	return s.ledger.Cursor
 }
 
-// awaitReceipt also asks the transcript, which is the only receipt where hooks are off.
+// awaitReceipt waits until receiptLag is over at most. It also looks in the transcript,
+// which is the only receipt where hooks are off.
 func (s *Seat) awaitReceipt() {
-	defer s.contain()
+	defer s.recoverPanic()
 	s.mu.Lock()
 	x := &s.sender
-	id, session, exposed := x.flight.ID, s.ledger.Session, x.exposed
-	left, received := x.receiptNear(time.Now()), x.received
+	id, session, exposed := x.outgoing.ID, s.ledger.Session, x.mayBeTaken
+	left, received := x.receiptLagLeft(time.Now()), x.nextReceipt
 	s.mu.Unlock()
 	if !exposed {
 		return
@@ -60,18 +61,22 @@ func (s *Seat) Shown(pos room.Pos) {
 
 // Mark says where a post of the seat's topic is on its way to the seat.
 func (s *Seat) Mark(p room.Post) Mark {
-	shown := s.shown.Load()
+	current := s.published.Load()
 	switch {
-	case p.Origin == room.SeatOrigin(s.account.ID), shown.record.wasAway(p.Pos):
+	case p.Origin == room.SeatOrigin(s.account.ID), current.record.wasAway(p.Pos):
 		return NotOwed
-	case p.Pos <= shown.record.Cursor && (s.plan.Typing != nil && s.plan.Typing.Unconfirmed || s.far.typed.Load()):
+	case p.Pos <= current.record.Cursor && s.sendsNoReceipts():
 		return Typed
-	case shown.record.cameByFallback(p.Pos):
+	case current.record.cameByFallback(p.Pos):
 		return ByFallback
-	case p.Pos <= shown.record.Cursor:
+	case p.Pos <= current.record.Cursor:
 		return Received
-	case shown.status.State == Exited && p.Pos > shown.record.Left:
+	case current.status.State == Exited && p.Pos > current.record.Left:
 		return NotOwed
 	}
 	return Waiting
+}
+
+func (s *Seat) sendsNoReceipts() bool {
+	return s.plan.Typing != nil && s.plan.Typing.Unconfirmed || s.far.noReceipts.Load()
 }

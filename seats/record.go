@@ -29,8 +29,8 @@ type record struct {
 	// it works in.
 	Worktree string `json:"worktree,omitempty"`
 	In       string `json:"in,omitempty"`
-	// Came is when it last took a place among the seats, whose order a resume keeps.
-	Came time.Time `json:"came,omitzero"`
+	// JoinedAt is when it was last added to the list of seats. A resume keeps their order by it.
+	JoinedAt time.Time `json:"came,omitzero"`
 	// Cursor is the position up to which nothing is owed.
 	Cursor room.Pos `json:"cursor"`
 	// Recent are the last inputs, oldest first, each saved before it is typed.
@@ -39,10 +39,10 @@ type record struct {
 	// Unread is set until it has been told of them.
 	Away   []span `json:"away,omitempty"`
 	Unread bool   `json:"unread,omitempty"`
-	// Forgot is set while it is owed a Reminder.
-	Forgot bool `json:"forgot,omitempty"`
-	// Running is set from the launch until Left, the end of the log when the seat
-	// went off, is known. Wanted lasts until someone ends the seat on purpose.
+	// NeedsReminder is set while it is owed a Reminder.
+	NeedsReminder bool `json:"forgot,omitempty"`
+	// Left is where the log ended when the seat went off, and Running is set from the
+	// launch until Left is recorded. Wanted lasts until someone ends the seat on purpose.
 	Running bool     `json:"running,omitempty"`
 	Left    room.Pos `json:"left"`
 	Wanted  bool     `json:"wanted,omitempty"`
@@ -70,7 +70,8 @@ type span struct {
 
 func (s span) holds(p room.Pos) bool { return s.From < p && p <= s.To }
 
-// handover is one input, and the mark by which a transcript shows it.
+// handover is what the record keeps of one input: the stretch of the log that it carried,
+// and the id (Mark) to look for in a transcript.
 type handover struct {
 	Mark string `json:"mark"`
 	span
@@ -103,7 +104,7 @@ func (r *record) instruction() string {
 
 // accept notes what an input that has arrived brought besides its posts.
 func (r *record) accept(h handover) {
-	r.Forgot = r.Forgot && !h.Reminds
+	r.NeedsReminder = r.NeedsReminder && !h.Reminds
 	if h.Resume {
 		r.Limit.Owed, r.Retry.Owed = false, false
 	} else {
@@ -125,15 +126,16 @@ func (r *record) advance(p room.Pos) {
 	}
 }
 
-// arrive starts a run that is owed what follows since, when the log ends at end.
-func (r *record) arrive(since, end room.Pos) {
+// recordLaunch records a launch. The seat is not owed what lies between Left and since. end is
+// the present end of the log.
+func (r *record) recordLaunch(since, end room.Pos) {
 	r.Cursor, r.Left = min(r.Cursor, end), min(r.Left, end) // a log restored from a backup is shorter
 	r.Interrupted = min(r.Interrupted, end)
 	r.Away = slices.DeleteFunc(r.Away, func(s span) bool { return s.To > end })
 	if r.Left < since {
 		r.Away, r.Unread = append(r.Away, span{r.Left, since}), true
 	}
-	// Old stretches only serve the marks on old posts, which then show none.
+	// The oldest stretches are merged. That only takes the receipt marks off old posts.
 	for len(r.Away) > maxAway && r.Away[1].To <= r.Cursor {
 		r.Away = r.Away[1:]
 		r.Away[0].From = 0
@@ -148,10 +150,10 @@ func (r *record) addHandover(h handover) {
 	r.Recent = append(r.Recent[max(0, len(r.Recent)-maxRecent+1):], h)
 }
 
-// settle sets the cursor by what the saved conversation really holds: a receipt
+// reconcileCursor sets the cursor by what the saved conversation really holds: a receipt
 // may have been lost, or have come before the CLI wrote its transcript. It
 // reports false if nothing can tell whether the last input landed.
-func (r *record) settle(landed func(mark string) (bool, error)) (sure bool) {
+func (r *record) reconcileCursor(landed func(mark string) (bool, error)) (sure bool) {
 	recent := r.Recent
 	r.Recent = nil
 	for _, h := range slices.Backward(recent) {

@@ -10,61 +10,61 @@ import (
 // recovery gets a seat going again after a usage limit or a failed turn. It steps the
 // record's limit and retry, and tells the room. The seat's lock guards it.
 type recovery struct {
-	ledger *ledger
-	log    *slog.Logger
-	tell   func(event.Kind[seatNotice], seatNotice)
-	auto   func() bool // resuming is switched on
-	asks   bool        // the provider can be asked whether a limit has lifted
+	ledger         *ledger
+	log            *slog.Logger
+	tell           func(event.Kind[seatNotice], seatNotice)
+	auto           func() bool // resuming is switched on
+	canAskProvider bool        // the provider can be asked whether a limit has lifted
 
-	failure  Problem // of the last turn, until the model answers
-	failedAt time.Time
-	escaped  time.Time // when we last closed a limit's menu
+	failure      Problem // of the last turn, until the model answers
+	failedAt     time.Time
+	menuClosedAt time.Time // when we last closed a limit's menu
 }
 
-// limited takes a turn that a usage limit has refused.
-func (r *recovery) limited(now, resets time.Time, continues bool) {
+// onUsageLimit handles a turn that a usage limit has refused.
+func (r *recovery) onUsageLimit(now, resets time.Time, continues bool) {
 	r.cancelRetry()
 	l := &r.ledger.Limit
-	*l = l.hit(wall(now), resets, continues, r.asks)
+	*l = l.hit(wallClock(now), resets, continues, r.canAskProvider)
 	r.log.Info("limit: refused", "resets", l.Resets, "continues", continues, "try", l.Try)
 	r.ledger.save()
 }
 
-// failed takes a turn that has ended in any other error.
-func (r *recovery) failed(now time.Time, failure Failure) {
+// onFailure handles a turn that has ended in any other error.
+func (r *recovery) onFailure(now time.Time, failure Failure) {
 	next := retry{}
 	if failure.Kind == FailedOverload && r.auto() {
-		next = r.ledger.Retry.schedule(wall(now))
+		next = r.ledger.Retry.schedule(wallClock(now))
 	}
 	r.ledger.Retry, r.failure, r.failedAt = next, failureProblem(failure, next.pending()), now
 	r.log.Warn("a turn failed", "kind", failure.Kind, "tries", next.Tries, "retry", next.At)
 	r.ledger.save()
 }
 
-// answered takes a response of the model, which ends both.
-func (r *recovery) answered() {
+// onAnswer handles a response of the model, which ends a usage limit and a failure.
+func (r *recovery) onAnswer() {
 	r.endLimit("the model answered")
 	r.cancelRetry()
 	r.failure = Problem{}
 }
 
-// allowed takes the provider's word that the limit has lifted.
-func (r *recovery) allowed(now time.Time) {
+// onAllowed handles the provider's answer that the limit has lifted.
+func (r *recovery) onAllowed(now time.Time) {
 	if !r.resumeAt().IsZero() {
 		r.log.Info("limit: sending the instruction to resume")
-		r.ledger.Limit = r.ledger.Limit.resume(wall(now))
+		r.ledger.Limit = r.ledger.Limit.resume(wallClock(now))
 		r.ledger.save()
 	}
 }
 
-func (r *recovery) scene(now time.Time, view View) limitScene {
-	return limitScene{now: wall(now), auto: r.auto(), asks: r.asks, working: view.State == Working || view.State == Starting}
+func (r *recovery) snapshot(now time.Time, view View) limitSnapshot {
+	return limitSnapshot{now: wallClock(now), auto: r.auto(), canAskProvider: r.canAskProvider, working: view.State == Working || view.State == Starting}
 }
 
 // stepLimit takes one step of the limit, and does all that it calls for but askProvider.
 func (r *recovery) stepLimit(now time.Time, view View) (act limitAction) {
 	l := &r.ledger.Limit
-	*l, act = l.step(r.scene(now, view))
+	*l, act = l.step(r.snapshot(now, view))
 	switch act {
 	case limitWait:
 		return act
@@ -84,11 +84,11 @@ func (r *recovery) stepLimit(now time.Time, view View) (act limitAction) {
 
 // closeMenu returns the key to press now, if a limit's menu is in the way of the instruction to resume.
 func (r *recovery) closeMenu(now time.Time, view View) (key string) {
-	if !r.ledger.Limit.Owed || view.Escape == "" || now.Sub(r.escaped) <= patience {
+	if !r.ledger.Limit.Owed || view.Escape == "" || now.Sub(r.menuClosedAt) <= stepTimeout {
 		return ""
 	}
 	r.log.Info("limit: closing its menu")
-	r.escaped = now
+	r.menuClosedAt = now
 	return view.Escape
 }
 
@@ -100,7 +100,7 @@ func (r *recovery) stepRetry(now time.Time, view View, lastKey time.Time) {
 	case !next.pending():
 	case startedByPerson, !r.auto():
 		r.cancelRetry()
-	case !next.Owed && !working && !wall(now).Before(next.At):
+	case !next.Owed && !working && !wallClock(now).Before(next.At):
 		r.log.Info("sending the instruction to continue", "tries", next.Tries)
 		*next = retry{Tries: next.Tries + 1, Owed: true}
 		r.ledger.save()
@@ -110,7 +110,7 @@ func (r *recovery) stepRetry(now time.Time, view View, lastKey time.Time) {
 // resumeAt returns when the seat is to be resumed after its limit, or the zero time.
 func (r *recovery) resumeAt() time.Time { return r.ledger.Limit.resumeAt(r.auto()) }
 
-// willLeaveLimit reports whether the seat has a usage limit, and a way out of it.
+// willLeaveLimit reports whether the seat has a usage limit whose resume or reset is on its way.
 func (r *recovery) willLeaveLimit(now time.Time) bool {
 	l := r.ledger.Limit
 	return l.active() && (!l.Sent.IsZero() || !r.resumeAt().IsZero() || l.Resets.After(now))
@@ -139,7 +139,7 @@ func (r *recovery) cancel() {
 	}
 }
 
-// cancelRetry drops a pending instruction to continue, and the promise of one.
+// cancelRetry drops a pending instruction to continue, and the problem that announces one.
 func (r *recovery) cancelRetry() {
 	if r.failure.Code == ProblemOverload {
 		r.failure = Problem{}

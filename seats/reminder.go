@@ -3,7 +3,6 @@ package seats
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"pullcept/room"
 )
@@ -25,7 +24,7 @@ const moreReminders = "(Not all fits here. Run `pullcept task list` and `pullcep
 
 // reminder returns the labelled text that the seat is owed, in at most a third of an input.
 func (l *ledger) reminder(f format) string {
-	if !l.Forgot || l.remind == nil {
+	if !l.NeedsReminder || l.remind == nil {
 		return ""
 	}
 	note, posts := l.remind()
@@ -38,7 +37,7 @@ func (l *ledger) reminder(f format) string {
 	if note == "" {
 		return ""
 	}
-	head := room.Post{Role: room.RoleApp, ID: newID(6), Speaker: room.App().Name, TS: time.Now().Format(time.RFC3339), Content: note}
+	head := appNote(note)
 	text := room.Label(head, l.speaker) + "\n" + room.Body(head)
 	for _, p := range posts {
 		text += "\n\n" + room.Label(p, l.speaker) + "\n" + room.Body(p)
@@ -63,7 +62,7 @@ func (l *ledger) reminder(f format) string {
 func ReportCompaction(l Link) {
 	if s, ok := l.(link); ok {
 		s.update(func() {
-			s.ledger.Forgot = true
+			s.ledger.NeedsReminder = true
 			s.ledger.save()
 		})
 	}
@@ -74,8 +73,8 @@ func ReportCompaction(l Link) {
 func TakeReminder(l Link) (text string) {
 	if s, ok := l.(link); ok {
 		s.update(func() {
-			if s.ledger.Forgot && !s.sender.flight.Reminds {
-				text, s.ledger.Forgot = s.ledger.reminder(plainFormat(maxInput)), false
+			if s.ledger.NeedsReminder && !s.sender.outgoing.Reminds {
+				text, s.ledger.NeedsReminder = s.ledger.reminder(plainFormat(maxInput)), false
 				s.ledger.save()
 			}
 		})

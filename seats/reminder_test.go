@@ -42,7 +42,7 @@ func TestAFreshOrCompactedSeatIsRemindedOnceAndIsNotWokenForIt(t *testing.T) {
 }
 
 func TestALongReminderLeavesRoomForThePosts(t *testing.T) {
-	l := ledger{record: record{Forgot: true}, remind: func() (string, []room.Post) {
+	l := ledger{record: record{NeedsReminder: true}, remind: func() (string, []room.Post) {
 		return "Your task: 7", []room.Post{{ID: "p", Content: strings.Repeat("長い\n", 100_000)}}
 	}}
 	for _, limit := range []int{300, 4000, maxInput} {

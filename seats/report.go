@@ -7,7 +7,7 @@ import (
 	"pullcept/internal/i18n"
 )
 
-// Failure is a turn that ended in an error. A usage limit is none: see Link.Limited.
+// Failure is a turn that ended in an error. For a usage limit, see Link.Limited.
 type Failure struct {
 	Kind FailureKind
 	// Detail is the CLI's or the provider's own message. The room is shown its start.

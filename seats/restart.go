@@ -21,13 +21,13 @@ const (
 	UnfinishedUnknown Unfinished = "unknown" // a turn, on a screen that we do not recognise
 	UnfinishedText    Unfinished = "text"    // a person's, in the CLI's input box
 	UnfinishedSetup   Unfinished = "setup"
-	UnfinishedLink    Unfinished = "link" // its machine has not confirmed the hold
+	UnfinishedLink    Unfinished = "link" // a far seat's machine has not confirmed the hold
 )
 
 // unfinished works out Status.Unfinished. The caller holds mu.
 func (s *Seat) unfinished() Unfinished {
 	x, view := &s.sender, s.view
-	turnIsBeginning := x.isTyping() || x.phase == entered || s.turns.received != x.receivedAt
+	turnIsBeginning := x.isTyping() || x.phase == entered || s.turns.lastReceipt != x.receivedAt
 	inTurn := s.turns.open || turnIsBeginning || view.State == Working || view.Activity.Subagents > 0
 	switch {
 	case s.ended || !s.manager.holdsAll(HeldRestart):
@@ -95,7 +95,7 @@ func (m *Manager) Relaunch(topic *room.Topic, account config.Account, r Resumpti
 		account.Via, options.rejoin = via, true
 	}
 	result := make(chan error, 1)
-	l, err := m.list(topic, account, options)
+	l, err := m.listNewSeat(topic, account, options)
 	if err != nil {
 		result <- err
 		return result

@@ -23,7 +23,7 @@ const (
 // times, and for nothing else.
 func (s *Seat) run() {
 	defer s.finish()
-	defer s.contain()
+	defer s.recoverPanic()
 	output := make(chan struct{}, 1)
 	var exited <-chan struct{}
 	if s.pane != nil {
@@ -133,7 +133,7 @@ func (s *Seat) finish() {
 // no conversation to resume: it failed at once, untouched, and its adapter cannot say
 // that the conversation exists.
 func (s *Seat) resumeFailed(exitCode int) bool {
-	defer s.contain()
+	defer s.recoverPanic()
 	s.mu.Lock()
 	session, age := s.ledger.Session, time.Since(s.status.Started)
 	s.mu.Unlock()
@@ -141,7 +141,7 @@ func (s *Seat) resumeFailed(exitCode int) bool {
 	if !s.plan.Resumed || !failed || age > silenceLimit || s.pane.Typist() != "" {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), stepTimeout)
 	defer cancel()
 	_, err := s.adapter.Landed(ctx, session, session.ID)
 	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, fs.ErrNotExist)
@@ -149,7 +149,7 @@ func (s *Seat) resumeFailed(exitCode int) bool {
 
 // release undoes what a launch did before it started the CLI.
 func (s *Seat) release() {
-	defer s.contain()
+	defer s.recoverPanic()
 	defer os.RemoveAll(s.files)
 	s.manager.change(func() { delete(s.manager.tokens, s.token) })
 	if s.adapter != nil {

@@ -43,8 +43,8 @@ type Seat struct {
 
 	stopped     atomic.Bool
 	toolsListed atomic.Bool
-	// shown is what readers get, so that drawing never waits for the disk.
-	shown atomic.Pointer[shown]
+	// published is what readers get with no lock, so that drawing never waits for the disk.
+	published atomic.Pointer[published]
 
 	mu           sync.Mutex
 	status       Status // the parts that no step works out
@@ -53,15 +53,15 @@ type Seat struct {
 	health       health
 	recovery     recovery
 	cold         coldGuard
-	turns        turns
+	turns        turnTracker
 	far          farState
 	view         View
-	leave        func() // from the roster
+	leave        func() // takes it off the roster
 	unsaved      bool   // the record has changes that can wait for the end of the turn
 	ended        bool
 	current      config.Account // the account as it is now, for edits that need no new launch
 	interruption *interruption  // nil unless a turn is to be ended
-	wrote        time.Time      // when we last typed
+	wroteAt      time.Time      // when we last typed
 	deferred     []func()       // see afterUnlock
 }
 
@@ -76,17 +76,17 @@ type process struct {
 	files   string // a folder that lasts as long as the launch
 }
 
-// shown is a copy of what readers need of a seat. It never changes.
-type shown struct {
+// published is a copy of what readers need of a seat. It never changes.
+type published struct {
 	status  Status
 	speaker room.Speaker
-	record  record // its cursor, and what goes with that
+	record  record // only the fields that Mark reads
 	pane    *panes.Pane
 	coldAt  time.Time // when it turns cold if nothing happens; zero if never
 }
 
 // Status returns the seat as it is now.
-func (s *Seat) Status() Status { return s.shown.Load().status }
+func (s *Seat) Status() Status { return s.published.Load().status }
 
 // Account returns the account as it was at the launch.
 func (s *Seat) Account() config.Account { return s.account }
@@ -95,10 +95,10 @@ func (s *Seat) Account() config.Account { return s.account }
 func (s *Seat) Topic() *room.Topic { return s.topic }
 
 // Speaker returns who the seat's posts are from.
-func (s *Seat) Speaker() room.Speaker { return s.shown.Load().speaker }
+func (s *Seat) Speaker() room.Speaker { return s.published.Load().speaker }
 
 // Pane returns the seat's pane. It is nil until the CLI runs, and with Plan.NoPane.
-func (s *Seat) Pane() *panes.Pane { return s.shown.Load().pane }
+func (s *Seat) Pane() *panes.Pane { return s.published.Load().pane }
 
 // Terminal returns the terminal of the seat's pane, or nil. Keys go to Input.
 func (s *Seat) Terminal() *vterm.Terminal {
@@ -127,7 +127,7 @@ func (s *Seat) Dismiss() error {
 		return s.replaces.Dismiss()
 	}
 	tree := s.Worktree()
-	s.clearAway()
+	s.removePane()
 	s.manager.replace(s, nil)
 	if remote := s.Remote(); remote != nil && s.account.Worktree {
 		remote.Tidy()
@@ -135,8 +135,8 @@ func (s *Seat) Dismiss() error {
 	return s.leaveWorktree(tree)
 }
 
-// clearAway ends what outlasts the CLI: its pane, and the watch on its worktree.
-func (s *Seat) clearAway() {
+// removePane ends what outlasts the CLI: its pane, and the watch on its worktree.
+func (s *Seat) removePane() {
 	s.tree.Stop()
 	if pane := s.Pane(); pane != nil {
 		pane.Remove()
@@ -165,8 +165,8 @@ func (s *Seat) place() Place { return Place{s.topic.ID(), s.account.ID} }
 // poke has the seat's goroutine take a step.
 func (s *Seat) poke() { wake.Send(s.wake) }
 
-// contain is deferred around calls into the adapter: a panic ends this seat alone.
-func (s *Seat) contain() {
+// recoverPanic is deferred around calls into the adapter: a panic ends this seat alone.
+func (s *Seat) recoverPanic() {
 	if cause := recover(); cause != nil {
 		s.logPanic(cause)
 		s.cancel()
@@ -208,7 +208,7 @@ func (s *Seat) afterUnlock(do func()) { s.deferred = append(s.deferred, do) }
 func (s *Seat) republish() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	isEnding := s.ended && s.Status().State != Exited // which must not show before its record is written
+	isEnding := s.ended && s.Status().State != Exited // Exited must not show before the record is written
 	if !isEnding {
 		s.publish(time.Now())
 	}
@@ -242,22 +242,23 @@ func (s *Seat) publish(now time.Time) {
 	if status.Problem.Code != "" && status.Problem.Code == s.recovery.failure.Code {
 		status.FailedAt = s.recovery.failedAt
 	}
-	if !s.ended && (status.Pending > 0 || s.holdsAllInput() || s.guard(now) == HeldLoop) { // a pause shows on all seats of its topic
+	// A pause shows on all seats of its topic, also on those that no post waits for.
+	if !s.ended && (status.Pending > 0 || s.holdsAllInput() || s.guard(now) == HeldLoop) {
 		status.Held = s.hold(now)
 	}
 	status.Unfinished = s.unfinished()
 	status.Since = now
-	if old := s.shown.Load(); old != nil && old.status.State == status.State {
+	if old := s.published.Load(); old != nil && old.status.State == status.State {
 		status.Since = old.status.Since
 	}
-	next := &shown{status: status, speaker: s.ledger.speaker, record: record{Cursor: r.Cursor, Away: r.Away, Left: r.Left, Fallbacks: r.Fallbacks}, pane: s.pane}
+	next := &published{status: status, speaker: s.ledger.speaker, record: record{Cursor: r.Cursor, Away: r.Away, Left: r.Left, Fallbacks: r.Fallbacks}, pane: s.pane}
 	if status.Started.IsZero() { // what it is owed is not known yet, so no post has a mark
 		next.record.Away = []span{{0, math.MaxInt64}}
 	}
 	if at := s.cold.at(); s.isCold(at) {
 		next.coldAt = at
 	}
-	if old := s.shown.Swap(next); !reflect.DeepEqual(old, next) {
+	if old := s.published.Swap(next); !reflect.DeepEqual(old, next) {
 		s.manager.watchers.Notify()
 	}
 }

@@ -21,20 +21,20 @@ type sender struct {
 	typing *Typing // nil if inputs go by the CLI's protocol
 	brief  inputBrief
 
-	scene      scene
-	flight     flight
-	last       flight        // the last one that arrived
-	received   chan struct{} // closed and replaced at each receipt
-	receivedAt time.Time
-	// safe is set from MarkSafe until the next input goes out, and notWorking if that
-	// also overruled a CLI that only seemed to work.
-	safe, notWorking bool
+	snapshot    snapshot
+	outgoing    outgoingInput
+	lastArrived outgoingInput // the last one that arrived
+	nextReceipt chan struct{} // closed and replaced at each receipt
+	receivedAt  time.Time
+	// markedSafe is set from MarkSafe until the next input goes out. notWorking is set with it if
+	// the seat had ProblemSilent: the CLI then counts as idle, though it looks busy.
+	markedSafe, notWorking bool
 }
 
 func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
 
 // readBox says what a box holds of the input with this id.
-func readBox(view View, id string) content {
+func readBox(view View, id string) boxContent {
 	text, start := withoutSpace(view.Text), withoutSpace(probeText)
 	endsInID := strings.HasSuffix(text, id+")") || view.Folded && strings.HasPrefix(text, start)
 	switch {
@@ -45,7 +45,7 @@ func readBox(view View, id string) content {
 	case text != "" && strings.ReplaceAll(text, start, "") == "":
 		return probe
 	case strings.HasSuffix(text, start):
-		return trailed
+		return textThenProbe
 	case id != "" && endsInID:
 		return whole
 	case strings.Contains(text, start):
@@ -54,33 +54,33 @@ func readBox(view View, id string) content {
 	return foreign
 }
 
-// observe sets the scene for the next step. owed says that there is an input which
+// observe makes the snapshot for the next step. owed says that there is an input which
 // no guard holds.
 func (x *sender) observe(now time.Time, view View, owed bool, v verdict) {
-	boxGone := x.scene.boxGone
+	boxGone := x.snapshot.boxGone
 	if view.Box != BoxHidden || view.State == Asking || view.State == Starting {
 		boxGone = time.Time{}
 	} else if boxGone.IsZero() {
 		boxGone = now
 	}
-	x.scene = scene{
+	x.snapshot = snapshot{
 		now: now, verdict: v, route: sent, owed: owed,
 		ready:    view.State == Idle,
 		working:  view.State == Working,
 		dialog:   view.State == Asking,
 		obsolete: x.isObsolete(),
-		box:      readBox(view, x.flight.ID),
+		box:      readBox(view, x.outgoing.ID),
 		blocked:  view.Problem.Holds,
 		fallback: view.Fallback && (view.State == Idle || view.State == Unknown),
 		boxGone:  boxGone,
 	}
-	s := &x.scene
-	x.notWorking = x.notWorking && x.safe && owed && s.working
+	s := &x.snapshot
+	x.notWorking = x.notWorking && x.markedSafe && owed && s.working
 	if x.notWorking {
 		s.working, s.ready = false, true
 	}
 	if x.typing == nil {
-		x.safe = x.notWorking
+		x.markedSafe = x.notWorking
 		return
 	}
 	s.route, s.settle, s.unconfirmed = checked, x.typing.Settle, x.typing.Unconfirmed
@@ -94,8 +94,8 @@ func (x *sender) observe(now time.Time, view View, owed bool, v verdict) {
 		return
 	}
 	draft := view.Box == BoxFilled && x.phase == resting
-	x.safe = x.safe && owed && unrecognised && !s.dialog && !draft && !s.blocked
-	if x.safe {
+	x.markedSafe = x.markedSafe && owed && unrecognised && !s.dialog && !draft && !s.blocked
+	if x.markedSafe {
 		s.route, s.ready, s.box, s.settle = blind, true, empty, max(s.settle, blindSettle)
 	}
 }
@@ -103,8 +103,8 @@ func (x *sender) observe(now time.Time, view View, owed bool, v verdict) {
 // perform does the sender's part of an action, and returns the keys to type.
 func (x *sender) perform(act action, screen vterm.Screen) (keys string) {
 	if x.typing != nil {
-		lines := strings.Count(x.flight.Text, "\n")
-		x.delivery = x.sized(act, len(x.flight.Text), time.Duration(lines)*x.typing.PerLine)
+		lines := strings.Count(x.outgoing.Text, "\n")
+		x.delivery = x.extendDeadline(act, len(x.outgoing.Text), time.Duration(lines)*x.typing.PerLine)
 	}
 	switch act {
 	case pasteProbe:
@@ -114,21 +114,21 @@ func (x *sender) perform(act action, screen vterm.Screen) (keys string) {
 	case eraseProbe:
 		return erase(probeText)
 	case pasteRest:
-		return x.typing.Paste(strings.TrimPrefix(x.flight.Text, probeText), screen)
+		return x.typing.Paste(strings.TrimPrefix(x.outgoing.Text, probeText), screen)
 	case pasteAll:
-		return x.typing.Paste(x.flight.Text, screen)
+		return x.typing.Paste(x.outgoing.Text, screen)
 	case eraseAll:
-		return eraseInput(x.flight.Text)
+		return eraseInput(x.outgoing.Text)
 	case submit:
-		x.safe = false
+		x.markedSafe = false
 		return x.submitKeys()
 	case submitAndCount:
-		x.arrived()
+		x.markReceived()
 		return x.submitKeys()
-	case count:
-		x.arrived()
+	case countAsReceived:
+		x.markReceived()
 	case send, sendFallback:
-		x.safe = false
+		x.markedSafe = false
 	case wait, giveUp:
 	}
 	return ""
@@ -164,13 +164,13 @@ func (x *sender) format(screen vterm.Screen) format {
 	return f
 }
 
-// arrived ends the flight as received.
-func (x *sender) arrived() {
-	done, l := x.flight, x.ledger
-	x.last = done
-	x.flight, x.delivery, x.safe, x.receivedAt = flight{}, x.ended(), false, time.Now()
-	close(x.received)
-	x.received = make(chan struct{})
+// markReceived counts the outgoing input as received.
+func (x *sender) markReceived() {
+	done, l := x.outgoing, x.ledger
+	x.lastArrived = done
+	x.outgoing, x.delivery, x.markedSafe, x.receivedAt = outgoingInput{}, x.afterArrival(), false, time.Now()
+	close(x.nextReceipt)
+	x.nextReceipt = make(chan struct{})
 	if i := slices.IndexFunc(l.Recent, func(h handover) bool { return h.Mark == done.ID }); i >= 0 {
 		l.Recent[i].Received = true
 	}
@@ -180,15 +180,15 @@ func (x *sender) arrived() {
 	l.receive(done.To)
 }
 
-// isObsolete reports whether the flight carries nothing that is still owed.
+// isObsolete reports whether the outgoing input carries nothing that is still owed.
 func (x *sender) isObsolete() bool {
-	resumeOwed := x.flight.Resume && x.ledger.instruction() != ""
-	return x.flight.ID != "" && x.flight.To <= x.ledger.Cursor && !resumeOwed
+	resumeOwed := x.outgoing.Resume && x.ledger.instruction() != ""
+	return x.outgoing.ID != "" && x.outgoing.To <= x.ledger.Cursor && !resumeOwed
 }
 
-// dropIfObsolete forgets such a flight, unless its text has yet to be erased.
+// dropIfObsolete forgets an obsolete input, unless its text has yet to be erased.
 func (x *sender) dropIfObsolete() {
 	if x.isObsolete() && !x.isTyping() {
-		x.flight, x.delivery = flight{}, x.ended()
+		x.outgoing, x.delivery = outgoingInput{}, x.afterArrival()
 	}
 }

@@ -235,7 +235,7 @@ func TestAPasteThatShowsLateArrivesOnce(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, nil, func(w *world) {
 				w.start()
-				w.change(func(c *fakeCLI) { c.slowPaste, c.keepsText = 2*patience, true })
+				w.change(func(c *fakeCLI) { c.slowPaste, c.keepsText = 2*stepTimeout, true })
 				w.say(c.post)
 				w.pass(3 * time.Minute)
 				w.expectPrompts(strings.TrimSpace(c.post))

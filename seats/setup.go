@@ -71,7 +71,7 @@ func (l *launcher) runSetUp(script, dir string) {
 	result, err := l.manager.projects.Run(l.ctx, project.Script{
 		Topic: l.topic.ID(), Title: l.manager.translator().T("setup for %s", l.account.Name),
 		Text: script, Dir: dir, Env: append(env, panes.HostMark()),
-		Started: func(*panes.Pane) { l.background() },
+		Started: func(*panes.Pane) { l.goToBackground() },
 	})
 	switch {
 	case err != nil:

@@ -26,7 +26,7 @@ const (
 	HeldBusy     Hold = "busy"
 	HeldDialog   Hold = "dialog"
 	HeldTyping   Hold = "typing"
-	HeldUnknown  Hold = "unknown" // MarkSafe is the way on
+	HeldUnknown  Hold = "unknown" // MarkSafe lets the posts go
 	HeldCold     Hold = "cold"
 	HeldLoop     Hold = "loop"
 	HeldPaused   Hold = "paused" // by a person or a budget; set even while no post waits
@@ -104,7 +104,7 @@ type Status struct {
 	// While it is limited: when the limit lifts and when a resume will be tried.
 	// ResumeAt is also set after an overload. Each is zero if there is no such time.
 	ResetsAt, ResumeAt time.Time
-	// While it is cold: since when it has been idle. Usage.Tokens are at stake.
+	// While it is cold: since when it has been idle. Its next turn would pay for all of Usage.Tokens.
 	IdleSince time.Time
 
 	// In a worktree: its branch, and the lines changed, committed or not.

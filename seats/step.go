@@ -9,6 +9,9 @@ import (
 	"pullcept/vterm"
 )
 
+// adapterTimeout bounds a call to the adapter that waits for its CLI or reads a transcript.
+const adapterTimeout = 2 * stepTimeout
+
 // step looks at the CLI and acts. It returns when the next step is due, or the
 // zero time, and whether an input is on its way.
 func (s *Seat) step(lastOutput time.Time) (next time.Time, inFlight bool) {
@@ -17,7 +20,7 @@ func (s *Seat) step(lastOutput time.Time) (next time.Time, inFlight bool) {
 	}
 	id, verdict := s.checkTranscript()
 	s.mu.Lock()
-	received, started, wrote := s.sender.received, s.status.Started, s.wrote
+	received, started, wrote := s.sender.nextReceipt, s.status.Started, s.wroteAt
 	typing := s.sender.phase == pasting
 	s.mu.Unlock()
 
@@ -31,11 +34,11 @@ func (s *Seat) step(lastOutput time.Time) (next time.Time, inFlight bool) {
 		ToolsListed: s.toolsListed.Load(), Typing: typing, PID: s.Status().PID,
 	})
 
-	defer s.loopGuard.report()
+	defer s.loopGuard.flush()
 	s.mu.Lock()
 	defer s.unlock()
 	s.press(view.Press)
-	if received != s.sender.received || id != s.sender.flight.ID {
+	if received != s.sender.nextReceipt || id != s.sender.outgoing.ID {
 		return now, true // the view is from before the turn that has just begun
 	}
 	turnEnded := s.view.State == Working && view.State != Working
@@ -63,37 +66,37 @@ func (s *Seat) step(lastOutput time.Time) (next time.Time, inFlight bool) {
 	}
 	s.checkHealth(now)
 	s.publish(now)
-	return s.due(now), s.sender.phase != resting && s.sender.phase != stuck
+	return s.nextStepDue(now), s.sender.phase != resting && s.sender.phase != stuck
 }
 
-// due returns the earliest time at which something is to be done unprompted.
-func (s *Seat) due(now time.Time) (first time.Time) {
+// nextStepDue returns when the next step is due if nothing wakes the seat, or the zero time.
+func (s *Seat) nextStepDue(now time.Time) (first time.Time) {
 	consider := func(t time.Time) {
 		if !t.IsZero() && (first.IsZero() || t.Before(first)) {
 			first = t
 		}
 	}
-	consider(s.sender.next(s.sender.scene))
+	consider(s.sender.nextStepAt(s.sender.snapshot))
 	if s.interruption != nil { // which lasts for interruptWait at most
-		consider(now.Add(returnLag / 4))
+		consider(now.Add(promptReturnLag / 4))
 	}
 	if s.view.Again > 0 {
 		consider(now.Add(s.view.Again))
 	}
-	if at := s.ledger.Limit.next(s.recovery.scene(now, s.view)); !at.IsZero() {
-		consider(now.Add(min(at.Sub(wall(now)), wakeCheck)))
+	if at := s.ledger.Limit.next(s.recovery.snapshot(now, s.view)); !at.IsZero() {
+		consider(now.Add(min(at.Sub(wallClock(now)), wakeCheck)))
 	}
-	if at := s.ledger.Retry.At; at.After(wall(now)) {
-		consider(now.Add(min(at.Sub(wall(now)), wakeCheck)))
+	if at := s.ledger.Retry.At; at.After(wallClock(now)) {
+		consider(now.Add(min(at.Sub(wallClock(now)), wakeCheck)))
 	}
 	for _, since := range []time.Time{s.health.waitingSince, s.health.toolsSince} {
 		if at := since.Add(silenceLimit); at.After(now) {
 			consider(at)
 		}
 	}
-	// A post or a key checks for cold by itself, so this one needs no cap.
-	if at := s.cold.at(); at.After(wall(now)) {
-		consider(now.Add(at.Sub(wall(now))))
+	// A post or a key checks the cold guard by itself, so this wait needs no wakeCheck.
+	if at := s.cold.at(); at.After(wallClock(now)) {
+		consider(now.Add(at.Sub(wallClock(now))))
 	}
 	return first
 }
@@ -106,23 +109,23 @@ func (s *Seat) deliver(screen vterm.Screen) {
 	if act == wait && x.phase == before.phase {
 		return
 	}
-	s.log.Debug("delivery", "action", act, "input", x.flight.ID, "tries", x.tries)
+	s.log.Debug("delivery", "action", act, "input", x.outgoing.ID, "tries", x.tries)
 	if act == send || act == sendFallback || act == pasteRest || act == pasteAll {
-		if err := x.compose(x.format(screen), before.exposed); err != nil {
+		if err := x.compose(x.format(screen), before.mayBeTaken); err != nil {
 			s.log.Error("an input could not be made", "error", err)
-			x.delivery, act = delivery{}.stick(x.scene)
+			x.delivery, act = delivery{}.markStuck(x.snapshot)
 		}
 	}
 	s.write(x.perform(act, screen))
-	switch input := x.flight.Input; act {
+	switch input := x.outgoing.Input; act {
 	case send:
 		s.afterUnlock(func() { s.send(input) })
 	case sendFallback:
 		s.afterUnlock(func() { s.sendFallback(input) })
 	case giveUp:
-		s.log.Warn("delivery is stuck", "input", input.ID, "exposed", x.exposed)
-	case wait, count, submitAndCount:
-		s.poke() // the same scene may call for something in the new phase
+		s.log.Warn("delivery is stuck", "input", input.ID, "exposed", x.mayBeTaken)
+	case wait, countAsReceived, submitAndCount:
+		s.poke() // the same snapshot may call for something in the new phase
 	default:
 	}
 }
@@ -131,7 +134,7 @@ func (s *Seat) write(keys string) {
 	if keys == "" || s.pane == nil {
 		return
 	}
-	s.wrote = time.Now()
+	s.wroteAt = time.Now()
 	if _, err := s.pane.Write([]byte(keys)); err != nil {
 		s.log.Warn("the terminal takes no input", "error", err)
 	}
@@ -148,7 +151,7 @@ func (s *Seat) press(keys string) {
 }
 
 func (s *Seat) send(input Input) {
-	ctx, cancel := context.WithTimeout(s.ctx, 2*patience)
+	ctx, cancel := context.WithTimeout(s.ctx, adapterTimeout)
 	defer cancel()
 	if err := s.plan.Send(ctx, input); err != nil {
 		s.log.Warn("an input was not sent", "input", input.ID, "error", err) // Landed will say so
@@ -156,21 +159,21 @@ func (s *Seat) send(input Input) {
 }
 
 func (s *Seat) sendFallback(input Input) {
-	ctx, cancel := context.WithTimeout(s.ctx, 2*patience)
+	ctx, cancel := context.WithTimeout(s.ctx, adapterTimeout)
 	defer cancel()
 	err := s.plan.Fallback(ctx, input)
 	s.log.Info("an input went by the fallback", "input", input.ID, "error", err)
 	s.update(func() {
-		if x := &s.sender; err != nil && x.flight.ID == input.ID {
-			x.delivery, _ = delivery{route: fallback}.stick(x.scene) // nothing was handed over, so it may be tried again
+		if x := &s.sender; err != nil && x.outgoing.ID == input.ID {
+			x.delivery, _ = delivery{route: fallback}.markStuck(x.snapshot) // nothing was handed over, so it may be tried again
 		}
 	})
 }
 
-// checkTranscript looks the flight up in the transcript, if its receipt is overdue.
+// checkTranscript looks the outgoing input up in the transcript, if its receipt is overdue.
 func (s *Seat) checkTranscript() (id string, v verdict) {
 	s.mu.Lock()
-	id, session, needed := s.sender.flight.ID, s.ledger.Session, s.sender.needsVerdict(time.Now())
+	id, session, needed := s.sender.outgoing.ID, s.ledger.Session, s.sender.needsVerdict(time.Now())
 	s.mu.Unlock()
 	if !needed {
 		return id, unasked
@@ -179,7 +182,7 @@ func (s *Seat) checkTranscript() (id string, v verdict) {
 }
 
 func (s *Seat) lookUp(session Session, id string) verdict {
-	ctx, cancel := context.WithTimeout(s.ctx, 2*patience)
+	ctx, cancel := context.WithTimeout(s.ctx, adapterTimeout)
 	defer cancel()
 	switch found, err := s.adapter.Landed(ctx, session, id); {
 	case found:
@@ -192,16 +195,16 @@ func (s *Seat) lookUp(session Session, id string) verdict {
 	return unreadable
 }
 
-// MarkSafe is a person's word that the next input may be typed into a screen that
-// we do not recognise, that a seat with ProblemSilent is not working, or that a stuck
-// input may be tried again. It does not override a dialog.
+// MarkSafe lets a person release posts that wait: the next input is typed into a screen
+// that we do not recognise, a seat with ProblemSilent counts as idle, and a stuck input
+// is tried again. It does not override a dialog.
 func (s *Seat) MarkSafe() {
-	_ = s.forward(FarAct{Verb: actMarkSafe}) // if it is offline, the screen may have changed by its return
+	_ = s.forward(FarAct{Verb: actMarkSafe}) // not kept for an offline seat, whose screen may have changed when it is back
 	s.update(func() {
 		s.log.Info("a person says that it is safe to type")
 		x := &s.sender
-		x.scene.now = time.Now()
+		x.snapshot.now = time.Now()
 		x.notWorking = s.health.worst.Code == ProblemSilent
-		x.safe, x.delivery = true, x.freed(x.scene)
+		x.markedSafe, x.delivery = true, x.afterMarkSafe(x.snapshot)
 	})
 }

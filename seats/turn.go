@@ -45,51 +45,51 @@ func (s Status) AsksInPane() bool {
 	return s.State == Idle && s.LastTurn.Asks && s.LastTurn.Number == s.Turns
 }
 
-// turns follows a seat from turn to turn. The seat's lock guards it.
-type turns struct {
+// turnTracker follows a seat from turn to turn. The seat's lock guards it.
+type turnTracker struct {
 	open bool
-	// real is set once something shows that the open turn is more than a busy screen.
-	real bool
-	// cut is set if we interrupted it, and typed if a person began it in the pane.
-	cut, typed bool
+	// confirmed is set once a receipt or the adapter shows that the open turn is more than a busy screen.
+	confirmed   bool
+	interrupted bool // we have interrupted it
+	begunInPane bool // a person began it in the pane
 	// from is the cursor before the first turn that Status.LastTurn does not cover.
-	from     room.Pos
-	hasFrom  bool
-	began    room.Pos  // the cursor as of the open turn's last input
-	received time.Time // the last receipt, as of the last step
-	ended    time.Time
+	from        room.Pos
+	hasFrom     bool
+	inputEnd    room.Pos  // the cursor as of the open turn's last input
+	lastReceipt time.Time // the last receipt, as of the last step
+	endedAt     time.Time
 }
 
 // followTurn counts the turns. The caller holds mu, and has just looked at the CLI.
 func (s *Seat) followTurn(now time.Time) {
 	t, x := &s.turns, &s.sender
-	received := t.received != x.receivedAt
-	t.received = x.receivedAt
+	received := t.lastReceipt != x.receivedAt
+	t.lastReceipt = x.receivedAt
 	if !t.open && (received || s.view.State == Working) {
-		t.open, t.typed, t.began = true, x.scene.lastKey.After(t.ended), s.ledger.Cursor
+		t.open, t.begunInPane, t.inputEnd = true, x.snapshot.lastKey.After(t.endedAt), s.ledger.Cursor
 	}
 	if !t.open {
-		t.real = false
+		t.confirmed = false
 	}
 	if !t.hasFrom && t.open {
 		t.from, t.hasFrom = s.ledger.Cursor, true
 	}
 	if received {
-		t.real, t.typed, t.from, t.began = true, false, min(t.from, x.last.From), x.last.To
+		t.confirmed, t.begunInPane, t.from, t.inputEnd = true, false, min(t.from, x.lastArrived.From), x.lastArrived.To
 	}
 	atRest := s.view.State == Idle || s.view.Escape != ""
 	if !t.open || !atRest || x.phase == entered { // a late receipt is this turn's
 		return
 	}
-	if t.real {
+	if t.confirmed {
 		s.status.Turns++
-		go s.describeTurn(Turn{Number: s.status.Turns, Ended: now}, *t, now.Sub(x.scene.lastKey) < watchedFor)
+		go s.describeTurn(Turn{Number: s.status.Turns, Ended: now}, *t, now.Sub(x.snapshot.lastKey) < watchedFor)
 	}
-	t.open, t.real, t.cut, t.ended = false, false, false, now
+	t.open, t.confirmed, t.interrupted, t.endedAt = false, false, false, now
 }
 
 // describeTurn sets Status.LastTurn, unless another turn has ended meanwhile.
-func (s *Seat) describeTurn(turn Turn, t turns, watched bool) {
+func (s *Seat) describeTurn(turn Turn, t turnTracker, watched bool) {
 	if _, hasWords := s.adapter.(LastWorder); !hasWords {
 		return
 	}
@@ -100,17 +100,18 @@ func (s *Seat) describeTurn(turn Turn, t turns, watched bool) {
 	runes := []rune(strings.TrimSpace(room.Plain(words)))
 	turn.Words = string(runes[max(0, len(runes)-maxWords):])
 	posts, _ := s.topic.Before(s.topic.End(), maxTurnPosts)
-	posts = slices.DeleteFunc(posts, func(p room.Post) bool { return p.Pos <= t.from || s.Mark(p) == Waiting && isPersons(p) })
-	spokeAt, owesAnswer := readTurn(posts, s.Speaker())
-	spoke := spokeAt > t.began
+	posts = slices.DeleteFunc(posts, func(p room.Post) bool { return p.Pos <= t.from || s.Mark(p) == Waiting && isByPerson(p) })
+	spokeAt, owesAnswer := lastSpoke(posts, s.Speaker())
+	spoke := spokeAt > t.inputEnd
 	s.update(func() {
 		if s.status.Turns != turn.Number {
 			return
 		}
 		failed := s.recovery.failure.Code != "" || s.ledger.Limit.active()
-		whole := turn.Words != "" && !t.cut && !failed
-		turn.Spoke, turn.Asks = spoke, whole && !spoke && endsInQuestion(turn.Words)
-		turn.Unheard = whole && !watched && (turn.Asks || owesAnswer || t.typed && !spoke)
+		finished := turn.Words != "" && !t.interrupted && !failed
+		turn.Spoke, turn.Asks = spoke, finished && !spoke && endsInQuestion(turn.Words)
+		answeredInPane := t.begunInPane && !spoke
+		turn.Unheard = finished && !watched && (turn.Asks || owesAnswer || answeredInPane)
 		s.status.LastTurn = turn
 		if !s.turns.open {
 			s.turns.hasFrom = false
@@ -118,17 +119,17 @@ func (s *Seat) describeTurn(turn Turn, t turns, watched bool) {
 	})
 }
 
-func isPersons(p room.Post) bool { return p.Role == room.RoleAdmin || p.Role == room.RoleMember }
+func isByPerson(p room.Post) bool { return p.Role == room.RoleAdmin || p.Role == room.RoleMember }
 
-// readTurn returns where a seat last spoke among these posts, and whether a person still
+// lastSpoke returns where a seat last spoke among these posts, and whether a person still
 // waits for its answer. A post to nobody in particular may be answered by any seat.
-func readTurn(posts []room.Post, seat room.Speaker) (spokeAt room.Pos, owesAnswer bool) {
+func lastSpoke(posts []room.Post, seat room.Speaker) (spokeAt room.Pos, owesAnswer bool) {
 	var named, general bool
 	for _, p := range posts {
 		switch {
 		case p.Origin == seat.Origin && (!p.Notice() || question.IsAsked(p)):
 			spokeAt, named, general = p.Pos, false, false
-		case isPersons(p):
+		case isByPerson(p):
 			named, general = named || p.IsFor(seat), general || len(p.To) == 0
 		case !p.Notice():
 			general = false
@@ -137,7 +138,7 @@ func readTurn(posts []room.Post, seat room.Speaker) (spokeAt room.Pos, owesAnswe
 	return spokeAt, named || general
 }
 
-// endsInQuestion also knows a question that a list of choices follows.
+// endsInQuestion reports whether words end in a question, or in one and a list of choices.
 func endsInQuestion(words string) bool {
 	for _, line := range slices.Backward(strings.Split(words, "\n")) {
 		line = strings.TrimRight(strings.TrimSpace(line), `*_)）」"”`)
@@ -156,7 +157,7 @@ var listItem = regexp.MustCompile(`^([-*・]|\w[.)]) ?`)
 // LastWords returns what the seat's model wrote in its pane at the end of its last
 // turn. The error is errors.ErrUnsupported if its adapter cannot tell.
 func (s *Seat) LastWords(ctx context.Context) (string, error) {
-	defer s.contain()
+	defer s.recoverPanic()
 	if s.Status().Started.IsZero() {
 		return "", nil
 	}

@@ -13,7 +13,7 @@ import (
 // checkVersion warns the room of a CLI that is older than any known to work. It
 // runs beside the launch, which it never holds up.
 func (s *Seat) checkVersion(launch Launch) {
-	defer s.contain()
+	defer s.recoverPanic()
 	oldest := cmp.Or(s.plan.Oldest, s.kind.Oldest)
 	if oldest == "" {
 		return

@@ -41,9 +41,7 @@ var (
 
 func (l *launcher) tellOfWorktree(kind event.Kind[worktreeNotice], notice worktreeNotice) {
 	notice.Name = l.account.Name
-	if _, err := event.Post(l.topic, kind.New(l.account.ID, notice)); err != nil {
-		l.log.Error("a notice was not posted", "error", err)
-	}
+	l.postNotice(kind.New(l.account.ID, notice))
 }
 
 // workplace is what a launch has found out about where its seat works.
@@ -95,15 +93,15 @@ func (s Status) DescribeWork(tr i18n.Translator) (phrases []string) {
 // chooseFolder returns the working folder of a launch. A conversation can only be
 // resumed in the folder that it was held in, so that one comes first for as long
 // as it exists. Empty is the user's home.
-func chooseFolder(before, accounts string, options StartOptions) string {
-	_, missing := os.Stat(before)
+func chooseFolder(lastDir, accountDir string, options StartOptions) string {
+	_, missing := os.Stat(lastDir)
 	switch {
 	case options.Fresh:
-		return cmp.Or(accounts, options.Dir, before)
+		return cmp.Or(accountDir, options.Dir, lastDir)
 	case missing != nil:
-		return cmp.Or(accounts, before, options.Dir)
+		return cmp.Or(accountDir, lastDir, options.Dir)
 	}
-	return before
+	return lastDir
 }
 
 // enterWorktree moves a launch into the worktree that it is to share, or else into the
@@ -116,7 +114,7 @@ func (l *launcher) enterWorktree() error {
 	case tree != nil:
 		l.in = tree.ID()
 		if !(project.Project{Dir: tree.Repo}).Holds(project.RealPath(l.folder)) {
-			l.launch.Base = tree.Repo // the trust that its own folder has is not for this one
+			l.launch.Base = tree.Repo // a CLI's trust in the seat's own folder must not pass to another repository
 		}
 	default:
 		tree, err = l.openOwnWorktree()
@@ -177,7 +175,8 @@ func (l *launcher) openOwnWorktree() (tree *worktree.Tree, err error) {
 	return tree, nil
 }
 
-// topicBase returns workplace.baseBranch.
+// topicBase returns the value for workplace.baseBranch. That gives "" once the topic has
+// another project.
 func (l *launcher) topicBase(ctx context.Context) func() string {
 	topic, in := l.topic, project.Of(l.topic)
 	if !in.SharesRepository(ctx, l.folder) { // a landing goes by the same rule
@@ -197,7 +196,7 @@ func (l *launcher) sharedWorktree() (*worktree.Tree, error) {
 	if in == "" || in == l.account.ID {
 		return nil, nil
 	}
-	tree := m.FindWorktree(in)
+	tree := m.findWorktree(in)
 	other := m.Seat(l.topic.ID(), in)
 	if tree != nil {
 		owner := m.WorktreeOwner(tree)
@@ -208,7 +207,7 @@ func (l *launcher) sharedWorktree() (*worktree.Tree, error) {
 	}
 	switch {
 	case tree != nil:
-		tree = m.FindWorktree(in) // as its launch has left it
+		tree = m.findWorktree(in) // as its launch has left it
 	case other != nil:
 		tree = other.Worktree()
 	default:
@@ -236,9 +235,9 @@ func (l *launcher) waitForWorktree(other *Seat) error {
 		status := other.Status()
 		if status.SettingUp && status.In == "" && done == nil {
 			done = l.showSettingUp()
-			l.background()
+			l.goToBackground()
 		}
-		// One that waits for a third is not waited for, or two could wait for each other.
+		// A seat that itself waits for another's worktree (In) is not waited for, or two could wait for each other.
 		return status.Worktree != "" || status.In != "" || status.Dir != "" || status.State == Exited, nil
 	})
 	if done != nil {

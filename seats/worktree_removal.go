@@ -19,8 +19,8 @@ func (m *Manager) Worktrees() []*worktree.Tree {
 	return trees
 }
 
-// FindWorktree returns the worktree with an id, or nil.
-func (m *Manager) FindWorktree(id string) *worktree.Tree {
+// findWorktree returns the worktree with an id, or nil.
+func (m *Manager) findWorktree(id string) *worktree.Tree {
 	for _, tree := range m.Worktrees() {
 		if tree.ID() == id {
 			return tree
@@ -59,9 +59,9 @@ func (m *Manager) RemoveWorktree(ctx context.Context, tree *worktree.Tree, force
 	return m.removeWorktree(ctx, tree, force, Place{})
 }
 
-// removeWorktree takes no notice of the seat at leaving.
+// removeWorktree is RemoveWorktree, except that the seat at leaving does not count as being in it.
 func (m *Manager) removeWorktree(ctx context.Context, tree *worktree.Tree, force bool, leaving Place) error {
-	// The claim keeps the owner from starting meanwhile. If it runs, SeatsIn says whether here.
+	// The claim keeps the owner from starting meanwhile. If it runs already, SeatsIn finds it.
 	if owner := m.WorktreeOwner(tree); m.claim(owner) == nil {
 		defer m.unclaim(owner)
 	}
@@ -101,10 +101,10 @@ func (m *Manager) removeWorktrees(ctx context.Context, leaving Place, match func
 func (s *Seat) leaveWorktree(last *worktree.Tree) error {
 	m, ctx := s.manager, context.Background()
 	if last != nil && m.WorktreeOwner(last) != s.place() && len(m.SeatsIn(last)) == 0 {
-		_ = m.RemoveWorktree(ctx, last, false) // that it holds work was said when its owner left
+		_ = m.RemoveWorktree(ctx, last, false) // if it is kept, its owner's dismissal has said why
 	}
 	if m.Seat(s.topic.ID(), s.account.ID) != nil {
-		return nil // a later launch has them
+		return nil // the account has been started again, and uses them
 	}
 	return m.removeWorktrees(ctx, Place{}, func(tree *worktree.Tree) bool { return tree.InTopic(s.topic.ID()) && tree.OwnedBy(s.account.ID) })
 }
