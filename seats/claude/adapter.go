@@ -48,7 +48,7 @@ type adapter struct {
 	todos        todoList
 	// interjected is the id of an input that went out in a hook's reply, until its receipt.
 	interjected string
-	// unhookedEnd is a report of a turn's end that no hook will repeat, until Look passes it on.
+	// unhookedEnd is the report of a turn's end while hooks are off. Look passes it on and clears it.
 	unhookedEnd vterm.Status
 
 	requests []*request
@@ -95,9 +95,10 @@ func (a *adapter) Status(report vterm.Status) {
 func (a *adapter) Look(sight seats.Sight) seats.View {
 	a.mu.Lock()
 	view := a.view(sight, time.Now())
-	promised := a.limit.hit && !a.limit.continues && saysItContinues(sight.Screen)
-	a.limit.continues = a.limit.continues || promised
-	resets, end, pid := a.limit.resets, a.unhookedEnd, cmp.Or(a.statusFile.last.PID, sight.PID) // the second may be a wrapper's
+	nowContinues := a.limit.hit && !a.limit.continues && saysItContinues(sight.Screen)
+	a.limit.continues = a.limit.continues || nowContinues
+	resets, end := a.limit.resets, a.unhookedEnd
+	pid := cmp.Or(a.statusFile.last.PID, sight.PID) // sight.PID may be that of a wrapper script
 	a.unhookedEnd = vterm.Status{}
 	// With no SessionStart hook, only the status file tells of /clear and /resume.
 	inFile := seats.Session{ID: a.statusFile.last.SessionID}
@@ -110,7 +111,7 @@ func (a *adapter) Look(sight seats.Sight) seats.View {
 	if switched {
 		a.link.Session(inFile)
 	}
-	if promised {
+	if nowContinues {
 		a.link.Limited(resets, true)
 	}
 	if end.State != "" {

@@ -28,15 +28,15 @@ var copiedAgentKeys = []string{"name", "color", "tools", "disallowedTools", "ski
 
 var (
 	frontMatter = regexp.MustCompile(`(?s)\A---\s*\n(.*?\n)---[ \t]*(?:\n|\z)(.*)`)
-	// A description is often not valid YAML, which Claude Code forgives. Nothing reads
-	// that of the conversation's own agent.
+	// descriptionLines are cut out before parsing. They are often not valid YAML, which Claude
+	// Code forgives, and nothing reads the description of the conversation's own agent.
 	descriptionLines = regexp.MustCompile(`(?m)^description:.*\n(?:(?:[ \t].*)?\n)*`)
 	// listedName keeps a rule such as Agent(a, b) in one piece.
 	listedName = regexp.MustCompile(`[^,\s(]+(?:\([^)]*\))?`)
 )
 
 // addRoomToAgent returns the arguments with the room's tools given to the chosen
-// agent, or the same arguments and what keeps it from that.
+// agent. Where that cannot be done, it returns them unchanged, and the problem.
 func (a *adapter) addRoomToAgent(args []string, settings layers) ([]string, seats.Problem) {
 	_, name, _ := takeFlag(args, "--agent")
 	name = cmp.Or(name, strongest[string](settings, "agent"))

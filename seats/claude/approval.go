@@ -58,7 +58,7 @@ type rule struct {
 	Content string `json:"ruleContent,omitempty"`
 }
 
-type update struct {
+type permissionUpdate struct {
 	Type        string `json:"type"`
 	Behavior    string `json:"behavior"`
 	Destination string `json:"destination"`
@@ -66,16 +66,16 @@ type update struct {
 }
 
 type decision struct {
-	Behavior string   `json:"behavior"`
-	Message  string   `json:"message,omitempty"`
-	Updates  []update `json:"updatedPermissions,omitempty"`
+	Behavior string             `json:"behavior"`
+	Message  string             `json:"message,omitempty"`
+	Updates  []permissionUpdate `json:"updatedPermissions,omitempty"`
 }
 
-// questions arrive as permission requests, but want more than a yes or a no.
-var questions = []string{"AskUserQuestion", "ExitPlanMode"}
+// questionTools are the tools that arrive as permission requests, but want more than a yes or a no.
+var questionTools = []string{"AskUserQuestion", "ExitPlanMode"}
 
 func (a *adapter) ask(ctx context.Context, e hooks.Event) hooks.Reply {
-	if slices.Contains(questions, e.Tool) {
+	if slices.Contains(questionTools, e.Tool) {
 		return hooks.Reply{}
 	}
 	asking, cancel := context.WithCancel(ctx)
@@ -95,7 +95,7 @@ func (a *adapter) ask(ctx context.Context, e hooks.Event) hooks.Reply {
 		reply = decision{Behavior: "deny", Message: a.toolDenied(ctx, e)}
 	case seats.Always:
 		if len(rules) > 0 { // for the conversation, since other destinations are the user's files
-			reply.Updates = []update{{Type: "addRules", Behavior: "allow", Destination: "session", Rules: rules}}
+			reply.Updates = []permissionUpdate{{Type: "addRules", Behavior: "allow", Destination: "session", Rules: rules}}
 		}
 	case seats.Once:
 	}
@@ -112,10 +112,10 @@ func describe(e hooks.Event) (seats.Request, []rule) {
 		NoSandbox bool   `json:"dangerouslyDisableSandbox"`
 	}
 	var payload struct {
-		Suggestions []update `json:"permission_suggestions"`
+		Suggestions []permissionUpdate `json:"permission_suggestions"`
 	}
 	_ = json.Unmarshal(e.ToolInput, &input) // other tools have other shapes, and are shown whole
-	_ = json.Unmarshal(e.Raw, &payload)     // and without suggestions the rule is ours
+	_ = json.Unmarshal(e.Raw, &payload)     // with no suggestions, a rule is made below
 
 	shell := e.Tool == "Bash" || e.Tool == "PowerShell"
 	card := seats.Request{Tool: e.Tool, Detail: input.Command}

@@ -17,7 +17,7 @@ import (
 // gets a file's path in its place.
 const maxContext = 9500
 
-// planModeTools are the room's tools that change nothing but the talk. Plan mode would
+// planModeTools are the room's tools that change no files. Plan mode would
 // ask about each call, whatever the allow rules say.
 var planModeTools = []string{sayTool, toolPrefix + "ask_person", toolPrefix + "task", toolPrefix + "read_room_history", toolPrefix + "my_usage", toolPrefix + "status"}
 
@@ -61,7 +61,7 @@ func (a *adapter) Hook(ctx context.Context, e hooks.Event) hooks.Reply {
 }
 
 func (a *adapter) promptSubmitted(e hooks.Event) hooks.Reply {
-	// A cold seat gets no posts and no keys, so this is a timer or a task's end.
+	// A cold seat gets no posts and no keys, so a timer or a background task has sent this prompt.
 	if seats.IsCold(a.link) {
 		reason := i18n.New(a.launch.Language).T("pullcept refused this prompt because the seat is cold. Unlock it to go on.")
 		return hooks.Reply{Decision: "block", Reason: reason}
@@ -161,9 +161,9 @@ func (a *adapter) interjection(ctx context.Context, e hooks.Event) string {
 	return input.Text
 }
 
-// confirmInterjection gives the receipt for one. No hook says that a reply was
-// taken, so the receipt is the text's entry in the transcript. If that never
-// comes, the seat finds out by itself and types the posts after the turn.
+// confirmInterjection gives the receipt for posts that went out in a hook's reply. No hook
+// says that a reply was taken, so the receipt is the text's entry in the transcript. If
+// that never comes, the seat finds out by itself and types the posts after the turn.
 func (a *adapter) confirmInterjection(ctx context.Context, mayWait bool) {
 	var id string
 	var session seats.Session

@@ -12,7 +12,7 @@ import (
 
 // hooksSeen says which of our hooks work. Settings can forbid each kind by itself.
 type hooksSeen struct {
-	command, http bool // one has come
+	command, http bool // a hook of that kind has come
 	// missedPrompt is set once the transcript shows an input that no hook reported.
 	missedPrompt bool
 }
@@ -20,7 +20,8 @@ type hooksSeen struct {
 // problem returns the worst thing that is wrong with the seat. The caller holds mu.
 func (a *adapter) problem(now time.Time) seats.Problem {
 	var problem seats.Problem
-	switch commandOverdue := !a.readyAt.IsZero() && !a.hooks.command && a.untilHooksOverdue(now) <= 0; {
+	commandOverdue := !a.readyAt.IsZero() && !a.hooks.command && a.untilHooksOverdue(now) <= 0
+	switch {
 	case a.setup.forbidden.Code != "":
 		problem = a.setup.forbidden
 	case a.console.StripsPasteMarks():

@@ -27,7 +27,7 @@ type boxReader struct {
 	dropsFaint   bool // the console draws faint text as normal text
 	screenReader bool // Claude Code has said that it is in screen-reader mode
 	found        bool // a box has been seen
-	// draft is the text that stayed in the box behind our paste, as no hint does.
+	// draft is the text that stayed in the box behind our paste. A hint would have vanished.
 	draft string
 }
 
@@ -91,9 +91,9 @@ func findCaret(screen vterm.Screen, first, end int) (caret uv.Position, found bo
 // isBlankOrHint reports whether a box with the caret at its start is empty, or shows
 // only a hint such as a suggested prompt.
 //
-// A hint is faint. Where nothing is, as with NO_COLOR, it looks like a draft after
-// the Home key. It is then taken for a hint, and the first paste of a delivery tells
-// the two apart: a draft stays behind it, and the paste is erased again.
+// A hint is faint. Where no text is drawn faint, as with NO_COLOR, it looks like a draft
+// after the Home key. Both are then taken for a hint, and the first paste of a delivery
+// tells them apart: a draft stays behind it, and the paste is erased again.
 func (b *boxReader) isBlankOrHint(screen vterm.Screen, first, end int, text string) bool {
 	if text == "" {
 		return end == first+1

@@ -46,7 +46,7 @@ func (o observation) still() bool {
 	return o.quiet >= stillWait && !o.interruptHint && !frozen
 }
 
-// boxStandsStill is the sign of rest that needs nothing but the screen.
+// boxStandsStill reports whether the screen alone shows that Claude Code is idle.
 func (o observation) boxStandsStill() bool { return o.hasBox && o.still() && !o.menuHint }
 
 // turnTracker decides whether a turn runs and whether a dialog is up.
@@ -117,8 +117,8 @@ func (t *turnTracker) observed(o observation, now time.Time) (dialogChanged bool
 	return t.dialogSeen != before
 }
 
-// withoutStale drops from an observation the signals that have stopped moving. Else our
-// own typing, which ends the stillness, would bring them back into force.
+// withoutStale drops from an observation the signals that a still screen has shown to be
+// out of date. Otherwise they would count again as soon as our own typing moves the screen.
 func (t *turnTracker) withoutStale(o observation) observation {
 	if o.title != t.staleTitle {
 		t.staleTitle = ""
@@ -140,10 +140,12 @@ func (t *turnTracker) looksIdle() bool {
 	return !o.menu && !o.titleSpins && (o.file.isIdle() || titleSaysIdle)
 }
 
+// contradicted reports whether the observations have overruled the last hook or report.
 func (t *turnTracker) contradicted(now time.Time) bool {
 	age := now.Sub(t.announcedAt)
-	longIdle := !t.idleSince.IsZero() && now.Sub(t.idleSince) >= lagWait
-	return longIdle && age >= lagWait || t.seen.boxStandsStill() && age >= stillWait
+	longIdle := !t.idleSince.IsZero() && now.Sub(t.idleSince) >= lagWait && age >= lagWait
+	longStill := t.seen.boxStandsStill() && age >= stillWait
+	return longIdle || longStill
 }
 
 func (t *turnTracker) asking() bool {

@@ -54,7 +54,7 @@ func (f *statusFile) read(sessionID string, pid int) fileStatus {
 	return f.last.Status
 }
 
-// find knows the file by the conversation, or by the process unless that is a wrapper's.
+// find matches a file by the conversation's id or by the pid, which fails behind a wrapper script.
 // It passes over the file of an earlier run, which a crash leaves behind.
 func (f *statusFile) find(sessionID string, pid int) string {
 	for _, path := range adapt.Glob(f.folder, "*.json") {

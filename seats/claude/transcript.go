@@ -16,8 +16,8 @@ import (
 )
 
 // transcript returns the file of a conversation, or nothing if it has none. The
-// path that a hook names is not always the real one, and the folder's name is
-// Claude Code's own affair, so every folder is tried.
+// path that a hook names is not always the real one, and how Claude Code
+// names a project's folder is up to it, so every folder is tried.
 func (a *adapter) transcript(session seats.Session) string {
 	if uuid.Validate(session.ID) != nil {
 		return ""
@@ -65,11 +65,15 @@ func (a *adapter) Landed(ctx context.Context, session seats.Session, mark string
 		return false, fs.ErrNotExist
 	}
 	found, err := seats.FindLine(ctx, path, mark, isInConversation)
-	a.locked(func() { a.hooks.missedPrompt = a.hooks.missedPrompt || found && !a.readyAt.IsZero() && !a.hooks.http })
+	a.locked(func() {
+		if found && !a.readyAt.IsZero() && !a.hooks.http {
+			a.hooks.missedPrompt = true
+		}
+	})
 	return found, err
 }
 
-// LastWords has them from the Stop hook or, where none has come, from the transcript.
+// LastWords returns the message in the Stop hook or, if none has come, the transcript's last.
 func (a *adapter) LastWords(ctx context.Context, session seats.Session) (words string, err error) {
 	a.locked(func() { words = a.lastWords })
 	path := a.transcript(session)

@@ -61,7 +61,8 @@ func paste(text string) string {
 			size = 4 // it becomes four spaces
 		}
 		isFull := units+size > maxPasteUnits || r == '\n' && breaks == maxPasteBreaks
-		if isFull || i > start && text[i-1] == '.' && imageEnding.MatchString(text[i-1:min(len(text), i+5)]) {
+		inImageEnding := i > start && text[i-1] == '.' && imageEnding.MatchString(text[i-1:min(len(text), i+5)])
+		if isFull || inImageEnding {
 			cut(i)
 		}
 		units += size

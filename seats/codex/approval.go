@@ -10,8 +10,8 @@ import (
 	"pullcept/seats"
 )
 
-// question holds the fields that we read, of all the server's requests.
-type question struct {
+// requestParams holds the fields that we read, of all the server's requests.
+type requestParams struct {
 	ThreadID, ItemID       string
 	Command, GrantRoot     string
 	NetworkApprovalContext struct{ Host string }
@@ -31,8 +31,8 @@ type card struct {
 }
 
 // cardFor returns the card for a request, unless it is no approval or cannot be
-// shown whole. Such a one is left to the TUI. running are its thread's items.
-func cardFor(method string, q question, running []item) (card, bool) {
+// shown whole. Such a one is left to the TUI. running are the items under way in its thread.
+func cardFor(method string, q requestParams, running []item) (card, bool) {
 	c := card{deny: `{"decision":"decline"}`, once: `{"decision":"accept"}`, always: `{"decision":"acceptForSession"}`}
 	switch method {
 	case "item/commandExecution/requestApproval":
@@ -71,7 +71,7 @@ func lines(parts ...string) string {
 // ask puts a request to the room. The TUI has it too, and the server takes the
 // first answer and tells the other client.
 func (r *serverSeat) ask(c *conn, m message) {
-	var q question
+	var q requestParams
 	if err := json.Unmarshal(m.Params, &q); err != nil {
 		return
 	}
@@ -79,14 +79,14 @@ func (r *serverSeat) ask(c *conn, m message) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	card, ok := cardFor(m.Method, q, r.thread(q.ThreadID).tools)
-	if !ok || r.asks[id] != nil { // it comes again with each subscription
+	if !ok || r.cards[id] != nil { // it comes again with each subscription
 		return
 	}
 	ctx, closeCard := context.WithCancel(c.ctx)
-	r.asks[id] = closeCard
+	r.cards[id] = closeCard
 	go func() {
 		defer c.recoverPanic()
-		defer r.change(func() { delete(r.asks, id) })
+		defer r.change(func() { delete(r.cards, id) })
 		defer closeCard()
 		results := map[seats.Decision]string{seats.Deny: card.deny, seats.Once: card.once, seats.Always: card.always}
 		decision := r.Link.Ask(ctx, card.Request)

@@ -44,7 +44,7 @@ type conn struct {
 	ws *websocket.Conn
 	// ctx ends when the connection does, with the reason as its cause.
 	ctx  context.Context
-	lose context.CancelCauseFunc
+	fail context.CancelCauseFunc
 
 	lastID  atomic.Int64
 	waiting sync.Map // by a call's id, the chan message for its answer
@@ -60,7 +60,7 @@ func dial(ctx context.Context, srv *server, handle func(*conn, message)) (*conn,
 	}
 	ws.SetReadLimit(maxMessage)
 	c := &conn{ws: ws}
-	c.ctx, c.lose = context.WithCancelCause(context.Background())
+	c.ctx, c.fail = context.WithCancelCause(context.Background())
 	go c.read(handle)
 
 	hello := fmt.Sprintf(`{"clientInfo":{"name":"pullcept","version":%s},"capabilities":{"experimentalApi":true}}`, quote(version.String()))
@@ -75,7 +75,7 @@ func dial(ctx context.Context, srv *server, handle func(*conn, message)) (*conn,
 	return c, nil
 }
 
-func (c *conn) close() { c.lose(errLost) }
+func (c *conn) close() { c.fail(errLost) }
 
 func (c *conn) read(handle func(*conn, message)) {
 	defer func() { _ = c.ws.CloseNow() }()
@@ -83,7 +83,7 @@ func (c *conn) read(handle func(*conn, message)) {
 	for {
 		var m message
 		if err := wsjson.Read(c.ctx, c.ws, &m); err != nil {
-			c.lose(err)
+			c.fail(err)
 			return
 		}
 		if m.Method != "" {
@@ -97,7 +97,7 @@ func (c *conn) read(handle func(*conn, message)) {
 // recoverPanic, deferred, makes a panic cost this connection and no more.
 func (c *conn) recoverPanic() {
 	if fault := recover(); fault != nil {
-		c.lose(fmt.Errorf("panic: %v", fault))
+		c.fail(fmt.Errorf("panic: %v", fault))
 	}
 }
 

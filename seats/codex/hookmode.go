@@ -21,8 +21,8 @@ const (
 	// rolloutLag is how long after a turn the rollout is read once more, since Codex
 	// writes it in the background.
 	rolloutLag = time.Second
-	// quietLimit is how long a still screen takes to outrank a report. A Codex at work
-	// counts the seconds on its screen.
+	// quietLimit is how long the screen has to stand still before it is believed over a
+	// report. A working Codex shows a timer, which changes every second.
 	quietLimit = 3 * time.Second
 	// burstLag outlasts the time in which Codex takes quick keys for one paste.
 	burstLag = 300 * time.Millisecond
@@ -47,8 +47,8 @@ type hookSeat struct {
 	hookFired, hookMissed bool
 	// tools are those that run now, oldest first.
 	tools []toolUse
-	// asks release the permission requests that wait in the room.
-	asks map[*context.CancelCauseFunc]bool
+	// cards has a function for each permission request in the room, which closes its card.
+	cards map[*context.CancelCauseFunc]bool
 	// always are the requests that a person has allowed until the seat stops.
 	always map[seats.Request]bool
 
@@ -61,7 +61,7 @@ type hookSeat struct {
 type toolUse struct{ id, name string }
 
 func newHookSeat(s seat) *hookSeat {
-	h := &hookSeat{seat: s, asks: map[*context.CancelCauseFunc]bool{}, always: map[seats.Request]bool{}, rollout: &rollout{}}
+	h := &hookSeat{seat: s, cards: map[*context.CancelCauseFunc]bool{}, always: map[seats.Request]bool{}, rollout: &rollout{}}
 	h.reread = time.AfterFunc(rolloutLag, func() { h.readRollout() })
 	h.reread.Stop()
 	return h
@@ -152,7 +152,7 @@ func (h *hookSeat) endTurn() {
 // rollout, or else in a screen that has gone still with nothing running on it.
 func (h *hookSeat) turnIsOver(sight seats.Sight, box seats.Box) bool {
 	h.mu.Lock()
-	began, asking := h.turnBegan, len(h.asks) > 0
+	began, asking := h.turnBegan, len(h.cards) > 0
 	h.mu.Unlock()
 	if began.IsZero() || asking || box == seats.BoxHidden || titleSpins(sight) {
 		return false
@@ -178,9 +178,9 @@ func (h *hookSeat) Look(sight seats.Sight) seats.View {
 	}
 	h.drawn = h.drawn || h.status.State != "" || settled
 	switch {
-	case len(h.asks) > 0, h.status.State == "blocked":
+	case len(h.cards) > 0, h.status.State == "blocked":
 		view.State = seats.Asking
-		view.Activity.Permission = len(h.asks) > 0 || h.status.Kind == "permission" && h.status.ID == ""
+		view.Activity.Permission = len(h.cards) > 0 || h.status.Kind == "permission" && h.status.ID == ""
 	case showsMenu(sight.Screen):
 		view.State = seats.Asking
 	case !h.drawn || !sight.ToolsListed:
@@ -256,7 +256,7 @@ func (h *hookSeat) readRollout() (turnEnded time.Time) {
 	if r.Tail == before.Tail {
 		return r.turnEnded
 	}
-	if r.responded.After(before.responded) {
+	if r.respondedAt.After(before.respondedAt) {
 		h.Link.Answered()
 	}
 	h.Link.Usage(r.report)
@@ -275,7 +275,7 @@ func (h *hookSeat) Signals() []seats.Signal {
 		adapt.Signal("last report", h.status.State),
 		adapt.Signal("turn open", !h.turnBegan.IsZero()),
 		adapt.Signal("tools running", len(h.tools)),
-		adapt.Signal("approvals waiting", len(h.asks)),
+		adapt.Signal("approvals waiting", len(h.cards)),
 		adapt.Signal("pastes arrive as keys", adapt.PastesAsKeys(h.Env)),
 	}
 }

@@ -16,7 +16,7 @@ import (
 	"pullcept/seats/internal/adapt"
 )
 
-// hookSettings are the events that we hear, with what each one's hook needs.
+// hookSettings are the events that we set a hook for, each with that hook's further settings.
 var hookSettings = []struct{ event, more string }{
 	// Without a limit of 0, a long character would be cut to a preview.
 	{"SessionStart", ",additionalContextLimit=0"},
@@ -122,17 +122,17 @@ func (h *hookSeat) ask(ctx context.Context, event hooks.Event) hooks.Reply {
 	ctx, release := context.WithCancelCause(ctx)
 	defer release(nil)
 	var allowed bool
-	h.change(func() { h.asks[&release], allowed = true, h.always[request] })
+	h.change(func() { h.cards[&release], allowed = true, h.always[request] })
 	decision := seats.Always
 	if !allowed {
-		card := request // which stays as it is, being a key of always
+		card := request // request is a key of always, so it must not get the patch
 		if event.Tool == "apply_patch" {
 			card.Patch = parsePatch(detail)
 		}
 		decision = h.Link.Ask(ctx, card)
 	}
 	h.change(func() {
-		delete(h.asks, &release)
+		delete(h.cards, &release)
 		if decision == seats.Always { // a hook cannot have Codex remember it
 			h.always[request] = true
 		}
@@ -155,7 +155,7 @@ func (h *hookSeat) Keys(keys []byte) {
 		return
 	}
 	h.change(func() {
-		for release := range h.asks {
+		for release := range h.cards {
 			(*release)(adapt.ErrLeftToPane)
 		}
 	})

@@ -73,7 +73,7 @@ func (r *serverSeat) handle(c *conn, m message) {
 		r.ask(c, m)
 		return
 	}
-	if strings.HasSuffix(m.Method, "elta") { // the bulk of them: text as it streams
+	if strings.HasSuffix(m.Method, "elta") { // "delta" or "Delta": streaming text, which most notifications are
 		return
 	}
 	// Other notifications use our field names for other types. Those fields are skipped.
@@ -83,7 +83,7 @@ func (r *serverSeat) handle(c *conn, m message) {
 	var limits rateLimits
 	r.change(func() {
 		r.record(m.Method, n)
-		joined, limits = n.ThreadID == r.joined, r.limits
+		joined, limits = n.ThreadID == r.joinedThread, r.limits
 	})
 	if m.Method == "item/completed" { // a subagent's too
 		n.Item.reportEdits(r.Link)
@@ -104,12 +104,12 @@ func (r *serverSeat) record(method string, n notification) {
 	case "thread/started":
 		t := r.thread(n.Thread.ID)
 		t.subagent = n.Thread.ParentThreadID != ""
-		t.side = t.subagent || n.Thread.Ephemeral
-		r.show(n.Thread.ID)
+		t.background = t.subagent || n.Thread.Ephemeral
+		r.setTUIThread(n.Thread.ID)
 	case "thread/goal/cleared", "thread/goal/updated":
 		// The only sign that the TUI has gone back to a thread that we have joined.
 		if r.thread(n.ThreadID).status.Type != "active" {
-			r.show(n.ThreadID)
+			r.setTUIThread(n.ThreadID)
 		}
 	case "thread/status/changed":
 		t := r.thread(n.ThreadID)
@@ -136,7 +136,7 @@ func (r *serverSeat) record(method string, n notification) {
 		t := r.thread(n.ThreadID)
 		t.turnID, t.tools = "", nil
 	case "serverRequest/resolved":
-		if closeCard := r.asks[string(n.RequestID)]; closeCard != nil {
+		if closeCard := r.cards[string(n.RequestID)]; closeCard != nil {
 			closeCard()
 		}
 	case "account/rateLimits/updated":
@@ -144,19 +144,19 @@ func (r *serverSeat) record(method string, n notification) {
 	}
 }
 
-// show notes that the TUI is in a thread. The caller holds mu.
-func (r *serverSeat) show(id string) {
-	if !r.thread(id).side {
-		r.shown = id
+// setTUIThread notes that the TUI is in a thread. The caller holds mu.
+func (r *serverSeat) setTUIThread(id string) {
+	if !r.thread(id).background {
+		r.tuiThread = id
 		wake.Send(r.wake)
 	}
 }
 
-// inspect finds out whose a thread is that was loaded with no announcement, as a
-// resumed one is. The caller holds mu.
+// inspect asks the server whether a thread is the TUI's or a subagent's. It is for one that
+// was loaded with no thread/started, as a resumed one is. The caller holds mu.
 func (r *serverSeat) inspect(id string) {
 	c := r.conn
-	if c == nil || id == r.shown {
+	if c == nil || id == r.tuiThread {
 		return
 	}
 	go func() {

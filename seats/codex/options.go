@@ -12,8 +12,8 @@ import (
 type options struct {
 	server []string
 	tui    []string
-	// opening are for a new conversation's TUI alone. A prompt is not said twice,
-	// and a TUI that resumes on a server refuses to set permissions.
+	// opening go to the TUI only for a new conversation. A resume must not send the first
+	// prompt again, and a TUI that resumes on a server refuses to set permissions.
 	opening []string
 	// setsPermissions is set if an option chose permissions or further folders. A
 	// resumed thread would keep its old ones, so they are sent to it.
@@ -33,8 +33,8 @@ const (
 	toBoth           // the TUI hands some settings to the thread, and the server reads the rest
 	toOpening        // see options.opening
 	toFolders
-	hookModeOnly // it has no place beside a server
-	refused      // it would take the seat out of our hands
+	hookModeOnly // it does not work with a server
+	refused      // it would change how Codex is started, or in which conversation
 )
 
 type flag struct {

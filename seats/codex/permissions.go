@@ -19,9 +19,9 @@ type sandboxPolicy struct {
 
 var sandboxTypes = map[string]string{"read-only": "readOnly", "workspace-write": "workspaceWrite", "danger-full-access": "dangerFullAccess"}
 
-// permit gives a thread the permissions of the server's settings, which have the
+// applyPermissions gives a thread the permissions of the server's settings, which have the
 // account's options in them.
-func (r *serverSeat) permit(ctx context.Context, c *conn, thread string) error {
+func (r *serverSeat) applyPermissions(ctx context.Context, c *conn, thread string) error {
 	var read struct {
 		Config struct {
 			Approval  json.RawMessage `json:"approval_policy"`

@@ -61,7 +61,7 @@ func TestASeatThatMissesEveryNotificationStillFollowsAndInterruptsItsTurn(t *tes
 	scripted.Then(model.Text("my last words"), model.Text("never").After(model.NewGate()))
 	must(t, r.send(ctx, seats.Input{ID: "1", Text: "first"}))
 	<-turnEnded
-	if words, err := r.LastWords(ctx, seats.Session{ID: r.joined}); words != "my last words" {
+	if words, err := r.LastWords(ctx, seats.Session{ID: r.joinedThread}); words != "my last words" {
 		t.Errorf("its last words are %q, %v", words, err)
 	}
 	called := scripted.Changed()

@@ -16,7 +16,7 @@ func enableRemoteControl(ctx context.Context, c *conn) error {
 }
 
 // startRemoteControl turns remote control on if the account asks for it. A seat is of use
-// without it, so a refusal is only logged, and Pair gives it again.
+// without it, so a refusal is only logged. Pair tries again, and returns the error.
 func (r *serverSeat) startRemoteControl(ctx context.Context, c *conn) {
 	if !r.Account.RemoteControl {
 		return

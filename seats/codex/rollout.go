@@ -64,11 +64,11 @@ type rollout struct {
 	brief   string
 	briefed bool
 
-	model, effort string
-	tokens, size  int
-	limits        rateLimits
+	model, effort       string
+	tokens, contextSize int
+	limits              rateLimits
 	// These are the times of the last figures, the last response and the last turn's end.
-	counted, responded, turnEnded time.Time
+	countedAt, respondedAt, turnEnded time.Time
 	// turnError is why the last turn failed, if it did and no other has begun.
 	turnError *turnError
 	// lastWords is the final message of the last turn that ended.
@@ -122,7 +122,7 @@ func (r *rollout) take(line []byte) {
 	case rec.Type == "compacted":
 		r.briefed = false
 	case rec.Type == "token_usage_record", p.Role == "assistant":
-		r.responded = rec.Timestamp
+		r.respondedAt = rec.Timestamp
 	case p.Role == "developer" && len(p.Content) == 1 && strings.HasSuffix(p.Content[0].Text, roomSentence):
 		r.briefed = p.Content[0].Text == r.brief
 	case p.Type == "task_started":
@@ -130,10 +130,10 @@ func (r *rollout) take(line []byte) {
 	case p.Type == "task_complete", p.Type == "turn_aborted":
 		r.turnEnded, r.turnError, r.lastWords = rec.Timestamp, p.Error, p.LastMessage
 	case p.Type == "token_count":
-		r.counted = rec.Timestamp
+		r.countedAt = rec.Timestamp
 		r.limits.update(rateLimits{p.Limits.ID, (*window)(p.Limits.Primary), (*window)(p.Limits.Secondary)})
 		if p.Info != nil {
-			r.tokens, r.size = p.Info.Last.Tokens, p.Info.Size
+			r.tokens, r.contextSize = p.Info.Last.Tokens, p.Info.Size
 		}
 	}
 }
@@ -143,13 +143,13 @@ func (r *rollout) report(u *seats.Usage) {
 	if r.model != "" {
 		u.Model, u.Effort = r.model, r.effort
 	}
-	if r.responded.After(u.RespondedAt) {
-		u.RespondedAt = r.responded
+	if r.respondedAt.After(u.RespondedAt) {
+		u.RespondedAt = r.respondedAt
 	}
-	if r.tokens > 0 && r.counted.After(u.ContextAt) {
-		reportContext(u, r.tokens, r.size, r.counted)
+	if r.tokens > 0 && r.countedAt.After(u.ContextAt) {
+		reportContext(u, r.tokens, r.contextSize, r.countedAt)
 	}
-	if r.counted.After(u.WindowsAt) {
-		r.limits.report(u, r.counted)
+	if r.countedAt.After(u.WindowsAt) {
+		r.limits.report(u, r.countedAt)
 	}
 }

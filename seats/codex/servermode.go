@@ -22,25 +22,25 @@ const (
 // the server is asked whether we missed a notification.
 const resyncAfter = 5 * time.Second
 
-// serverSeat is a seat with an app-server. Its keeper goroutine owns the server and
-// makes the calls that follow the TUI from thread to thread; the connection's
-// reader keeps the state below.
+// serverSeat is a seat with an app-server. The goroutine that runs supervise owns the
+// server, and makes the calls that follow the TUI from thread to thread. The connection's
+// reader updates the state under mu.
 type serverSeat struct {
 	seat
-	// wake has the keeper catch up with the TUI.
-	wake   chan struct{}
-	stop   context.CancelFunc
-	keeper sync.WaitGroup
+	// wake has the supervisor catch up with the TUI.
+	wake       chan struct{}
+	stop       context.CancelFunc
+	supervisor sync.WaitGroup
 
 	mu   sync.Mutex
 	conn *conn // nil while it is lost
-	// shown is the thread that the TUI is in, and joined the one that we are
-	// subscribed to and deliver to. It takes a moment to catch up.
-	shown, joined string
-	threads       map[string]*thread
-	limits        rateLimits
-	// asks closes the room's card for a request, by the request's id.
-	asks map[string]context.CancelFunc
+	// tuiThread is the thread that the TUI is in, and joinedThread the one that we are
+	// subscribed to and deliver to. They differ for a moment after the TUI has switched.
+	tuiThread, joinedThread string
+	threads                 map[string]*thread
+	limits                  rateLimits
+	// cards closes the room's card for a request, by the request's id.
+	cards map[string]context.CancelFunc
 	// blocked is set while the TUI says that a dialog waits.
 	blocked bool
 	// resynced is set once the server has been asked about this still screen.
@@ -50,7 +50,7 @@ type serverSeat struct {
 func newServerSeat(s seat) *serverSeat {
 	return &serverSeat{
 		seat: s, wake: make(chan struct{}, 1), stop: func() {},
-		threads: map[string]*thread{}, asks: map[string]context.CancelFunc{},
+		threads: map[string]*thread{}, cards: map[string]context.CancelFunc{},
 	}
 }
 
@@ -81,8 +81,8 @@ func (r *serverSeat) Prepare(ctx context.Context, plan *seats.Plan) error {
 	}
 	c, err := dial(ctx, srv, r.handle)
 	if err == nil && r.Session.ID != "" {
-		// What a crash left there is owed again from the log. An old thread that
-		// is gone has no queue, and that is no failure.
+		// An input that a crash left in Codex's queue is owed again from the log. An old
+		// thread that is gone has no queue, and that is no failure.
 		err = c.withdraw(ctx, r.Session.ID)
 		if r.resumed.ID == "" {
 			err = nil
@@ -96,18 +96,18 @@ func (r *serverSeat) Prepare(ctx context.Context, plan *seats.Plan) error {
 	r.change(func() { r.conn = c })
 	life, stop := context.WithCancel(context.Background())
 	r.stop = stop
-	r.keeper.Go(func() { r.keep(life, srv, c) })
+	r.supervisor.Go(func() { r.supervise(life, srv, c) })
 	return nil
 }
 
 func (r *serverSeat) Close() {
 	r.stop()
-	r.keeper.Wait()
+	r.supervisor.Wait()
 }
 
-// keep holds a connection until ctx ends, and then ends the server. A server that
+// supervise holds a connection until ctx ends, and then ends the server. A server that
 // dies is started again where the TUI is looking for it.
-func (r *serverSeat) keep(ctx context.Context, srv *server, c *conn) {
+func (r *serverSeat) supervise(ctx context.Context, srv *server, c *conn) {
 	defer func() { srv.Close() }()
 	for pause := firstRetry; ; pause = min(2*pause, lastRetry) {
 		if c != nil {
@@ -152,7 +152,7 @@ func (r *serverSeat) serve(ctx context.Context, c *conn) {
 	r.startRemoteControl(ctx, c)
 	for {
 		if err := r.follow(ctx, c); err != nil {
-			c.lose(err)
+			c.fail(err)
 		}
 		select {
 		case <-r.wake:
@@ -165,9 +165,9 @@ func (r *serverSeat) serve(ctx context.Context, c *conn) {
 	}
 }
 
-// resetConnection drops what only a connection keeps true. The caller holds mu.
+// resetConnection drops the state that goes out of date with no connection. The caller holds mu.
 func (r *serverSeat) resetConnection() {
-	r.conn, r.joined = nil, ""
+	r.conn, r.joinedThread = nil, ""
 	for _, t := range r.threads {
 		t.status, t.tools = threadStatus{}, nil
 	}
@@ -186,7 +186,7 @@ func (r *serverSeat) Look(sight seats.Sight) seats.View {
 	defer r.mu.Unlock()
 	view := r.view(sight)
 	view.HasDraft = view.State == seats.Idle && readBox(sight.Screen).Box == seats.BoxFilled
-	if r.shown == "" {
+	if r.tuiThread == "" {
 		view.Problem = signInProblem(sight.Screen)
 	}
 	switch {
@@ -205,18 +205,18 @@ func (r *serverSeat) view(sight seats.Sight) seats.View {
 	switch {
 	case r.conn == nil:
 		return seats.View{State: seats.Unknown}
-	case r.shown == "" && (r.blocked || showsMenu(sight.Screen)):
+	case r.tuiThread == "" && (r.blocked || showsMenu(sight.Screen)):
 		return seats.View{State: seats.Asking}
-	case r.shown == "" || r.shown != r.joined:
+	case r.tuiThread == "" || r.tuiThread != r.joinedThread:
 		return adapt.Starting(sight)
 	}
-	view := r.thread(r.joined).view()
+	view := r.thread(r.joinedThread).view()
 	for _, t := range r.threads {
 		if t.subagent && t.status.Type == "active" {
 			view.Activity.Subagents++
 		}
 	}
-	if len(r.asks) > 0 {
+	if len(r.cards) > 0 {
 		view.State, view.Activity.Permission = seats.Asking, true
 	}
 	return view
@@ -225,10 +225,10 @@ func (r *serverSeat) view(sight seats.Sight) seats.View {
 func (r *serverSeat) current() (*conn, string, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.conn == nil || r.joined == "" {
+	if r.conn == nil || r.joinedThread == "" {
 		return nil, "", errLost
 	}
-	return r.conn, r.joined, nil
+	return r.conn, r.joinedThread, nil
 }
 
 func (r *serverSeat) send(ctx context.Context, input seats.Input) error {
@@ -268,15 +268,15 @@ func (r *serverSeat) interrupt(ctx context.Context) error {
 func (r *serverSeat) Signals() []seats.Signal {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	t := r.thread(r.joined)
+	t := r.thread(r.joinedThread)
 	return []seats.Signal{
 		adapt.Signal("mode", "app-server"),
 		adapt.Signal("connected", r.conn != nil),
-		adapt.Signal("thread found", r.shown != ""),
-		adapt.Signal("thread joined", r.shown != "" && r.shown == r.joined),
+		adapt.Signal("thread found", r.tuiThread != ""),
+		adapt.Signal("thread joined", r.tuiThread != "" && r.tuiThread == r.joinedThread),
 		adapt.Signal("thread status", strings.Join(append([]string{t.status.Type}, t.status.ActiveFlags...), " ")),
 		adapt.Signal("TUI reports a dialog", r.blocked),
 		adapt.Signal("tools running", len(t.tools)),
-		adapt.Signal("approvals waiting", len(r.asks)),
+		adapt.Signal("approvals waiting", len(r.cards)),
 	}
 }

@@ -31,7 +31,7 @@ func (r *recorder) Limited(resets time.Time, _ bool) {
 func TestNotificationsGiveTheStateAndKindOfWork(t *testing.T) {
 	link := &recorder{}
 	r := newServerSeat(seat{Launch: seats.Launch{Link: link}})
-	r.conn, r.shown, r.joined = &conn{}, "T", "T"
+	r.conn, r.tuiThread, r.joinedThread = &conn{}, "T", "T"
 	for _, step := range []struct {
 		method, params string
 		state          seats.State
@@ -77,7 +77,7 @@ func TestOnlyWhatCanBeShownWholeBecomesACard(t *testing.T) {
 		{"mcpServer/elicitation/request", `{"message":"Your name?"}`, ""},
 		{"item/tool/requestUserInput", `{}`, ""},
 	} {
-		var q question
+		var q requestParams
 		if err := json.Unmarshal([]byte(c.params), &q); err != nil {
 			t.Fatal(err)
 		}

@@ -67,7 +67,8 @@ func (s *seat) screenFlags() []string {
 // queueKey returns the key that submits when Codex is idle and queues when it is
 // busy, with the flags that bind it. Enter would cut a turn short, and approve in a
 // dialog. It is Tab, unless the user has chosen other keys: then Tab may have another
-// use, and Codex refuses a key with two. Terminals keep F11, so nobody binds that.
+// use, and Codex refuses a key with two. So it is F11, which nobody binds, since
+// terminals keep it for themselves.
 func (s *seat) queueKey() (key string, flags []string) {
 	keymap := s.settings.TUI.Keymap
 	users := cmp.Or(keymap.Composer.Queue, keymap.Global.Queue)

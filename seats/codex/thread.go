@@ -16,9 +16,9 @@ type thread struct {
 	turnID string
 	// tools are the items that run now, oldest first.
 	tools []item
-	// subagent is set for a subagent's thread, and side for any that is not a
-	// conversation of the TUI's.
-	subagent, side bool
+	// subagent is set for a subagent's thread. background is set for that too, and for an
+	// ephemeral one: the TUI shows neither as its conversation.
+	subagent, background bool
 	// briefed is set while the model's context holds our instructions.
 	briefed bool
 	// permitted is set once it has the account's permissions.
@@ -41,7 +41,7 @@ type threadInfo struct {
 func (t *thread) view() seats.View {
 	view := seats.View{State: seats.Unknown}
 	switch {
-	case t.status.Type == "idle", t.status.Type == "systemError": // which only says that the last turn failed
+	case t.status.Type == "idle", t.status.Type == "systemError": // systemError only says that the last turn failed
 		view.State = seats.Idle
 	case len(t.status.ActiveFlags) > 0:
 		view.State, view.Activity.Permission = seats.Asking, slices.Contains(t.status.ActiveFlags, "waitingOnApproval")
@@ -65,7 +65,7 @@ func (r *serverSeat) thread(id string) *thread {
 // follow catches up with the thread that the TUI shows.
 func (r *serverSeat) follow(ctx context.Context, c *conn) error {
 	r.mu.Lock()
-	id, previous := r.shown, r.joined
+	id, previous := r.tuiThread, r.joinedThread
 	was := *r.thread(id)
 	r.mu.Unlock()
 	if id == "" {
@@ -88,7 +88,7 @@ func (r *serverSeat) follow(ctx context.Context, c *conn) error {
 		}
 	}
 	if r.options.setsPermissions && !was.permitted {
-		if err := r.permit(ctx, c, id); err != nil {
+		if err := r.applyPermissions(ctx, c, id); err != nil {
 			return err
 		}
 	}
@@ -114,7 +114,7 @@ func (r *serverSeat) join(ctx context.Context, c *conn, id string) error {
 		if t.status.Type == "" { // a notification is never older than this answer
 			t.status = joined.Thread.Status
 		}
-		r.joined, t.permitted = id, true
+		r.joinedThread, t.permitted = id, true
 	})
 	return nil
 }
@@ -126,7 +126,7 @@ func (r *serverSeat) resync(c *conn) {
 	defer c.recoverPanic()
 	var loaded struct{ Data []string }
 	if err := c.call(c.ctx, "thread/loaded/list", struct{}{}, &loaded); err != nil {
-		c.lose(err)
+		c.fail(err)
 		return
 	}
 	for _, id := range loaded.Data {
@@ -141,7 +141,7 @@ func (r *serverSeat) resync(c *conn) {
 			if t := r.thread(id); t.statusUpdates == updates {
 				t.status = read.Thread.Status
 			}
-			if r.shown == "" {
+			if r.tuiThread == "" {
 				r.record("thread/started", notification{Thread: read.Thread})
 			}
 		})

@@ -23,7 +23,7 @@ type window struct {
 
 // update takes in a report, which may leave out what has not changed.
 func (l *rateLimits) update(news rateLimits) {
-	if news.LimitID == "" || news.LimitID == "codex" { // the others are single models' own
+	if news.LimitID == "" || news.LimitID == "codex" { // any other id is the limit of a single model
 		l.Primary, l.Secondary = cmp.Or(news.Primary, l.Primary), cmp.Or(news.Secondary, l.Secondary)
 	}
 }

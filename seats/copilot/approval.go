@@ -14,15 +14,15 @@ import (
 )
 
 // Copilot takes the answer to a request only as a key in its dialog. So a request is in
-// the room only while the screen shows a dialog that can be no other's, and the key is
-// pressed only then.
+// the room only while the screen shows a dialog that is certainly that request's, and the
+// key is pressed only then.
 
 // request is a permission request that the event file has no answer to.
 type request struct {
 	seats.Request
 	id string
 	// subject is what its dialog shows, with no white space. It is empty for a request
-	// that we cannot word, which is answered in the pane.
+	// that we cannot show as a card, which is answered in the pane.
 	subject string
 
 	// closeCard is set once it has been in the room. It is never shown twice.
@@ -70,9 +70,10 @@ func findRequest(d dialog, requests []*request) *request {
 	if len(requests) == 1 && !d.whole && d.takesFeedback && requests[0].subject != "" {
 		return requests[0] // a small pane shows only the choices
 	}
-	// One that we cannot word has an empty subject, and so may be any dialog's.
+	// A request with an empty subject matches every dialog.
 	named := slices.DeleteFunc(slices.Clone(requests), func(r *request) bool { return !strings.Contains(d.text, r.subject) })
-	if len(named) != 1 || named[0].subject == "" || len(requests) > 1 && !d.whole {
+	mayHideAnother := len(requests) > 1 && !d.whole
+	if len(named) != 1 || named[0].subject == "" || mayHideAnother {
 		return nil
 	}
 	return named[0]
@@ -83,10 +84,13 @@ type approvals struct {
 	// open is the request that is in the room, and shownAt when the dialog appeared.
 	open    *request
 	shownAt time.Time
-	// always are the requests that a person has allowed for this conversation, by tool and
-	// Request.Always. Copilot's own "don't ask again" would be saved in the user's settings.
-	always [][2]string
+	// always are the requests that a person has allowed for this conversation. Copilot's
+	// own "don't ask again" would be saved in the user's settings.
+	always []allowRule
 }
+
+// allowRule is a request's Tool and Always.
+type allowRule struct{ tool, scope string }
 
 // close takes the open request out of the room. cause is nil if its dialog has gone.
 func (a *approvals) close(cause error) {
@@ -130,7 +134,7 @@ func (a *adapter) followDialog(d dialog) (key string, again time.Duration) {
 		return escapeKey, fileRecheck
 	case seats.Always:
 		if r.Always != "" {
-			all.always = append(all.always, [2]string{r.Tool, r.Always})
+			all.always = append(all.always, allowRule{r.Tool, r.Always})
 		}
 	default:
 	}
@@ -141,7 +145,7 @@ func (a *adapter) followDialog(d dialog) (key string, again time.Duration) {
 func (a *adapter) ask(r *request) {
 	ctx, closeCard := context.WithCancelCause(context.Background())
 	a.approvals.open, r.closeCard = r, closeCard
-	if slices.Contains(a.approvals.always, [2]string{r.Tool, r.Always}) {
+	if slices.Contains(a.approvals.always, allowRule{r.Tool, r.Always}) {
 		r.decision = seats.Once
 		return
 	}

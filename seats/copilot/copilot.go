@@ -1,6 +1,6 @@
 // Package copilot seats GitHub Copilot CLI. Posts are typed. Hooks in a plugin folder
 // of ours announce a prompt, a dialog and the end of a turn; the conversation's event
-// file has the details, and the screen has the last word on the state.
+// file has the details, and the screen decides the state.
 //
 // The quirks noted in this package were measured on Copilot CLI 1.0.102.
 package copilot
@@ -87,7 +87,7 @@ func (a *adapter) Plan() (seats.Plan, error) {
 	plan.Args = append([]string{
 		"--session-id", plan.Session.ID, "--plugin-dir", a.pluginDir(),
 		"--additional-mcp-config", "@" + a.mcpPath(), "--allow-tool=" + seats.ServerName,
-		"--allow-all-mcp-server-instructions", // no option lets in those of one server
+		"--allow-all-mcp-server-instructions", // no option allows the instructions of one server alone
 	}, a.Account.Args...)
 	return plan, nil
 }

@@ -21,15 +21,15 @@ const (
 
 // turn is a turn that has begun, and that the seat has not been told the end of.
 type turn struct {
-	// lastSign is when it last showed life. It is zero between turns.
-	lastSign time.Time
+	// lastActive is when it began, or last showed on the screen as busy or asking. It is zero between turns.
+	lastActive time.Time
 	// stopped is set once a hook or the event file has ended it. No hook ends one
 	// that was cancelled or has failed.
 	stopped bool
 }
 
-func (t *turn) start()     { *t = turn{lastSign: time.Now()} }
-func (t *turn) open() bool { return !t.lastSign.IsZero() }
+func (t *turn) start()     { *t = turn{lastActive: time.Now()} }
+func (t *turn) open() bool { return !t.lastActive.IsZero() }
 
 func (a *adapter) Look(sight seats.Sight) seats.View {
 	a.readTranscript()
@@ -52,8 +52,9 @@ func (a *adapter) look(sight seats.Sight) (view seats.View, turnEnded bool) {
 	view.Activity = a.transcript.activity()
 	view.Press, view.Again = a.followDialog(d)
 	if a.turn.open() && (in.busy() || d.shown) {
-		a.turn.lastSign = time.Now()
+		a.turn.lastActive = time.Now()
 	}
+	endIsConfirmed := a.turn.stopped && a.transcript.turnEnded
 	switch {
 	case d.shown:
 		view.State, view.Activity.Permission = seats.Asking, len(a.transcript.requests) > 0
@@ -62,7 +63,7 @@ func (a *adapter) look(sight seats.Sight) (view seats.View, turnEnded bool) {
 	case in.busy():
 		// The first Esc only asks for a second, which has to follow as soon as that shows.
 		view.State, view.InsertMode = seats.Working, !strings.Contains(in.footer, "esc again")
-	case a.turn.open() && !(a.turn.stopped && a.transcript.settled) && time.Since(a.turn.lastSign) < signalLag:
+	case a.turn.open() && !endIsConfirmed && time.Since(a.turn.lastActive) < signalLag:
 		view.State, view.Again = seats.Working, fileRecheck
 	case in.box == seats.BoxHidden:
 		view.State = seats.Unknown

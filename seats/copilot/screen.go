@@ -57,7 +57,8 @@ func readInput(screen vterm.Screen) (in inputArea) {
 	// What an empty box shows is a placeholder. The footer offers help only then.
 	atStart := cursor.Y == top+1 && cursor.X <= 2
 	empty := atStart && (strings.TrimSpace(in.text) == "" || strings.Contains(in.footer, "? help"))
-	if inShellMode := strings.Contains(in.footer, "Shell ·") || strings.Contains(in.footer, "shell mode"); empty && !inShellMode {
+	inShellMode := strings.Contains(in.footer, "Shell ·") || strings.Contains(in.footer, "shell mode")
+	if empty && !inShellMode {
 		in.box, in.text = seats.BoxEmpty, ""
 	} else {
 		in.box = seats.BoxFilled

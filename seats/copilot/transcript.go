@@ -46,8 +46,8 @@ func parse(line []byte) (e event) {
 type transcript struct {
 	seats.Tail
 	sessionID string
-	// prompted is set once it has a prompt, and settled while it has the end of the last one's turn.
-	prompted, settled bool
+	// prompted is set once the file has a prompt, and turnEnded while it shows the last turn as over.
+	prompted, turnEnded bool
 	// tools are the calls under way, and requests those that wait for permission. Both are oldest first.
 	tools     []event
 	requests  []*request
@@ -79,15 +79,15 @@ func (t *transcript) add(e event) {
 	}
 	switch e.Type {
 	case "user.message":
-		t.prompted, t.settled, t.lastWords, t.tools = true, false, "", nil
+		t.prompted, t.turnEnded, t.lastWords, t.tools = true, false, "", nil
 	case "assistant.message":
-		t.settled, t.lastWords = len(e.Data.ToolRequests) == 0, e.Data.Content
+		t.turnEnded, t.lastWords = len(e.Data.ToolRequests) == 0, e.Data.Content
 	case "tool.execution_start":
 		t.tools = append(t.tools, e)
 	case "tool.execution_complete":
 		t.tools = slices.DeleteFunc(t.tools, func(start event) bool { return start.Data.ToolCallID == e.Data.ToolCallID })
 	case "abort", "session.error":
-		t.settled, t.tools = true, nil
+		t.turnEnded, t.tools = true, nil
 	}
 }
 

@@ -13,10 +13,10 @@ import (
 
 // Gemini tells a hook of a permission request, but takes the answer only as a key
 // in its dialog. So a request is in the room only while the screen shows a dialog
-// that can be no other's, and the key is pressed only then.
+// that is certainly that request's, and the key is pressed only then.
 
-// question is a permission request.
-type question struct {
+// request is a permission request.
+type request struct {
 	seats.Request
 	// subject is what its dialog shows, with no white space: a
 	// command, or the name of a file or a tool.
@@ -32,8 +32,8 @@ type question struct {
 // approvals are the requests of the running turn.
 type approvals struct {
 	// announced are those whose dialog has yet to appear, and open is the one on the screen.
-	announced []*question
-	open      *question
+	announced []*request
+	open      *request
 	// denied is the request whose denial in the room cancelled the last turn, if one did.
 	denied *seats.Request
 }
@@ -52,7 +52,7 @@ func (a *approvals) announce(event hooks.Event, tools []hooks.Event) {
 		return
 	}
 	// One that we cannot show stays in the list, so that its dialog is not taken for another's.
-	q := &question{}
+	q := &request{}
 	switch d := notice.Details; d.Type {
 	case "exec":
 		q.Request, q.subject, q.isCommand = seats.Request{Tool: "run_shell_command", Detail: d.Command, Always: d.RootCommand}, d.Command, true
@@ -71,9 +71,9 @@ func (a *approvals) announce(event hooks.Event, tools []hooks.Event) {
 	a.announced = append(a.announced, q)
 }
 
-// fits reports whether d is the question's dialog. Only a whole command proves
-// that. If no other question waits (alone), a partial match is enough.
-func (q *question) fits(d dialog, alone bool) bool {
+// fits reports whether d is the request's dialog. Only a whole command proves
+// that. If no other request waits (alone), a partial match is enough.
+func (q *request) fits(d dialog, alone bool) bool {
 	switch {
 	case q.subject == "" || d.keys[seats.Once] == "" || d.keys[seats.Deny] == "":
 		return false
@@ -114,7 +114,7 @@ func (a *adapter) followDialog(d dialog) (key string) {
 		}
 	}
 	alone := len(all.announced) == 1
-	at := slices.IndexFunc(all.announced, func(q *question) bool { return q.fits(d, alone) })
+	at := slices.IndexFunc(all.announced, func(q *request) bool { return q.fits(d, alone) })
 	if all.open != nil || at < 0 {
 		return ""
 	}

@@ -57,7 +57,7 @@ type message struct {
 	Patch    struct{ RemoveIDs []string } `json:"$patch"`
 }
 
-// content is a list of parts. The model's and Gemini's own is a plain string.
+// content is a list of parts. In a message by the model or by Gemini itself, it is a plain string.
 type content []part
 
 type part struct{ Text string }

@@ -13,8 +13,8 @@ import (
 
 const (
 	contextStart, contextEnd = "<hook_context>", "</hook_context>"
-	reminder                 = "These earlier posts began a turn that was cancelled or failed. Their angle brackets are written as in HTML.\n"
-	// maxCarried bounds the posts that a run of such turns hands on. It is two full inputs.
+	droppedPostsIntro        = "These earlier posts began a turn that was cancelled or failed. Their angle brackets are written as in HTML.\n"
+	// maxCarried bounds the posts that pile up over several such turns. It is two full inputs.
 	maxCarried = 128 << 10
 )
 
@@ -58,7 +58,7 @@ func (h *history) droppedPosts(next string) string {
 	if strings.Contains(next, lastLine) || slices.Contains(h.steps, step{h.promptID, true}) {
 		return ""
 	}
-	return reminder + h.posts
+	return droppedPostsIntro + h.posts
 }
 
 // isPrompt tells a prompt from what Gemini itself writes in the user's name.
@@ -74,7 +74,7 @@ func (m message) posts() string {
 	for _, p := range m.Content {
 		if strings.HasPrefix(p.Text, room.LabelPrefix) {
 			own = p.Text
-		} else if _, after, found := strings.Cut(p.Text, reminder); found && strings.HasPrefix(p.Text, contextStart) {
+		} else if _, after, found := strings.Cut(p.Text, droppedPostsIntro); found && strings.HasPrefix(p.Text, contextStart) {
 			carried = strings.TrimSuffix(after, contextEnd)
 		}
 	}

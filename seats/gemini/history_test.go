@@ -22,13 +22,13 @@ func TestPostsOfADroppedTurnRideWithTheNextPrompt(t *testing.T) {
 		talked     bool
 	}{
 		"answered":      {lines: []string{user("a", one, ""), answer}, talked: true},
-		"cancelled":     {lines: []string{user("a", one, ""), answer, rewind}, want: reminder + one},
-		"patched out":   {lines: []string{user("a", one, ""), `{"$patch":{"removeIds":["a"]}}`}, want: reminder + one},
+		"cancelled":     {lines: []string{user("a", one, ""), answer, rewind}, want: droppedPostsIntro + one},
+		"patched out":   {lines: []string{user("a", one, ""), `{"$patch":{"removeIds":["a"]}}`}, want: droppedPostsIntro + one},
 		"a step undone": {lines: []string{user("a", one, ""), answer, `{"$rewindTo":"m"}`}, talked: true},
 		"sent again":    {lines: []string{user("a", one, ""), rewind}, next: one},
 		"a person's":    {lines: []string{user("a", "my own", ""), rewind}},
-		"handed on":     {lines: []string{user("a", one, ""), rewind, user("b", two, reminder+one)}, talked: true},
-		"twice":         {lines: []string{user("a", one, ""), rewind, user("b", two, reminder+one), `{"$rewindTo":"b"}`}, want: reminder + one + "\n\n" + two},
+		"handed on":     {lines: []string{user("a", one, ""), rewind, user("b", two, droppedPostsIntro+one)}, talked: true},
+		"twice":         {lines: []string{user("a", one, ""), rewind, user("b", two, droppedPostsIntro+one), `{"$rewindTo":"b"}`}, want: droppedPostsIntro + one + "\n\n" + two},
 		"compressed":    {lines: []string{user("a", one, ""), user("s", "summary", ""), `{"$patch":{"removeIds":["a"]}}`}, talked: true},
 	} {
 		past := chat{Tail: seats.Tail{Path: filepath.Join(t.TempDir(), "chat.jsonl")}}

@@ -53,8 +53,8 @@ func (s *startup) ready(sight seats.Sight) bool {
 	return sight.ToolsListed && (s.hookFired || s.hooksSilent())
 }
 
-// recheck returns when to look again at a Gemini that is not ready. Until its input
-// box appears, that is after usual.
+// recheck returns how soon to look again at a Gemini that is not ready: when startupWait
+// is over or, while it has no input box yet, after the usual wait.
 func (s *startup) recheck(usual time.Duration) time.Duration {
 	if s.boxShown.IsZero() {
 		return usual

@@ -64,7 +64,8 @@ func (t *turn) titleSays(state titleState) bool { return t.title == state && !t.
 // If that is only so until a time has passed, it returns that time too.
 func (t *turn) running(quiet time.Duration) (running bool, recheck time.Duration) {
 	titleBusy := t.titleSays(titleWorking) || t.titleSays(titleAsking)
-	if t.status != "" && (titleBusy || t.open() && t.title != titleReady) {
+	hooksSayBusy := t.open() && t.title != titleReady
+	if t.status != "" && (titleBusy || hooksSayBusy) {
 		return true, 0
 	}
 	if t.status != "" {

@@ -75,8 +75,8 @@ type pasteEcho struct {
 	ignored, answered bool
 }
 
-// isIgnored reports whether the paste has left no trace where one is due. A
-// program that has never echoed, and does not draw its own input, shows none.
+// isIgnored reports whether the paste should have changed the screen by now, and has not.
+// No change is expected of a program that has never echoed and does not draw its own input.
 func (p *pasteEcho) isIgnored(sight seats.Sight, text string) bool {
 	if !sight.Typing {
 		p.ignored, p.answered = false, false

@@ -157,7 +157,7 @@ func TestPlaceholders(t *testing.T) {
 func FuzzKeys(f *testing.F) {
 	f.Add([]byte("a\x1b[200~\x1b[13;2u\x1b"))
 	f.Fuzz(func(t *testing.T, keys []byte) {
-		var l line
+		var l inputLine
 		if l.keys(keys); l.typed < 0 {
 			t.Errorf("%d characters", l.typed)
 		}

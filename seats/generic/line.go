@@ -8,17 +8,17 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 )
 
-// line tracks whether a person is in the middle of a line, by counting their keys.
+// inputLine tracks whether a person is in the middle of a line, by counting their keys.
 // Where that fails, as after a recalled line or a deleted word, the screen decides.
-type line struct {
+type inputLine struct {
 	typed   int  // characters since the last Enter
 	unsure  bool // a key may have changed the line in a way that we cannot count
 	pasting bool
 	// prompt is the cursor's row before the first key. echoed is set once it differed.
 	prompt cursorState
 	echoed bool
-	// A line that was erased stays open until the seat is as old as graceEnd, which
-	// the first look after the key sets.
+	// A line that was erased stays open for eraseGrace. graceEnd is the Sight.Age at
+	// which that ends, and is set by the first look after the key.
 	erased   bool
 	graceEnd time.Duration
 }
@@ -31,12 +31,12 @@ type cursorState struct {
 	x   int
 }
 
-func (l *line) open() bool { return l.typed > 0 || l.unsure || l.erased }
+func (l *inputLine) open() bool { return l.typed > 0 || l.unsure || l.erased }
 
-func (l *line) close() { *l = line{pasting: l.pasting, prompt: l.prompt} }
+func (l *inputLine) close() { *l = inputLine{pasting: l.pasting, prompt: l.prompt} }
 
 // observe returns when time alone would change the line, or else zero.
-func (l *line) observe(now cursorState, age time.Duration) time.Duration {
+func (l *inputLine) observe(now cursorState, age time.Duration) time.Duration {
 	if l.erased {
 		l.graceEnd = cmp.Or(l.graceEnd, age+eraseGrace)
 		if age < l.graceEnd {
@@ -55,7 +55,7 @@ func (l *line) observe(now cursorState, age time.Duration) time.Duration {
 	return 0
 }
 
-func (l *line) keys(data []byte) {
+func (l *inputLine) keys(data []byte) {
 	var decoder uv.EventDecoder
 	for len(data) > 0 {
 		n, event := decoder.Decode(data)
@@ -71,7 +71,7 @@ func (l *line) keys(data []byte) {
 	}
 }
 
-func (l *line) key(key uv.KeyPressEvent) {
+func (l *inputLine) key(key uv.KeyPressEvent) {
 	if l.erased {
 		l.close()
 	}

@@ -13,8 +13,8 @@ const sshValueOptions = "BbcDEeFIiJLlmOoPpQRSWw"
 var commandSeparator = regexp.MustCompile(`&&|\|\||[;\n]`)
 
 // opensShell reports whether a program starts a login shell because it is given no
-// command, or passes on a line that ends in a shell. Such a shell is out of sight, and
-// its prompt may be anything.
+// command, or passes on a line that ends in a shell. We cannot see such a shell's
+// process, and its prompt may be anything.
 func opensShell(name string, args []string) bool {
 	switch name {
 	case "ssh":
@@ -25,7 +25,8 @@ func opensShell(name string, args []string) bool {
 		}
 		commands := commandSeparator.Split(strings.Join(command, " "), -1)
 		last := strings.Fields(strings.TrimPrefix(strings.TrimSpace(commands[len(commands)-1]), "exec "))
-		return len(last) > 0 && last[0] == "$SHELL" && !hasScript(last[1:], "s") || runsItsInput(last)
+		startsUsersShell := len(last) > 0 && last[0] == "$SHELL" && !hasScript(last[1:], "s")
+		return startsUsersShell || runsItsInput(last)
 	case "mosh":
 		return len(operands(args, "-p", "--port", "--ssh", "--server", "--client", "--predict")) < 2
 	case "wsl":
@@ -34,7 +35,8 @@ func opensShell(name string, args []string) bool {
 		return len(operands(args, "-u", "--user", "-g", "--group")) == 0
 	case "su":
 		return !slices.ContainsFunc(args, func(arg string) bool {
-			return strings.HasPrefix(arg, "--command") || !strings.HasPrefix(arg, "--") && strings.HasPrefix(arg, "-") && strings.Contains(arg, "c")
+			isShortOptions := strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--")
+			return strings.HasPrefix(arg, "--command") || isShortOptions && strings.Contains(arg, "c")
 		})
 	}
 	return false

@@ -36,15 +36,15 @@ type adapter struct {
 	mu      sync.Mutex
 	started bool
 	blank   bool          // its screen had no text at the last look
-	drawnAt time.Duration // its age when that ended
+	drawnAt time.Duration // the Sight.Age at which its screen stopped being blank
 	isShell bool
 	asking  bool
-	// atShellPrompt is set if the last look found the prompt of a shell that is out of sight.
+	// atShellPrompt is set if the last look found a shell's prompt, as one behind ssh shows.
 	atShellPrompt bool
 	// pastedQuestion is set if the text that we last pasted ends like a question.
 	pastedQuestion bool
 	reported       string // the last state by OSC 7501
-	line           line
+	line           inputLine
 	guess          dialogGuess
 	echo           pasteEcho
 }
@@ -80,7 +80,7 @@ func (a *adapter) Look(sight seats.Sight) seats.View {
 	view.Problem = a.shellProblem(sight)
 	switch {
 	case view.Problem.Holds && sight.Typing:
-		view.State = seats.Asking // which alone keeps back the Enter after a paste
+		view.State = seats.Asking // no other state keeps back the Enter after a paste
 	case a.echo.answered && view.State != seats.Asking:
 		// The dialog that swallowed the paste has gone. Paste again once the program waits.
 		if view.State == seats.Idle {

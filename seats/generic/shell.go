@@ -29,7 +29,7 @@ var (
 	valueOptions = []string{"-o", "+o", "-O", "+O", "-C", "-W", "-X", "--rcfile", "--init-file", "--init-command", "--config", "--require"}
 
 	programSuffix = regexp.MustCompile(`[-\d.]*(\.exe)?$`)
-	// shellPrompt matches the usual prompts of a shell that is out of sight, as behind ssh.
+	// shellPrompt matches the usual prompts, for a shell whose process we cannot see, as behind ssh.
 	shellPrompt = regexp.MustCompile(`^(\(\S+\) )?(\[?[\w.-]+@[\w.-]+[: ].*[$#%]|\w*sh(-[\d.]+)?[$#]|(PS )?[A-Z]:\\.*>|PS /.*>)\s*$`)
 	// barePrompt matches those of sh, BusyBox and zsh, which other output can also begin with.
 	barePrompt = regexp.MustCompile(`^(([~/][!-~]* ?)?[$#%]|[A-Za-z][\w.-]*%)$`)
@@ -117,8 +117,8 @@ func showsShellPrompt(sight seats.Sight) bool {
 }
 
 // shellProblem holds the posts of a program that would run them, unless the
-// account has a ready pattern. Once a shell has had the terminal that lasts, since
-// it reads what its commands leave unread.
+// account has a ready pattern. Once a shell has been in the foreground, the problem
+// stays: the shell would read whatever input its commands leave unread.
 func (a *adapter) shellProblem(sight seats.Sight) seats.Problem {
 	if a.ready != nil {
 		return seats.Problem{}

@@ -18,7 +18,7 @@ type permission struct {
 	Tool             struct{ CallID string }
 }
 
-// request words a permission. input is what its tool was called with, if that is known.
+// request makes the card for a permission. input is what its tool was called with, if that is known.
 func (p permission) request(input json.RawMessage) seats.Request {
 	r := seats.Request{Tool: p.Permission, Always: strings.Join(p.Always, ", ")}
 	if r.Always == "*" {

@@ -35,10 +35,10 @@ func (a *adapter) followEvents() {
 		}
 		a.Log.Warn("opencode's events have stopped", "error", err)
 		a.change(func() {
-			if a.lost == nil {
+			if a.lostErr == nil {
 				a.lostAt = time.Now()
 			}
-			a.connected, a.lost = false, err
+			a.connected, a.lostErr = false, err
 			for id := range a.cards {
 				a.closeCard(id)
 			}
@@ -75,7 +75,7 @@ func (a *adapter) catchUp() error {
 		}
 	}
 	a.change(func() {
-		a.session, a.connected, a.lost = current, true, nil
+		a.session, a.connected, a.lostErr = current, true, nil
 		a.contextSizes = map[model]int{}
 		for _, provider := range catalogue.Providers {
 			for id, m := range provider.Models {

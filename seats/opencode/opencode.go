@@ -70,9 +70,9 @@ type adapter struct {
 
 	mu        sync.Mutex
 	connected bool
-	// lostAt is since when the server has been out of reach, and lost is why.
-	lostAt time.Time
-	lost   error
+	// lostAt is since when the server has been out of reach, and lostErr is why.
+	lostAt  time.Time
+	lostErr error
 	// session is the seat's conversation. It has no ID before the first prompt.
 	session session
 	turn    turn
@@ -156,7 +156,7 @@ func (a *adapter) change(f func()) { adapt.Change(a.Link, &a.mu, f) }
 // reachWait is how long the server may be out of reach before the room is told.
 const reachWait = 30 * time.Second
 
-// Look takes the state from the events. A post passes a draft and a menu in the pane.
+// Look takes the state from the events. Nothing is typed, so a draft or a menu in the pane holds no post.
 func (a *adapter) Look(sight seats.Sight) seats.View {
 	// The server listens before the TUI takes the screen.
 	if sight.Screen.Modes.AltScreen || sight.ToolsListed {
@@ -184,7 +184,7 @@ func (a *adapter) Look(sight seats.Sight) seats.View {
 
 // disconnectedView is the view while there is no event stream. The caller holds mu.
 func (a *adapter) disconnectedView(sight seats.Sight) seats.View {
-	if a.lost == nil {
+	if a.lostErr == nil {
 		return adapt.Starting(sight)
 	}
 	if left := reachWait - time.Since(a.lostAt); left > 0 {
@@ -192,7 +192,7 @@ func (a *adapter) disconnectedView(sight seats.Sight) seats.View {
 	}
 	return seats.View{State: seats.Unknown, Problem: seats.Problem{
 		Code: seats.ProblemUnknown, Holds: true,
-		Cause: i18n.Errorf("pullcept cannot follow opencode's server (%w).", a.lost),
+		Cause: i18n.Errorf("pullcept cannot follow opencode's server (%w).", a.lostErr),
 		Cure:  i18n.Errorf("Start the seat again. If that does not help, install the tested version with `npm install -g opencode-ai@%s`.", tested),
 	}}
 }
