@@ -13,7 +13,7 @@ const toolAsk = "ask_person"
 
 type askArgs struct {
 	Question string   `json:"question"`
-	Text     string   `json:"text"` // what the command calls it, and so what a model may guess
+	Text     string   `json:"text"` // the command's name for Question, which a model may guess
 	Options  []string `json:"options"`
 	Withdraw string   `json:"withdraw"`
 }

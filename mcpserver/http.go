@@ -30,7 +30,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, errTooMany.Error(), http.StatusServiceUnavailable)
 		return
 	}
-	v, done, err := s.enter(presenceKey{token, r.URL.Query().Get("topic")}, caller)
+	p, done, err := s.enter(presenceKey{token, r.URL.Query().Get("topic")}, caller)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusNotFound)
 		return
@@ -38,7 +38,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer done()
 	switch r.Method {
 	case http.MethodPost:
-		servePost(w, r, call{Caller: caller, presence: v})
+		servePost(w, r, call{Caller: caller, presence: p})
 	case http.MethodHead, http.MethodDelete: // a probe, and the end of a session that we never kept
 	default:
 		w.Header().Set("Allow", http.MethodPost)

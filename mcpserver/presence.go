@@ -30,20 +30,20 @@ type presence struct {
 	protocol *server.MCPServer
 	http     http.Handler // nil on stdio
 
-	held atomic.Pointer[room.Draft] // the last draft that was refused
+	heldDraft atomic.Pointer[room.Draft] // the last draft that was refused
 
-	mu    sync.Mutex
-	guest room.Pos // the cursor of a caller who has no seat
+	mu          sync.Mutex
+	guestCursor room.Pos // the cursor of a caller who has no seat
 
 	// Guarded by Server.mu.
-	requests int
+	requests int          // under way
 	listed   room.Speaker // as it is on the roster
 	leave    func()       // nil while off the roster
 	idle     *time.Timer
 }
 
 func (s *Server) newPresence(t *room.Topic) *presence {
-	return &presence{topic: t, protocol: s.newProtocol(), guest: t.End(), calls: rate.NewLimiter(callsPerSecond, callBurst)}
+	return &presence{topic: t, protocol: s.newProtocol(), guestCursor: t.End(), calls: rate.NewLimiter(callsPerSecond, callBurst)}
 }
 
 // enter returns the presence of an HTTP request. A presence lasts as long as its token and
@@ -75,8 +75,8 @@ func (s *Server) enter(key presenceKey, c agent.Caller) (p *presence, done func(
 	}, nil
 }
 
-// topicOf takes only an id, or "" for the usual topic. Every other way to write it
-// would be a presence of its own, with another cursor and another allowance of calls.
+// topicOf takes only a whole id, or "" for the usual topic. A title or the start of an id
+// would get a presence of its own, with another cursor and another allowance of calls.
 func topicOf(c agent.Caller, id string) (*room.Topic, error) {
 	t, err := c.Topic(id)
 	if err == nil && id != "" && id != t.ID() {
@@ -145,7 +145,7 @@ func (c call) cursor() room.Pos {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.guest
+	return c.guestCursor
 }
 
 func (c call) advance(to room.Pos) {
@@ -155,12 +155,12 @@ func (c call) advance(to room.Pos) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.guest = max(c.guest, to)
+	c.guestCursor = max(c.guestCursor, to)
 }
 
 // rewind moves a guest's cursor back to a position that it named.
 func (p *presence) rewind(to room.Pos) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.guest = min(p.guest, to)
+	p.guestCursor = min(p.guestCursor, to)
 }

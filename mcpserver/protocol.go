@@ -15,7 +15,7 @@ import (
 
 const serverName = "pullcept-room"
 
-// call is the caller of one request, and where it is.
+// call is the caller of one request, with its presence in the topic.
 type call struct {
 	agent.Caller
 	*presence

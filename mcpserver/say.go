@@ -41,7 +41,7 @@ func (n *names) UnmarshalJSON(data []byte) error {
 
 func say(ctx context.Context, c call, a sayArgs) (string, error) {
 	d := room.Draft{ID: strings.TrimSpace(a.ID), To: a.To, Floor: room.SeenID(a.LastSeen)}
-	switch held := c.held.Load(); {
+	switch held := c.heldDraft.Load(); {
 	case a.Content != nil:
 		d.Content = *a.Content
 	case held == nil:
@@ -63,14 +63,14 @@ func say(ctx context.Context, c call, a sayArgs) (string, error) {
 		return "", fmt.Errorf("nothing was posted: %w", err)
 	}
 	if !r.Refused() {
-		c.held.Store(nil)
+		c.heldDraft.Store(nil)
 		var b strings.Builder
 		for _, warning := range r.Warnings {
 			fmt.Fprintf(&b, "Warning: %s.\n", room.OneLine(warning.Error()))
 		}
 		return b.String() + posted + r.Post.ID, nil
 	}
-	c.held.Store(&d)
+	c.heldDraft.Store(&d)
 	text, whole := refusal(r)
 	if ctx.Err() == nil { // else the result will never be read
 		c.markReceived(whole)

@@ -26,24 +26,24 @@ func (s *Server) ServeStdio(ctx context.Context, caller agent.Caller, topic stri
 	if err != nil {
 		return err
 	}
-	v, inputEnded := s.newPresence(t), make(chan struct{})
-	v.inputEnded = inputEnded
+	p, inputEnded := s.newPresence(t), make(chan struct{})
+	p.inputEnded = inputEnded
 	if caller.Seat == nil {
 		caller.Speaker.Origin = "conn:" + uuid.NewString()
 		defer t.Join(caller.Voice())()
 	}
-	p := &stdioConn{call: call{Caller: caller, presence: v}, out: out}
-	p.waits.SetLimit(maxRequests)
-	err = p.serve(ctx, in)
+	conn := &stdioConn{call: call{Caller: caller, presence: p}, out: out}
+	conn.waits.SetLimit(maxRequests)
+	err = conn.serve(ctx, in)
 	close(inputEnded)
-	return errors.Join(err, p.waits.Wait())
+	return errors.Join(err, conn.waits.Wait())
 }
 
 // stdioConn is one agent on stdio. The library's own stdio server runs tool calls side by side,
 // so posts that a script pipes in would lose their order.
 type stdioConn struct {
 	call  call
-	waits errgroup.Group
+	waits errgroup.Group // the calls of wait_for_post that are under way
 
 	writing sync.Mutex
 	out     io.Writer

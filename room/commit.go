@@ -12,9 +12,9 @@ import (
 type request struct {
 	post      Post
 	line      *bytes.Buffer
-	indexed   Pos // what the id index covered when the id was not found
-	floor     bool
-	checkedTo Pos // the floor has been checked up to here
+	indexed   Pos  // what the id index covered when the id was not found
+	floor     bool // the floor is to be checked
+	checkedTo Pos  // the floor has been checked up to here
 
 	result Result
 	err    error
@@ -133,7 +133,7 @@ func (t *Topic) commit(batch []*request) {
 		admitted = append(admitted, &r.post)
 	}
 	if err := t.write(admitted, lines.Bytes()); err != nil {
-		// Refusals and repeats fail too: they may name posts that now never were.
+		// Refusals and repeats fail too: they may name posts of this batch, which was not saved.
 		for _, r := range batch {
 			r.err = err
 		}

@@ -78,14 +78,15 @@ func (t lastSpeaker) endOfOthers(origin string) Pos {
 	return t.end
 }
 
-// addMissed adds later misses to a result.
+// addMissed adds posts that the speaker has missed, which are newer than those in the result.
 func (r *Result) addMissed(count int, posts ...Post) {
 	r.MissedCount = min(r.MissedCount+count, MaxMissedCount)
 	r.Missed = append(r.Missed, posts...)
 	r.Missed = r.Missed[max(0, len(r.Missed)-maxMissed):]
 }
 
-// checkFloor brings a request's misses up to the present end of the log.
+// checkFloor adds to a request's result the posts missed since checkedTo, up to the present
+// end of the log.
 func (t *Topic) checkFloor(r *request) error {
 	t.mu.Lock()
 	end, others := t.info.End, t.lastSpeaker.endOfOthers(r.post.Origin)

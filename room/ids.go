@@ -57,7 +57,7 @@ type idHeader struct {
 
 const (
 	// A save dirties a page for each id, which would slow the log's own syncs. So it
-	// waits for a quiet moment, unless so many ids are unsaved that it cannot.
+	// waits for a quiet moment, unless maxUnsaved ids have piled up.
 	saveEvery    = 512
 	saveWhenIdle = time.Second
 	maxUnsaved   = 32 * saveEvery // also about the most that opening reads after a crash

@@ -10,7 +10,8 @@ import (
 // one new id in five finds its bit set by another.
 type idTags [1 << tagBits / 8]byte
 
-// tagBits are the first of those that a slot keeps of a hash, so a slot can stand in for it.
+// tagBits is how many of a hash's top bits choose its bit in idTags. A slot keeps more than
+// that many, so readTags needs only the slots.
 const tagBits = 22
 
 func (t *idTags) place(hash uint64) (at *byte, bit byte) {

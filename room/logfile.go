@@ -34,7 +34,7 @@ type logFile struct {
 	end Pos
 	// lacksNewline says that the last line lacks its LF, as an editor may leave it.
 	lacksNewline bool
-	// torn is the unreadable rest of the file past end, until it is kept aside.
+	// torn is a half-written last line, which lies past end, until it is kept aside.
 	torn []byte
 	// overrun says that the file may hold bytes past end.
 	overrun bool

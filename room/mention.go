@@ -42,7 +42,7 @@ func hasAtSign(text string) bool { return strings.Contains(text, "@") || strings
 // how much of each.
 const maxUnknown, maxUnknownBytes = 5, 60
 
-// mentioned is what the mentions of a post come to.
+// mentioned is the result of reading a post's mentions.
 type mentioned struct {
 	to      []string
 	unknown []string // the words after an @ that are nobody's name

@@ -38,9 +38,9 @@ func (filters prefilters) candidateLines(block []byte) []int {
 
 // prefilter picks out the lines of a log that may hold a text, without decoding them.
 //
-// It sets in every byte the bits by which letter cases differ, and then looks for
-// needles masked the same way. Other bytes collide too, which costs only a line
-// decoded in vain.
+// It sets in every byte the bits by which letter cases differ, and then looks for parts of
+// the text (needles) that are masked the same way. That also makes some other bytes equal,
+// which costs only a line decoded in vain.
 type prefilter struct {
 	mask    byte
 	needles [][]byte // one of them is in the line of any match that has the usual widths
@@ -53,8 +53,8 @@ const (
 	// wideMask also merges the cases of Cyrillic, most Greek and extended Latin.
 	wideMask = 0x21
 
-	maxNeedles     = 4  // each is a pass over the log
-	maxNeedleBytes = 32 // bytes
+	maxNeedles     = 4 // each is a pass over the log
+	maxNeedleBytes = 32
 )
 
 func newPrefilter(text string) *prefilter {
@@ -182,7 +182,8 @@ func (s *prefilter) candidateLines(block []byte) []int {
 }
 
 // mayStart reports whether block has a byte that masks to the needle's first. It spares
-// masking a block that has nothing in the text's script.
+// masking a block that has nothing in the text's script. The loop tries each subset of the
+// mask's bits.
 func (s *prefilter) mayStart(block, needle []byte) bool {
 	for cleared := s.mask; ; cleared = (cleared - 1) & s.mask {
 		if bytes.IndexByte(block, needle[0]&^cleared) >= 0 {

@@ -36,9 +36,9 @@ func (s *Store) Search(ctx context.Context, text string, each func(Hit) bool) er
 	return nil
 }
 
-// Search hands each the posts whose content holds every word of text, in any order,
-// letter case and width, newest first, until it returns false. Words in double quotes
-// must stand together.
+// Search finds the posts whose content holds every word of text, in any order, letter case
+// and width. Words in double quotes must stand together. It calls each with the hits,
+// newest first, until that returns false.
 //
 // Decoding JSON is some fifty times slower than grep, so the raw log is scanned for
 // bytes that a match must contain, and only the lines that have them are decoded.

@@ -51,7 +51,7 @@ type Caller struct {
 type Seat interface {
 	// Cursor is the position up to which the seat has received the log.
 	Cursor() room.Pos
-	// Shown says that a tool result held, whole, all it was owed from Cursor to pos.
+	// Shown says that a tool's result has shown the seat, uncut, all that it was owed up to pos.
 	Shown(pos room.Pos)
 	// ToolsListed says that its CLI has fetched the tools, and so can answer a post.
 	ToolsListed()

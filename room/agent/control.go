@@ -55,13 +55,13 @@ type Control struct {
 	runs  sync.WaitGroup
 
 	mu     sync.Mutex
-	active map[[2]string]string // by topic and account, the operation under way
+	active map[seatKey]string // the id of the operation under way on each seat
 	closed bool
 }
 
 // NewControl keeps its records in dir, which it makes when it first needs it.
 func NewControl(dir string, host Host, rooms *room.Store) *Control {
-	return &Control{dir: dir, host: host, rooms: rooms, active: map[[2]string]string{}}
+	return &Control{dir: dir, host: host, rooms: rooms, active: map[seatKey]string{}}
 }
 
 // Close refuses new operations and waits for those under way.
@@ -134,7 +134,9 @@ func (c *Control) Do(by Caller, from *room.Topic, r Request) (Operation, error) 
 	return op, nil
 }
 
-func (r Request) seat() [2]string { return [2]string{r.TopicID, r.AccountID} }
+type seatKey struct{ topicID, accountID string }
+
+func (r Request) seat() seatKey { return seatKey{r.TopicID, r.AccountID} }
 
 func (c *Control) run(op Operation, name string) {
 	r := op.Request
@@ -208,7 +210,8 @@ func (c *Control) load(id string) (op Operation, err error) {
 	if err != nil {
 		return Operation{}, fmt.Errorf("the record of that operation cannot be read (%w); use a new operation_id", err)
 	}
-	if (op.Status == statusAccepted || op.Status == statusRunning) && c.active[op.Request.seat()] != id {
+	unfinished := op.Status == statusAccepted || op.Status == statusRunning
+	if unfinished && c.active[op.Request.seat()] != id { // the host that ran it has ended
 		op.Status = statusInterrupted
 	}
 	if seat, ok := c.host.Sessions().seat(op.Request.TopicID, op.Request.AccountID); ok && op.NewPtyID != nil && seat.PtyID == *op.NewPtyID {

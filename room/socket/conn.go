@@ -110,7 +110,7 @@ func (c *conn) answer(caller agent.Caller, r request) (any, error) {
 func failure(r request, err error) any {
 	frame := cmp.Or(handlers[r.Type].answer, "error")
 	if r.Type == "post" {
-		return postResult{Type: frame, MessageID: r.MessageID, Missed: []missedPost{}, Error: err.Error()}
+		return postResult{Type: frame, MessageID: r.MessageID, Missed: []wirePost{}, Error: err.Error()}
 	}
 	return reply{frame, r.RequestID, err.Error()}
 }

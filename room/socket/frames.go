@@ -61,17 +61,17 @@ type reply struct {
 }
 
 type postResult struct {
-	Type        string       `json:"type"`
-	MessageID   string       `json:"message_id"`
-	Delivered   bool         `json:"delivered"`
-	Missed      []missedPost `json:"missed"`
-	MissedCount int          `json:"missed_count,omitempty"`
-	Warnings    []string     `json:"warnings,omitempty"`
-	Error       string       `json:"error,omitempty"`
+	Type        string     `json:"type"`
+	MessageID   string     `json:"message_id"`
+	Delivered   bool       `json:"delivered"`
+	Missed      []wirePost `json:"missed"`
+	MissedCount int        `json:"missed_count,omitempty"`
+	Warnings    []string   `json:"warnings,omitempty"`
+	Error       string     `json:"error,omitempty"`
 }
 
-// missedPost is a post in which hue and to are always present.
-type missedPost struct {
+// wirePost is a post as a refusal or a push carries it, with hue and to always present.
+type wirePost struct {
 	room.Post
 	Hue *float64 `json:"hue"`
 	To  []string `json:"to"`
@@ -136,7 +136,7 @@ type subscribed struct {
 // pushedPost is a line of the log, as a frame.
 type pushedPost struct {
 	Type string `json:"type"`
-	missedPost
+	wirePost
 }
 
-func onWire(p room.Post) missedPost { return missedPost{p, p.Hue, append([]string{}, p.To...)} }
+func onWire(p room.Post) wirePost { return wirePost{p, p.Hue, append([]string{}, p.To...)} }

@@ -10,7 +10,8 @@ import (
 	"pullcept/room/agent"
 )
 
-// handler answers one type of frame, in a frame that begins with head.
+// handler answers one type of frame. answer is the type of the frame that run returns, and
+// head that frame's common fields.
 type handler struct {
 	answer string
 	run    func(c *conn, caller agent.Caller, r request, head reply) (any, error)
@@ -59,7 +60,7 @@ func (c *conn) post(caller agent.Caller, r request, head reply) (any, error) {
 	}
 	answer := postResult{
 		Type: head.Type, MessageID: cmp.Or(result.Post.ID, r.MessageID), Delivered: !result.Refused(),
-		Missed: []missedPost{}, MissedCount: result.MissedCount,
+		Missed: []wirePost{}, MissedCount: result.MissedCount,
 	}
 	if r.Warn {
 		for _, warning := range result.Warnings {
