@@ -48,7 +48,7 @@ func (s Accounts) List() ([]config.Account, error) {
 	all := s.svc.Config.Accounts()
 	for i, a := range all {
 		if s.Can(ManageAccounts) {
-			all[i], _ = s.withEntry(a)
+			all[i], _ = s.withServerEntry(a)
 		} else {
 			all[i] = config.Account{ID: a.ID, Name: a.Name, FullName: a.FullName, Kind: a.Kind, Hue: a.Hue, Avatar: a.Avatar}
 		}
@@ -56,8 +56,9 @@ func (s Accounts) List() ([]config.Account, error) {
 	return all, nil
 }
 
-// withEntry puts a server's launch line where a seat has its own.
-func (s Accounts) withEntry(a config.Account) (config.Account, config.Server) {
+// withServerEntry copies an MCP server's command, arguments and environment from its entry
+// in mcp-servers.json into its account, where a seat has them. It returns the entry too.
+func (s Accounts) withServerEntry(a config.Account) (config.Account, config.Server) {
 	entry, ok := s.svc.Config.Server(a.Server)
 	if !ok || a.Kind != config.KindMCP {
 		return a, config.Server{}
@@ -98,7 +99,7 @@ func (s Accounts) DraftOf(nameOrID string) (AccountDraft, error) {
 	}
 	var d AccountDraft
 	d.was, _ = s.svc.Config.Account(a.ID)
-	d.Account, d.wasEntry = s.withEntry(a)
+	d.Account, d.wasEntry = s.withServerEntry(a)
 	return d, nil
 }
 
@@ -120,7 +121,7 @@ func (s Accounts) Check(d AccountDraft) (config.Account, error) {
 		return a, err
 	}
 	a = leavePreset(a, d.was)
-	profile := d.was
+	profile := d.was // with only the changes that EditProfile allows
 	profile.Name, profile.FullName, profile.Hue, profile.Avatar = a.Name, a.FullName, a.Hue, a.Avatar
 	if !reflect.DeepEqual(a, profile) || d.Picture != nil || d.Style != nil {
 		if err := s.Need(ManageAccounts); err != nil {
@@ -152,7 +153,8 @@ func mistakeIn(key string, err error) error { return &config.Mistake{Key: key, E
 func (s Accounts) checkNameIsFree(a, was config.Account) error {
 	for _, other := range s.svc.Config.Accounts() {
 		apart := other.Project != a.Project && a.IsSeat() && other.IsSeat() // each project may have its own Ada
-		if other.ID != was.ID && !apart && config.SameName(other.Name, a.Name) && !config.SameName(was.Name, a.Name) {
+		takesItsName := config.SameName(other.Name, a.Name) && !config.SameName(was.Name, a.Name)
+		if other.ID != was.ID && !apart && takesItsName {
 			return mistakeIn("name", i18n.Errorf("there is already an account named %s; choose another name", other.Name))
 		}
 	}
@@ -192,6 +194,8 @@ func (svc *Service) namesOfOthers(id string) (names []string) {
 func (s Accounts) checkKindFits(a, was config.Account) error {
 	kind := s.KindOf(a)
 	_, entryTaken := s.svc.Config.Server(a.Server)
+	isNewServer := a.Kind == config.KindMCP && was.ID == ""
+	kindHasNoCommand := kind.Name != "" && kind.Command == "" && !kind.BuiltIn
 	switch {
 	case was.ID != "" && a.Kind != was.Kind && !(a.IsSeat() && was.IsSeat()):
 		return mistakeIn("kind", i18n.Errorf("a person, a server and a seat cannot become one another; add a new account"))
@@ -201,9 +205,9 @@ func (s Accounts) checkKindFits(a, was config.Account) error {
 		return mistakeIn("dir", i18n.Errorf("only a seat has a working folder, a worktree or a rule for waking"))
 	case !a.IsSeat() && a.Brief != "":
 		return mistakeIn("brief", i18n.Errorf("only a seat has a brief"))
-	case a.Kind == config.KindMCP && was.ID == "" && entryTaken:
+	case isNewServer && entryTaken:
 		return mistakeIn("name", i18n.Errorf("mcp-servers.json already has an entry %q; edit its account", a.Server))
-	case a.Command == "" && a.Preset == "" && (a.Kind == config.KindMCP && was.ID == "" || kind.Name != "" && kind.Command == "" && !kind.BuiltIn):
+	case a.Command == "" && a.Preset == "" && (isNewServer || kindHasNoCommand):
 		return mistakeIn("command", i18n.Errorf("an account of kind %s needs a command", a.Kind))
 	case a.Mode != "" && a.Mode != was.Mode && !kind.HookMode:
 		return mistakeIn("mode", i18n.Errorf("an account of kind %s has only one way to be given posts", a.Kind))
@@ -225,13 +229,13 @@ func (s Accounts) Save(d AccountDraft) (config.Account, error) {
 	defer s.svc.editing.Unlock()
 	store := s.svc.Config
 	_ = store.Reload() // a mistake in a file that is about to be written is reported by the write
-	d.Character = s.wornName(d)
+	d.Character = s.characterName(d)
 	a, err := s.Check(d)
 	if err != nil {
 		return a, err
 	}
 	now, _ := store.Account(d.was.ID)
-	if _, entry := s.withEntry(now); !reflect.DeepEqual(now, d.was) || !reflect.DeepEqual(entry, d.wasEntry) {
+	if _, entry := s.withServerEntry(now); !reflect.DeepEqual(now, d.was) || !reflect.DeepEqual(entry, d.wasEntry) {
 		return a, i18n.Errorf("%s was changed meanwhile, so nothing was saved; open it again", d.was.Name)
 	}
 	if err := store.CheckAccountsFile(); err != nil {
@@ -243,7 +247,7 @@ func (s Accounts) Save(d AccountDraft) (config.Account, error) {
 		}
 	}
 	if a.Kind == config.KindMCP {
-		a, err = s.saveEntry(a, d.wasEntry)
+		a, err = s.saveServerEntry(a, d.wasEntry)
 		if err != nil {
 			return a, err
 		}
@@ -273,13 +277,13 @@ func (s Accounts) Delete(id string) error {
 	if err := s.svc.Config.Remove(id); err != nil {
 		return err
 	}
-	trees := s.svc.Seats.EndAccount(context.Background(), id)
-	// An import can bring the same id back.
+	whyKept := s.svc.Seats.EndAccount(context.Background(), id)
+	// Its keys and tokens must not work again if an import brings the same id back.
 	err := s.svc.access.change(func(file *accessFile) error {
 		file.drop(func(c credential) bool { return c.Account == id })
 		return nil
 	})
-	return cmp.Or(err, kept(trees))
+	return cmp.Or(err, wrapKept(whyKept))
 }
 
 // Preview returns the line that would launch an account, with no secret in it.

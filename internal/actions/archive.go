@@ -14,11 +14,11 @@ import (
 // the archive stays out, however short the setting.
 const unarchivedGrace = time.Hour
 
-// archiveIdle archives topics as they fall due. It needs no word of new posts or
+// archiveIdle archives topics as they fall due. It does not watch for new posts or
 // topics, since those only ever move a due time further off.
 func (svc *Service) archiveIdle(ctx context.Context) {
-	wake := make(chan struct{}, 1)
-	defer svc.Config.Watch(wake)()
+	changed := make(chan struct{}, 1)
+	defer svc.Config.Watch(changed)()
 	for {
 		var due <-chan time.Time
 		if after := svc.Config.Settings().Guards.ArchiveAfter.Duration; after > 0 {
@@ -26,7 +26,7 @@ func (svc *Service) archiveIdle(ctx context.Context) {
 		}
 		select {
 		case <-due:
-		case <-wake:
+		case <-changed:
 		case <-ctx.Done():
 			return
 		}

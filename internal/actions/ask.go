@@ -30,7 +30,7 @@ func (s *Session) Ask(ctx context.Context, topic *room.Topic, name string, draft
 	if err := s.Need(Post); err != nil {
 		return answer, err
 	}
-	who, err := s.respondent(topic, name)
+	who, err := s.findRespondent(topic, name)
 	if err != nil {
 		return answer, err
 	}
@@ -85,13 +85,14 @@ func (s *Session) WaitReady(ctx context.Context, seat *seats.Seat, warn func(err
 
 // problemWarner tells someone who waits for a seat of its problems, and of what holds it up.
 type problemWarner struct {
-	warn   func(error)
-	since  time.Time // a turn that failed earlier is of no concern
-	warned []seats.ProblemCode
-
-	argument  string   // the seat's name, for a command line
-	told      []string // the hold-ups so far
+	warn      func(error)
+	since     time.Time // a turn that failed earlier is of no concern
+	argument  string    // the seat's name, for a command line
 	approvals func() []seats.Approval
+
+	// Each is warned of once.
+	toldProblems []seats.ProblemCode
+	toldDelays   []string
 }
 
 // newProblemWarner takes a nil seat for a respondent who has none.
@@ -103,12 +104,12 @@ func (s *Session) newProblemWarner(seat *seats.Seat, warn func(error)) *problemW
 	return w
 }
 
-// holdUp says why a seat will not go on soon, unless all is as usual.
-func (w *problemWarner) holdUp(status seats.Status) error {
+// whyDelayed says why a seat will not go on soon, or returns nil.
+func (w *problemWarner) whyDelayed(status seats.Status) error {
 	// Activity.Permission would not do: Claude Code's question of trust sets it, and has no request.
-	isSeats := func(a seats.Approval) bool { return a.Topic == status.Topic && a.Account == status.Account }
+	isFromSeat := func(a seats.Approval) bool { return a.Topic == status.Topic && a.Account == status.Account }
 	switch name, argument := status.Name, w.argument; {
-	case status.State == seats.Asking && slices.ContainsFunc(w.approvals(), isSeats):
+	case status.State == seats.Asking && slices.ContainsFunc(w.approvals(), isFromSeat):
 		return i18n.Errorf("%s waits for permission to use a tool; `pullcept approvals` lists the request", name)
 	case status.State == seats.Asking || status.Held == seats.HeldDialog:
 		return i18n.Errorf("%s waits for an answer in its pane, such as whether to trust the folder; open it with `pullcept attach --seat %s`", name, argument)
@@ -131,11 +132,12 @@ func (w *problemWarner) holdUp(status seats.Status) error {
 // delivered says that the seat has been given the caller's post.
 func (w *problemWarner) check(status seats.Status, delivered bool) error {
 	code := status.Problem.Code
-	if reason := w.holdUp(status); reason != nil && code.IsWarning() && !slices.Contains(w.told, reason.Error()) {
-		w.told = append(w.told, reason.Error())
+	if reason := w.whyDelayed(status); reason != nil && code.IsWarning() && !slices.Contains(w.toldDelays, reason.Error()) {
+		w.toldDelays = append(w.toldDelays, reason.Error())
 		w.warn(reason)
 	}
-	if code == "" || !status.FailedAt.IsZero() && status.FailedAt.Before(w.since) {
+	failedEarlier := !status.FailedAt.IsZero() && status.FailedAt.Before(w.since)
+	if code == "" || failedEarlier {
 		return nil
 	}
 	err := i18n.Errorf("%s: %w", status.Name, status.Problem.Err())
@@ -143,16 +145,16 @@ func (w *problemWarner) check(status seats.Status, delivered bool) error {
 	if code == seats.ProblemSignIn || status.Held == seats.HeldProblem || delivered && cannotAnswer {
 		return err
 	}
-	if !slices.Contains(w.warned, code) {
-		w.warned = append(w.warned, code)
+	if !slices.Contains(w.toldProblems, code) {
+		w.toldProblems = append(w.toldProblems, code)
 		w.warn(err)
 	}
 	return nil
 }
 
-// respondent refuses to wait for someone who cannot hear: a seat is never given
-// the posts that were made while it was off. A person may yet come.
-func (s *Session) respondent(topic *room.Topic, name string) (respondent, error) {
+// findRespondent returns an error for someone who cannot hear: a seat is never given
+// the posts that were made while it was off. A person who is away may yet come.
+func (s *Session) findRespondent(topic *room.Topic, name string) (respondent, error) {
 	account, err := s.FindAccount(name, topic)
 	if err != nil && !errors.Is(err, config.ErrNoAccount) {
 		return respondent{}, err
@@ -191,7 +193,7 @@ func (r respondent) is(account, name string) bool {
 	return account == r.account && (account != "" || config.SameName(name, r.name))
 }
 
-// answers tells an answer from what the respondent was about to say anyway.
+// answers reports whether the respondent made a post after it had seen the question.
 func (r respondent) answers(question, post room.Post) bool {
 	if post.Notice() || !r.is(post.Account, post.Speaker) {
 		return false
@@ -200,6 +202,7 @@ func (r respondent) answers(question, post room.Post) bool {
 		seen, err := r.topic.Locate(post.LastSeen)
 		return err == nil && seen.Pos >= question.Pos
 	}
-	// A quick program answers before its mark has moved, and then nothing holds the question.
+	// A quick program can answer before the question is marked as typed. So the post also
+	// counts if the seat is holding nothing back.
 	return r.seat == nil || r.seat.Mark(question) >= seats.Typed || r.seat.Status().Held == ""
 }

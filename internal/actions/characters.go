@@ -68,9 +68,9 @@ func (s Accounts) OpenCharacter(a config.Account) (*CharacterEdit, error) {
 	return edit, nil
 }
 
-// wornName spells a draft's character as its file will. A person may give it in
+// characterName spells a draft's character as its file will. A person may give it in
 // another letter case or by its file's name, and a CLI would then wear none.
-func (s Accounts) wornName(d AccountDraft) string {
+func (s Accounts) characterName(d AccountDraft) string {
 	if d.Style != nil {
 		return d.Style.Was.NameWith(d.Style.Text)
 	}
@@ -80,7 +80,8 @@ func (s Accounts) wornName(d AccountDraft) string {
 	return d.Character
 }
 
-// wears goes by the file, which has two names: its own and its front matter's.
+// wears reports whether an account has the character being edited. It reads the file,
+// since an account may name it by its file name or by the name in its front matter.
 func (s Accounts) wears(a config.Account, edit *CharacterEdit) bool {
 	styles, err := s.stylesOf(a)
 	if err != nil || styles.Folder != edit.styles.Folder || !sameFolder(styles.Dir, edit.styles.Dir) {

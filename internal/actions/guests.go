@@ -61,7 +61,7 @@ func (s Guests) revoke(name string, keysToo bool, errNone error) error {
 	if err := s.Need(ManageAccess); err != nil {
 		return err
 	}
-	who, err := s.svc.identity(name)
+	who, err := s.svc.newCredential(name)
 	if err != nil {
 		return err
 	}

@@ -54,7 +54,7 @@ func (s Importer) Run(ctx context.Context, dir, me string, progress func(desktop
 	switch {
 	case err != nil:
 		return desktop.Report{}, err
-	case me != "" && s.grant != nil:
+	case me != "" && s.grant != nil: // only the owner has no grant
 		return desktop.Report{}, i18n.Errorf("only the owner can become one of the imported people")
 	case me != "" && !slices.ContainsFunc(source.People(), func(p config.Account) bool { return p.ID == me }):
 		return desktop.Report{}, i18n.Errorf("%q is not one of the people in that folder", me)
@@ -66,7 +66,7 @@ func (s Importer) Run(ctx context.Context, dir, me string, progress func(desktop
 		Config: s.svc.Config, Rooms: s.svc.Rooms, AdoptSession: s.svc.Seats.AdoptSession, Progress: progress,
 	})
 	if _, came := s.svc.Config.Account(me); err == nil && came {
-		err = s.svc.SetOwner(me)
+		err = s.svc.setOwner(me)
 	}
 	if err == nil {
 		err = s.Decline()

@@ -72,7 +72,7 @@ func (in Inbox) answer(id, text string, fromPhone bool) (room.Post, error) {
 		return room.Post{}, err
 	}
 	defer in.session.svc.Inbox.Refresh()
-	return question.AnswerFrom(topic, id, text, fromPhone, func(draft room.Draft) (room.Result, error) { return in.session.Post(topic, draft) })
+	return question.Answer(topic, id, text, fromPhone, func(draft room.Draft) (room.Result, error) { return in.session.Post(topic, draft) })
 }
 
 // recentTopics is how many topics are searched for a closed question. Its answer has made
@@ -98,7 +98,7 @@ func (in Inbox) findQuestion(id string) (*room.Topic, error) {
 	return nil, err
 }
 
-// Dismiss closes a question with no answer, or takes news of a seat off the list.
+// Dismiss closes a question with no answer, or takes a seat's failure or finished turn off the list.
 func (in Inbox) Dismiss(id string) error {
 	item, topic, err := in.find(id)
 	switch {

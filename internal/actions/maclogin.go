@@ -13,17 +13,17 @@ var errLoggedOut = i18n.Errorf("the macOS login that started this host has ended
 
 // checkMacLogin makes it a Problem if the host has outlived its login to macOS.
 // Such a process loses the system's services for good, and so do its children.
-func (s *Service) checkMacLogin() {
+func (svc *Service) checkMacLogin() {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	out, _ := exec.CommandContext(ctx, "launchctl", "managername").CombinedOutput() // other systems have no such program
 	if bytes.Contains(out, []byte("Could not get manager name")) {
-		s.loggedOut.Store(true)
+		svc.loggedOut.Store(true)
 	}
 }
 
-func (s *Service) macLoginProblem() error {
-	if s.loggedOut.Load() {
+func (svc *Service) macLoginProblem() error {
+	if svc.loggedOut.Load() {
 		return errLoggedOut
 	}
 	return nil

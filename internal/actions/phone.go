@@ -16,8 +16,8 @@ type Phone struct{ *caller }
 // Phone returns the caller's acts on the phone.
 func (s *Session) Phone() Phone { return Phone{&s.caller} }
 
-// needOwner keeps the topics from invited admins. Whoever knows them answers in the
-// owner's name, and would go on doing so after their key was revoked.
+// needOwner keeps the secret ntfy topics from invited admins. Whoever knows them answers
+// in the owner's name, and would go on doing so after their key was revoked.
 func (p Phone) needOwner() error {
 	if err := p.Need(ManageAccess); err != nil {
 		return err

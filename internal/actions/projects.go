@@ -79,8 +79,8 @@ func (p Projects) OfTopic(topic *room.Topic) (project.Project, error) {
 }
 
 // OpeningTopic returns the id of the topic that a screen opens on, or "" for a new one.
-// In a project that is its latest topic. The caller's current topic comes first if
-// it belongs there, and is also kept if it is a mere chat and the project has no other.
+// That is the caller's current topic, unless they are in a project to which it does not
+// belong. Then it is the project's latest topic, else the current one if that has no folder.
 func (p Projects) OpeningTopic() string {
 	s, here := p.session, project.Project{Dir: p.Here()}
 	current := s.DefaultTopic()
@@ -98,7 +98,8 @@ func (p Projects) OpeningTopic() string {
 	return ""
 }
 
-// belongs reports whether a topic is a project's. One with no folder goes by its seats'.
+// belongs reports whether a topic is a project's. For a topic with no folder, the folders
+// of its seats decide.
 func (p Projects) belongs(topic *room.Topic, to project.Project) bool {
 	if info := topic.Info(); info.Dir != "" {
 		return to.Holds(info.Dir) && !info.Archived

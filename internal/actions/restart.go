@@ -35,7 +35,7 @@ type Handover struct {
 }
 
 // HoldForRestart keeps all seats from beginning a turn, until release is called.
-// Status.Unfinished says meanwhile what each is still at.
+// Meanwhile, Status.Unfinished says what each is still busy with.
 func (s *Session) HoldForRestart() (release func(), err error) {
 	if err := s.Need(StopHost); err != nil {
 		return nil, err
@@ -135,8 +135,8 @@ func (s *Session) RestartOutcome(ctx context.Context) (resumed int, err error) {
 	return r.resumed, errors.Join(r.problem(), errors.Join(r.failures...))
 }
 
-// problem is for the screens, since a restart that was asked for in a shell pane has
-// nobody left to report to.
+// problem says why the new host did not start. Screens show it too, because a `pullcept
+// restart` that ran in a shell pane has ended with that pane.
 func (r *restarts) problem() error {
 	if successorErr := r.successorErr.Load(); successorErr != nil {
 		return i18n.Errorf("the new host did not start, so the old one goes on with its seats: %w", *successorErr)

@@ -133,15 +133,15 @@ func (s *Session) ifAllowed(right Right, do func()) error {
 // StopSeat ends a seat's processes, and returns when they are gone. Its pane stays.
 func (s *Session) StopSeat(seat *seats.Seat) error { return s.ifAllowed(ManageSeats, seat.Stop) }
 
-// ErrKept is wrapped by the error of an action that was done, but for removing a
-// worktree. It is for the caller to know of, and no failure.
+// ErrKept is wrapped by the error of an action that succeeded, but kept a worktree
+// that it would have removed. Show it as a warning, not as a failure.
 var ErrKept = errors.New("done, but not all was removed")
 
-func kept(trees error) error {
-	if trees == nil {
+func wrapKept(why error) error {
+	if why == nil {
 		return nil
 	}
-	return fmt.Errorf("%w: %w", ErrKept, trees)
+	return fmt.Errorf("%w: %w", ErrKept, why)
 }
 
 // DismissSeat stops a seat and takes its pane away. A worktree that holds work is
@@ -150,7 +150,7 @@ func (s *Session) DismissSeat(seat *seats.Seat) error {
 	if err := s.Need(ManageSeats); err != nil {
 		return err
 	}
-	return kept(seat.Dismiss())
+	return wrapKept(seat.Dismiss())
 }
 
 // CancelResume keeps a limited seat from being told to resume.
@@ -208,6 +208,14 @@ func (s *Session) Answer(id string, decision seats.Decision, how string) error {
 		return err
 	}
 	return s.svc.Seats.Answer(id, decision, s.Account().Name, how)
+}
+
+// Deny refuses a permission request, and gives the model the reason if there is one.
+func (s *Session) Deny(id, reason, how string) error {
+	if err := s.Need(Approve); err != nil {
+		return err
+	}
+	return s.svc.Seats.Deny(id, reason, s.Account().Name, how)
 }
 
 // InstalledKinds returns the kinds of seat whose usual program is on the caller's

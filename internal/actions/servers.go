@@ -22,9 +22,9 @@ func ServerPreset() config.Account {
 	return config.Account{Name: name, Kind: config.KindMCP, Server: name, Command: "npx", Args: []string{"-y", name}}
 }
 
-// saveEntry moves a server's launch line from its account to its entry, and
+// saveServerEntry moves a server's launch line from its account to its entry, and
 // returns what is left of the account.
-func (s Accounts) saveEntry(a config.Account, was config.Server) (config.Account, error) {
+func (s Accounts) saveServerEntry(a config.Account, was config.Server) (config.Account, error) {
 	entry := config.Server{Key: a.Server, Command: a.Command, Args: a.Args, Env: a.Env}
 	a.ID, a.Command, a.Args, a.Env = cmp.Or(a.ID, config.ServerAccountID(a.Server)), "", nil, nil
 	if entry.Command == was.Command && slices.Equal(entry.Args, was.Args) && maps.Equal(entry.Env, was.Env) {
@@ -63,12 +63,12 @@ func (s Servers) Restart(a config.Account) error {
 	return s.svc.Bridge.Restart(a.Server)
 }
 
-// Watch sends on wake, without blocking, when a server's state or log
+// Watch sends on changed, without blocking, when a server's state or log
 // changes. It is apart from Session.Watch so that a talkative server redraws no screen
 // that does not show it.
-func (s Servers) Watch(wake chan<- struct{}) (stop func()) {
+func (s Servers) Watch(changed chan<- struct{}) (stop func()) {
 	if s.svc.Bridge == nil {
 		return func() {}
 	}
-	return s.svc.Bridge.Watch(wake)
+	return s.svc.Bridge.Watch(changed)
 }

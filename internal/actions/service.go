@@ -116,8 +116,8 @@ func (svc *Service) Close() {
 // OwnerID returns the account of the person whose machine this is.
 func (svc *Service) OwnerID() string { return svc.access.read().Owner }
 
-// SetOwner makes another person's account the owner's.
-func (svc *Service) SetOwner(id string) error {
+// setOwner makes another person's account the owner's.
+func (svc *Service) setOwner(id string) error {
 	return svc.access.change(func(file *accessFile) error {
 		file.Owner = id
 		return nil
@@ -145,13 +145,13 @@ func (svc *Service) ensureOwner() error {
 	if i := slices.IndexFunc(accounts, func(a config.Account) bool {
 		return a.Kind == config.KindPerson && !svc.access.read().invited(a.ID)
 	}); i >= 0 {
-		return svc.SetOwner(accounts[i].ID)
+		return svc.setOwner(accounts[i].ID)
 	}
 	owner, err := svc.Config.Save(config.Account{ID: svc.OwnerID(), Name: userName(), Kind: config.KindPerson})
 	if err != nil {
 		return err
 	}
-	return svc.SetOwner(owner.ID)
+	return svc.setOwner(owner.ID)
 }
 
 // userName is the system's name for our user, without a Windows domain.

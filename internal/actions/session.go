@@ -108,8 +108,12 @@ func (s *Session) Speaker() room.Speaker {
 // Config returns the settings and accounts, to be read. Changes go through the session.
 func (s *Session) Config() *config.Store { return s.svc.Config }
 
-// Watch sends on c, without blocking, when a topic, a seat's status, a
-// pane, an approval, the inbox, an account or a setting changes.
+// Watch sends on c, without blocking, when a topic, a seat's status, a pane, an approval,
+// an account, a setting, a project's trust, the inbox, a bill, a task or a landing changes.
 func (s *Session) Watch(c chan<- struct{}) (stop func()) {
-	return wake.Any(s.svc.Rooms.Watch, s.svc.Seats.Watch, s.svc.Panes.Watch, s.svc.Config.Watch, s.svc.Projects.Watch, s.svc.Inbox.Watch, s.svc.Bills.Watch, s.svc.Tasks.Watch, s.svc.Landings.Watch)(c)
+	svc := s.svc
+	return wake.Any(
+		svc.Rooms.Watch, svc.Seats.Watch, svc.Panes.Watch, svc.Config.Watch, svc.Projects.Watch,
+		svc.Inbox.Watch, svc.Bills.Watch, svc.Tasks.Watch, svc.Landings.Watch,
+	)(c)
 }

@@ -184,7 +184,7 @@ func (t Tasks) Pinned() ([]room.Post, error) {
 	return t.all.Pinned(t.topic)
 }
 
-// taskTool serves the MCP tool. A program never has an admin's say, whoever brought it.
+// taskTool serves the MCP tool. A program never acts as an admin, even on an admin's session.
 func (s *Session) taskTool(ctx context.Context, topic *room.Topic, call agent.TaskCall) (string, error) {
 	t := s.Tasks(topic)
 	err := t.mayRead()

@@ -40,8 +40,8 @@ func (svc *Service) visitor(c credential, g *grant) *Session {
 	return &Session{caller{svc: svc, role: Visitor, grant: g, account: c.Account, name: c.Name, origin: "conn:" + c.ID, only: c.Topic}}
 }
 
-// identity returns a new identity in the room under a name, which may be an account's.
-func (svc *Service) identity(name string) (credential, error) {
+// newCredential returns an unsaved credential for a name, which may be an account's.
+func (svc *Service) newCredential(name string) (credential, error) {
 	account, err := svc.Config.Find(name)
 	if errors.Is(err, config.ErrNoAccount) {
 		account, err = config.Account{Name: name}, config.CheckName(name)
@@ -65,7 +65,7 @@ func (s Guests) IssueToken(name, topicID string) (string, error) {
 	if err := s.Need(ManageAccess); err != nil {
 		return "", err
 	}
-	c, err := s.svc.identity(name)
+	c, err := s.svc.newCredential(name)
 	if err == nil && c.Account == "" {
 		err = s.svc.checkNewGuestName(name)
 	}
@@ -95,7 +95,7 @@ func (s *Session) Visit(name string) (*Session, error) {
 	if err := s.Need(ManageAccess); err != nil {
 		return nil, err
 	}
-	c, err := s.svc.identity(name)
+	c, err := s.svc.newCredential(name)
 	if err != nil {
 		return nil, err
 	}

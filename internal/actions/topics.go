@@ -150,7 +150,7 @@ func (s *Session) DeleteTopic(id string) error {
 		return err
 	}
 	s.svc.Panes.RemoveFunc(func(pane *panes.Pane) bool { return pane.Topic == id && pane.Account == "" })
-	trees := s.svc.Seats.EndTopic(context.Background(), id)
+	whyKept := s.svc.Seats.EndTopic(context.Background(), id)
 	s.svc.Projects.Forget(id)
-	return cmp.Or(s.svc.Rooms.Delete(id), kept(trees))
+	return cmp.Or(s.svc.Rooms.Delete(id), wrapKept(whyKept))
 }

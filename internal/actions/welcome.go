@@ -8,7 +8,7 @@ import (
 	"pullcept/seats"
 )
 
-// Welcome comes before a screen opens. On a machine with no agent, neither as an
+// Welcome is called before a screen opens. On a machine with no agent, neither as an
 // account nor on PATH, it seats the built-in one, so that the first post gets an
 // answer. topicID may be empty.
 func (s *Session) Welcome(topicID string) error {

@@ -52,7 +52,7 @@ func (b Bill) Total() (total seats.Spending) {
 type file struct {
 	Version int `json:"version"`
 	Bill
-	// Told is how much of this budget the room knows to be spent.
+	// Told is the highest level of this budget that the room has been told of.
 	Told level `json:"told,omitempty"`
 }
 
@@ -68,12 +68,12 @@ type Book struct {
 
 // launch is one run of a seat.
 type launch struct {
-	seat    *seats.Seat
-	meter   seats.Meter
-	before  *seats.Spending // its account's line without this run; nil before the first reading
-	doing   seats.Status    // the parts of its status that change when it spends
-	changed time.Time
-	unread  bool // its CLI may write more about that change
+	seat      *seats.Seat
+	meter     seats.Meter
+	before    *seats.Spending // its account's line without this run; nil before the first reading
+	status    seats.Status    // only the parts that change when it spends
+	changed   time.Time       // when status last did
+	readAgain bool            // its CLI may still be writing the figures for that change
 }
 
 // New makes a book for the seats of a manager.
@@ -129,26 +129,26 @@ func (b *Book) follow(all bool) (again bool) {
 		}
 	}
 	for _, l := range b.launches {
-		if l.doing.State == seats.Exited { // it has had its last reading
+		if l.status.State == seats.Exited { // it has had its last reading
 			continue
 		}
 		status, now := l.seat.Status(), time.Now()
-		doing := seats.Status{State: status.State, Activity: status.Activity, Turns: status.Turns, Usage: status.Usage}
-		changed := !reflect.DeepEqual(doing, l.doing)
+		latest := seats.Status{State: status.State, Activity: status.Activity, Turns: status.Turns, Usage: status.Usage}
+		changed := !reflect.DeepEqual(latest, l.status)
 		if changed {
-			l.doing, l.changed = doing, now
+			l.status, l.changed = latest, now
 		}
 		settled := now.Sub(l.changed) >= writeLag
-		if all || changed || l.unread && settled {
+		if all || changed || l.readAgain && settled {
 			if err := b.read(l); err != nil && !l.seat.Topic().Closed() {
 				slog.Warn("a topic's bill was not kept", "topic", status.Topic, "error", err)
 			}
 		}
-		l.unread = !settled
-		again = again || l.unread
+		l.readAgain = !settled
+		again = again || l.readAgain
 	}
 	b.launches = slices.DeleteFunc(b.launches, func(l *launch) bool {
-		return l.doing.State == seats.Exited && !slices.Contains(listed, l.seat)
+		return l.status.State == seats.Exited && !slices.Contains(listed, l.seat)
 	})
 	return again
 }

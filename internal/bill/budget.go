@@ -34,12 +34,12 @@ func ParseBudget(text string) (b Budget, _ error) {
 	}
 	for {
 		m := limitPattern.FindStringSubmatch(rest)
-		if m == nil || (m[1] == "") == (m[4] == "") {
+		if m == nil || (m[dollarGroup] == "") == (m[unitGroup] == "") { // it needs a $ or a unit, and not both
 			return Budget{}, i18n.Errorf("%q is no budget; write for example 5 usd, 2M tokens, 40 turns or off", text)
 		}
-		amount, _ := strconv.ParseFloat(strings.ReplaceAll(m[2], ",", ""), 64) // the pattern admits only numbers
-		amount *= map[string]float64{"": 1, "k": 1e3, "m": 1e6}[m[3]]
-		switch m[4] {
+		amount, _ := strconv.ParseFloat(strings.ReplaceAll(m[numberGroup], ",", ""), 64) // the pattern admits only numbers
+		amount *= map[string]float64{"": 1, "k": 1e3, "m": 1e6}[m[scaleGroup]]
+		switch m[unitGroup] {
 		case "token":
 			b.Tokens = int64(math.Ceil(amount))
 		case "turn":
@@ -58,6 +58,14 @@ func ParseBudget(text string) (b Budget, _ error) {
 }
 
 var limitPattern = regexp.MustCompile(`^(\$?)(\d{1,3}(?:,\d{3}){1,3}|\d{1,12}(?:\.\d+)?)([km]?) *(?:(usd|token|turn)s?)?(?:,? +|$)`)
+
+// The groups of limitPattern.
+const (
+	dollarGroup = iota + 1
+	numberGroup
+	scaleGroup
+	unitGroup
+)
 
 // String writes a budget as ParseBudget reads it.
 func (b Budget) String() string {
@@ -91,7 +99,7 @@ func (b Bill) Used() (share float64) {
 	return share
 }
 
-// Percent is Used, rounded down.
+// Percent is Used as a percentage, rounded down.
 func (b Bill) Percent() int { return int(min(100*b.Used(), math.MaxInt32)) }
 
 // Uncounted returns the seats that have had turns, but report nothing that the budget limits.
@@ -155,22 +163,22 @@ func (b *Book) SetBudget(topic *room.Topic, budget Budget, by string) error {
 
 // enforce pauses a topic while its budget is spent, and tells the room of each level once.
 func (b *Book) enforce(topic *room.Topic, f *file) error {
-	now, kind := within, budgetNearly
+	reached, kind := within, budgetNearly
 	switch used := f.Used(); {
 	case used >= 1:
-		now, kind = spent, budgetSpent
+		reached, kind = spent, budgetSpent
 	case used >= warnAt:
-		now = nearly
+		reached = nearly
 	}
-	if b.seats.Paused(topic).ByBudget != (now == spent) {
-		b.seats.SetOverBudget(topic, now == spent)
+	if b.seats.Paused(topic).ByBudget != (reached == spent) {
+		b.seats.SetOverBudget(topic, reached == spent)
 	}
-	if now <= f.Told {
+	if reached <= f.Told {
 		return nil
 	}
 	_, err := event.Post(topic, kind.New("", budgetNotice{Budget: f.Budget, Percent: f.Percent()}))
 	if err == nil {
-		f.Told = now
+		f.Told = reached
 	}
 	return err
 }

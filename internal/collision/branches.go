@@ -65,7 +65,7 @@ type base struct{ commonDir, ref string }
 func (b *branches) follow(ctx context.Context, seats []Seat) {
 	same := slices.EqualFunc(seats, b.seats, isSameBranch)
 	if !slices.EqualFunc(seats, b.seats, func(x, y Seat) bool { return x.farState() == y.farState() }) {
-		wake.Send(b.refsChanged) // no ref here tells of it
+		wake.Send(b.refsChanged) // a far branch may have moved, which changes no ref on this machine
 	}
 	b.seats = seats
 	if same {
@@ -84,7 +84,7 @@ func (b *branches) follow(ctx context.Context, seats []Seat) {
 		}
 		key := base{repo.CommonDir, baseRef}
 		b.groups[key] = append(b.groups[key], i)
-		if len(b.groups[key]) != 2 {
+		if len(b.groups[key]) != 2 { // the watch starts with the second seat
 			continue
 		}
 		stop, err := git.WatchRefs(ctx, dir, b.refsChanged)

@@ -24,7 +24,7 @@ const (
 	shownFiles = 20
 )
 
-// Seat is what this package needs to know of one.
+// Seat is what this package needs to know of a seat.
 type Seat struct {
 	Topic         *room.Topic
 	Account, Name string
@@ -55,7 +55,7 @@ func (s Seat) repo() (dir, baseRef string) {
 
 func (s Seat) is(other Seat) bool { return s.Topic == other.Topic && s.Account == other.Account }
 
-// inOrder gives a pair one order, whichever of them came second.
+// inOrder sorts two seats by account, so that a pair is the same either way round.
 func inOrder(a, b Seat) (first, second Seat) {
 	if a.Account > b.Account {
 		return b, a
@@ -63,12 +63,12 @@ func inOrder(a, b Seat) (first, second Seat) {
 	return a, b
 }
 
-// notice is the data of found.
+// notice is the data of the event that tells of a collision.
 type notice struct {
 	Accounts [2]string `json:"account_ids"`
 	Names    [2]string `json:"accounts"`
 	Files    []string  `json:"files"`
-	// InFolder says that both have edited one copy of a file, since its commit After.
+	// InFolder is set if both edited the same copy of a file. After is then its last commit.
 	InFolder bool   `json:"in_folder,omitempty"`
 	After    string `json:"after,omitempty"`
 }
@@ -96,7 +96,8 @@ type clash struct {
 
 func (n notice) clash(file string) clash { return clash{n.Accounts, n.InFolder, n.After, file} }
 
-// told holds what a topic has been told. A seat whose work has landed starts afresh.
+// told holds the clashes that a topic has been told of. When a seat's work lands, those of
+// its branch are forgotten, so that a new one in the same file is told again.
 var told = event.NewFold(
 	event.On(found, func(told *map[clash]bool, n notice, _ room.Post) {
 		if *told == nil {

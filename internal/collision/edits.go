@@ -19,7 +19,7 @@ const maxWaiting = 4096
 type Edits struct {
 	list     func() []Seat
 	reported chan edit
-	// last holds each seat's last edit of each file. It is Run's.
+	// last holds each seat's last edit of each file. Only Run's goroutine uses it.
 	last map[editor]map[string]time.Time
 }
 
@@ -74,8 +74,8 @@ func (e *Edits) look(ctx context.Context, next edit) {
 			continue
 		}
 		commit, committed := lastCommit(ctx, path)
-		isFinished := committed >= edited.Unix()
-		if name := nameInFolder(path, next.by, other); name != "" && !isFinished {
+		isCommitted := committed >= edited.Unix()
+		if name := nameInFolder(path, next.by, other); name != "" && !isCommitted {
 			tell(next.by, other, notice{Files: []string{name}, InFolder: true, After: commit})
 		}
 	}

@@ -69,9 +69,9 @@ func (f *Fold[S]) Read(topic *room.Topic, look func(*S)) error {
 
 // Change appends the events that decide returns for the present state, or returns its
 // error. Nothing reaches the log in between, so of two who claim one thing, one wins.
-// decide is bound as Read's look is: the state changes only through the events.
+// decide must not change or keep the state, nor post: only its events change the state.
 func (f *Fold[S]) Change(topic *room.Topic, decide func(*S) ([]room.Event, error)) ([]room.Post, error) {
-	// A long catching up is done first, where it holds up no speaker.
+	// Catch up with the log before locking it, so that a long read holds up no post.
 	if err := f.Read(topic, func(*S) {}); err != nil {
 		return nil, err
 	}

@@ -57,7 +57,7 @@ func (h *host) serve(s ssh.Session, signIn signInFunc, local bool) (status int) 
 		}
 	}()
 
-	mistake := h.svc.Reload() // a script that edits a file is quicker than the watch on it
+	mistake := h.svc.Reload() // a script may have just edited a file, before the file watcher has seen it
 	h.applySSHSetting()
 	session, err := signIn(channel)
 	if err != nil {

@@ -26,7 +26,7 @@ const (
 
 // guestListener is the ssh listener for invited people.
 type guestListener struct {
-	fixed bool // by the flag, whatever the setting says
+	fixed bool // the --ssh flag gave the address, so the setting is ignored
 	// applying is held from reading the setting to acting on it, so that an older
 	// value cannot reopen a listener that the owner has just closed.
 	applying sync.Mutex
@@ -39,10 +39,10 @@ type guestListener struct {
 	problem  error
 }
 
-func (d *guestListener) state() (addr string, problem error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.addr, d.problem
+func (g *guestListener) state() (addr string, problem error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.addr, g.problem
 }
 
 // serveGuests listens at the address of the --ssh flag, or else wherever the
@@ -71,28 +71,28 @@ func (h *host) applySSHSetting() {
 
 // listenForGuests ends the guests' connections and listens at addr, if that is a change.
 func (h *host) listenForGuests(addr string) error {
-	d := &h.guests
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if addr == d.asked && d.problem == nil {
+	g := &h.guests
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if addr == g.asked && g.problem == nil {
 		return nil
 	}
-	if d.server != nil {
-		_ = d.server.Close()
-		_ = d.listener.Close() // which the server may not have taken up yet
+	if g.server != nil {
+		_ = g.server.Close()
+		_ = g.listener.Close() // which the server may not have taken up yet
 	}
-	d.asked, d.server, d.addr, d.problem = addr, nil, "", nil
+	g.asked, g.server, g.addr, g.problem = addr, nil, "", nil
 	if addr == "" {
 		return nil
 	}
 	listener, err := net.Listen("tcp", addr)
 	if err != nil {
-		d.problem = i18n.Errorf("cannot let guests in at %q: %w; name a free address, such as 127.0.0.1:2222", addr, err)
-		return d.problem
+		g.problem = i18n.Errorf("cannot let guests in at %q: %w; name a free address, such as 127.0.0.1:2222", addr, err)
+		return g.problem
 	}
-	d.listener, d.addr = listener, listener.Addr().String()
-	d.server = h.serveSSH(listener, h.signInGuest, false, h.admitGuests)
-	slog.Info("listening for guests", "addr", d.addr)
+	g.listener, g.addr = listener, listener.Addr().String()
+	g.server = h.serveSSH(listener, h.signInGuest, false, h.admitGuests)
+	slog.Info("listening for guests", "addr", g.addr)
 	return nil
 }
 
@@ -142,23 +142,23 @@ type addressUse struct {
 func (s *addressLimits) admit(addr net.Addr) (release func(), refusal string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	maps.DeleteFunc(s.by, func(_ string, one *addressUse) bool { return one.waiting == 0 && one.rate.Tokens() >= connectionBurst })
+	maps.DeleteFunc(s.by, func(_ string, use *addressUse) bool { return use.waiting == 0 && use.rate.Tokens() >= connectionBurst })
 	ip, _, _ := net.SplitHostPort(addr.String())
-	one := s.by[ip]
-	if one == nil {
-		one = &addressUse{rate: rate.NewLimiter(connectionsPerSecond, connectionBurst)}
-		s.by[ip] = one
+	use := s.by[ip]
+	if use == nil {
+		use = &addressUse{rate: rate.NewLimiter(connectionsPerSecond, connectionBurst)}
+		s.by[ip] = use
 	}
 	switch {
-	case one.waiting >= maxPendingSignIns:
+	case use.waiting >= maxPendingSignIns:
 		return nil, fmt.Sprintf("%d connections from your address have not signed in, which is the limit; try again", maxPendingSignIns)
-	case !one.rate.Allow():
+	case !use.rate.Allow():
 		return nil, fmt.Sprintf("more than %d connections a second from your address; try again", connectionsPerSecond)
 	}
-	one.waiting++
+	use.waiting++
 	return sync.OnceFunc(func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		one.waiting--
+		use.waiting--
 	}), ""
 }

@@ -57,7 +57,7 @@ type Options struct {
 
 type host struct {
 	home     config.Home
-	lock     fs.FileInfo // the lock file that it found there
+	lock     fs.FileInfo // the lock file at the start; see lostHome
 	keys     Keys
 	svc      *actions.Service
 	mcp      *mcpserver.Server
@@ -68,7 +68,7 @@ type host struct {
 	endSeats  func()
 	seatsGone chan struct{}             // closed by endSeats
 	successor atomic.Pointer[Successor] // set by a restart
-	users     users
+	clients   clients
 	web       net.Listener
 	guests    guestListener
 	closers   []func() // run last to first
@@ -110,7 +110,7 @@ func Run(ctx context.Context, home config.Home, options Options) (next *Successo
 	slog.Info("started", "version", version.String(), "pid", os.Getpid())
 	options.Ready(h.Endpoints())
 	if options.OnDemand {
-		h.users.awaitIdle(h.ctx, wake.Any(h.svc.WatchBusy, h.machines.Watch), func() bool { return h.svc.Busy() || h.machines.Busy() })
+		h.clients.awaitIdle(h.ctx, wake.Any(h.svc.WatchBusy, h.machines.Watch), func() bool { return h.svc.Busy() || h.machines.Busy() })
 		h.stop(errStopped)
 	}
 	<-h.ctx.Done()
@@ -126,7 +126,7 @@ func (h *host) onClose(step func()) { h.closers = append(h.closers, step) }
 
 func (h *host) close() {
 	h.stop(errStopped)
-	h.users.refuse()
+	h.clients.refuse()
 	for _, step := range slices.Backward(h.closers) {
 		step()
 	}
@@ -171,7 +171,7 @@ func (h *host) open(options Options) (err error) {
 	h.onClose(func() {
 		_ = writeAddress(h.home, address)
 		h.endSeats()
-		h.users.awaitNone(shutdownGrace)
+		h.clients.awaitNone(shutdownGrace)
 	})
 	return writeAddress(h.home, Address{Release: version.String(), PID: os.Getpid(), Local: local, Restarts: true, HTTPPort: address.HTTPPort})
 }

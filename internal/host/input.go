@@ -23,8 +23,8 @@ type input struct {
 
 var errInputCut = i18n.Errorf("the input was cut off before its end")
 
-// Read tells the end of the input from the end of the connection, which ssh
-// does not, so that no part of a text is posted as the whole.
+// Read returns errInputCut if the connection is lost. The ssh library reports that as the
+// end of the input, and half a text would then be posted as the whole.
 func (in *input) Read(p []byte) (int, error) {
 	in.ask.Do(func() { _, _ = in.session.SendRequest(InputRequest, false, nil) })
 	n, err := in.session.Read(p)
@@ -88,8 +88,8 @@ func (i interruptible) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// latestSizes always takes a terminal's changes of size, which would otherwise
-// hold up its connection, and keeps the newest for whoever wants it.
+// latestSizes drains a terminal's changes of size, since an unread one would block its
+// connection, and keeps the newest in the channel that it returns.
 func latestSizes(s ssh.Session) <-chan tui.Size {
 	_, changes, _ := s.Pty()
 	<-changes // the size that the terminal came with, which is no change

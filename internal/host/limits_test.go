@@ -14,7 +14,7 @@ import (
 
 func TestAnIdleHostEndsAMinuteAfterItsLastSeatAndConnection(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		u, seats := &users{}, &wake.Set{}
+		u, seats := &clients{}, &wake.Set{}
 		var seated, ended atomic.Bool
 		go func() {
 			u.awaitIdle(t.Context(), seats.Watch, seated.Load)

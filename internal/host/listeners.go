@@ -19,24 +19,24 @@ type limitedListener struct {
 	open    atomic.Int32
 }
 
-func (g *limitedListener) Accept() (net.Conn, error) {
+func (l *limitedListener) Accept() (net.Conn, error) {
 	for {
-		conn, err := g.Listener.Accept()
+		conn, err := l.Listener.Accept()
 		if err != nil {
 			return nil, err
 		}
-		if g.open.Load() < g.limit {
-			g.open.Add(1)
-			return withOnClose(conn, func() { g.open.Add(-1) }), nil
+		if l.open.Load() < l.limit {
+			l.open.Add(1)
+			return withOnClose(conn, func() { l.open.Add(-1) }), nil
 		}
-		refuseConn(conn, g.refusal)
+		refuseConn(conn, l.refusal)
 	}
 }
 
-// keyListener accepts connections that carry keys and their echoes.
-type keyListener struct{ net.Listener }
+// lowLatencyListener accepts connections that carry keystrokes and their echoes. See package direct.
+type lowLatencyListener struct{ net.Listener }
 
-func (l keyListener) Accept() (net.Conn, error) {
+func (l lowLatencyListener) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
 	if err != nil {
 		return nil, err

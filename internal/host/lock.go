@@ -15,7 +15,7 @@ import (
 	"pullcept/internal/i18n"
 )
 
-// lockWait is longer than a client holds the lock in Running.
+// lockWait is how long a lock is tried. Running holds one too, for much less than this.
 const lockWait = 300 * time.Millisecond
 
 // ErrRunning means that another host holds the home folder.

@@ -13,9 +13,9 @@ import (
 // Shares of one listener's maxSSHConnections. What is left over lets a connection
 // be told that it is refused, and lets the owner stop the host.
 const (
-	maxPerCaller = 256 // one token, or one invited person
-	maxForOthers = 448 // the owner's connections may go past this
-	maxSignedIn  = 480
+	maxPerCaller = 256             // one token, or one invited person
+	maxForOthers = 448             // in all; past it, only the owner is let in
+	maxSignedIn  = 480             // in all, for the owner too
 	refusalTime  = 5 * time.Second // for which a refused connection may stay
 )
 

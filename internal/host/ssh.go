@@ -68,7 +68,7 @@ func (h *host) serveLocal() (string, error) {
 			return isOwner
 		}),
 		wish.WithPasswordAuth(func(ctx ssh.Context, token string) bool {
-			ctx.SetValue(tokenKey{}, token) // even a wrong one: no way leads from it to the owner
+			ctx.SetValue(tokenKey{}, token) // set for a wrong token too, so that signIn can never take this caller for the owner
 			_, err := h.svc.SignInToken(token)
 			if err == nil {
 				countSignIn(ctx, token)
@@ -85,7 +85,7 @@ func (h *host) serveSSH(listener net.Listener, signIn signInFunc, local bool, op
 	server := h.newSSHServer(signIn, local, options...)
 	refusal := fmt.Sprintf("pullcept: %d connections are open, which is the limit; try again\r\n", maxSSHConnections)
 	go func() {
-		_ = server.Serve(&limitedListener{Listener: keyListener{listener}, limit: maxSSHConnections, refusal: refusal})
+		_ = server.Serve(&limitedListener{Listener: lowLatencyListener{listener}, limit: maxSSHConnections, refusal: refusal})
 	}()
 	return server
 }
@@ -98,9 +98,9 @@ func (h *host) newSSHServer(signIn signInFunc, local bool, options ...ssh.Option
 		server.Handler = func(s ssh.Session) { _ = s.Exit(h.serve(s, signIn, local)) }
 		server.ChannelHandlers = map[string]ssh.ChannelHandler{"session": handleChannel}
 		server.PtyHandler = recordPty
-		shares, addresses := new(quota), &addressLimits{by: map[string]*addressUse{}}
+		callers, addresses := new(quota), &addressLimits{by: map[string]*addressUse{}}
 		server.ConnCallback = func(ctx ssh.Context, conn net.Conn) net.Conn {
-			c := &connection{Conn: conn, quota: shares}
+			c := &connection{Conn: conn, quota: callers}
 			if !local {
 				release, refusal := addresses.admit(conn.RemoteAddr())
 				if release == nil {
@@ -109,7 +109,7 @@ func (h *host) newSSHServer(signIn signInFunc, local bool, options ...ssh.Option
 				}
 				c.Conn, c.releaseAddress = withOnClose(conn, release), release
 			}
-			leave, ok := h.users.enter()
+			leave, ok := h.clients.enter()
 			if !ok {
 				_ = c.Close()
 				return nil
@@ -130,7 +130,7 @@ func (h *host) newSSHServer(signIn signInFunc, local bool, options ...ssh.Option
 // which may end while the connection goes on.
 type channelContext struct {
 	ssh.Context
-	open context.Context
+	open context.Context // ends with the session
 	// These are set before the session's handler starts, if it has a terminal.
 	pty     *ssh.Pty
 	resizes <-chan tui.Size

@@ -70,7 +70,7 @@ func (h *host) serveWeb() {
 // still answers, since its seats may report as they end.
 func (h *host) counted(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if leave, ok := h.users.enter(); ok {
+		if leave, ok := h.clients.enter(); ok {
 			defer leave()
 			defer context.AfterFunc(h.ctx, leave)() // a long wait must not hold up the shutdown
 		}

@@ -114,7 +114,8 @@ func (in *Inbox) Refresh() {
 	}
 }
 
-// Dismiss takes an item that is only news off the list, and reports whether it was one.
+// Dismiss takes a seat's failure or finished turn off the list. For any other item it
+// returns false.
 func (in *Inbox) Dismiss(id string) bool {
 	in.mu.Lock()
 	found := in.seatItems.dismiss(id)

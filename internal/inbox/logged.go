@@ -10,7 +10,7 @@ import (
 
 const formatVersion = 1
 
-// logged is the items that follow from the topics' logs.
+// logged keeps the items that the sources find in the topics' logs, such as questions.
 type logged struct {
 	sources []Source
 	topics  map[string]topicItems

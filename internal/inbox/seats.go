@@ -12,14 +12,14 @@ import (
 	"pullcept/seats"
 )
 
-// seatItems is the items that follow from what the seats are doing, by launch.
+// seatItems keeps the items that come from the seats' statuses, each by its Status.Launch.
 type seatItems struct {
 	troubles, finished map[string]seatItem
 }
 
 type seatItem struct {
 	Item
-	cause     string
+	cause     string // when it changes, the item is replaced by a new one
 	dismissed bool
 }
 
@@ -28,7 +28,7 @@ func (s *seatItems) update(statuses []seats.Status, approvals []seats.Approval, 
 	return append(s.updateTroubles(statuses, approvals, now), s.updateFinished(statuses)...)
 }
 
-// updateFinished lists a turn that nobody has heard of, until the seat has another or speaks.
+// updateFinished lists each seat whose turn ended with no post, until it begins another or posts.
 func (s *seatItems) updateFinished(statuses []seats.Status) (items []Item) {
 	next := map[string]seatItem{}
 	for _, status := range statuses {
@@ -52,12 +52,13 @@ func (s *seatItems) updateFinished(statuses []seats.Status) (items []Item) {
 	return items
 }
 
+// updateTroubles lists each seat that cannot go on, unless its permission request is listed.
 func (s *seatItems) updateTroubles(statuses []seats.Status, approvals []seats.Approval, now time.Time) (items []Item) {
 	next := map[string]seatItem{}
 	for _, status := range statuses {
 		kind, why := trouble(status)
-		hasCard := slices.ContainsFunc(approvals, func(a seats.Approval) bool { return a.Topic == status.Topic && a.Account == status.Account })
-		if why == nil || hasCard {
+		hasApproval := slices.ContainsFunc(approvals, func(a seats.Approval) bool { return a.Topic == status.Topic && a.Account == status.Account })
+		if why == nil || hasApproval {
 			continue
 		}
 		item, known := s.troubles[status.Launch]

@@ -17,7 +17,7 @@ type GateMode int
 const (
 	// Open passes all keys, starting with those that were held.
 	Open GateMode = iota
-	// Closed holds keys, because the pane's owner is typing.
+	// Closed holds keys, because a post is being typed into the pane.
 	Closed
 	// MaybeDialog passes new keys and keeps the held ones, which must not answer a
 	// dialog that the person had not seen when they pressed them.
@@ -30,8 +30,8 @@ const (
 // gate stands between people's keys and the program. Nothing that may wait for a
 // disk runs under its lock, because screens call Type between two frames.
 type gate struct {
-	refuse func() error
-	passed func(keys []byte)
+	refuse func() error      // Options.RefuseKeys
+	passed func(keys []byte) // Options.OnKeys
 
 	mu      sync.Mutex
 	mode    GateMode

@@ -75,7 +75,7 @@ func (p *Pane) Tail(n int) string {
 			text.WriteString(row.Text() + "\n")
 			continue
 		}
-		for _, cell := range row.Cells() { // Text would drop a space at the fold
+		for _, cell := range row.Cells() { // Text would drop a space where the line wraps
 			text.WriteString(cell.Content)
 		}
 	}

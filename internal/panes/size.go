@@ -2,7 +2,8 @@ package panes
 
 import "sync"
 
-// A Claim is why a viewer asks a pane to take its size. A stronger one wins.
+// A Claim is why a viewer asks a pane to take its size. The constants go from the
+// weakest to the strongest.
 type Claim int
 
 const (
@@ -75,7 +76,7 @@ func (v *Viewer) Hide(p *Pane) {
 	}
 }
 
-// Drop is Hide for good, and is due for each pane that was given to Fit. After its
+// Drop is Hide for good. Call it for each pane that was given to Fit. After its
 // last viewer, a pane goes back to the size that it was started with.
 func (v *Viewer) Drop(p *Pane) {
 	v.Hide(p)

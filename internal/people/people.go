@@ -67,8 +67,9 @@ type topicFile struct {
 	Topic   string `json:"topic"`
 }
 
-// lock also reads the file. If it cannot, all that is lost is which topic opens first.
-func (c *CurrentTopic) lock() {
+// lockAndLoad takes mu, and the first time reads the file. If that fails, all that is lost
+// is which topic opens first.
+func (c *CurrentTopic) lockAndLoad() {
 	c.mu.Lock()
 	if c.file == nil {
 		c.file = &topicFile{}
@@ -78,14 +79,14 @@ func (c *CurrentTopic) lock() {
 
 // ID returns the topic's id, or nothing.
 func (c *CurrentTopic) ID() string {
-	c.lock()
+	c.lockAndLoad()
 	defer c.mu.Unlock()
 	return c.file.Topic
 }
 
 // Set changes the topic.
 func (c *CurrentTopic) Set(id string) error {
-	c.lock()
+	c.lockAndLoad()
 	defer c.mu.Unlock()
 	was := c.file.Topic
 	c.file = &topicFile{formatVersion, id}

@@ -17,6 +17,7 @@ const saveDelay = 2 * time.Second
 
 // Preferences are how a person left their screen.
 type Preferences struct {
+	// These four are the fields of the screen's pane.Tiling.
 	Layout  string `json:"layout,omitempty"`
 	Share   int    `json:"share,omitempty"`
 	Columns []int  `json:"columns,omitempty"`
@@ -56,9 +57,9 @@ type Screen struct {
 	due   *time.Timer // set while there are changes to save
 }
 
-// lock also reads the file, the first time. One that cannot be read counts as none,
-// since it holds nothing that a person wrote.
-func (s *Screen) lock() {
+// lockAndLoad takes mu, and the first time reads the file. One that cannot be read counts
+// as none, since it holds nothing that a person wrote.
+func (s *Screen) lockAndLoad() {
 	s.mu.Lock()
 	if s.file.Read != nil {
 		return
@@ -78,14 +79,14 @@ func (s *Screen) saveSoon() {
 
 // Preferences returns how the person left their screen.
 func (s *Screen) Preferences() Preferences {
-	s.lock()
+	s.lockAndLoad()
 	defer s.mu.Unlock()
 	return s.file.Screen
 }
 
 // SetPreferences remembers the screen for the person's next terminal.
 func (s *Screen) SetPreferences(preferences Preferences) {
-	s.lock()
+	s.lockAndLoad()
 	defer s.mu.Unlock()
 	if !reflect.DeepEqual(s.file.Screen, preferences) {
 		s.file.Screen = preferences
@@ -95,7 +96,7 @@ func (s *Screen) SetPreferences(preferences Preferences) {
 
 // ReadMark returns how far the person has read a topic, at any of their terminals.
 func (s *Screen) ReadMark(topic room.Info) room.Pos {
-	s.lock()
+	s.lockAndLoad()
 	defer s.mu.Unlock()
 	pos, known := s.file.Read[topic.ID]
 	if !known && topic.LastPost.Before(s.file.Since) {
@@ -106,7 +107,7 @@ func (s *Screen) ReadMark(topic room.Info) room.Pos {
 
 // MarkRead moves the read mark in a topic forward.
 func (s *Screen) MarkRead(topicID string, pos room.Pos) {
-	s.lock()
+	s.lockAndLoad()
 	defer s.mu.Unlock()
 	if pos > s.file.Read[topicID] {
 		s.file.Read[topicID] = pos

@@ -26,15 +26,15 @@ func (s *Service) runCommand(ctx context.Context, items []inbox.Item) (failure e
 			break
 		}
 		s.store.change(func(f *file) { f.markSent(commandOutlet, []string{item.ID}, s.inbox.Items()) })
-		if err := run(ctx, script, item); err != nil {
+		if err := runScript(ctx, script, item); err != nil {
 			failure = i18n.Errorf("notify_command failed: %w", err)
 		}
 	}
 	return failure
 }
 
-// run gives the item to the script on its input alone, so that no text can become a command.
-func run(ctx context.Context, script string, item inbox.Item) error {
+// runScript gives the item to the script on its input alone, so that no text can become a command.
+func runScript(ctx context.Context, script string, item inbox.Item) error {
 	command := project.ShellCommand(script, os.Environ())
 	command.Dir, _ = os.UserHomeDir() // without one, it runs in the host's folder
 	p, err := vterm.StartProcess(command)

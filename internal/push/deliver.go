@@ -12,19 +12,19 @@ import (
 )
 
 const (
-	// gather is how long the first item of a burst waits for the rest.
-	gather = 2 * time.Second
+	// burstWait is how long the first item of a burst waits for the rest.
+	burstWait = 2 * time.Second
 	// roundGap is the least time between two rounds: the rate at which ntfy allows requests.
 	roundGap = 5 * time.Second
-	// dialogAge passes over the dialog that shows for a moment around a permission request.
-	dialogAge = time.Second
+	// minDialogAge keeps the dialog that shows for a moment around a permission request from being pushed.
+	minDialogAge = time.Second
 
 	longestSendRetry = 5 * time.Minute
 	longestRetryHint = time.Hour
 )
 
-// deliver hands an outlet, in rounds, what waits while the admins are away. No timer runs
-// while the outlet has had every item.
+// deliver sends new inbox items to an outlet, in rounds, while the admins are away. With
+// nothing to send, it runs no timer.
 func (s *Service) deliver(ctx context.Context, outlet job, send func(context.Context, []inbox.Item) error) {
 	changed := make(chan struct{}, 1)
 	defer wake.Any(s.inbox.Watch, s.config.Watch, s.Screens.watchers.Watch)(changed)()
@@ -41,13 +41,13 @@ func (s *Service) deliver(ctx context.Context, outlet job, send func(context.Con
 			burstBegan = time.Now()
 		}
 		untilAway := s.Screens.untilAway(s.config.Settings().PushAfter.Duration)
-		if wait := max(gather-time.Since(burstBegan), time.Until(nextRound), untilAway); wait > 0 {
+		if wait := max(burstWait-time.Since(burstBegan), time.Until(nextRound), untilAway); wait > 0 {
 			sleep(ctx, changed, time.After(wait))
 			continue
 		}
 		burstBegan = time.Time{}
 		items = slices.DeleteFunc(items, func(item inbox.Item) bool {
-			return item.Kind == inbox.Dialog && time.Since(item.Since) < dialogAge
+			return item.Kind == inbox.Dialog && time.Since(item.Since) < minDialogAge
 		})
 		if len(items) == 0 {
 			continue
@@ -64,7 +64,7 @@ func (s *Service) deliver(ctx context.Context, outlet job, send func(context.Con
 	}
 }
 
-// sleep returns at the first of its three signals. A nil channel never gives one.
+// sleep waits for the end of ctx, a change or the time due, which may be nil.
 func sleep(ctx context.Context, changed <-chan struct{}, due <-chan time.Time) {
 	select {
 	case <-ctx.Done():
@@ -112,7 +112,7 @@ func (s *Service) sendToPhone(ctx context.Context, items []inbox.Item) error {
 		s.confirm(arrived)
 	}
 	tr := s.translator(l)
-	for _, group := range l.fold(s.withoutSent(phoneOutlet, items)) {
+	for _, group := range l.groupByMessage(s.withoutSent(phoneOutlet, items)) {
 		ids := make([]string, len(group))
 		for i, item := range group {
 			ids[i] = item.ID
@@ -123,7 +123,9 @@ func (s *Service) sendToPhone(ctx context.Context, items []inbox.Item) error {
 			// A server with a lower limit on size must not hold up the rest for good.
 			err = l.publish(ctx, summary(group, tr).withID(ids))
 		}
-		if r, answered := errors.AsType[*refusal](err); err == nil || answered && r.status < http.StatusInternalServerError {
+		r, answered := errors.AsType[*refusal](err)
+		surelyRefused := answered && r.status < http.StatusInternalServerError
+		if err == nil || surelyRefused {
 			s.confirm(err == nil)
 		}
 		if err != nil {

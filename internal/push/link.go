@@ -24,7 +24,7 @@ const (
 
 const maxToken = 1024 // bytes
 
-// link is all that is needed to reach one phone.
+// link is all that is needed to reach one phone. Its topics are ntfy's, not the room's.
 type link struct {
 	target
 	secrets

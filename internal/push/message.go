@@ -66,9 +66,9 @@ func sequenceID(itemIDs []string) string {
 	return hex.EncodeToString(sum[:12])
 }
 
-// fold groups a round's items by message. All share one, except those that need buttons of
+// groupByMessage puts a round's items in one message, except those that need buttons of
 // their own: every request, since its seat stands still, and the first few questions.
-func (l link) fold(items []inbox.Item) (groups [][]inbox.Item) {
+func (l link) groupByMessage(items []inbox.Item) (groups [][]inbox.Item) {
 	var rest []inbox.Item
 	questions := 0
 	for _, item := range items {
@@ -191,7 +191,8 @@ func (l link) button(item inbox.Item, choice Choice, label string) button {
 	return button{Action: "http", Label: label, URL: l.url(l.ReplyTopic), Method: "POST", Body: l.code(item, choice), Clear: true}
 }
 
-// shorten also bounds the bytes, of which combining marks can put any number in one cell.
+// shorten cuts text to a width in cells. It also bounds the bytes, because combining marks
+// can put any number of them in one cell.
 func shorten(text string, width int) string {
 	const bytesPerCell = 6
 	if limit := width * bytesPerCell; len(text) > limit {

@@ -22,7 +22,7 @@ const (
 	requestTimeout = 20 * time.Second
 	// checkTimeout is shorter, because a person waits for it.
 	checkTimeout = 8 * time.Second
-	// silenceTimeout gives up a subscription. ntfy sends a keep-alive every 45 s by default.
+	// silenceTimeout ends a subscription that hears nothing. ntfy sends a keep-alive every 45 s by default.
 	silenceTimeout = 3 * time.Minute
 	maxEventLine   = 64 << 10
 	maxErrorBody   = 4 << 10
@@ -151,7 +151,8 @@ func (l link) publish(ctx context.Context, m message) error {
 	return l.request(ctx, http.MethodPost, "", body, nil)
 }
 
-// hasMessage asks whether the server holds a message. One that will not say is taken not to.
+// hasMessage asks whether the server holds a message. If the server refuses the question,
+// the answer is no, so the message is sent again.
 func (l link) hasMessage(ctx context.Context, sequenceID string) (found bool, _ error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, requestTimeout, errSlow)
 	defer cancel()

@@ -131,7 +131,7 @@ type Status struct {
 	URL     string // to subscribe to, which is a secret; empty while push is off
 	Server  string
 	Answers bool
-	// Problems are the failures that nothing has succeeded since.
+	// Problems has the failure of each job whose last try failed.
 	Problems []Problem
 }
 
@@ -188,7 +188,7 @@ func Diagnose(ctx context.Context, home config.Home) (server string, problems []
 	return saved.Server, problems
 }
 
-// workers is goroutines that end together.
+// workers is a group of goroutines that are stopped together.
 type workers struct {
 	cancel  context.CancelFunc
 	running sync.WaitGroup

@@ -202,7 +202,7 @@ func TestABurstIsOneMessageWithNoContentAndComesOnce(t *testing.T) {
 		f.add(inbox.Question, "q1", "secret", "secret")
 		f.add(inbox.Question, "q2", "secret")
 		want := []string{"Ada waits for an approval\nAda has a question (2)"}
-		f.equal(server.after(gather), want)
+		f.equal(server.after(burstWait), want)
 		f.equal(strings.Contains(fmt.Sprint(server.messages), "secret"), false)
 		f.equal(len(server.messages[0].Buttons), 0)
 
@@ -264,7 +264,7 @@ func TestAMessageWhoseReplyWasLostIsSentAgainOnlyIfItDidNotArrive(t *testing.T) 
 		withFakeTime(t, false, func(f *fixture, server *fakeServer) {
 			server.fail(func(message) (int, bool) { return 0, arrived })
 			f.add(inbox.Question, "1", "")
-			server.after(gather)
+			server.after(burstWait)
 			server.fail(nil)
 			f.restart()
 			f.equal(len(server.after(time.Hour)), 1)
@@ -281,14 +281,14 @@ func TestAServerWithALowLimitOnSizeGetsTheBareMessage(t *testing.T) {
 			return http.StatusOK, true
 		})
 		f.add(inbox.Approval, "1", strings.Repeat("x", 200))
-		f.equal(server.after(gather), []string{"Ada waits for an approval"})
+		f.equal(server.after(burstWait), []string{"Ada waits for an approval"})
 	})
 }
 
 func TestAnIdleHostWakesOnlyForTheKeepAlive(t *testing.T) {
 	withFakeTime(t, true, func(f *fixture, server *fakeServer) {
 		f.add(inbox.Question, "1", "pushed, and left open", "yes")
-		server.after(gather)
+		server.after(burstWait)
 		counts := func() (looks, requests int) {
 			f.mu.Lock()
 			defer f.mu.Unlock()
@@ -369,7 +369,7 @@ func TestAGoodTokenThatIsRefusedOnceIsNoProblem(t *testing.T) {
 			return status, status == http.StatusOK
 		})
 		f.add(inbox.Finished, "f", "secret")
-		f.equal(server.after(gather), []string{"Ada has finished"})
+		f.equal(server.after(burstWait), []string{"Ada has finished"})
 		f.equal(f.problems(), "")
 	})
 }

@@ -55,14 +55,14 @@ func (s *Service) listen(ctx context.Context) {
 		began := time.Now()
 		l, err := s.openLink()
 		if err == nil {
-			s.inbox.Refresh() // the codes that came meanwhile arrive at once
+			s.inbox.Refresh() // the server replays earlier replies at once, and their items have to be listed by then
 			err = l.subscribe(ctx, func() { s.store.report(replies, nil) }, func(text string) { s.takeReply(l, text) })
 		}
 		if ctx.Err() != nil {
 			return
 		}
 		if time.Since(began) > longestListenRetry {
-			retry.reset() // it had worked, and connections do end; the next try tells
+			retry.reset() // a connection that lasted this long is no problem, unless the next one fails
 		} else {
 			s.store.report(replies, err)
 		}

@@ -22,7 +22,7 @@ const formatVersion = 1
 // rememberSent is how long an item's id is kept at least, in case it leaves the inbox and comes back.
 const rememberSent = 24 * time.Hour
 
-// job names one of the things that can fail. An outlet is a job that items are sent to.
+// job names one of the package's three jobs. The two that send items are called outlets.
 type job string
 
 const (

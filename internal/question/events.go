@@ -22,6 +22,7 @@ const (
 	withdrawn ending = "withdrawn"
 )
 
+// closing is the data of the event that closes a question.
 type closing struct {
 	How     ending `json:"how"`
 	By      string `json:"by"`
@@ -33,6 +34,7 @@ type closing struct {
 	MissedBy string `json:"missed_by,omitempty"`
 }
 
+// repeat is the data of the event that repeats an answer to a seat that missed it.
 type repeat struct {
 	closing
 	Answer string `json:"answer"`
@@ -73,11 +75,11 @@ func (q Question) closing(how ending, by string) closing {
 func (c closing) err() error {
 	switch c.How {
 	case answered:
-		return i18n.Errorf("%w: %s has answered it, in post %s", ErrNotOpen, c.By, c.Post)
+		return i18n.Errorf("%w: %s has answered it, in post %s", errNotOpen, c.By, c.Post)
 	case dismissed:
-		return i18n.Errorf("%w: %s has dismissed it", ErrNotOpen, c.By)
+		return i18n.Errorf("%w: %s has dismissed it", errNotOpen, c.By)
 	default:
-		return i18n.Errorf("%w: %s has withdrawn it", ErrNotOpen, c.By)
+		return i18n.Errorf("%w: %s has withdrawn it", errNotOpen, c.By)
 	}
 }
 
@@ -120,5 +122,5 @@ func (s *state) find(id string) (Question, error) {
 	if c, ok := s.closed[id]; ok {
 		return Question{}, c.err()
 	}
-	return Question{}, ErrNotOpen
+	return Question{}, errNotOpen
 }

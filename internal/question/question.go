@@ -20,14 +20,14 @@ import (
 
 // Limits on questions.
 const (
-	MaxText    = 4000 // characters in a question
-	MaxOption  = 200  // characters in an option
-	MaxOptions = 9    // one for each digit key
-	MaxOpen    = 20   // of one asker in one topic
+	maxText    = 4000 // characters in a question
+	maxOption  = 200  // characters in an option
+	maxOptions = 9    // one for each digit key
+	maxOpen    = 20   // of one asker in one topic
 )
 
-// ErrNotOpen is wrapped by the error for a question that is unknown or closed.
-var ErrNotOpen = i18n.Errorf("no such question is open")
+// errNotOpen is wrapped by the error for a question that is unknown or closed.
+var errNotOpen = i18n.Errorf("no such question is open")
 
 // Question is an open question.
 type Question struct {
@@ -53,13 +53,13 @@ func Open(topic *room.Topic) (open []Question, err error) {
 // same id, so a retry is safe.
 func Ask(topic *room.Topic, by room.Speaker, text string, options []string) (id string, err error) {
 	q := Question{Origin: by.Origin, Account: by.Account, Name: by.Name, Text: strings.TrimSpace(room.Plain(text))}
-	if len(options) > MaxOptions {
-		return "", i18n.Errorf("a question takes at most %d options", MaxOptions)
+	if len(options) > maxOptions {
+		return "", i18n.Errorf("a question takes at most %d options", maxOptions)
 	}
 	for _, option := range options {
 		option = room.OneLine(option)
-		if utf8.RuneCountInString(option) > MaxOption {
-			return "", i18n.Errorf("an option is over the limit of %d characters; explain it in the question", MaxOption)
+		if utf8.RuneCountInString(option) > maxOption {
+			return "", i18n.Errorf("an option is over the limit of %d characters; explain it in the question", maxOption)
 		}
 		if option != "" && !slices.Contains(q.Options, option) {
 			q.Options = append(q.Options, option)
@@ -68,8 +68,8 @@ func Ask(topic *room.Topic, by room.Speaker, text string, options []string) (id 
 	switch length := utf8.RuneCountInString(q.Text); {
 	case length == 0:
 		return "", i18n.Errorf("the question is empty")
-	case length > MaxText:
-		return "", i18n.Errorf("the question is over the limit of %d characters; post the details, and ask briefly", MaxText)
+	case length > maxText:
+		return "", i18n.Errorf("the question is over the limit of %d characters; post the details, and ask briefly", maxText)
 	}
 	_, err = topics.Change(topic, func(s *state) ([]room.Event, error) {
 		own := 0
@@ -83,8 +83,8 @@ func Ask(topic *room.Topic, by room.Speaker, text string, options []string) (id 
 			}
 			own++
 		}
-		if own >= MaxOpen {
-			return nil, i18n.Errorf("you have %d open questions, which is the limit; withdraw one first", MaxOpen)
+		if own >= maxOpen {
+			return nil, i18n.Errorf("you have %d open questions, which is the limit; withdraw one first", maxOpen)
 		}
 		id = uuid.NewString()[:8]
 		e := asked.New(id, q)
@@ -94,7 +94,8 @@ func Ask(topic *room.Topic, by room.Speaker, text string, options []string) (id 
 	return id, err
 }
 
-// isBy also knows an agent that has connected again, and so has a new origin.
+// isBy reports whether who asked the question. An agent that has connected again has a
+// new origin, and is known by its name.
 func (q Question) isBy(who room.Speaker) bool {
 	reconnected := strings.HasPrefix(q.Origin, "conn:") && strings.HasPrefix(who.Origin, "conn:") && q.Name == who.Name
 	return q.Origin == who.Origin || reconnected
@@ -131,15 +132,10 @@ func Dismiss(topic *room.Topic, by, id string) error {
 	return err
 }
 
-// Answer has post send an admin's text to the asker, and closes the question. The post's
-// id comes from the question's, so the room takes only the first of two answers, and a
-// retry after a crash posts nothing twice.
-func Answer(topic *room.Topic, id, text string, post func(room.Draft) (room.Result, error)) (room.Post, error) {
-	return AnswerFrom(topic, id, text, false, post)
-}
-
-// AnswerFrom is Answer that also records whether a button on a phone gave the answer.
-func AnswerFrom(topic *room.Topic, id, text string, phone bool, post func(room.Draft) (room.Result, error)) (room.Post, error) {
+// Answer sends an admin's text to the asker by calling post, and closes the question. phone
+// says that a button on a phone gave it. The post's id comes from the question's, so the room
+// takes only the first of two answers, and a retry after a crash posts nothing twice.
+func Answer(topic *room.Topic, id, text string, phone bool, post func(room.Draft) (room.Result, error)) (room.Post, error) {
 	var q Question
 	var notOpen error
 	var isAnswered bool
@@ -166,7 +162,9 @@ func AnswerFrom(topic *room.Topic, id, text string, phone bool, post func(room.D
 		var result room.Result
 		result, err = post(draft)
 		answer = result.Post
-		if first, notFound := topic.Locate(draft.ID); err != nil && notFound == nil && first.Role == room.RoleAdmin {
+		first, lookupErr := topic.Locate(draft.ID)
+		anotherWasFirst := err != nil && lookupErr == nil && first.Role == room.RoleAdmin
+		if anotherWasFirst {
 			answer, err = first, nil
 		}
 	}
@@ -184,7 +182,7 @@ func AnswerFrom(topic *room.Topic, id, text string, phone bool, post func(room.D
 		}
 		return []room.Event{closed.New(id, c)}, nil
 	})
-	if err == nil && answer.Content != text {
+	if err == nil && answer.Content != text { // another answer was first
 		return room.Post{}, c.err()
 	}
 	return answer, err
@@ -223,7 +221,7 @@ func RepeatMissed(topic *room.Topic) error {
 		for _, m := range s.missed {
 			if asker, isPresent := findOnRoster(topic, m.MissedBy); isPresent {
 				answer, _ := topic.Locate(m.Post)
-				r := repeat{closing: m.closing, Answer: event.Shorten(answer.Content, MaxText)}
+				r := repeat{closing: m.closing, Answer: event.Shorten(answer.Content, maxText)}
 				events = append(events, repeated.New(m.id, r, asker.Name))
 			}
 		}

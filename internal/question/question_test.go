@@ -31,7 +31,7 @@ func newTopic(t *testing.T) *room.Topic {
 }
 
 func answerAs(topic *room.Topic, id, text string) (room.Post, error) {
-	return Answer(topic, id, text, func(d room.Draft) (room.Result, error) { return topic.Post(aki, d) })
+	return Answer(topic, id, text, false, func(d room.Draft) (room.Result, error) { return topic.Post(aki, d) })
 }
 
 func TestARetryAsksAndAnswersOnce(t *testing.T) {
@@ -59,7 +59,7 @@ func TestOfManyAnswersAtOnceOneIsPosted(t *testing.T) {
 		all.Go(func() { _, errs[i] = answerAs(topic, id, fmt.Sprint("number ", i)) })
 	}
 	all.Wait()
-	winners := slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, ErrNotOpen) })
+	winners := slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, errNotOpen) })
 	if posts := must(topic.After(0, 0)); len(posts) != 3 || len(winners) != 1 || winners[0] != nil {
 		t.Errorf("%d posts, and the outcomes besides a refusal are %v", len(posts), winners)
 	}
@@ -84,7 +84,7 @@ func TestAClosedQuestionSaysHow(t *testing.T) {
 		t.Fatal(err)
 	}
 	for id, want := range map[string]string{one: "Ada has withdrawn it", two: "Aki has dismissed it", "none": "no such"} {
-		if _, err := answerAs(topic, id, "yes"); !errors.Is(err, ErrNotOpen) || !strings.Contains(err.Error(), want) {
+		if _, err := answerAs(topic, id, "yes"); !errors.Is(err, errNotOpen) || !strings.Contains(err.Error(), want) {
 			t.Errorf("answering %s: %v", id, err)
 		}
 	}
@@ -114,14 +114,14 @@ func TestASeatThatWasOffGetsItsAnswerOnce(t *testing.T) {
 func TestLimits(t *testing.T) {
 	topic := newTopic(t)
 	for text, options := range map[string][]string{
-		" ": nil, strings.Repeat("あ", MaxText+1): nil, "many": make([]string, MaxOptions+1), "long": {strings.Repeat("x", MaxOption+1)},
+		" ": nil, strings.Repeat("あ", maxText+1): nil, "many": make([]string, maxOptions+1), "long": {strings.Repeat("x", maxOption+1)},
 	} {
 		if _, err := Ask(topic, ada, text, options); err == nil {
 			t.Errorf("%.10q was asked", text)
 		}
 	}
-	for i := range MaxOpen + 1 {
-		if _, err := Ask(topic, ada, fmt.Sprint(i), nil); (err != nil) != (i == MaxOpen) {
+	for i := range maxOpen + 1 {
+		if _, err := Ask(topic, ada, fmt.Sprint(i), nil); (err != nil) != (i == maxOpen) {
 			t.Errorf("question %d: %v", i, err)
 		}
 	}

@@ -65,9 +65,9 @@ type Task struct {
 	Failures      int       // of landings that the host began, under this owner
 	Since         time.Time // when something last happened to it
 
-	key      string // of the request that added it
-	addedFor string // the id of the owner that this request named, if any
-	event    string // the id of the post at Since
+	key       string // the Key of its Draft
+	addedFor  string // the id of the Owner of its Draft, if any
+	lastEvent string // the id of the event that set Since
 	// started is set once the owner knows that it can begin. launch is the run of the
 	// owner's seat that was told.
 	started bool
@@ -86,20 +86,20 @@ type handover struct {
 	Commit string `json:"commit"`
 }
 
-// review is what is known of the work of a task in that state.
+// review describes the unlanded work of a task in review.
 type review struct {
 	Commit      string `json:"commit,omitempty"`
 	Uncommitted bool   `json:"uncommitted,omitempty"`
 	// Auto is set if the project lands finished tasks by itself.
 	Auto bool `json:"auto,omitempty"`
-	// Earlier counts the owner's landings that were under way already. Such a landing
-	// says nothing about this task, unless it has just this work.
+	// Earlier counts the owner's landings that were queued before the task was finished.
+	// Their results do not count for this task, unless they land the same commit.
 	Earlier int `json:"earlier,omitempty"`
 
-	tried   bool         // a landing of it has ended
-	blocked bool         // only a person can take it further
-	why     event.Phrase // if so
-	told    room.Pos     // the end of the post that told its owner of a failure
+	tried       bool         // a landing of it has ended
+	needsPerson bool         // only a person can take it further
+	why         event.Phrase // the reason for needsPerson
+	failureEnd  room.Pos     // the end of the post that told its owner of a failure
 }
 
 // wantsLanding reports whether the host is to land the task's work.
@@ -122,8 +122,9 @@ type board struct {
 	// has ended; get works out the rest.
 	tasks []Task
 	pins  []Pin
-	// landings counts the landings that have ended, and changes all events.
-	landings, changes int
+	// These two only grow, so a reader can tell whether what it saw is out of date.
+	landings int // that have ended
+	changes  int // to tasks or pins
 }
 
 func (b *board) has(n int) bool { return 1 <= n && n <= len(b.tasks) }

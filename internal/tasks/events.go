@@ -44,7 +44,8 @@ func when(condition bool, text string) string {
 	return ""
 }
 
-func (c change) order(r event.Reader) string {
+// dependencies words After, or returns "" if that is empty.
+func (c change) dependencies(r event.Reader) string {
 	return when(len(c.After) > 0, r.T("It comes after task %s.", Numbers(c.After)))
 }
 
@@ -52,12 +53,12 @@ func (c change) order(r event.Reader) string {
 var (
 	added = event.Define("task.added", func(c change, r event.Reader) string {
 		if c.Owner.ID != "" {
-			return lines(r.T("%s added task %d for %s: %s", c.By.Name, c.Number, c.Owner.Name, c.Title), c.order(r))
+			return lines(r.T("%s added task %d for %s: %s", c.By.Name, c.Number, c.Owner.Name, c.Title), c.dependencies(r))
 		}
-		return lines(r.T("%s added task %d: %s", c.By.Name, c.Number, c.Title), c.order(r))
+		return lines(r.T("%s added task %d: %s", c.By.Name, c.Number, c.Title), c.dependencies(r))
 	})
 	edited = event.Define("task.edited", func(c change, r event.Reader) string {
-		return lines(r.T("%s changed task %d: %s", c.By.Name, c.Number, c.Title), c.order(r))
+		return lines(r.T("%s changed task %d: %s", c.By.Name, c.Number, c.Title), c.dependencies(r))
 	})
 	claimed = event.Define("task.claimed", func(c change, r event.Reader) string {
 		return r.T("%s took task %d: %s", c.By.Name, c.Number, c.Title)
@@ -132,7 +133,7 @@ func onTask(kind event.Kind[change], apply func(*Task, change)) event.Rule[board
 		}
 		b.changes++
 		t := &b.tasks[c.Number-1]
-		t.Since, t.event = p.Time(), p.ID
+		t.Since, t.lastEvent = p.Time(), p.ID
 		apply(t, c)
 		if b.get(c.Number).State == Blocked {
 			t.started, t.Stalled = false, ""
@@ -140,7 +141,7 @@ func onTask(kind event.Kind[change], apply func(*Task, change)) event.Rule[board
 	})
 }
 
-// giveTo makes a task that of a new owner, who may be nobody.
+// giveTo sets a new owner, who may be nobody, and forgets the old one's progress.
 func (t *Task) giveTo(owner Party) {
 	t.Owner, t.State = owner, Open
 	t.started, t.launch, t.Stalled = false, "", ""
@@ -167,7 +168,7 @@ func newFold() *event.Fold[board] {
 		onTask(finished, func(t *Task, c change) {
 			t.State, t.Note, t.Stalled, t.unannounced = Done, cmp.Or(c.Note, t.Note), "", false
 		}),
-		onTask(notLanded, func(t *Task, c change) { t.review.tried, t.review.blocked, t.review.why = true, true, c.Why }),
+		onTask(notLanded, func(t *Task, c change) { t.review.tried, t.review.needsPerson, t.review.why = true, true, c.Why }),
 		onTask(givenUp, func(t *Task, _ change) { t.gaveUp = true }),
 		onTask(stalled, func(t *Task, c change) { t.Stalled = c.Stall }),
 		onTask(resumed, func(t *Task, _ change) { t.Stalled = "" }),
@@ -212,18 +213,18 @@ func (b *board) onLandingEnded(o landing.Outcome, p room.Post) {
 				continue
 			}
 		}
-		t.Since, t.event = p.Time(), p.ID
-		t.review.tried, t.review.blocked, t.review.why = true, false, nil
+		t.Since, t.lastEvent = p.Time(), p.ID
+		t.review.tried, t.review.needsPerson, t.review.why = true, false, nil
 		switch wokeOwner := len(p.To) > 0; {
 		case o.Result.OK():
 			t.State, t.unannounced = Done, true
-		case !wokeOwner:
-			t.review.blocked, t.review.why = true, o.Why
+		case !wokeOwner: // the landing did not ask the owner to mend anything
+			t.review.needsPerson, t.review.why = true, o.Why
 		case o.Auto:
-			t.review.told = p.Pos
+			t.review.failureEnd = p.Pos
 			t.Failures++
 		default:
-			t.review.told = p.Pos
+			t.review.failureEnd = p.Pos
 		}
 	}
 }

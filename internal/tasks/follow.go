@@ -58,7 +58,7 @@ func (s *Service) Run(ctx context.Context) {
 		all := maps.Clone(s.followed)
 		s.mu.Unlock()
 		for topic, f := range all {
-			report(ctx, topic, s.step(ctx, topic, f))
+			logFailure(ctx, topic, s.step(ctx, topic, f))
 		}
 		select {
 		case <-s.wake:
@@ -68,7 +68,7 @@ func (s *Service) Run(ctx context.Context) {
 	}
 }
 
-func report(ctx context.Context, topic *room.Topic, err error) {
+func logFailure(ctx context.Context, topic *room.Topic, err error) {
 	if err != nil && ctx.Err() == nil && !topic.Closed() {
 		slog.Warn("tasks were not followed", "topic", topic.ID(), "error", err)
 	}
@@ -97,8 +97,9 @@ func (s *Service) step(ctx context.Context, topic *room.Topic, f *followed) erro
 		if o.news(t) != noNews {
 			withNews = append(withNews, t.Number)
 		}
-		if t.wantsLanding() && !o.isLanding || o.isDue(t) && o.canBeTold() {
-			s.start(ctx, job{topic, t.Owner.ID})
+		canLand, canWake := t.wantsLanding() && !o.isLanding, o.isDue(t) && o.canBeTold()
+		if canLand || canWake {
+			s.startJob(ctx, job{topic, t.Owner.ID})
 		}
 	}
 	if len(withNews) == 0 {
@@ -112,8 +113,8 @@ func (s *Service) step(ctx context.Context, topic *room.Topic, f *followed) erro
 	})
 }
 
-// start runs a job unless it is running. One that failed is tried again at the next change.
-func (s *Service) start(ctx context.Context, j job) {
+// startJob runs a job unless it is running. One that failed is tried again at the next change.
+func (s *Service) startJob(ctx context.Context, j job) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.busy[j] {
@@ -121,21 +122,21 @@ func (s *Service) start(ctx context.Context, j job) {
 	}
 	s.busy[j] = true
 	s.jobs.Go(func() {
-		err := s.serve(ctx, j.topic, j.owner)
+		err := s.landOrWake(ctx, j.topic, j.owner)
 		s.mu.Lock()
 		delete(s.busy, j)
 		s.mu.Unlock()
-		report(ctx, j.topic, err)
+		logFailure(ctx, j.topic, err)
 		if err == nil {
 			wake.Send(s.wake)
 		}
 	})
 }
 
-// serve lands an owner's finished tasks, or else wakes it for those that are ready. The
+// landOrWake lands an owner's finished tasks, or else wakes it for those that are ready. The
 // landing comes first, since a new task's edits would block it.
-func (s *Service) serve(ctx context.Context, topic *room.Topic, id string) error {
-	o := s.host.owner(topic, id) // before the list, which then has any landing that has ended
+func (s *Service) landOrWake(ctx context.Context, topic *room.Topic, id string) error {
+	o := s.host.owner(topic, id) // read before the list, so that a landing that ends in between is not begun again
 	list, err := s.read(topic)
 	if err != nil {
 		return err
@@ -154,13 +155,13 @@ func (s *Service) serve(ctx context.Context, topic *room.Topic, id string) error
 	}
 	return s.change(topic, Actor{}, func(a *act) error {
 		now := s.host.owner(topic, id)
-		if now.Launch != o.Launch || o.isSeat && !now.isRunning() {
+		if now.Launch != o.Launch || o.isSeat && !now.isRunning() { // its seat ended or restarted while git ran
 			return nil
 		}
 		for _, seen := range due {
 			if t := a.get(seen.Number); t.Owner.ID == id && t.handed == seen.handed && o.isDue(t) {
 				a.tell(t, o, branch)
-				branch = nil
+				branch = nil // it is said with the first task only
 			}
 		}
 		return nil

@@ -31,7 +31,7 @@ func New(accounts *config.Store, manager *seats.Manager, landings *landing.Queue
 	return s
 }
 
-// realHost is the host of real seats and branches.
+// realHost implements host with the real seats and git. Tests have a fake one.
 type realHost struct {
 	accounts *config.Store
 	seats    *seats.Manager
@@ -116,8 +116,8 @@ func (h realHost) git(ctx context.Context, topic *room.Topic, id, stdin string, 
 	return err
 }
 
-// has reports whether a seat's branch holds a revision.
-func (h realHost) has(ctx context.Context, topic *room.Topic, id, revision string) bool {
+// branchHas reports whether a seat's branch holds a revision.
+func (h realHost) branchHas(ctx context.Context, topic *room.Topic, id, revision string) bool {
 	return h.git(ctx, topic, id, "", "merge-base", "--is-ancestor", revision, "HEAD") == nil
 }
 
@@ -149,8 +149,8 @@ func (h realHost) prepare(ctx context.Context, topic *room.Topic, id string, han
 	if inCall {
 		catchUp = h.landings.CatchUpNow
 	}
-	report(ctx, topic, catchUp(ctx, topic, id)) // the seat is told below if it is still behind
-	var notes []error
+	logFailure(ctx, topic, catchUp(ctx, topic, id)) // the seat is told below if it is still behind
+	var notes []error                               // as errors, they can be worded in each language later
 	work, _ := h.work(ctx, topic, id)
 	if work.Base != "" {
 		if err := h.git(ctx, topic, id, "", "merge-base", "--is-ancestor", "refs/heads/"+work.Base, "HEAD"); git.ExitCode(err) == 1 {
@@ -158,7 +158,7 @@ func (h realHost) prepare(ctx context.Context, topic *room.Topic, id string, han
 		}
 	}
 	for _, from := range handed {
-		report(ctx, topic, h.landings.SendCommit(ctx, work, from.Commit))
+		logFailure(ctx, topic, h.landings.SendCommit(ctx, work, from.Commit))
 		if work.Commit != "" && work.Obstacle == nil && h.merge(ctx, topic, id, from) {
 			notes = append(notes, i18n.Errorf("%s began it. That work is on your branch now; read it with `git log`, and go on from there.", from.From.Name))
 		} else {
@@ -188,9 +188,9 @@ func (h realHost) resetHandedBranch(ctx context.Context, topic *room.Topic, hand
 	work, err := h.work(ctx, topic, id)
 	untouched := err == nil && work.Commit == handed.Commit && work.Obstacle == nil && work.Branch != ""
 	o := h.owner(topic, id)
-	inUse := o.isLanding || o.isWorking() && o.ResetsAt.IsZero() // a turn under a limit changes no file
-	if untouched && !inUse && h.has(ctx, topic, newOwner, handed.Commit) {
-		report(ctx, topic, h.git(ctx, topic, id, "", "reset", "--quiet", "--keep", "refs/heads/"+work.Base))
+	inUse := o.isLanding || o.isWorking() && o.ResetsAt.IsZero() // a seat at its usage limit changes no file
+	if untouched && !inUse && h.branchHas(ctx, topic, newOwner, handed.Commit) {
+		logFailure(ctx, topic, h.git(ctx, topic, id, "", "reset", "--quiet", "--keep", "refs/heads/"+work.Base))
 	}
 }
 

@@ -19,9 +19,9 @@ func (s *Service) Inbox(topic *room.Topic) (items []inbox.Item, err error) {
 		s.follow(topic) // the last host may have left something to do
 	}
 	for _, t := range s.named(&List{Tasks: waiting}).Tasks {
-		if kind := t.waitsAs(); kind != "" {
+		if kind := t.inboxKind(); kind != "" {
 			items = append(items, inbox.Item{
-				ID: fmt.Sprintf("%.8s-%d", t.event, t.Number), Kind: kind, Account: t.Owner.ID, Name: t.Owner.Name, Task: t.Number, Since: t.Since,
+				ID: fmt.Sprintf("%.8s-%d", t.lastEvent, t.Number), Kind: kind, Account: t.Owner.ID, Name: t.Owner.Name, Task: t.Number, Since: t.Since,
 				Text: event.Translate(func(tr i18n.Translator) string { return t.Trouble(event.Reader{Translator: tr}) }),
 			})
 		}
@@ -29,12 +29,12 @@ func (s *Service) Inbox(topic *room.Topic) (items []inbox.Item, err error) {
 	return items, err
 }
 
-// waitsAs returns the kind of a task's item in the inbox, or "" if it has none.
-func (t Task) waitsAs() inbox.Kind {
+// inboxKind returns the kind of a task's item in the inbox, or "" if it has none.
+func (t Task) inboxKind() inbox.Kind {
 	switch {
 	case t.Stalled != "", t.State == Review && t.gaveUp:
 		return inbox.Failed
-	case t.State == Review && (!t.review.Auto || t.review.blocked):
+	case t.State == Review && (!t.review.Auto || t.review.needsPerson):
 		return inbox.Review
 	}
 	return ""
@@ -43,7 +43,7 @@ func (t Task) waitsAs() inbox.Kind {
 // Trouble says why a task waits for a person, or returns "" if it does not.
 func (t Task) Trouble(r event.Reader) string {
 	switch {
-	case t.waitsAs() == "":
+	case t.inboxKind() == "":
 		return ""
 	case t.Stalled != "":
 		return stallText(t.Stalled, t.Owner.Name, t.Number, t.Title, r)

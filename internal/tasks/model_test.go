@@ -244,7 +244,7 @@ func (m *model) compare(tasks []Task) {
 			want = Claimed
 		}
 		got := tasks[i]
-		isForgotten := want == Claimed && (!t.told || t.stalled) || want == Done && !t.announced || want == Review && got.waitsAs() == ""
+		isForgotten := want == Claimed && (!t.told || t.stalled) || want == Done && !t.announced || want == Review && got.inboxKind() == ""
 		if got.State != want || got.Owner.ID != t.owner || isForgotten {
 			m.Errorf("task %d is %+v, and the model's %s %+v", i+1, got, want, *t)
 		}

@@ -18,9 +18,8 @@ type owner struct {
 	// isOwed reports whether the post that ends at a position has yet to reach it.
 	isOwed      func(room.Pos) bool
 	hasWorktree bool
-	// isLanding is set while it has a landing, and undecided counts those with no result yet.
-	isLanding bool
-	undecided int
+	isLanding   bool // it has a landing, queued or running
+	undecided   int  // how many of its landings have no result yet
 	// endedWithHost is set if its seat is gone only because a host stopped.
 	endedWithHost bool
 }
@@ -50,8 +49,8 @@ func (o owner) stall() Stall {
 	return ""
 }
 
-// isBack reports whether an owner that stalled at some time can go on. A turn alone does
-// not show that, since each try to resume after a limit is one.
+// isBack reports whether an owner that stalled at since can go on. Being in a turn does
+// not show that, because every try to resume after a usage limit starts one.
 func (o owner) isBack(since time.Time) bool {
 	return o.isRunning() && o.stall() == "" && (o.State == seats.Idle || o.Usage.RespondedAt.After(since))
 }
@@ -77,7 +76,7 @@ const (
 	noNews news = iota
 	hasLanded
 	hasFailed
-	isLeft // its landing failed, and its owner has not finished it anew
+	wasAbandoned // its landing failed, and its owner has not finished it anew
 	hasStalled
 	hasResumed
 )
@@ -90,8 +89,8 @@ func (o owner) news(t Task) news {
 		return hasLanded
 	case t.State == Review && t.Failures >= maxFailures && !t.gaveUp:
 		return hasFailed
-	case t.isWithOwner() && !o.isLanding && !o.isMending(t):
-		return isLeft
+	case t.awaitsMending() && !o.isLanding && !o.isMending(t):
+		return wasAbandoned
 	case canStall && t.Stalled == "" && o.stall() != "":
 		return hasStalled
 	case t.Stalled != "" && o.isBack(t.Since):
@@ -107,7 +106,7 @@ func (a *act) announce(t Task, o owner) {
 		a.finish(t, t.Note)
 	case hasFailed:
 		a.emit(givenUp, t, change{Owner: t.Owner}, t.Author)
-	case isLeft:
+	case wasAbandoned:
 		why := i18n.Errorf("%s has left it without saying again that it is done", a.name(t.Owner))
 		if t.review.Uncommitted {
 			why = i18n.Errorf("%s has left files that are not committed", a.name(t.Owner))
@@ -144,13 +143,13 @@ func (a *act) tell(t Task, o owner, branch event.Phrase) {
 	}
 }
 
-// isWithOwner reports whether a task would land by itself if its owner mended it.
-func (t Task) isWithOwner() bool {
-	return t.State == Review && t.review.Auto && !t.review.blocked && t.Failures < maxFailures && !t.wantsLanding()
+// awaitsMending reports whether a task would land by itself if its owner mended it.
+func (t Task) awaitsMending() bool {
+	return t.State == Review && t.review.Auto && !t.review.needsPerson && t.Failures < maxFailures && !t.wantsLanding()
 }
 
 // isMending reports whether the owner of a task in review is at work, or about to be.
 func (o owner) isMending(t Task) bool {
-	hasUnreadFailure := o.State == seats.Idle && t.review.told > 0 && o.isOwed(t.review.told)
+	hasUnreadFailure := o.State == seats.Idle && t.review.failureEnd > 0 && o.isOwed(t.review.failureEnd)
 	return o.isWorking() || hasUnreadFailure
 }

@@ -13,20 +13,20 @@ import (
 
 // Limits of one topic and of one task. Texts are counted in characters.
 const (
-	maxTasks  = 10_000
-	maxPins   = 20
-	maxAfter  = 100
-	maxTitle  = 200
-	maxDetail = 20_000
-	maxNote   = 1000
-	excerpt   = 80 // of a pinned post
+	maxTasks   = 10_000
+	maxPins    = 20
+	maxAfter   = 100
+	maxTitle   = 200
+	maxDetail  = 20_000
+	maxNote    = 1000
+	maxExcerpt = 80 // of a pinned post, and of a title in a list
 )
 
 // An Actor is who does something to a task.
 type Actor struct {
 	Party
 	Admin bool
-	// Launch is set if the actor is a seat: it is that of its Status.
+	// Launch is the seat's Status.Launch if the actor is a seat, and else empty.
 	Launch string
 }
 
@@ -91,8 +91,8 @@ func (a *act) append(e room.Event) {
 	a.events = append(a.events, e)
 }
 
-// ifAtWork returns a task's owner if it may work on at the task unless it is told. Only
-// then is losing the task worth waking it for.
+// ifAtWork returns a task's owner if it may still be working on the task, and else nobody.
+// Only such an owner has to be woken when the task changes or is taken from it.
 func (a *act) ifAtWork(t Task) Party {
 	if t.started && a.mayGoOn(t.Owner) {
 		return t.Owner
@@ -190,7 +190,8 @@ func (a *act) add(d Draft) (int, error) {
 	for _, old := range slices.Backward(a.tasks) {
 		sameWork := d.Key == "" && !old.State.Ended() && old.Title == t.Title && old.Detail == t.Detail &&
 			(old.addedFor == d.Owner.ID || old.Owner.ID == d.Owner.ID) && slices.Equal(old.After, t.After)
-		if old.Author.ID == a.by.ID && (sameWork || d.Key != "" && old.key == d.Key) {
+		sameKey := d.Key != "" && old.key == d.Key
+		if old.Author.ID == a.by.ID && (sameWork || sameKey) {
 			return old.Number, nil
 		}
 	}
@@ -305,8 +306,8 @@ func (a *act) drop(t Task) error {
 	return nil
 }
 
-// done finishes a task, or puts it in review if its owner has work that has not landed,
-// which is then not nil. An admin can finish a task that is in review already.
+// done finishes a task, or puts it in review if unlanded, its owner's work that has not
+// landed, is not nil. An admin can finish a task that is in review already.
 func (a *act) done(t Task, note string, unlanded *review) error {
 	if t.State == Done {
 		return nil
@@ -351,7 +352,7 @@ func (a *act) pin(p room.Post) error {
 	case len(a.pins) >= maxPins:
 		return i18n.Errorf("a topic has at most %d pinned posts; unpin one first", maxPins)
 	}
-	a.append(pinned.New(p.ID, Pin{p.ID, a.by.Party, p.Speaker, event.Shorten(room.OneLine(room.Body(p)), excerpt), p.Start}))
+	a.append(pinned.New(p.ID, Pin{p.ID, a.by.Party, p.Speaker, event.Shorten(room.OneLine(room.Body(p)), maxExcerpt), p.Start}))
 	return nil
 }
 

@@ -28,8 +28,9 @@ type host interface {
 	land(ctx context.Context, topic *room.Topic, id string) error
 	// commitForHandover commits what a seat has left, and returns its unlanded work, or nil.
 	commitForHandover(ctx context.Context, topic *room.Topic, from Party) (*handover, error)
-	// prepare brings a branch up to the base and merges work into it. It returns what
-	// the seat has to know of that, or nil. inCall is set if the seat waits for our answer.
+	// prepare brings a branch up to the base and merges the handed work into it. It returns
+	// advice for the seat, or nil. inCall is set if the seat waits for its claim to return,
+	// so that its branch can be moved though it is in a turn.
 	prepare(ctx context.Context, topic *room.Topic, id string, handed []handover, inCall bool) event.Phrase
 	// resetHandedBranch takes work off the branch that it came from, if the new owner's has it now.
 	resetHandedBranch(ctx context.Context, topic *room.Topic, work handover, newOwner string)
@@ -143,8 +144,9 @@ func (s *Service) result(topic *room.Topic, n int, err error) (Result, error) {
 	return Result{Task: t}, err
 }
 
-// given is result for an act that may have given the task an owner.
-func (s *Service) given(topic *room.Topic, n int, err error) (Result, error) {
+// resultWithOwner is result for an act that may have given the task an owner. It adds
+// advice if that owner cannot work now.
+func (s *Service) resultWithOwner(topic *room.Topic, n int, err error) (Result, error) {
 	r, err := s.result(topic, n, err)
 	if o := s.host.owner(topic, r.Task.Owner.ID); o.stall() != "" || o.endedWithHost {
 		r.Advice = event.Translate(func(tr i18n.Translator) string {
@@ -161,7 +163,7 @@ func (s *Service) Add(topic *room.Topic, by Actor, d Draft) (Result, error) {
 		n, err = a.add(d)
 		return err
 	})
-	return s.given(topic, n, err)
+	return s.resultWithOwner(topic, n, err)
 }
 
 // Edit changes a task's texts, or what it comes after.
@@ -234,7 +236,7 @@ func (s *Service) Assign(ctx context.Context, topic *room.Topic, by Actor, n int
 		withBranch := !o.isWorking() && (t.State == Review || o.stall() != "" || o.endedWithHost)
 		err = s.move(ctx, topic, by, []Task{t}, to, withBranch)
 	}
-	return s.given(topic, n, err)
+	return s.resultWithOwner(topic, n, err)
 }
 
 // HandOver gives all the tasks of one owner, and its branch, to another. It returns their numbers.
@@ -276,7 +278,7 @@ func (s *Service) move(ctx context.Context, topic *room.Topic, by Actor, tasks [
 	if withBranch {
 		err := s.change(topic, by, func(a *act) error {
 			err := rules(a)
-			a.events = nil
+			a.events = nil // a dry run
 			return err
 		})
 		if err == nil {
@@ -296,7 +298,7 @@ func (s *Service) move(ctx context.Context, topic *room.Topic, by Actor, tasks [
 }
 
 // Finish says that a task is finished. It is then done, or in review until its owner's
-// work has landed.
+// work has landed. Git runs outside the log's lock, and again if the task changed meanwhile.
 func (s *Service) Finish(ctx context.Context, topic *room.Topic, by Actor, n int, note string) (Result, error) {
 	var work landing.Work
 	for stale := true; stale; {
@@ -312,7 +314,8 @@ func (s *Service) Finish(ctx context.Context, topic *room.Topic, by Actor, n int
 			return Result{}, err
 		}
 		// An admin can finish a task in review whatever has become of its worktree.
-		if settled := seen.State.Ended() || seen.State == Review && by.Admin; seen.Owner.ID != "" && !settled {
+		settled := seen.State.Ended() || seen.State == Review && by.Admin
+		if seen.Owner.ID != "" && !settled {
 			work, err = s.host.work(ctx, topic, seen.Owner.ID)
 		}
 		if err != nil {

@@ -15,6 +15,8 @@ import (
 // maxListed keeps a list within what every CLI shows its model of a result.
 const maxListed = 40
 
+var errNoNumber = errors.New("give the task's number")
+
 // Tool serves one call of the MCP tool task. find returns the party with a name.
 func (s *Service) Tool(ctx context.Context, topic *room.Topic, by Actor, call agent.TaskCall, find func(name string) (Party, error)) (string, error) {
 	var to Party
@@ -29,7 +31,7 @@ func (s *Service) Tool(ctx context.Context, topic *room.Topic, by Actor, call ag
 	case needsNumber && call.Number == 0 && call.Action == "done":
 		call.Number, err = s.onlyBegun(topic, by)
 	case needsNumber && call.Number == 0:
-		err = errors.New("give the task's number")
+		err = errNoNumber
 	case call.Action == "assign" && to.ID == "":
 		err = errors.New(`give "for", the name of the new owner`)
 	}
@@ -62,7 +64,7 @@ func (s *Service) Tool(ctx context.Context, topic *room.Topic, by Actor, call ag
 	if err != nil {
 		return "", err
 	}
-	text := line(r.Task)
+	text := taskLine(r.Task)
 	if call.Action == "show" || call.Action == "claim" {
 		text = lines(text, indent("By "+r.Task.Author.Name+"."), indent(r.Task.Detail), indent(when(r.Task.Note != "", "Note: "+r.Task.Note)))
 	}
@@ -92,7 +94,7 @@ func (s *Service) onlyBegun(topic *room.Topic, by Actor) (int, error) {
 	if owned := list.Of(by.ID); len(owned) == 1 && owned[0].isBegun() {
 		return owned[0].Number, nil
 	}
-	return 0, errors.New("give the task's number")
+	return 0, errNoNumber
 }
 
 // toolClaim makes a retry of a claim with no number give the same task.
@@ -147,8 +149,9 @@ func (s *Service) nextStep(topic *room.Topic, by Actor, action string, r Result)
 	return "Its author is told, so no post is needed. End your turn."
 }
 
-// line describes a task to a model. It starts at the margin, which nobody's text can.
-func line(t Task) string {
+// taskLine describes a task to a model. Details and notes are indented under it, so that
+// no text of a user's can pass for another task.
+func taskLine(t Task) string {
 	about := string(t.State)
 	if t.Owner.ID != "" {
 		about += ", " + room.OneLine(t.Owner.Name)
@@ -172,8 +175,8 @@ func indent(text string) string {
 func listText(tasks []Task, most int) string {
 	var rows []string
 	for _, t := range tasks[:min(len(tasks), most)] {
-		t.Title = event.Shorten(t.Title, excerpt)
-		rows = append(rows, line(t))
+		t.Title = event.Shorten(t.Title, maxExcerpt)
+		rows = append(rows, taskLine(t))
 	}
 	if len(tasks) > most {
 		rows = append(rows, fmt.Sprintf("(%d more; `pullcept task list` has all.)", len(tasks)-most))

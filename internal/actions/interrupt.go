@@ -59,11 +59,3 @@ func (s *Session) Resume(topic *room.Topic) error {
 	}
 	return err
 }
-
-// Deny refuses a permission request, and gives the model the reason if there is one.
-func (s *Session) Deny(id, reason, how string) error {
-	if err := s.Need(Approve); err != nil {
-		return err
-	}
-	return s.svc.Seats.Deny(id, reason, s.Account().Name, how)
-}
