@@ -108,6 +108,23 @@ func (ts *terminals) refresh() {
 		}
 		t.refreshTitle()
 	}
+	ts.orderSeatTiles()
+}
+
+// orderSeatTiles puts the seats' tiles in the order of the seats, which for a team is that
+// of its file, whichever CLI started first. Other tiles stay where they are.
+func (ts *terminals) orderSeatTiles() {
+	var tiles []ui.Tile
+	var indexes []int
+	for _, seat := range ts.Seats {
+		if t := ts.Tiles.Find(seat.Account); t != nil {
+			tiles, indexes = append(tiles, t), append(indexes, slices.Index(ts.Tiles, t))
+		}
+	}
+	slices.Sort(indexes)
+	for i, t := range tiles {
+		ts.Tiles[indexes[i]] = t
+	}
 }
 
 func tileID(p *panes.Pane) string { return cmp.Or(p.Account, p.ID) }

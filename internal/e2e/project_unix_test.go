@@ -97,6 +97,7 @@ func TestAFreshCloneIsAtWorkInTwoKeys(t *testing.T) {
 		}
 	}
 	expectAtWork("the first request", "The job of ")
+	screen.Expect("1 Ada", "2 Cody", "3 Gem")
 	dirs, _ := os.ReadFile(ready)
 	if trees := slices.Compact(slices.Sorted(strings.Lines(string(dirs)))); len(trees) != 3 || strings.Count(string(dirs), "worktrees") != 3 {
 		t.Errorf("setup ran, with .env there, in:\n%s", dirs)
