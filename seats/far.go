@@ -162,7 +162,7 @@ func (l *launcher) startFar() error {
 			since = 0 // it was never off
 			l.status.Held = HeldOffline
 		} else {
-			r.Far, r.JoinedAt = &farRecord{l.account.Via, newID(8)}, time.Now()
+			r.Far, r.JoinedAt = &farRecord{l.account.Via, newID(8)}, l.listedAt
 		}
 		r.Away, r.Recent, r.Dir, r.Limit, r.Retry = slices.Clone(r.Away), nil, "", limit{}, retry{}
 		r.recordLaunch(since, l.topic.End())

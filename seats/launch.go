@@ -83,6 +83,7 @@ func (m *Manager) listNewSeat(topic *room.Topic, account config.Account, options
 	if err := m.claim(s.place()); err != nil {
 		return nil, i18n.Errorf("%s %w", account.Name, err)
 	}
+	listedAt := time.Now()
 	err := s.loadRecord()
 	if err == nil {
 		err = m.add(s)
@@ -91,7 +92,7 @@ func (m *Manager) listNewSeat(topic *room.Topic, account config.Account, options
 	if err != nil {
 		return nil, cannotStart(account, err)
 	}
-	return &launcher{Seat: s}, nil
+	return &launcher{Seat: s, listedAt: listedAt}, nil
 }
 
 func cannotStart(account config.Account, cause error) error {
@@ -135,8 +136,9 @@ func (s *Seat) loadRecord() error {
 // reach the seat meanwhile, so no slow step holds its lock, and each ends with its ctx.
 type launcher struct {
 	*Seat
-	launch Launch
-	saved  bool // the record on disk may say that the seat runs
+	launch   Launch
+	listedAt time.Time // for record.JoinedAt, however long the launch takes
+	saved    bool      // the record on disk may say that the seat runs
 	workplace
 	// goToBackground lets Start return while the launch goes on, as during a worktree's setup.
 	goToBackground func()
@@ -273,7 +275,7 @@ func (l *launcher) planLaunch() error {
 	r.Dir, r.Worktree, r.In = l.folder, cmp.Or(l.ownWorktree, r.Worktree), l.in
 	r.Session, r.ResumeFailed = plan.Session, false
 	if l.replaces == nil && !l.options.keepsOrder {
-		r.JoinedAt = time.Now()
+		r.JoinedAt = l.listedAt
 	}
 
 	l.update(func() {

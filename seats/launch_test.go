@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"pullcept/internal/config"
 )
 
 // slowToPrepare is an adapter whose launch never gets past Prepare.
@@ -71,5 +73,31 @@ func TestACancelledLaunchGivesWayToTheEndedSeatAndLosesNoPost(t *testing.T) {
 		w.start()
 		w.pass(time.Minute)
 		w.expectPrompts("owed")
+	})
+}
+
+func TestASlowLaunchKeepsItsPlaceAmongTheSeatsToResume(t *testing.T) {
+	inWorld(t, nil, func(w *world) {
+		kind, slow := &w.manager.options.Kinds[0], w.account
+		quick, mayGoOn := kind.New, make(chan struct{})
+		kind.New = func(launch Launch) (Adapter, error) {
+			<-mayGoOn
+			return quick(launch)
+		}
+		go func() { must(w.manager.Start(w.topic, slow, StartOptions{})) }()
+		w.pass(time.Second)
+
+		kind.New = quick
+		w.account = must(w.config.Save(config.Account{Name: "Bo", Kind: "fake", Dir: slow.Dir}))
+		w.start()
+		w.pass(time.Second)
+		close(mayGoOn)
+		w.pass(time.Second)
+
+		w.crashHost()
+		want := []Place{{w.topic.ID(), slow.ID}, {w.topic.ID(), w.account.ID}}
+		if got := w.manager.Interrupted(); !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
 	})
 }
