@@ -14,6 +14,7 @@ import (
 	"pullcept/internal/review"
 	"pullcept/seats"
 	"pullcept/tui/internal/ui"
+	"pullcept/tui/keys"
 	"pullcept/tui/pane"
 )
 
@@ -102,12 +103,19 @@ func (t *tile) SetFocus(focused bool) {
 	}
 }
 
-// Close keeps a comment that is half written.
+// Close keeps a comment that is half written. It waits for the disk, since the host may be stopping.
 func (t *tile) Close() {
 	t.cancel()
-	if t.draft != nil && t.draft.text() != "" {
-		t.saveDraft()
-		t.saves.wait()() // the host may be stopping
+	if t.draft == nil || t.draft.text() == "" {
+		return
+	}
+	comment := t.draft.comment
+	comment.Text, t.draft = t.draft.text(), nil
+	t.saves.wait()()
+	if err := t.review.Put(comment); err != nil {
+		slog.Warn("cannot save a half-written comment", "error", err) // the screen may be closing too
+		t.env.Copied = comment.Text
+		t.env.Fail(i18n.Errorf("your comment was not saved, but %s pastes its text: %w", t.env.Look.Keys.Label(keys.PasteCopied), err))
 	}
 }
 

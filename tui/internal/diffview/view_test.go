@@ -2,6 +2,8 @@ package diffview
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -139,5 +141,31 @@ func TestAHunksHeadingStandsForItsLines(t *testing.T) {
 		if got != want {
 			t.Errorf("selected %q, want %q", got, want)
 		}
+	}
+}
+
+func TestClosingKeepsAHalfWrittenCommentOrSaysThatItCouldNot(t *testing.T) {
+	r := parttest.NewRoom(t)
+	closeWhileWriting := func(text string) *tile {
+		tile := newTile()
+		tile.review, tile.saves, tile.cancel = r.Session.Review(r.Topic, "ada"), new(queue), func() {}
+		tile.draft = newDraft(review.Comment{ID: text, Path: "sum.go", Text: text})
+		tile.Close()
+		return tile
+	}
+
+	kept := closeWhileWriting("first")
+	notes, err := kept.review.Notes()
+	parttest.Must(t, err)
+	if len(notes.Comments) != 1 || notes.Comments[0].Text != "first" || kept.env.Message.Text != "" {
+		t.Errorf("the comments are %+v, and the message is %q", notes.Comments, kept.env.Message.Text)
+	}
+
+	folder := filepath.Join(r.Topic.Dir(), "people")
+	parttest.Must(t, os.RemoveAll(folder))
+	parttest.Must(t, os.WriteFile(folder, nil, 0o600)) // nothing can be saved under a file
+	env := closeWhileWriting("second").env
+	if !strings.Contains(env.Message.Text, "not saved, but Ctrl+Q ] pastes") || env.Copied != "second" {
+		t.Errorf("the message is %q, and %q would be pasted", env.Message.Text, env.Copied)
 	}
 }
