@@ -2,7 +2,6 @@ package dialog
 
 import (
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
@@ -128,12 +127,8 @@ func (m *menu) textLines(width, room int) (lines []theme.Line) {
 	if m.text == "" {
 		return nil
 	}
-	for row := range strings.SplitSeq(m.text, "\n") {
-		words := strings.TrimLeft(row, " ")
-		indent := strings.Repeat(" ", min(len(row)-len(words), width/2))
-		for _, part := range theme.Wrap(words, width-len(indent)) {
-			lines = append(lines, theme.Line{{Text: indent + part}})
-		}
+	for _, row := range theme.WrapIndented(m.text, width) {
+		lines = append(lines, theme.Line{{Text: row}})
 	}
 	if len(lines) <= room {
 		return append(lines, nil)[:min(len(lines)+1, room)]

@@ -87,6 +87,18 @@ func Wrap(text string, width int) []string {
 	return rows
 }
 
+// WrapIndented is [Wrap] for text in which all rows of an indented line keep its indent.
+func WrapIndented(text string, width int) (rows []string) {
+	for line := range strings.SplitSeq(text, "\n") {
+		words := strings.TrimLeft(line, " ")
+		indent := strings.Repeat(" ", min(len(line)-len(words), width/2))
+		for _, row := range Wrap(words, width-len(indent)) {
+			rows = append(rows, indent+row)
+		}
+	}
+	return rows
+}
+
 // Flow sets phrases two spaces apart in rows of at most width cells. Only a phrase that
 // is wider than a row is broken.
 func Flow(phrases []Line, width int) (rows []Line) {

@@ -30,7 +30,7 @@ func (m *Model) card(e *entry, text string, width int) []markdown.Row {
 		*last = append(*last, stamp)
 	}
 	if hasBody {
-		for _, row := range theme.Wrap(body, width) {
+		for _, row := range theme.WrapIndented(body, width) {
 			lines = append(lines, theme.Line{{Text: row, Style: t.Text}})
 		}
 	}

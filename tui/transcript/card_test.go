@@ -29,3 +29,12 @@ func TestANewKindOfEventHasItsCardInTheReadersLanguage(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIndentedLineOfACardWrapsUnderItself(t *testing.T) {
+	r := newRig(t)
+	r.width = 40
+	_, err := event.Post(r.Topic, deployed.New("v2", []string{"  Round the total once, after the tax has been added"}))
+	parttest.Must(t, err)
+	r.add(r.post("", "one"))
+	r.expect("▌   Round the total", "▌   tax has been added")
+}
