@@ -13,5 +13,9 @@ func QRCode(text string) []string {
 	if err != nil {
 		return nil
 	}
-	return strings.Split(strings.TrimSuffix(code.ToSmallString(false), "\n"), "\n")
+	rows := strings.Split(strings.TrimSuffix(code.ToSmallString(false), "\n"), "\n")
+	// A code is an odd number of squares high. The unused half of its last row would
+	// be a black stripe on a light terminal, so it joins the light margin.
+	rows[len(rows)-1] = rows[0]
+	return rows
 }

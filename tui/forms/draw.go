@@ -219,12 +219,17 @@ func (f *Form) drawButtons(scr uv.Screen, buttons []*row, line uv.Rectangle) {
 
 // drawEdge writes the keys into the frame, and marks a side that has more to see.
 func (f *Form) drawEdge(scr uv.Screen, box uv.Rectangle, above, below bool) {
-	t, tr := f.env.Theme, f.env.Tr
-	var hints theme.Line
-	for _, hint := range []struct {
+	type keyHint struct {
 		action keys.Action
 		text   string
-	}{{keys.FormSave, f.page().buttons[0].label}, {keys.FormCancel, tr.T("back")}, {keys.FormNext, tr.T("next")}} {
+	}
+	t, tr, first := f.env.Theme, f.env.Tr, f.page().buttons[0].label
+	wanted := []keyHint{{keys.FormSave, first}, {keys.FormCancel, tr.T("back")}, {keys.FormNext, tr.T("next")}}
+	if len(f.page().focusable()) == 1 { // there is only one button to press, and nowhere to move
+		wanted = []keyHint{{keys.FormEnter, first}}
+	}
+	var hints theme.Line
+	for _, hint := range wanted {
 		more := theme.Line{{Text: " " + f.env.Keys.Label(hint.action), Style: t.Key}, {Text: " " + hint.text + " ", Style: t.Muted}}
 		if hints.Width()+more.Width() <= box.Dx()-4 {
 			hints = append(hints, more...)

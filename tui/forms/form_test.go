@@ -444,3 +444,21 @@ func TestAnAccountWearsItsCharacterByTheNameInTheFile(t *testing.T) {
 	p.expectClosed()
 	p.equal(must(p.store.Find("Ada")).Character, "Code Reviewer 2")
 }
+
+func TestAPageWithOneButtonNamesOneKey(t *testing.T) {
+	p := sitDown(t)
+	p.open(Account(p.Env, "nobody"))
+	p.expect("─ Enter Close ─")
+	p.press("Enter")
+	p.expectClosed()
+}
+
+func TestAWindowTooNarrowForAQRCodeSaysSo(t *testing.T) {
+	p := sitDown(t)
+	f := newForm(p.Env)
+	f.push(&page{rows: []*row{f.qrRow("http://127.0.0.1/" + strings.Repeat("x", 30))}, buttons: []*row{button("Back", f.pop)}})
+	p.open(f)
+	p.expect("█▀")
+	p.cols = 40
+	p.expect("A larger window shows a QR code.")
+}

@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"pullcept/room"
+	"pullcept/tui/theme"
 )
 
 func (a *accountForm) remoteControlRow() *row {
@@ -26,7 +27,7 @@ func (a *accountForm) pairButton() *row {
 
 // showPairing shows a code for each topic in which the account has a running seat.
 func (a *accountForm) showPairing() tea.Cmd {
-	tr, phone := a.env.Tr, a.env.Session.Phone()
+	t, tr, phone := a.env.Theme, a.env.Tr, a.env.Session.Phone()
 	var rows []*row
 	return a.await(func() error {
 		for _, seat := range phone.RunningSeats(a.original.ID) {
@@ -34,9 +35,11 @@ func (a *accountForm) showPairing() tea.Cmd {
 			if err != nil {
 				return err
 			}
-			title := cmp.Or(seat.Topic().Info().Title, seat.Topic().ID())
-			rows = append(rows, a.textRow(room.OneLine(title+": "+pairing.Code)),
-				a.textRow(tr.T("Enter this code in the ChatGPT app before %s.", a.env.reader().Time(pairing.Expires))))
+			title := room.OneLine(cmp.Or(seat.Topic().Info().Title, seat.Topic().ID()))
+			code := &row{text: func(width int) []theme.Line {
+				return append(wrap(title, t.Muted, width), wrap(room.OneLine(pairing.Code), theme.Bold(t.Accent), width)...)
+			}}
+			rows = append(rows, code, a.textRow(tr.T("Enter this code in the ChatGPT app before %s.", a.env.reader().Time(pairing.Expires))))
 		}
 		return nil
 	}, func() tea.Cmd {

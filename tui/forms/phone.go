@@ -95,7 +95,7 @@ func (p phonePages) showAddress(status push.Status) {
 	}})
 }
 
-// qrRow shows a QR code, where it fits.
+// qrRow shows a QR code, or says that the window is too narrow for it.
 func (f *Form) qrRow(text string) *row {
 	t := f.env.Theme
 	style := uv.Style{Fg: t.Profile.Convert(ansi.BrightWhite), Bg: t.Profile.Convert(ansi.Black)}
@@ -104,8 +104,8 @@ func (f *Form) qrRow(text string) *row {
 		lines = append(lines, theme.Line{{Text: squares, Style: style}})
 	}
 	return &row{text: func(width int) []theme.Line {
-		if len(lines) == 0 || lines[0].Width() > width {
-			return nil
+		if len(lines) > 0 && lines[0].Width() > width {
+			return wrap(f.env.Tr.T("A larger window shows a QR code."), t.Muted, width)
 		}
 		return lines
 	}}
