@@ -97,3 +97,13 @@ func TestAQuestionIsAnsweredInOwnWordsOrDismissed(t *testing.T) {
 		}
 	}
 }
+
+func TestAQuestionStaysInViewWhileItIsAnswered(t *testing.T) {
+	st := withClock(t, newStage(t, 80, 24, "en"))
+	st.ask(t, st.room.Topic, "Keep the\nold flag?")
+	st.pressKeys(prefixKey, letter('a'))
+	st.wait(readingTime)
+	if st.pressKeys(letter('r')); !strings.Contains(st.text(), "Your answer to Ada: Keep the old flag?") {
+		t.Errorf("the screen is\n%s", st.text())
+	}
+}

@@ -5,10 +5,13 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"pullcept/internal/event"
 	"pullcept/internal/inbox"
+	"pullcept/room"
 	"pullcept/seats"
 	"pullcept/tui/dialog"
 	"pullcept/tui/keys"
+	"pullcept/tui/theme"
 )
 
 // doQuestion runs an action on a question, by the rules for a permission request: to
@@ -27,7 +30,10 @@ func (c *approvalCard) doQuestion(action keys.Action, question inbox.Item) (_ te
 	}
 	switch action {
 	case keys.WriteAnswer:
-		return c.decide(seats.Once, func() tea.Cmd { return c.prompt(c.Look.Tr.T("Your answer to %s", question.Name), answer) }), true
+		const mostCells = 200
+		asked := theme.Truncate(room.OneLine(question.Text.In(event.Reader{})), mostCells) // the prompt may cover the card
+		title := c.Look.Tr.T("Your answer to %s", question.Name) + ": " + asked
+		return c.decide(seats.Once, func() tea.Cmd { return c.prompt(title, answer) }), true
 	case keys.DismissQuestion:
 		return c.decide(seats.Deny, func() tea.Cmd {
 			return c.Attempt(func() error { return c.Session.Inbox().Dismiss(question.ID) })
