@@ -65,7 +65,7 @@ func (s *screen) palette() tea.Cmd {
 	var items, moves []picker.Item // nobody opens the palette to move the focus, so those come last
 	for _, b := range slices.Concat(l.Keys.Bindings(keys.Room), l.Keys.Bindings(s.Focus.Part().Context())) {
 		name := string(b.Action)
-		item := picker.Item{Label: l.Tr.T(b.Help), Also: name, Detail: l.Keys.Label(b.Action), Value: name}
+		item := picker.Item{Label: l.Tr.T(b.Help), Also: name, Detail: l.Keys.Label(b.Action), KeepDetail: true, Value: name}
 		switch numbered := strings.ContainsAny(name, "0123456789"); {
 		case numbered || b.Action == keys.Palette:
 		case strings.HasPrefix(name, "focus-") || b.Action == keys.NextPane || b.Action == keys.PreviousPane:

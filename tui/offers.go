@@ -31,6 +31,7 @@ type offers struct {
 	installed []seats.Kind // the CLIs on the person's PATH
 	desktop   bool         // there is a desktop app's folder to bring in
 	problem   error        // a mistake in the settings
+	restart   error        // why a restart failed, until it is put away
 
 	accounts []config.Account // keep their keys while some of them are taken
 	resume   []seats.Place
@@ -64,7 +65,7 @@ func (o *offers) find() tea.Cmd {
 }
 
 func (o *offers) refresh() {
-	o.resume, o.problem = nil, o.Session.Problem()
+	o.resume, o.problem, o.restart = nil, o.Session.Problem(), o.Session.RestartProblem()
 	if !o.Session.Can(actions.ManageSeats) {
 		return
 	}
@@ -188,7 +189,8 @@ func (o *offers) hide() (cmd tea.Cmd) {
 	if len(o.resume) > 0 {
 		cmd = tea.Batch(cmd, o.Attempt(o.Session.ForgetInterrupted))
 	}
-	o.hidden, o.desktop = true, false
+	o.Session.ForgetRestartProblem()
+	o.hidden, o.desktop, o.restart = true, false, nil
 	return cmd
 }
 
@@ -202,7 +204,7 @@ type piece struct {
 	action keys.Action // what a click on it does
 }
 
-// notes returns a mistake in the settings, what the person missed, and the offers
+// notes returns what has gone wrong, what the person missed, and the offers
 // but for one that is shown elsewhere.
 func (o *offers) notes(width int, missed string, elsewhere keys.Action) (notes []note) {
 	add := func(text string, style uv.Style) {
@@ -211,6 +213,9 @@ func (o *offers) notes(width int, missed string, elsewhere keys.Action) (notes [
 		for _, row := range rows[:min(len(rows), maxRows)] {
 			notes = append(notes, note{{Line: theme.Line{{Text: row, Style: style}}}})
 		}
+	}
+	if o.restart != nil {
+		add(o.Look.Tr.Error(o.restart), o.Look.Bad)
 	}
 	if o.problem != nil {
 		add(o.Look.Tr.Error(o.problem), o.Look.Bad)
@@ -296,6 +301,8 @@ func (o *offers) list() (list []offer) {
 	}
 	if len(list) > 0 {
 		add(keys.HideOffers, l.Tr.T("not now"))
+	} else if o.restart != nil {
+		add(keys.HideOffers, l.Tr.T("dismiss it"))
 	}
 	return list
 }

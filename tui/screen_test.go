@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"pullcept/internal/actions"
 	"pullcept/internal/config"
 	"pullcept/internal/disk"
 	"pullcept/internal/panes"
@@ -315,5 +317,31 @@ func TestCopyModeShowsItsWayOutInANarrowWindow(t *testing.T) {
 	st.text()
 	if st.command(keys.CopyMode); !strings.Contains(st.text(), "q leave │ Ctrl+Q ▸ ? help") {
 		t.Errorf("the screen is\n%s", st.text())
+	}
+}
+
+func TestALongRowOfANarrowPaletteKeepsItsKey(t *testing.T) {
+	for _, lang := range []string{"en", "ja"} {
+		st := newStage(t, 40, 12, lang)
+		st.command(keys.Palette)
+		for _, action := range []keys.Action{keys.ShowInbox, keys.ShowOverview, keys.OpenShell} {
+			if text := st.text(); !strings.Contains(text, st.Look.Keys.Label(action)+" │") {
+				t.Errorf("%s has no key on\n%s", action, text)
+			}
+		}
+	}
+}
+
+func TestTheWarningOfAFailedRestartCanBePutAway(t *testing.T) {
+	st := newStage(t, 40, 12, "en")
+	st.room.TakeOver(actions.Handover{}, errors.New("broken"))
+	parttest.Run(st.refresh(), st)
+	if text := st.text(); !strings.Contains(text, "broken") || !strings.Contains(text, " dismiss it") {
+		t.Fatalf("the screen is\n%s", text)
+	}
+	parttest.Run(st.command(keys.HideOffers), st)
+	parttest.Run(st.refresh(), st)
+	if text := st.text(); strings.Contains(text, "broken") || st.Session.RestartProblem() != nil {
+		t.Errorf("the screen is\n%s", text)
 	}
 }

@@ -81,7 +81,7 @@ func (w welcome) next() step {
 	switch offered := w.list(); {
 	case slices.ContainsFunc(seated, func(seat ui.Seat) bool { return isAgent(seat.Kind) }):
 		return step{offer{text: l.Tr.T("Write below what you want done")}, l.Tr.T("Everyone reads it. @ names who should answer.")}
-	case len(offered) > 0 && offered[0].action != keys.Import:
+	case len(offered) > 0 && offered[0].action != keys.Import && offered[0].action != keys.HideOffers:
 		return step{offered[0], l.Tr.T("An agent that you seat runs in a pane of its own, and reads all that is posted here.")}
 	case len(seated) > 0 && len(w.installed) == 0:
 		return step{offer{text: l.Tr.T("Say hello below, and the guide shows you round")}, install}

@@ -135,8 +135,22 @@ func (s *Session) RestartOutcome(ctx context.Context) (resumed int, err error) {
 	return r.resumed, errors.Join(r.problem(), errors.Join(r.failures...))
 }
 
-// problem says why the new host did not start. Screens show it too, because a `pullcept
-// restart` that ran in a shell pane has ended with that pane.
+// RestartProblem returns why the new host did not start, until ForgetRestartProblem. It is
+// for the screens, because a `pullcept restart` that ran in a shell pane has ended with that pane.
+func (s *Session) RestartProblem() error {
+	if !s.Can(HostFiles) { // its text names the host's files
+		return nil
+	}
+	return s.svc.restarts.problem()
+}
+
+// ForgetRestartProblem records that a person has read RestartProblem.
+func (s *Session) ForgetRestartProblem() {
+	if s.Can(HostFiles) {
+		s.svc.restarts.successorErr.Store(nil)
+	}
+}
+
 func (r *restarts) problem() error {
 	if successorErr := r.successorErr.Load(); successorErr != nil {
 		return i18n.Errorf("the new host did not start, so the old one goes on with its seats: %w", *successorErr)

@@ -179,7 +179,7 @@ func (s *Session) Problem() error {
 	if !s.Can(HostFiles) {
 		return nil
 	}
-	return errors.Join(s.svc.restarts.problem(), s.svc.macLoginProblem(), s.svc.Config.Problem(), s.Damage())
+	return errors.Join(s.svc.macLoginProblem(), s.svc.Config.Problem(), s.Damage())
 }
 
 // Damage is the part of Problem that says what of the topics could not be read.

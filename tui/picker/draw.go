@@ -15,7 +15,7 @@ import (
 // minDetail is the fewest cells that a detail is cut to. Less, and half a key's name would show.
 const minDetail = 12
 
-// minDetailRow is the narrowest row in which a label makes way for a detail.
+// minDetailRow is the narrowest row in which a label makes way for any detail.
 const minDetailRow = 50
 
 // Height returns the rows that the picker would like, frame included, and at
@@ -91,7 +91,7 @@ func (m *Model) drawRow(scr uv.Screen, row uv.Rectangle, match fuzzy.Match, icon
 	}
 	// The detail may take up to a third of the row from a long label.
 	keep := 0
-	if item.Detail != "" && row.Dx() >= minDetailRow {
+	if item.Detail != "" && (item.KeepDetail || row.Dx() >= minDetailRow) {
 		keep = min(theme.Width(item.Detail), row.Dx()/3) + 2
 	}
 	label := theme.Clean(item.Label)

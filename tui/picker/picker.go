@@ -25,6 +25,8 @@ type Item struct {
 	Icon   theme.Span // shown before the label
 	Value  string     // the caller's own
 	Dim    bool       // the row is of second rank
+	// KeepDetail has a long label make way for the detail in a narrow row too.
+	KeepDetail bool
 }
 
 // Result says what a key did to the picker.
