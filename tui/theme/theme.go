@@ -81,6 +81,9 @@ func New(dark bool, profile colorprofile.Profile) *Theme {
 	t.Good = t.ink("#8fce7a", "#22763a", ansi.Green)
 	t.Warn = t.ink("#e5b567", "#946200", ansi.Yellow)
 	t.Bad = t.ink("#f7768e", "#c4283c", ansi.Red)
+	if profile == colorprofile.ANSI256 && !dark { // the conversion turns that red into a grey
+		t.Bad.Fg = t.color("#d70000")
+	}
 	if profile == colorprofile.ANSI && !dark { // cyan and yellow vanish on white
 		t.Accent.Fg, t.Warn.Fg = ansi.Blue, ansi.Magenta
 	}

@@ -39,6 +39,17 @@ func TestEveryHueCanBeRead(t *testing.T) {
 	}
 }
 
+func TestNoInkThatMeansSomethingTurnsGreyIn256Colours(t *testing.T) {
+	for _, dark := range []bool{true, false} {
+		th := New(dark, colorprofile.ANSI256)
+		for i, ink := range append([]uv.Style{th.Accent, th.Good, th.Warn, th.Bad}, th.speakerStyles[:]...) {
+			if r, g, b, _ := ink.Fg.RGBA(); r == g && g == b {
+				t.Errorf("dark %v: ink %d is the grey %v", dark, i, ink.Fg)
+			}
+		}
+	}
+}
+
 func TestFewColoursUseTheTerminalsOwn(t *testing.T) {
 	if _, ok := New(true, colorprofile.ANSI).Speaker("Ada", nil).Fg.(ansi.BasicColor); !ok {
 		t.Error("a speaker's colour is not one of the 16")
