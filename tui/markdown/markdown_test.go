@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/colorprofile"
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"pullcept/room"
 	"pullcept/tui/theme"
 )
 
@@ -129,7 +130,7 @@ func TestCodes(t *testing.T) {
 func awkward(size int) map[string]string {
 	all := map[string]string{"wide table": strings.Repeat("|a", size/8) + "\n" + strings.Repeat("|-", size/8) + "\n" + strings.Repeat("a\n", size/4)}
 	for name, unit := range map[string]string{
-		"quotes": ">", "lists": "- ", "brackets": "[", "links": "[a](", "stars": "*a **b ", "unmatched": "*a_ ", "backticks": "`a``", "angles": "<a",
+		"quotes": ">", "lists": "- ", "brackets": "[", "closing brackets": "]", "bangs": "!", "links": "[a](", "stars": "*a **b ", "unmatched": "*a_ ", "backticks": "`a``", "angles": "<a",
 		"paragraphs": "a\n\n", "words": "word ", "code": "    x := 1\n", "addresses": "http://a @Ada ", "accents": "\u0301",
 	} {
 		all[name] = strings.Repeat(unit, size/len(unit)) + "end"
@@ -138,7 +139,7 @@ func awkward(size int) map[string]string {
 }
 
 func TestAwkwardPostsStaySmall(t *testing.T) {
-	size := 100_000
+	size := room.MaxContent
 	if testing.Short() {
 		size = 5_000
 	}
@@ -150,7 +151,7 @@ func TestAwkwardPostsStaySmall(t *testing.T) {
 }
 
 func BenchmarkAwkwardMegabyte(b *testing.B) {
-	for name, source := range awkward(1 << 20) {
+	for name, source := range awkward(room.MaxContent) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				New(look).Render(source, 80, []string{"Ada"})

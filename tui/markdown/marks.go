@@ -32,9 +32,9 @@ func (p *plainMarks) Parse(parent ast.Node, block text.Reader, _ parser.Context)
 	if p.left >= 0 && mayFormat(block.PrecedingCharacter(), line) {
 		return nil
 	}
-	length, _ := markRun(line)
-	if bytes.ContainsAny(line[:1], "![]") {
-		length = 1
+	length := 1 // the last of "[[[" may yet start a link
+	if !bytes.ContainsAny(line[:1], "![]") {
+		length, _ = markRun(line)
 	}
 	block.Advance(length)
 	return ast.NewText(text.NewSingleLineValueFromSegment(at.WithStop(at.Start+length), block.Decoder()))
