@@ -31,7 +31,7 @@ func invalidInID(r rune) bool {
 // newPost checks a draft and makes the post that it would become. It also returns the
 // mentions of nobody.
 func (t *Topic) newPost(s Speaker, d Draft) (p Post, unknown []string, err error) {
-	if err := d.check(s); err != nil {
+	if err := d.Check(s); err != nil {
 		return Post{}, nil, err
 	}
 	p = Post{
@@ -65,7 +65,9 @@ func (t *Topic) newPost(s Speaker, d Draft) (p Post, unknown []string, err error
 	return p, found.unknown, nil
 }
 
-func (d Draft) check(s Speaker) error {
+// Check returns an error if the draft is past a limit, or its id or time is malformed.
+// It opens no file. Topic.Post calls it too.
+func (d Draft) Check(s Speaker) error {
 	switch {
 	case len(d.Content) > MaxContent:
 		return errors.New("the post is over the limit of 1 MiB; attach it as a file, or give its path")

@@ -19,12 +19,12 @@ func (s *caller) IsFar() bool { return s.seat != nil && s.seat.IsFar() }
 
 // fetchAttachments gives a far seat's draft copies of the files that it names, so that
 // no path of its choosing is opened on this machine. remove deletes the copies.
-func (s *caller) fetchAttachments(draft *room.Draft) (remove func(), err error) {
+func (s *caller) fetchAttachments(as room.Speaker, draft *room.Draft) (remove func(), err error) {
 	if !s.IsFar() || len(draft.Attachments) == 0 {
 		return func() {}, nil
 	}
-	if len(draft.Attachments) > room.MaxAttachments {
-		return nil, i18n.Errorf("A post holds at most %d attachments. Send the rest in another.", room.MaxAttachments)
+	if err := draft.Check(as); err != nil { // nothing is fetched for a post that the room would refuse
+		return nil, err
 	}
 	dir, err := os.MkdirTemp("", "pullcept-attach-")
 	if err != nil {

@@ -36,7 +36,7 @@ func (s *Session) send(topic *room.Topic, as room.Speaker, draft room.Draft) (ro
 	if err := s.mayPost(topic, draft); err != nil {
 		return room.Result{}, err
 	}
-	removeCopies, err := s.fetchAttachments(&draft)
+	removeCopies, err := s.fetchAttachments(as, &draft)
 	if err != nil {
 		return room.Result{}, err
 	}

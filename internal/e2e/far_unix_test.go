@@ -109,7 +109,7 @@ func TestAFarSeatOutlastsItsLinkAndItsHost(t *testing.T) {
 	ada.ExpectSettled()
 
 	tooMany := append([]string{"say", "all of them"}, slices.Repeat([]string{"--attach=missing.txt"}, 33)...)
-	if out, err := there.inSeat(ada, tooMany...); err == nil || !strings.Contains(out, "at most 32") {
+	if out, err := there.inSeat(ada, tooMany...); err == nil || !strings.Contains(out, "over the limit of 32") {
 		t.Errorf("33 attachments were not refused before the first was fetched: %s", out)
 	}
 	there.WriteFile("result.txt", "made there")
