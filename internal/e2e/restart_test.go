@@ -43,6 +43,23 @@ func TestARestartWaitsForATurnAndKeepsThePostsMadeMeanwhile(t *testing.T) {
 	e2e.Wait(t, "the old host to end", func() bool { return !e2e.Alive(t, oldHost) })
 }
 
+func TestARestartWithNowCutsATurnShortAndLosesNoPost(t *testing.T) {
+	t.Parallel()
+	h := e2e.Start(t)
+	ada := h.Claude("Ada")
+	ada.Model.On("the endless job", model.Text("never said").After(model.NewGate()))
+	ada.Start()
+	h.Say("the endless job")
+	ada.ExpectSeen("the endless job")
+	h.Say("meanwhile")
+
+	if out := h.Run("restart", "--now"); !strings.Contains(out, "1 seat is back") {
+		t.Fatal(out)
+	}
+	h.Say("afterwards")
+	ada.ExpectOnce("the endless job", "meanwhile", "afterwards")
+}
+
 func TestOnAnySystemARestartBringsBackSeatsAsTheyWere(t *testing.T) {
 	t.Parallel()
 	h := e2e.NewHome(t)
