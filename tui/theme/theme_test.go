@@ -47,6 +47,11 @@ func TestNoInkThatMeansSomethingTurnsGreyIn256Colours(t *testing.T) {
 				t.Errorf("dark %v: ink %d is the grey %v", dark, i, ink.Fg)
 			}
 		}
+		for hue := 0.0; hue < 360; hue++ {
+			if r, g, b, _ := th.Speaker("", &hue).Fg.RGBA(); r == g && g == b {
+				t.Errorf("dark %v: hue %v is grey", dark, hue)
+			}
+		}
 	}
 }
 
