@@ -81,6 +81,7 @@ func (t *tile) summary(width int) theme.Line {
 			left = append(left, theme.Span{Text: name, Style: l.Muted})
 		}
 	}
+	scopes := left
 	if !t.loaded || t.changes.Partial {
 		left = append(left, theme.Span{Text: "  " + l.Tr.T("Reading…"), Style: l.Muted})
 	} else if n := len(t.changes.Files); n > 0 {
@@ -92,7 +93,11 @@ func (t *tile) summary(width int) theme.Line {
 		left = append(left, theme.Span{Text: "  " + l.Tr.T("your first look"), Style: l.Muted})
 	}
 	if n := len(t.comments); n > 0 {
-		left = append(left, theme.Span{Text: "  " + l.Tr.N(n, "%d comment to send", "%d comments to send", n), Style: l.Accent})
+		unsent := theme.Span{Text: "  " + l.Tr.N(n, "%d comment to send", "%d comments to send", n), Style: l.Accent}
+		if spare := width - theme.Width(unsent.Text); left.Width() > spare { // the totals matter less
+			left = scopes.Truncate(max(spare, 0))
+		}
+		left = append(left, unsent)
 	}
 	var right theme.Line
 	if file, spare := v.current().file, width-left.Width()-2; file != none && spare >= minWidth {

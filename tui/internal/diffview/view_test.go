@@ -64,6 +64,15 @@ func TestNarrowAndWide(t *testing.T) {
 	parttest.Golden(t, "wide", parttest.Text(sample(t).drawn(170, 32)))
 }
 
+func TestANarrowSummaryStillCountsTheComments(t *testing.T) {
+	tile := sample(t)
+	for tile.scope = tile.firstScope(); tile.scope <= sinceLastLook; tile.scope++ {
+		if got := tile.summary(40).String(); !strings.Contains(got, "2 comments to send") {
+			t.Errorf("the summary is %q", got)
+		}
+	}
+}
+
 func TestOnlyChangedWordsAreMarked(t *testing.T) {
 	tile := newTile(file(t, "a.txt", "@@ -1 +1 @@\n-\tthe old way\n+\tthe new way\n"))
 	scr, marked := tile.drawn(80, 10), ""
