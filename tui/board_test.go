@@ -92,3 +92,13 @@ func TestTheBoardDoesWhatTheCommandsDo(t *testing.T) {
 		t.Error("the board is still open")
 	}
 }
+
+func TestAPersonIsOfferedAsOwnerInTheReadersLanguage(t *testing.T) {
+	st := boardStage{newStage(t, 80, 24, "ja"), t}
+	st.command(keys.FocusTranscript)
+	st.press("kts")
+	st.command(keys.ShowBoard)
+	st.expect("○ 1 Fix the flaky upload test")
+	st.press("a")
+	st.expect("Aki 人 │")
+}

@@ -6,7 +6,9 @@ import (
 
 	"github.com/charmbracelet/colorprofile"
 
+	"pullcept/internal/config"
 	"pullcept/seats"
+	"pullcept/tui/internal/parttest"
 	"pullcept/tui/keys"
 	"pullcept/tui/theme"
 )
@@ -65,5 +67,53 @@ func TestPostsThatWaitForAMentionAreNoWarning(t *testing.T) {
 	st.seat(t, seats.Status{Name: "Cy", State: seats.Idle, Held: seats.HeldMention, Pending: 2}, "")
 	if text := st.text(); !strings.Contains(text, "2 unread") || strings.Contains(text, "posts wait") {
 		t.Errorf("the screen is\n%s", text)
+	}
+}
+
+func TestALandingsPanesAreNamedInTheReadersLanguage(t *testing.T) {
+	tr := newStage(t, 80, 24, "ja").Look.Tr
+	for title, want := range map[string]string{"check: Ada": "チェック: Ada", "setup: Ada": "セットアップ: Ada", "checker": "checker"} {
+		if got := paneTitle(tr, title); got != want {
+			t.Errorf("%q is shown as %q", title, got)
+		}
+	}
+}
+
+func TestANarrowTitleStillNamesAUsageLimit(t *testing.T) {
+	st := newStage(t, 40, 12, "en")
+	st.seat(t, seats.Status{Name: "Ada", State: seats.Limited, ResetsAt: past}, "")
+	st.command(keys.Pane(1))
+	if title, _, _ := strings.Cut(st.text(), "\n"); !strings.Contains(title, "◆ limited") {
+		t.Errorf("the title is %q", title)
+	}
+}
+
+func TestACardsPromptSaysThatEnterSends(t *testing.T) {
+	st := newStage(t, 80, 24, "en")
+	if st.card.prompt("Why?", nil); !strings.Contains(st.text(), "Enter send  Esc cancel") {
+		t.Errorf("the screen is\n%s", st.text())
+	}
+}
+
+func TestAnAbsentNameCanBeReadWhenSelected(t *testing.T) {
+	st := newStage(t, 40, 12, "en")
+	_, err := st.room.Config.Save(config.Account{Name: "Zed", Kind: "agent"})
+	parttest.Must(t, err)
+	st.people.refresh()
+	st.command(keys.ShowPeople)
+	st.people.Do(keys.ListLast)
+	above, _, _ := strings.Cut(st.text(), "Zed")
+	rows := strings.Split(above, "\n")
+	cell := st.Outer.CellAt(theme.Width(rows[len(rows)-1]), len(rows)-1)
+	if want := theme.Over(st.Look.Muted, st.Look.Selected); cell == nil || cell.Style != want {
+		t.Errorf("the name starts with %+v in\n%s", cell, st.text())
+	}
+}
+
+func TestAPersonsKindIsInTheReadersLanguage(t *testing.T) {
+	st := newStage(t, 80, 24, "ja")
+	st.command(keys.ShowPeople)
+	if st.people.Do(keys.PersonDetails); !strings.Contains(st.text(), "種類 人") {
+		t.Errorf("the screen is\n%s", st.text())
 	}
 }

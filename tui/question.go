@@ -46,7 +46,7 @@ func (c *approvalCard) doQuestion(action keys.Action, question inbox.Item) (_ te
 
 // prompt asks for a line of text, and does nothing with an empty one.
 func (c *approvalCard) prompt(title string, send func(string) tea.Cmd) tea.Cmd {
-	return c.Env.Show(dialog.Prompt(c.Look, title, "", func(text string) tea.Cmd {
+	return c.Env.Show(dialog.Reply(c.Look, title, func(text string) tea.Cmd {
 		if strings.TrimSpace(text) == "" {
 			return nil
 		}

@@ -44,13 +44,19 @@ func closeHints(l *look.Look, enter string) []look.Hint {
 type prompt struct {
 	look   *look.Look
 	title  string
+	verb   string // what Enter does
 	field  *look.Field
 	accept func(string) tea.Cmd
 }
 
 // Prompt asks for a line of text, starting from text.
 func Prompt(l *look.Look, title, text string, accept func(string) tea.Cmd) Dialog {
-	return &prompt{l, title, look.NewField(text), accept}
+	return &prompt{l, title, l.Tr.T("save"), look.NewField(text), accept}
+}
+
+// Reply asks for a line of text that is sent to someone.
+func Reply(l *look.Look, title string, send func(string) tea.Cmd) Dialog {
+	return &prompt{l, title, l.Tr.T("send"), look.NewField(""), send}
 }
 
 func (p *prompt) Update(msg tea.Msg) (bool, tea.Cmd) {
@@ -86,7 +92,7 @@ func (p *prompt) Draw(scr uv.Screen, bounds uv.Rectangle) (uv.Position, bool) {
 
 func (p *prompt) KeyContext() keys.Context { return keys.Room }
 
-func (p *prompt) Hints() []look.Hint { return closeHints(p.look, p.look.Tr.T("save")) }
+func (p *prompt) Hints() []look.Hint { return closeHints(p.look, p.verb) }
 
 type pick struct {
 	look   *look.Look

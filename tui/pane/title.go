@@ -86,6 +86,7 @@ func DrawTitle(scr uv.Screen, l *look.Look, tile uv.Rectangle, tabs []Tab, focus
 const (
 	full  = iota // the state in words, and why posts wait
 	brief        // the state in words
+	terse        // the same, without the time at which a limit ends
 	signs        // the state as a sign
 	bare         // only the tab shown has a name
 )
@@ -126,9 +127,13 @@ func (t Tab) line(l *look.Look, focused bool, detail int) theme.Line {
 	if solid {
 		line = append(line, space)
 	}
-	sign, words := l.State(t.Pane.Status)
+	status := t.Pane.Status
+	if detail >= terse {
+		status.ResetsAt = time.Time{}
+	}
+	sign, words := l.State(status)
 	line = append(line, sign, space)
-	if t.Shown && detail <= brief {
+	if t.Shown && detail <= terse {
 		line = append(line, words, space)
 	}
 	if held := l.Held(t.Pane.Status); t.Shown && detail == full && held != "" && t.Pane.Status.Held != seats.HeldMention {

@@ -96,6 +96,7 @@ func (l *list) draw(scr uv.Screen, area uv.Rectangle, title string, entries []en
 		if focused && l.lineKeys[i] != "" && l.lineKeys[i] == l.selected {
 			surface = l.look.Selected
 			theme.Fill(scr, uv.Rect(area.Min.X, y, area.Dx(), 1), surface)
+			lines[i] = l.withoutFaint(lines[i])
 		}
 		lines[i].Truncate(area.Dx()).DrawOn(scr, area.Min.X, y, area.Max.X, surface)
 	}
@@ -107,4 +108,15 @@ func (l *list) draw(scr uv.Screen, area uv.Rectangle, title string, entries []en
 		more += "↓"
 	}
 	theme.Put(scr, area.Max.X-1-theme.Width(more), area.Min.Y, area.Max.X, more, theme.Over(l.look.Muted, l.look.Bar))
+}
+
+// withoutFaint strengthens the faint text of a line, which the selection's colour would drown.
+func (l *list) withoutFaint(line theme.Line) theme.Line {
+	line = slices.Clone(line)
+	for i := range line {
+		if line[i].Style == l.look.Faint {
+			line[i].Style = l.look.Muted
+		}
+	}
+	return line
 }

@@ -158,6 +158,9 @@ func describe(env *ui.Env, a config.Account) string {
 		_, words := env.Look.State(seat.Status)
 		return a.Kind + ", " + words.Text
 	}
+	if a.Kind == config.KindPerson {
+		return env.Look.Tr.T("person")
+	}
 	return a.Kind
 }
 
