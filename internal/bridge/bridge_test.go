@@ -130,6 +130,7 @@ func TestEventsBecomeNoticesInOrderInEveryRoom(t *testing.T) {
 			t.Errorf("post %d: %+v", i, p)
 		}
 	}
+	f.await(func() bool { return f.logged("called") >= 3 }) // the server's stderr can trail its answers
 	if f.topics[0].Info().Posts != len(want) || f.logged("hello pullcept 2025-06-18") != 1 || f.logged("called get_event") != 3 || f.logged("called") != 3 {
 		t.Errorf("log: %v", f.Status("feed").Log)
 	}
