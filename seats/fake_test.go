@@ -38,6 +38,7 @@ type fakeCLI struct {
 	dialog        bool
 	menu          bool // the dialog is the limit's
 	drawn         View
+	answer        string    // the Press of the next view
 	stalled, deaf time.Time // until then it reads nothing, or discards what it reads
 	working       time.Time
 	unflushed     []string
@@ -75,7 +76,10 @@ func (c *fakeCLI) Watch(wake chan<- struct{}) func() {
 }
 
 func (c *fakeCLI) Look(Sight) (view View) {
-	c.world.with(func() { view = c.drawn })
+	c.world.with(func() {
+		view = c.drawn
+		view.Press, c.answer = c.answer, ""
+	})
 	return view
 }
 

@@ -171,7 +171,10 @@ func (s *Seat) tellToStop(i *interruption, now time.Time) {
 	}
 	onlyLeftInsertMode := i.leavesInsertMode && !s.view.InsertMode
 	needsOtherKeys := atRequest && keys != i.keys
+	leavesInsertMode := s.view.InsertMode
 	switch {
+	case first && now.Sub(s.deniedAt) < pressAgain: // the denial counts as the first press
+		leavesInsertMode = false
 	case s.plan.Interrupt != nil && since >= callAgain:
 		s.afterUnlock(s.callInterrupt)
 	case s.plan.Interrupt == nil && (first || ignoredIt || onlyLeftInsertMode || needsOtherKeys):
@@ -183,7 +186,16 @@ func (s *Seat) tellToStop(i *interruption, now time.Time) {
 		s.log.Info("interrupting")
 		i.boxWasEmpty = s.view.Box == BoxEmpty
 	}
-	i.pressedAt, i.keys, i.leavesInsertMode, s.turns.interrupted = now, keys, s.view.InsertMode, true
+	i.pressedAt, i.keys, i.leavesInsertMode, s.turns.interrupted = now, keys, leavesInsertMode, true
+}
+
+// answerDialog presses a View's keys. Where Esc both denies and interrupts, an interruption
+// must know of it: Copilot takes a second Esc so soon for the command to rewind.
+func (s *Seat) answerDialog(keys string, now time.Time) {
+	if keys != "" && keys == s.plan.InterruptKeys {
+		s.deniedAt = now
+	}
+	s.press(keys)
 }
 
 func (s *Seat) callInterrupt() {

@@ -61,6 +61,31 @@ func TestADenialEndsTheTurnOnlyForAPostThatNamesTheSeat(t *testing.T) {
 	})
 }
 
+func TestTheKeyThatDeniedIsNotPressedAgainAtOnceToInterrupt(t *testing.T) {
+	inWorld(t, nil, func(w *world) {
+		w.turn = time.Hour
+		w.editPlan = func(plan *Plan, _ *fakeCLI) { plan.InterruptKeys = "!" }
+		w.start()
+		w.say("work")
+		w.pass(time.Second)
+		expectKeys := func(want string) {
+			t.Helper()
+			w.with(func() {
+				if w.cli.box != want {
+					t.Errorf("the CLI got %q, want %q", w.cli.box, want)
+				}
+			})
+		}
+		w.change(func(c *fakeCLI) { c.answer = "!" })
+		w.seat.interruptFor(0, denialLag)
+		w.pass(pressAgain)
+		expectKeys("!")
+		w.change(func(c *fakeCLI) { c.nextSpin = time.Time{} }) // it draws, so its turn goes on
+		w.pass(pressAgain)
+		expectKeys("!!")
+	})
+}
+
 func TestAPromptThatComesBackIsErasedAndGoesWithTheNextInput(t *testing.T) {
 	inWorld(t, nil, func(w *world) {
 		interruptible(w)

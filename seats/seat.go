@@ -62,6 +62,7 @@ type Seat struct {
 	current      config.Account // the account as it is now, for edits that need no new launch
 	interruption *interruption  // nil unless a turn is to be ended
 	wroteAt      time.Time      // when we last typed
+	deniedAt     time.Time      // when we last answered a dialog with the keys that also interrupt
 	deferred     []func()       // see afterUnlock
 }
 

@@ -37,7 +37,7 @@ func (s *Seat) step(lastOutput time.Time) (next time.Time, inFlight bool) {
 	defer s.loopGuard.flush()
 	s.mu.Lock()
 	defer s.unlock()
-	s.press(view.Press)
+	s.answerDialog(view.Press, now)
 	if received != s.sender.nextReceipt || id != s.sender.outgoing.ID {
 		return now, true // the view is from before the turn that has just begun
 	}

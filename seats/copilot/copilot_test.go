@@ -169,6 +169,16 @@ func TestTheEventFileStandsInForHooks(t *testing.T) {
 	}
 }
 
+func TestASecondEscFollowsOnlyWhenTheFooterAsksForIt(t *testing.T) {
+	a, _, add := start(t)
+	add("user.message", `{"content":"hello"}`)
+	for footer, wantsSecond := range map[string]bool{"◎ Working": false, "esc again to interrupt": true, "Interactive · ? help": false} {
+		if view := a.Look(sight(box("", footer, 2))); view.State != seats.Working || view.InsertMode == wantsSecond {
+			t.Errorf("%s: %+v", footer, view)
+		}
+	}
+}
+
 func TestNoMentionAttachesAFile(t *testing.T) {
 	const text, want = `@a \@b 。@c @.@d @@e me@example.com @@ -1 @`, `@ a \@ b 。@ c @ .@ d @@ e me@example.com @@ -1 @`
 	if got := escape(text); got != want {

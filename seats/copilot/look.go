@@ -64,7 +64,8 @@ func (a *adapter) look(sight seats.Sight) (view seats.View, turnEnded bool) {
 		// The first Esc only asks for a second, which has to follow as soon as that shows.
 		view.State, view.InsertMode = seats.Working, !strings.Contains(in.footer, "esc again")
 	case a.turn.open() && !endIsConfirmed && time.Since(a.turn.lastActive) < signalLag:
-		view.State, view.Again = seats.Working, fileRecheck
+		// The turn may be over, and then a second Esc would open the menu to rewind.
+		view.State, view.InsertMode, view.Again = seats.Working, true, fileRecheck
 	case in.box == seats.BoxHidden:
 		view.State = seats.Unknown
 	default:
