@@ -344,4 +344,7 @@ func TestTheWarningOfAFailedRestartCanBePutAway(t *testing.T) {
 	if text := st.text(); strings.Contains(text, "broken") || st.Session.RestartProblem() != nil {
 		t.Errorf("the screen is\n%s", text)
 	}
+	if _, err := st.Session.RestartOutcome(t.Context()); err == nil || !strings.Contains(err.Error(), "broken") {
+		t.Errorf("`pullcept restart` is told: %v", err)
+	}
 }

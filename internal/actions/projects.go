@@ -128,6 +128,6 @@ func (s *Session) FindAccount(name string, topic *room.Topic) (config.Account, e
 // bringEnviron makes the caller's environment the topic's, if they are a local admin,
 // and returns the one for what they start there.
 func (s *caller) bringEnviron(topicID string) []string {
-	s.svc.Projects.Bring(topicID, s.env)
+	s.svc.Projects.RememberEnv(topicID, s.env)
 	return s.svc.Projects.Environ(topicID, s.env)
 }

@@ -21,8 +21,9 @@ type restarts struct {
 	relaunched chan struct{}
 	resumed    int
 	failures   []error
-	// successorErr is why the host that was to take over did not start, until someone has been told.
-	successorErr atomic.Pointer[error]
+	// problem is why the host that was to take over did not start.
+	problem     error
+	problemSeen atomic.Bool
 }
 
 // Handover is what a host has in memory that the next one needs. It holds environments,
@@ -65,7 +66,7 @@ func (s *Session) RunningLandings() []landing.Status {
 
 // Handover returns what the next host needs to go on as this one is now.
 func (svc *Service) Handover() Handover {
-	return Handover{Seats: svc.Seats.Resumptions(), Environments: svc.Projects.Brought()}
+	return Handover{Seats: svc.Seats.Resumptions(), Environments: svc.Projects.RememberedEnvs()}
 }
 
 // TakeOver lists the seats of the last host, and does not wait for their launches.
@@ -73,10 +74,10 @@ func (svc *Service) Handover() Handover {
 func (svc *Service) TakeOver(handover Handover, successorErr error) {
 	r := &svc.restarts
 	if successorErr != nil {
-		r.successorErr.Store(&successorErr)
+		r.problem = i18n.Errorf("the new host did not start, so the old one goes on with its seats: %w", successorErr)
 	}
 	for topicID, env := range handover.Environments {
-		svc.Projects.Bring(topicID, env)
+		svc.Projects.RememberEnv(topicID, env)
 	}
 	var launches []<-chan error
 	for _, seat := range handover.Seats {
@@ -131,29 +132,23 @@ func (s *Session) RestartOutcome(ctx context.Context) (resumed int, err error) {
 	case <-ctx.Done():
 		return 0, context.Cause(ctx)
 	}
-	defer r.successorErr.Store(nil)
-	return r.resumed, errors.Join(r.problem(), errors.Join(r.failures...))
+	r.problemSeen.Store(true)
+	return r.resumed, errors.Join(r.problem, errors.Join(r.failures...))
 }
 
 // RestartProblem returns why the new host did not start, until ForgetRestartProblem. It is
 // for the screens, because a `pullcept restart` that ran in a shell pane has ended with that pane.
 func (s *Session) RestartProblem() error {
-	if !s.Can(HostFiles) { // its text names the host's files
+	r := &s.svc.restarts
+	if r.problemSeen.Load() || !s.Can(HostFiles) { // its text names the host's files
 		return nil
 	}
-	return s.svc.restarts.problem()
+	return r.problem
 }
 
 // ForgetRestartProblem records that a person has read RestartProblem.
 func (s *Session) ForgetRestartProblem() {
 	if s.Can(HostFiles) {
-		s.svc.restarts.successorErr.Store(nil)
+		s.svc.restarts.problemSeen.Store(true)
 	}
-}
-
-func (r *restarts) problem() error {
-	if successorErr := r.successorErr.Load(); successorErr != nil {
-		return i18n.Errorf("the new host did not start, so the old one goes on with its seats: %w", *successorErr)
-	}
-	return nil
 }

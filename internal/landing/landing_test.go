@@ -411,7 +411,7 @@ func TestHooksSigningAndIdentityApply(t *testing.T) {
 	if out, err := exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key).CombinedOutput(); err != nil {
 		t.Fatal(err, string(out))
 	}
-	f.Projects.Bring(f.topic.ID(), append(os.Environ(), "GIT_AUTHOR_NAME=Lin"))
+	f.Projects.RememberEnv(f.topic.ID(), append(os.Environ(), "GIT_AUTHOR_NAME=Lin"))
 	f.expect(f.add(ada, Request{}), Landed)
 	if commit := f.repo.Git("cat-file", "commit", "main"); !strings.Contains(commit, "gpgsig") || !strings.Contains(commit, "author Lin") {
 		t.Error(commit)

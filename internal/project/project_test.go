@@ -142,8 +142,8 @@ func TestTheBaseIsTheBranchCheckedOut(t *testing.T) {
 
 func TestWhoseEnvironment(t *testing.T) {
 	s := &Store{HostEnv: []string{"WHO=host"}, Traces: []string{"CLAUDECODE"}}
-	s.Bring("a", []string{"WHO=admin", "CLAUDECODE=1", "GIT_DIR=/x", "TMUX=1"})
-	s.Bring("a", nil)
+	s.RememberEnv("a", []string{"WHO=admin", "CLAUDECODE=1", "GIT_DIR=/x", "TMUX=1"})
+	s.RememberEnv("a", nil)
 	for want, env := range map[string][]string{
 		"admin": s.Environ("a", nil), "host": s.Environ("b", nil), "caller": s.Environ("a", []string{"WHO=caller"}),
 	} {
@@ -155,7 +155,7 @@ func TestWhoseEnvironment(t *testing.T) {
 
 func TestAScriptRunsInAPane(t *testing.T) {
 	s := newStore(t)
-	s.Bring("a", append(os.Environ(), "WHO=admin"))
+	s.RememberEnv("a", append(os.Environ(), "WHO=admin"))
 	echo, wait := `echo "by $WHO"`, "trap 'exit 0' HUP TERM; read line"
 	if runtime.GOOS == "windows" {
 		echo, wait = `echo "by %WHO%"`, "pause"

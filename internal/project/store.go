@@ -26,7 +26,7 @@ type Store struct {
 	watchers     wake.Set
 
 	mu   sync.Mutex
-	envs map[string][]string // see Bring; never written to disk
+	envs map[string][]string // see RememberEnv; never written to disk
 }
 
 // Watch sends on changed, without blocking, when a file is trusted or no longer is.
@@ -35,9 +35,9 @@ func (s *Store) Watch(changed chan<- struct{}) (stop func()) { return s.watchers
 // TrustChanges counts the times that a file was trusted or distrusted.
 func (s *Store) TrustChanges() int64 { return s.trustChanges.Load() }
 
-// Bring records a local admin's environment, for what is later started in a topic.
+// RememberEnv records a local admin's environment, for what is later started in a topic.
 // Any other caller has a nil env, which changes nothing.
-func (s *Store) Bring(topicID string, env []string) {
+func (s *Store) RememberEnv(topicID string, env []string) {
 	if env == nil {
 		return
 	}
@@ -49,8 +49,8 @@ func (s *Store) Bring(topicID string, env []string) {
 	s.envs[topicID] = env
 }
 
-// Brought returns what Bring has recorded, by topic.
-func (s *Store) Brought() map[string][]string {
+// RememberedEnvs returns what RememberEnv has recorded, by topic.
+func (s *Store) RememberedEnvs() map[string][]string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return maps.Clone(s.envs)
