@@ -184,7 +184,7 @@ func (l *launcher) startFar() error {
 	}
 	pane, err := m.options.Panes.Open(panes.Options{
 		Options: launch.Terminal, Running: remote.Terminal(),
-		Topic: l.topic.ID(), Title: l.account.Name, Account: l.account.ID, RefuseKeys: l.refuseKeys,
+		Topic: l.topic.ID(), Title: panes.Title{Name: l.account.Name}, Account: l.account.ID, RefuseKeys: l.refuseKeys,
 	})
 	if err != nil {
 		return err

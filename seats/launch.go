@@ -347,6 +347,6 @@ func (l *launcher) openPane() (*panes.Pane, error) {
 	}
 	return l.manager.options.Panes.Open(panes.Options{
 		Options: vterm.Options{Command: command, OnStatus: l.onStatus, MinRows: l.kind.MinRows},
-		Topic:   l.topic.ID(), Title: l.account.Name, Account: l.account.ID, RefuseKeys: l.refuseKeys, OnKeys: l.onKeys,
+		Topic:   l.topic.ID(), Title: panes.Title{Name: l.account.Name}, Account: l.account.ID, RefuseKeys: l.refuseKeys, OnKeys: l.onKeys,
 	})
 }

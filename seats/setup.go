@@ -69,7 +69,7 @@ func (l *launcher) runSetUp(script, dir string) {
 	defer l.showSettingUp()()
 	env := slices.DeleteFunc(slices.Clone(l.launch.Env), func(entry string) bool { return strings.HasPrefix(entry, "PULLCEPT_TOKEN=") })
 	result, err := l.manager.projects.Run(l.ctx, project.Script{
-		Topic: l.topic.ID(), Title: l.manager.translator().T("setup for %s", l.account.Name),
+		Topic: l.topic.ID(), Title: panes.Title{Message: i18n.Msg("setup for %s"), Name: l.account.Name},
 		Text: script, Dir: dir, Env: append(env, panes.HostMark()),
 		Started: func(*panes.Pane) { l.goToBackground() },
 	})

@@ -95,7 +95,7 @@ func (a *alerts) passOnFrom(p *panes.Pane) tea.Cmd {
 // name returns a pane's name, with its topic's if that is not the open one.
 func (a *alerts) name(p *panes.Pane) string {
 	account, _ := a.Session.Config().Account(p.Account)
-	name := cmp.Or(account.Name, paneTitle(a.Look.Tr, p.Title), a.Look.Tr.T("Editor"))
+	name := cmp.Or(account.Name, p.Title.In(a.Look.Tr), a.Look.Tr.T("Editor"))
 	for _, info := range a.Session.Topics() {
 		if info.ID == p.Topic && info.ID != a.TopicID() {
 			return name + " (" + panel.Title(a.Look, info) + ")"

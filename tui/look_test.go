@@ -70,15 +70,6 @@ func TestPostsThatWaitForAMentionAreNoWarning(t *testing.T) {
 	}
 }
 
-func TestALandingsPanesAreNamedInTheReadersLanguage(t *testing.T) {
-	tr := newStage(t, 80, 24, "ja").Look.Tr
-	for title, want := range map[string]string{"check: Ada": "チェック: Ada", "setup: Ada": "セットアップ: Ada", "checker": "checker"} {
-		if got := paneTitle(tr, title); got != want {
-			t.Errorf("%q is shown as %q", title, got)
-		}
-	}
-}
-
 func TestANarrowTitleStillNamesAUsageLimit(t *testing.T) {
 	st := newStage(t, 40, 12, "en")
 	st.seat(t, seats.Status{Name: "Ada", State: seats.Limited, ResetsAt: past}, "")

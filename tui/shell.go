@@ -70,6 +70,6 @@ func (t *terminalTile) closeShell() tea.Cmd {
 		return closePane
 	}
 	tr := t.Look.Tr
-	text := tr.T("Close this pane and end %s?", paneTitle(tr, t.program.Title))
+	text := tr.T("Close this pane and end %s?", t.program.Title.In(tr))
 	return t.Show(dialog.Confirm(t.Look, tr.T("Close the pane"), text, tr.T("close"), func() tea.Cmd { return closePane }))
 }

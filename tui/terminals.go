@@ -5,7 +5,6 @@ import (
 	"image/color"
 	"iter"
 	"slices"
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -13,7 +12,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"pullcept/internal/actions"
-	"pullcept/internal/i18n"
 	"pullcept/internal/panes"
 	"pullcept/seats"
 	"pullcept/tui/internal/ui"
@@ -136,23 +134,11 @@ func (t *terminalTile) refreshTitle() {
 		account, _ := t.Session.Config().Account(seat.Account)
 		t.pane.Status, t.pane.Hue = seat.Status, account.Hue
 	} else if t.program.Account == "" {
-		t.pane.Shell, t.pane.Status.Name = true, paneTitle(t.Look.Tr, t.program.Title)
+		t.pane.Shell, t.pane.Status.Name = true, t.program.Title.In(t.Look.Tr)
 		if !t.program.Running() {
 			t.pane.Status.State, t.pane.Status.ExitCode = seats.Exited, t.program.ExitCode()
 		}
 	}
-}
-
-// paneTitle translates the titles of a landing's panes, which the host keeps in English
-// because programs read them too.
-func paneTitle(tr i18n.Translator, title string) string {
-	if seat, ok := strings.CutPrefix(title, "check: "); ok {
-		return tr.T("check: %s", seat)
-	}
-	if seat, ok := strings.CutPrefix(title, "setup: "); ok {
-		return tr.T("setup: %s", seat)
-	}
-	return title
 }
 
 // place gives each terminal its area, and its program that size. Output asks

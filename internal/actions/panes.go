@@ -55,7 +55,7 @@ func (s *Session) OpenPane(o PaneOptions) (*panes.Pane, error) {
 			MayDetach: true, // as in any terminal, `code .` or an ssh-agent may outlive the shell
 		}},
 		Topic: o.Topic.ID(), ByPerson: true,
-		Title: room.OneLine(strings.Join(append([]string{filepath.Base(command[0])}, command[1:]...), " ")),
+		Title: panes.Title{Name: room.OneLine(strings.Join(append([]string{filepath.Base(command[0])}, command[1:]...), " "))},
 		Keep:  func(exitCode int) bool { return exitCode != 0 && !isShell },
 	})
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"pullcept/internal/actions"
+	"pullcept/internal/i18n"
 	"pullcept/internal/panes"
 	"pullcept/vterm"
 )
@@ -66,9 +67,9 @@ type paneJSON struct {
 
 func (c *Call) newPaneJSON(pane *panes.Pane) paneJSON {
 	account, _ := c.Session.Config().Account(pane.Account)
-	ended := !pane.Running()
+	ended, english := !pane.Running(), i18n.New(i18n.English)
 	return paneJSON{
-		ID: pane.ID, Topic: pane.Topic, Title: cmp.Or(account.Name, pane.Title), Dir: pane.Dir, PID: pane.PID(),
+		ID: pane.ID, Topic: pane.Topic, Title: cmp.Or(account.Name, pane.Title.In(english)), Dir: pane.Dir, PID: pane.PID(),
 		Account: account.Name, AccountID: pane.Account, ExitCode: optional[int]{pane.ExitCode(), ended},
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"pullcept/internal/config"
 	"pullcept/internal/i18n"
+	"pullcept/internal/panes"
 	"pullcept/internal/project"
 	"pullcept/seats/worktree"
 )
@@ -155,12 +156,14 @@ func (l *Landing) merge(ctx context.Context, tip string) (string, error) {
 func (l *Landing) prepareAndRun(ctx context.Context, setup, check string) error {
 	// A submodule or file that could not be copied is reported only if a script then fails.
 	missing := worktree.Prepare(ctx, l.work.repo.Root, l.scratch.root(), l.scratch.env)
-	for _, script := range []project.Script{{Title: "setup", Text: setup}, {Title: "check", Text: check}} {
+	for _, script := range []project.Script{
+		{Title: panes.Title{Message: i18n.Msg("setup: %s"), Name: l.work.Name}, Text: setup},
+		{Title: panes.Title{Message: i18n.Msg("check: %s"), Name: l.work.Name}, Text: check},
+	} {
 		if script.Text == "" {
 			continue
 		}
-		script.Topic, script.Title = l.work.topic.ID(), script.Title+": "+l.work.Name
-		script.Dir = filepath.Join(l.scratch.root(), l.work.repo.Prefix)
+		script.Topic, script.Dir = l.work.topic.ID(), filepath.Join(l.scratch.root(), l.work.repo.Prefix)
 		result, err := l.queue.Projects.Run(ctx, script)
 		cancelled := l.ctx.Err() != nil
 		neverStarted := err != nil && ctx.Err() == nil

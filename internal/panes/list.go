@@ -21,7 +21,8 @@ const maxPanes = 512
 type Options struct {
 	// Cols and Rows hold while no terminal shows the pane. Zero is 120x40.
 	vterm.Options
-	Topic, Title, Account string
+	Topic, Account string
+	Title          Title
 	// ByPerson is set for a shell or a command that a person has opened.
 	ByPerson bool
 	// Running, if set, is shown in place of a program that Open would start.

@@ -30,7 +30,7 @@ type Pane struct {
 	Program
 	ID      string
 	Topic   string // the topic's id
-	Title   string
+	Title   Title
 	Dir     string // where the program started
 	Account string // the account's id, for a seat's pane
 	// ByPerson is as in Options.

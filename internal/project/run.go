@@ -16,7 +16,7 @@ const tailLines = 40
 // A Script is the setup or the check of a trusted file, and where to run it.
 type Script struct {
 	Topic string // the id of the topic that shows the pane
-	Title string // of the pane
+	Title panes.Title
 	Text  string
 	Dir   string
 	// Env is the whole environment. Nil is the topic's.
