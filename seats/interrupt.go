@@ -38,12 +38,12 @@ type interruption struct {
 	post            room.Pos
 	start, deadline time.Time
 
-	pressedAt        time.Time // when the CLI was last told
-	keys             string    // what was pressed then
-	boxWasEmpty      bool
-	leavesInsertMode bool      // the last press only took the CLI out of vim's insert mode
-	idleSince        time.Time // when the CLI became idle, or the box was last erased
-	erasedText       string    // what the box held then
+	pressedAt   time.Time // when the CLI was last told
+	keys        string    // what was pressed then
+	boxWasEmpty bool
+	firstOfTwo  bool      // the last press was made while View.NeedsTwoPresses
+	idleSince   time.Time // when the CLI became idle, or the box was last erased
+	erasedText  string    // what the box held then
 
 	done chan struct{}
 	err  error // set before done is closed
@@ -169,15 +169,15 @@ func (s *Seat) tellToStop(i *interruption, now time.Time) {
 	if atRequest {
 		keys = cmp.Or(s.plan.InterruptKeysAtRequest, keys)
 	}
-	onlyLeftInsertMode := i.leavesInsertMode && !s.view.InsertMode
+	readyForSecond := i.firstOfTwo && !s.view.NeedsTwoPresses
 	needsOtherKeys := atRequest && keys != i.keys
-	leavesInsertMode := s.view.InsertMode
+	firstOfTwo := s.view.NeedsTwoPresses
 	switch {
 	case first && now.Sub(s.deniedAt) < pressAgain: // the denial counts as the first press
-		leavesInsertMode = false
+		firstOfTwo = false
 	case s.plan.Interrupt != nil && since >= callAgain:
 		s.afterUnlock(s.callInterrupt)
-	case s.plan.Interrupt == nil && (first || ignoredIt || onlyLeftInsertMode || needsOtherKeys):
+	case s.plan.Interrupt == nil && (first || ignoredIt || readyForSecond || needsOtherKeys):
 		s.press(keys)
 	default:
 		return
@@ -186,7 +186,7 @@ func (s *Seat) tellToStop(i *interruption, now time.Time) {
 		s.log.Info("interrupting")
 		i.boxWasEmpty = s.view.Box == BoxEmpty
 	}
-	i.pressedAt, i.keys, i.leavesInsertMode, s.turns.interrupted = now, keys, leavesInsertMode, true
+	i.pressedAt, i.keys, i.firstOfTwo, s.turns.interrupted = now, keys, firstOfTwo, true
 }
 
 // answerDialog presses a View's keys. Where Esc both denies and interrupts, an interruption

@@ -206,8 +206,9 @@ type View struct {
 	// HasDraft is for an adapter that types nothing, and so reports no Box: a person has
 	// left text in the CLI's input box.
 	HasDraft bool
-	// InsertMode is set while Plan.InterruptKeys would only leave vim's insert mode.
-	InsertMode bool
+	// NeedsTwoPresses is set while Plan.InterruptKeys would not interrupt yet: they would
+	// only leave vim's insert mode, or make the CLI ask for them again.
+	NeedsTwoPresses bool
 	// Escape, if set, is a key known to close the usage-limit menu that is up,
 	// and to choose nothing.
 	Escape string

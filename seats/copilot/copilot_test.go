@@ -173,7 +173,7 @@ func TestASecondEscFollowsOnlyWhenTheFooterAsksForIt(t *testing.T) {
 	a, _, add := start(t)
 	add("user.message", `{"content":"hello"}`)
 	for footer, wantsSecond := range map[string]bool{"◎ Working": false, "esc again to interrupt": true, "Interactive · ? help": false} {
-		if view := a.Look(sight(box("", footer, 2))); view.State != seats.Working || view.InsertMode == wantsSecond {
+		if view := a.Look(sight(box("", footer, 2))); view.State != seats.Working || view.NeedsTwoPresses == wantsSecond {
 			t.Errorf("%s: %+v", footer, view)
 		}
 	}

@@ -62,10 +62,10 @@ func (a *adapter) look(sight seats.Sight) (view seats.View, turnEnded bool) {
 		view.State, view.Again = seats.Starting, toolsWait-sight.Age
 	case in.busy():
 		// The first Esc only asks for a second, which has to follow as soon as that shows.
-		view.State, view.InsertMode = seats.Working, !strings.Contains(in.footer, "esc again")
+		view.State, view.NeedsTwoPresses = seats.Working, !strings.Contains(in.footer, "esc again")
 	case a.turn.open() && !endIsConfirmed && time.Since(a.turn.lastActive) < signalLag:
 		// The turn may be over, and then a second Esc would open the menu to rewind.
-		view.State, view.InsertMode, view.Again = seats.Working, true, fileRecheck
+		view.State, view.NeedsTwoPresses, view.Again = seats.Working, true, fileRecheck
 	case in.box == seats.BoxHidden:
 		view.State = seats.Unknown
 	default:

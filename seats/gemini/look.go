@@ -25,7 +25,7 @@ func (a *adapter) Look(sight seats.Sight) seats.View {
 func (a *adapter) look(sight seats.Sight) (view seats.View, turnEnded bool) {
 	view = readBox(sight.Screen)
 	boxShown := view.Box != seats.BoxHidden
-	view.InsertMode = boxShown && inInsertMode(sight.Screen)
+	view.NeedsTwoPresses = boxShown && inInsertMode(sight.Screen)
 	var dialog dialog
 	if !boxShown {
 		dialog = readDialog(sight.Screen)
