@@ -58,20 +58,9 @@ func (t *Theme) ofHue(h float64) uv.Style {
 		}
 		return uv.Style{Fg: wheel[int(h/60)%len(wheel)]}
 	case t.Dark:
-		return t.tinted(0.78, 0.12, h)
+		return uv.Style{Fg: t.reduce(colorful.OkLch(0.78, 0.12, h))}
 	}
-	return t.tinted(0.50, 0.13, h)
-}
-
-// tinted returns an OKLCH colour, made stronger where 256 colours would turn it grey.
-func (t *Theme) tinted(lightness, chroma, hue float64) uv.Style {
-	const step, strongest = 0.01, 0.3
-	for ; ; chroma += step {
-		fg := t.reduce(colorful.OkLch(lightness, chroma, hue))
-		if r, g, b, _ := fg.RGBA(); r != g || g != b || chroma >= strongest {
-			return uv.Style{Fg: fg}
-		}
-	}
+	return uv.Style{Fg: t.reduce(colorful.OkLch(0.50, 0.13, h))}
 }
 
 // Badge returns a speaker's mark, four cells wide, on their colour: the avatar

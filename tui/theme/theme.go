@@ -81,9 +81,6 @@ func New(dark bool, profile colorprofile.Profile) *Theme {
 	t.Good = t.ink("#8fce7a", "#22763a", ansi.Green)
 	t.Warn = t.ink("#e5b567", "#946200", ansi.Yellow)
 	t.Bad = t.ink("#f7768e", "#c4283c", ansi.Red)
-	if profile == colorprofile.ANSI256 && !dark { // the conversion turns that red into a grey
-		t.Bad.Fg = t.color("#d70000")
-	}
 	if profile == colorprofile.ANSI && !dark { // cyan and yellow vanish on white
 		t.Accent.Fg, t.Warn.Fg = ansi.Blue, ansi.Magenta
 	}
@@ -125,10 +122,25 @@ func (t *Theme) color(hex string) color.Color {
 	return t.reduce(c)
 }
 
-// reduce returns a comparable colour that the terminal has.
+// reduce returns a comparable colour that the terminal has. The nearest of 256 is often
+// a grey, so a colour that is plainly not grey is made stronger until it keeps a hue.
 func (t *Theme) reduce(c colorful.Color) color.Color {
-	r, g, b := c.Clamped().RGB255()
-	return t.Profile.Convert(color.RGBA{R: r, G: g, B: b, A: 0xff})
+	const plain, strongest, step = 0.1, 0.3, 0.01 // OKLCH chroma
+	lightness, chroma, hue := c.OkLch()
+	for {
+		r, g, b := c.Clamped().RGB255()
+		nearest := t.Profile.Convert(color.RGBA{R: r, G: g, B: b, A: 0xff})
+		if chroma < plain || chroma >= strongest || !isGrey(nearest) {
+			return nearest
+		}
+		chroma += step
+		c = colorful.OkLch(lightness, chroma, hue)
+	}
+}
+
+func isGrey(c color.Color) bool {
+	r, g, b, _ := c.RGBA()
+	return r == g && g == b
 }
 
 // ink is a foreground. The nearest of 16 colours is often the wrong one, so
