@@ -23,7 +23,7 @@ func (s *caller) fetchAttachments(as room.Speaker, draft *room.Draft) (remove fu
 	if !s.IsFar() || len(draft.Attachments) == 0 {
 		return func() {}, nil
 	}
-	if err := draft.Check(as); err != nil { // nothing is fetched for a post that the room would refuse
+	if err := draft.Check(as); err != nil { // nothing is fetched for a draft that is wrong in itself
 		return nil, err
 	}
 	dir, err := os.MkdirTemp("", "pullcept-attach-")

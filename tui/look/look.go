@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"pullcept/internal/config"
 	"pullcept/internal/event"
 	"pullcept/internal/i18n"
 	"pullcept/tui/keys"
@@ -25,6 +26,14 @@ type Look struct {
 
 // Reader is whom events and times are worded for.
 func (l *Look) Reader() event.Reader { return event.Reader{Translator: l.Tr, Zone: l.Zone} }
+
+// Kind names an account's kind. That of a CLI is what people type, and so is not translated.
+func (l *Look) Kind(a config.Account) string {
+	if a.Kind == config.KindPerson {
+		return l.Tr.T("person")
+	}
+	return a.Kind
+}
 
 // Hint is a key and what it does.
 type Hint struct{ Key, Text string }

@@ -238,11 +238,7 @@ func details(l *look.Look, r Person, width int) []theme.Line {
 		}
 	}
 	add(l.Tr.T("name"), r.FullName)
-	if r.Kind == config.KindPerson {
-		add(l.Tr.T("kind"), l.Tr.T("person"))
-	} else {
-		add(l.Tr.T("kind"), r.Kind)
-	}
+	add(l.Tr.T("kind"), l.Kind(r.Account))
 	add(l.Tr.T("character"), r.Character)
 	add(l.Tr.T("brief"), room.OneLine(r.Brief))
 	s := r.Seat

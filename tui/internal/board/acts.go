@@ -158,10 +158,7 @@ func describe(env *ui.Env, a config.Account) string {
 		_, words := env.Look.State(seat.Status)
 		return a.Kind + ", " + words.Text
 	}
-	if a.Kind == config.KindPerson {
-		return env.Look.Tr.T("person")
-	}
-	return a.Kind
+	return env.Look.Kind(a)
 }
 
 // pickOwner asks for an account. With orNobody, chosen may get the zero one.

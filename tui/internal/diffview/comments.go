@@ -81,11 +81,18 @@ func (t *tile) startDraft() tea.Cmd {
 	return nil
 }
 
+// takeDraft closes the draft, and returns the comment as it was written.
+func (t *tile) takeDraft() review.Comment {
+	comment := t.draft.comment
+	comment.Text = t.draft.text()
+	t.draft, t.view.anchor = nil, none
+	return comment
+}
+
 func (t *tile) saveDraft() tea.Cmd {
 	d := t.draft
-	d.comment.Text = d.text()
-	t.draft, t.view.anchor = nil, none
-	return t.save(func() error { return t.review.Put(d.comment) }, func(err error) tea.Cmd {
+	comment := t.takeDraft()
+	return t.save(func() error { return t.review.Put(comment) }, func(err error) tea.Cmd {
 		if err != nil && t.draft == nil {
 			t.draft = d
 		}

@@ -109,8 +109,7 @@ func (t *tile) Close() {
 	if t.draft == nil || t.draft.text() == "" {
 		return
 	}
-	comment := t.draft.comment
-	comment.Text, t.draft = t.draft.text(), nil
+	comment := t.takeDraft()
 	t.saves.wait()()
 	if err := t.review.Put(comment); err != nil {
 		slog.Warn("cannot save a half-written comment", "error", err) // the screen may be closing too
