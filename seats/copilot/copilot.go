@@ -116,7 +116,8 @@ func (a *adapter) hookSettings(token string) ([]byte, error) {
 	}{1, byEvent})
 }
 
-func (a *adapter) Prepare(_ context.Context, plan *seats.Plan) error {
+func (a *adapter) Prepare(ctx context.Context, plan *seats.Plan) error {
+	awaitRelease(ctx, plan.Session)
 	a.follow(plan.Session)
 	token := vterm.Getenv(a.Env, "PULLCEPT_TOKEN")
 	servers, serversErr := seats.MCPConfig(a.MCPURL, token)
